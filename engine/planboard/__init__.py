@@ -1,0 +1,1 @@
+"""Build, check and run plans for LLM agents."""

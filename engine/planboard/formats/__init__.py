@@ -1,0 +1,1 @@
+"""Plan files, and the dialects that open as plans."""

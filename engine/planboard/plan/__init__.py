@@ -1,0 +1,1 @@
+"""What a plan is and what it means. Nothing here does I/O."""

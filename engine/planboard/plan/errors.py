@@ -1,0 +1,17 @@
+"""Errors whose message is a sentence for the user, split by when they arise."""
+
+
+class PlanboardError(Exception):
+    """Shown as it is, with no traceback."""
+
+
+class InputError(PlanboardError):
+    """A file, argument or request is refused before anything runs."""
+
+
+class StepError(PlanboardError):
+    """A step fails while it runs."""
+
+
+class StorageError(PlanboardError):
+    """The workspace's files or database cannot be read or written."""

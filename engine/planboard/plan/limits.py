@@ -1,0 +1,15 @@
+"""Sizes and times past which input is refused. docs/limits.md explains them."""
+
+FILE_BYTES = 2_000_000
+STEPS = 2_000
+NESTING = 50
+VALUES = 200_000
+NAME_LENGTH = 80
+REPEATS = 1_000
+LAPS = 10_000
+RETRIES = 20
+LIST_ITEMS = 10_000
+ITEMS_AT_ONCE = 64
+EVIDENCE_BYTES = 5_000_000
+REGEX_SECONDS = 1.0
+INNER_PLAN_DEPTH = 8

@@ -1,0 +1,70 @@
+"""A plan as the engine sees it. `plan.read` makes one from a document."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from .values import Json
+
+Document: TypeAlias = dict[str, Json]
+"""A plan as its file spells it. This is what is edited and stored, and it may be half built."""
+
+FORMAT = 1
+END = "END"
+ITEM = "item"
+ERROR = "error"
+DEFAULT_TIMEOUT = 120.0
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One way out of a step. With no `when` it always holds."""
+
+    to: tuple[str, ...]
+    when: Json = None
+    repeat: int | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(target for target in self.to if target != END)
+
+
+@dataclass(frozen=True)
+class Step:
+    id: str
+    tool: str
+    position: int = 0
+    """Its index in the document's `steps`."""
+    name: str = ""
+    description: str = ""
+    output: str = ""
+    args: Json = None
+    depends_on: tuple[str, ...] = ()
+    save_as: str | None = None
+    rules: tuple[Rule, ...] = ()
+    join: Literal["all", "any"] = "all"
+    accept: Json = None
+    retries: int = 0
+    timeout: float = DEFAULT_TIMEOUT
+    on_error: tuple[str, ...] = ()
+    approve: bool = False
+    for_each: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or self.id
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: tuple[Step, ...] = ()
+    name: str = ""
+    description: str = ""
+    inputs: dict[str, Json] = field(default_factory=dict)
+    """Each input's default. None means that it is required."""
+    result: Json = None
+    layout: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    @cached_property
+    def by_id(self) -> dict[str, Step]:
+        return {step.id: step for step in self.steps}

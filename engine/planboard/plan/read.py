@@ -1,0 +1,229 @@
+"""From a document to a Plan, as far as it can be read, with a problem for each key of the wrong shape."""
+
+import math
+from collections.abc import Collection
+from typing import Literal
+
+from . import limits
+from .model import DEFAULT_TIMEOUT, END, ERROR, FORMAT, ITEM, Document, Plan, Rule, Step
+from .problems import KeyPath, Problem, did_you_mean
+from .values import Json, as_text, quote
+
+PLAN_KEYS = ("format", "name", "description", "inputs", "steps", "result", "layout")
+STEP_KEYS = (
+    *("id", "name", "description", "output", "tool", "args", "for_each", "depends_on", "join", "save_as"),
+    *("accept", "retries", "timeout", "approve", "route", "on_error"),
+)
+RULE_KEYS = ("when", "to", "repeat")
+FALLBACK = "*"
+
+
+def read_plan(document: Document) -> tuple[Plan, list[Problem]]:
+    reader = _Reader()
+    return reader.plan(document), reader.problems
+
+
+def name_fault(name: Json) -> str | None:
+    """Why this cannot be an id, an input or a `save_as` name; None if it can."""
+    if not isinstance(name, str) or not name.isidentifier():
+        return f"{quote(name)} cannot be a name. Start with a letter or _, and go on with letters, digits or _."
+    if name in (END, ITEM, ERROR):
+        return f'"{name}" is a reserved word. Choose another name.'
+    if len(name) > limits.NAME_LENGTH:
+        return f"{quote(name)} is too long for a name. Use at most {limits.NAME_LENGTH} characters."
+    return None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+        self._step_id: str | None = None
+
+    def plan(self, document: Document) -> Plan:
+        version = document.get("format", FORMAT)
+        if version != FORMAT:
+            self._report(
+                "format",
+                f"This plan has format {quote(version)}, and this Planboard reads format {FORMAT}. Upgrade Planboard.",
+                "format",
+            )
+            return Plan()
+        self._known_keys(document, PLAN_KEYS)
+        inputs = self._mapping(document, "inputs", "each input's name to its default")
+        return Plan(
+            name=self._text(document, "name"),
+            description=self._text(document, "description"),
+            inputs={name: default for name, default in inputs.items() if self._name(name, "inputs", name)},
+            layout=self._layout(document),
+            result=document.get("result"),
+            steps=self._steps(document.get("steps") or [], inputs),
+        )
+
+    def _steps(self, listed: Json, inputs: Collection[str]) -> tuple[Step, ...]:
+        if not isinstance(listed, list):
+            self._report("shape", '"steps" must be a list. Start each step with "- id:".', "steps")
+            return ()
+        if len(listed) > limits.STEPS:
+            self._report(
+                "limit", f"The plan has {len(listed):,} steps, and the limit is {limits.STEPS:,}. Split it.", "steps"
+            )
+            return ()
+        if not listed:
+            self._report("no-steps", "The plan has no steps. Add one.", "steps")
+        steps: dict[str, Step] = {}
+        for position, raw in enumerate(listed):
+            path = ("steps", position)
+            self._step_id = None
+            if not isinstance(raw, dict) or raw.get("id") is None:
+                self._report(
+                    "shape", f'Step {position + 1} has no id. Write it as a mapping with "id" and "tool".', *path
+                )
+                continue
+            self._step_id = as_text(raw["id"])
+            self._name(raw["id"], *path, "id")
+            if self._step_id in steps or self._step_id in inputs:
+                holder = "another step" if self._step_id in steps else "an input"
+                self._report(
+                    "duplicate-id",
+                    f"{quote(self._step_id)} is already the name of {holder}. Rename one of them.",
+                    *path,
+                    "id",
+                )
+            steps.setdefault(self._step_id, self._step(self._step_id, raw, position))
+        for step in steps.values():
+            if step.save_as in steps and step.save_as != step.id:
+                self._step_id = step.id
+                message = f'{step.id} saves as "{step.save_as}", which is another step\'s id. Choose another name.'
+                self._report("duplicate-id", message, "steps", step.position, "save_as")
+        return tuple(steps.values())
+
+    def _step(self, step_id: str, raw: dict[str, Json], position: int) -> Step:
+        path = ("steps", position)
+        self._known_keys(raw, STEP_KEYS, *path)
+        if not raw.get("tool"):
+            self._report("no-tool", f"{step_id} has no tool. Choose one.", *path)
+        save_as = raw.get("save_as")
+        if not isinstance(raw.get("approve") or False, bool):
+            self._report("shape", f'"approve" is {quote(raw["approve"])}. Write true or false.', *path, "approve")
+        return Step(
+            id=step_id,
+            position=position,
+            tool=self._text(raw, "tool", *path),
+            name=self._text(raw, "name", *path),
+            description=self._text(raw, "description", *path),
+            output=self._text(raw, "output", *path),
+            args=raw.get("args"),
+            depends_on=self._ids(raw.get("depends_on"), *path, "depends_on"),
+            save_as=save_as if save_as is not None and self._name(save_as, *path, "save_as") else None,
+            rules=self._rules(raw.get("route"), (*path, "route")),
+            join=self._join(raw.get("join"), (*path, "join")),
+            accept=raw.get("accept"),
+            retries=self._count(raw, "retries", 0, limits.RETRIES, path) or 0,
+            timeout=self._timeout(raw.get("timeout"), (*path, "timeout")),
+            on_error=self._ids(raw.get("on_error"), *path, "on_error"),
+            approve=bool(raw.get("approve")),
+            for_each=self._text(raw, "for_each", *path) or None,
+        )
+
+    def _rules(self, route: Json, path: KeyPath) -> tuple[Rule, ...]:
+        if route in (None, [], {}):
+            return ()
+        if isinstance(route, dict):
+            keys = sorted(route, key=lambda key: key == FALLBACK)
+            return tuple(
+                Rule(self._target(route[key], (*path, key)), None if key == FALLBACK else {"equals": key})
+                for key in keys
+            )
+        if isinstance(route, list) and any(isinstance(each, dict) for each in route):
+            return tuple(self._rule(each, (*path, index)) for index, each in enumerate(route))
+        return (Rule(self._target(route, path)),)
+
+    def _rule(self, raw: Json, path: KeyPath) -> Rule:
+        if not isinstance(raw, dict):
+            self._report("shape", f"{quote(raw)} stands in a list of rules. Write it as {{to: {as_text(raw)}}}.", *path)
+            return Rule(())
+        self._known_keys(raw, RULE_KEYS, *path)
+        if "when" in raw and raw["when"] is None:
+            self._report(
+                "shape",
+                '"when" is empty. Give it a condition, or remove it so that the rule always holds.',
+                *path,
+                "when",
+            )
+        return Rule(
+            self._target(raw.get("to"), (*path, "to")),
+            raw.get("when"),
+            self._count(raw, "repeat", 1, limits.REPEATS, path),
+        )
+
+    def _target(self, value: Json, path: KeyPath) -> tuple[str, ...]:
+        if value in (None, []):
+            self._report("no-target", f"A rule of {self._step_id} leads nowhere. Give it a step's id, or END.", *path)
+        return self._ids(value, *path)
+
+    def _ids(self, value: Json, *path: str | int) -> tuple[str, ...]:
+        listed = [] if value is None else value if isinstance(value, list) else [value]
+        for each in listed:
+            if not isinstance(each, str):
+                self._report("shape", f"{quote(each)} is not a step's id. Write an id, or a list of ids.", *path)
+        return tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
+
+    def _join(self, value: Json, path: KeyPath) -> Literal["all", "any"]:
+        if value not in (None, "all", "any"):
+            self._report("shape", f'"join" is {quote(value)}. Write all or any.', *path)
+        return "any" if value == "any" else "all"
+
+    def _count(self, raw: dict[str, Json], key: str, least: int, most: int, path: KeyPath) -> int | None:
+        value = raw.get(key)
+        if value is None or (type(value) is int and least <= value <= most):
+            return value
+        self._report("shape", f'"{key}" is {quote(value)}. Write a whole number from {least} to {most:,}.', *path, key)
+        return least
+
+    def _timeout(self, value: Json, path: KeyPath) -> float:
+        if _is_number(value) and value > 0:
+            return float(value)
+        if value is not None:
+            self._report("shape", f'"timeout" is {quote(value)}. Write a number of seconds above 0.', *path)
+        return DEFAULT_TIMEOUT
+
+    def _layout(self, document: Document) -> dict[str, tuple[float, float]]:
+        """Positions never affect meaning, so one that cannot be read is laid out anew."""
+        places = self._mapping(document, "layout", "each step's id to [x, y]")
+        return {
+            key: (at[0], at[1])
+            for key, at in places.items()
+            if isinstance(at, list) and len(at) == 2 and all(map(_is_number, at))
+        }
+
+    def _mapping(self, document: Document, key: str, holding: str) -> dict[str, Json]:
+        value = document.get(key) or {}
+        if isinstance(value, dict):
+            return value
+        self._report("shape", f'"{key}" must be a mapping of {holding}.', key)
+        return {}
+
+    def _text(self, raw: dict[str, Json], key: str, *path: str | int) -> str:
+        value = raw.get(key)
+        if isinstance(value, list | dict):
+            self._report("shape", f'"{key}" must be text. Put it in quotes.', *path, key)
+            return ""
+        return "" if value is None else as_text(value)
+
+    def _name(self, name: Json, *path: str | int) -> bool:
+        if fault := name_fault(name):
+            self._report("bad-name", fault, *path)
+        return not fault
+
+    def _known_keys(self, raw: dict[str, Json], known: tuple[str, ...], *path: str | int) -> None:
+        for key in raw:
+            if key not in known:
+                advice = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
+                self._report("unknown-key", f"{quote(key)} is not a known key.{advice}", *path, key)
+
+    def _report(self, code: str, message: str, *path: str | int) -> None:
+        self.problems.append(Problem(code, message, self._step_id, path))
+
+
+def _is_number(value: Json) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e12 and math.isfinite(value)

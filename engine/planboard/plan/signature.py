@@ -1,0 +1,103 @@
+"""What a plan needs to know of a tool: its names and parameters."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .errors import StepError
+from .problems import did_you_mean
+from .references import Lookup, Names, Render
+from .values import Json
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    required: bool = False
+    default: Json = None
+    description: str = ""
+    schema: dict[str, Json] = field(default_factory=dict)
+    """Its JSON Schema; empty for any value."""
+    filled: bool = True
+    """False where `#` is never a reference, as in Python code."""
+    render: Render | None = None
+    """How referenced values enter its text, where pasting them in would be wrong."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str = ""
+    parameters: tuple[Parameter, ...] = ()
+    aliases: tuple[str, ...] = ()
+    takes_others: bool = False
+    """Whether it also takes arguments of any other name."""
+    origin: Literal["built-in", "workspace", "mcp"] = "built-in"
+    reaches: Literal["model", "search", "network", "person", "plan"] | None = None
+    """What a call needs outside this process."""
+
+    def parameter(self, name: str) -> Parameter:
+        return next((each for each in self.parameters if each.name == name), Parameter(name))
+
+    def name_arguments(self, args: Json) -> dict[str, Json]:
+        """A step's `args` by name. Positions past the last parameter are left out."""
+        if isinstance(args, dict):
+            return args
+        return {each.name: value for each, value in zip(self.parameters, _by_position(args), strict=False)}
+
+    def misfits(self, args: Json) -> list[str]:
+        """A sentence for each way in which `args` does not fit the parameters."""
+        known = [each.name for each in self.parameters]
+        takes = f"It takes {', '.join(known) or 'no arguments'}."
+        named = self.name_arguments(args)
+        found = []
+        if not isinstance(args, dict) and len(_by_position(args)) > len(known):
+            found.append(f"{self.name} is given too many arguments. {takes}")
+        if not self.takes_others:
+            unknown = [name for name in named if name not in known]
+            found += [
+                f'{self.name} has no parameter "{name}".{did_you_mean(name, known) or " " + takes}' for name in unknown
+            ]
+        missing = [each.name for each in self.parameters if each.required and each.name not in named]
+        return found + [f'{self.name} needs the argument "{name}". Add it to args.' for name in missing]
+
+    def fill(self, args: Json, names: Names, lookup: Lookup) -> dict[str, Json]:
+        """The arguments of one call, by name and filled in."""
+        if misfits := self.misfits(args):
+            raise StepError(misfits[0])
+        filled = {}
+        for name, value in self.name_arguments(args).items():
+            parameter = self.parameter(name)
+            filled[name] = names.fill(value, lookup, parameter.render) if parameter.filled else value
+        return filled
+
+
+class Catalog:
+    """The tools of a workspace. Of two with one name, the later wins."""
+
+    def __init__(self, tools: Iterable[ToolSpec]) -> None:
+        listed = list(tools)
+        self._tools = {tool.name.casefold(): tool for tool in listed}
+        self._aliases = {alias.casefold(): tool.name.casefold() for tool in listed for alias in tool.aliases}
+
+    def find(self, name: str) -> ToolSpec | None:
+        """The tool with that name or alias, in any letter case."""
+        folded = name.strip().casefold()
+        return self._tools.get(folded) or self._tools.get(self._aliases.get(folded, ""))
+
+    def __contains__(self, name: str) -> bool:
+        return self.find(name) is not None
+
+    def __iter__(self) -> Iterator[ToolSpec]:
+        return iter(self._tools.values())
+
+    def fillable(self, tool: str, args: Json) -> Json:
+        """The part of a step's `args` in which references count."""
+        spec = self.find(tool)
+        if spec is None or all(each.filled for each in spec.parameters):
+            return args
+        return [value for name, value in spec.name_arguments(args).items() if spec.parameter(name).filled]
+
+
+def _by_position(args: Json) -> list[Json]:
+    return [] if args is None else args if isinstance(args, list) else [args]

@@ -1,0 +1,67 @@
+"""JSON values: how they are written as text, read as numbers and compared."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+Json: TypeAlias = Any
+"""None, bool, int, float, str, or a list or str-keyed dict of these."""
+
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?")
+_PADDED = re.compile(r"0\d")
+
+
+def as_text(value: Json) -> str:
+    """The value as it stands inside a longer text."""
+    return value if isinstance(value, str) else json.dumps(_drop_point_zero(value), ensure_ascii=False)
+
+
+def _drop_point_zero(value: Json) -> Json:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return int(value)
+    if isinstance(value, list):
+        return [_drop_point_zero(each) for each in value]
+    if isinstance(value, dict):
+        return {key: _drop_point_zero(each) for key, each in value.items()}
+    return value
+
+
+def quote(value: Json, width: int = 60) -> str:
+    """The value on one short line, for a message."""
+    shown = json.dumps(value[: width + 1], ensure_ascii=False) if isinstance(value, str) else as_text(value)
+    return shown if len(shown) <= width else shown[: width - 1] + "…"
+
+
+def as_number(value: Json) -> Decimal | None:
+    """The number that the value is, or that its whole text spells."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    text = str(value).strip()
+    return Decimal(text) if _NUMBER.fullmatch(text) else None
+
+
+def same(left: Json, right: Json) -> bool:
+    """Whether the `equals` condition holds."""
+    if as_text(left).strip() == as_text(right).strip():
+        return True
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(each, right[key]) for key, each in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    if all(isinstance(each, str) for each in (left, right)) and any(
+        _PADDED.match(each.strip()) for each in (left, right)
+    ):
+        return False  # "007" and "7" are two ids
+    number = as_number(left)
+    return number is not None and number == as_number(right)
+
+
+def json_or_text(text: str) -> Json:
+    """What a person typed: JSON if it is that, else the text itself."""
+    try:
+        value = json.loads(text)
+        json.dumps(value, allow_nan=False)
+    except (ValueError, RecursionError):
+        return text
+    return value

@@ -1,0 +1,1 @@
+"""Running plans, and debugging their runs."""

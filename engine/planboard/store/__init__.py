@@ -1,0 +1,1 @@
+"""What a workspace keeps: plans, versions, runs and settings."""

@@ -1,0 +1,93 @@
+"""What one call of a tool may use of the run around it."""
+
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from typing import NoReturn, NotRequired, TypedDict
+from uuid import uuid4
+
+from ..plan.errors import StepError
+from ..plan.values import Json
+
+
+class Usage(TypedDict):
+    """None is unknown, which is not 0. Cost is in US dollars."""
+
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+
+
+class Exchange(TypedDict):
+    """One request to a model, exactly as sent, and its reply."""
+
+    model: str
+    messages: list[dict[str, str]]
+    reply: str
+    usage: Usage
+    error: NotRequired[str]
+
+
+class Evidence(TypedDict):
+    """A done step upstream, as the solver reads it."""
+
+    id: str
+    description: str
+    tool: str
+    args: dict[str, Json]
+    output: Json
+
+
+class Rejection(TypedDict):
+    """An earlier attempt's output, and why the accept check turned it down."""
+
+    output: Json
+    reason: str
+
+
+def _outside_a_run(*_: object) -> NoReturn:
+    raise StepError("This tool works only as a step of a running plan.")
+
+
+@dataclass
+class CallContext:
+    """The defaults serve a call outside any run, such as a try on the Tools page."""
+
+    idempotency_key: str = field(default_factory=lambda: uuid4().hex)
+    """The same for every attempt at one step, lap and item of one run."""
+    inputs: dict[str, Json] = field(default_factory=dict)
+    rejections: list[Rejection] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    """Filled for `solve` alone."""
+    on_text: Callable[[str], None] = lambda text: None
+    """Takes the whole of a model's reply so far, as it streams."""
+    exchanges: list[Exchange] = field(default_factory=list)
+    """Each request to a model is appended, a failed or cancelled one too."""
+    threads: list[Future[Json]] = field(default_factory=list)
+    """Work on a thread is appended as it starts. A thread cannot be killed, so a retry waits for it."""
+    off_the_clock: Callable[[], AbstractContextManager[None]] = nullcontext
+    """Time spent inside it, such as in a queue for a busy service, does not count toward the step's time-out."""
+    ask: Callable[[str, list[str] | None], Json] = _outside_a_run
+    """A person's answer to a question. Until there is one, it raises an exception that must pass through."""
+    run_plan: Callable[[str, dict[str, Json]], Awaitable[Json]] = _outside_a_run
+    """The result of a plan in `plans/`, given its inputs. It may raise as `ask` does."""
+
+
+class Suspended(BaseException):
+    """Raised through a tool when its call must wait for a person. It is no Exception, so that no handler takes it."""
+
+
+def total_usage(usages: list[Usage]) -> Usage | None:
+    """The sum, in which one unknown part makes the whole unknown. None if no model was called."""
+
+    def total(parts: list[Json]) -> Json:
+        return None if None in parts else sum(parts)
+
+    if not usages:
+        return None
+    return Usage(
+        input_tokens=total([usage["input_tokens"] for usage in usages]),
+        output_tokens=total([usage["output_tokens"] for usage in usages]),
+        cost=total([usage["cost"] for usage in usages]),
+    )
