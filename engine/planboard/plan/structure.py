@@ -41,7 +41,7 @@ class Structure:
                 self.writers.setdefault(step.save_as, []).append(step.id)
         self.variables = frozenset(name for name, ids in self.writers.items() if len(ids) + (name in plan.inputs) > 1)
         self.names = Names([*plan.inputs, *self.steps, *self.writers])
-        self._names_with = {(): self.names}
+        self._names_with: dict[tuple[str, ...], Names] = {(): self.names}
         self.handlers = frozenset(target for step in plan.steps for target in step.on_error)
         """The steps in which `#error` is a reference."""
         self.routed_from: dict[str, list[str]] = {step.id: [] for step in plan.steps}
