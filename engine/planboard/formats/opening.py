@@ -1,0 +1,55 @@
+"""Opening a plan in any dialect, from text or a file, with all of its problems."""
+
+import json
+import os
+from pathlib import Path
+
+from ..plan import limits
+from ..plan.check import check
+from ..plan.errors import InputError
+from ..plan.problems import Problem
+from ..plan.signature import Catalog
+from . import planfile
+from .dialects import read_dialect
+from .opened import Opened
+
+_TOO_LARGE = f"The file is over the limit of {limits.FILE_BYTES:,} bytes. Split it."
+
+
+def decode(data: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Raises InputError."""
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(_TOO_LARGE)
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"Line {line} is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """A file's text, read no further than the limit. Raises InputError."""
+    try:
+        with Path(path).open("rb") as file:
+            return decode(file.read(limits.FILE_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def open_text(text: str, catalog: Catalog, *, task: str | None = None) -> Opened:
+    if len(text) > limits.FILE_BYTES:
+        return Opened({}, [Problem("limit", _TOO_LARGE, line=1)])
+    return checked(read_dialect(text, catalog, task=task) or planfile.read(text), catalog)
+
+
+def open_file(path: str | os.PathLike[str], catalog: Catalog, *, task: str | None = None) -> Opened:
+    """Never raises: a file that cannot be read gives the problem `unreadable`."""
+    try:
+        return open_text(read_text(path), catalog, task=task)
+    except InputError as error:
+        return Opened({}, [Problem("unreadable", str(error), line=1)])
+
+
+def checked(opened: Opened, catalog: Catalog) -> Opened:
+    """The same with the check's problems added."""
+    return opened.with_problems(check(opened.document, catalog) if opened.document or not opened.problems else [])
