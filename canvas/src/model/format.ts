@@ -1,0 +1,32 @@
+import type { Json } from "./plan";
+import type { Usage } from "./run";
+
+const LINE_LENGTH = 300;
+
+export const asText = (value: Json, indent?: number) =>
+  typeof value === "string" ? value : JSON.stringify(value, null, indent);
+
+/** The start of a value, short enough for a row or a card whatever its size. */
+export const oneLine = (value: Json) => asText(value).slice(0, LINE_LENGTH).replace(/\s+/g, " ") || '""';
+
+export const count = (amount: number, noun: string) =>
+  `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+
+export function duration({ started, ended }: { started: number | null; ended: number | null }): string {
+  if (started === null || ended === null) return "";
+  const seconds = ended - started;
+  if (seconds < 0.001) return "<1 ms";
+  if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
+  return seconds < 60 ? `${seconds.toFixed(1)} s` : `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
+}
+
+export function tokens({ input_tokens, output_tokens }: Usage): string {
+  return input_tokens === null || output_tokens === null
+    ? "tokens unknown"
+    : count(input_tokens + output_tokens, "token");
+}
+
+export function cost(usage: Usage): string {
+  if (usage.cost === null) return "cost unknown";
+  return usage.cost > 0 && usage.cost < 0.0001 ? "<$0.0001" : `$${usage.cost.toFixed(usage.cost < 1 ? 4 : 2)}`;
+}

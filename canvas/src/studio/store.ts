@@ -1,0 +1,78 @@
+import { create } from "zustand";
+import type { PlanEdge } from "../model/plan";
+import type { Run } from "../model/run";
+import type { Tone } from "../ui/controls";
+import type { Parts } from "./protocol";
+
+export interface Selection {
+  /** Ids of cards, perhaps with `INPUTS` among them. */
+  steps: string[];
+  edge: PlanEdge | null;
+  /** The lap of the chosen evidence row; null for the latest. */
+  lap: number | null;
+}
+
+export interface Toast {
+  message: string;
+  tone: Tone;
+  action?: { label: string; act: () => void };
+}
+
+export interface StudioState {
+  parts: Partial<Parts>;
+  run: Run | null;
+  /** An earlier moment of the run, shown in its place. */
+  replay: Run | null;
+  selection: Selection;
+  /** A card to bring into view. It is a new object for each request. */
+  revealed: { step: string } | null;
+  /** What the person has typed over the inputs' defaults. */
+  inputs: Record<string, string>;
+  dockTab: string;
+  sideTab: string;
+  /** How many intentions await their reply. */
+  unconfirmed: number;
+  offline: boolean;
+  toast: Toast | null;
+}
+
+export const NOTHING: Selection = { steps: [], edge: null, lap: null };
+
+export const useStudio = create<StudioState>(() => ({
+  parts: {},
+  run: null,
+  replay: null,
+  selection: NOTHING,
+  revealed: null,
+  inputs: {},
+  dockTab: "evidence",
+  sideTab: "",
+  unconfirmed: 0,
+  offline: false,
+  toast: null,
+}));
+
+/** Nothing is drawn before the first update, which holds every part. */
+export const usePart = <Name extends keyof Parts>(name: Name) => useStudio((state) => state.parts[name] as Parts[Name]);
+export const part = <Name extends keyof Parts>(name: Name) => useStudio.getState().parts[name] as Parts[Name];
+
+export const shownRun = (state: StudioState) => state.replay ?? state.run;
+export const isEditable = (state: StudioState) => Boolean(state.parts.file?.name);
+export const selectedStep = ({ selection }: StudioState) =>
+  (selection.steps.length === 1 && selection.steps[0]) || null;
+
+export function select(selection: Partial<Selection>) {
+  useStudio.setState({ selection: { ...NOTHING, ...selection } });
+}
+
+/** Selects a step and brings its card into view. */
+export function reveal(step: string, lap: number | null = null) {
+  useStudio.setState({ selection: { ...NOTHING, steps: [step], lap }, revealed: { step } });
+}
+
+export const showDockTab = (dockTab: string) => useStudio.setState({ dockTab });
+export const showSideTab = (sideTab: string) => useStudio.setState({ sideTab });
+
+export function toast(message: string, tone: Tone = "plain", action?: Toast["action"]) {
+  useStudio.setState({ toast: { message, tone, action } });
+}

@@ -1,0 +1,144 @@
+/**
+ * The line to Python. Streamlit may drop or repeat a component's value, so each intention is numbered, and stays in
+ * the outbox until its reply has come. All of this lives in the module, and so outlasts a remount.
+ */
+
+import { asText, count } from "../model/format";
+import { blankRun, fold, type Run } from "../model/run";
+import { share } from "../model/share";
+import type { Edit, Intention, Mail, Update } from "./protocol";
+import { toast, useStudio } from "./store";
+
+const RESEND_MS = 2000;
+const RESENDS_UNTIL_OFFLINE = 3;
+
+interface Letter extends Intention {
+  resolve: (value: never) => void;
+  reject: (error: Error) => void;
+}
+
+const client = crypto.getRandomValues(new Uint32Array(2)).join("-");
+let post: ((mail: Mail) => void) | null = null;
+let studio = "";
+let have: Record<string, string> = {};
+let outbox: Letter[] = [];
+let seq = 0;
+let tick = 0;
+let answered = 0;
+let resends = 0;
+let moreToSay = false;
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+/** Calls a handler in Python and gives what it returns. It is rejected with the sentence of a PlanboardError. */
+export function request<Reply = null>(name: string, fields: Record<string, unknown> = {}): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    outbox.push({ seq: ++seq, do: name, with: fields, resolve, reject });
+    useStudio.setState({ unconfirmed: outbox.length });
+    refresh();
+  });
+}
+
+/** As `request`, but a refusal is shown to the person, and gives undefined. */
+export function send<Reply = null>(name: string, fields: Record<string, unknown> = {}): Promise<Reply | undefined> {
+  return request<Reply>(name, fields).catch((error: Error) => void toast(error.message, "bad"));
+}
+
+/** Makes one undoable change to the plan, and gives the ids of the steps that it added. */
+export const edit = (change: Edit) => send<{ added: string[] }>("edit", { edit: change });
+
+/** Asks Python for what is new. One mail is under way at a time, so a slow server is never flooded. */
+export function refresh() {
+  if (answered < tick) moreToSay = true;
+  else mail();
+}
+
+function mail() {
+  clearTimeout(timer);
+  if (!post) return;
+  const { run, selection } = useStudio.getState();
+  moreToSay = false;
+  post({
+    studio,
+    client,
+    tick: ++tick,
+    intentions: outbox.map(({ resolve, reject, ...intention }) => intention),
+    have,
+    run: run && { id: run.setup.id, seq: lastSeq(run) },
+    selected: selection.steps,
+  });
+  timer = setTimeout(() => {
+    useStudio.setState({ offline: ++resends >= RESENDS_UNTIL_OFFLINE });
+    mail();
+  }, RESEND_MS);
+}
+
+const lastSeq = (run: Run) => run.events.at(-1)?.seq ?? 0;
+
+export function disconnect() {
+  post = null;
+  clearTimeout(timer);
+}
+
+export function receive(update: Update, postMail: (mail: Mail) => void) {
+  const interrupted = !post || update.studio !== studio;
+  post = postMail;
+  if (update.studio !== studio) begin(update);
+  have = update.versions;
+  resends = 0;
+  const replies = new Map(update.replies.map((reply) => [reply.seq, reply]));
+  const settled = outbox.filter((letter) => replies.has(letter.seq));
+  outbox = outbox.filter((letter) => !replies.has(letter.seq));
+  show(update);
+  for (const letter of settled) {
+    const { value, error } = replies.get(letter.seq) ?? {};
+    if (error === undefined) letter.resolve(value as never);
+    else letter.reject(new Error(error));
+  }
+  answered = interrupted ? tick : Math.max(answered, update.tick);
+  if (answered < tick) return;
+  clearTimeout(timer);
+  if (moreToSay || outbox.length) mail();
+  else if (update.poll !== null) timer = setTimeout(mail, update.poll * 1000);
+}
+
+/** Meets a new Studio on the server. What is in the outbox is sent again only if the plan is as it was left. */
+function begin(update: Update) {
+  const { file } = useStudio.getState().parts;
+  studio = update.studio;
+  if (file?.name && file.version === update.parts.file?.version) return;
+  if (!file?.name || file.name !== update.parts.file?.name) {
+    useStudio.setState({ ...useStudio.getInitialState(), parts: update.parts }, true);
+  }
+  const lost = new Error(`The connection broke with ${count(outbox.length, "change")} under way. Check the plan.`);
+  for (const letter of outbox.splice(0)) letter.reject(lost);
+}
+
+function show(update: Update) {
+  useStudio.setState((state) => {
+    const parts = share(state.parts, { ...state.parts, ...update.parts });
+    const run = followRun(state.run, update.run);
+    const isOtherRun = run?.setup.id !== state.run?.setup.id;
+    return {
+      parts,
+      run,
+      replay: isOtherRun ? null : state.replay,
+      selection: isOtherRun ? share(state.selection, { ...state.selection, lap: null }) : state.selection,
+      inputs: run && isOtherRun && !state.run ? { ...typedInputs(run, parts), ...state.inputs } : state.inputs,
+      unconfirmed: outbox.length,
+      offline: false,
+    };
+  });
+}
+
+function followRun(run: Run | null, feed: Update["run"]): Run | null {
+  if (!feed) return null;
+  if (run?.setup.id === feed.id) return feed.after <= lastSeq(run) ? fold(run, feed.events) : run;
+  return feed.setup && fold(blankRun(feed.setup), feed.events);
+}
+
+/** The inputs of a run that was found again, where they are not the defaults. */
+function typedInputs(run: Run, { graph }: Update["parts"]): Record<string, string> {
+  const defaults = new Map(graph?.inputs.map((input) => [input.name, input.text]));
+  const typed = Object.entries(run.setup.inputs).map(([name, value]) => [name, asText(value)] as const);
+  return Object.fromEntries(typed.filter(([name, text]) => text !== defaults.get(name)));
+}
