@@ -1,0 +1,32 @@
+"""Writing a file so that a crash or a full disk leaves the old content or the new, never a part."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: Path, data: bytes) -> Iterator[None]:
+    """Writes the data aside, runs the block, and then puts it in place, unless the block raised."""
+    target = path.resolve()  # a link keeps pointing at the file
+    target.parent.mkdir(parents=True, exist_ok=True)
+    aside = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with aside.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, aside)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield
+        aside.replace(target)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path, data):
+        pass

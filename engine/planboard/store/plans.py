@@ -1,0 +1,255 @@
+"""The workspace's plan files. No call here loses a text: it is saved, refused or kept as a version."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..formats.opening import read_text
+from ..plan import limits
+from ..plan.errors import InputError, StorageError
+from ..plan.values import quote
+from .files import replacing, write_atomically
+from .plan_names import CASES, SUFFIXES, can_name_a_plan, folded, free_name, safe_name
+from .versions import Draft, History, Reason, Version, revision_of
+from .workspace import Workspace
+
+EMPTY_PLAN = "steps: []\n"
+NO_FILE = "none"
+"""The revision of a plan that does not exist."""
+_LOCK_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Stored:
+    name: str
+    text: str
+    revision: str
+    modified: float
+
+
+@dataclass(frozen=True)
+class Deleted:
+    id: str
+    name: str
+    time: float
+
+
+class Conflict(StorageError):
+    """The file is no longer the one that a save was based on. `theirs` is None if it is gone."""
+
+    def __init__(self, name: str, theirs: Stored | None) -> None:
+        super().__init__(f"{quote(name)} was {'changed' if theirs else 'removed'} elsewhere, so it was not saved.")
+        self.theirs = theirs
+
+
+def encode(text: str) -> bytes:
+    """The bytes to save. Raises InputError for a text that could not be opened again."""
+    try:
+        data = text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError("The text holds half of a character, such as a cut emoji. Remove it.") from error
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(f"The plan would be over the limit of {limits.FILE_BYTES:,} bytes. Split it.")
+    if b"\0" in data:
+        raise InputError("The text holds an invisible control character (U+0000). Remove it.")
+    return data
+
+
+class PlanStore:
+    """Safe to use from several threads and processes at once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._folder = workspace.plans
+        self._histories = workspace.state / "versions"
+        self._bin = workspace.state / "deleted"
+        self._lock = FileLock(workspace.state / "plans.lock", timeout=_LOCK_SECONDS)
+
+    def names(self) -> list[str]:
+        """Of two files that differ only in their suffix, the second is named with its suffix."""
+        files = [file for suffix in SUFFIXES for file in self._folder.glob("*" + suffix) if file.is_file()]
+        usable = [file for file in files if can_name_a_plan(file.stem)]
+        return sorted((file.stem if self.path(file.stem) == file else file.name for file in usable), key=folded)
+
+    def path(self, name: str) -> Path:
+        """The plan's file, or where it would be."""
+        if not can_name_a_plan(name):
+            raise InputError(f"{quote(name)} cannot be a plan's name.")
+        files = [self._folder / (name + suffix) for suffix in SUFFIXES] + [self._folder / name] * name.endswith(
+            SUFFIXES
+        )
+        return next((file for file in files if file.is_file()), files[0])
+
+    def cases_path(self, name: str) -> Path:
+        return self.path(name).with_name(f"{name}{CASES}.yaml")
+
+    def exists(self, name: str) -> bool:
+        return can_name_a_plan(name) and self.path(name).is_file()
+
+    def find(self, name: str) -> Stored | None:
+        file = self.path(name)
+        try:
+            modified, text = file.stat().st_mtime, read_text(file)
+        except (OSError, InputError) as error:
+            if not os.path.isfile(file):
+                return None
+            raise InputError(f"{file.name} cannot be opened. {error}") from error
+        return Stored(name, text, revision_of(text), modified)
+
+    def read(self, name: str) -> Stored:
+        if stored := self.find(name):
+            return stored
+        raise InputError(f"There is no plan named {quote(name)}.")
+
+    def create(self, wanted: str, text: str = "", author: str | None = None) -> Stored:
+        """A new plan, under the safe and free name that is nearest to the one wanted."""
+        with self._changing():
+            name = self._free(safe_name(wanted) or "Untitled")
+            return self.save(name, text or EMPTY_PLAN, NO_FILE, author, reason="created")
+
+    def save(self, name: str, text: str, revision: str, author: str | None = None, reason: Reason = "edited") -> Stored:
+        """Replaces the file if it is still at that revision, and raises Conflict if not."""
+        data = encode(text)
+        with self._changing():
+            found = self._at_revision(name, revision, text)
+            if found and found.text == text:
+                return found
+            history = self._history(name)
+            if found:
+                history.record(found.text, "outside")
+            history.record(text, reason, author)
+            with replacing(self.path(name), data):
+                # Other programs do not take our lock, so look again at the last moment.
+                self._at_revision(name, revision, text)
+            return Stored(name, text, revision_of(text), time.time())
+
+    def rename(self, name: str, to: str) -> str:
+        """The new name. The plan's cases and versions follow it."""
+        with self._changing():
+            file, new = self._existing(name), safe_name(to)
+            if not new:
+                raise InputError(f"{quote(to)} cannot be a plan's name. Use some letters or digits.")
+            if (folded(new) != folded(name) and self._free(new) != new) or (new != name and new in self.names()):
+                raise InputError(f"The name {quote(new)} is taken. Choose another.")
+            if new != name:
+                self._move_in(new, file, self.cases_path(name), self._history(name).folder)
+            return new
+
+    def duplicate(self, name: str, author: str | None = None) -> Stored:
+        with self._changing():
+            return self.copy(name, f"{name} copy", self.read(name).text, author)
+
+    def copy(self, name: str, wanted: str, text: str, author: str | None = None) -> Stored:
+        """A new plan with this text and that plan's cases."""
+        with self._changing():
+            made = self.create(wanted, text, author)
+            if (cases := self.cases_path(name)).is_file():
+                write_atomically(self.cases_path(made.name), cases.read_bytes())
+            return made
+
+    def delete(self, name: str) -> Deleted:
+        """Moves the plan, its cases and its versions to where `bring_back` finds them."""
+        with self._changing():
+            file, cases = self._existing(name), self.cases_path(name)
+            folder = self._bin / str(time.time_ns())
+            (folder / "plan").mkdir(parents=True)
+            shutil.move(file, folder / "plan" / file.name)
+            _move_any(cases, folder / "cases.yaml")
+            _move_any(self._history(name).folder, folder / "versions")
+            return Deleted(folder.name, name, int(folder.name) / 1e9)
+
+    def deleted(self) -> list[Deleted]:
+        """Newest first."""
+        found = {file.parents[1].name: file.stem for file in self._bin.glob("*/plan/[!.]*")}
+        return [Deleted(id, found[id], int(id) / 1e9) for id in sorted(found, reverse=True) if id.isdecimal()]
+
+    def bring_back(self, deleted_id: str) -> str:
+        """The name that the plan now has, which is its old one if that is still free."""
+        with self._changing():
+            if deleted_id not in [each.id for each in self.deleted()]:
+                raise InputError("That plan is no longer among the deleted ones.")
+            folder = self._bin / deleted_id
+            file = next(folder.glob("plan/[!.]*"))
+            name = self._free(file.stem)
+            self._move_in(name, file, folder / "cases.yaml", folder / "versions")
+            shutil.rmtree(folder)
+            return name
+
+    def versions(self, name: str) -> list[Version]:
+        """Newest first."""
+        return self._history(name).versions()
+
+    def version(self, name: str, number: int) -> Version:
+        if version := self._history(name).version(number):
+            return version
+        raise InputError(f"{quote(name)} has no version {number}.")
+
+    def keep_version(self, name: str, text: str, reason: Reason, author: str | None = None) -> None:
+        """Adds a version without saving it, such as the side of a conflict that was not chosen."""
+        with self._changing():
+            self._history(name).record(text, reason, author)
+
+    def drafts(self, name: str) -> list[Draft]:
+        """The texts that wait to be mended or chosen, newest first."""
+        with self._changing():
+            return self._history(name).drafts()
+
+    def has_draft(self, name: str, draft: Draft) -> bool:
+        return self._history(name).has(draft)
+
+    def swap_draft(self, name: str, old: Draft | None, new: Draft | None) -> None:
+        with self._changing():
+            if new:
+                self._history(name).keep(new)
+            if old and old != new:
+                self._history(name).drop(old)
+
+    def _at_revision(self, name: str, revision: str, text: str) -> Stored | None:
+        found = self.find(name)
+        if (found.revision if found else NO_FILE) not in (revision, revision_of(text)):
+            raise Conflict(name, found)
+        return found
+
+    def _existing(self, name: str) -> Path:
+        if not self.exists(name):
+            raise InputError(f"There is no plan named {quote(name)}.")
+        return self.path(name)
+
+    def _free(self, name: str) -> str:
+        """A name that no plan and no file of cases has."""
+        return free_name(name, (file.stem.removesuffix(CASES) for file in self._folder.glob("*.*")))
+
+    def _history(self, name: str) -> History:
+        self.path(name)  # refuses a name that would lead elsewhere
+        return History(self._histories / name)
+
+    def _move_in(self, name: str, file: Path, cases: Path, history: Path) -> None:
+        target = self._history(name).folder
+        if history.exists() and target.exists() and not target.samefile(history):
+            # Versions of a plan that another program removed. They stay on disk, out of the way.
+            target.rename(target.with_name(f".{time.time_ns()}"))
+        self._folder.mkdir(exist_ok=True)
+        shutil.move(file, self._folder / (name + file.suffix))
+        _move_any(cases, self.cases_path(name))
+        _move_any(history, target)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except Timeout as error:
+            raise StorageError("Another Planboard is holding on to the plans. Try again in a moment.") from error
+        except OSError as error:
+            raise StorageError(f"The plans in {self._folder} cannot be changed: {error.strerror}.") from error
+
+
+def _move_any(source: Path, target: Path) -> None:
+    if source.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(source, target)

@@ -1,0 +1,106 @@
+"""A plan's earlier texts, and the texts that could not be saved yet. Both lie in a folder of its own."""
+
+import difflib
+import hashlib
+import json
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from .files import write_atomically
+
+Reason: TypeAlias = Literal["created", "edited", "outside", "restored", "chosen", "set aside"]
+"""`outside`: written by another program. `chosen` and `set aside`: the two sides of a conflict."""
+
+PAUSE_SECONDS = 60
+BURST_SECONDS = 600
+_KEPT_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    time: float
+    reason: Reason
+    author: str | None
+    text: str
+    begun: float
+    """When the burst of edits that ends in this text began."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    base: str
+    """The revision of the file that it was meant to replace."""
+
+
+def revision_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:20]
+
+
+def diff(old: str, new: str, old_label: str = "before", new_label: str = "after") -> str:
+    """A unified diff, or nothing if the lines are the same."""
+    return "\n".join(difflib.unified_diff(old.splitlines(), new.splitlines(), old_label, new_label, lineterm=""))
+
+
+class History:
+    """The caller holds the store's lock while it changes anything."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def versions(self) -> list[Version]:
+        """Newest first."""
+        return [version for number in self._numbers() if (version := self.version(number))]
+
+    def version(self, number: int) -> Version | None:
+        try:
+            return Version(**json.loads((self.folder / f"{number}.json").read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return None  # one damaged version must not hide the others, or stop a save
+
+    def record(self, text: str, reason: Reason, author: str | None = None) -> None:
+        """Adds a version, unless the newest has this text. A burst of edits is one version."""
+        number = max(self._numbers(), default=0)
+        last = self.version(number)
+        if last and last.text == text:
+            return
+        now = time.time()
+        if last and _continues(last, text, reason, author, now):
+            version = Version(number, now, reason, author, text, last.begun)
+        else:
+            version = Version(number + 1, now, reason, author, text, now)
+        write_atomically(self.folder / f"{version.number}.json", json.dumps(asdict(version)).encode())
+
+    def drafts(self) -> list[Draft]:
+        """Newest first."""
+        files = sorted(self.folder.glob("*.draft"), key=lambda file: -file.stat().st_mtime_ns)
+        return [Draft(file.read_bytes().decode(errors="replace"), file.name.split(".")[0]) for file in files]
+
+    def has(self, draft: Draft) -> bool:
+        return self._draft_file(draft).exists()
+
+    def keep(self, draft: Draft) -> None:
+        write_atomically(self._draft_file(draft), draft.text.encode())
+
+    def drop(self, draft: Draft) -> None:
+        self._draft_file(draft).unlink(missing_ok=True)
+
+    def _draft_file(self, draft: Draft) -> Path:
+        # Named by content, so that two tabs never write over each other's draft.
+        return self.folder / f"{draft.base}.{revision_of(draft.text)}.draft"
+
+    def _numbers(self) -> list[int]:
+        return sorted((int(file.stem) for file in self.folder.glob("*.json") if file.stem.isdecimal()), reverse=True)
+
+
+def _continues(last: Version, text: str, reason: Reason, author: str | None, now: float) -> bool:
+    """Whether the text may take the last version's place. What stood before a large deletion is kept."""
+    return (
+        (last.reason, reason, last.author) == ("edited", "edited", author)
+        and now - last.time < PAUSE_SECONDS
+        and now - last.begun < BURST_SECONDS
+        and len(text) > len(last.text) * _KEPT_SHARE
+    )

@@ -1,0 +1,105 @@
+"""Keeps one editor's text on disk: in the plan's file if it may go there, and else as a draft."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ..plan.errors import InputError, StorageError
+from ..store.plans import NO_FILE, Conflict, PlanStore, Stored
+from ..store.versions import Draft, Reason, diff
+
+Status: TypeAlias = Literal["saved", "draft", "conflict", "unsaved"]
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Two texts of one plan. `theirs` is None if the file is gone."""
+
+    mine: str
+    theirs: str | None
+
+    @property
+    def diff(self) -> str:
+        return diff(self.theirs or "", self.mine, "on disk", "yours")
+
+
+class Autosave:
+    def __init__(self, store: PlanStore, name: str, author: str | None) -> None:
+        self.store = store
+        self.name = name
+        self.author = author
+        self.base = NO_FILE
+        """The revision that the editor's text grew from."""
+        self.disk: Stored | None = None
+        """The file as it was last seen."""
+        self.draft: Draft | None = None
+        self.error: str | None = None
+        """Why the last write failed."""
+
+    @property
+    def disk_revision(self) -> str:
+        return self.disk.revision if self.disk else NO_FILE
+
+    @property
+    def clashes(self) -> bool:
+        return self.base != self.disk_revision
+
+    @property
+    def status(self) -> Status:
+        return "conflict" if self.clashes else "unsaved" if self.error else "draft" if self.draft else "saved"
+
+    def load(self) -> str:
+        """The text to show: a draft that was left behind, or else the file's."""
+        self.disk = self.store.find(self.name)
+        self.draft = self.error = None
+        try:
+            for draft in self.store.drafts(self.name):
+                if self.disk and draft.text == self.disk.text:
+                    self.store.swap_draft(self.name, draft, None)
+                elif self.draft is None:
+                    self.draft = draft
+            if self.disk:
+                self.store.keep_version(self.name, self.disk.text, "outside")
+        except StorageError as error:
+            self.error = str(error)  # a plan in a read-only folder can still be looked at
+        if self.draft:
+            self.base = self.draft.base
+            return self.draft.text
+        self.disk = self.disk or self.store.read(self.name)
+        self.base = self.disk.revision
+        return self.disk.text
+
+    def look(self) -> bool:
+        """Looks at the disk. True if it holds a newer text, and nothing here would be lost by loading that."""
+        try:
+            self.disk = self.store.find(self.name)
+        except InputError:
+            return False  # another program is in mid-write, or wrote no text; a save will say so
+        if self.disk is None or self.error:
+            return False
+        # A draft that has gone was mended or settled in another tab.
+        return not self.store.has_draft(self.name, self.draft) if self.draft else self.clashes
+
+    def put(self, text: str, *, readable: bool, reason: Reason = "edited") -> None:
+        """Saves the text. If it is unreadable, clashes or cannot be saved, it is kept as a draft."""
+        self.error = None
+        try:
+            if readable:
+                self.disk = self.store.save(self.name, text, self.base, self.author, reason)
+        except Conflict as conflict:
+            self.disk = conflict.theirs
+        except (InputError, StorageError) as error:
+            self.error = str(error)
+        if self.disk and self.disk.text == text:
+            self.base, draft = self.disk.revision, None
+        else:
+            draft = Draft(text, self.base)
+        try:
+            if draft != self.draft:
+                self.store.swap_draft(self.name, self.draft, draft)
+                self.draft = draft
+        except StorageError as error:
+            self.error = str(error)
+
+    def drop_draft(self) -> None:
+        self.store.swap_draft(self.name, self.draft, None)
+        self.draft = None

@@ -1,0 +1,240 @@
+"""One open plan: its text, document and problems, with undo, autosave and conflicts."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from ..formats import planfile, rewoo
+from ..formats.dialects import read_dialect
+from ..formats.opened import PLAN_FILE, Opened
+from ..formats.opening import checked, open_text
+from ..plan.edits import apply_edit
+from ..plan.errors import InputError
+from ..plan.model import Document
+from ..plan.problems import Problem, errors_in
+from ..plan.signature import Catalog
+from ..plan.values import Json
+from ..store.plans import PlanStore, encode
+from ..store.versions import Reason, Version, diff
+from .autosave import Autosave, Clash, Status
+
+UNDO_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class _Texts:
+    typed: str
+    readable: str
+    """The last text that could be read, which the canvas shows."""
+
+
+class Editor:
+    """Every change saves itself. A change that is refused raises InputError, and leaves all as it was."""
+
+    def __init__(
+        self, store: PlanStore, name: str, catalog_getter: Callable[[], Catalog], author: str | None = None
+    ) -> None:
+        self._store = store
+        self._get_catalog = catalog_getter
+        self._file = Autosave(store, name, author)
+        self._undo: deque[_Texts] = deque(maxlen=UNDO_STEPS)
+        self._redo: list[_Texts] = []
+        self._bases: list[str] = []
+        """For each past epoch, the revision at which it ended."""
+        self.changes = 0
+        """Rises whenever anything that is shown may have changed."""
+        self._load()
+
+    @property
+    def name(self) -> str:
+        return self._file.name
+
+    @property
+    def text(self) -> str:
+        return self._texts.typed
+
+    @property
+    def readable(self) -> bool:
+        return self._opened.readable
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self._opened.problems
+
+    @property
+    def status(self) -> Status:
+        return self._file.status
+
+    @property
+    def save_error(self) -> str | None:
+        return self._file.error
+
+    @property
+    def conflict(self) -> Clash | None:
+        return Clash(self.text, self._file.disk.text if self._file.disk else None) if self._file.clashes else None
+
+    @property
+    def epoch(self) -> int:
+        """Rises each time that the text is replaced by one from the disk."""
+        return len(self._bases)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    def runnable(self) -> Document:
+        """The document, if nothing in it or in its text is an error."""
+        if errors := errors_in(self.problems):
+            raise InputError(f"The plan cannot run yet. Line {errors[0].line}: {errors[0].message}")
+        return self.document
+
+    def apply(self, edit: dict[str, Json]) -> None:
+        self._require_readable()
+        catalog = self._get_catalog()
+        self._set_document(apply_edit(self.document, edit, catalog), catalog)
+
+    def set_text(self, text: str, epoch: int | None = None) -> None:
+        """Takes typed text as it is. If it was typed in an earlier epoch, the result is a conflict."""
+        encode(text)
+        if text != self.text and epoch is not None and 0 <= epoch < self.epoch:
+            self._file.base = self._bases[epoch]
+        self._change(text, open_text(text, self._get_catalog()))
+
+    def discard_draft(self) -> None:
+        """Goes back from text with a syntax error to the last that could be read."""
+        self.set_text(self._texts.readable)
+
+    def rewoo(self) -> str | None:
+        """The plan as ReWOO text, if it fits that form."""
+        return rewoo.write(self.document, self._get_catalog())
+
+    def set_rewoo(self, text: str) -> list[Problem]:
+        """Takes the steps from ReWOO text. If some of it cannot be read, it changes nothing and says why."""
+        self._require_readable()
+        catalog = self._get_catalog()
+        if self.rewoo() is None and self.document.get("steps"):
+            raise InputError("This plan has parts that ReWOO text cannot hold. Edit it as YAML, or on the canvas.")
+        opened = read_dialect(text, catalog)
+        if opened is None:
+            return [Problem("syntax", "There is no step here. Write each as #E1 = Tool[input].", line=1)]
+        if errors := errors_in(opened.with_problems([]).problems):
+            return errors
+        self._set_document(_with_steps_of(opened.document, self.document), catalog)
+        return []
+
+    def undo(self) -> None:
+        if self._undo:
+            self._redo.append(self._texts)
+            self._go_to(self._undo.pop())
+
+    def redo(self) -> None:
+        if self._redo:
+            self._undo.append(self._texts)
+            self._go_to(self._redo.pop())
+
+    def versions(self) -> list[Version]:
+        return self._store.versions(self.name)
+
+    def diff(self, number: int) -> str:
+        """What changed from that version to the present text."""
+        return diff(self._store.version(self.name, number).text, self.text, f"version {number}", "now")
+
+    def restore(self, number: int) -> None:
+        text = self._store.version(self.name, number).text
+        self._change(text, open_text(text, self._get_catalog()), "restored")
+
+    def rename(self, to: str) -> None:
+        self._file.name = self._store.rename(self.name, to)
+        self.changes += 1
+
+    def refresh(self) -> bool:
+        """Takes up a change on disk or in the tools, and tries a failed save again. True if anything changed."""
+        before = (self.changes, self._file.disk_revision, self.save_error)
+        base = self._file.base
+        if self._file.look():
+            self._take_from_disk(base)
+        elif self.save_error:
+            self._file.put(self.text, readable=self.readable)
+        if list(self._get_catalog()) != self._tools:
+            self._show(self._texts)
+        changed = before != (self.changes, self._file.disk_revision, self.save_error)
+        self.changes += changed
+        return changed
+
+    def resolve(self, choice: Literal["mine", "theirs", "both"]) -> str | None:
+        """Ends a conflict. The side not chosen stays among the versions; `both` names the new plan that holds mine."""
+        if choice not in ("mine", "theirs", "both"):
+            raise InputError("Choose mine, theirs or both.")
+        file, copy = self._file, None
+        if not file.clashes:
+            return None
+        if choice == "mine" or (choice == "both" and file.disk is None):
+            file.base = file.disk_revision
+            file.put(self.text, readable=self.readable or file.disk is None, reason="chosen")
+            self.changes += 1
+            return None
+        if file.disk is None:
+            raise InputError("The file is gone, so there is no other text to take. Keep yours, or close the plan.")
+        if choice == "both":
+            copy = self._store.copy(self.name, f"{self.name} (mine)", self.text, file.author).name
+        self._store.keep_version(self.name, self.text, "set aside", file.author)
+        file.drop_draft()
+        self._take_from_disk(file.base)
+        return copy
+
+    def _load(self) -> None:
+        catalog = self._get_catalog()
+        text = self._file.load()
+        opened = open_text(text, catalog)
+        earlier = [] if opened.readable else [version.text for version in self.versions()]
+        if self._file.disk and not opened.readable:
+            earlier.insert(0, self._file.disk.text)
+        readable = next((each for each in earlier if open_text(each, catalog).readable), "")
+        self._show(_Texts(text, text if opened.readable else readable), opened)
+        if self._file.draft:
+            self._file.put(text, readable=opened.readable)
+
+    def _take_from_disk(self, base: str) -> None:
+        before = self._texts
+        self._load()
+        if self._texts != before:
+            self._bases.append(base)
+            self._undo.append(before)
+            self._redo.clear()
+
+    def _require_readable(self) -> None:
+        if not self.readable:
+            raise InputError(f"The text has an error on line {self.problems[0].line}. Mend it or undo it first.")
+
+    def _set_document(self, document: Document, catalog: Catalog) -> None:
+        text = planfile.write(document, over=self.text if self._opened.dialect == PLAN_FILE else "")
+        encode(text)
+        self._change(text, checked(planfile.read(text), catalog))
+
+    def _change(self, text: str, opened: Opened, reason: Reason = "edited") -> None:
+        if text != self.text:
+            self._undo.append(self._texts)
+            self._redo.clear()
+            self._go_to(_Texts(text, text if opened.readable else self._texts.readable), opened, reason)
+
+    def _go_to(self, texts: _Texts, opened: Opened | None = None, reason: Reason = "edited") -> None:
+        self._show(texts, opened)
+        self._file.put(self.text, readable=self.readable, reason=reason)
+
+    def _show(self, texts: _Texts, opened: Opened | None = None) -> None:
+        catalog = self._get_catalog()
+        self._tools = list(catalog)
+        self._texts = texts
+        self._opened: Opened = opened or open_text(texts.typed, catalog)
+        self.document: Document = (self._opened if self.readable else open_text(texts.readable, catalog)).document
+        self.changes += 1
+
+
+def _with_steps_of(typed: Document, document: Document) -> Document:
+    """The document with what ReWOO text says of it. All that such text cannot say stays."""
+    return document | typed
