@@ -1,0 +1,39 @@
+"""Users' text shown as text. Streamlit's alerts and labels read Markdown, and would fetch an image named in it."""
+
+import html
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, TypeAlias
+
+import streamlit as st
+
+from planboard.plan.errors import PlanboardError
+from planboard.plan.values import Json, as_text
+
+Style: TypeAlias = Literal["title", "heading", "caption", "summary", "error", "warning", "success", "info"]
+_ROLES = {"title": 'role="heading" aria-level="2"', "heading": 'role="heading" aria-level="3"', "error": 'role="alert"'}
+
+
+def text(body: str, style: Style) -> None:
+    st.html(f'<div class="pb-text pb-{style}" {_ROLES.get(style, "")}>{html.escape(body)}</div>')
+
+
+def error(body: str) -> None:
+    text(body, "error")
+
+
+def value(shown: Json) -> None:
+    """A step's argument or output."""
+    if isinstance(shown, dict | list):
+        st.json(shown, expanded=2)
+    else:
+        st.code(as_text(shown), language=None, wrap_lines=True)
+
+
+@contextmanager
+def errors() -> Iterator[None]:
+    """Show a refusal from the engine in place, and go on with the page."""
+    try:
+        yield
+    except PlanboardError as refusal:
+        error(str(refusal))

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+
+from planboard.store.workspace import Workspace
+
+OUTSIDE_SETTINGS = ("OPENAI_", "DASHSCOPE_", "DEEPSEEK_", "OPENROUTER_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def clean_environment(tmp_path_factory):
+    """No test, nor any process that it starts, sees the developer's keys or workspace."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.endswith("_API_KEY") or name.startswith((*OUTSIDE_SETTINGS, "PLANBOARD_", "STREAMLIT_")):
+                patch.delenv(name)
+        patch.setenv("PLANBOARD_WORKSPACE", str(tmp_path_factory.mktemp("default-workspace")))
+        yield
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace.open(tmp_path / "workspace")
