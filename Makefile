@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bundle bundle-check browser
+
+run: .venv/.app  ## Start the app. Pass options as ARGS="-w DIR --port N".
+	$(BIN)/planboard ui $(ARGS)
+
+test: .venv/.dev browser  ## Run the tests. Narrow them as ARGS="tests/examples".
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.dev canvas/node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd canvas && npm run lint && npm run typecheck
+
+bundle: canvas/node_modules/.package-lock.json  ## Build the canvas from its source. Needs Node.
+	cd canvas && npm run build
+
+bundle-check: bundle
+	@test -z "$$(git ls-files --modified --others --exclude-standard static engine/planboard | grep -E '\.(js|css)$$')" \
+		|| { echo "The canvas bundle does not match its source. Run 'make bundle' and commit the result."; exit 1; }
+
+# The tests use a Chromium on PATH. Without one, root gets Debian's, and anyone else Playwright's own.
+browser: .venv/.dev
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -q && DEBIAN_FRONTEND=noninteractive \
+			apt-get install -qy --no-install-recommends chromium fonts-noto-cjk; } \
+		|| $(BIN)/playwright install --with-deps chromium
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Planboard needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+.venv/.app: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e '.[dev]'
+	@touch $@ .venv/.app
+
+canvas/node_modules/.package-lock.json: canvas/package-lock.json
+	cd canvas && npm ci --no-audit --no-fund
