@@ -1,0 +1,84 @@
+"""A workspace that ships in the package, and the way from it into the user's own."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..plan.errors import InputError, StorageError
+from ..plan.problems import did_you_mean
+from ..store.plans import PlanStore
+from ..store.workspace import Workspace
+
+SHIPPED = Workspace(Path(__file__).parent)
+_PUBLIC_FUNCTION = re.compile(r"^def ([a-z]\w*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    shows: str
+    """The feature that it is there to show."""
+    docs: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> Path:
+        return SHIPPED.plans / f"{self.name}.yaml"
+
+    @property
+    def text(self) -> str:
+        return self.path.read_text(encoding="utf-8")
+
+
+EXAMPLES = {
+    example.name: example
+    for example in (
+        Example("letter-case", "Routing"),
+        Example("word-problem", "ReWOO"),
+        Example("support-triage", "Rules"),
+        Example("refund-approval", "Approval"),
+        Example("home-town", "ReWOO"),
+        Example("corrective-rag", "Loop", docs=("kettle-care.md", "kettle-warranty.md", "kettle-delivery.md")),
+        Example("parallel-research", "Parallel"),
+        Example("model-triage", "Classifier"),
+    )
+}
+
+
+def install(workspace: Workspace, name: str) -> str:
+    """Copy an example with its tools, docs and cases, and give the plan's name. No file is overwritten.
+
+    A copy that is still as it was shipped is used again. One that was changed is left alone, and gets a new neighbour.
+    """
+    if name not in EXAMPLES:
+        raise InputError(f'There is no example "{name}".{did_you_mean(name, EXAMPLES)}')
+    example, store = EXAMPLES[name], PlanStore(workspace)
+    supply_tools(workspace, example.text)
+    for doc in example.docs:
+        _copy_if_absent(SHIPPED.docs / doc, workspace.docs / doc)
+    unchanged = (each for each in store.names() if each.startswith(name) and store.read(each).text == example.text)
+    plan = next(unchanged, None) or store.create(name, example.text).name
+    if (cases := example.path.with_suffix(".cases.yaml")).exists():
+        _copy_if_absent(cases, store.cases_path(plan))
+    return plan
+
+
+def supply_tools(workspace: Workspace, plan_text: str) -> None:
+    """Copy the example tools that a plan names, so that an example runs in whichever dialect it arrives.
+
+    If a file in the workspace so much as mentions one of their names, the user's own version is meant.
+    """
+    for source in SHIPPED.tools.glob("*.py"):
+        names = "|".join(_PUBLIC_FUNCTION.findall(source.read_text(encoding="utf-8")))
+        mention = re.compile(rf"\b(?:{names})\b")
+        own = (file.read_text(encoding="utf-8", errors="replace") for file in workspace.tools.glob("*.py"))
+        if mention.search(plan_text) and not any(map(mention.search, own)):
+            _copy_if_absent(source, workspace.tools / source.name)
+
+
+def _copy_if_absent(source: Path, target: Path) -> None:
+    try:
+        if not target.exists():
+            shutil.copyfile(source, target)
+    except OSError as error:
+        raise StorageError(f"{target} cannot be written: {error.strerror}.") from error
