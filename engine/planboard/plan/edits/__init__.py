@@ -1,0 +1,19 @@
+"""Every change to a plan, as a pure function from one document to the next."""
+
+from .advice import Offer, references_for, what_breaks
+from .apply import OPERATIONS, apply_edit
+from .clipboard import copy_steps
+from .labels import label_of, parse_label
+from .rules import rules_of
+
+__all__ = [
+    "OPERATIONS",
+    "Offer",
+    "apply_edit",
+    "copy_steps",
+    "label_of",
+    "parse_label",
+    "references_for",
+    "rules_of",
+    "what_breaks",
+]

@@ -1,0 +1,87 @@
+"""What a person wants to know before an edit: what can be referred to, and what a deletion breaks."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import networkx as nx
+
+from ..model import ERROR, ITEM, Document, Step
+from ..signature import Catalog
+from ..structure import Structure
+from ..values import quote
+from .draft import Draft
+from .flow import drawn_graph
+from .naming import names_lost, onward_of
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A reference to suggest. `name` is what follows the `#`."""
+
+    name: str
+    kind: Literal["input", "step", "variable", "item", "error", "field"]
+    detail: str
+
+
+def references_for(structure: Structure, step_id: str | None) -> list[Offer]:
+    """What the step, or with None the result, can refer to without making a cycle. The likeliest come first."""
+    step = structure.steps.get(step_id or "")
+    offers = []
+    before: dict[str, int] = {}
+    after: set[str] = set()
+    if step:
+        graph = drawn_graph(structure)
+        before = dict(nx.single_source_shortest_path_length(graph.reverse(copy=False), step.id))
+        after = nx.descendants(graph, step.id) | {step.id}
+        if step.for_each:
+            offers.append(Offer(ITEM, "item", f"each item of {step.for_each}"))
+        if step.id in structure.handlers:
+            offers.append(Offer(ERROR, "error", "the message of the step that failed"))
+    for name, default in structure.plan.inputs.items():
+        if name not in structure.variables:
+            offers.append(Offer(name, "input", "input" if default is None else f"input, {quote(default, 40)}"))
+    for name in sorted(structure.variables):
+        offers.append(Offer(name, "variable", f"variable, saved by {', '.join(structure.writers[name])}"))
+    readable = [each for each in structure.steps.values() if each.id not in after]
+    for each in sorted(readable, key=lambda each: before.get(each.id, len(before))):
+        detail = each.name or each.description[:80] or each.tool
+        offers.append(Offer(each.id, "step", detail))
+        if each.save_as and each.save_as != each.id and structure.step_named(each.save_as) == each.id:
+            offers.append(Offer(each.save_as, "step", f"saved by {each.id}"))
+        offers += [Offer(f"{each.id}.{field}", "field", detail) for field in _fields_of(each, structure.catalog)]
+    return offers
+
+
+def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[str]:
+    """A sentence for each thing that deleting these steps does to the rest."""
+    draft = Draft(document, catalog)
+    structure = draft.structure
+    gone = {step_id for step_id in ids if step_id in structure.steps}
+    lost = names_lost(draft, gone)
+    staying = [step for step in structure.steps.values() if step.id not in gone]
+    onward = {step_id: onward_of(draft, step_id, gone) for step_id in gone}
+    bridged = {new for step in staying for to in structure.route_targets(step) for new in onward.get(to, ())}
+    sentences = []
+    for step in staying:
+        if read := [f"#{name}" for name in structure.reads[step.id] if name in lost]:
+            sentences.append(f"{step.id} refers to {', '.join(read)}, and cannot run until that is changed.")
+        for target in dict.fromkeys(to for rule in step.rules for to in rule.to if to in gone):
+            fate = f"lead on to {', '.join(onward[target])}" if onward[target] else "end there"
+            sentences.append(f"The route from {step.id} to {target} will {fate}.")
+        if step.on_error and all(each in gone and not onward[each] for each in step.on_error):
+            sentences.append(f"A failure of {step.id} will no longer be handled.")
+        sources = structure.routed_from[step.id]
+        if sources and gone.issuperset(sources) and step.id not in bridged:
+            sentences.append(f"No route will lead to {step.id}, so it will run whatever is chosen.")
+    for name in dict.fromkeys(each.name for each in structure.names.references(structure.plan.result)):
+        if name in lost:
+            sentences.append(f"The plan's result refers to #{name}.")
+    return sentences
+
+
+def _fields_of(step: Step, catalog: Catalog) -> list[str]:
+    """The fields that the step's `schema` argument promises."""
+    tool = catalog.find(step.tool)
+    schema = tool.name_arguments(step.args).get("schema") if tool and not step.for_each else None
+    fields = schema.get("properties") if isinstance(schema, dict) else None
+    return [name for name in fields if name.isidentifier()] if isinstance(fields, dict) else []

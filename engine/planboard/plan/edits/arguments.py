@@ -1,0 +1,91 @@
+"""A step's tool and arguments, and where a reference that is wired in belongs among them."""
+
+from ..errors import InputError
+from ..read import STEP_KEYS
+from ..signature import Parameter, ToolSpec
+from ..values import Json, as_text, quote
+from .draft import Draft, RawStep, listed, put
+
+_ADDRESSES = ("url", "file", "model")
+"""Parameters that more text on the end would spoil."""
+
+
+def find_tool(draft: Draft, name: str) -> ToolSpec:
+    tool = draft.catalog.find(name)
+    if tool is None:
+        raise InputError(f"The workspace has no tool {quote(name)}.")
+    return tool
+
+
+def set_argument(draft: Draft, step: str, name: str, value: Json) -> None:
+    raw = draft.step(step)
+    draft.replace_step(step, with_argument(raw, draft.tool_of(raw), name, value))
+
+
+def set_tool(draft: Draft, step: str, tool: str) -> None:
+    """Arguments stay where the new tool has their name, and the first one stays the first."""
+    raw, new = draft.step(step), find_tool(draft, tool)
+    old = draft.tool_of(raw)
+    changed = put(raw, "tool", tool, STEP_KEYS)
+    if old and old is not new:
+        named = old.name_arguments(raw.get("args"))
+        known = {each.name for each in new.parameters}
+        kept = {name: value for name, value in named.items() if name in known}
+        rest = {name: value for name, value in named.items() if name not in known and old.parameter(name).filled}
+        free = next((each for each in _takers(new) if each.name not in kept), None)
+        if rest and free and free is _takers(new)[0]:
+            kept = {free.name: rest.pop(next(iter(rest))), **kept}
+        changed = put(changed, "args", _shortest(new, kept | (rest if new.takes_others else {})), STEP_KEYS)
+    draft.replace_step(step, changed)
+
+
+def with_argument(step: RawStep, tool: ToolSpec | None, name: str, value: Json) -> RawStep:
+    """A mapping stays a mapping, and a list a list while its positions still say which is which."""
+    args = step.get("args")
+    order = [each.name for each in tool.parameters] if tool else []
+    if isinstance(args, dict):
+        return put(step, "args", put(args, name, value, order) or None)
+    if len(listed(args)) > len(order):
+        raise InputError(f'The arguments of {as_text(step["id"])} do not fit its tool. Change "args" as a whole.')
+    named = put(dict(zip(order, listed(args), strict=False)), name, value, order)
+    if isinstance(args, list) and named and list(named) == order[: len(named)]:
+        return put(step, "args", list(named.values()))
+    return put(step, "args", _shortest(tool, named), STEP_KEYS)
+
+
+def with_reference(step: RawStep, tool: ToolSpec | None, name: str, *, gap: str = " ") -> RawStep | None:
+    """The step reading `#name` in the first argument that it fits; None if there is none."""
+    if tool is None or len(listed(step.get("args"))) > max(len(tool.parameters), 1):
+        return None
+    reference = f"#{name}"
+    named = tool.name_arguments(step.get("args"))
+    takers = _takers(tool)
+    for parameter in takers:
+        if named.get(parameter.name) in (None, "") and (parameter.required or parameter is takers[0]):
+            return with_argument(step, tool, parameter.name, reference)
+    if tool.takes_others and name not in named and all(name != each.name for each in tool.parameters):
+        code = next((each.name for each in tool.parameters if not each.filled and not named.get(each.name)), None)
+        return with_argument(with_argument(step, tool, code, name) if code else step, tool, name, reference)
+    if takers and takers[0].name not in _ADDRESSES and isinstance(text := named[takers[0].name], str):
+        gap = " + " if takers[0].render else "" if text[-1].isspace() else " " if text[-1] == "#" else gap
+        return with_argument(step, tool, takers[0].name, text + gap + reference)
+    return None
+
+
+def _takers(tool: ToolSpec) -> list[Parameter]:
+    """The parameters that can take any step's output. A tool of numbers alone takes it in those."""
+    filled = [each for each in tool.parameters if each.filled and not (tool.reaches == "plan" and each.required)]
+    return [each for each in filled if _takes_text(each.schema)] or [each for each in filled if each.required]
+
+
+def _takes_text(schema: dict[str, Json]) -> bool:
+    if "anyOf" in schema:
+        return any(map(_takes_text, schema["anyOf"]))
+    return "enum" not in schema and "string" in listed(schema.get("type", "string"))
+
+
+def _shortest(tool: ToolSpec | None, named: dict[str, Json]) -> Json:
+    first = tool.parameters[0].name if tool and tool.parameters else ""
+    if list(named) == [first] and not isinstance(named[first], list | dict | None):
+        return named[first]
+    return named or None

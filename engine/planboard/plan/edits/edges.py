@@ -1,0 +1,163 @@
+"""The edits that a person makes by dragging on the canvas, each sent on to its kind of edge."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ..errors import InputError
+from ..model import END, ERROR, ITEM
+from . import routing, wiring
+from .arguments import find_tool, with_reference
+from .draft import Draft, Position, RawStep, listed
+from .flow import leads_back
+from .rules import is_fallback, retargeted, rules_of, with_key
+
+Port: TypeAlias = Literal["output", "route", "error"] | int
+"""A number is the index of a rule."""
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: str
+    target: str
+    kind: Literal["route", "repeat", "error", "data", "depends"]
+    rule: int | None = None
+
+
+@dataclass(frozen=True)
+class Outlet:
+    source: str
+    port: Port
+
+
+def connect(draft: Draft, source: str, port: Port, target: str) -> None:
+    if target != END or port == "output":
+        draft.index(target)
+    if port == "error":
+        routing.point_error(draft, source, target)
+    elif isinstance(port, int):
+        routing.point_rule(draft, source, port, target)
+    elif port == "route" or leads_back(draft.structure, source, target):
+        routing.add_rule(draft, source, target)
+    else:
+        wiring.add_need(draft, source, target)
+
+
+def disconnect(draft: Draft, edge: Edge) -> None:
+    if edge.kind in ("route", "repeat"):
+        routing.cut_rule(draft, edge.source, edge.rule, edge.target)
+    elif edge.kind == "error":
+        routing.point_error(draft, edge.source, None, instead_of=edge.target)
+    else:
+        wiring.cut_need(draft, edge.source, edge.target)
+
+
+def reconnect(
+    draft: Draft, edge: Edge, source: str | None = None, port: Port | None = None, target: str | None = None
+) -> None:
+    """Moves either end of an edge. A rule takes its condition along, and a reference keeps its place in the text."""
+    source, target = source or edge.source, target or edge.target
+    if target != END:
+        draft.index(target)
+    own: Port = "error" if edge.kind == "error" else "output"
+    rules = []
+    if edge.kind in ("route", "repeat"):
+        rules, own = routing.find_rule(draft, edge.source, edge.rule, edge.target)
+    if port is None:
+        port = "route" if isinstance(own, int) and source != edge.source else own
+    if (source, port, target) == (edge.source, own, edge.target):
+        return
+    if source == edge.source and port == own and isinstance(own, int):
+        routing.point_rule(draft, source, own, target, instead_of=edge.target)
+    elif port == own == "output" and target == edge.target and not leads_back(draft.structure, source, target):
+        wiring.move_need(draft, edge.source, source, target)
+    elif isinstance(own, int) and port == "route":
+        when = rules[own].get("when")
+        disconnect(draft, edge)
+        if source == edge.source and when is not None and listed(rules[own].get("to")) == [edge.target]:
+            when = None
+        routing.add_rule(draft, source, target, when)
+    else:
+        disconnect(draft, edge)
+        if source == edge.source and isinstance(own, int) and isinstance(port, int) and port > own:
+            port -= len(rules) - len(rules_of(draft.step(source)))
+        if edge.kind == "depends" and port == own and source in draft.structure.steps and target != END:
+            _depend_or_repeat(draft, source, target)
+        else:
+            connect(draft, source, port, target)
+
+
+def relabel(draft: Draft, edge: Edge, label: str) -> None:
+    if edge.kind not in ("route", "repeat"):
+        raise InputError("Only a route has a condition to label.")
+    routing.label_rule(draft, edge.source, edge.rule, edge.target if edge.rule is None else None, label)
+
+
+def add_step(draft: Draft, tool: str, position: Position | None = None, origin: Outlet | None = None) -> None:
+    step_id = _new_step(draft, tool, position, _first_argument(draft, origin))
+    if origin is None:
+        return
+    connect(draft, origin.source, origin.port, step_id)
+    if origin.port == "output" and origin.source in draft.structure.steps and step_id in draft.structure.gatherers:
+        wiring.add_dependency(draft, origin.source, step_id)
+
+
+def insert_step(draft: Draft, tool: str, edge: Edge, position: Position | None = None) -> None:
+    at = draft.index(edge.target) if edge.kind != "repeat" and edge.target != END else None
+    if edge.kind in ("data", "depends"):
+        step_id = _new_step(draft, tool, position, None, at)
+        wiring.move_need(draft, edge.source, step_id, edge.target)
+        wiring.add_need(draft, edge.source, step_id)
+        return
+    if edge.kind == "error":
+        step_id = _new_step(draft, tool, position, ERROR, at)
+        if edge.target != END:
+            wiring.swap_references(draft, edge.target, {ERROR: step_id})
+        routing.point_error(draft, edge.source, step_id, instead_of=edge.target)
+        draft.set_step(step_id, "route", edge.target)
+        return
+    rules, index = routing.find_rule(draft, edge.source, edge.rule, edge.target)
+    step_id = _new_step(draft, tool, position, _first_argument(draft, Outlet(edge.source, index)), at)
+    onward = [{"to": edge.target}]
+    if repeat := rules[index].get("repeat"):
+        # The new step now closes the loop, so it also takes the way out once the laps are used up.
+        way_out = next((rule for rule in rules[index:] if is_fallback(rule)), {"to": END})
+        onward = [with_key(onward[0], "repeat", repeat), way_out]
+    [rule] = retargeted([with_key(rules[index], "repeat", None)], lambda to: [step_id if to == edge.target else to])
+    rules[index] = rule
+    if repeat and is_fallback(rule):
+        del rules[index + 1 :]
+    routing.save_rules(draft, edge.source, rules)
+    routing.save_rules(draft, step_id, onward)
+
+
+def _depend_or_repeat(draft: Draft, source: str, target: str) -> None:
+    if leads_back(draft.structure, source, target):
+        routing.add_rule(draft, source, target)
+    else:
+        wiring.add_dependency(draft, source, target)
+
+
+def _new_step(draft: Draft, tool: str, position: Position | None, reads: str | None, at: int | None = None) -> str:
+    spec, step_id = find_tool(draft, tool), draft.fresh_id()
+    step: RawStep = {"id": step_id, "tool": spec.name}
+    if (spec.name, spec.origin) == ("solve", "built-in"):
+        inputs = draft.mapping("inputs")
+        reads = "task" if "task" in inputs else next(iter(inputs), None)
+    draft.add_steps([(with_reference(step, spec, reads) if reads else None) or step], at)
+    if position:
+        draft.place({step_id: position})
+    return step_id
+
+
+def _first_argument(draft: Draft, origin: Outlet | None) -> str | None:
+    """What a new step most likely works on, where no data edge says so."""
+    structure = draft.structure
+    if origin is None:
+        read = {name for names in structure.reads.values() for name in names}
+        return next((name for name in structure.plan.inputs if name not in read), None)
+    if origin.port == "output":
+        return None
+    if origin.port == "error":
+        return ERROR
+    # A choosing step's output is the choice. Its branches work on what it looked at.
+    return next((name for name in structure.reads.get(origin.source, ()) if name not in (ITEM, ERROR)), None)

@@ -1,0 +1,53 @@
+"""What an edit needs to know of the graph: which way an edge points, and which steps are alternatives."""
+
+from itertools import combinations
+from typing import TypeAlias
+
+import networkx as nx
+
+from ..structure import Structure
+
+_Choices: TypeAlias = dict[str, frozenset[int]]
+"""For each choosing step that decides whether a step runs, the rules that let it. -1 is `on_error`."""
+
+
+def drawn_graph(structure: Structure) -> "nx.DiGraph[str]":
+    """The graph without a solver's gathering edges, which give way to any edge that is drawn against them."""
+    graph = structure.graph.copy() if structure.gatherers else structure.graph
+    for solver in structure.gatherers:
+        drawn = {*structure.refers_to[solver], *structure.routed_from[solver]}
+        graph.remove_edges_from([(source, solver) for source in structure.needs[solver] if source not in drawn])
+    return graph
+
+
+def leads_back(structure: Structure, source: str, target: str) -> bool:
+    return (
+        source in structure.steps and target in structure.steps and nx.has_path(drawn_graph(structure), target, source)
+    )
+
+
+def are_alternatives(structure: Structure, step_ids: list[str]) -> bool:
+    """Whether two of the steps lie on different sides of one choice."""
+    if len(step_ids) < 2 or not nx.is_directed_acyclic_graph(structure.graph):
+        return False
+    choices: dict[str, _Choices] = {}
+    for step_id in nx.topological_sort(structure.graph):
+        choices[step_id] = _choices_before(structure, step_id, choices)
+    return any(
+        not choices[one][chooser] & choices[other][chooser]
+        for one, other in combinations(step_ids, 2)
+        for chooser in choices[one].keys() & choices[other].keys()
+    )
+
+
+def _choices_before(structure: Structure, step_id: str, known: dict[str, _Choices]) -> _Choices:
+    ways = []
+    for source in map(structure.steps.__getitem__, structure.routed_from[step_id]):
+        rules = {index for index, rule in enumerate(source.rules) if step_id in rule.to}
+        ways.append(known[source.id] | {source.id: frozenset(rules | ({-1} if step_id in source.on_error else set()))})
+    if not ways:
+        ways = [known[need] for need in structure.needs[step_id]]
+        if not ways or not structure.joins_any(structure.steps[step_id]):
+            return {chooser: rules for way in ways for chooser, rules in way.items()}
+    shared = set(ways[0]).intersection(*ways)
+    return {chooser: frozenset().union(*(way[chooser] for way in ways)) for chooser in shared}

@@ -1,0 +1,94 @@
+"""Edits that set one key of a step or of the plan."""
+
+from ..errors import InputError
+from ..problems import did_you_mean
+from ..read import PLAN_KEYS, STEP_KEYS, read_plan
+from ..values import Json, as_text, quote
+from .arguments import set_tool
+from .draft import Draft, Position, id_of, put
+from .flow import leads_back
+from .naming import rename, save_as
+from .routing import REPEATS, save_rules
+from .rules import RawRule, rules_of, with_key
+
+_DEFAULTS = {"join": "all", "retries": 0, "approve": False}
+
+
+def set_step(draft: Draft, step: str, key: str, value: Json = None) -> None:
+    """A key that says only what is the default is left out of the file."""
+    if key not in ("args", "accept") and value in ("", [], _DEFAULTS.get(key)):
+        value = None
+    if key == "id":
+        rename(draft, step, as_text(value or ""))
+    elif key == "tool" and value is not None:
+        set_tool(draft, step, as_text(value))
+    elif key == "save_as":
+        save_as(draft, step, value)
+    else:
+        if value is not None:
+            _require_known(key, STEP_KEYS)
+            _require_shape({"steps": [{"id": step, key: value}]})
+        draft.set_step(step, key, value)
+
+
+def set_rules(draft: Draft, step: str, rules: list[RawRule]) -> None:
+    """A rule that is newly pointed back gains a `repeat`, and one pointed forward loses it."""
+    before = [(rule.get("to"), rule.get("repeat")) for rule in rules_of(draft.step(step))]
+    tidied = []
+    for rule in rules:
+        rule = {key: value for key, value in rule.items() if value is not None}
+        if isinstance(rule.get("to"), str) and (rule["to"], rule.get("repeat")) not in before:
+            back = leads_back(draft.structure, step, rule["to"])
+            rule = with_key(rule, "repeat", rule.get("repeat", REPEATS) if back else None)
+        tidied.append(rule)
+    if tidied:
+        _require_shape({"steps": [{"id": step, "route": tidied}]})
+    save_rules(draft, step, tidied)
+
+
+def set_plan(draft: Draft, key: str, value: Json = None) -> None:
+    if value not in (None, ""):
+        _require_known(key, PLAN_KEYS)
+        _require_shape({key: value})
+    draft.set(key, None if value == "" else value)
+
+
+def set_at(draft: Draft, path: list[str | int], value: Json = None) -> None:
+    if not path:
+        raise InputError("The edit names no place in the plan.")
+    draft.document = _set_within(draft.document, path, value, 0)
+
+
+def move(draft: Draft, positions: dict[str, Position]) -> None:
+    """A card that was deleted while it was being dragged is passed over."""
+    present = {*map(id_of, draft.steps), *draft.mapping("inputs")}
+    draft.place({name: at for name, at in positions.items() if name in present})
+
+
+def tidy(draft: Draft) -> None:
+    """With no stored positions the canvas lays the plan out itself."""
+    draft.set("layout", None)
+
+
+def _set_within(holder: Json, path: list[str | int], value: Json, depth: int) -> Json:
+    if depth == len(path):
+        return value
+    key = path[depth]
+    if isinstance(key, str) and isinstance(holder, dict | None):
+        order = PLAN_KEYS if depth == 0 else STEP_KEYS if depth == 2 and path[0] == "steps" else ()
+        return put(holder or {}, key, _set_within((holder or {}).get(key), path, value, depth + 1), order)
+    if isinstance(key, int) and isinstance(holder, list) and 0 <= key <= len(holder):
+        item = _set_within(holder[key] if key < len(holder) else None, path, value, depth + 1)
+        return [*holder[:key], *([] if item is None else [item]), *holder[key + 1 :]]
+    raise InputError(f"The plan has nothing at {quote('.'.join(map(str, path)))}.")
+
+
+def _require_known(key: str, known: tuple[str, ...]) -> None:
+    if key not in known:
+        raise InputError(f"{quote(key)} is not a known key.{did_you_mean(key, known)}")
+
+
+def _require_shape(document: dict[str, Json]) -> None:
+    for problem in read_plan(document)[1]:
+        if problem.code == "shape":
+            raise InputError(problem.message)

@@ -1,0 +1,150 @@
+"""Edits that change the plan's names, and so every place that mentions one."""
+
+from collections.abc import Callable, Collection, Mapping
+
+from ..errors import InputError
+from ..model import END
+from ..read import name_fault
+from ..values import Json, quote
+from .draft import Draft, RawStep, id_of, listed, put, spelled
+from .rewriting import PlanRewrite, Rewrite, in_value
+from .rules import is_fallback, retargeted, rules_of, with_rules
+from .wiring import swap_references
+
+
+def rename(draft: Draft, name: str, to: str) -> None:
+    structure = draft.structure
+    if name not in structure.names.all and name not in draft.mapping("inputs"):
+        raise InputError(f"The plan has no step, input or saved name {quote(name)}.")
+    if name == to:
+        return
+    require_name(to)
+    if to in structure.names.all:
+        raise InputError(f"The name {quote(to)} is already in use. Choose another.")
+    _rewrite_plan(draft, structure.names.all - {name} | {to}, {name: to})
+    draft.change_steps(lambda step: with_names(step, {name: to}))
+    for key in ("inputs", "layout"):
+        if name in draft.mapping(key):
+            draft.set(key, {to if each == name else each: value for each, value in draft.mapping(key).items()})
+
+
+def save_as(draft: Draft, step_id: str, name: Json) -> None:
+    """Whatever read the step under its old name goes on reading it."""
+    old, structure = draft.step(step_id).get("save_as"), draft.structure
+    if name is not None:
+        require_name(name)
+        if name in structure.steps:
+            raise InputError(f"{quote(name)} is a step's id. Choose another name.")
+    if isinstance(old, str) and old not in (name, step_id) and structure.step_named(old) == step_id:
+        _rewrite_plan(draft, structure.names.all - {old} | {name or step_id}, {old: name or step_id})
+    draft.set_step(step_id, "save_as", name)
+
+
+def set_input(draft: Draft, name: str, default: Json = None) -> None:
+    inputs = draft.mapping("inputs")
+    if name not in inputs:
+        require_name(name)
+        if name in map(id_of, draft.steps):
+            raise InputError(f"{quote(name)} is a step's id. Choose another name.")
+    draft.set("inputs", {**inputs, name: default})
+
+
+def delete_input(draft: Draft, name: str) -> None:
+    if name not in draft.mapping("inputs"):
+        raise InputError(f"The plan has no input {quote(name)}.")
+    if name not in draft.structure.writers and name not in draft.structure.steps:
+        _rewrite_plan(draft, draft.structure.names.all - {name}, {})
+        _unplace(draft, [name])
+    draft.set("inputs", put(draft.mapping("inputs"), name, None) or None)
+
+
+def delete_steps(draft: Draft, ids: list[str]) -> None:
+    """Routes close the gap. References stay, as problems to see, since only a person knows what replaces them."""
+    for step_id in ids:
+        draft.index(step_id)
+    gone = set(ids)
+    onward = {step_id: onward_of(draft, step_id, gone) for step_id in gone}
+    _rewrite_plan(draft, draft.structure.names.all - names_lost(draft, gone), {})
+    draft.set("steps", [step for step in draft.steps if id_of(step) not in gone])
+    draft.change_steps(lambda step: without_targets(step, gone, lambda target: onward[target]))
+    _unplace(draft, gone)
+
+
+def replace_reference(draft: Draft, name: str, to: str, step: str | None = None) -> None:
+    """With no step, in the plan's result."""
+    if step is not None:
+        swap_references(draft, step, {name: to})
+    else:
+        names = draft.structure.names
+        draft.set("result", in_value(draft.document.get("result"), Rewrite(names, names, {name: to})))
+
+
+def require_name(name: Json) -> None:
+    if fault := name_fault(name):
+        raise InputError(fault)
+
+
+def names_lost(draft: Draft, gone: Collection[str]) -> set[str]:
+    structure = draft.structure
+    saved = {name for name, writers in structure.writers.items() if all(each in gone for each in writers)}
+    return {*gone, *saved} - structure.plan.inputs.keys()
+
+
+def onward_of(draft: Draft, step_id: str, gone: Collection[str]) -> list[Json]:
+    """Where routes into a deleted step lead instead: on along plain routes, to the first steps that stay."""
+    found, seen, waiting = [], {step_id}, [step_id]
+    while waiting:
+        rules = rules_of(draft.step(waiting.pop(0)))
+        for target in listed(rules[0].get("to")) if rules and is_fallback(rules[0]) else ():
+            if isinstance(target, str) and target not in seen and target != END:
+                seen.add(target)
+                (waiting if target in gone else found).append(target)
+    return found
+
+
+def with_names(step: RawStep, renames: Mapping[str, str]) -> RawStep:
+    """The step with the keys that hold bare names renamed."""
+
+    def renamed(name: Json) -> Json:
+        return renames.get(name, name) if isinstance(name, str) else name
+
+    if (step_id := id_of(step)) in renames:
+        step = put(step, "id", renames[step_id])
+    for key in ("save_as", "depends_on", "on_error"):
+        if value := step.get(key):
+            step = put(step, key, list(map(renamed, value)) if isinstance(value, list) else renamed(value))
+    return with_rules(step, retargeted(rules_of(step), lambda target: [renamed(target)]))
+
+
+def without_targets(step: RawStep, gone: Collection[str], onward: Callable[[str], list[Json]]) -> RawStep:
+    """The step with no route to, or dependency on, a step that is gone."""
+
+    def is_gone(target: Json) -> bool:
+        return isinstance(target, str) and target in gone
+
+    def forward(target: Json) -> list[Json]:
+        return [each for each in onward(target) if each != step["id"]] if is_gone(target) else [target]
+
+    if any(map(is_gone, needed := listed(step.get("depends_on")))):
+        step = put(step, "depends_on", [each for each in needed if not is_gone(each)] or None)
+    if any(map(is_gone, handlers := listed(step.get("on_error")))):
+        step = put(step, "on_error", spelled(new for old in handlers for new in forward(old)))
+    before = rules_of(step)
+    rules = retargeted(before, forward)
+    return step if rules == before else with_rules(step, [] if rules == [{"to": END}] else rules)
+
+
+def _rewrite_plan(draft: Draft, after: Collection[str], renames: Mapping[str, str]) -> None:
+    structure = draft.structure
+    rewrite = PlanRewrite(structure.names.all, after, renames)
+    draft.change_steps(
+        lambda step: rewrite.step(step, draft.tool_of(step), handles_errors=id_of(step) in structure.handlers)
+    )
+    if draft.document.get("result") is not None:
+        draft.set("result", in_value(draft.document["result"], rewrite.knowing()))
+
+
+def _unplace(draft: Draft, names: Collection[str]) -> None:
+    layout = draft.mapping("layout")
+    if any(name in layout for name in names):
+        draft.set("layout", {name: at for name, at in layout.items() if name not in names} or None)

@@ -1,0 +1,125 @@
+"""Drawing, moving and labelling the edges that choose what runs: routes, `repeat` rules and `on_error`."""
+
+import re
+from itertools import chain, count
+
+from ..errors import InputError
+from ..model import END
+from ..values import Json, as_text
+from .draft import Draft, listed, spelled
+from .flow import leads_back
+from .labels import label_of, parse_label
+from .rules import RawRule, equal_to, is_fallback, retargeted, rules_of, with_key, with_rules
+
+REPEATS = 3
+"""How often a newly drawn loop may go round again."""
+
+_TIMES = re.compile(r"(.*?)[\s,]*(?:×|\brepeat\s|(?<!\S)x)\s*([0-9]{1,4})\s*", re.DOTALL)
+
+
+def save_rules(draft: Draft, step_id: str, rules: list[RawRule]) -> None:
+    draft.replace_step(step_id, with_rules(draft.step(step_id), rules))
+
+
+def find_rule(draft: Draft, source: str, index: int | None, target: str | None = None) -> tuple[list[RawRule], int]:
+    rules = rules_of(draft.step(source))
+    for at, rule in enumerate(rules):
+        if index in (None, at) and (target is None or target in listed(rule.get("to"))):
+            return rules, at
+    raise InputError(f"{source} no longer has that route.")
+
+
+def add_rule(draft: Draft, source: str, target: str, when: Json = None) -> None:
+    """The first route is plain, the second makes a choice with a fallback, and later ones go before that fallback."""
+    rules = rules_of(draft.step(source))
+    if when is None and len(rules) == 1 and target in listed(rules[0].get("to")) and is_fallback(rules[0]):
+        return
+    new = with_key({"to": target}, "when", when)
+    fallback = next((at for at, rule in enumerate(rules) if is_fallback(rule)), None)
+    if leads_back(draft.structure, source, target):
+        if fallback is None:
+            fallback = len(rules)
+            rules.append({"to": END})
+        rules.insert(fallback, with_key(new, "repeat", REPEATS))
+    elif fallback is None:
+        rules.append(new)
+    elif when is not None:
+        rules.insert(fallback, new)
+    elif rules[fallback].get("to") == END and all(rule.get("repeat") for rule in rules[:fallback]):
+        rules[fallback] = new
+    else:
+        guess = {"equals": _likely_output(draft, source, rules)}
+        if all(rule.get("repeat") for rule in rules[:fallback]):
+            rules[fallback : fallback + 1] = [with_key(rules[fallback], "when", guess), new]
+        else:
+            rules.insert(fallback, with_key(new, "when", guess))
+    save_rules(draft, source, rules)
+
+
+def point_rule(draft: Draft, source: str, index: int, target: str, instead_of: str = END) -> None:
+    """Leads a rule to the target too. A rule cannot lead both back and on, so such a pair becomes two rules."""
+    rules, at = find_rule(draft, source, index)
+    rule = rules[at]
+    others = [each for each in listed(rule.get("to")) if each != instead_of]
+    back = leads_back(draft.structure, source, target)
+    aimed = with_key(with_key(rule, "to", target), "repeat", (rule.get("repeat") or REPEATS) if back else None)
+    if target in others and instead_of == END:
+        return
+    if not others:
+        rules[at] = aimed
+    elif not back and not rule.get("repeat"):
+        rules[at] = with_key(rule, "to", spelled([*others, target]))
+    else:
+        rules[at] = with_key(rule, "to", spelled(others))
+        rules.insert(at if back else at + 1, aimed)
+    if back and rules[-1].get("repeat"):
+        rules.append({"to": END})
+    save_rules(draft, source, rules)
+
+
+def cut_rule(draft: Draft, source: str, index: int | None, target: str) -> None:
+    rules, at = find_rule(draft, source, index, target)
+    rules[at : at + 1] = [] if target == END else retargeted([rules[at]], lambda to: [] if to == target else [to])
+    save_rules(draft, source, [] if rules == [{"to": END}] else rules)
+
+
+def point_error(draft: Draft, source: str, target: str | None, instead_of: str = END) -> None:
+    if target and leads_back(draft.structure, source, target):
+        raise InputError(f"A failure cannot lead back to {target}. To try {source} again, give it retries.")
+    before = draft.step(source).get("on_error")
+    targets = [each for each in listed(before) if each != instead_of] + listed(target)
+    draft.set_step(source, "on_error", spelled(targets, before))
+
+
+def label_rule(draft: Draft, source: str, index: int | None, target: str | None, label: str) -> None:
+    rules, at = find_rule(draft, source, index, target)
+    rule, before = rules[at], rules[at].get("when")
+    if rule.get("repeat") and (times := _TIMES.fullmatch(label)):
+        label, rule = times[1], with_key(rule, "repeat", max(1, int(times[2])))
+    when = before if label.strip() == label_of(before) else parse_label(label)
+    rules[at] = with_key(rule, "when", when)
+    if before is not None and is_fallback(rules[at]):
+        # There is one fallback, and it is last: the two rules trade places.
+        old = next((other for other, each in enumerate(rules) if other != at and is_fallback(each)), None)
+        if old is None:
+            rules.append(rules.pop(at))
+        else:
+            rules[at], rules[old] = with_key(rules[old], "when", before), rules[at]
+    save_rules(draft, source, rules)
+
+
+def likely_outputs(draft: Draft, step_id: str) -> list[str]:
+    """The outputs that the step's own arguments list, such as a classifier's labels."""
+    step = draft.step(step_id)
+    tool = draft.tool_of(step)
+    named = tool.name_arguments(step.get("args")) if tool else {}
+    offered = named.get("labels") or named.get("choices")
+    return list(map(as_text, offered)) if isinstance(offered, list | dict) else []
+
+
+def _likely_output(draft: Draft, step_id: str, rules: list[RawRule]) -> str:
+    tool = draft.tool_of(draft.step(step_id))
+    usual = ("true", "false") if tool and tool.name == "python" else ("yes", "no")
+    guesses = chain(likely_outputs(draft, step_id) or usual, (f"case {number}" for number in count(len(rules))))
+    taken = set(map(equal_to, rules))
+    return next(guess for guess in guesses if guess not in taken)

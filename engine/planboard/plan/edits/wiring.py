@@ -1,0 +1,96 @@
+"""Drawing, moving and cutting the edges that carry data: references and `depends_on`."""
+
+from ..errors import InputError
+from ..read import STEP_KEYS
+from ..structure import Structure
+from .arguments import with_argument, with_reference
+from .draft import Draft, listed, put, spelled
+from .flow import are_alternatives
+from .rewriting import Rewrite, in_arguments, in_conditions, in_value
+
+
+def add_need(draft: Draft, source: str, target: str) -> None:
+    structure, step = draft.structure, draft.step(target)
+    if source not in structure.names.all:
+        raise InputError(f'The plan has no step or input "{source}".')
+    if _names_of(structure, source) & set(structure.reads[target]):
+        return
+    is_step = source in structure.steps
+    if is_step and structure.is_solver(structure.steps[target]):
+        # A solver reads the evidence upstream of it without naming any.
+        if target not in structure.gatherers:
+            add_dependency(draft, source, target)
+        return
+    # Only one side of a choice ever arrives, so the two references need no space between them.
+    joins = is_step and any(are_alternatives(structure, [source, need]) for need in structure.needs[target])
+    wired = with_reference(step, draft.tool_of(step), source, gap="" if joins else " ")
+    if wired is not None:
+        draft.replace_step(target, wired)
+    elif is_step:
+        add_dependency(draft, source, target)
+    else:
+        raise InputError(f"No argument of {target} has room for #{source}. Type it where it belongs.")
+    if joins:
+        draft.set_step(target, "join", "any")
+
+
+def add_dependency(draft: Draft, source: str, target: str) -> None:
+    before = listed(draft.step(target).get("depends_on"))
+    if source not in before:
+        draft.set_step(target, "depends_on", [*before, source])
+
+
+def cut_need(draft: Draft, source: str, target: str) -> None:
+    draft.index(target)
+    structure = draft.structure
+    if source not in structure.needs[target] and source not in structure.reads[target]:
+        raise InputError(f"{target} no longer reads {source}.")
+    step, names = draft.step(target), _names_of(structure, source)
+    tool, known = draft.tool_of(step), structure.names_at(structure.steps[target])
+    cut = Rewrite(known, known, dropped=names)
+    if in_conditions(step, cut) is not step:
+        raise InputError(f"A condition of {target} reads #{source}. Change that condition to remove the edge.")
+    before = tool.name_arguments(step.get("args")) if tool else {}
+    step = in_arguments(step, tool, cut)
+    for name, value in (tool.name_arguments(step.get("args")) if tool else {}).items():
+        if value == "" and before[name] != "":
+            step = with_argument(step, tool, name, None)
+    if step.get("for_each"):
+        step = put(step, "for_each", in_value(step["for_each"], cut) or None)
+    needed = listed(step.get("depends_on"))
+    if target in structure.gatherers and source in structure.steps:
+        needed = list(structure.needs[target])
+        if needed == [source]:
+            raise InputError(f"{target} answers from every step that is not after it, and {source} is the only one.")
+        step = put(step, "join", "any", STEP_KEYS)
+    if source in needed:
+        step = put(step, "depends_on", [each for each in needed if each != source] or None, STEP_KEYS)
+    draft.replace_step(target, step)
+
+
+def move_need(draft: Draft, source: str, to: str, target: str) -> None:
+    """The target reads `to` in the very places where it read the source."""
+    step, structure = draft.step(target), draft.structure
+    if to not in structure.names.all:
+        raise InputError(f'The plan has no step or input "{to}".')
+    swap_references(draft, target, dict.fromkeys(_names_of(structure, source), to))
+    before = step.get("depends_on")
+    if source in listed(before):
+        moved = [to if each == source else each for each in listed(before)]
+        draft.set_step(
+            target, "depends_on", spelled((each for each in moved if each != to or to in structure.steps), before)
+        )
+
+
+def swap_references(draft: Draft, step_id: str, renames: dict[str, str]) -> None:
+    step, structure = draft.step(step_id), draft.structure
+    inside, outside = (structure.names_at(structure.steps[step_id], in_args=flag) for flag in (True, False))
+    step = in_arguments(step, draft.tool_of(step), Rewrite(inside, inside, renames))
+    swap = Rewrite(outside, outside, renames)
+    if step.get("for_each"):
+        step = put(step, "for_each", in_value(step["for_each"], swap))
+    draft.replace_step(step_id, in_conditions(step, swap))
+
+
+def _names_of(structure: Structure, source: str) -> set[str]:
+    return {source, *(name for name in structure.writers if structure.step_named(name) == source)}
