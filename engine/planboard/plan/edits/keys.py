@@ -11,6 +11,9 @@ from .naming import rename, save_as
 from .routing import REPEATS, save_rules
 from .rules import RawRule, rules_of, with_key
 
+INPUTS_CARD = "(inputs)"
+"""The key in `layout` of the card that lists the inputs. No step can have this id."""
+
 _DEFAULTS = {"join": "all", "retries": 0, "approve": False}
 
 
@@ -61,7 +64,7 @@ def set_at(draft: Draft, path: list[str | int], value: Json = None) -> None:
 
 def move(draft: Draft, positions: dict[str, Position]) -> None:
     """A card that was deleted while it was being dragged is passed over."""
-    present = {*map(id_of, draft.steps), *draft.mapping("inputs")}
+    present = {*map(id_of, draft.steps), INPUTS_CARD}
     draft.place({name: at for name, at in positions.items() if name in present})
 
 

@@ -9,9 +9,17 @@ from ..values import Json, as_number, as_text, json_or_text, quote
 
 _FALLBACKS = ("", "*", "otherwise", "else", "always", "否则")
 _WORDS = {
-    **{"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "equals": "="},
-    **{"contains": "contains", "matches": "matches"},
-    **{"python": "python:", "tool": "tool:", "judge": "judge:", "schema": "schema:"},
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "equals": "=",
+    "contains": "contains",
+    "matches": "matches",
+    "python": "python:",
+    "tool": "tool:",
+    "judge": "judge:",
+    "schema": "schema:",
 }
 _KEYS = {word: key for key, word in _WORDS.items()} | {"≤": "le", "≥": "ge", "==": "equals", "equals": "equals"}
 _TEST = re.compile(

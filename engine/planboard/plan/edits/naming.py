@@ -54,7 +54,6 @@ def delete_input(draft: Draft, name: str) -> None:
         raise InputError(f"The plan has no input {quote(name)}.")
     if name not in draft.structure.writers and name not in draft.structure.steps:
         _rewrite_plan(draft, draft.structure.names.all - {name}, {})
-        _unplace(draft, [name])
     draft.set("inputs", put(draft.mapping("inputs"), name, None) or None)
 
 
