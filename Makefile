@@ -20,7 +20,7 @@ bundle: canvas/node_modules/.package-lock.json  ## Build the canvas from its sou
 	cd canvas && npm run build
 
 bundle-check: bundle
-	@test -z "$$(git ls-files --modified --others --exclude-standard static engine/planboard | grep -E '\.(js|css)$$')" \
+	@test -z "$$(git status --porcelain -- '*.js' '*.css' ':!canvas' ':!pages')" \
 		|| { echo "The canvas bundle does not match its source. Run 'make bundle' and commit the result."; exit 1; }
 
 # The tests use a Chromium on PATH. Without one, root gets Debian's, and anyone else Playwright's own.
@@ -30,17 +30,16 @@ browser: .venv/.dev
 			apt-get install -qy --no-install-recommends chromium fonts-noto-cjk; } \
 		|| $(BIN)/playwright install --with-deps chromium
 
-$(BIN)/uv:
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Planboard needs Python 3.11 or later. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check uv
 
-.venv/.app: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e .
+.venv/.app: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check -e .
 	@touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e '.[dev]'
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check -e '.[dev]'
 	@touch $@ .venv/.app
 
 canvas/node_modules/.package-lock.json: canvas/package-lock.json

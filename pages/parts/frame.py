@@ -1,6 +1,7 @@
 """What surrounds every page."""
 
 from pathlib import Path
+from typing import NoReturn
 
 import streamlit as st
 
@@ -13,7 +14,7 @@ _HERE = Path(__file__).parent
 
 def show(page: st.Page) -> None:
     st.set_page_config(page_title=f"{page.title} · Planboard", page_icon=str(_HERE / "icon.svg"), layout="wide")
-    st.logo(str(_HERE / "logo.svg"))
+    st.logo(str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     try:
         page.run()
@@ -23,4 +24,8 @@ def show(page: st.Page) -> None:
 
 def fill_window() -> None:
     """Drop this page's margins. `var(--page-height)` is then the height under the navigation."""
-    st.html("<style>[data-testid=stMainBlockContainer]{max-width:none;padding:var(--bar-height) 0 0}</style>")
+    st.html("<style>div[data-testid=stMainBlockContainer]{max-width:none;padding:var(--bar-height) 0 0}</style>")
+
+
+def open_studio(**query: str) -> NoReturn:
+    st.switch_page("pages/studio.py", query_params=query)

@@ -1,6 +1,8 @@
 """Users' text shown as text. Streamlit's alerts and labels read Markdown, and would fetch an image named in it."""
 
 import html
+import re
+import string
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
@@ -37,3 +39,8 @@ def errors() -> Iterator[None]:
         yield
     except PlanboardError as refusal:
         error(str(refusal))
+
+
+def label(body: str) -> str:
+    """Markdown that reads as the text itself, on one line, for a button or an option."""
+    return re.sub(f"[{re.escape(string.punctuation)}]", r"\\\g<0>", " ".join(body.split()))

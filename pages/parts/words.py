@@ -1,0 +1,38 @@
+"""Times, counts and costs as pages write them."""
+
+from datetime import UTC, datetime, timedelta, timezone
+
+import streamlit as st
+
+UNKNOWN = "–"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def moment(time: float | None) -> str:
+    """In the browser's time zone."""
+    if time is None:
+        return UNKNOWN
+    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
+    then, today = datetime.fromtimestamp(time, UTC).astimezone(zone), datetime.now(zone).date()
+    return f"today {then:%H:%M:%S}" if then.date() == today else f"{then.day} {then:%b %Y %H:%M}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms" if seconds >= 0.001 else "<1 ms"
+    return f"{seconds:.1f} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))
+
+
+def tokens(number: int | None) -> str:
+    return UNKNOWN if number is None else f"{number:,}"
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return UNKNOWN
+    return "<$0.0001" if 0 < cost < 0.0001 else f"${cost:.{4 if cost < 1 else 2}f}"
