@@ -1,0 +1,13 @@
+from ...plan.values import Json
+from ..context import CallContext
+from ..traits import Others, Traits
+
+
+@Traits(reaches="plan")
+async def plan(file: str, *, inputs: Others, context: CallContext) -> Json:
+    """Run another plan and give its result. Any other arguments are its inputs.
+
+    Args:
+        file: The plan's name in the workspace's plans folder.
+    """
+    return await context.run_plan(file, inputs)

@@ -1,0 +1,1 @@
+"""The tools that a workspace adds: its Python files and its MCP servers."""

@@ -1,0 +1,1 @@
+"""The calculator: reading an expression, and working it out exactly."""

@@ -1,0 +1,108 @@
+"""Putting evidence into an expression as numbers, so that it can never change the expression's shape."""
+
+import math
+import re
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+
+from ...plan.errors import StepError
+from ...plan.values import Json, quote
+from .parse import LENGTH, parse
+from .tokens import normalise
+
+_NUMBER = re.compile(
+    r"(?P<minus>(?<![A-Za-z0-9)])-)?(?<![A-Za-z0-9_^.])"
+    r"(?P<digits>(?:(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?)"
+    r"(?P<over>/[1-9]\d*(?![\d.]\d))?(?P<scale> ?(?:%|percent\b|(?:thousand|million|billion|trillion)\b|万亿|万|亿))?",
+    re.IGNORECASE,
+)
+_SCALES = {
+    "%": -2,
+    "percent": -2,
+    "thousand": 3,
+    "million": 6,
+    "billion": 9,
+    "trillion": 12,
+    "万": 4,
+    "亿": 8,
+    "万亿": 12,
+}
+_CONCLUDES = re.compile(
+    r"(?:(?<![<>!])=|≈|\b(?:is|are|was|be|equals|gives|get)|(?<!\d):|####|是|为|等于|得)[\s*`(]*(?:\\?boxed\()?$", re.I
+)
+_CLOSES = re.compile(r"[\s*`)\]\\]*(?:[^\W\d]+(?: [^\W\d]+)?)?[\s*`)\]\\.!。]*")
+_UNCLEAR_UNIT = re.compile(r"(?:[kKMB]|bn|mn)\b|\s?(?:hundred|dozen|lakh|crore|千(?![米克瓦])|百)|\^")
+_ALTERNATIVE = re.compile(r"\b(?:or|between)\b|或|±")
+
+
+def bind_numbers(texts: list[str], values: list[Json]) -> Json:
+    """The expression with a number in place of each reference. A reference alone may hold a whole expression."""
+    if len(values) == 1 and not "".join(texts).strip() and isinstance(values[0], str):
+        with suppress(StepError):
+            if not parse(values[0]).unknowns or re.fullmatch(r"(?i:solve\b.*)|[^.]*=[^=]*", values[0].strip()):
+                return values[0]
+    bound = texts[0]
+    for value, after in zip(values, texts[1:], strict=True):
+        if isinstance(value, list) and value and re.search(r"(?:[A-Za-z]\s*\(|,)\s*$", bound):
+            number = ", ".join(map(number_in, value))
+        else:
+            number = number_in(value)
+            joins = re.search(r"[\w.,]$", bound) or re.match(r"\w|[.,]\d|,$", after)
+            if joins or not re.fullmatch(r"[\d.]+", number):
+                number = f"({number})"
+        bound += number + after
+    return bound
+
+
+def number_in(value: Json) -> str:
+    """The one number that the evidence holds or concludes with, as the calculator reads it."""
+    if isinstance(value, list | dict) and len(value) == 1:
+        return number_in(next(iter(value.values() if isinstance(value, dict) else value)))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return _unrounded(repr(value))
+    if not isinstance(value, str):
+        raise StepError(f"The calculator needs a number, and was given {quote(value)}.")
+    if len(value) > 10 * LENGTH:
+        raise StepError(f"The calculator needs a number, and was given a long text: {quote(value)}.")
+    text = normalise(value.replace("\n", " "))
+    found = list(_NUMBER.finditer(text))
+    if not found:
+        raise StepError(f"The calculator needs a number, and {quote(value)} holds none.")
+    last = found[-1]
+    before, after = text[: last.start()], text[last.end() :]
+    sentence = re.split(r"[.!?。] ", before)[-1]
+    concludes = _CONCLUDES.search(before[-40:]) and _CLOSES.fullmatch(after[:80]) and len(after) <= 80
+    if len(found) > 1 and (not concludes or _ALTERNATIVE.search(sentence) or _lists_values(sentence)):
+        raise StepError(
+            f"The calculator needs one number, and {quote(value)} holds several. Add a step that picks one."
+        )
+    if _UNCLEAR_UNIT.match(after) or before.rstrip().endswith(("±", "√", "sqrt(")) or len(last["digits"]) > LENGTH:
+        raise StepError(f"The calculator cannot tell which number {quote(value)} means.")
+    number = _unrounded(last["digits"].replace(",", "")) + (last["over"] or "")
+    if scale := _SCALES.get((last["scale"] or "").strip().lower()):
+        number = f"{Decimal(number).scaleb(scale):f}" if re.fullmatch(r"[\d.]+", number) else f"{number} * 1e{scale}"
+    return (last["minus"] or "") + number
+
+
+def _lists_values(sentence: str) -> bool:
+    """As "x = 3 and y = 4" does, whose last number is no conclusion."""
+    return (
+        re.search(
+            r"(?:=|:|\bis|\bare) ?-?[\d.]+[^\d=]{0,20}?(?:,| and|;) (?!so\b|thus\b|then\b|which\b|therefore\b|hence\b)[^\d,]*$",
+            sentence[-200:],
+        )
+        is not None
+    )
+
+
+def _unrounded(digits: str) -> str:
+    """A float that is all that JSON could keep of a simple fraction becomes that fraction again."""
+    if "." not in digits or len(digits.lower().partition("e")[0].replace(".", "").lstrip("-0")) < 15:
+        return digits.removesuffix(".0")
+    number = float(digits)
+    if repr(number) != digits:
+        return digits
+    # Fractions this simple lie so far apart that one is unlikely to round to the float by chance.
+    simplest = Fraction(number).limit_denominator(max(1, int(math.sqrt(1e-3 / max(math.ulp(number), 1e-40)))))
+    return str(simplest) if float(simplest) == number else digits

@@ -1,0 +1,35 @@
+"""Turning what a tool returns into evidence: plain JSON of a bounded size."""
+
+import json
+
+from pydantic_core import PydanticSerializationError, to_jsonable_python
+
+from ..plan.errors import StepError
+from ..plan.limits import EVIDENCE_BYTES, NESTING
+from ..plan.values import Json
+
+
+def as_evidence(tool: str, output: object) -> Json:
+    def unknown(value: object) -> Json:
+        if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+            return value.tolist()
+        raise TypeError(f"it holds a {type(value).__name__}")
+
+    try:
+        plain = to_jsonable_python(output, fallback=unknown)
+        size = len(json.dumps(plain, ensure_ascii=False, allow_nan=False).encode())
+    except (TypeError, ValueError, RecursionError, PydanticSerializationError) as error:
+        reason = "it holds NaN or infinity" if "Out of range float" in str(error) else str(error).split(";")[0]
+        raise StepError(f"What {tool} returned cannot be kept as JSON: {reason}.") from error
+    if size > EVIDENCE_BYTES:
+        raise StepError(f"{tool} returned {size / 1e6:.1f} MB, and the limit is {EVIDENCE_BYTES / 1e6:g} MB.")
+    if _deeper_than(plain, NESTING):
+        raise StepError(f"What {tool} returned is nested more than {NESTING} deep.")
+    return plain
+
+
+def _deeper_than(value: Json, depth: int) -> bool:
+    if not isinstance(value, list | dict):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_deeper_than(each, depth - 1) for each in inner)

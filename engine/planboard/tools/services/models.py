@@ -1,0 +1,153 @@
+"""Chat models, through any endpoint that speaks OpenAI's protocol."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from contextlib import aclosing
+from typing import TYPE_CHECKING, Any
+
+from ...plan.errors import StepError
+from ...plan.limits import EVIDENCE_BYTES
+from ...plan.values import quote
+from ...store.presets import OPENAI
+from ...store.settings import ModelSettings, Settings
+from ..context import CallContext, Exchange, Usage
+from ..threads import on_thread
+from .model_faults import CutOff, explain
+from .prices import cost_of
+from .service import Service, host_of, with_back_off
+
+if TYPE_CHECKING:
+    from langchain_openai import ChatOpenAI
+
+Message = dict[str, str]
+
+NO_MODEL = "No model is set up: add one on the Settings page, or set OPENAI_API_KEY or DASHSCOPE_API_KEY."
+_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+
+
+class Models(Service):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._clients: dict[tuple[str, str], ChatOpenAI] = {}
+        self._building = asyncio.Lock()
+
+    def choose(self, name: str | None) -> tuple[ModelSettings, str]:
+        """The settings and key of a model, by its name in the workspace or its provider's. Else the default's."""
+        models = self.settings.models
+        if not models:
+            raise StepError(NO_MODEL)
+        known = {each.model.casefold(): own for own, each in reversed(models.items())}
+        known |= {own.casefold(): own for own in models}
+        known.setdefault("default", next(iter(models)))
+        own = known.get((name or "default").strip().casefold())
+        if own is None:
+            raise StepError(
+                f"There is no model {quote(name)}: add it on the Settings page, or use {', '.join(models)}."
+            )
+        model = models[own]
+        # Given no key, the client would send OPENAI_API_KEY to whatever host this is.
+        return model, self.key(model.api_key_env, f"The model {quote(own)}") if model.api_key_env else "none"
+
+    async def chat(
+        self,
+        messages: Sequence[Message],
+        context: CallContext,
+        *,
+        model: str | None = None,
+        stop: Sequence[str] | None = None,
+        max_tokens: int | None = None,
+    ) -> str:
+        """The whole reply, without any thinking. One that was cut off raises CutOff."""
+        chosen, key = self.choose(model)
+        sent = self.secrets.remove([dict(message) for message in messages])
+        with context.off_the_clock():
+            client = await self._client(chosen, key)
+        body = dict(chosen.extra_body)
+        if limit := min(filter(None, (max_tokens, chosen.max_tokens)), default=None):
+            # OpenAI's newer models refuse the older name, and other servers ignore the newer one.
+            openai = host_of(chosen.base_url).endswith((host_of(OPENAI.base_url), ".openai.azure.com"))
+            body["max_completion_tokens" if openai else "max_tokens"] = limit
+        options = {"stop": list(stop) if stop else None, "extra_body": body}
+        async with self.turn(chosen.base_url, chosen.concurrency, context):
+            return await with_back_off(lambda: self._request(client, chosen, sent, options, context), chosen.retries)
+
+    async def _client(self, model: ModelSettings, key: str) -> "ChatOpenAI":
+        async with self._building:
+            if (kept := (model.model_dump_json(), key)) not in self._clients:
+                self._clients[kept] = await on_thread(lambda: _new_client(model, key))  # the import takes seconds
+            return self._clients[kept]
+
+    async def _request(
+        self, client: "ChatOpenAI", model: ModelSettings, sent: list[Message], options: Any, context: CallContext
+    ) -> str:
+        usage = Usage(input_tokens=None, output_tokens=None, cost=None)
+        exchange = Exchange(model=model.model, messages=sent, reply="", usage=usage)
+        context.exchanges.append(exchange)
+        text, finish, refusal = "", None, ""
+        try:
+            stream: Any = client.astream(sent, **options)
+            async with aclosing(stream):
+                async for chunk in stream:
+                    finish = chunk.response_metadata.get("finish_reason") or finish
+                    refusal += chunk.additional_kwargs.get("refusal") or ""
+                    if counted := chunk.usage_metadata:
+                        usage["input_tokens"], usage["output_tokens"] = (
+                            counted["input_tokens"],
+                            counted["output_tokens"],
+                        )
+                        usage["cost"] = cost_of(model, counted)
+                    if chunk.text:
+                        text += chunk.text
+                        context.on_text(self.secrets.remove_from_partial(_spoken(text)))
+                    if len(text) > EVIDENCE_BYTES:
+                        finish = "length"
+                        break
+            reply: str = self.secrets.remove(_spoken(text)).rstrip()
+            if finish in ("length", "content_filter"):
+                cause = "its token limit" if finish == "length" else "the provider's content filter"
+                raise CutOff(f"The reply of {model.model} was cut off by {cause}.", self._partial(text))
+            if not reply:
+                raise StepError(
+                    f"{model.model} refused: {self.said(refusal)}."
+                    if refusal
+                    else f"{model.model} gave an empty reply."
+                )
+        except asyncio.CancelledError:
+            exchange["reply"], exchange["error"] = self._partial(text), "The request was stopped."
+            raise
+        except Exception as error:
+            fault = error if isinstance(error, StepError) else explain(error, model, self._partial(text), self.said)
+            if not text and usage["input_tokens"] is None and hasattr(error, "status_code"):
+                exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)  # a refused request is not billed
+            exchange["reply"], exchange["error"] = self._partial(text), str(fault)
+            raise fault from None
+        exchange["reply"] = self.secrets.remove(text)
+        context.on_text(reply)
+        return reply
+
+    def _partial(self, text: str) -> str:
+        return self.secrets.remove_from_partial(_spoken(text), at_least=4)
+
+
+def _spoken(text: str) -> str:
+    return _THINKING.sub("", text).lstrip()
+
+
+def _new_client(model: ModelSettings, key: str) -> "ChatOpenAI":
+    import genai_prices.data  # noqa: F401  # loaded here, off the loop
+    from langchain_openai import ChatOpenAI
+    from pydantic import SecretStr
+
+    return ChatOpenAI(
+        model=model.model,
+        base_url=model.base_url.rstrip("/").removesuffix("/chat/completions"),
+        api_key=SecretStr(key),
+        temperature=model.temperature,
+        timeout=model.timeout,
+        stream_chunk_timeout=model.timeout,
+        max_retries=0,
+        stream_usage=True,
+        use_responses_api=False,
+        require_finish_signal=True,
+    )

@@ -1,0 +1,94 @@
+"""Removing known secrets, by value, from what is kept or shown."""
+
+import json
+import logging
+import os
+import re
+import traceback
+from urllib.parse import quote, quote_plus
+from weakref import WeakSet
+
+from ...plan.values import Json
+from ...store.settings import Settings
+
+REMOVED = "[secret]"
+SHORTEST = 8
+"""Shorter values, such as the placeholder keys of local servers, are too likely to be ordinary words."""
+
+_SECRET_NAME = re.compile(
+    r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)(?:_?\d+)?$", re.I
+)
+_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+
+
+class Secrets:
+    def __init__(self, settings: Settings) -> None:
+        named = settings.key_names
+        variables = [*os.environ.items(), *settings.saved.items()]
+        values = {value.strip() for name, value in variables if name in named or _SECRET_NAME.search(name)}
+        values.update(password for value in settings.saved.values() for password in _URL_PASSWORD.findall(value))
+        spellings = {
+            spelling
+            for value in values
+            if len(value) >= SHORTEST and value.replace("\n", "").isprintable()
+            for spelling in (value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1])
+        }
+        self._spellings = sorted(spellings, key=len, reverse=True)
+        _in_use.add(self)
+
+    def remove(self, value: Json) -> Json:
+        if isinstance(value, str):
+            for spelling in self._spellings:
+                value = value.replace(spelling, REMOVED)
+            return value
+        if isinstance(value, list):
+            return [self.remove(each) for each in value]
+        if isinstance(value, dict):
+            return {self.remove(key): self.remove(each) for key, each in value.items()}
+        return value
+
+    def remove_from_partial(self, text: str, at_least: int = 1) -> str:
+        """For text that is not whole: an end that may be `at_least` characters of a secret is held back too."""
+        text = self.remove(text)
+        cut = len(text)
+        for spelling in self._spellings:
+            at = text.find(spelling[0], max(0, len(text) - len(spelling)))
+            while at >= 0 and not spelling.startswith(text[at:]):
+                at = text.find(spelling[0], at + 1)
+            if 0 <= at <= len(text) - at_least:
+                cut = min(cut, at)
+        return text[:cut]
+
+
+_in_use: WeakSet[Secrets] = WeakSet()
+
+
+def remove_known(text: str) -> str:
+    """The text without the secrets of any workspace that is open in this process."""
+    for secrets in list(_in_use):
+        text = secrets.remove(text)
+    return text
+
+
+def _guard_logs() -> None:
+    """Records are cleaned as they are made, because a filter covers only one logger or handler."""
+    make = logging.getLogRecordFactory()
+
+    def cleaned(*args: Json, **kwargs: Json) -> logging.LogRecord:
+        record = make(*args, **kwargs)
+        try:
+            message = record.getMessage()
+        except (TypeError, ValueError):
+            return record  # the handler reports a bad format
+        if (clean := remove_known(message)) != message:
+            record.msg, record.args = clean, ()
+        if record.exc_info and record.exc_info[1]:
+            trace = "".join(traceback.format_exception(record.exc_info[1])).rstrip()
+            if (clean := remove_known(trace)) != trace:
+                record.exc_info, record.exc_text = None, clean
+        return record
+
+    logging.setLogRecordFactory(cleaned)
+
+
+_guard_logs()

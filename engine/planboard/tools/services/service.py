@@ -1,0 +1,92 @@
+"""What the clients of outside services share: a bound on calls at once, and retries with back-off."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from ...plan.errors import StepError
+from ...store.settings import Settings
+from ..context import CallContext
+from .secrets import Secrets
+
+T = TypeVar("T")
+
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 60.0
+
+
+class PassingFault(StepError):
+    """A failure that trying again may mend."""
+
+    def __init__(self, message: str, retry_after: str | None = None) -> None:
+        super().__init__(message)
+        self.pause = 0.0
+        with suppress(ValueError):  # the header may also be a date
+            self.pause = float(retry_after or 0)
+
+
+class Service:
+    """A built-in tool gets one by annotating a keyword-only parameter with its class."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._places: dict[str, asyncio.Semaphore] = {}
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        return Secrets(self.settings)
+
+    @asynccontextmanager
+    async def turn(self, queue: str, at_once: int, context: CallContext) -> AsyncIterator[None]:
+        places = self._places.setdefault(queue, asyncio.Semaphore(at_once))
+        with context.off_the_clock():
+            await places.acquire()
+        try:
+            yield
+        finally:
+            places.release()
+
+    def key(self, variable: str, needed_by: str) -> str:
+        key = self.settings.variable(variable)
+        if key is None:
+            raise StepError(
+                f"{needed_by} needs the key {variable}: add it on the Settings page, or to the workspace's .env."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise StepError(
+                f"The key {variable} holds a character that no key has: enter it again on the Settings page."
+            )
+        return key
+
+    def said(self, text: object) -> str:
+        """What a service said, as a short clause. Secrets go first, or the cut might leave part of one."""
+        words = " ".join(self.secrets.remove(str(text)).split()).rstrip(".")
+        return words if len(words) <= 300 else words[:299] + "…"
+
+
+async def with_back_off(attempt: Callable[[], Awaitable[T]], retries: int) -> T:
+    """Tries again after each PassingFault, no sooner than the service asked."""
+    import tenacity
+
+    growing = tenacity.wait_exponential_jitter(FIRST_PAUSE, LONGEST_PAUSE, jitter=FIRST_PAUSE)
+
+    def pause(state: tenacity.RetryCallState) -> float:
+        fault = state.outcome.exception() if state.outcome else None
+        return max(growing(state), fault.pause if isinstance(fault, PassingFault) else 0)
+
+    async def awaited() -> T:
+        return await attempt()
+
+    passing = tenacity.retry_if_exception(
+        lambda fault: isinstance(fault, PassingFault) and fault.pause <= LONGEST_PAUSE
+    )
+    stop = tenacity.stop_after_attempt(retries + 1)
+    return await tenacity.AsyncRetrying(retry=passing, wait=pause, stop=stop, reraise=True)(awaited)
+
+
+def host_of(url: str) -> str:
+    """The part of an address that is safe and useful in a message."""
+    return urlsplit(url).netloc.rpartition("@")[2] or url

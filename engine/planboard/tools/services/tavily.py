@@ -1,0 +1,61 @@
+"""Web search, through Tavily."""
+
+from typing import Any
+
+from ...plan.errors import StepError
+from ...plan.values import Json
+from ...store.settings import Settings
+from ..context import CallContext
+from ..threads import on_thread
+from .service import PassingFault, Service, host_of, with_back_off
+
+
+class Tavily(Service):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._clients: dict[str, Any] = {}
+
+    def own_key(self) -> str:
+        # Without one the client would quietly use Tavily's keyless mode.
+        return self.key(self.settings.tables.search.api_key_env, "Web search")
+
+    async def search(self, query: str, options: dict[str, Json], context: CallContext) -> list[dict[str, Json]]:
+        config, key = self.settings.tables.search, self.own_key()
+        async with self.turn("search", config.concurrency, context):
+            if key not in self._clients:
+                with context.off_the_clock():
+                    self._clients[key] = await on_thread(lambda: _new_client(key, config.base_url))
+            return await with_back_off(lambda: self._request(self._clients[key], query, options), config.retries)
+
+    async def _request(self, client: Any, query: str, options: dict[str, Json]) -> list[dict[str, Json]]:
+        import httpx
+        from tavily import errors
+
+        config = self.settings.tables.search
+        service = f"The search service at {host_of(config.base_url)}"
+        try:
+            reply = await client.search(self.secrets.remove(query), timeout=config.timeout, **options)
+            return [dict(result) for result in reply["results"]]
+        except errors.InvalidAPIKeyError:
+            raise StepError(f"{service} refused the key {config.api_key_env}: enter a valid one in Settings.") from None
+        except errors.UsageLimitExceededError as error:
+            raise PassingFault(f"{service} is limiting requests: {self.said(error) or 429}.") from None
+        except (errors.ForbiddenError, errors.BadRequestError) as error:
+            raise StepError(f"{service} refused the search: {self.said(error) or 'it gave no reason'}.") from None
+        except errors.TimeoutError:
+            raise PassingFault(f"{service} did not answer within {config.timeout:g} s.") from None
+        except httpx.HTTPStatusError as error:
+            status = error.response.status_code
+            raise (PassingFault if status >= 500 else StepError)(f"{service} answered {status}.") from None
+        except httpx.RequestError:
+            raise PassingFault(
+                f"{service} cannot be reached: check the network, and the address in Settings."
+            ) from None
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise StepError(f"{service} did not answer as Tavily does: check the address in Settings.") from None
+
+
+def _new_client(key: str, base_url: str) -> Any:
+    from tavily import AsyncTavilyClient
+
+    return AsyncTavilyClient(api_key=key, api_base_url=base_url)

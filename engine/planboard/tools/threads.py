@@ -1,0 +1,71 @@
+"""Running code that may block, exit or never end, without holding up the tools' loop or the process's exit."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from functools import cached_property
+from typing import TypeVar
+
+from ..plan.errors import StepError
+
+T = TypeVar("T")
+
+
+def start_thread(work: Callable[[], T]) -> Future[T]:
+    """The future cannot be cancelled: it is done when the work really is."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(_tamed(error))
+
+    threading.Thread(target=run, name="planboard-tool", daemon=True).start()
+    return future
+
+
+async def on_thread(work: Callable[[], T], started: list[Future[T]] | None = None) -> T:
+    future = start_thread(work)
+    if started is not None:
+        started.append(future)
+    return await asyncio.wrap_future(future)
+
+
+class SideLoop:
+    """An event loop on a thread of its own. It lasts, so that the clients made on it stay usable."""
+
+    @cached_property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+        threading.Thread(target=loop.run_forever, name="planboard-side-loop", daemon=True).start()
+        return loop
+
+    async def run(self, work: Callable[[], Awaitable[T]], started: list[Future[T]]) -> T:
+        """Await the work from another loop. A cancellation is passed on, and not waited for."""
+        future: Future[T] = Future()
+        started.append(future)
+
+        async def guarded() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(await work())
+                except BaseException as error:
+                    future.set_exception(_tamed(error))
+
+        task = asyncio.run_coroutine_threadsafe(guarded(), self.loop)
+        try:
+            return await asyncio.wrap_future(future)
+        finally:
+            task.cancel()
+
+
+def _tamed(error: BaseException) -> Exception:
+    """An error that a future can carry: SystemExit would end the loop that awaits it."""
+    if isinstance(error, SystemExit):
+        return StepError(f"The tool called sys.exit({'' if error.code is None else repr(error.code)}).")
+    if isinstance(error, Exception) and not isinstance(error, StopIteration):
+        return error
+    return StepError(f"The tool raised {type(error).__name__}.")

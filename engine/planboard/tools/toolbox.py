@@ -1,0 +1,204 @@
+"""A workspace's tools: which there are, and calling them."""
+
+import importlib
+import inspect
+import os
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar, cast
+
+from ..plan.conditions import expand_accept, leaves
+from ..plan.errors import InputError, PlanboardError, StepError
+from ..plan.model import Plan
+from ..plan.problems import did_you_mean
+from ..plan.signature import Catalog
+from ..plan.values import Json, as_text, quote
+from ..store.settings import AUTOMATIC_VARIABLES, Settings, Tables, parse_tables, parse_variables, read_text
+from ..store.workspace import Workspace
+from .context import CallContext
+from .custom.files import Loaded, ToolFiles
+from .function import Function, Tool
+from .output import as_evidence
+from .services import prompts
+from .services.model_faults import CutOff
+from .services.models import Message, Models
+from .services.sandbox import run_python
+from .services.secrets import Secrets
+from .services.service import Service
+from .services.tavily import Tavily
+from .threads import on_thread
+
+__all__ = ["BUILT_INS", "CutOff", "Toolbox"]
+
+S = TypeVar("S", bound=Service)
+
+BUILT_INS = (
+    *("llm", "classify", "solve", "search"),
+    *("calculator", "python", "text", "wait", "ask", "plan"),
+)
+_MESSAGE_LENGTH = 2_000
+
+
+class _Setup:
+    """One version of the settings, with the clients made from it. Files that cannot be read leave a `fault`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.fault: str | None = None
+        tables, saved = Tables.model_construct(), {}
+        try:
+            saved = parse_variables(read_text(workspace.env_file))
+            tables = parse_tables(read_text(workspace.settings_file))
+        except InputError as error:
+            self.fault = str(error)
+        self.settings = Settings(workspace.root, tables, saved)
+        self.secrets = Secrets(self.settings)
+        self._services: dict[type[Service], Service] = {}
+
+    def service(self, kind: type[S]) -> S:
+        if self.fault:  # or a request would go to a default endpoint that the user did not choose
+            raise StepError(self.fault)
+        return cast(S, self._services.get(kind) or self._services.setdefault(kind, kind(self.settings)))
+
+
+class Toolbox:
+    """Its coroutines run on the loop in `tools.loop`. Only the modules of `built_ins` are imported."""
+
+    def __init__(self, workspace: Workspace, built_ins: Iterable[str] = BUILT_INS) -> None:
+        self.workspace = workspace
+        self._built_ins = [self._built_in(name) for name in built_ins]
+        self._files = ToolFiles(workspace.tools)
+        self._lock = threading.Lock()
+        self._kept: tuple[object, _Setup] | None = None
+        self._exported: dict[str, str] = {}
+
+    def catalog(self) -> Catalog:
+        return Catalog(tool.spec for tool in self._tools())
+
+    def faults(self) -> list[str]:
+        """A sentence for each settings file, tool file or server that cannot be used."""
+        setup = self._setup()
+        return list(self.redact([*filter(None, [setup.fault]), *self._loaded().faults]))
+
+    def redact(self, value: Json) -> Json:
+        return self._setup().secrets.remove(value)
+
+    async def call(self, name: str, args: dict[str, Json], context: CallContext) -> Json:
+        """The tool's output as plain JSON. Every failure is a StepError."""
+        with self._one_sentence(name):
+            with context.off_the_clock():
+                tools = await on_thread(self._tools)  # a changed file may take seconds to load
+            spec = Catalog(tool.spec for tool in tools).find(name)
+            if spec is None:
+                hint = did_you_mean(name, (tool.spec.name for tool in tools))
+                raise StepError(" ".join([f"There is no tool {quote(name)}.{hint}", *self.faults()[:1]]))
+            if misfits := spec.misfits(args):
+                raise StepError(misfits[0])
+            output = await next(tool for tool in tools if tool.spec is spec).run(args, context)
+            return self.redact(as_evidence(spec.name, output))
+
+    async def test_python(self, code: str, value: Json) -> bool:
+        with self._one_sentence("The condition"):
+            return bool(await run_python(code, {"value": value}))
+
+    async def judge(self, sentence: str, value: Json, context: CallContext) -> bool:
+        with self._one_sentence("The judge"):
+            return await prompts.judge(sentence, value, self._setup().service(Models), context)
+
+    async def chat(
+        self,
+        messages: Sequence[Message],
+        context: CallContext,
+        *,
+        model: str | None = None,
+        stop: Sequence[str] | None = None,
+        max_tokens: int | None = None,
+    ) -> str:
+        with self._one_sentence("The model"):
+            models = self._setup().service(Models)
+            return await models.chat(messages, context, model=model, stop=stop, max_tokens=max_tokens)
+
+    def missing_setup(self, plan: Plan) -> list[str]:
+        """A sentence for each key or model that the plan needs and the workspace lacks."""
+        setup, missing = self._setup(), []
+        for reaches, model in dict.fromkeys(_needs(plan, self.catalog())):
+            try:
+                if reaches == "model":
+                    setup.service(Models).choose(model)
+                elif reaches == "search":
+                    setup.service(Tavily).own_key()
+            except StepError as error:
+                missing.append(str(error))
+        return list(dict.fromkeys(missing))
+
+    def _setup(self) -> _Setup:
+        files = (self.workspace.settings_file, self.workspace.env_file)
+        stamp = [
+            (stat.st_ino, stat.st_mtime_ns, stat.st_size) for file in files if file.exists() for stat in [file.stat()]
+        ]
+        with self._lock:
+            if self._kept is None or self._kept[0] != stamp:
+                self._kept = stamp, _Setup(self.workspace)
+            return self._kept[1]
+
+    def _tools(self) -> list[Tool]:
+        return [*self._built_ins, *self._loaded().tools]
+
+    def _loaded(self) -> Loaded:
+        """The workspace's code finds the variables of `.env` in its environment, but for the services' own keys."""
+        settings = self._setup().settings
+        reserved = {*settings.key_names, *AUTOMATIC_VARIABLES}
+        shared = {name: value for name, value in settings.saved.items() if name not in reserved and "\0" not in value}
+        with self._lock:
+            if shared != self._exported:
+                for name in self._exported:
+                    os.environ.pop(name, None)
+                os.environ.update(shared)
+                self._exported = shared
+        return self._files.load(shared)
+
+    def _built_in(self, name: str) -> Tool:
+        function = _described(name)
+
+        async def run(args: dict[str, Json], context: CallContext) -> object:
+            hidden = {
+                parameter: context if kind is CallContext else self._setup().service(kind)
+                for parameter, kind in function.hidden.items()
+            }
+            call = function.bind(args, hidden)
+            return await (call() if inspect.iscoroutinefunction(function.function) else on_thread(call))
+
+        return Tool(function.spec, run)
+
+    @contextmanager
+    def _one_sentence(self, subject: str) -> Iterator[None]:
+        try:
+            yield
+        except CutOff:
+            raise
+        except Exception as error:
+            known = isinstance(error, PlanboardError)
+            message = self.redact(str(error) if known else f"{subject} failed with {type(error).__name__}: {error}")
+            raise StepError(message if len(message) <= _MESSAGE_LENGTH else message[:_MESSAGE_LENGTH] + "…") from None
+
+
+@cache
+def _described(name: str) -> Function:
+    return Function(name, getattr(importlib.import_module(f".builtin.{name}", __package__), name), "built-in")
+
+
+def _needs(plan: Plan, catalog: Catalog) -> Iterator[tuple[str | None, str | None]]:
+    """What each tool and condition reaches, with the model that it names."""
+    for step in plan.steps:
+        if spec := catalog.find(step.tool):
+            model = as_text(spec.name_arguments(step.args).get("model") or "")
+            yield spec.reaches, model if model and "#" not in model else None
+        conditions = [rule.when for rule in step.rules if rule.when is not None]
+        if step.accept is not None:
+            conditions.append(expand_accept(step.accept, catalog.__contains__))
+        for key, operand in (leaf for condition in conditions for leaf in leaves(condition)):
+            if key == "judge":
+                yield "model", None
+            elif key == "tool" and (checker := catalog.find(as_text(operand))):
+                yield checker.reaches, None

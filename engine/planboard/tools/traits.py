@@ -1,0 +1,44 @@
+"""What a built-in tool's signature can say beyond its parameters."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+from ..plan.values import Json, json_or_text
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Others: TypeAlias = Annotated[dict[str, Json], "others"]
+"""A keyword-only parameter of this type gets the arguments of any other name. With `**`, some names would clash."""
+
+
+def _listed(value: Json) -> Json:
+    if not isinstance(value, str):
+        return value
+    spelled = json_or_text(value)
+    return spelled if isinstance(spelled, list) else list(filter(None, map(str.strip, re.split(r"[,，、\n]", value))))
+
+
+Choices: TypeAlias = Annotated[
+    list[Json], BeforeValidator(_listed), WithJsonSchema({"type": "array", "items": {"type": "string"}})
+]
+"""A list, which may be typed as text with commas."""
+
+
+@dataclass(frozen=True)
+class Traits:
+    """A decorator that leaves the function as it is."""
+
+    aliases: tuple[str, ...] = ()
+    reaches: Literal["model", "search", "network", "person", "plan"] | None = None
+    verbatim: tuple[str, ...] = ()
+    """The parameters in which `#` is never a reference."""
+    render: Mapping[str, Callable[[list[str], list[Json]], Json]] = field(default_factory=dict)
+    """By parameter, how referenced values enter its text."""
+
+    def __call__(self, function: F) -> F:
+        vars(function)["traits"] = self
+        return function
