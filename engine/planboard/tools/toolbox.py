@@ -5,7 +5,7 @@ import inspect
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar, cast
 
@@ -80,6 +80,15 @@ class Toolbox:
         """A sentence for each settings file, tool file or server that cannot be used."""
         setup = self._setup()
         return list(self.redact([*filter(None, [setup.fault]), *self._loaded().faults]))
+
+    def model_names(self) -> list[str]:
+        """The models that have their keys, the default first."""
+        setup, usable = self._setup(), []
+        for name in setup.settings.models:
+            with suppress(StepError):
+                setup.service(Models).choose(name)
+                usable.append(name)
+        return usable
 
     def redact(self, value: Json) -> Json:
         return self._setup().secrets.remove(value)

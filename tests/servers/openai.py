@@ -1,0 +1,75 @@
+"""OpenAI's chat completions, streamed as server-sent events."""
+
+import json
+import re
+import threading
+import time
+from dataclasses import dataclass
+
+from .base import Raw, Server
+
+
+@dataclass
+class Reply:
+    text: str | list[str]
+    """Text is streamed a word at a time, and a list an item at a time."""
+    delay: float = 0.0
+    """Seconds before each piece."""
+    hold: threading.Event | None = None
+    """After `hold_after` pieces, the stream waits until this is set."""
+    hold_after: int = 1
+    finish: str | None = "stop"
+    """With None the stream ends without a finish signal."""
+    usage: tuple[int, int] | None = (10, 5)
+
+
+class OpenAIServer(Server):
+    """An answer is text, a Reply, a Raw, or a function from the request to one of those."""
+
+    key = "sk-test-0123456789abcdef"
+    variables = f"TEST_MODEL_KEY={key}\n"
+
+    @property
+    def base_url(self):
+        return f"{self.url}/v1"
+
+    def settings(self, name="default", model="test-model"):
+        return f'[models.{name}]\nmodel = "{model}"\nbase_url = "{self.base_url}"\napi_key_env = "TEST_MODEL_KEY"\n'
+
+    @staticmethod
+    def error(status, message="Something went wrong", code=None, headers=None):
+        return Raw({"error": {"message": message, "type": code, "param": None, "code": code}}, status, headers or {})
+
+    def default(self, request):
+        return "OK"
+
+    def encode(self, answer, request):
+        if request.path != "/v1/chat/completions":
+            return self.error(404, "Unknown path")
+        reply = answer if isinstance(answer, Reply) else Reply(answer)
+        return Raw(_events(reply, request.json), headers={"Content-Type": "text/event-stream"})
+
+
+def _events(reply, asked):
+    def event(choices, **more):
+        chunk = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": asked["model"]}
+        return f"data: {json.dumps({**chunk, 'choices': choices, **more})}\n\n".encode()
+
+    def delta(content, finish=None):
+        return event([{"index": 0, "delta": content, "finish_reason": finish}])
+
+    yield delta({"role": "assistant", "content": ""})
+    pieces = re.findall(r"\S+\s*|\s+", reply.text) if isinstance(reply.text, str) else reply.text
+    for count, piece in enumerate([*pieces, None]):
+        if reply.hold and count == reply.hold_after:
+            reply.hold.wait(120)
+        if piece is not None:
+            time.sleep(reply.delay)
+            yield delta({"content": piece})
+    if reply.finish is None:
+        return
+    yield delta({}, reply.finish)
+    if reply.usage and asked.get("stream_options", {}).get("include_usage"):
+        sent, received = reply.usage
+        yield event([], usage={"prompt_tokens": sent, "completion_tokens": received, "total_tokens": sent + received})
+    yield b"data: [DONE]\n\n"
