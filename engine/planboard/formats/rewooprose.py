@@ -1,0 +1,84 @@
+"""The text between the calls of a ReWOO plan: labels, a task, and steps written as fields."""
+
+import re
+from dataclasses import dataclass, field
+
+from .written import Lines
+
+_LEAD = r"[ \t\u3000>#*_`+•|-]{0,20}+(?:\d{1,4}[.)、][ \t*_]{0,8}+)?"
+_NUMBER = r"[ \t]?\#?[\d一二三四五六七八九十]{1,4}+"
+_COLON = r"[*_`]{0,3}+[ \t]?[:：][*_]{0,3}+"
+_WORD = r"(?:plan|step|thought|计划|計劃|計畫|规划|步骤|步驟)"
+_LABEL = re.compile(
+    rf"""^{_LEAD}(?:
+        (?P<task>task|question|任务|任務|问题|問題){_COLON}
+        |(?:(?:{_WORD}|task|任务){_NUMBER}|第{_NUMBER}步)(?:{_COLON}|[*_]{{0,3}}+(?:[ \t]?[-–—.、，,)]|[ \t]*+$))
+        |{_WORD}(?:{_COLON}|[*_]{{0,3}}+[ \t]*+$))
+    |(?<![^\s.;。；\])）】*])(?:\*\*)?(?-i:Plan|Step|计划|步骤)(?:{_NUMBER})?{_COLON}""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_FIELD = re.compile(
+    rf"""{_LEAD}(?:
+        (?P<input>(?:(?:tool|action)[ _])?input|query|arguments|args|parameters|输入|参数)
+        |(?P<tool>tool(?:[ _]name|\ used)?|action|工具)
+        |(?P<id>(?:output|evidence|result)(?:[ _](?:variable|id))?|variable|(?:store|save)d?\ (?:as|in)
+            |输出|证据|变量|结果)
+        |objective|description|purpose|reason|目的|目标|描述){_COLON}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MARKUP = re.compile(
+    r"^[ \t]*+(?:```\w*+|\#++[ \t]|[-*+>•|][ \t]|\d{1,4}[.)][ \t]|[-*_]{3,}+[ \t]*+$)|\*\*", re.MULTILINE
+)
+
+
+@dataclass
+class Block:
+    """A label such as `Plan 2:` and what follows it, or text that has no label."""
+
+    kind: str
+    """`plan`, `task`, or empty."""
+    line: int
+    text: str
+    fields: dict[str, str] = field(default_factory=dict)
+    """The `tool`, `input` and `id` lines, which `text` leaves out."""
+    field_line: int = 0
+
+
+def find_blocks(text: str, start: int, end: int, lines: Lines) -> list[Block]:
+    labels = list(_LABEL.finditer(text, start, end))
+    cuts = [*(label.start() for label in labels), end]
+    blocks = _with_fields("", lines.at(start), text[start : cuts[0]])
+    for label, cut in zip(labels, cuts[1:], strict=True):
+        body, line = text[label.end() : cut], lines.at(label.start())
+        blocks += [Block("task", line, body)] if label["task"] else _with_fields("plan", line, body)
+    return blocks
+
+
+def plain(text: str) -> str:
+    """A description on one line, without its Markdown."""
+    joined = ""
+    parts = []
+    for line in _MARKUP.sub("", text).splitlines():
+        if line := " ".join(line.split()).strip("`| "):
+            # A heading has no full stop to part it from its paragraph.
+            parts += [". " if joined[-1:].isalnum() and line[0].isupper() else " ", line]
+            joined = line
+    return "".join(parts).strip(" *_`->→:：,，;；(（")
+
+
+def _with_fields(kind: str, first_line: int, body: str) -> list[Block]:
+    """A field that stands a second time starts the next step."""
+    blocks, prose = [Block(kind, first_line, "")], [list[str]()]
+    for number, line in enumerate(body.split("\n"), first_line):
+        found = _FIELD.match(line)
+        if found is None or found.lastgroup is None:
+            prose[-1].append(line[found.end() :] if found else line)
+            continue
+        if found.lastgroup in blocks[-1].fields:
+            blocks.append(Block("plan", number, ""))
+            prose.append([])
+        blocks[-1].fields[found.lastgroup] = line[found.end() :].strip()
+        blocks[-1].field_line = blocks[-1].field_line or number
+    for block, said in zip(blocks, prose, strict=True):
+        block.text = "\n".join(said)
+    return blocks
