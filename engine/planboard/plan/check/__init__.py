@@ -1,17 +1,40 @@
 """Everything that is wrong with a plan, found before it runs. docs/problems.md lists the codes."""
 
-import networkx as nx
-
 from ..model import Document
 from ..problems import Problem
 from ..read import read_plan
 from ..signature import Catalog
 from ..structure import Structure
+from .calls import call_problems
+from .conditions import condition_problems
+from .cycles import cycle_problems
+from .flow import Flow
+from .keys import with_key_fix
+from .loops import lap_problems, loop_problems
+from .names import reference_problems
+from .reach import reach_problems
+from .routes import route_problems
+from .subject import Subject
+from .variables import variable_problems
+
+__all__ = ["check"]
 
 
 def check(document: Document, catalog: Catalog) -> list[Problem]:
-    """All the problems at once. A plan with no error among them can be run."""
-    plan, problems = read_plan(document)
-    if not nx.is_directed_acyclic_graph(Structure(plan, catalog).order):
-        problems.append(Problem("cycle", "The steps wait for each other."))
-    return problems
+    """All the problems at once, errors first. A plan with no error among them can be run."""
+    plan, unread = read_plan(document)
+    subject = Subject(document, Structure(plan, catalog))
+    flow = Flow(subject.structure)
+    problems = [
+        *(with_key_fix(subject, problem) for problem in unread),
+        *call_problems(subject),
+        *reference_problems(subject),
+        *condition_problems(subject),
+        *route_problems(subject),
+        *loop_problems(subject),
+        *cycle_problems(subject, flow),
+        *reach_problems(subject, flow),
+        *lap_problems(subject, flow),
+        *variable_problems(subject, flow),
+    ]
+    return sorted(problems, key=lambda problem: problem.severity != "error")

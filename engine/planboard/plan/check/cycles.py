@@ -1,0 +1,77 @@
+"""Steps, and loops, that wait for each other."""
+
+from collections.abc import Iterator
+
+import networkx as nx
+
+from ..model import END, Step
+from ..problems import Fix, Problem
+from ..structure import Loop
+from ..values import Json
+from .flow import Flow
+from .loops import overlapping
+from .subject import Subject, add_input, error, listed, path_of, set_at
+
+_REPEATS = 3
+
+
+def cycle_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
+    if not flow.has_cycle:
+        return
+    graph = subject.structure.graph
+    knots = [knot for knot in nx.strongly_connected_components(graph) if len(knot) > 1 or graph.has_edge(*[*knot] * 2)]
+    for knot in knots:
+        yield _cycle(subject, knot)
+    if not knots and not overlapping(subject.structure):
+        yield from _waiting_loops(subject)
+
+
+def _cycle(subject: Subject, knot: set[str]) -> Problem:
+    structure = subject.structure
+    first = min((structure.steps[each] for each in knot), key=lambda step: step.position)
+    closing = (structure.steps[each] for each in structure.graph.predecessors(first.id) if each in knot)
+    last = max(closing, key=lambda step: (step.id in structure.routed_from[first.id], step.position))
+    ids = nx.shortest_path(structure.graph, first.id, last.id)
+    chain = " → ".join([*ids, first.id] if len(ids) < 8 else [*ids[:4], "…", last.id, first.id])
+    said = f"{first.id} waits for itself." if first is last else f"These steps wait for each other: {chain}."
+    if last.id in structure.routed_from[first.id]:
+        if not any(first.id in rule.to and not rule.repeat for rule in last.rules):
+            advice = f"on_error cannot lead back. Use retries, or lead to a step with a repeat rule to {first.id}."
+            return error("cycle", f"{said} {advice}", last, path_of(last, "on_error"))
+        advice = f"To loop, give the rule from {last.id} to {first.id} a repeat count."
+        return error("cycle", f"{said} {advice}", last, path_of(last, "route"), _make_repeat(last, first.id))
+    for source, reader in zip([last.id, *ids], ids, strict=False):
+        name = structure.steps[source].save_as
+        if name and name not in structure.steps and name in structure.reads[reader] and name not in structure.variables:
+            advice = f'Add an input named "{name}": that makes it a variable, which starts from the input.'
+            fix = add_input(structure, name)
+            return error("cycle", f"{said} {advice}", structure.steps[reader], path_of(structure.steps[reader]), fix)
+    advice = (
+        "Remove one of the references or depends_on entries. To use a value from an earlier lap, save it with "
+        "save_as, and add an input of that name: that makes it a variable."
+    )
+    return error("cycle", f"{said} {advice}", first, path_of(first))
+
+
+def _make_repeat(step: Step, head: str) -> Fix | None:
+    rules: list[dict[str, Json]] = []
+    for rule in step.rules:
+        if not rule.to or (head in rule.to and len(rule.to) > 1):
+            return None
+        repeat = rule.repeat or (_REPEATS if head in rule.to else None)
+        written = {"when": rule.when, "to": rule.to[0] if len(rule.to) == 1 else list(rule.to), "repeat": repeat}
+        rules.append({key: value for key, value in written.items() if value is not None})
+    fallback = [{"to": END}] * ("repeat" in rules[-1])
+    return set_at(f"Repeat up to {_REPEATS} times", path_of(step, "route"), rules + fallback)
+
+
+def _waiting_loops(subject: Subject) -> Iterator[Problem]:
+    for knot in nx.strongly_connected_components(subject.structure.order):
+        if len(knot) > 1:
+            step_ids = subject.structure.steps
+            heads = sorted((each.head for each in knot if isinstance(each, Loop)), key=lambda id: step_ids[id].position)
+            message = (
+                f"The loops that start at {listed(heads)} wait for each other: each needs a step of the other, and "
+                "sees it only after that loop's last lap. Make them one loop, or let only one need the other."
+            )
+            yield error("loops-wait", message, step_ids[heads[0]], path_of(step_ids[heads[0]]))

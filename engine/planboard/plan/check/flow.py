@@ -1,0 +1,95 @@
+"""Under which choices each step runs, assuming that any rule may hold and any step may fail."""
+
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
+
+import networkx as nx
+
+from ..model import Step
+from ..structure import Node, Structure
+from .ways import ALWAYS, NEVER, Choices, Ways
+
+
+class Flow:
+    """Covers the steps that are neither on a cycle nor after one."""
+
+    def __init__(self, structure: Structure) -> None:
+        self._structure = structure
+        nodes: list[Node] = []
+        with suppress(nx.NetworkXUnfeasible):
+            for generation in nx.topological_generations(structure.order):
+                nodes += generation
+        self.has_cycle = len(nodes) < len(structure.order)
+        self.steps = [structure.steps[node] for node in nodes if isinstance(node, str)]
+        """Each after all that precede it."""
+        bits = {step.id: 1 << index for index, step in enumerate(self.steps)}
+        self.bits = bits
+        self.before: dict[Node, int] = {}
+        """The bits of the steps that precede each step: `Structure.precedes` for many steps at once."""
+        for node in nodes:
+            mask = 0
+            for source in structure.order.predecessors(node):
+                mask |= self.before[source] | (bits[source] if isinstance(source, str) else 0)
+            self.before[node] = mask
+        self.may = Runs(structure, self.steps, generous=True)
+        """What this rules out never happens."""
+
+    @cached_property
+    def can(self) -> "Runs":
+        """What this allows does happen under some choices. It differs from `may` only in very tangled plans."""
+        return self.may if self.may.choices.exact else Runs(self._structure, self.steps, generous=False)
+
+
+class Runs:
+    """A lap is like a run: `repeat` rules are outcomes that lead nowhere, and other steps see the last lap."""
+
+    def __init__(self, structure: Structure, steps: list[Step], *, generous: bool) -> None:
+        self._structure = structure
+        self._generous = generous
+        self.choices = Choices(steps, generous=generous)
+        self.starts: dict[str, Ways] = {}
+        self.calls: dict[str, Ways] = {}
+        """When it starts and has all that it refers to."""
+        self.done: dict[str, Ways] = {}
+        self.routes: dict[str, dict[str, list[Ways]]] = defaultdict(lambda: defaultdict(list))
+        """For each target and source, when each rule between them is taken."""
+        self._errors: dict[str, list[Ways]] = defaultdict(list)
+        self.stuck: list[Step] = []
+        """The steps that never call their tool. Each then counts as `join: any`, so that one fault is one problem."""
+        for step in steps:
+            self._follow(step)
+
+    def taking(self, step: Step, rule: int) -> Ways:
+        return self.choices.all_of(self.done[step.id], self.choices.taking(step, rule))
+
+    def failing(self, step: Step) -> Ways:
+        return self.choices.all_of(self.starts[step.id], self.choices.failing(step))
+
+    def _follow(self, step: Step) -> None:
+        starts, calls = self._entry(step, self._structure.joins_any(step))
+        if calls == NEVER and self._generous:
+            self.stuck.append(step)
+            starts, calls = self._entry(step, True)
+        self.starts[step.id], self.calls[step.id] = starts, calls
+        self.done[step.id] = self.choices.all_of(calls, self.choices.succeeding(step))
+        for index, rule in enumerate(step.rules):
+            for target in () if rule.repeat else rule.targets:
+                self.routes[target][step.id].append(self.taking(step, index))
+        for target in step.on_error:
+            self._errors[target].append(self.failing(step))
+
+    def _entry(self, step: Step, joins_any: bool) -> tuple[Ways, Ways]:
+        """When the step starts, and when it also has all that it refers to."""
+        choices, structure = self.choices, self._structure
+        if sources := set(structure.routed_from[step.id]):
+            rules = (ways for each in self.routes[step.id].values() for ways in each)
+            taken = choices.any_of(*rules, *self._errors[step.id])
+            if joins_any:
+                return taken, taken
+            gates = (self.done[each] for each in step.depends_on if each in self.done and each not in sources)
+            starts = choices.all_of(taken, *gates)
+            return starts, choices.all_of(starts, *(self.done[each] for each in structure.refers_to[step.id]))
+        needs = [self.done[each] for each in structure.needs[step.id]] or [ALWAYS]
+        starts = choices.any_of(*needs) if joins_any else choices.all_of(*needs)
+        return starts, starts

@@ -1,0 +1,98 @@
+"""References that name nothing, and a `for_each` that is no reference."""
+
+import re
+from collections.abc import Iterator
+
+from ..conditions import fillable
+from ..model import ERROR, ITEM, Step
+from ..problems import Fix, KeyPath, Problem
+from ..references import Names, Reference, strings_in
+from ..values import Json, quote
+from .subject import Subject, error, path_of, set_at, warning
+
+_SPECIAL = re.compile(rf"(?<![#\w])#({ITEM}|{ERROR})(?![A-Za-z0-9_])")
+_KNOWN_WHERE = {ITEM: "in the args of a step with for_each", ERROR: "in a step that an on_error leads to"}
+
+
+def reference_problems(subject: Subject) -> Iterator[Problem]:
+    structure = subject.structure
+    for step in subject.steps:
+        in_args, elsewhere = structure.names_at(step), structure.names_at(step, in_args=False)
+        for path, text in _texts_in_args(subject, step):
+            yield from _unknown(subject, step, path, text, in_args)
+            yield from _special_words(step, path, text, in_args)
+        for path, condition in subject.conditions(step):
+            for text in strings_in(fillable(condition)):
+                yield from _unknown(subject, step, path, text, elsewhere)
+        if step.for_each:
+            yield from _for_each(subject, step, step.for_each, elsewhere)
+    for path, text in _texts(structure.plan.result, ("result",)):
+        yield from _unknown(subject, None, path, text, structure.names)
+
+
+def is_one_reference(text: Json, names: Names) -> bool:
+    found = next(names.references(text), None) if isinstance(text, str) else None
+    return found is not None and (found.start, found.end) == (0, len(text))
+
+
+def as_reference(path: KeyPath, text: Json, names: Names) -> Fix | None:
+    """Mends a reference that lacks its `#`, or has white space around it."""
+    mended = "#" + text.strip().removeprefix("#") if isinstance(text, str) else ""
+    fits = is_one_reference(mended, names) and next(names.references(mended)).known
+    return set_at(f"Change to {mended}", path, mended) if fits else None
+
+
+def _texts(value: Json, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
+    if isinstance(value, str) and "#" in value:
+        yield path, value
+    elif isinstance(value, list | dict):
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(each, (*path, key))
+
+
+def _texts_in_args(subject: Subject, step: Step) -> Iterator[tuple[KeyPath, str]]:
+    spec = subject.structure.catalog.find(step.tool)
+    parameters = enumerate(spec.parameters if spec else ())
+    unfilled = {key for index, each in parameters if not each.filled for key in (index, each.name)}
+    for path, text in _texts(step.args, path_of(step, "args")):
+        if (path[3] if len(path) > 3 else 0) not in unfilled:
+            yield path, text
+
+
+def _unknown(subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
+    unknown = {each.name: each for each in names.references(text) if not each.known}
+    for name, reference in unknown.items():
+        numbered = name[:1] == "E" and name[1:].isdecimal()
+        meant = None if numbered else names.near_miss(name) or subject.meant(name, names.all)
+        shown = f"#{{{name[:80]}}}" if reference.braced else f"#{name[:80]}"
+        said = f"{step.id if step else 'The result'} refers to {shown}, which names nothing."
+        escape = f"To keep it as text, write #{shown}."
+        if meant:
+            fix = _correction(step, path, text, reference, meant)
+            yield error("near-miss", f"{said} Did you mean #{meant}? {escape}", step, path, fix)
+        else:
+            advice = "Name a step, an input or a save_as name."
+            yield error("unknown-reference", f"{said} {advice} {escape}", step, path)
+
+
+def _correction(step: Step | None, path: KeyPath, text: str, reference: Reference, meant: str) -> Fix:
+    label = f"Change to #{meant}"
+    if step:
+        return Fix(label, {"op": "replace_reference", "step": step.id, "name": reference.name, "to": meant})
+    return set_at(label, path, text[: reference.start] + text[reference.start :].replace(reference.name, meant, 1))
+
+
+def _special_words(step: Step, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
+    for word in dict.fromkeys(_SPECIAL.findall(text)):
+        if word not in names.all and not names.near_miss(word):
+            message = f"In {step.id}, #{word} is plain text. It is a reference only {_KNOWN_WHERE[word]}."
+            yield warning("plain-text", message, step, path)
+
+
+def _for_each(subject: Subject, step: Step, text: str, names: Names) -> Iterator[Problem]:
+    path = path_of(step, "for_each")
+    if is_one_reference(text, names):
+        yield from _unknown(subject, step, path, text, names)
+    else:
+        message = f'The for_each of {step.id} is {quote(text)}. Write one reference to a list, such as "#E1.items".'
+        yield error("for-each", message, step, path, as_reference(path, text, names))

@@ -1,0 +1,93 @@
+"""The plan under check, and the ways of wording a problem and its fix that all the rules share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..model import Document, Step
+from ..problems import Fix, KeyPath, Problem, nearest
+from ..read import FALLBACK
+from ..structure import Structure
+from ..values import Json
+
+_MOST_SUGGESTIONS = 25
+
+
+class Subject:
+    def __init__(self, document: Document, structure: Structure) -> None:
+        self.document = document
+        self.structure = structure
+        self.steps = structure.plan.steps
+        self._suggestions = 0
+
+    def at(self, path: KeyPath) -> Json:
+        """That part of the document."""
+        value: Json = self.document
+        for part in path:
+            value = value[part]
+        return value
+
+    def written(self, step: Step, key: str) -> Json:
+        """A step's key as the document spells it."""
+        return self.document["steps"][step.position].get(key)
+
+    def lists_rules(self, step: Step) -> bool:
+        route = self.written(step, "route")
+        return isinstance(route, list) and any(isinstance(each, dict) for each in route)
+
+    def rule_path(self, step: Step, index: int, key: str | None = None) -> KeyPath:
+        """Where a rule stands, or its `when` or `to` if the route is written as a list of rules."""
+        route, path = self.written(step, "route"), path_of(step, "route")
+        if isinstance(route, dict):
+            when = step.rules[index].when
+            return (*path, when["equals"] if when else FALLBACK)
+        if self.lists_rules(step):
+            return (*path, index, key) if key else (*path, index)
+        return path
+
+    def conditions(self, step: Step) -> Iterator[tuple[KeyPath, Json]]:
+        if step.accept is not None:
+            yield path_of(step, "accept"), step.accept
+        for index, rule in enumerate(step.rules):
+            if rule.when is not None:
+                yield self.rule_path(step, index, "when"), rule.when
+
+    def meant(self, word: str, known: Iterable[str]) -> str | None:
+        """The known word that was likely meant. Each search reads every name, so only the first few are made."""
+        self._suggestions += 1
+        return nearest(word, known) if self._suggestions <= _MOST_SUGGESTIONS else None
+
+
+def path_of(step: Step, *keys: str | int) -> KeyPath:
+    return ("steps", step.position, *keys)
+
+
+def error(code: str, message: str, step: Step | None, path: KeyPath, fix: Fix | None = None) -> Problem:
+    return Problem(code, message, step.id if step else None, path, fix=fix)
+
+
+def warning(code: str, message: str, step: Step | None, path: KeyPath, fix: Fix | None = None) -> Problem:
+    return Problem(code, message, step.id if step else None, path, "warning", fix=fix)
+
+
+def set_at(label: str, path: KeyPath, value: Json) -> Fix:
+    return Fix(label, {"op": "set_at", "path": list(path), "value": value})
+
+
+def join_any(step: Step) -> Fix:
+    return set_at("Set join: any", path_of(step, "join"), "any")
+
+
+def add_input(structure: Structure, name: str) -> Fix:
+    return set_at(f'Add the input "{name}"', ("inputs",), structure.plan.inputs | {name: None})
+
+
+def rename_key(path: KeyPath, mapping: dict[str, Json], key: str, to: str) -> Fix | None:
+    """Corrects a key of the mapping at `path`, where it stands."""
+    if to in mapping:
+        return None
+    return set_at(f'Change to "{to}"', path, {to if name == key else name: each for name, each in mapping.items()})
+
+
+def listed(names: Sequence[str]) -> str:
+    """A few names for a sentence: "a, b and c"."""
+    shown = [*names[:4], f"{len(names) - 4:,} more"] if len(names) > 5 else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

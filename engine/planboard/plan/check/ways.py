@@ -1,0 +1,102 @@
+"""The sets of choices under which something happens, as bit masks.
+
+Each outcome of each choosing step has a bit. A *way* is a mask of the outcomes that it rules out, so 0 is "always",
+`|` is "and", and a way that rules out every outcome of one step is impossible. `Ways` are alternatives.
+"""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from ..model import Step
+
+Ways: TypeAlias = tuple[int, ...]
+
+NEVER: Ways = ()
+ALWAYS: Ways = (0,)
+_MOST_WAYS = 12
+
+
+class Choices:
+    """Past a dozen alternatives, `generous` choices allow too much and others too little, to keep the cost linear."""
+
+    def __init__(self, steps: Iterable[Step], *, generous: bool) -> None:
+        self._generous = generous
+        self.exact = True
+        self.failures = 0
+        """The bit of every failure that an `on_error` handles."""
+        self._outcomes: dict[str, tuple[int, int]] = {}
+        """For each choosing step: the bit of its first outcome, and the mask of them all. A failure is the last."""
+        self._outcomes_around: list[int] = []
+        self._firsts = self._carries = 0
+        for step in steps:
+            count = max(len(step.rules), 1) + bool(step.on_error)
+            if count > 1:
+                first = 1 << len(self._outcomes_around)
+                carry = first << count
+                self._outcomes[step.id] = (first, carry - first)
+                self._outcomes_around += [carry - first] * (count + 1)
+                self._firsts |= first
+                self._carries |= carry
+                self.failures |= carry >> 1 if step.on_error else 0
+
+    def taking(self, step: Step, rule: int) -> Ways:
+        first, outcomes = self._outcomes.get(step.id, (0, 0))
+        return (outcomes & ~(first << rule),)
+
+    def failing(self, step: Step) -> Ways:
+        return (self._outcomes[step.id][1] & ~self.failures,)
+
+    def succeeding(self, step: Step) -> Ways:
+        return (self._outcomes[step.id][1] & self.failures,) if step.on_error else ALWAYS
+
+    def together(self, left: Ways, right: Ways) -> bool:
+        """Whether both can happen in one run."""
+        return any(self._possible(one | other) for one in left for other in right)
+
+    def all_of(self, *each: Ways) -> Ways:
+        result = ALWAYS
+        for ways in each:
+            if result in (ALWAYS, ways):
+                result = ways
+            elif ways != ALWAYS:
+                joined = dict.fromkeys(one | other for one in result for other in ways)
+                possible = tuple(filter(self._possible, joined))
+                result = possible if 1 in (len(result), len(ways)) else self._simplified(possible)
+        return result
+
+    def any_of(self, *each: Ways) -> Ways:
+        return each[0] if len(each) == 1 else self._simplified(dict.fromkeys(way for ways in each for way in ways))
+
+    def without_failures(self, ways: Ways) -> Ways:
+        """The ways as they are in a run in which no step fails."""
+        return tuple(way & ~self.failures for way in ways if self._possible(way | self.failures))
+
+    def _possible(self, way: int) -> bool:
+        # Adding 1 to a step's bits carries into the spare bit above them only if they are all set.
+        return not (way + self._firsts) & self._carries
+
+    def _simplified(self, ways: Iterable[int]) -> Ways:
+        kept: list[int] = []
+        for way in ways:
+            if any(way | other == way for other in kept):
+                continue
+            while (twin := next((other for other in kept if self._differ_in_one_step(way, other)), None)) is not None:
+                kept.remove(twin)
+                way &= twin
+            kept = [*(other for other in kept if way | other != other), way]
+            if len(kept) > _MOST_WAYS:
+                self.exact = False
+                if not self._generous:
+                    return tuple(kept[:-1])
+                while len(kept) > 1:
+                    kept.append(kept.pop() & kept.pop())
+        return tuple(kept)
+
+    def _differ_in_one_step(self, way: int, other: int) -> bool:
+        outcomes = self._outcomes_around[(way ^ other).bit_length() - 1]
+        return (way ^ other) | outcomes == outcomes
+
+
+def implies(left: Ways, right: Ways) -> bool:
+    """True only if the right always happens when the left does. It may miss some such cases."""
+    return all(any(way | other == way for other in right) for way in left)
