@@ -102,6 +102,9 @@ class Mentions:
                 done = reference.start
         return "#".join([*pieces, text[done:]])
 
+    def refers(self, text: str) -> bool:
+        return any(self._all.references(text))
+
     def as_variables(self, code: str) -> tuple[str, dict[str, Json]]:
         """Code is never filled in, so each reference in it becomes a variable. Gives the code and those arguments."""
         variables: dict[str, Json] = {}

@@ -1,20 +1,31 @@
 """Tells the dialects that open as plans from each other, and from a plan file."""
 
 import re
+from dataclasses import replace
 
-from ..plan.read import PLAN_KEYS
+from ..plan.problems import KeyPath, Problem
+from ..plan.read import PLAN_KEYS, STEP_KEYS
 from ..plan.signature import Catalog
-from . import rewoo
+from ..plan.values import Json, quote
+from . import jsonlist, llmcompiler, planfile, rewoo, routed
+from .literals import Literal, read_literal
 from .opened import Opened
-from .written import blanked
+from .written import Lines, blanked
 
 _THINKING = re.compile(r"\s*+<think>.*?(?:</think>|\Z)", re.DOTALL)
-_FIRST_LINE = re.compile(r"(?:\s++|[#%][^\n]*+|---)*+")
-_PLAN_KEY = re.compile(rf"""["']?(?:{"|".join(PLAN_KEYS)})["']?[ \t]*+:|\{{""")
+_COMMENTS = re.compile(r"(?:\s++|[#%][^\n]*+|---)*+")
+_PLAN_KEY = re.compile(rf"""["']?(?:{"|".join(PLAN_KEYS)})["']?[ \t]*+:""")
 _YAML_STEP = re.compile(
-    r"""^[ \t]*+(?:["']?\w++["']?:[ \t]*+\[|-)[ \t{]*+["']?id["']?[ \t]*+:|^steps:[\s\[]*+[-{][ \t{]*+[a-z_]++:""",
-    re.MULTILINE,
+    r"""^[ \t]*+-[ \t{]*+["']?id["']?[ \t]*+:
+    |^\w++:[ \t]*+\[[ \t]*+\{[ \t]*+id:
+    |^steps:[\s\[]*+[-{][ \t{]*+[a-z_]++:""",
+    re.MULTILINE | re.VERBOSE,
 )
+_FENCED_YAML = re.compile(r"^```(?:ya?ml)?[ \t]*+\n(.*?)(?:^```|\Z)", re.MULTILINE | re.DOTALL)
+_LITERAL = re.compile(
+    r"""(?P<call>[#＃]\w++[ \t]*+[=＝:]|^\d++\.)[^\n]*+|\{(?=\s*+(?:["'#/]|\w++:))|\[(?=\s*+[{#/])""", re.MULTILINE
+)
+_MOST_LITERALS = 1_000
 
 
 def read_dialect(text: str, catalog: Catalog, *, task: str | None = None) -> Opened | None:
@@ -22,11 +33,101 @@ def read_dialect(text: str, catalog: Catalog, *, task: str | None = None) -> Ope
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if thinking := _THINKING.match(text):
         text = blanked(thinking[0]) + text[thinking.end() :]
-    if _is_plan_file(text):
+    start = _past_comments(text)
+    if _PLAN_KEY.match(text, start):
         return None
-    return rewoo.read(text, catalog, task)
+    if text.startswith("{", start):
+        literal = _as_plan(read_literal(text, start))
+        return _read_literal(literal, text, catalog, task) if literal and _is_dialect(literal) else None
+    if yaml_step := _YAML_STEP.search(text):
+        return _fenced_plan_file(text, yaml_step.start())
+    return (
+        read_steps(text, catalog, task=task) or rewoo.read(text, catalog, task) or llmcompiler.read(text, catalog, task)
+    )
 
 
-def _is_plan_file(text: str) -> bool:
-    first = _FIRST_LINE.match(text)
-    return bool((first and _PLAN_KEY.match(text, first.end())) or _YAML_STEP.search(text))
+def read_steps(text: str, catalog: Catalog, *, task: str | None = None) -> Opened | None:
+    """Any JSON or Python literal in the text that holds steps, even one that could be a plan file."""
+    literal = _find_plan(text)
+    return _read_literal(literal, text, catalog, task) if literal else None
+
+
+def _past_comments(text: str) -> int:
+    comments = _COMMENTS.match(text)
+    return comments.end() if comments else 0
+
+
+def _fenced_plan_file(text: str, step_at: int) -> Opened | None:
+    """A plan file as a chat shows it, with prose around it."""
+    fenced = _FENCED_YAML.search(text, 0) if "```" in text[:step_at] else None
+    if fenced is None or not _PLAN_KEY.match(fenced[1], _past_comments(fenced[1])):
+        return None
+    return replace(planfile.read(blanked(text[: fenced.start(1)]) + fenced[1]), dialect="fenced")
+
+
+def _find_plan(text: str) -> Literal | None:
+    """The first literal that holds steps, amid prose or Python. One in a call's input does not count."""
+    at = 0
+    for _ in range(_MOST_LITERALS):
+        while (found := _LITERAL.search(text, at)) and found["call"]:
+            at = found.end()
+        if found is None:
+            break
+        literal = read_literal(text, found.start())
+        if plan := _as_plan(literal):
+            return plan
+        at = max(literal.end, found.end())
+    return None
+
+
+def _as_plan(literal: Literal) -> Literal | None:
+    """The same as a mapping with a list under `steps`, if it holds steps at all."""
+    value = literal.value
+    if isinstance(value, list):
+        return _moved(literal, {"steps": value}, (), ("steps",)) if _are_steps(value) else None
+    if isinstance(value.get("steps"), list):
+        return literal
+    for key in ("plan", "plans", "tasks"):
+        inner = value.get(key)
+        if isinstance(inner, list) and _are_steps(inner):
+            rest = {name: each for name, each in value.items() if name != key}
+            return _moved(literal, {"plan_id": None, **rest, "steps": inner}, (key,), ("steps",))
+        if isinstance(inner, dict) and isinstance(inner.get("steps"), list) and len(value) == 1:
+            return _moved(literal, {"plan_id": None, **inner}, (key,), ())
+    if "steps" not in value and ("plan_id" in value or (literal.fault and "context" in value)):
+        return replace(literal, value={**value, "steps": []})
+    return None
+
+
+def _are_steps(listed: list[Json]) -> bool:
+    keys = {"plan", "evidence", "placeholder", "dependes_on", *STEP_KEYS}
+    return any(isinstance(each, dict) and each.keys() & keys for each in listed)
+
+
+def _moved(literal: Literal, value: Json, old: KeyPath, new: KeyPath) -> Literal:
+    def move(path: KeyPath) -> KeyPath:
+        return (*new, *path[len(old) :]) if path[: len(old)] == old else path
+
+    offsets = {move(path): offset for path, offset in literal.offsets.items()}
+    return replace(literal, value=value, offsets=offsets, stopped_in=move(literal.stopped_in))
+
+
+def _is_dialect(literal: Literal) -> bool:
+    return routed.fits(literal.value) or jsonlist.fits(literal.value["steps"])
+
+
+def _read_literal(literal: Literal, text: str, catalog: Catalog, task: str | None) -> Opened:
+    lines = Lines(text)
+    read = jsonlist.read if jsonlist.fits(literal.value["steps"]) else routed.read
+    opened = read(literal, lines, catalog, task)
+    problems = [
+        Problem("duplicate-key", f"{quote(key)} stands twice in one mapping. Remove one.", line=lines.at(offset))
+        for key, offset in literal.repeated[:100]
+    ]
+    broken = literal.broken_step
+    if broken is not None and opened.document:
+        path, step_id = ("steps", broken), opened.document["steps"][broken]["id"]
+        message = f"{literal.fault} {step_id} is unfinished, and nothing after it was read. Mend the text, or the step."
+        problems.append(Problem("syntax", message, step_id, path, line=lines.at(literal.end)))
+        opened = replace(opened, problems=[each for each in opened.problems if each.path != path])
+    return replace(opened, problems=[*problems, *opened.problems])

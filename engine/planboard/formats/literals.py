@@ -52,6 +52,14 @@ class Literal:
     """Why reading stopped early, at `end` and inside the part `stopped_in`."""
     stopped_in: KeyPath = ()
 
+    @property
+    def broken_step(self) -> int | None:
+        """The index of the step that a fault falls in: one past the last, if it falls outside them."""
+        if self.fault is None:
+            return None
+        index = self.stopped_in[1] if self.stopped_in[:1] == ("steps",) and self.stopped_in[1:] else None
+        return index if isinstance(index, int) else len(self.value["steps"])
+
 
 class _Stop(Exception):
     pass
@@ -97,6 +105,15 @@ def holds_code(value: Json) -> bool:
     if isinstance(value, list | dict):
         return any(map(holds_code, value.values() if isinstance(value, dict) else value))
     return isinstance(value, Code)
+
+
+def as_data(value: Json) -> Json:
+    """The value with the text of each `Code` in its place."""
+    if isinstance(value, list):
+        return [as_data(each) for each in value]
+    if isinstance(value, dict):
+        return {key: as_data(each) for key, each in value.items()}
+    return value.text if isinstance(value, Code) else value
 
 
 class _Reader:
@@ -154,9 +171,8 @@ class _Reader:
             holder.append(self._code(start))
         else:
             holder.append(self._atom())
-        if self.kind == "mark" and not self._at_end_of_value() and self.token not in "{:，：":
-            holder[-1] = self._code(start)
-        elif self.kind == "word" and self.token in ("if", "for", "or", "and", "in", "is", "not"):
+        operator = self.kind == "mark" and not self._at_end_of_value() and self.token not in "{:，：`"
+        if operator or self.token in ("if", "for", "or", "and", "in", "is", "not"):
             holder[-1] = self._code(start)
 
     def _entry(self, mapping: dict[str, Json], path: KeyPath) -> None:
@@ -209,7 +225,7 @@ class _Reader:
         return self.kind == "end" or self.token in (",", *_CLOSERS.values())
 
     def _place(self, path: KeyPath, at: int) -> None:
-        if len(path) <= 5:
+        if len(path) <= 6:
             self.read.offsets[path] = at
 
     def _stop(self, wanted: str) -> _Stop:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..plan.signature import Catalog
+from .assemble import is_calculator
 from .written import CUT_OFF, NO_CALL, Lines, WrittenStep
 
 _DECORATION = r"[ \t\u00a0\u3000*`]{0,12}+"
@@ -27,6 +28,7 @@ _GOES_ON = re.compile(
 _VALUE_END = re.compile(
     r"\n[ \t]*\n|\n```|^\W*(?i:plan|step|task)\b|(?i:\bplan)\s?\d*[:：]|\n\W*(?:计划|步骤)", re.MULTILINE
 )
+_ARITHMETIC = re.compile(r"(?:[-+*/×÷^()\d.%$ \t]|#\w++)++")
 _LINE_LEAD = re.compile(r"[\s>*`_+•|-]*+(?:\d+[.)][\s*`]*+)?")
 
 
@@ -67,7 +69,7 @@ def find_steps(text: str, lines: Lines, catalog: Catalog) -> Iterator[Span]:
             rest = text[done : max(done, min(lines.end_of(done), following))]
             if not step.fault and _GOES_ON.match(rest):
                 done += len(rest)
-                step.tool, step.input, step.fault = "", text[head.match.end() : done].strip(), NO_CALL
+                _read_compound(step, text[head.match.end() : done].strip(), rest, catalog)
             call = (step.tool.casefold(), step.input)
             repeated = call in seen.setdefault(key, [])[-20:]
             seen[key].append(call)
@@ -183,6 +185,15 @@ def _closing(text: str, start: int, limit: int, lines: Lines, opener: str) -> in
         if re.search(rf"(?:[{re.escape(closers)}]{{2}}|\)[^{re.escape(openers)})]*[{re.escape(closers)}])\Z", line):
             return start + len(line) - 1
     return close
+
+
+def _read_compound(step: WrittenStep, whole: str, rest: str, catalog: Catalog) -> None:
+    """A call with more after it. `Calculator[4 - 1] * 6` is one sum, and `Search[a] + Search[b]` is no one call."""
+    rest = rest.partition("=")[0].rstrip(" .;*`").replace(f"{step.tool}[", "(").replace("]", ")")
+    if is_calculator(step.tool, catalog) and "=" not in step.input and _ARITHMETIC.fullmatch(rest):
+        step.input = f"({step.input}){rest}"
+    else:
+        step.tool, step.input, step.fault = "", whole, NO_CALL
 
 
 def _reads_as_result(call: re.Match[str], catalog: Catalog) -> bool:

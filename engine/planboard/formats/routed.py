@@ -1,0 +1,262 @@
+"""Routed JSON: a `context`, and steps with `depends_on`, `accept`, `save_as` and a `route` from output to next step."""
+
+import keyword
+import re
+from collections import defaultdict
+
+from ..plan import limits
+from ..plan.model import END, Document
+from ..plan.problems import KeyPath, Problem, did_you_mean
+from ..plan.read import FALLBACK
+from ..plan.signature import Catalog
+from ..plan.values import Json, as_text, quote
+from .arguments import Mentions, as_name, map_text
+from .assemble import TASK, number_steps, too_many_steps
+from .literals import Code, Literal, as_data, holds_code
+from .opened import Opened
+from .routes import complete_routes
+from .written import Lines
+
+ROUTED = "routed"
+
+_NEEDS = ("depends_on", "dependes_on", "dependsOn", "dependencies")
+_LAMBDA = re.compile(r"\s*lambda\b([^:]*):")
+_DOTTED_NAME = re.compile(r"[^\W\d][\w.]*")
+
+
+def fits(plan: dict[str, Json]) -> bool:
+    steps = plan.get("steps")
+    misspelled = isinstance(steps, list) and any(isinstance(each, dict) and "dependes_on" in each for each in steps)
+    return misspelled or "context" in plan or "plan_id" in plan
+
+
+def read(literal: Literal, lines: Lines, catalog: Catalog, task: str | None) -> Opened:
+    """The literal is a mapping with a list under `steps`."""
+    if len(literal.value["steps"]) > limits.STEPS:
+        return too_many_steps(ROUTED)
+    reader = _Reader(literal, catalog, task)
+    document = reader.document()
+    renamed: dict[str | int, str] = {"context": "inputs", **dict.fromkeys(_NEEDS, "depends_on")}
+    places: dict[KeyPath, int] = {}
+    for path, offset in literal.offsets.items():
+        depth = 2 if path[:1] == ("steps",) else 0
+        known = tuple(renamed.get(key, key) if at == depth else key for at, key in enumerate(path))
+        places[known] = lines.at(offset)
+    places.setdefault(("steps", len(literal.value["steps"])), lines.at(literal.end))
+    problems = [*reader.problems, *complete_routes(document, catalog)]
+    return Opened(document, problems, ROUTED, places)
+
+
+class _Reader:
+    def __init__(self, literal: Literal, catalog: Catalog, task: str | None) -> None:
+        self.plan: dict[str, Json] = literal.value
+        self.catalog, self.broken = catalog, literal.broken_step
+        self.problems: list[Problem] = []
+        self.steps: list[dict[str, Json]] = [
+            {key: value for key, value in each.items() if value not in (None, "", [], {})}
+            if isinstance(each, dict)
+            else {"name": as_data(each)}
+            for each in self.plan["steps"] + [{}] * (self.broken == len(self.plan["steps"]))
+        ]
+        written = [_text(step.get("id")) for step in self.steps]
+        self.ids = number_steps([as_name(each, "T") if each else "" for each in written], "T")
+        self.step_named = {each: each for each in self.ids} | dict(zip(written, self.ids, strict=True))
+        self.step_named.pop("", None)
+        saved = {name: as_name(name, "_") for step in self.steps if (name := _text(step.get("save_as")))}
+        self.inputs: dict[str, Json] = {}
+        self.values = dict(saved)
+        """The names that a list argument may stand for, as written and as the plan has them."""
+        self._read_inputs(set(saved), task)
+        not_numbers = {key: name for key, name in self.step_named.items() if not key[0].isdigit()}
+        self.mentions = Mentions({**not_numbers, **self.values, **{name: name for name in self.values.values()}})
+        self.routed_from: dict[str, list[str]] = defaultdict(list)
+
+    def document(self) -> Document:
+        steps = [self._outline(step_id, raw) for step_id, raw in zip(self.ids, self.steps, strict=True)]
+        position = {step_id: index for index, step_id in enumerate(self.ids)}
+        for step in steps:
+            for target in _targets(step.get("route")):
+                if position.get(target, -1) > position[step["id"]] and step["id"] not in self.routed_from[target]:
+                    self.routed_from[target].append(step["id"])
+        for index, (step, raw) in enumerate(zip(steps, self.steps, strict=True)):
+            self._add_call(step, raw, index)
+        skipped = ("plan_id", "context", "inputs", "steps", *[TASK] * (TASK in self.inputs))
+        rest = {key: as_data(value) for key, value in self.plan.items() if key not in skipped}
+        return {**rest, **({"inputs": self.inputs} if self.inputs else {}), "steps": steps}
+
+    def _read_inputs(self, saved: set[str], task: str | None) -> None:
+        given: dict[str, Json] = {TASK: self.plan[TASK]} if TASK in self.plan else {}
+        for key in ("inputs", "context"):
+            if isinstance(self.plan.get(key), dict):
+                given |= self.plan[key]
+            elif self.plan.get(key) is not None:
+                message = f'"{key}" is {quote(as_data(self.plan[key]))}. Write it as a mapping of names to values.'
+                self.problems.append(Problem("shape", message, path=("inputs",)))
+        for key, value in (given | ({TASK: task} if task else {})).items():
+            # An empty slot for a step to fill is no input.
+            if value is not None or key not in saved:
+                self.values[key] = as_name(key, "_")
+                self.inputs[self.values[key]] = None if holds_code(value) else value
+
+    def _outline(self, step_id: str, raw: dict[str, Json]) -> dict[str, Json]:
+        """The step with all but its call. Keys that are not known stay, for the check to name."""
+        step: dict[str, Json] = {"id": step_id}
+        for key, value in raw.items():
+            if key in _NEEDS:
+                listed = value if isinstance(value, list) else _text(value).split(",")
+                step["depends_on"] = [*step.get("depends_on", []), *map(self._target, listed)]
+            elif key == "route":
+                step[key] = self._route(value)
+            elif key == "on_error":
+                step[key] = self._target(value)
+            elif key == "save_as":
+                step[key] = self.values.get(_text(value))
+            elif key == "accept":
+                step[key] = self._accept(value)
+            elif key in ("name", "output", "description"):
+                step[key] = _text(value)
+            elif key != "id":
+                step[key] = as_data(value)
+        return step
+
+    def _target(self, value: Json) -> Json:
+        if isinstance(value, list):
+            return [self._target(each) for each in value]
+        name = _text(value)
+        if name in self.step_named or name.lstrip("#") in self.step_named:
+            return self.step_named.get(name) or self.step_named[name.lstrip("#")]
+        if value is None or name.casefold() in ("end", "__end__"):
+            return END
+        return as_name(name, "T") if name.isdecimal() else name
+
+    def _route(self, route: Json) -> Json:
+        if isinstance(route, dict):
+            return {key: self._target(target) for key, target in route.items()}
+        if isinstance(route, list) and any(isinstance(rule, dict) for rule in route):
+            return [
+                {**as_data(rule), "to": self._target(rule["to"])}
+                if isinstance(rule, dict) and "to" in rule
+                else as_data(rule)
+                for rule in route
+            ]
+        return self._target(route)
+
+    def _accept(self, accept: Json) -> Json:
+        if _LAMBDA.match(_text(accept)):
+            return _text(accept)
+        if isinstance(accept, Code):
+            # A function's name must not be taken for a sentence to put to a model.
+            return {"tool": self._tool_name(accept.text)}
+        return self.mentions.bind(accept) if isinstance(accept, str) else as_data(accept)
+
+    def _tool_name(self, written: str) -> str:
+        """`helpers.detect_upper` is the workspace's `detect_upper`."""
+        last = written.rpartition(".")[2]
+        return (
+            last
+            if _DOTTED_NAME.fullmatch(written) and written not in self.catalog and last in self.catalog
+            else written
+        )
+
+    def _add_call(self, step: dict[str, Json], raw: dict[str, Json], index: int) -> None:
+        tool, path = _text(raw.get("tool")), ("steps", index)
+        if index == self.broken:
+            step.pop("tool", None)
+            step["name"] = f"{step.get('name') or tool} (unfinished)".strip()
+            return
+        spec = self.catalog.find(self._tool_name(tool))
+        given = raw.get("args")
+        args = self._args(given, step["id"], (*path, "args"), plain_text=not tool)
+        if spec and args is not None and not spec.misfits(given):
+            # Code is no place for references.
+            kept = {
+                name: as_data(v) for name, v in spec.name_arguments(given).items() if not spec.parameter(name).filled
+            }
+            args = {**spec.name_arguments(args), **kept} if kept else args
+        if signature := _LAMBDA.match(tool):
+            step["tool"], step["args"] = "python", self._lambda_call(tool, signature[1], args)
+        elif tool:
+            step["tool"] = self._tool_name(tool)
+            step |= {} if args is None else {"args": args}
+        elif any(step.get(key) for key in ("name", "description", "output")) or args:
+            step["tool"], step["args"] = "llm", self._prompt(step, args)
+
+    def _args(self, args: Json, step_id: str, path: KeyPath, *, plain_text: bool) -> Json:
+        if isinstance(args, dict):
+            for key, value in args.items():
+                if isinstance(value, str) and value in self.values:
+                    message = f'{quote(value)} is passed as text. Write "#{self.values[value]}" to pass its value.'
+                    self.problems.append(Problem("literal-argument", message, step_id, (*path, key), "warning"))
+            return self._value(args)
+        if not isinstance(args, list):
+            return f"#{self.values[args]}" if isinstance(args, str) and args in self.values else self._value(args)
+        bound = []
+        for position, each in enumerate(args):
+            bound.append(
+                f"#{self.values[each]}" if isinstance(each, str) and each in self.values else self._value(each)
+            )
+            if isinstance(each, str) and not self.mentions.refers(bound[-1]) and not plain_text:
+                advice = did_you_mean(each, self.values) if len(self.problems) < 100 else ""
+                message = (
+                    f"{quote(each)} is neither in the context nor saved by a step, so it is passed as text.{advice}"
+                )
+                self.problems.append(Problem("literal-argument", message, step_id, (*path, position), "warning"))
+        return bound
+
+    def _value(self, value: Json) -> Json:
+        """A Python variable is a reference. Other code becomes one that names nothing, which the check refuses."""
+        if isinstance(value, list):
+            return [self._value(each) for each in value]
+        if isinstance(value, dict):
+            return {key: self._value(each) for key, each in value.items()}
+        if isinstance(value, Code):
+            name = self.values.get(value.text)
+            return f"#{name}" if name else "#{" + re.sub(r"[{}#.\s]+", " ", value.text) + "}"
+        return map_text(value, self.mentions.bind)
+
+    def _lambda_call(self, source: str, parameters: str, args: Json) -> dict[str, Json]:
+        """The `python` tool's arguments: the lambda, called with a variable for each argument."""
+        names = [each.strip() for each in parameters.split(",") if each.strip()]
+        if args is None:
+            args = [f"#{self.values[name]}" for name in names] if all(name in self.values for name in names) else []
+        given = args if isinstance(args, dict) else dict(enumerate(args if isinstance(args, list) else [args]))
+        variables: dict[str, Json] = {}
+        passed = []
+        for position, (key, value) in enumerate(given.items()):
+            name = key if isinstance(key, str) else names[key] if key < len(names) else ""
+            usable = name.isidentifier() and not keyword.iskeyword(name) and name not in ("code", *variables)
+            variable = name if usable else f"argument_{position + 1}"
+            variables[variable] = value
+            passed.append(f"{key}={variable}" if isinstance(key, str) else variable)
+        return {"code": f"({source.strip()})({', '.join(passed)})", **variables}
+
+    def _prompt(self, step: dict[str, Json], args: Json) -> str:
+        routers = self.routed_from[step["id"]]
+        evidence = [each for each in step.get("depends_on", routers) if isinstance(each, str) and each in self.ids]
+        if len(routers) > 1 and set(routers) & set(evidence):
+            step.setdefault("join", "any")  # only one of the ways here may have run
+        route = step.get("route")
+        choices = [key for key in route if key != FALLBACK] if isinstance(route, dict) else []
+        bind = self.mentions.bind
+        given = args if isinstance(args, list) else [args] if args else []
+        parts = [
+            bind("\n".join(step[key] for key in ("name", "description") if step.get(key))),
+            "\n".join(f"{name}: #{name}" for name in self.inputs),
+            "\n".join(as_text(each) for each in given if as_text(each).removeprefix("#") not in self.inputs),
+            "\n".join(f"Result of {each}: #{each}" for each in evidence),
+            bind(f"Reply with: {step['output']}") if step.get("output") else "",
+            bind(f"If one of these applies, reply with it alone: {', '.join(choices)}") if choices else "",
+        ]
+        return "\n\n".join(filter(None, parts))
+
+
+def _text(value: Json) -> str:
+    return "" if value is None else as_text(as_data(value)).strip()
+
+
+def _targets(route: Json) -> list[str]:
+    if isinstance(route, list):
+        return [target for each in route for target in _targets(each.get("to") if isinstance(each, dict) else each)]
+    if isinstance(route, dict):
+        return _targets(list(route.values()))
+    return [route] if isinstance(route, str) else []

@@ -1,0 +1,92 @@
+"""Reading a model's reply as a plan, and finding what to tell the model about it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..formats.assemble import TASK, is_calculator, number_steps
+from ..formats.dialects import read_dialect, read_steps
+from ..formats.opened import Opened
+from ..formats.opening import checked
+from ..formats.written import CUT_OFF
+from ..plan.errors import StepError
+from ..plan.model import Document
+from ..plan.problems import Problem
+from ..plan.read import read_plan
+from ..plan.signature import Catalog, ToolSpec
+from ..plan.structure import Structure
+from ..plan.values import as_text, quote
+from ..tools.maths.parse import RELATIONS, parse
+
+NOT_ARITHMETIC = "not-arithmetic"
+
+
+def read_reply(text: str, task: str, catalog: Catalog) -> Opened | None:
+    """In whichever dialect the model wrote, though it was asked for one."""
+    opened = read_dialect(text, catalog, task=task) or read_steps(text, catalog, task=task)
+    return opened if opened and opened.document.get("steps") else None
+
+
+def draft(text: str, task: str, catalog: Catalog) -> Document | None:
+    """The whole steps of a reply that is still arriving."""
+    opened = read_reply(text, task, catalog)
+    if opened is None:
+        return None
+    steps = [
+        step for step in opened.document["steps"] if isinstance(step, dict) and step.get("tool") not in (None, "solve")
+    ]
+    return {"inputs": {TASK: task}, "steps": steps} if steps else None
+
+
+def review(text: str, task: str, catalog: Catalog, offered: Sequence[ToolSpec], *, cut_off: bool) -> Opened:
+    opened = read_reply(text, task, catalog)
+    if opened is None:
+        message = f"The reply {quote(text.strip(), 80)} has no steps. Each step must call a tool."
+        return Opened({"inputs": {TASK: task}, "steps": []}, [Problem("no-steps", message, path=("steps",), line=1)])
+    if cut_off and not any(each.code in (CUT_OFF, "syntax", "second-task") for each in opened.problems):
+        opened = _with_missing_end(opened, text.count("\n") + 1)
+    structure = Structure(read_plan(opened.document)[0], catalog)
+    more = [*_not_offered(structure, offered), *_not_arithmetic(structure)]
+    return checked(replace(opened, problems=[*opened.problems, *more]), catalog)
+
+
+def _with_missing_end(opened: Opened, line: int) -> Opened:
+    """A reply that is cut off between two steps looks whole. A step with no tool marks the place."""
+    steps = opened.document["steps"]
+    step_id = number_steps([*(as_text(step.get("id")) for step in steps), ""], "E")[-1]
+    message = f"The reply was cut off, and {step_id} stands for what is missing. Finish the plan, or make it shorter."
+    return replace(
+        opened,
+        document={**opened.document, "steps": [*steps, {"id": step_id, "name": "(unfinished)"}]},
+        problems=[*opened.problems, Problem(CUT_OFF, message, step_id, ("steps", len(steps)), line=line)],
+    )
+
+
+def _not_offered(structure: Structure, offered: Sequence[ToolSpec]) -> Iterator[Problem]:
+    names = [tool.name for tool in offered]
+    for step in structure.plan.steps:
+        tool = structure.catalog.find(step.tool)
+        if step.tool and not structure.is_solver(step) and (tool is None or tool.name not in names):
+            message = f"{step.id} uses {quote(step.tool)}, which is not on offer. Use one of: {', '.join(names)}."
+            code = "tool-not-offered" if tool else "unknown-tool"
+            yield Problem(code, message, step.id, ("steps", step.position, "tool"))
+
+
+def _not_arithmetic(structure: Structure) -> Iterator[Problem]:
+    """The check passes words to the calculator, which then fails. A model can mend that before anything runs."""
+    for step in structure.plan.steps:
+        tool = structure.catalog.find(step.tool)
+        written = tool.name_arguments(step.args).get("expression") if tool else None
+        if not is_calculator(step.tool, structure.catalog) or not isinstance(written, str):
+            continue
+        expression = written
+        for reference in reversed(list(structure.names.scan(written))):
+            expression = f"{expression[: reference.start]}(2){expression[reference.end :]}"
+        try:
+            question = parse(expression)
+            equation = any(isinstance(part, list) and part[0] in RELATIONS for part in question.parts)
+            fault = f"{quote(question.unknowns[0])} is no number" if question.unknowns and not equation else None
+        except StepError as error:
+            fault = str(error)
+        if fault and expression != "(2)":
+            message = f"The calculator cannot work out {quote(written)} in {step.id}: {fault}. Write only arithmetic."
+            yield Problem(NOT_ARITHMETIC, message, step.id, ("steps", step.position, "args"), "warning")
