@@ -1,1 +1,19 @@
 """Build, check and run plans for LLM agents."""
+
+from .api import LoadedPlan, load, parse
+from .plan.errors import InputError, PlanboardError, StorageError
+from .plan.problems import InvalidPlan, Problem
+from .run.records import Run, StepRecord
+
+__all__ = [
+    "InputError",
+    "InvalidPlan",
+    "LoadedPlan",
+    "PlanboardError",
+    "Problem",
+    "Run",
+    "StepRecord",
+    "StorageError",
+    "load",
+    "parse",
+]

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Protocol
 
 import regex
@@ -36,7 +37,7 @@ class Oracle(Protocol):
 
     async def python(self, code: str, value: Json) -> bool: ...
     async def tool(self, name: str, value: Json) -> bool: ...
-    async def judge(self, sentence: str, value: Json) -> bool: ...
+    async def model(self, sentence: str, value: Json) -> bool: ...
 
 
 def expand(condition: Json) -> dict[str, Json]:
@@ -68,6 +69,20 @@ def leaves(condition: Json) -> Iterator[tuple[str, Json]]:
 def fillable(condition: Json) -> list[Json]:
     """The operands in which references count."""
     return [] if condition is None else [operand for key, operand in leaves(condition) if key != "python"]
+
+
+def filled(condition: Json, fill: Callable[[Json], Json]) -> dict[str, Json]:
+    """The condition as it is shown once tested: with values for its references, but still naming its subject."""
+    shown = dict(expand(condition))
+    for key, operand in shown.items():
+        if key == "not":
+            shown[key] = filled(operand, fill)
+        elif key == "any":
+            shown[key] = [filled(inner, fill) for inner in operand]
+        elif key not in ("of", "python"):
+            with suppress(StepError):  # a test that was never reached may name a missing field
+                shown[key] = fill(operand)
+    return shown
 
 
 def describe(condition: Json) -> str:
@@ -121,7 +136,7 @@ async def _test(key: str, operand: Json, value: Json, fill: Callable[[Json], Jso
         case "tool":
             return await oracle.tool(as_text(operand), value)
         case "judge":
-            return await oracle.judge(as_text(operand), value)
+            return await oracle.model(as_text(operand), value)
     left, right = as_number(value), as_number(operand)
     if left is None or right is None:
         raise StepError(f'{quote(value if left is None else operand)} is not a number, so "{key}" cannot compare it.')

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from .errors import InputError
 from .values import Json
 
 KeyPath: TypeAlias = tuple[str | int, ...]
@@ -32,8 +33,23 @@ class Problem:
     fix: Fix | None = None
 
 
+class InvalidPlan(InputError):
+    """A plan that cannot run. The message is its first error; `problems` has them all."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        first, more = problems[0], len(problems) - 1
+        others = f" (And {more} more {'problem' if more == 1 else 'problems'}.)" if more else ""
+        super().__init__(f"{f'Line {first.line}: ' if first.line else ''}{first.message}{others}")
+        self.problems = problems
+
+
 def errors_in(problems: Iterable[Problem]) -> list[Problem]:
     return [problem for problem in problems if problem.severity == "error"]
+
+
+def refuse_errors(problems: Iterable[Problem]) -> None:
+    if errors := errors_in(problems):
+        raise InvalidPlan(errors)
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Final, TypeAlias
 
 from .errors import StepError
-from .limits import NAME_LENGTH
-from .values import Json, as_text, quote
+from .limits import ARGUMENT_BYTES, NAME_LENGTH
+from .values import Json, as_text, quote, size_of
 
 ABSENT: Final = object()
 """What a lookup gives, under `join: any`, for a step that is not done."""
@@ -120,6 +120,8 @@ class Names:
             return render(texts, values)
         if whole:
             return values[0]
+        if size_of(values, ARGUMENT_BYTES) > ARGUMENT_BYTES:
+            raise StepError(f"The filled-in text is over the limit of {ARGUMENT_BYTES:,} characters.")
         return texts[0] + "".join(as_text(each) + text for each, text in zip(values, texts[1:], strict=True))
 
 

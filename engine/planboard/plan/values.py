@@ -57,6 +57,17 @@ def same(left: Json, right: Json) -> bool:
     return number is not None and number == as_number(right)
 
 
+def size_of(value: Json, enough: int) -> int:
+    """About how many characters the value takes as JSON. Counting stops once it is past `enough`."""
+    size, unseen = 0, [value]
+    while unseen and size <= enough:
+        each = unseen.pop()
+        size += len(each) + 2 if isinstance(each, str) else 4
+        if isinstance(each, list | dict):
+            unseen += [*each, *each.values()] if isinstance(each, dict) else each
+    return size
+
+
 def json_or_text(text: str) -> Json:
     """What a person typed: JSON if it is that, else the text itself."""
     try:
@@ -65,3 +76,8 @@ def json_or_text(text: str) -> Json:
     except (ValueError, RecursionError):
         return text
     return value
+
+
+def identical(left: Json, right: Json) -> bool:
+    """Stricter than `==`, for which 1 is true."""
+    return left is right or (left == right and as_text([left]) == as_text([right]))

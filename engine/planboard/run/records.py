@@ -39,6 +39,8 @@ class Verdict(TypedDict):
     when: Json
     to: str | list[str]
     held: bool | None
+    filled: NotRequired[Json]
+    """`when` with the values of its references, if it has any."""
     repeat: NotRequired[int]
     spent: NotRequired[bool]
 
@@ -70,6 +72,9 @@ class Call(TypedDict, total=False):
     """A step makes the one call "", or with `for_each` the calls "0", "1" and so on."""
 
     attempts: list[Attempt]
+    tries: int
+    """How many attempts count against `retries`. A resumed step starts at none."""
+    done: bool
     output: Json
     """Set for an item of `for_each` once it is done."""
     args: dict[str, Json]
@@ -77,6 +82,7 @@ class Call(TypedDict, total=False):
     wait: Wait | None
     approved: bool
     rejected: bool
+    answered: bool
     answer: Json
     by: str | None
     """Who approved, rejected or answered, if people sign in."""
@@ -91,6 +97,8 @@ class StepRecord(TypedDict):
     args: Json
     """Filled in, by name. With `for_each`, a list of those."""
     output: Json
+    produced: bool
+    """Whether `output` holds a value. It is evidence only once the step is done."""
     error: str | None
     started: float | None
     ended: float | None
@@ -110,6 +118,8 @@ class StepRecord(TypedDict):
     marks: list[Mark]
     usage: Usage | None
     calls: dict[str, Call]
+    judging: list[Exchange]
+    """The requests that `judge` conditions made."""
 
 
 class RunState(TypedDict):
@@ -147,6 +157,8 @@ class RunSetup(TypedDict):
     parent: str | None
     """The run whose `plan` step this is."""
     fork_of: str | None
+    rerun: list[str]
+    """The steps of a fork that run again although nothing changed for them."""
     batch: str | None
     answers: dict[str, Json] | None
     """If set, nobody is there to ask. Each step's answer is here, with true or false for an approval, or it fails."""
@@ -158,6 +170,7 @@ def blank_record(step_id: str, lap: int) -> StepRecord:
     return StepRecord(
         id=step_id, lap=lap, status="pending", tool="", args={}, output=None, error=None, started=None, ended=None,
         why="", causes=[], sources={}, rules=[], rule=None, to=[], hold=None, marks=[], usage=None, calls={},
+        produced=False, judging=[],
     )  # fmt: skip
 
 
@@ -219,6 +232,11 @@ class Run:
         return {record["id"]: record for record in sorted(self.steps, key=lambda record: record["lap"])}
 
     @property
+    def seconds(self) -> float | None:
+        started, ended = self.state["started"], self.state["ended"]
+        return None if started is None or ended is None else ended - started
+
+    @property
     def usage(self) -> Usage | None:
         spent = [record["usage"] for record in self.records.values() if record["usage"]]
         return total_usage([*(exchange["usage"] for exchange in self.setup["planning"]), *spent])
@@ -238,3 +256,8 @@ class Run:
             "parent": self.setup["parent"],
             "steps": self.steps,
         }
+
+
+def given_for(by_step: dict[str, Json], key: Key) -> str | None:
+    """The entry of `pins` or `answers` that applies to a step in a lap."""
+    return next((name for name in (f"{key[0]}@{key[1]}", key[0]) if name in by_step), None)

@@ -1,0 +1,33 @@
+"""The `planboard` command."""
+
+import click
+
+from . import history, plans, running
+from .ui import ui
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="planboard", prog_name="planboard")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Build, run and debug plans for LLM agents. With no command, open the app.
+
+    Exit codes: 0 done, 1 failed, 2 invalid input, 3 waiting or paused.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(ui)
+
+
+for command in (
+    ui,
+    plans.init,
+    plans.check,
+    running.run,
+    running.ask,
+    running.resume,
+    running.fork,
+    history.runs,
+    history.show,
+    history.diff,
+):
+    main.add_command(command)

@@ -1,0 +1,69 @@
+"""Watching a run from a terminal until it ends or needs a person."""
+
+from contextlib import suppress
+
+from ..plan.errors import InputError
+from ..plan.values import as_text, quote
+from ..run.records import Run, StepRecord
+from .console import DONE, FAILED, WAITING, Console
+
+_ENDED = ("done", "failed", "skipped", "blocked")
+
+
+def follow(console: Console, run_id: str, after: int = 0) -> int:
+    """Tell of each step that ends after event `after`, then give the outcome and exit code. Ctrl-C stops the run."""
+    runner = console.runner
+    run = Run(run_id, runner.read(run_id).setup)
+    try:
+        ended = False
+        while not ended:
+            ended = runner.settles(run_id, within=0.1)
+            for event in runner.events(run_id, run.seq):
+                run.apply(event)
+                if (
+                    event["seq"] > after
+                    and event["type"] == "step"
+                    and event.get("status") in _ENDED
+                    and not console.as_json
+                ):
+                    console.say(step_line(run.records[event["id"], event["lap"]]))
+    except KeyboardInterrupt:
+        with suppress(InputError):  # it has just ended
+            runner.send(run_id, {"do": "stop"})
+        run = runner.wait(run_id)
+    console.print_json(run.as_json())
+    if run.status == "done":
+        console.print(as_text(run.result))
+    if run.status != "done" or not console.as_json:
+        console.say(outcome(console, run))
+    return {"done": DONE, "waiting": WAITING, "paused": WAITING}.get(run.status, FAILED)
+
+
+def step_line(record: StepRecord) -> str:
+    name = record["id"] + (f" (lap {record['lap']})" if record["lap"] > 1 else "")
+    detail = record["error"] or (quote(record["output"], 80) if record["produced"] else record["why"])
+    route = f" -> {', '.join(record['to'])}" if record["to"] else ""
+    marks = f" [{', '.join(record['marks'])}]" if record["marks"] else ""
+    return f"{record['status']:9} {name}{marks}  {detail}{route}".rstrip()
+
+
+def outcome(console: Console, run: Run) -> str:
+    """How the run stands, and the commands that take it further."""
+    resume = f"planboard resume {run.id}"
+    lines = [f"Run {run.id}: {run.status}. {run.error or ''}".rstrip()]
+    lines += [
+        f"{each['id']} is paused {'on failure' if each['hold'] == 'failure' else each['hold']}."
+        for each in run.steps
+        if each["hold"]
+    ]
+    for each in console.runner.waiting(run.id):
+        if each.wait["kind"] == "approve":
+            again = " It was approved before, and may already have run." if each.wait.get("again") else ""
+            lines.append(f"{each.label} waits for approval of {quote(each.wait['args'], 2_000)}.{again}")
+            lines.append(f"  {resume} --approve {each.label}   (or --reject)")
+        else:
+            choices = f" One of: {', '.join(map(as_text, options))}." if (options := each.wait.get("choices")) else ""
+            lines += [f"{each.label} asks: {each.wait['question']}{choices}", f"  {resume} --answer {each.label}=..."]
+    if run.status in ("paused", "cancelled", "interrupted"):
+        lines.append(f"To go on: {resume}")
+    return "\n".join(lines)

@@ -1,0 +1,95 @@
+"""Commands that read past runs."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import get_args
+
+import click
+
+from ..plan.values import as_text, quote
+from ..run.compare import compare
+from ..run.records import Run, RunStatus, StepRecord
+from .console import DONE, Console, command
+from .following import outcome, step_line
+
+_LISTED = 50
+
+
+@command
+@click.option("--search", default="", help="Words in the id, name, inputs, result or error.")
+@click.option("--status", type=click.Choice(get_args(RunStatus)))
+@click.option("--limit", type=click.IntRange(1, 10**9), help=f"How many. By default {_LISTED}, or with --json all.")
+def runs(console: Console, search: str, status: str | None, limit: int | None) -> int:
+    """List runs, newest first."""
+    found = console.runner.runs(search=search, status=status, limit=limit or (10**9 if console.as_json else _LISTED))
+    console.print_json([asdict(each) for each in found])
+    rows = [
+        (
+            each.run,
+            f"{datetime.fromtimestamp(each.created):%Y-%m-%d %H:%M}",
+            each.status,
+            each.name,
+            quote(each.error or each.result) if each.error or each.result else "",
+        )
+        for each in found
+    ]
+    console.print_table([("RUN", "STARTED", "STATUS", "PLAN", "RESULT"), *rows] if rows else [("No runs.",)])
+    return DONE
+
+
+@command
+@click.argument("run_id", metavar="RUN")
+def show(console: Console, run_id: str) -> int:
+    """Show a run's steps, evidence and result."""
+    run = console.runner.load(run_id)
+    console.print_json(run.as_json())
+    for record in run.steps:
+        console.print(step_line(record))
+    console.print(outcome(console, run))
+    console.print(_spent(run))
+    if run.status == "done":
+        console.print(f"Result: {as_text(run.result)}")
+    return DONE
+
+
+@command
+@click.argument("first", metavar="RUN")
+@click.argument("second", metavar="RUN")
+def diff(console: Console, first: str, second: str) -> int:
+    """Compare two runs: where they first differ, their routes, outputs, time and cost."""
+    both = compare(console.runner.load(first), console.runner.load(second))
+    console.print_json(both.as_json())
+    console.print(
+        f"First difference: {both.first_difference.sentence}" if both.first_difference else "No step differs."
+    )
+    sides = (both.left, both.right)
+    console.print_table(
+        [
+            ("", first, second),
+            *((f"input {name}", *(quote(value, 40) for value in values)) for name, values in both.inputs.items()),
+            *(
+                (pair.step + f" (lap {pair.lap})" * (pair.lap > 1), _cell(pair.left), _cell(pair.right))
+                for pair in both.pairs
+                if pair.differs
+            ),
+            ("result", *(quote(run.result, 40) if run.status == "done" else run.status for run in sides)),
+            ("spent", *map(_spent, sides)),
+        ]
+    )
+    return DONE
+
+
+def _cell(record: StepRecord | None) -> str:
+    if record is None:
+        return "-"
+    route = f" -> {', '.join(record['to'])}" if record["to"] else ""
+    return (quote(record["output"], 40) if record["status"] == "done" else record["status"]) + route
+
+
+def _spent(run: Run) -> str:
+    parts = ["not ended" if run.seconds is None else f"{run.seconds:.2f} s"]
+    if usage := run.usage:
+        sent, received, cost = usage["input_tokens"], usage["output_tokens"], usage["cost"]
+        parts.append("tokens unknown" if sent is None or received is None else f"{sent + received:,} tokens")
+        parts.append("cost unknown" if cost is None else f"${cost:.4f}")
+    return ", ".join(parts)

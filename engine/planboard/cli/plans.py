@@ -1,0 +1,39 @@
+"""Commands about workspaces and plan files."""
+
+import click
+
+from ..api import load
+from ..plan.errors import InputError
+from ..plan.problems import Problem, errors_in
+from ..store.workspace import Workspace
+from .console import DONE, INVALID, Console, command, problem_json, problem_line
+
+
+@command
+@click.argument("directory", required=False)
+def init(console: Console, directory: str | None) -> int:
+    """Make a workspace, in the current folder unless another is named."""
+    root = Workspace.open(directory or console.folder or ".").root
+    console.print(f"{root} is a workspace. Plans go in plans/, and your own tools in tools/.")
+    console.print_json({"workspace": str(root)})
+    return DONE
+
+
+@command
+@click.argument("files", nargs=-1, required=True)
+@click.option("--task", help="The task that a ReWOO plan answers.")
+def check(console: Console, files: tuple[str, ...], task: str | None) -> int:
+    """List every problem of each plan, without running it."""
+    code = DONE
+    for file in files:
+        try:
+            plan = load(file, workspace=console.workspace.root, task=task)
+            document, problems = plan.document, plan.problems
+        except InputError as error:
+            document, problems = {}, [Problem("unreadable", str(error))]
+        console.print_json({"file": file, "plan": document, "problems": list(map(problem_json, problems))})
+        for line in [problem_line(problem) for problem in problems] or ["no problems"]:
+            console.print(f"{file}: {line}")
+        if errors_in(problems):
+            code = INVALID
+    return code

@@ -1,0 +1,173 @@
+"""Commands that run plans."""
+
+from contextlib import suppress
+
+import click
+
+from ..api import load
+from ..formats import planfile
+from ..plan.errors import InputError
+from ..plan.problems import refuse_errors
+from ..plan.values import Json, json_or_text, quote
+from ..planner import make_plan
+from ..run.commands import Command, OpenWait
+from ..run.inputs import parse_inputs
+from ..run.records import Breakpoint
+from ..store.plans import PlanStore
+from ..tools import loop
+from .console import Console, command, pairs, problem_line
+from .following import follow
+
+_inputs = click.option("-i", "--input", "inputs", multiple=True, metavar="NAME=VALUE", help="An input of the plan.")
+_breaks = click.option(
+    "--break", "breaks", multiple=True, metavar="STEP", help="Pause before the step, or after it with STEP:after."
+)
+
+
+@command
+@click.argument("file")
+@_inputs
+@click.option("--task", help="The task that a ReWOO plan answers.")
+@click.option("--pin", "pins", multiple=True, metavar="STEP=VALUE", help="Use this output, and do not call the tool.")
+@_breaks
+def run(
+    console: Console,
+    file: str,
+    inputs: tuple[str, ...],
+    task: str | None,
+    pins: tuple[str, ...],
+    breaks: tuple[str, ...],
+) -> int:
+    """Run a plan in any dialect, and print its result."""
+    plan = load(file, workspace=console.workspace.root, task=task)
+    plan.check()
+    for warning in plan.problems:
+        console.say(problem_line(warning))
+    given = parse_inputs(plan.document, pairs(inputs, "-i"))
+    run_id = console.runner.start(
+        plan.document,
+        given,
+        name=plan.name,
+        origin="cli",
+        pins=_values(pins, "--pin"),
+        breakpoints=_breakpoints(breaks),
+    )
+    return follow(console, run_id)
+
+
+@command
+@click.argument("task")
+@click.option("--routed", is_flag=True, help="Ask for a routed plan instead of a ReWOO one.")
+@click.option("--tool", "tools", multiple=True, metavar="NAME", help="Plan with these tools only.")
+@click.option("--model", metavar="NAME", help="The model that plans, from planboard.toml.")
+@click.option("--save", metavar="NAME", help="Keep the plan in plans/ under this name.")
+def ask(console: Console, task: str, routed: bool, tools: tuple[str, ...], model: str | None, save: str | None) -> int:
+    """Have a model plan the task, run the plan, and print the answer."""
+    planning = make_plan(task, console.runner.toolbox, routed=routed, tools=list(tools) or None, model=model)
+    planned = loop.submit(planning).result()
+    console.say(planned.text.strip() + "\n")
+    name = PlanStore(console.workspace).create(save, planfile.write(planned.document)).name if save else "ask"
+    refuse_errors(planned.problems)
+    return follow(console, console.runner.start(planned.document, name=name, origin="cli", planning=planned.exchanges))
+
+
+@command
+@click.argument("run_id", metavar="RUN")
+@click.option("--approve", multiple=True, metavar="STEP", help="Let a waiting step run.")
+@click.option("--reject", multiple=True, metavar="STEP", help="Fail a waiting step.")
+@click.option("--answer", multiple=True, metavar="STEP=VALUE", help="Answer an ask step.")
+def resume(
+    console: Console, run_id: str, approve: tuple[str, ...], reject: tuple[str, ...], answer: tuple[str, ...]
+) -> int:
+    """Go on after a pause, a wait, a failure or a crash. No committed step runs again."""
+    runner = console.runner
+    before, waits = runner.load(run_id), runner.waiting(run_id)
+    replies: list[tuple[str, Command]] = [
+        *((label, {"approve": True}) for label in approve),
+        *((label, {"approve": False}) for label in reject),
+        *((label, {"answer": value}) for label, value in _values(answer, "--answer").items()),
+    ]
+    commands = [
+        (each, {"do": "answer", "wait": each.wait["id"], **reply})
+        for label, reply in replies
+        for each in _meant(label, waits, several="approve" in reply)
+    ]
+    labels = [each.label for each, _ in commands]
+    if twice := next((label for label in labels if labels.count(label) > 1), None):
+        raise InputError(f"{twice} is answered twice.")
+    for waiting, each in commands:
+        runner.vet(waiting.run, each)  # so that a slip in one answer sends none
+    for waiting, each in commands:
+        runner.send(waiting.run, each)
+    if commands and before.status == "paused":
+        with suppress(InputError):  # the answers may have ended it
+            runner.send(run_id, {"do": "continue"})
+    elif not commands and before.status != "done":
+        runner.send(run_id, {"do": "resume"})
+    return follow(console, run_id, after=before.seq)
+
+
+@command
+@click.argument("run_id", metavar="RUN")
+@click.option("--set", "outputs", multiple=True, metavar="STEP=VALUE", help="Give the step this output.")
+@click.option("--plan", "file", metavar="FILE", help="Use this plan instead of the run's own.")
+@_inputs
+@click.option("--rerun", multiple=True, metavar="STEP", help="Call the step again although nothing changed for it.")
+@_breaks
+def fork(
+    console: Console,
+    run_id: str,
+    outputs: tuple[str, ...],
+    file: str | None,
+    inputs: tuple[str, ...],
+    rerun: tuple[str, ...],
+    breaks: tuple[str, ...],
+) -> int:
+    """Start a new run from an old one, calling only what the change affects."""
+    old = console.runner.load(run_id).setup
+    document = old["plan"]
+    if file:
+        task = old["inputs"].get("task")
+        plan = load(file, workspace=console.workspace.root, task=task if isinstance(task, str) else None)
+        plan.check()
+        document = plan.document
+    given = parse_inputs(document, pairs(inputs, "-i"))
+    forked = console.runner.fork(
+        run_id,
+        outputs=_values(outputs, "--set"),
+        document=document,
+        inputs=given,
+        origin="cli",
+        rerun=rerun,
+        breakpoints=_breakpoints(breaks),
+    )
+    return follow(console, forked)
+
+
+def _values(typed: tuple[str, ...], option: str) -> dict[str, Json]:
+    return {name: json_or_text(text) for name, text in pairs(typed, option).items()}
+
+
+def _breakpoints(typed: tuple[str, ...]) -> list[Breakpoint]:
+    return [
+        Breakpoint(
+            step=each.removesuffix(":after").removesuffix(":before"),
+            at="after" if each.endswith(":after") else "before",
+        )
+        for each in typed
+    ]
+
+
+def _meant(label: str, waits: list[OpenWait], *, several: bool) -> list[OpenWait]:
+    """The wait that a label names. With `several`, a step's id stands for all of its items."""
+    found = (
+        [each for each in waits if label in (each.label, each.within + each.step)]
+        or [each for each in waits if each.step == label]
+        or [each for each in waits if each.label.startswith((f"{label}/", f"{label}."))]
+    )
+    if not found:
+        others = f"These do: {', '.join(each.label for each in waits)}." if waits else "No step does."
+        raise InputError(f"{quote(label)} does not wait for a person. {others}")
+    if len(found) > 1 and not (several and len({(each.run, each.step) for each in found}) == 1):
+        raise InputError(f"{quote(label)} could mean {' or '.join(each.label for each in found)}. Name one.")
+    return found

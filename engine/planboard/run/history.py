@@ -1,0 +1,215 @@
+"""Reading stored runs. A run whose process has died is first marked as interrupted."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import cast
+
+from ..plan.errors import InputError
+from ..plan.values import Json, as_text
+from ..store.database import Row
+from ..store.journal import Journal, Progress, UnknownRun, encode
+from ..store.leases import Lease
+from ..tools.context import Usage
+from .commands import OpenWait, open_waits
+from .records import Event, Run, RunSetup, RunStatus
+
+_PREVIEW_CHARACTERS = 300
+_ALL = 1_000_000
+_UNCLAIMED_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    """A line in a list of runs. Inputs and result are cut short."""
+
+    run: str
+    status: RunStatus
+    created: float
+    name: str
+    title: str
+    origin: str
+    inputs: dict[str, str]
+    result: str | None
+    error: str | None
+    started: float | None
+    ended: float | None
+    usage: Usage | None
+    waits: int
+    parent: str | None
+    fork_of: str | None
+    batch: str | None
+
+
+def summary_of(run: Run) -> dict[str, Json]:
+    return {
+        "name": run.setup["name"],
+        "title": as_text(run.setup["plan"].get("name") or run.setup["name"]),
+        "inputs": {name: as_text(value)[:_PREVIEW_CHARACTERS] for name, value in run.setup["inputs"].items()},
+        "result": as_text(run.result)[:_PREVIEW_CHARACTERS] if run.status == "done" else None,
+        "error": run.error and run.error[:_PREVIEW_CHARACTERS],
+        "started": run.state["started"],
+        "ended": run.state["ended"],
+        "usage": run.usage,
+    }
+
+
+def progress_of(run: Run, waits: int | None = None) -> Progress:
+    if waits is None:
+        waits = sum(each.wait["kind"] != "plan" for each in open_waits(run))
+    return Progress(run.seq, run.status, waits, run.state["commands"])
+
+
+class History:
+    def __init__(self, journal: Journal, *, queued: bool = False) -> None:
+        self.journal = journal
+        self._queued = queued
+        """Whether workers take runs from a queue, so that one with no owner has not been abandoned."""
+
+    def load(self, run_id: str) -> Run:
+        self._mend(self.journal.row(run_id))
+        return self.read(run_id)
+
+    def read(self, run_id: str) -> Run:
+        """The run just as the journal has it."""
+        run = Run(run_id, cast(RunSetup, self.journal.setup(run_id)))
+        for event in self.journal.events(run_id):
+            run.apply(event)
+        return run
+
+    def events(self, run_id: str, after: int = 0) -> list[Event]:
+        row = self._mend(self.journal.row(run_id))
+        return self.journal.events(run_id, after) if row["seq"] > after else []
+
+    def streams(self, run_id: str) -> dict[str, str]:
+        """The end of each running step's reply so far."""
+        return self.journal.streams(run_id)
+
+    def summary(self, run_id: str) -> RunSummary:
+        return _summary(self._mend(self.journal.row(run_id)))
+
+    def is_active(self, run_id: str) -> bool:
+        """Whether it will change with nobody doing anything more."""
+        row = self._mend(self.journal.row(run_id))
+        if row["status"] == "interrupted" and row["owner"] is None and not self._queued:
+            return False
+        return (
+            row["status"] in ("queued", "running")
+            or row["commands_sent"] > row["commands_done"]
+            or self.journal.leases.is_owned(row)
+        )
+
+    def runs(
+        self,
+        *,
+        search: str = "",
+        status: str | None = None,
+        name: str | None = None,
+        origin: str | None = None,
+        batch: str | None = None,
+        parent: str | None = None,
+        limit: int = 50,
+        offset: int = 0,
+    ) -> list[RunSummary]:
+        """Newest first. `search` looks for each of its words in the id, name, inputs, result and error."""
+        for unsettled in ("running", "queued"):
+            for row in self.journal.rows(status=unsettled, limit=_ALL):
+                self._mend(row)
+        rows = self.journal.rows(
+            search=search,
+            status=status,
+            name=name,
+            origin=origin,
+            batch=batch,
+            parent=parent,
+            limit=limit,
+            offset=offset,
+        )
+        return [_summary(row) for row in rows]
+
+    def waiting(self, run_id: str | None = None, limit: int = 100) -> list[OpenWait]:
+        """What waits for a person: in a run and its inner runs, or in the newest `limit` runs that have any."""
+        if run_id is None:
+            runs = [self.read(row["id"]) for row in self.journal.rows(waiting=True, limit=limit)]
+            return [each for run in runs for each in open_waits(run) if each.wait["kind"] != "plan"]
+        run = self.load(run_id)
+        found = [each for each in open_waits(run) if each.wait["kind"] != "plan"]
+        for (step, _), record in run.records.items():
+            for item, call in record["calls"].items() if record["status"] in ("running", "waiting") else ():
+                if "inner_run" in call and not call.get("done"):
+                    within = f"{step}.{item}/" if item else f"{step}/"
+                    with suppress(UnknownRun):  # it is about to be made
+                        found += [
+                            replace(each, within=within + each.within) for each in self.waiting(call["inner_run"])
+                        ]
+        return found
+
+    def delete(self, run_id: str) -> None:
+        """Delete a run with its inner runs."""
+        self.journal.row(run_id)
+        if (lease := self.journal.leases.take(run_id)) is None:
+            raise InputError(f"Run {run_id} is running. Stop it before you delete it.")
+        try:
+            for row in self.journal.rows(parent=run_id, limit=_ALL):
+                self.delete(row["id"])
+            self._drop_checkpoints(lease.left_thread)
+            self.journal.delete(lease)
+        finally:
+            self.journal.leases.drop(lease)
+
+    def take_over(self, lease: Lease) -> Run:
+        """The run for its new owner, with whatever a dead owner checkpointed but did not get into the journal."""
+        run = self.read(lease.run)
+        missing = []
+        if lease.left_thread:
+            from .graph import checkpointed_events
+
+            with self.journal.database.checkpoints() as saver:
+                missing = [event for event in checkpointed_events(saver, lease.left_thread) if event["seq"] > run.seq]
+        for event in missing:
+            run.apply(event)
+        self.journal.append(lease, encode(missing) if missing else None, progress_of(run))
+        self._drop_checkpoints(lease.left_thread)
+        return run
+
+    def interrupt(self, lease: Lease, reason: str) -> None:
+        """Give up a run whose owner could not go on. Steps that were in flight are pending again."""
+        run = self.take_over(lease)
+        changes = [
+            {"type": "step", "id": key[0], "lap": key[1], "status": "pending"}
+            for key, record in run.records.items()
+            if record["status"] == "running"
+        ]
+        changes.append({"type": "run", "status": "interrupted", "error": reason})
+        events = [{"seq": run.seq + number, "at": time.time(), **each} for number, each in enumerate(changes, 1)]
+        for event in events:
+            run.apply(event)
+        self.journal.release(lease, encode(events), progress_of(run), summary_of(run), force=True)
+
+    def _mend(self, row: Row) -> Row:
+        if self._queued and row["owner"] is None:
+            return row
+        unclaimed = row["status"] == "queued" and time.time() - row["created"] > _UNCLAIMED_SECONDS
+        if not (row["owner"] or unclaimed) or self.journal.leases.is_owned(row):
+            return row
+        if lease := self.journal.leases.take(row["id"]):
+            try:
+                # Its owner may have left in good order since the row was read.
+                if self.journal.row(row["id"])["status"] in ("queued", "running") or lease.left_thread:
+                    self.interrupt(lease, "Its process ended before the run did. Resume it to go on.")
+                else:
+                    self.journal.abandon(lease)
+            finally:
+                self.journal.leases.drop(lease)
+        return self.journal.row(row["id"])
+
+    def _drop_checkpoints(self, thread: str | None) -> None:
+        if thread:
+            with self.journal.database.checkpoints() as saver:
+                saver.delete_thread(thread)
+
+
+def _summary(row: Row) -> RunSummary:
+    columns = {name: row[name] for name in ("status", "created", "origin", "waits", "parent", "fork_of", "batch")}
+    return RunSummary(run=row["id"], **columns, **json.loads(row["summary"]))

@@ -1,0 +1,126 @@
+"""What a step's conditions make of its output: the accept check, the route, and breakpoints."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from ..plan import conditions
+from ..plan.errors import StepError
+from ..plan.model import Rule, Step
+from ..plan.references import Names
+from ..plan.signature import Catalog
+from ..plan.values import Json, quote
+from ..tools.context import CallContext, Exchange
+from ..tools.toolbox import Toolbox
+from .arguments import find_tool
+from .records import Verdict
+from .scope import Bindings
+
+
+@dataclass
+class Judged:
+    rules: list[Verdict] = field(default_factory=list)
+    rule: int | None = None
+    miss: str | None = None
+    """Why the accept check turned the output down."""
+    error: str | None = None
+    """Why no route could be chosen."""
+    exchanges: list[Exchange] = field(default_factory=list)
+
+
+class Judge:
+    """Tests conditions with the names of one step."""
+
+    def __init__(self, toolbox: Toolbox, catalog: Catalog, names: Names, bindings: Bindings, seconds: float) -> None:
+        self._toolbox = toolbox
+        self._catalog = catalog
+        self._names = names
+        self._bindings = bindings
+        self._seconds = seconds
+        self.context = CallContext()
+
+    async def holds(self, condition: Json, value: Json) -> bool:
+        try:
+            async with asyncio.timeout(self._seconds):
+                return await conditions.holds(condition, value, self._fill, self)
+        except TimeoutError as error:
+            raise StepError(f"A condition gave no answer within {self._seconds:g} s.") from error
+
+    async def stops_at(self, watched: list[Json], value: Json) -> bool:
+        """Whether a breakpoint with one of these conditions is hit. One that cannot be tested is, as in a debugger."""
+        try:
+            return any([await self.holds(condition, value) for condition in watched])
+        except StepError:
+            return True
+
+    async def judge(
+        self, step: Step, output: Json, spent: frozenset[int], *, given: bool, forced: int | None
+    ) -> Judged:
+        """`given` says that a person supplied the output, so that no model is asked to accept it."""
+        judged = Judged(exchanges=self.context.exchanges)
+        judged.miss = await self._accept(step, output, given)
+        if judged.miss:
+            return judged
+        judged.rules = untried(step.rules, spent)
+        try:
+            judged.rule = await self._choose(step, output, judged.rules)
+        except StepError as error:
+            judged.error = str(error)
+        if forced is not None:
+            judged.rule, judged.error = forced, None
+        return judged
+
+    async def _accept(self, step: Step, output: Json, given: bool) -> str | None:
+        if step.accept is None:
+            return None
+        check = conditions.expand_accept(step.accept, self._catalog.__contains__)
+        if given and any(key == "judge" for key, _ in conditions.leaves(check)):
+            return None
+        try:
+            if await self.holds(check, output):
+                return None
+        except StepError as error:
+            return f"The accept check could not pass. {error}"
+        wanted = conditions.describe(conditions.filled(check, self._fill))
+        return f"The accept check turned down {quote(output)}. It asks for an output that {wanted}."
+
+    async def _choose(self, step: Step, output: Json, verdicts: list[Verdict]) -> int | None:
+        for index, (rule, verdict) in enumerate(zip(step.rules, verdicts, strict=True)):
+            if not verdict.get("spent"):
+                verdict["held"] = rule.when is None or await self.holds(rule.when, output)
+                if rule.when is not None and any(self._names.references(conditions.fillable(rule.when))):
+                    verdict["filled"] = conditions.filled(rule.when, self._fill)
+                if verdict["held"]:
+                    return index
+        if any(verdict.get("spent") for verdict in verdicts):
+            raise StepError(f"Its repeats are used up, and no other rule holds for {quote(output)}.")
+        if verdicts:
+            raise StepError(f'No rule holds for {quote(output)}. Add a rule for it, or a fallback ("*").')
+        return None
+
+    def _fill(self, value: Json) -> Json:
+        return self._names.fill(value, self._bindings.lookup)
+
+    async def python(self, code: str, value: Json) -> bool:
+        return await self._toolbox.test_python(code, value)
+
+    async def tool(self, name: str, value: Json) -> bool:
+        spec = find_tool(self._catalog, name)
+        answer = await self._toolbox.call(spec.name, spec.name_arguments([value]), self.context)
+        if isinstance(answer, str) and answer.strip().casefold() in ("true", "false"):
+            return answer.strip().casefold() == "true"
+        if isinstance(answer, bool | int | None):
+            return bool(answer)
+        raise StepError(f"{spec.name} is used as a condition, but gave {quote(answer)}, not true or false.")
+
+    async def model(self, sentence: str, value: Json) -> bool:
+        return await self._toolbox.judge(sentence, value, self.context)
+
+
+def untried(rules: tuple[Rule, ...], spent: frozenset[int]) -> list[Verdict]:
+    verdicts = []
+    for index, rule in enumerate(rules):
+        verdict = Verdict(when=rule.when, to=rule.to[0] if len(rule.to) == 1 else list(rule.to), held=None)
+        if rule.repeat:
+            verdict.update({"repeat": rule.repeat, "spent": index in spent})
+        verdicts.append(verdict)
+    return verdicts

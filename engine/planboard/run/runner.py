@@ -1,0 +1,287 @@
+"""Starts runs and passes commands to them. Runs go on in threads of their own, whoever is watching."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent import futures
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import ClassVar, TypedDict, Unpack
+
+from ..plan.check import check
+from ..plan.errors import InputError, PlanboardError, StorageError
+from ..plan.model import Document, Plan
+from ..plan.problems import refuse_errors
+from ..plan.read import read_plan
+from ..plan.values import Json, quote
+from ..store.database import Database, SqliteDatabase
+from ..store.journal import Journal, UnknownRun
+from ..store.leases import Lease, LeaseLost
+from ..store.workspace import Workspace
+from ..tools.context import Exchange
+from ..tools.toolbox import Toolbox
+from .commands import Command, breakpoints_fault, pace_fault, refusal, step_fault
+from .driver import Driver
+from .history import History, summary_of
+from .inner import InnerRuns
+from .inputs import complete_inputs, plain_json
+from .records import FINISHED, Breakpoint, Mark, Run, RunSetup
+
+_log = logging.getLogger(__name__)
+
+
+@cache
+def toolbox_of(workspace: Workspace) -> Toolbox:
+    """The one toolbox of this process for that workspace, which keeps its clients and servers."""
+    return Toolbox(workspace)
+
+
+class Options(TypedDict, total=False):
+    """See RunSetup and RunState for what these mean."""
+
+    run_id: str
+    """If there already is a run with this id, no other is made."""
+    name: str
+    origin: str
+    pins: Mapping[str, Json] | None
+    pin_marks: Mapping[str, Mark]
+    answers: Mapping[str, Json] | None
+    planning: Sequence[Exchange]
+    parent: str | None
+    fork_of: str | None
+    rerun: Sequence[str]
+    batch: str | None
+    pace: float
+    breakpoints: Sequence[Breakpoint]
+    pausing: bool
+    pause_on_failure: bool
+    run_to: str | None
+
+
+class Runner(History):
+    _shared: ClassVar[dict[Path, "Runner"]] = {}
+    _sharing: ClassVar[threading.Lock] = threading.Lock()
+
+    def __init__(
+        self, workspace: Workspace, database: Database | None = None, enqueue: Callable[[str], None] | None = None
+    ) -> None:
+        """With `enqueue`, runs are handed to workers, which call `drive`. Without, they run in this process."""
+        super().__init__(Journal(database or SqliteDatabase(workspace.state / "runs.db")), queued=enqueue is not None)
+        self.workspace = workspace
+        self.toolbox = toolbox_of(workspace)
+        self._enqueue = enqueue
+        self._driving: dict[str, tuple[Driver, futures.Future[None]]] = {}
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Runner":
+        """The one runner of this process for that workspace."""
+        with cls._sharing:
+            if workspace.root not in cls._shared:
+                cls._shared[workspace.root] = cls(workspace)
+            return cls._shared[workspace.root]
+
+    def start(self, document: Document, inputs: Mapping[str, Json] | None = None, **options: Unpack[Options]) -> str:
+        """Check the plan, start a run of its own copy, and give the run's id at once."""
+        run_id = self.create(document, inputs or {}, **options)
+        self._dispatch(run_id)
+        return run_id
+
+    def create(self, document: Document, inputs: Mapping[str, Json], **options: Unpack[Options]) -> str:
+        """Store a run that has not started."""
+        document = plain_json(document, "The plan")
+        refuse_errors(check(document, self.toolbox.catalog()))
+        plan, answers = read_plan(document)[0], options.get("answers")
+        setup = RunSetup(
+            plan=document,
+            inputs=complete_inputs(plan, inputs),
+            name=options.get("name", ""),
+            pins=_checked_pins(plan, options.get("pins") or {}),
+            pin_marks=dict(options.get("pin_marks", {})),
+            origin=options.get("origin", "api"),
+            parent=options.get("parent"),
+            fork_of=options.get("fork_of"),
+            rerun=list(options.get("rerun", ())),
+            batch=options.get("batch"),
+            answers=None if answers is None else plain_json(dict(answers), "An answer"),
+            planning=list(options.get("planning", ())),
+        )
+        first = {"seq": 1, "at": time.time(), "type": "run", "status": "queued", **_controls(plan, options)}
+        run = Run(options.get("run_id") or secrets.token_hex(6), self.toolbox.redact(setup))
+        self.journal.create(run.id, dict(run.setup), summary_of(run), [first])
+        return run.id
+
+    def fork(
+        self,
+        original: str,
+        *,
+        outputs: Mapping[str, Json] | None = None,
+        document: Document | None = None,
+        inputs: Mapping[str, Json] | None = None,
+        **options: Unpack[Options],
+    ) -> str:
+        """A new run with other outputs, inputs or plan, which calls only what the change affects.
+
+        It keeps the old run's pins unless `pins` is given.
+        """
+        old = self.load(original).setup
+        document = old["plan"] if document is None else document
+        plan, outputs = read_plan(document)[0], dict(outputs or {})
+        old_defaults = read_plan(old["plan"])[0].inputs
+        # An input that was left at its default follows a changed default.
+        kept = {
+            name: value
+            for name, value in old["inputs"].items()
+            if name in plan.inputs and (value != old_defaults[name] or plan.inputs[name] is None)
+        }
+        pins = options.get("pins")
+        if pins is None:
+            dropped = {*outputs, *options.get("rerun", ())}
+            pins = {
+                key: value
+                for key, value in old["pins"].items()
+                if (step := key.partition("@")[0]) in plan.by_id and step not in dropped
+            }
+        marks: dict[str, Mark] = {
+            **old["pin_marks"],
+            **options.get("pin_marks", {}),
+            **dict.fromkeys(outputs, "edited"),
+        }
+        merged: Options = {"name": old["name"], "answers": old["answers"], **options}
+        merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original})
+        return self.start(document, kept | dict(inputs or {}), **merged)
+
+    def vet(self, run_id: str, command: Command) -> Run:
+        """Raise InputError if the run, as it stands, would refuse the command."""
+        run = self.load(run_id)
+        if fault := refusal(run, read_plan(run.setup["plan"])[0], command):
+            raise InputError(fault)
+        if command["do"] == "resume" and run.status == "running":
+            raise InputError(f"Run {run_id} is already running.")
+        return run
+
+    def send(self, run_id: str, command: Command) -> None:
+        """Store a command (see run/commands.py), and have the run driven if nobody drives it. Raises InputError."""
+        command = self.toolbox.redact(plain_json(command, "The value"))
+        run = self.vet(run_id, command)
+        once = command["wait"] if command["do"] == "answer" else None
+        ended = ("done",) if command["do"] == "resume" else tuple(FINISHED)
+        if not self.journal.add_command(run_id, command, once=once, refused_when=ended):
+            raise InputError("That step has already been answered." if once else f"Run {run_id} has just ended.")
+        if driving := self._driving.get(run_id):
+            driving[0].poke()
+        if self.journal.leases.is_owned(self.journal.row(run_id)):
+            return  # an owner cannot leave while a command is unread
+        if (parent := run.setup["parent"]) and run.status not in FINISHED:
+            with suppress(InputError):  # its outer run has ended, so it goes on by itself
+                self.send(parent, {"do": "wake", "run": run_id})
+                return
+        self._dispatch(run_id)
+
+    def wait(self, run_id: str) -> Run:
+        """The run once it has ended, waits or is paused."""
+        while not self.settles(run_id, within=0.2):  # in short turns, so that Ctrl-C gets through on Windows
+            pass
+        return self.load(run_id)
+
+    def settles(self, run_id: str, within: float) -> bool:
+        """Whether the run has ended, waits or is paused, after at most that many seconds."""
+        deadline = time.monotonic() + within
+        while self.is_active(run_id):
+            left = deadline - time.monotonic()
+            if left <= 0:
+                return False
+            if driving := self._driving.get(run_id):
+                with suppress(TimeoutError):
+                    driving[1].result(left)
+            else:
+                time.sleep(min(left, 0.05))
+        return True
+
+    def drive(self, run_id: str) -> futures.Future[None] | None:
+        """Drive the run in this process until nothing more can run. None if it has another owner."""
+        if (lease := self.journal.leases.take(run_id)) is None:
+            return None
+        driver = Driver(self, self.toolbox, InnerRuns(self), lease)
+        ended: futures.Future[None] = futures.Future()
+        ended.set_running_or_notify_cancel()
+        self._driving[run_id] = driver, ended
+        threading.Thread(target=self._drive, args=(driver, lease, ended), name=f"run-{run_id}", daemon=True).start()
+        return ended
+
+    def cancel_here(self, run_id: str) -> None:
+        """Stop the run if this process drives it."""
+        if driving := self._driving.get(run_id):
+            driving[0].cancel()
+
+    def _dispatch(self, run_id: str) -> None:
+        if self._enqueue:
+            self._enqueue(run_id)
+        else:
+            self.drive(run_id)
+
+    def _drive(self, driver: Driver, lease: Lease, ended: futures.Future[None]) -> None:
+        failure: PlanboardError | None = None
+        try:
+            for inner_run in driver.drive():
+                with suppress(InputError):
+                    self.send(inner_run, {"do": "stop"})
+        except (LeaseLost, UnknownRun):
+            pass
+        except Exception as error:
+            failure = self._give_up(lease, error)
+        finally:
+            self.journal.leases.drop(lease)
+            if self._driving.get(lease.run, (None,))[0] is driver:
+                self._driving.pop(lease.run, None)
+            if failure:
+                ended.set_exception(failure)
+            else:
+                ended.set_result(None)
+
+    def _give_up(self, lease: Lease, error: Exception) -> PlanboardError | None:
+        """Mark the run as interrupted. Gives the error if even that cannot be stored."""
+        if not isinstance(error, PlanboardError):
+            _log.error("Run %s met a fault in Planboard", lease.run, exc_info=error)
+            error = PlanboardError(
+                self.toolbox.redact(f"Planboard met a fault of its own ({type(error).__name__}: {error}).")
+            )
+        try:
+            self.interrupt(replace(lease, left_thread=self.journal.row(lease.run)["thread"]), str(error))
+        except (LeaseLost, UnknownRun):
+            return None
+        except PlanboardError:
+            return StorageError(f"{error} Run {lease.run} can then be resumed.")
+        return None
+
+
+def _checked_pins(plan: Plan, pins: Mapping[str, Json]) -> dict[str, Json]:
+    for key in pins:
+        step_id, at, lap = key.partition("@")
+        if fault := step_fault(plan, step_id):
+            raise InputError(fault)
+        if at and not (lap.isascii() and lap.isdecimal() and lap[0] != "0"):
+            raise InputError(f'{quote(key)} names no lap. Write "{step_id}@2" for the second.')
+    return {key: plain_json(value, f"The value for {key}") for key, value in pins.items()}
+
+
+def _controls(plan: Plan, options: Options) -> dict[str, Json]:
+    controls: dict[str, Json] = {
+        "pace": options.get("pace", 0.0),
+        "breakpoints": list(options.get("breakpoints", ())),
+        "pausing": options.get("pausing", False),
+        "pause_on_failure": options.get("pause_on_failure", False),
+        "run_to": options.get("run_to"),
+    }
+    named = [*options.get("rerun", ()), *filter(None, [controls["run_to"]])]
+    faults = [
+        pace_fault(controls["pace"]),
+        breakpoints_fault(plan, controls["breakpoints"]),
+        *(step_fault(plan, each) for each in named),
+    ]
+    if fault := next(filter(None, faults), None):
+        raise InputError(fault)
+    return controls

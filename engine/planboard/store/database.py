@@ -1,0 +1,106 @@
+"""The database that holds runs, and its default: one SQLite file in the workspace."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+from ..plan.errors import StorageError
+
+if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+
+Row: TypeAlias = dict[str, Any]
+
+_LOCKED_SECONDS = 20
+
+
+class Execute(Protocol):
+    def __call__(self, sql: str, values: Sequence[Any] = (), /) -> list[Row]:
+        """Run one statement whose values are marked `?`."""
+
+
+class Database(Protocol):
+    """Every failure is a StorageError."""
+
+    now: str
+    """SQL for the database's own clock, in Unix seconds."""
+
+    def query(self, sql: str, values: Sequence[Any] = (), /) -> list[Row]: ...
+
+    def transaction(self) -> AbstractContextManager[Execute]: ...
+
+    def checkpoints(self) -> "AbstractContextManager[BaseCheckpointSaver[str]]": ...
+
+
+class SqliteDatabase:
+    now = "((julianday('now') - 2440587.5) * 86400.0)"
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # Writers of this process queue here: SQLite's own wait for a lock sleeps, and is not fair.
+        self._writing = threading.Lock()
+        self._reading = threading.Lock()
+        with self._explained():
+            self._writer = self._connect()
+            self._reader = self._connect()
+            # The checkpoint before each journal write has been synced to disk.
+            self._writer.execute("PRAGMA synchronous = NORMAL")
+
+    def query(self, sql: str, values: Sequence[Any] = (), /) -> list[Row]:
+        with self._explained(), self._reading:
+            return _rows(self._reader.execute(sql, values))
+
+    @contextmanager
+    def transaction(self) -> Iterator[Execute]:
+        with self._explained(), self._writing, self._writer:
+            self._writer.execute("BEGIN IMMEDIATE")
+            yield lambda sql, values=(): _rows(self._writer.execute(sql, values))
+
+    @contextmanager
+    def checkpoints(self) -> "Iterator[BaseCheckpointSaver[str]]":
+        with self._explained():
+            yield self._saver
+
+    @cached_property
+    def _saver(self) -> "BaseCheckpointSaver[str]":
+        from langgraph.checkpoint.sqlite import SqliteSaver
+
+        with self._writing:
+            saver = SqliteSaver(self._connect())
+        saver.lock = self._writing
+        return saver
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, timeout=_LOCKED_SECONDS, check_same_thread=False)
+        if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+            connection.execute("PRAGMA auto_vacuum = FULL")  # gives back the room of deleted checkpoints and runs
+            connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA secure_delete = FAST")
+        return connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                advice = "is locked by another program. Close that program, and try again"
+            elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                advice = f"cannot be written ({error}). Free some disk space, and try again"
+            elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                advice = (
+                    "is damaged. Restore it from a backup, or move it away to start a new history; plans are not in it"
+                )
+            else:
+                advice = f"cannot be used: {error}"
+            raise StorageError(f"The run database {self._path} {advice}.") from error
+
+
+def _rows(cursor: sqlite3.Cursor) -> list[Row]:
+    names = [column[0] for column in cursor.description or ()]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]

@@ -1,0 +1,164 @@
+"""Runs as stored: their setup, their numbered events, and the commands that wait for their owner."""
+
+import json
+import time
+from dataclasses import dataclass
+
+from ..plan.errors import InputError
+from ..plan.values import Json, as_text, quote
+from .database import Database, Execute, Row
+from .leases import Lease, Leases
+from .migrations import migrate
+
+_TABLES = ("run_setups", "run_events", "run_commands", "run_streams")
+_SEARCHED_CHARACTERS = 1_000
+
+
+def encode(value: Json) -> str:
+    """JSON that any database takes: half a surrogate pair is written as its escape."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace").decode()
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a run stands after some events, for lists of runs and for its next owner."""
+
+    seq: int
+    status: str
+    waits: int
+    commands_done: int
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        migrate(database)
+        self.database = database
+        self.leases = Leases(database)
+        self._columns = f"*, expires - {database.now} AS time_left"
+
+    def create(self, run_id: str, setup: dict[str, Json], summary: dict[str, Json], events: list[Json]) -> bool:
+        """False if there already is such a run."""
+        labels = [setup[name] for name in ("name", "origin", "parent", "fork_of", "batch")]
+        with self.database.transaction() as execute:
+            if not execute(
+                "INSERT INTO runs (id, created, name, origin, parent, fork_of, batch, status, summary, words, seq)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+                [run_id, time.time(), *labels, encode(summary), _words(run_id, summary), len(events)],
+            ):
+                return False
+            execute("INSERT INTO run_setups VALUES (?, ?)", [run_id, encode(setup)])
+            execute("INSERT INTO run_events VALUES (?, ?, ?)", [run_id, len(events), encode(events)])
+        return True
+
+    def row(self, run_id: str) -> Row:
+        return _found(run_id, self.database.query(f"SELECT {self._columns} FROM runs WHERE id = ?", [run_id]))
+
+    def rows(
+        self, *, search: str = "", waiting: bool = False, limit: int = 50, offset: int = 0, **equal: str | None
+    ) -> list[Row]:
+        """Newest first. Each keyword names a column; None stands for any value."""
+        tests = {f"{column} = ?": value for column, value in equal.items() if value is not None}
+        words = [
+            f"%{word.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%" for word in _plain(search).split()
+        ]
+        where = " AND ".join([*tests, *["words LIKE ? ESCAPE '!'"] * len(words), "waits > 0" if waiting else "1 = 1"])
+        sql = f"SELECT {self._columns} FROM runs WHERE {where} ORDER BY created DESC LIMIT ? OFFSET ?"
+        return self.database.query(sql, [*tests.values(), *words, limit, offset])
+
+    def setup(self, run_id: str) -> Json:
+        return json.loads(
+            _found(run_id, self.database.query("SELECT body FROM run_setups WHERE run = ?", [run_id]))["body"]
+        )
+
+    def events(self, run_id: str, after: int = 0) -> list[Json]:
+        rows = self.database.query(
+            "SELECT body FROM run_events WHERE run = ? AND seq > ? ORDER BY seq", [run_id, after]
+        )
+        return [event for row in rows for event in json.loads(row["body"]) if event["seq"] > after]
+
+    def append(self, lease: Lease, events: str | None, progress: Progress) -> None:
+        """Store encoded events. From now on it is this owner's checkpoints that may be ahead of the journal."""
+        with self.database.transaction() as execute:
+            self._append(execute, lease, events, progress)
+
+    def release(
+        self, lease: Lease, events: str, progress: Progress, summary: dict[str, Json], *, force: bool = False
+    ) -> bool:
+        """Store the last events and give the run up. Unless forced, do neither if a command has come in meanwhile."""
+        with self.database.transaction() as execute:
+            if self.leases.renew(execute, lease)["commands_sent"] > progress.commands_done and not force:
+                return False
+            self._append(execute, lease, events, progress)
+            self.leases.renew(
+                execute, lease, owner=None, thread=None, summary=encode(summary), words=_words(lease.run, summary)
+            )
+            execute("DELETE FROM run_streams WHERE run = ?", [lease.run])
+        return True
+
+    def abandon(self, lease: Lease) -> None:
+        """Give the run up as it is."""
+        with self.database.transaction() as execute:
+            self.leases.renew(execute, lease, owner=None)
+
+    def beat(self, lease: Lease, streams: dict[str, str]) -> None:
+        with self.database.transaction() as execute:
+            self.leases.renew(execute, lease)
+            execute(
+                "INSERT INTO run_streams VALUES (?, ?) ON CONFLICT (run) DO UPDATE SET body = excluded.body",
+                [lease.run, encode(streams)],
+            )
+
+    def streams(self, run_id: str) -> dict[str, str]:
+        rows = self.database.query("SELECT body FROM run_streams WHERE run = ?", [run_id])
+        return dict(json.loads(rows[0]["body"])) if rows else {}
+
+    def add_command(self, run_id: str, command: Json, *, once: str | None, refused_when: tuple[str, ...]) -> bool:
+        """False if the run has one of those statuses, or already has a command with that `once`."""
+        with self.database.transaction() as execute:
+            # The update locks the row, so that numbers have no gaps and the owner cannot leave in between.
+            row = _found(
+                run_id, execute("UPDATE runs SET seq = seq WHERE id = ? RETURNING status, commands_sent", [run_id])
+            )
+            number = row["commands_sent"] + 1
+            insert = "INSERT INTO run_commands VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING number"
+            if row["status"] in refused_when or not execute(insert, [run_id, number, once, encode(command)]):
+                return False
+            execute("UPDATE runs SET commands_sent = ? WHERE id = ?", [number, run_id])
+        return True
+
+    def commands(self, run_id: str, after: int) -> list[Json]:
+        rows = self.database.query(
+            "SELECT body FROM run_commands WHERE run = ? AND number > ? ORDER BY number", [run_id, after]
+        )
+        return [json.loads(row["body"]) for row in rows]
+
+    def delete(self, lease: Lease) -> None:
+        with self.database.transaction() as execute:
+            self.leases.renew(execute, lease)
+            execute("DELETE FROM runs WHERE id = ?", [lease.run])
+            for table in _TABLES:
+                execute(f"DELETE FROM {table} WHERE run = ?", [lease.run])
+
+    def _append(self, execute: Execute, lease: Lease, events: str | None, progress: Progress) -> None:
+        self.leases.renew(execute, lease, thread=lease.thread, **vars(progress))
+        if events:
+            execute("INSERT INTO run_events VALUES (?, ?, ?)", [lease.run, progress.seq, events])
+
+
+class UnknownRun(InputError):
+    pass
+
+
+def _found(run_id: str, rows: list[Row]) -> Row:
+    if not rows:
+        raise UnknownRun(f"There is no run {quote(run_id)} in this workspace.")
+    return rows[0]
+
+
+def _words(run_id: str, summary: dict[str, Json]) -> str:
+    texts = (summary[name] for name in ("name", "title", "inputs", "result", "error"))
+    return _plain(" ".join([run_id, *(as_text(text)[:_SEARCHED_CHARACTERS] for text in texts if text)]))
+
+
+def _plain(text: str) -> str:
+    return text.casefold().replace("\0", " ").encode(errors="replace").decode()

@@ -1,0 +1,56 @@
+"""The journal's tables, in SQL that both SQLite and PostgreSQL take. A released migration never changes."""
+
+from ..plan.errors import StorageError
+from .database import Database
+
+MIGRATIONS = [
+    [
+        """CREATE TABLE runs (
+            id TEXT PRIMARY KEY,
+            created DOUBLE PRECISION NOT NULL,
+            name TEXT NOT NULL,
+            origin TEXT NOT NULL,
+            parent TEXT,
+            fork_of TEXT,
+            batch TEXT,
+            status TEXT NOT NULL,
+            summary TEXT NOT NULL,
+            words TEXT NOT NULL,
+            waits INTEGER NOT NULL DEFAULT 0,
+            seq INTEGER NOT NULL DEFAULT 0,
+            commands_sent INTEGER NOT NULL DEFAULT 0,
+            commands_done INTEGER NOT NULL DEFAULT 0,
+            owner TEXT,
+            fence INTEGER NOT NULL DEFAULT 0,
+            expires DOUBLE PRECISION NOT NULL DEFAULT 0,
+            thread TEXT
+        )""",
+        "CREATE INDEX runs_by_time ON runs (created)",
+        "CREATE INDEX runs_by_name ON runs (name, created)",
+        "CREATE INDEX runs_by_status ON runs (status, created)",
+        "CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL",
+        "CREATE INDEX runs_by_batch ON runs (batch, created) WHERE batch IS NOT NULL",
+        "CREATE INDEX runs_that_wait ON runs (created) WHERE waits > 0",
+        # Apart from `runs`, whose row is written again at every step.
+        "CREATE TABLE run_setups (run TEXT PRIMARY KEY, body TEXT NOT NULL)",
+        # A row is a JSON list of events, and `seq` the number of its last.
+        "CREATE TABLE run_events (run TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, seq))",
+        """CREATE TABLE run_commands (
+            run TEXT NOT NULL, number INTEGER NOT NULL, once TEXT, body TEXT NOT NULL,
+            PRIMARY KEY (run, number), UNIQUE (run, once)
+        )""",
+        "CREATE TABLE run_streams (run TEXT PRIMARY KEY, body TEXT NOT NULL)",
+    ],
+]
+
+
+def migrate(database: Database) -> None:
+    with database.transaction() as execute:
+        execute("CREATE TABLE IF NOT EXISTS run_migrations (number INTEGER PRIMARY KEY)")
+        applied = len(execute("SELECT number FROM run_migrations"))
+        if applied > len(MIGRATIONS):
+            raise StorageError("The run database was written by a newer Planboard. Upgrade Planboard to open it.")
+        for number, statements in enumerate(MIGRATIONS[applied:], applied + 1):
+            for statement in statements:
+                execute(statement)
+            execute("INSERT INTO run_migrations VALUES (?)", [number])
