@@ -13,6 +13,7 @@ from dotenv import dotenv_values
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..plan.errors import InputError
+from ..plan.problems import did_you_mean
 from .presets import DASHSCOPE, OPENAI
 
 DEFAULT_MODEL = "default"
@@ -117,11 +118,18 @@ class McpSettings(_Table):
 class Tables(_Table):
     """All of planboard.toml."""
 
+    default_model: str = DEFAULT_MODEL
     models: dict[str, ModelSettings] = {}
     search: SearchSettings = Field(default_factory=SearchSettings.model_construct)
     wikipedia: WikipediaSettings = Field(default_factory=WikipediaSettings.model_construct)
     http: HttpSettings = Field(default_factory=HttpSettings.model_construct)
     mcp: dict[str, McpSettings] = {}
+
+    @model_validator(mode="after")
+    def _default_exists(self) -> Self:
+        if self.default_model not in (DEFAULT_MODEL, *self.models):
+            raise ValueError("it names no model")
+        return self
 
 
 @dataclass(frozen=True)
@@ -139,7 +147,7 @@ class Settings:
     def models(self) -> dict[str, ModelSettings]:
         """The named models, the default first. With none named, the one that a well-known variable implies."""
         named = self.tables.models or self._automatic_model()
-        return dict(sorted(named.items(), key=lambda item: item[0] != DEFAULT_MODEL))
+        return dict(sorted(named.items(), key=lambda item: item[0] != self.tables.default_model))
 
     @property
     def key_names(self) -> set[str]:
@@ -179,23 +187,31 @@ def parse_variables(text: str) -> dict[str, str]:
 
 
 def parse_tables(text: str) -> Tables:
-    """Raises InputError, whose message never quotes a value: it might be a key in the wrong place."""
     try:
-        found = tomllib.loads(text)
-        return Tables.model_validate(found) if found else Tables.model_construct()
+        return checked_tables(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"planboard.toml is not valid TOML: {error}.") from error
+
+
+def checked_tables(found: dict[str, Any], *, in_file: bool = True) -> Tables:
+    """Raises InputError, whose message never quotes a value: it might be a key in the wrong place."""
+    try:
+        return Tables.model_validate(found) if found else Tables.model_construct()
     except ValidationError as error:
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        place = ".".join(str(part) for part in first["loc"] if part != "[key]")
-        if first["type"] == "missing":
-            raise InputError(f"planboard.toml lacks {place}.") from None
-        if first["loc"][-1] == "api_key":
-            raise InputError(f"planboard.toml has {place}: put the key in .env, and its name in api_key_env.") from None
-        if first["type"] == "extra_forbidden":
-            raise InputError(f"planboard.toml has {place}, which is not a setting.") from None
-        reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        raise InputError(f"In planboard.toml, {place} is wrong: {reason}.") from None
+    path = [part for part in first["loc"] if isinstance(part, str) and part != "[key]"] or ["default_model"]
+    place = ".".join(path)
+    reason = re.sub(r"^(?:Input|String) should", "it should", first["msg"].removeprefix("Value error, "))
+    if first["type"] in ("missing", "string_too_short"):
+        raise InputError(f"planboard.toml lacks {place}." if in_file else f"Fill in the {path[-1]}.")
+    if not in_file:
+        raise InputError(f"That cannot be saved as {path[-1]}: {reason}.")
+    if path[-1] == "api_key":
+        raise InputError(f"planboard.toml has {place}: put the key in .env, and its name in api_key_env.")
+    if first["type"] == "extra_forbidden":
+        names = [name for table in _Table.__subclasses__() for name in table.model_fields if name != path[-1]]
+        raise InputError(f"planboard.toml has {place}, which is not a setting.{did_you_mean(path[-1], names)}")
+    raise InputError(f"In planboard.toml, {place} is wrong: {reason}.")
 
 
 def load_settings(root: Path) -> Settings:

@@ -19,6 +19,7 @@ from ..store.settings import AUTOMATIC_VARIABLES, Settings, Tables, parse_tables
 from ..store.workspace import Workspace
 from .context import CallContext
 from .custom.files import Loaded, ToolFiles
+from .custom.mcp_servers import McpServers
 from .function import Function, Tool
 from .output import as_evidence
 from .services import prompts
@@ -35,7 +36,7 @@ __all__ = ["BUILT_INS", "CutOff", "Toolbox"]
 S = TypeVar("S", bound=Service)
 
 BUILT_INS = (
-    *("llm", "classify", "solve", "search"),
+    *("llm", "classify", "solve", "search", "wikipedia", "retrieve", "http"),
     *("calculator", "python", "text", "wait", "ask", "plan"),
 )
 _MESSAGE_LENGTH = 2_000
@@ -69,6 +70,7 @@ class Toolbox:
         self.workspace = workspace
         self._built_ins = [self._built_in(name) for name in built_ins]
         self._files = ToolFiles(workspace.tools)
+        self._servers = McpServers(workspace.state / "mcp")
         self._lock = threading.Lock()
         self._kept: tuple[object, _Setup] | None = None
         self._exported: dict[str, str] = {}
@@ -79,7 +81,16 @@ class Toolbox:
     def faults(self) -> list[str]:
         """A sentence for each settings file, tool file or server that cannot be used."""
         setup = self._setup()
-        return list(self.redact([*filter(None, [setup.fault]), *self._loaded().faults]))
+        _, server_faults = self._servers.load(setup.settings)
+        return list(self.redact([*filter(None, [setup.fault]), *self._loaded().faults, *server_faults]))
+
+    def reconnect(self) -> None:
+        """Start each MCP server afresh, and list its tools again."""
+        self._servers.load(self._setup().settings, anew=True)
+
+    def close(self) -> None:
+        """End the MCP servers that were started. The process's exit does so too."""
+        self._servers.close()
 
     def model_names(self) -> list[str]:
         """The models that have their keys, the default first."""
@@ -152,7 +163,8 @@ class Toolbox:
             return self._kept[1]
 
     def _tools(self) -> list[Tool]:
-        return [*self._built_ins, *self._loaded().tools]
+        served, _ = self._servers.load(self._setup().settings)
+        return [*self._built_ins, *served, *self._loaded().tools]
 
     def _loaded(self) -> Loaded:
         """The workspace's code finds the variables of `.env` in its environment, but for the services' own keys."""

@@ -33,8 +33,6 @@ _folders: set[str] = set()
 class Loaded:
     tools: list[Tool] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)
-    """The file that defines each tool, by the tool's folded name."""
 
 
 class ToolFiles:
@@ -59,6 +57,7 @@ class ToolFiles:
 
     def _collect(self) -> Loaded:
         loaded = Loaded()
+        defined_in: dict[str, str] = {}
         for file, load in self._loads.items():
             if not load.done():
                 loaded.faults.append(f"tools/{file} is still loading after {LOAD_SECONDS} s.")
@@ -66,12 +65,12 @@ class ToolFiles:
                 loaded.faults.append(f"tools/{file} cannot be loaded: {describe(error, self._folder)}")
             else:
                 for tool in load.result():
-                    if first := loaded.files.get(name := tool.spec.name.casefold()):
+                    if first := defined_in.get(name := tool.spec.name.casefold()):
                         loaded.faults.append(
                             f"{tool.spec.name} in tools/{file} is not used: tools/{first} has that name."
                         )
                     else:
-                        loaded.files[name] = file
+                        defined_in[name] = file
                         loaded.tools.append(tool)
         return loaded
 

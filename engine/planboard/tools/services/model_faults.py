@@ -10,6 +10,8 @@ from .service import PassingFault, host_of
 class CutOff(StepError):
     """A reply ended before the model had finished it."""
 
+    at_limit = True
+
     def __init__(self, message: str, text: str) -> None:
         super().__init__(message)
         self.text = text
@@ -17,6 +19,8 @@ class CutOff(StepError):
 
 class _BrokenOff(CutOff, PassingFault):
     """Cut off by the connection, not by a limit, so that another try may get all of it."""
+
+    at_limit = False
 
 
 def explain(error: Exception, model: ModelSettings, text: str, said: Callable[[object], str]) -> StepError:

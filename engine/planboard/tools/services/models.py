@@ -39,8 +39,8 @@ class Models(Service):
             raise StepError(NO_MODEL)
         known = {each.model.casefold(): own for own, each in reversed(models.items())}
         known |= {own.casefold(): own for own in models}
-        known.setdefault("default", next(iter(models)))
-        own = known.get((name or "default").strip().casefold())
+        known.setdefault("default", default := next(iter(models)))
+        own = known.get(name.strip().casefold()) if name else default
         if own is None:
             raise StepError(
                 f"There is no model {quote(name)}: add it on the Settings page, or use {', '.join(models)}."

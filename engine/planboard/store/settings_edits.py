@@ -1,0 +1,216 @@
+"""Changing a workspace's settings and keys. Comments and layout in both files are kept."""
+
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from dotenv import set_key, unset_key
+from filelock import FileLock
+
+from ..plan.errors import InputError, StorageError
+from .presets import PRESETS
+from .settings import AUTOMATIC_VARIABLES, Settings, checked_tables, load_settings, parse_tables, read_text
+from .workspace import Workspace
+
+
+def save_model(workspace: Workspace, name: str, values: dict[str, Any], key: str = "", *, new: bool = False) -> None:
+    """`values` are the model's settings, where None removes one. With no `key`, it keeps the one for its endpoint."""
+    name = _name(name)
+    with _editing(workspace) as (document, settings, keys):
+        if new and name.casefold() in map(str.casefold, settings.models):
+            raise InputError(f'There is already a model named "{name}".')
+        _write_automatic_model(document, settings)
+        table = _table(document, "models", name)
+        _update(table, values)
+        checked = checked_tables({"models": {name: table.unwrap()}}, in_file=False).models[name]
+        _update(table, {"api_key_env": _variable_for(name, checked.base_url, bool(key.strip()), settings)})
+        if key.strip():
+            keys[table["api_key_env"]] = key
+
+
+def remove_model(workspace: Workspace, name: str) -> None:
+    with _editing(workspace) as (document, _, _):
+        document.get("models", {}).pop(name, None)
+        if document.get("default_model") == name:
+            del document["default_model"]
+
+
+def set_default_model(workspace: Workspace, name: str) -> None:
+    with _editing(workspace) as (document, _, _):
+        document["default_model"] = name
+
+
+def save_search(workspace: Workspace, base_url: str, key: str = "") -> None:
+    with _editing(workspace) as (document, settings, keys):
+        search = settings.tables.search
+        if _origin(base_url) != _origin(search.base_url) and settings.variable(search.api_key_env) and not key.strip():
+            raise InputError("Enter the key for the new address: a saved key goes only to its own endpoint.")
+        if base_url.strip() != search.base_url:
+            _update(_table(document, "search"), {"base_url": base_url})
+        if key.strip():
+            keys[search.api_key_env] = key
+
+
+def allow_hosts(workspace: Workspace, hosts: str) -> None:
+    """`hosts` are parted by lines, spaces or commas."""
+    with _editing(workspace) as (document, _, _):
+        _update(_table(document, "http"), {"allow": re.findall(r"[^\s,，]+", hosts)})
+
+
+def save_host_key(workspace: Workspace, host: str, header: str, key: str) -> None:
+    with _editing(workspace) as (document, settings, keys):
+        (host,) = checked_tables({"http": {"allow": [host]}}, in_file=False).http.allow
+        table = _table(document, "http", "keys", host)
+        _update(table, {"api_key_env": table.get("api_key_env") or _free_variable(host, settings), "header": header})
+        keys[table["api_key_env"]] = key
+
+
+def remove_host_key(workspace: Workspace, host: str) -> None:
+    with _editing(workspace) as (document, _, _):
+        tied = document.get("http", {}).get("keys", {})
+        for entry in [entry for entry in tied if entry.strip().rstrip("/").lower() == host]:
+            del tied[entry]
+
+
+def add_mcp_server(workspace: Workspace, name: str, command_or_url: str, key: str = "") -> None:
+    name, given = _name(name), command_or_url.strip()
+    with _editing(workspace) as (document, settings, keys):
+        if name in settings.tables.mcp:
+            raise InputError(f'There is already a server named "{name}".')
+        if re.match("https?://", given):
+            values: dict[str, Any] = {"url": given}
+        elif key.strip():
+            raise InputError("A token goes with a URL. For a command, list its variables under env in planboard.toml.")
+        else:
+            try:
+                values = {"command": shlex.split(given, posix=os.name != "nt")}
+            except ValueError as error:
+                raise InputError("The command has a quotation mark that is not closed.") from error
+        if key.strip():
+            values["api_key_env"] = _free_variable(name, settings)
+            keys[values["api_key_env"]] = key
+        _update(_table(document, "mcp", name), values)
+
+
+def remove_mcp_server(workspace: Workspace, name: str) -> None:
+    with _editing(workspace) as (document, _, _):
+        document.get("mcp", {}).pop(name, None)
+
+
+def save_key(workspace: Workspace, variable: str, key: str) -> None:
+    with _editing(workspace) as (_, _, keys):
+        keys[variable] = key
+
+
+def remove_key(workspace: Workspace, variable: str) -> None:
+    with _editing(workspace) as (_, _, keys):
+        keys[variable] = None
+
+
+@contextmanager
+def _editing(workspace: Workspace) -> Iterator[tuple[Any, Settings, dict[str, str | None]]]:
+    """The file's document, the settings as they were, and keys to set. Nothing is written unless all is valid."""
+    try:
+        with FileLock(workspace.state / "settings.lock"):
+            settings, before = load_settings(workspace.root), read_text(workspace.settings_file)
+            document = tomlkit.parse(before)
+            keys: dict[str, str | None] = {}
+            yield document, settings, keys
+            checked_tables(document.unwrap(), in_file=False)
+            parse_tables(after := document.as_string())
+            for variable, key in keys.items():
+                _write_key(workspace, variable, key)
+            if after != before:
+                _replace(workspace.settings_file, after)
+    except OSError as error:
+        raise StorageError(f"The settings cannot be saved: {error.strerror}.") from error
+
+
+def _write_key(workspace: Workspace, variable: str, key: str | None) -> None:
+    if not re.fullmatch(r"[A-Za-z_]\w*", variable, re.ASCII):
+        raise InputError("A variable's name has only letters, digits and _, such as CRM_TOKEN.")
+    if key is not None and not re.fullmatch(r"[ -~]+", key := key.strip()):
+        raise InputError("The key is empty, or holds a character that no key has. Copy it again.")
+    ignore = workspace.root / ".gitignore"
+    if not {".env", "/.env"} & set((ignored := read_text(ignore)).split()):
+        ignore.write_text(f"{ignored.rstrip()}\n.env\n".lstrip(), encoding="utf-8")
+    file = workspace.env_file.resolve()
+    file.touch(mode=0o600)
+    file.chmod(0o600)
+    _replace(file, read_text(file))  # drops a byte order mark, which would hide the first name
+    if key is None:
+        unset_key(file, variable)
+    else:
+        set_key(file, variable, key)
+
+
+def _replace(file: Path, text: str) -> None:
+    file = file.resolve()
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, prefix=".", delete=False) as new:
+        new.write(text)
+    os.chmod(new.name, file.stat().st_mode if file.exists() else 0o644)
+    os.replace(new.name, file)
+
+
+def _variable_for(name: str, url: str, has_key: bool, settings: Settings) -> str | None:
+    """The variable for an endpoint's key, which is never one that holds the key of another endpoint."""
+    models = sorted(settings.models.items(), key=lambda item: item[0] != name)
+    here = [each.api_key_env for _, each in models if _origin(each.base_url) == _origin(url)]
+    if shared := next(filter(None, here), None):
+        return shared
+    elsewhere = {each.api_key_env for _, each in models}
+    if settings.variable("OPENAI_BASE_URL") or settings.variable("OPENAI_API_BASE"):
+        elsewhere.add("OPENAI_API_KEY")
+    usual = next((each.api_key_env for each in PRESETS if _origin(each.base_url) == _origin(url)), None)
+    if usual and usual not in elsewhere:
+        return usual
+    return _free_variable(f"{name}_MODEL", settings) if has_key or usual else None
+
+
+def _free_variable(name: str, settings: Settings) -> str:
+    stem = re.sub(r"^(?![A-Z])", "K", "_".join(re.findall("[A-Z0-9]+", name.upper())))
+    taken = {*settings.key_names, *settings.saved, *os.environ, *AUTOMATIC_VARIABLES}
+    taken.update(preset.api_key_env or "" for preset in PRESETS)
+    return next(each for n in count(1) if (each := f"{stem}_API_KEY" + f"_{n}" * (n > 1)) not in taken)
+
+
+def _write_automatic_model(document: Any, settings: Settings) -> None:
+    """It applies only while the file names no model, and must not vanish when a second is added."""
+    if not settings.tables.models:
+        for name, model in settings.models.items():
+            _update(_table(document, "models", name), model.model_dump(exclude_unset=True))
+
+
+def _table(document: Any, *path: str) -> Any:
+    for depth, key in enumerate(path, 1):
+        if key not in document:
+            inline = isinstance(document, tomlkit.items.InlineTable)
+            document[key] = tomlkit.inline_table() if inline else tomlkit.table(depth < len(path) or None)
+        document = document[key]
+    return document
+
+
+def _update(table: Any, values: dict[str, Any]) -> None:
+    for key, value in values.items():
+        if value is None:
+            table.pop(key, None)
+        elif table.get(key) != value:
+            table[key] = value.strip() if isinstance(value, str) else value
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,59}", name.strip()):
+        raise InputError("A name has letters, digits, - and _, and no spaces, such as fast.")
+    return name.strip()
+
+
+def _origin(url: str) -> tuple[str, str]:
+    scheme, _, rest = url.strip().lower().partition("://")
+    return scheme, rest.partition("/")[0]

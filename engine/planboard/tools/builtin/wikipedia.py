@@ -1,0 +1,37 @@
+import re
+from typing import Annotated
+
+from pydantic import Field
+
+from ...plan.errors import StepError
+from ...plan.values import quote
+from ..context import CallContext
+from ..services.mediawiki import MediaWiki
+from ..services.passages import as_query, with_sources
+from ..traits import Traits
+
+
+@Traits(reaches="network")
+async def wikipedia(
+    query: str,
+    language: str | None = None,
+    limit: Annotated[int, Field(ge=1, le=10)] = 3,
+    *,
+    wiki: MediaWiki,
+    context: CallContext,
+) -> str:
+    """Search Wikipedia, and give the openings of the best pages with their sources.
+
+    Args:
+        query: What to look for, in at most 300 characters.
+        language: A Wikipedia's code, such as en, zh or de. Leave it out for en, or zh if the query is Chinese.
+        limit: How many pages to give.
+    """
+    chinese = re.search("[一-鿿]", query) and not re.search("[ぁ-ヿ]", query)
+    code = (language or ("zh" if chinese else "en")).strip().lower()
+    if code in ("zh-cn", "zh-tw", "zh-hk", "zh-hans", "zh-hant"):
+        code = "zh"
+    if not re.fullmatch(r"simple|[a-z]{2,3}(?:-[a-z]{2,9}){0,2}", code):  # it becomes part of a host's name
+        raise StepError(f"{quote(language)} is not a Wikipedia's language code, such as en or zh.")
+    pages = await wiki.search(as_query(query, 300), code, limit, context)
+    return with_sources(((page["title"], page["fullurl"], page.get("extract", "")) for page in pages), 1500)

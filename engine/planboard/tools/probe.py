@@ -1,0 +1,75 @@
+"""Trying a service or a tool outside any run."""
+
+import asyncio
+import time
+from collections.abc import Awaitable
+from dataclasses import dataclass
+
+from ..plan.errors import StepError
+from ..plan.model import DEFAULT_TIMEOUT
+from ..plan.signature import ToolSpec
+from ..plan.values import Json, json_or_text
+from .context import CallContext, Usage, total_usage
+from .loop import submit
+from .toolbox import CutOff, Toolbox
+
+
+@dataclass(frozen=True)
+class Trial:
+    seconds: float
+    output: Json = None
+    error: str | None = None
+    usage: Usage | None = None
+
+
+def try_tool(toolbox: Toolbox, spec: ToolSpec, typed: dict[str, Json]) -> Trial:
+    """An empty field is left out. One that takes any value is read as JSON, else as text."""
+    args = {
+        name: json_or_text(value) if isinstance(value, str) and not spec.parameter(name).schema else value
+        for name, value in typed.items()
+        if value not in (None, "")
+    }
+    context = CallContext()
+    if missing := [each.name for each in spec.parameters if each.required and each.name not in args]:
+        return Trial(0, error=f"Fill in {' and '.join(missing)} first.")
+    return _timed(toolbox.call(spec.name, args, context), context)
+
+
+def read_others(text: str) -> dict[str, Json]:
+    """Further arguments, typed as `name = value` on a line each."""
+    pairs = [line.partition("=") for line in text.splitlines() if line.strip()]
+    if not all(name.strip() and sign for name, sign, _ in pairs):
+        raise StepError("Write each other argument on a line of its own, as name = value.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def try_model(toolbox: Toolbox, name: str) -> Trial:
+    """The connection test: one short request."""
+    context = CallContext()
+
+    async def greet() -> Json:
+        try:
+            message = {"role": "user", "content": "Reply with the one word OK."}
+            return await toolbox.chat([message], context, model=name, max_tokens=16)
+        except CutOff as cut:
+            if not cut.at_limit:
+                raise
+            return cut.text
+
+    return _timed(greet(), context)
+
+
+def try_search(toolbox: Toolbox) -> Trial:
+    context = CallContext()
+    return _timed(toolbox.call("search", {"query": "connection test", "max_results": 1}, context), context)
+
+
+def _timed(work: Awaitable[Json], context: CallContext) -> Trial:
+    started, output, error = time.monotonic(), None, None
+    try:
+        output = submit(asyncio.wait_for(work, DEFAULT_TIMEOUT)).result()
+    except StepError as fault:
+        error = str(fault)
+    except TimeoutError:
+        error = f"There was no answer within {DEFAULT_TIMEOUT:g} s."
+    return Trial(time.monotonic() - started, output, error, total_usage([each["usage"] for each in context.exchanges]))

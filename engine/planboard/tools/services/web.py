@@ -1,0 +1,151 @@
+"""Requests to addresses that a plan names, which are not trusted."""
+
+import asyncio
+import ssl
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ...plan.errors import StepError
+from ...plan.limits import EVIDENCE_BYTES
+from ...plan.values import Json, json_or_text, quote
+from ..context import CallContext
+from ..threads import on_thread
+from .guard import checked_addresses, is_listed
+from .service import PassingFault, Service, with_back_off
+
+if TYPE_CHECKING:
+    import httpx2
+
+USER_AGENT = "Planboard/0.1 (a self-hosted tool that runs plans for LLM agents)"
+REDIRECTS = 5
+AT_ONCE = 8
+_PORTS = {"http": 80, "https": 443}
+_NOT_TEXT = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/gzip")
+
+
+@dataclass(frozen=True)
+class _Hop:
+    method: str
+    url: "httpx2.URL"
+    headers: dict[str, str]
+    content: bytes | None
+
+    @property
+    def port(self) -> int:
+        return self.url.port or _PORTS[self.url.scheme]
+
+
+class Web(Service):
+    async def request(
+        self, method: str, url: str, headers: dict[str, str], content: bytes | None, context: CallContext
+    ) -> Json:
+        """The reply's body. `headers` has its names in lower case."""
+        with context.off_the_clock():
+            await on_thread(tls_context)
+        hop = _Hop(method, _parsed(url), headers, content)
+        retries = 2 if method in ("GET", "HEAD") else 0  # any other might take effect twice
+        async with self.turn(hop.url.host, AT_ONCE, context):
+            return await with_back_off(lambda: self._follow(hop), retries)
+
+    async def _follow(self, hop: _Hop) -> Json:
+        seconds = self.settings.tables.http.timeout
+        try:
+            async with asyncio.timeout(seconds):
+                for _ in range(REDIRECTS + 1):
+                    response, body = await self._send(hop)
+                    if not response.has_redirect_location:
+                        return self._read(hop, response, body)
+                    hop = _redirected(hop, response)
+        except TimeoutError:
+            raise StepError(f"{hop.url.host} did not finish answering within {seconds:g} s.") from None
+        raise StepError(f"{hop.url.host} redirected more than {REDIRECTS} times.")
+
+    async def _send(self, hop: _Hop) -> tuple["httpx2.Response", bytes]:
+        import httpx2
+
+        host = hop.url.raw_host.decode()
+        addresses = await on_thread(lambda: checked_addresses(host, hop.port, self.settings.tables.http.allow))
+        headers = {"user-agent": USER_AGENT, **hop.headers, **self._key_header(hop), "host": hop.url.netloc.decode()}
+        # A client of its own, so that no cookie or connection is shared; and no proxy, which would look the host up again.
+        async with httpx2.AsyncClient(verify=tls_context(), trust_env=False, timeout=None) as client:
+            for address in addresses:
+                try:
+                    async with client.stream(
+                        hop.method,
+                        hop.url.copy_with(host=address),
+                        headers={name: value.encode() for name, value in headers.items()},
+                        content=hop.content,
+                        extensions={"sni_hostname": host},
+                        timeout=httpx2.Timeout(None, connect=10),
+                    ) as response:
+                        return response, b"" if response.has_redirect_location else await _bounded(host, response)
+                except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+                    reason = self.said(error) or "it did not answer"
+                except httpx2.HTTPError as error:
+                    raise PassingFault(f"The request to {host} broke off: {self.said(error)}.") from None
+        raise PassingFault(f"{hop.url.netloc.decode()} cannot be reached: {reason}.")
+
+    def _key_header(self, hop: _Hop) -> dict[str, str]:
+        config, host = self.settings.tables.http, hop.url.raw_host.decode()
+        for entry, tied in config.keys.items():
+            # An entry with no port ties its key to the usual ports alone.
+            if is_listed(host, hop.port, [entry]) and (hop.url.port is None or entry.endswith(f":{hop.port}")):
+                if hop.url.scheme != "https" and not is_listed(host, hop.port, config.allow):
+                    raise StepError(f"The key for {host} is sent only over https: change the URL.")
+                header = tied.header.lower()
+                prefix = tied.prefix if tied.prefix is not None else "Bearer " if header == "authorization" else ""
+                return {header: prefix + self.key(tied.api_key_env, host)}
+        return {}
+
+    def _read(self, hop: _Hop, response: "httpx2.Response", body: bytes) -> Json:
+        kind = response.headers.get("content-type", "").lower()
+        text = body.decode(response.encoding or "utf-8", errors="replace").removeprefix("\ufeff")
+        if not response.is_success:
+            detail = f": {self.said(text)}" if text.strip() and "html" not in kind else ""
+            message = f"{hop.url.host} answered {response.status_code} {response.reason_phrase}".strip() + f"{detail}."
+            if response.status_code in (429, 502, 503, 504):
+                raise PassingFault(message, response.headers.get("retry-after"))
+            raise StepError(message)
+        if (kind.startswith(_NOT_TEXT) and "xml" not in kind) or "\0" in text:
+            raise StepError(f"{hop.url.host} sent {kind or 'a file'}, which is not text.")
+        return json_or_text(text) if "json" in kind or text.lstrip().startswith(("{", "[")) else text
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Slow the first time, as is the import."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
+def _parsed(url: str, base: "httpx2.URL | None" = None) -> "httpx2.URL":
+    import httpx2
+
+    try:
+        parsed = base.join(url) if base else httpx2.URL(url.strip())
+        if parsed.scheme in _PORTS and parsed.host and 0 < (parsed.port or 1) < 2**16:
+            return parsed
+    except (httpx2.InvalidURL, ValueError):
+        pass
+    subject = f"{base.host} redirected to {quote(url)}, which" if base else quote(url)
+    raise StepError(f"{subject} is not a web address that starts with http:// or https://.")
+
+
+def _redirected(hop: _Hop, response: "httpx2.Response") -> _Hop:
+    url = _parsed(response.headers["location"], hop.url)
+    if response.status_code == 303 or (response.status_code in (301, 302) and hop.method == "POST"):
+        hop = replace(hop, method="HEAD" if hop.method == "HEAD" else "GET", content=None)
+    same_site = url.netloc == hop.url.netloc and url.scheme in (hop.url.scheme, "https")
+    kept = {name: value for name, value in hop.headers.items() if same_site or name in ("accept", "content-type")}
+    return replace(hop, url=url, headers=kept)
+
+
+async def _bounded(host: str, response: "httpx2.Response") -> bytes:
+    body = bytearray()
+    async for piece in response.aiter_bytes():  # after decompression
+        body += piece
+        if len(body) > EVIDENCE_BYTES:
+            raise StepError(f"{host} sent more than {EVIDENCE_BYTES / 1e6:g} MB.")
+    return bytes(body)
