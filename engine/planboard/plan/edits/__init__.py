@@ -2,6 +2,7 @@
 
 from .advice import Offer, references_for, what_breaks
 from .apply import OPERATIONS, apply_edit
+from .arguments import likely_outputs
 from .clipboard import copy_steps
 from .labels import label_of, parse_label
 from .rules import rules_of
@@ -12,6 +13,7 @@ __all__ = [
     "apply_edit",
     "copy_steps",
     "label_of",
+    "likely_outputs",
     "parse_label",
     "references_for",
     "rules_of",

@@ -72,6 +72,13 @@ def with_reference(step: RawStep, tool: ToolSpec | None, name: str, *, gap: str 
     return None
 
 
+def likely_outputs(args: Json, tool: ToolSpec | None) -> list[str]:
+    """The outputs that a step's own arguments list, such as a classifier's labels."""
+    named = tool.name_arguments(args) if tool else {}
+    offered = named.get("labels") or named.get("choices")
+    return list(map(as_text, offered)) if isinstance(offered, list | dict) else []
+
+
 def _takers(tool: ToolSpec) -> list[Parameter]:
     """The parameters that can take any step's output. A tool of numbers alone takes it in those."""
     filled = [each for each in tool.parameters if each.filled and not (tool.reaches == "plan" and each.required)]

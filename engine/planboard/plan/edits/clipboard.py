@@ -1,7 +1,9 @@
 """Copying steps out of one plan and into the same or another."""
 
+import json
 from dataclasses import dataclass, field
 from itertools import count
+from zlib import crc32
 
 from .. import limits
 from ..errors import InputError
@@ -25,6 +27,8 @@ class Fragment:
     layout: dict[str, Position] = field(default_factory=dict)
     names: list[str] = field(default_factory=list)
     """All the names of the plan that it came from, which say what in its text is a reference."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """A mark of each step outside it that it needs, to tell that step from another plan's of the same id."""
 
 
 def copy_steps(document: Document, ids: list[str]) -> dict[str, Json]:
@@ -33,11 +37,13 @@ def copy_steps(document: Document, ids: list[str]) -> dict[str, Json]:
     steps = [draft.steps[index] for index in sorted({draft.index(step_id) for step_id in ids})]
     structure = draft.structure
     read = {name for step_id in ids for name in structure.reads.get(step_id, ())}
+    needed = {name for step_id in ids for name in structure.needs.get(step_id, ())}
     return {
         "steps": steps,
         "inputs": {name: default for name, default in structure.plan.inputs.items() if name in read},
         "layout": {name: list(at) for name, at in structure.plan.layout.items() if name in ids},
         "names": sorted(structure.names.all),
+        "sources": {name: _mark(draft.step(name)) for name in sorted(needed - set(ids))},
     }
 
 
@@ -53,7 +59,11 @@ def paste(draft: Draft, fragment: Fragment, position: Position | None = None) ->
     if len(ids) > limits.STEPS:
         raise InputError(f"A plan has at most {limits.STEPS:,} steps. Split it.")
     present = draft.structure.names.all
-    renames = _fresh_names(draft, fragment)
+    steps = draft.structure.steps
+    alike = [name for name, mark in fragment.sources.items() if name in steps and _mark(draft.step(name)) == mark]
+    # One step that is as it was shows that this is the plan of the copy, where the others were only edited since.
+    strangers = [] if alike or set(fragment.names) == present else [name for name in fragment.sources if name in steps]
+    renames = _fresh_names(draft, fragment, strangers)
     inputs = {name: value for name, value in fragment.inputs.items() if name not in present and not name_fault(name)}
     own = {*ids, *(step["save_as"] for step in fragment.steps if isinstance(step.get("save_as"), str))}
     after = {*present, *inputs, *(renames.get(name, name) for name in own)}
@@ -63,7 +73,7 @@ def paste(draft: Draft, fragment: Fragment, position: Position | None = None) ->
     for step in fragment.steps:
         step = rewrite.step(step, draft.tool_of(step), handles_errors=step["id"] in handlers)
         led_to = [*listed(step.get("on_error")), *(to for rule in rules_of(step) for to in listed(rule.get("to")))]
-        missing = [each for each in listed(step.get("depends_on")) if each not in list(draft.structure.steps)]
+        missing = [each for each in listed(step.get("depends_on")) if each not in list(steps) or each in strangers]
         outside = {each for each in led_to + missing if isinstance(each, str)} - {*ids, END}
         copies.append(with_names(without_targets(step, outside, lambda _: []), renames))
     if inputs:
@@ -78,10 +88,14 @@ def paste(draft: Draft, fragment: Fragment, position: Position | None = None) ->
         draft.place({name: (x + dx, y + dy) for name, (x, y) in places.items()})
 
 
-def _fresh_names(draft: Draft, fragment: Fragment) -> dict[str, str]:
+def _mark(step: RawStep) -> str:
+    return f"{crc32(json.dumps([step.get('tool'), step.get('args')]).encode()):08x}"
+
+
+def _fresh_names(draft: Draft, fragment: Fragment, strangers: list[str]) -> dict[str, str]:
     """A new name for each one that the plan already has. A copy that saves a variable goes on saving it."""
     structure = draft.structure
-    ids = [id_of(step) or "" for step in fragment.steps]
+    ids = [*(id_of(step) or "" for step in fragment.steps), *strangers]
     saved = [step["save_as"] for step in fragment.steps if isinstance(step.get("save_as"), str)]
     taken = {*structure.names.all, *ids, *saved, *fragment.inputs}
     first = draft.fresh_id(fragment.steps)

@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..model import END, ERROR, ITEM
 from . import routing, wiring
 from .arguments import find_tool, with_reference
-from .draft import Draft, Position, RawStep, listed
+from .draft import Draft, Position, RawStep
 from .flow import leads_back
 from .rules import is_fallback, retargeted, rules_of, with_key
 
@@ -62,7 +62,7 @@ def reconnect(
     rules = []
     if edge.kind in ("route", "repeat"):
         rules, own = routing.find_rule(draft, edge.source, edge.rule, edge.target)
-    if port is None:
+    if port is None or (port == "route" and isinstance(own, int)):
         port = "route" if isinstance(own, int) and source != edge.source else own
     if (source, port, target) == (edge.source, own, edge.target):
         return
@@ -71,11 +71,8 @@ def reconnect(
     elif port == own == "output" and target == edge.target and not leads_back(draft.structure, source, target):
         wiring.move_need(draft, edge.source, source, target)
     elif isinstance(own, int) and port == "route":
-        when = rules[own].get("when")
         disconnect(draft, edge)
-        if source == edge.source and when is not None and listed(rules[own].get("to")) == [edge.target]:
-            when = None
-        routing.add_rule(draft, source, target, when)
+        routing.add_rule(draft, source, target, rules[own].get("when"))
     else:
         disconnect(draft, edge)
         if source == edge.source and isinstance(own, int) and isinstance(port, int) and port > own:

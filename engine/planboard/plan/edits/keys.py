@@ -1,18 +1,16 @@
 """Edits that set one key of a step or of the plan."""
 
+from ..conditions import expand
 from ..errors import InputError
 from ..problems import did_you_mean
 from ..read import PLAN_KEYS, STEP_KEYS, read_plan
 from ..values import Json, as_text, quote
 from .arguments import set_tool
-from .draft import Draft, Position, id_of, put
+from .draft import Draft, Position, id_of, listed, put, spelled
 from .flow import leads_back
 from .naming import rename, save_as
 from .routing import REPEATS, save_rules
 from .rules import RawRule, rules_of, with_key
-
-INPUTS_CARD = "(inputs)"
-"""The key in `layout` of the card that lists the inputs. No step can have this id."""
 
 _DEFAULTS = {"join": "all", "retries": 0, "approve": False}
 
@@ -21,6 +19,8 @@ def set_step(draft: Draft, step: str, key: str, value: Json = None) -> None:
     """A key that says only what is the default is left out of the file."""
     if key not in ("args", "accept") and value in ("", [], _DEFAULTS.get(key)):
         value = None
+    if key == "on_error":
+        value = spelled(listed(value), draft.step(step).get(key))
     if key == "id":
         rename(draft, step, as_text(value or ""))
     elif key == "tool" and value is not None:
@@ -35,11 +35,18 @@ def set_step(draft: Draft, step: str, key: str, value: Json = None) -> None:
 
 
 def set_rules(draft: Draft, step: str, rules: list[RawRule]) -> None:
-    """A rule that is newly pointed back gains a `repeat`, and one pointed forward loses it."""
-    before = [(rule.get("to"), rule.get("repeat")) for rule in rules_of(draft.step(step))]
+    """A rule that means the same keeps its spelling. One newly pointed back gains a `repeat`; forward, it loses it."""
+    written = rules_of(draft.step(step))
+    meanings = list(map(_meaning, written))
+    before = [(spelled(listed(rule.get("to"))), rule.get("repeat")) for rule in written]
     tidied = []
     for rule in rules:
-        rule = {key: value for key, value in rule.items() if value is not None}
+        if _meaning(rule) in meanings:
+            tidied.append(written[meanings.index(_meaning(rule))])
+            continue
+        rule = {
+            key: spelled(listed(value)) if key == "to" else value for key, value in rule.items() if value is not None
+        }
         if isinstance(rule.get("to"), str) and (rule["to"], rule.get("repeat")) not in before:
             back = leads_back(draft.structure, step, rule["to"])
             rule = with_key(rule, "repeat", rule.get("repeat", REPEATS) if back else None)
@@ -64,13 +71,19 @@ def set_at(draft: Draft, path: list[str | int], value: Json = None) -> None:
 
 def move(draft: Draft, positions: dict[str, Position]) -> None:
     """A card that was deleted while it was being dragged is passed over."""
-    present = {*map(id_of, draft.steps), INPUTS_CARD}
-    draft.place({name: at for name, at in positions.items() if name in present})
+    present = set(map(id_of, draft.steps))
+    # A card that is no step, such as that of the inputs, has a key that no step could have.
+    draft.place({name: at for name, at in positions.items() if name in present or not name.isidentifier()})
 
 
 def tidy(draft: Draft) -> None:
     """With no stored positions the canvas lays the plan out itself."""
     draft.set("layout", None)
+
+
+def _meaning(rule: RawRule) -> str:
+    when = rule.get("when")
+    return as_text([None if when is None else expand(when), listed(rule.get("to")), rule.get("repeat")])
 
 
 def _set_within(holder: Json, path: list[str | int], value: Json, depth: int) -> Json:

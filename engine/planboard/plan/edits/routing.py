@@ -5,7 +5,8 @@ from itertools import chain, count
 
 from ..errors import InputError
 from ..model import END
-from ..values import Json, as_text
+from ..values import Json
+from .arguments import likely_outputs
 from .draft import Draft, listed, spelled
 from .flow import leads_back
 from .labels import label_of, parse_label
@@ -108,18 +109,10 @@ def label_rule(draft: Draft, source: str, index: int | None, target: str | None,
     save_rules(draft, source, rules)
 
 
-def likely_outputs(draft: Draft, step_id: str) -> list[str]:
-    """The outputs that the step's own arguments list, such as a classifier's labels."""
+def _likely_output(draft: Draft, step_id: str, rules: list[RawRule]) -> str:
     step = draft.step(step_id)
     tool = draft.tool_of(step)
-    named = tool.name_arguments(step.get("args")) if tool else {}
-    offered = named.get("labels") or named.get("choices")
-    return list(map(as_text, offered)) if isinstance(offered, list | dict) else []
-
-
-def _likely_output(draft: Draft, step_id: str, rules: list[RawRule]) -> str:
-    tool = draft.tool_of(draft.step(step_id))
     usual = ("true", "false") if tool and tool.name == "python" else ("yes", "no")
-    guesses = chain(likely_outputs(draft, step_id) or usual, (f"case {number}" for number in count(len(rules))))
+    guesses = chain(likely_outputs(step.get("args"), tool) or usual, (f"case {number}" for number in count(len(rules))))
     taken = set(map(equal_to, rules))
     return next(guess for guess in guesses if guess not in taken)

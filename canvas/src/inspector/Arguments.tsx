@@ -1,0 +1,76 @@
+import { X } from "lucide-react";
+import { asText } from "../model/format";
+import type { Json } from "../model/plan";
+import type { Parameter, Tool } from "../studio/protocol";
+import { IconButton } from "../ui/controls";
+import { LineInput } from "./fields";
+import { change, report, type Step } from "./model";
+import { ValueField } from "./ValueField";
+
+const LONG = ["prompt", "system", "code", "task"];
+
+/** A field for each of the tool's parameters, and for each other argument that the step has. */
+export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }) {
+  const { id, named } = step;
+  if (!tool || !named) {
+    const save = (value: Json) => change({ op: "set_step", step: id, key: "args", value });
+    return <ValueField label="args" value={step.args} save={save} />;
+  }
+  const setter = (name: string) => (value: Json) => change({ op: "set_argument", step: id, name, value });
+  const others = Object.keys(named).filter((name) => !tool.parameters.some((each) => each.name === name));
+  const first =
+    tool.parameters.find(({ name, required }) => required && named[name] === undefined) ?? tool.parameters[0];
+  async function add(name: string) {
+    if (named && Object.hasOwn(named, name)) throw new Error(`The step already has the argument "${name}".`);
+    if (name) await setter(name)("");
+  }
+  return (
+    <>
+      {tool.parameters.map((parameter) => (
+        <div key={`${tool.name} ${parameter.name}`} data-autofocus={parameter === first || undefined}>
+          <Argument parameter={parameter} value={named[parameter.name] ?? null} save={setter(parameter.name)} />
+        </div>
+      ))}
+      {others.map((name) => (
+        <ValueField
+          key={name}
+          label={name}
+          value={named[name] ?? null}
+          save={(value) => setter(name)(value ?? "")}
+          aside={<IconButton small icon={X} label={`Remove ${name}`} onClick={() => report(setter(name)(null))} />}
+        />
+      ))}
+      {tool.takes_others && (
+        <LineInput
+          label="New argument"
+          placeholder="+ Add an argument by name"
+          value=""
+          save={(name) => add(name.trim())}
+        />
+      )}
+      {tool.parameters.length === 0 && !tool.takes_others && <p className="pb-hint">This tool takes no arguments.</p>}
+    </>
+  );
+}
+
+function Argument(props: { parameter: Parameter; value: Json; save: (value: Json) => Promise<unknown> }) {
+  const { name, required, description, schema, filled, default: usual } = props.parameter;
+  return (
+    <ValueField
+      label={name}
+      title={
+        <>
+          {name} {!required && <span className="pb-optional">optional</span>}
+        </>
+      }
+      hint={description}
+      schema={schema}
+      placeholder={usual === null ? "" : asText(usual)}
+      long={LONG.includes(name) && required}
+      mono={!filled}
+      literal={!filled}
+      value={props.value}
+      save={props.save}
+    />
+  );
+}

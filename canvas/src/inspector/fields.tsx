@@ -1,0 +1,159 @@
+/** The inspector's controls. Each shows a saved value, and saves a changed one by itself. */
+
+import { insertNewlineAndIndent } from "@codemirror/commands";
+import { EditorView, placeholder as hintInside, keymap } from "@codemirror/view";
+import { ChevronRight } from "lucide-react";
+import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
+import { usePart } from "../studio/store";
+import { CodeEditor } from "../text/CodeEditor";
+import { references } from "../text/references";
+import { type Draft, useDraft } from "../text/useDraft";
+import { report, type Save, useAhead } from "./model";
+
+interface TextProps {
+  label: string;
+  value: string;
+  save: Save<string>;
+  placeholder?: string;
+  /** Saves at each pause, which suits text that makes sense half typed. */
+  live?: boolean;
+}
+
+/** One line with no references in it. Enter saves, and Escape takes the typing back. */
+export function LineInput({ label, value, save, live, className = "", ...rest }: TextProps & ComponentProps<"input">) {
+  const draft = useDraft(value, save, { live });
+  return (
+    <Checked draft={draft}>
+      <input
+        className={`pb-input ${className}`}
+        aria-label={label}
+        aria-invalid={Boolean(draft.error)}
+        autoComplete="off"
+        spellCheck={false}
+        value={draft.text}
+        onChange={(event) => draft.change(event.target.value)}
+        onBlur={draft.leave}
+        onKeyDown={({ key, nativeEvent }) => {
+          if (nativeEvent.isComposing) return;
+          if (key === "Enter") draft.leave();
+          if (key === "Escape") draft.discard();
+        }}
+        {...rest}
+      />
+    </Checked>
+  );
+}
+
+export interface BoxProps extends TextProps {
+  /** Enter starts a new line, as Shift+Enter always does. */
+  long?: boolean;
+  mono?: boolean;
+  /** `#` is never a reference here. */
+  literal?: boolean;
+}
+
+/** Text that grows with its lines, and offers references when `#` is typed. */
+export function TextBox({ label, value, save, placeholder = "", live, long, mono, literal }: BoxProps) {
+  const draft = useDraft(value, save, { live, respelled: live });
+  const { offers } = usePart("inspected");
+  const extensions = useMemo(() => {
+    function enter(view: EditorView) {
+      if (long || view.state.doc.lines > 1) return false;
+      draft.leave();
+      return true;
+    }
+    return [
+      literal ? [] : references(offers),
+      keymap.of([{ key: "Enter", run: enter, shift: insertNewlineAndIndent }]),
+      EditorView.lineWrapping,
+      placeholder ? hintInside(placeholder) : [],
+    ];
+  }, [draft, offers, long, literal, placeholder]);
+  return (
+    <Checked draft={draft}>
+      <CodeEditor
+        className="pb-input pb-text-box"
+        data-long={long}
+        data-mono={mono}
+        aria-invalid={Boolean(draft.error)}
+        draft={draft}
+        label={label}
+        extensions={extensions}
+      />
+    </Checked>
+  );
+}
+
+function Checked({ draft, children }: { draft: Draft; children: ReactNode }) {
+  return (
+    <div className="pb-field pb-grow">
+      {children}
+      {draft.error && (
+        <span className="pb-refusal" role="alert">
+          {draft.error}
+        </span>
+      )}
+    </div>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  value: string;
+  save: Save<string>;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Choice({ label, value, save, className = "", children }: ChoiceProps) {
+  const [shown, choose] = useAhead(value, save);
+  return (
+    <select
+      className={`pb-input pb-choice ${className}`}
+      aria-label={label}
+      value={shown}
+      onChange={(event) => report(choose(event.target.value))}
+    >
+      {children}
+    </select>
+  );
+}
+
+export function Switch({ label, value, save }: { label: string; value: boolean; save: Save<boolean> }) {
+  const [shown, set] = useAhead(value, save);
+  return (
+    <label className="pb-switch">
+      <input type="checkbox" checked={shown} onChange={(event) => report(set(event.target.checked))} />
+      {label}
+    </label>
+  );
+}
+
+/** The control inside carries the same words as its own accessible name. */
+export function Labelled(props: { label: ReactNode; hint?: ReactNode; aside?: ReactNode; children: ReactNode }) {
+  return (
+    <div className="pb-field pb-grow">
+      <div className="pb-row pb-field-head">
+        <span className="pb-label pb-grow pb-clip">{props.label}</span>
+        {props.aside}
+      </div>
+      {props.children}
+      {props.hint && <span className="pb-hint pb-prose">{props.hint}</span>}
+    </div>
+  );
+}
+
+/** `open` is how it starts. `note` says what is set inside. */
+export function Section(props: { title: string; open?: boolean; note?: string; children: ReactNode }) {
+  const [open, setOpen] = useState(props.open ?? true);
+  return (
+    <details className="pb-section" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <ChevronRight />
+        {props.title}
+        {!open && <span className="pb-hint pb-clip">{props.note}</span>}
+      </summary>
+      {open && <div className="pb-stack">{props.children}</div>}
+    </details>
+  );
+}

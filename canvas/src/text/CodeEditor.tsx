@@ -1,0 +1,76 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { Annotation, Compartment, EditorState, type Extension, Transaction } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
+import { type ComponentProps, type RefObject, useLayoutEffect, useRef } from "react";
+import { isEditable, useStudio } from "../studio/store";
+import type { Draft } from "./useDraft";
+import "./editor.css";
+
+interface Props extends ComponentProps<"div"> {
+  draft: Draft;
+  label: string;
+  /** It must keep its identity between renders. */
+  extensions: Extension;
+  viewRef?: RefObject<EditorView | null>;
+}
+
+const fromServer = Annotation.define();
+const settings = new Compartment();
+// Mod-Enter is Run.
+const KEYS = [...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap];
+
+/** CodeMirror over a draft. */
+export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props) {
+  const parent = useRef<HTMLDivElement>(null);
+  const own = useRef<EditorView>(null);
+  const ref = viewRef ?? own;
+  const editable = useStudio(isEditable);
+
+  useLayoutEffect(() => {
+    const view = new EditorView({
+      parent: parent.current ?? undefined,
+      doc: draft.text,
+      extensions: [
+        settings.of([]),
+        history(),
+        keymap.of(KEYS),
+        EditorView.domEventObservers({ blur: () => void draft.leave() }),
+        EditorView.updateListener.of(({ state, transactions }) => {
+          if (transactions.some((each) => each.docChanged && !each.annotation(fromServer))) {
+            draft.change(state.doc.toString());
+          }
+        }),
+      ],
+    });
+    ref.current = view;
+    return () => view.destroy();
+  }, [draft, ref]);
+
+  useLayoutEffect(() => {
+    const attributes = EditorView.contentAttributes.of({ "aria-label": label });
+    ref.current?.dispatch({
+      effects: settings.reconfigure([extensions, attributes, EditorState.readOnly.of(!editable)]),
+    });
+  }, [ref, extensions, label, editable]);
+
+  useLayoutEffect(() => {
+    const view = ref.current;
+    if (!view || view.state.doc.toString() === draft.text) return;
+    view.dispatch({
+      changes: smallestChange(view.state.doc.toString(), draft.text),
+      annotations: [fromServer.of(true), Transaction.addToHistory.of(false)],
+    });
+  });
+
+  return <div ref={parent} {...rest} />;
+}
+
+/** Replacing only what differs keeps the cursor and the scroll position. */
+function smallestChange(before: string, after: string) {
+  const shortest = Math.min(before.length, after.length);
+  let start = 0;
+  while (start < shortest && before[start] === after[start]) start++;
+  let end = 0;
+  while (end < shortest - start && before.at(-1 - end) === after.at(-1 - end)) end++;
+  return { from: start, to: before.length - end, insert: after.slice(start, after.length - end) };
+}

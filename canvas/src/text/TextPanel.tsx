@@ -1,0 +1,192 @@
+import { indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { type RefObject, useEffect, useMemo, useRef, useState } from "react";
+import { create } from "zustand";
+import type { Problem } from "../studio/protocol";
+import { part, selectedStep, showDockTab, usePart, useStudio } from "../studio/store";
+import { edit, request, send } from "../studio/transport";
+import { Button, Notice } from "../ui/controls";
+import { CodeEditor } from "./CodeEditor";
+import { marks } from "./references";
+import { type Draft, useDraft } from "./useDraft";
+import "./text.css";
+
+declare module "../studio/protocol" {
+  interface Parts {
+    /** `epoch` rises when the text is replaced from disk. Unless it is `readable`, the canvas shows an earlier one. */
+    text: { text: string; epoch: number; readable: boolean };
+  }
+}
+
+const COLOURS = HighlightStyle.define([
+  { tag: tags.definition(tags.propertyName), color: "light-dark(#0d6aa8, #74b9ee)" },
+  { tag: [tags.string, tags.special(tags.string)], color: "var(--good)" },
+  { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
+  { tag: [tags.punctuation, tags.separator, tags.bracket], color: "var(--faint)" },
+]);
+const PLAIN = [
+  lineNumbers(),
+  lintGutter(),
+  highlightActiveLine(),
+  search({ top: true }),
+  EditorView.lineWrapping,
+  keymap.of([...searchKeymap, indentWithTab]),
+];
+const YAML = [PLAIN, yaml(), syntaxHighlighting(COLOURS)];
+
+/** `refused` is ReWOO text that the plan could not take. It waits here while another tab is shown. */
+const useText = create<{
+  form: "YAML" | "ReWOO";
+  line: number | null;
+  refused: { plan: string | null; text: string; problems: Problem[] } | null;
+}>(() => ({ form: "YAML", line: null, refused: null }));
+
+export function showLine(line: number) {
+  useText.setState({ form: "YAML", line });
+  showDockTab("text");
+}
+
+export function TextPanel() {
+  const { text } = usePart("text");
+  const { name } = usePart("file");
+  const chosen = useText((state) => state.form);
+  const [rewoo, setRewoo] = useState<string | null>(null);
+  const readRewoo = () => send<string | null>("rewoo").then((written) => setRewoo(written ?? null));
+  useEffect(() => void readRewoo(), [text]);
+  const form = rewoo === null ? "YAML" : chosen;
+  return (
+    <div className="pb-text">
+      {form === "YAML" ? <YamlText key={name} /> : <RewooText key={name} saved={rewoo ?? ""} reread={readRewoo} />}
+      <div className="pb-text-forms">
+        {(["YAML", "ReWOO"] as const).map((each) => (
+          <Button
+            key={each}
+            small
+            kind="quiet"
+            aria-pressed={each === form}
+            disabled={each === "ReWOO" && rewoo === null}
+            title={each === "ReWOO" && rewoo === null ? "This plan has parts that ReWOO text cannot hold." : undefined}
+            onClick={() => useText.setState({ form: each })}
+          >
+            {each}
+          </Button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function YamlText() {
+  const { text, epoch } = usePart("text");
+  const view = useRef<EditorView>(null);
+  // What is typed over a text that has since been replaced from disk must become a conflict.
+  const typedOver = useRef(epoch);
+  const draft = useDraft(text, (typed) => request("set_text", { text: typed, epoch: typedOver.current }), {
+    live: true,
+  });
+  if (!draft.isTyped) typedOver.current = epoch;
+  const { inputs, cards } = usePart("graph");
+  const names = [...inputs.map(({ name }) => name), ...cards.map(({ id }) => id)].join(" ");
+  const extensions = useMemo(
+    () => [
+      YAML,
+      marks(
+        names
+          .split(" ")
+          .filter(Boolean)
+          .map((name) => ({ name })),
+      ),
+    ],
+    [names],
+  );
+  useDiagnostics(view, draft, usePart("problems"));
+  useFollowing(view);
+  return (
+    <>
+      <CodeEditor draft={draft} label="Plan as YAML" extensions={extensions} viewRef={view} />
+      {draft.error && <Notice tone="bad">{draft.error}</Notice>}
+    </>
+  );
+}
+
+const REWOO = [PLAIN, marks([])];
+const NO_PROBLEMS: Problem[] = [];
+
+function RewooText({ saved, reread }: { saved: string; reread: () => Promise<void> }) {
+  const view = useRef<EditorView>(null);
+  const refused = useText(({ refused }) => (refused?.plan === part("file").name ? refused : null));
+  async function save(text: string) {
+    const problems = await request<Problem[]>("set_rewoo", { text });
+    if (problems.length === 0) await reread();
+    useText.setState({ refused: problems.length ? { plan: part("file").name, text, problems } : null });
+  }
+  const draft = useDraft(refused?.text ?? saved, save, { live: true, respelled: true });
+  const [first] = refused?.problems ?? [];
+  useDiagnostics(view, draft, refused?.problems ?? NO_PROBLEMS);
+  function discard() {
+    useText.setState({ refused: null });
+    draft.discard();
+  }
+  return (
+    <>
+      <CodeEditor draft={draft} label="Plan as ReWOO text" extensions={REWOO} viewRef={view} />
+      {(first || draft.error) && (
+        <Notice
+          tone="bad"
+          actions={
+            <Button small onClick={discard}>
+              Discard
+            </Button>
+          }
+        >
+          {draft.error ?? `The plan is unchanged until line ${first?.line ?? 1} is mended. ${first?.message}`}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+/** Lines are those of the saved text, so marks are set anew only when nothing newer has been typed. */
+function useDiagnostics(ref: RefObject<EditorView | null>, draft: Draft, problems: Problem[]) {
+  const { isSaved } = draft;
+  useEffect(() => {
+    const view = ref.current;
+    if (!view || !isSaved) return;
+    const { doc } = view.state;
+    const diagnostics = problems.map(({ line, severity, message, fix }) => {
+      const { from, to, text } = doc.line(Math.max(1, Math.min(line ?? 1, doc.lines)));
+      const actions = fix ? [{ name: fix.label, apply: () => edit(fix.edit) }] : [];
+      return { from: from + Math.max(0, text.search(/\S/)), to, severity, message, actions };
+    });
+    view.dispatch(setDiagnostics(view.state, diagnostics));
+  }, [ref, problems, isSaved]);
+}
+
+/** Scrolls to the step that is selected on the canvas, and to a line that was asked for. */
+function useFollowing(ref: RefObject<EditorView | null>) {
+  const step = useStudio(selectedStep);
+  const line = useText((state) => state.line);
+  useEffect(() => {
+    const view = ref.current;
+    if (!view || !step || view.hasFocus) return;
+    const ids = view.state.doc.toString().matchAll(/\bid["']?:\s*["']?([\p{L}\p{N}_]+)/gu);
+    const found = [...ids].find((match) => match[1] === step);
+    if (found) moveTo(view, found.index);
+  }, [ref, step]);
+  useEffect(() => {
+    const view = ref.current;
+    if (!view || line === null) return;
+    moveTo(view, view.state.doc.line(Math.min(line, view.state.doc.lines)).to);
+    view.focus();
+    useText.setState({ line: null });
+  }, [ref, line]);
+}
+
+function moveTo(view: EditorView, anchor: number) {
+  view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "start", yMargin: 40 }) });
+}

@@ -1,0 +1,49 @@
+/** `#name` in an editor: marked where it stands, and offered when `#` is typed. */
+
+import { acceptCompletion, autocompletion, type CompletionContext } from "@codemirror/autocomplete";
+import type { Extension } from "@codemirror/state";
+import { Decoration, keymap, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+
+export interface Offer {
+  name: string;
+  kind: "input" | "step" | "variable" | "item" | "error" | "field";
+  detail: string;
+}
+
+const BEGUN = /(?<!#)#[\p{L}\p{N}_.]*/u;
+const MARK = Decoration.mark({ class: "pb-reference" });
+
+export function references(offers: Offer[]): Extension {
+  return [marks(offers), completion(offers), keymap.of([{ key: "Tab", run: acceptCompletion }])];
+}
+
+export function marks(offers: Pick<Offer, "name">[]): Extension {
+  const names = offers.map(({ name }) => name.replace(/[^\p{L}\p{N}_]/gu, ".")).sort((a, b) => b.length - a.length);
+  const name = `(?:${["E\\d+", ...names].join("|")})`;
+  const matcher = new MatchDecorator({
+    regexp: new RegExp(`(?<!#)#(?:\\{[^{}#]*\\}|${name}(?!(?<=\\w)\\w)(?:\\.\\w+)*)`, "gu"),
+    decoration: MARK,
+  });
+  return ViewPlugin.define(
+    (view) => ({
+      marked: matcher.createDeco(view),
+      update(update: ViewUpdate) {
+        this.marked = matcher.updateDeco(update, this.marked);
+      },
+    }),
+    { decorations: (plugin) => plugin.marked },
+  );
+}
+
+function completion(offers: Offer[]): Extension {
+  const options = offers.map(({ name, detail }, sortText) => ({
+    label: `#${name}`,
+    detail,
+    sortText: String(sortText).padStart(5, "0"),
+  }));
+  const source = (context: CompletionContext) => {
+    const begun = context.matchBefore(BEGUN);
+    return begun && { from: begun.from, options };
+  };
+  return autocompletion({ override: [source], icons: false, activateOnTypingDelay: 0, interactionDelay: 0 });
+}

@@ -1,0 +1,122 @@
+import { useEffect, useReducer, useRef, useState } from "react";
+import { toast } from "../studio/store";
+
+const PAUSE_MS = 450;
+
+export interface DraftOptions {
+  /** Also saves at each pause in the typing. */
+  live?: boolean;
+  /** The saved text may be spelled otherwise, so what was typed stays until the focus leaves. */
+  respelled?: boolean;
+}
+
+export type Draft = ReturnType<typeof useDraft>;
+
+/**
+ * Text on its way to the server. What is typed wins over `saved` until the server has confirmed exactly that, and
+ * it is sent when the focus leaves, before a shortcut such as Run acts, and when its field goes away.
+ */
+export function useDraft(saved: string, save: (text: string) => Promise<unknown>, options: DraftOptions = {}) {
+  const latest = useRef({ saved, save, ...options });
+  latest.current = { saved, save, ...options };
+  const [, redraw] = useReducer((count: number) => count + 1, 0);
+  const [draft] = useState(() => createDraft(latest, redraw));
+  useEffect(draft.attend, []);
+  return draft;
+}
+
+function createDraft(
+  latest: { current: DraftOptions & { saved: string; save: (text: string) => Promise<unknown> } },
+  redraw: () => void,
+) {
+  let typed: string | null = null;
+  let sent: string | null = null;
+  let error: string | null = null;
+  let waiting = 0;
+  let typing = false;
+  let shown = true;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  const isSaved = () => typed === null || (typed === sent && waiting === 0);
+
+  function release() {
+    typed = sent = error = null;
+    redraw();
+  }
+
+  async function flush() {
+    clearTimeout(timer);
+    const text = typed;
+    if (text === null) return;
+    if (text !== sent && (waiting > 0 || sent !== null || text !== latest.current.saved)) {
+      sent = text;
+      error = null;
+      waiting++;
+      try {
+        await latest.current.save(text);
+      } catch (refusal) {
+        if (typed === text) [sent, error] = [null, (refusal as Error).message];
+        if (!shown) toast(`Not saved: ${text.slice(0, 80)}. ${(refusal as Error).message}`, "bad");
+        return redraw();
+      } finally {
+        waiting--;
+      }
+    }
+    if (typed === text && waiting === 0 && !(typing && latest.current.respelled)) release();
+    else redraw();
+  }
+
+  function leave() {
+    typing = false;
+    return flush();
+  }
+
+  return {
+    get text() {
+      return typed ?? latest.current.saved;
+    },
+    get isTyped() {
+      return typed !== null;
+    },
+    get isSaved() {
+      return isSaved();
+    },
+    get error() {
+      return error;
+    },
+    change(text: string) {
+      typed = text;
+      typing = true;
+      clearTimeout(timer);
+      if (latest.current.live) timer = setTimeout(flush, PAUSE_MS);
+      redraw();
+    },
+    leave,
+    discard() {
+      clearTimeout(timer);
+      release();
+    },
+    attend() {
+      shown = true;
+      const beforeShortcut = (event: KeyboardEvent) => {
+        if ((event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(event.key)) flush();
+      };
+      // The canvas keeps the focus from moving when it is pressed, so a blur alone would come too late.
+      const beforePress = (event: Event) => document.activeElement?.contains(event.target as Node) || flush();
+      const beforeUnload = (event: Event) => {
+        if (!isSaved()) event.preventDefault();
+        flush();
+      };
+      const listening = new AbortController();
+      const first = { capture: true, signal: listening.signal };
+      addEventListener("keydown", beforeShortcut, first);
+      addEventListener("pointerdown", beforePress, first);
+      addEventListener("beforeunload", beforeUnload, first);
+      return () => {
+        shown = false;
+        listening.abort();
+        leave();
+      };
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import { Check, History, RotateCcw } from "lucide-react";
+import { useEffect, useState } from "react";
+import { toast, usePart } from "../studio/store";
+import { request, send } from "../studio/transport";
+import { Button, Chip, Empty, stepFocus } from "../ui/controls";
+import { Comparison, type Hunk } from "./Comparison";
+
+const REASONS = {
+  created: "Created",
+  edited: "Edited",
+  outside: "Found on disk",
+  restored: "Restored",
+  chosen: "Kept in a conflict",
+  "set aside": "Set aside in a conflict",
+};
+
+interface Version {
+  number: number;
+  time: number;
+  reason: keyof typeof REASONS;
+  current: boolean;
+}
+
+const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+
+export function VersionsPanel() {
+  const file = usePart("file");
+  const [versions, setVersions] = useState<Version[]>();
+  const [chosen, choose] = useState<number>();
+  useEffect(() => void send<Version[]>("versions").then(setVersions), [file]);
+  if (!versions) return null;
+  const shown = versions.find(({ number }) => number === chosen) ?? versions.find(({ current }) => !current);
+  if (!shown) {
+    return (
+      <Empty icon={History} title="No earlier versions yet">
+        Each burst of edits is kept as a version that you can compare and restore.
+      </Empty>
+    );
+  }
+  return (
+    <div className="pb-versions">
+      <nav aria-label="Versions" onKeyDown={(event) => stepFocus(event, "ArrowUp", "ArrowDown")}>
+        {versions.map(({ number, time, reason, current }) => (
+          <button key={number} type="button" aria-current={number === shown.number} onClick={() => choose(number)}>
+            <strong>v{number}</strong>
+            <span className="pb-grow pb-clip">{REASONS[reason]}</span>
+            {current && <Chip tone="accent">now</Chip>}
+            <span className="pb-hint">{WHEN.format(time * 1000)}</span>
+          </button>
+        ))}
+      </nav>
+      <VersionView key={shown.number} version={shown} />
+    </div>
+  );
+}
+
+function VersionView({ version }: { version: Version }) {
+  const [hunks, setHunks] = useState<Hunk[]>();
+  const { number } = version;
+  useEffect(() => void send<Hunk[]>("compare_version", { number: version.number }).then(setHunks), [version]);
+  const restore = () =>
+    request("restore", { number }).then(
+      () => toast(`Restored version ${number}.`, "good", { label: "Undo", act: () => send("undo") }),
+      (error: Error) => toast(error.message, "bad"),
+    );
+  if (version.current) return <Empty icon={Check} title="This is the plan as it is now" />;
+  return (
+    <section>
+      <div>{hunks && <Comparison hunks={hunks} left={`Version ${number}`} right="Now" />}</div>
+      <Button small icon={RotateCcw} onClick={restore}>
+        Restore version {number}
+      </Button>
+    </section>
+  );
+}

@@ -1,0 +1,93 @@
+"""The Studio's side of the line to the browser: mail comes in, and an update goes out.
+
+Streamlit may hand over one mail many times, or skip one. So intentions are numbered, a mail holds all that have no
+reply yet, and it says which version of each part the browser has.
+"""
+
+import json
+import logging
+from hashlib import blake2b
+from typing import NamedTuple
+
+from ..plan.errors import PlanboardError
+from ..plan.values import Json
+from . import editing, inspecting, planning, running, texts
+from .state import Handler, Part, Studio
+
+FEATURES = (editing, inspecting, texts, running, planning)
+INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
+PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
+
+_POLL_LIVE = 0.04
+_POLL_HELD = 1.5
+"""Someone else may answer a run that waits."""
+
+_log = logging.getLogger(__name__)
+
+
+class _Made(NamedTuple):
+    key: object
+    value: Json
+    version: str
+
+
+class Exchange:
+    def __init__(self, studio: Studio) -> None:
+        self.studio = studio
+        self._client = ""
+        self._carried_out = 0
+        self._replies: list[dict[str, Json]] = []
+        self._made: dict[str, _Made] = {}
+
+    def answer(self, mail: dict[str, Json] | None) -> dict[str, Json]:
+        studio = self.studio
+        studio.refresh()
+        if mail and mail["studio"] == studio.token:
+            self._take(mail)
+        if not mail or mail["studio"] != studio.token:
+            mail = {"tick": 0, "have": {}, "run": None}
+        is_active = studio.follow_run()
+        made = {name: self._make(name, part) for name, part in PARTS.items()}
+        changed = {name: each for name, each in made.items() if each.version != mail["have"].get(name)}
+        return {
+            "studio": studio.token,
+            "client": self._client,
+            "tick": mail["tick"],
+            "replies": self._replies,
+            "parts": {name: each.value for name, each in changed.items()},
+            "versions": {name: each.version for name, each in changed.items()},
+            "run": running.feed(studio, mail["run"]),
+            "poll": self._poll(is_active),
+        }
+
+    def _take(self, mail: dict[str, Json]) -> None:
+        if mail["client"] != self._client:
+            self._client, self._carried_out, self._replies = mail["client"], 0, []
+        self.studio.selected = mail["selected"]
+        awaited = {intention["seq"] for intention in mail["intentions"]}
+        self._replies = [reply for reply in self._replies if reply["seq"] in awaited]
+        for intention in mail["intentions"]:
+            if intention["seq"] > self._carried_out and mail["studio"] == self.studio.token:
+                self._carried_out = intention["seq"]
+                self._replies.append({"seq": intention["seq"], **self._carry_out(intention)})
+
+    def _carry_out(self, intention: dict[str, Json]) -> dict[str, Json]:
+        try:
+            return {"value": INTENTIONS[intention["do"]](self.studio, **intention["with"])}
+        except PlanboardError as error:
+            return {"error": str(error)}
+        except Exception:  # without a reply, the browser would send it for ever
+            _log.exception("The Studio could not carry out %r", intention["do"])
+            return {"error": "That failed through a fault in Planboard. The server's log has the details."}
+
+    def _make(self, name: str, part: Part) -> _Made:
+        key = part.key and (self.studio.token, part.key(self.studio))
+        if key is None or name not in self._made or self._made[name].key != key:
+            value = part.value(self.studio)
+            self._made[name] = _Made(key, value, blake2b(json.dumps(value).encode(), digest_size=8).hexdigest())
+        return self._made[name]
+
+    def _poll(self, is_active: bool) -> float | None:
+        if is_active or planning.is_writing(self.studio):
+            return _POLL_LIVE
+        return _POLL_HELD if self.studio.run and self.studio.run.status in ("waiting", "paused") else None
