@@ -10,10 +10,9 @@ export const INPUTS = "(inputs)";
 /** One way out of a step: a rule by its index, or `on_error`. */
 export interface Port {
   id: number | "error";
-  /** Empty for a step's only rule, if that always holds. */
   label: string;
-  /** The value that it compares with, or `*`, if that is all there is to its condition. */
-  match: string | null;
+  /** Its condition as a person would type it. */
+  text: string;
   ends: boolean;
   repeat: number | null;
 }

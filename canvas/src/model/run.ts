@@ -105,7 +105,8 @@ export interface RunState {
 export interface RunSetup {
   id: string;
   name: string;
-  inputs: Record<string, Json>;
+  /** As a person would type them. */
+  inputs: Record<string, string>;
   parent: string | null;
   fork_of: string | null;
   /** What each of the planner's requests used. */

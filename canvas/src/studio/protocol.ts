@@ -46,14 +46,23 @@ export interface Planning {
  */
 export interface Parts {
   /** `name` is null for a stored run's own copy of its plan, and while the planner writes. Neither can be edited. */
-  file: { name: string | null; version: string; can_undo: boolean; can_redo: boolean; unsaved: string | null };
+  file: {
+    name: string | null;
+    /** The plan file that a stored run came from, if it is still there. */
+    original?: string | null;
+    version?: string;
+    status?: "saved" | "draft" | "conflict" | "unsaved";
+    save_error?: string | null;
+    can_undo?: boolean;
+    can_redo?: boolean;
+  };
   graph: PlanView;
   problems: Problem[];
   tools: Tool[];
   /** A sentence for each key or model that the plan needs and lacks. */
   setup: string[];
-  /** How the plan differs from the shown run's copy, and the steps whose evidence that puts out of date. */
-  changes: { any: boolean; stale: string[] };
+  /** How the plan differs from the shown run's copy, and the steps that differ. */
+  changes: { any: boolean; steps: string[] };
   /** Each running step's reply so far. */
   streams: Record<string, string>;
   planning: Planning | null;
@@ -79,7 +88,8 @@ export interface Mail {
 export interface Update {
   /** Changes when another plan is opened, or the server starts anew. */
   studio: string;
-  /** The mail that this answers. */
+  /** The sender of the mail that this answers. */
+  client: string;
   tick: number;
   replies: { seq: number; value?: unknown; error?: string }[];
   parts: Partial<Parts>;

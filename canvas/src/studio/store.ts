@@ -19,6 +19,8 @@ export interface Toast {
 }
 
 export interface StudioState {
+  /** Rises each time that something else is opened. */
+  opened: number;
   parts: Partial<Parts>;
   run: Run | null;
   /** An earlier moment of the run, shown in its place. */
@@ -28,6 +30,13 @@ export interface StudioState {
   revealed: { step: string } | null;
   /** What the person has typed over the inputs' defaults. */
   inputs: Record<string, string>;
+  /** The inputs' texts when the run began. */
+  ranWith: Record<string, string>;
+  pace: number;
+  starting: boolean;
+  /** Why the last run could not start. */
+  refusal: string | null;
+  showsShortcuts: boolean;
   dockTab: string;
   sideTab: string;
   /** How many intentions await their reply. */
@@ -36,15 +45,23 @@ export interface StudioState {
   toast: Toast | null;
 }
 
+const USUAL_PACE = 0.6;
+
 export const NOTHING: Selection = { steps: [], edge: null, lap: null };
 
 export const useStudio = create<StudioState>(() => ({
+  opened: 0,
   parts: {},
   run: null,
   replay: null,
   selection: NOTHING,
   revealed: null,
   inputs: {},
+  ranWith: {},
+  pace: Number(localStorage.getItem("planboard.pace") ?? USUAL_PACE),
+  starting: false,
+  refusal: null,
+  showsShortcuts: false,
   dockTab: "evidence",
   sideTab: "",
   unconfirmed: 0,

@@ -3,11 +3,12 @@
  * the outbox until its reply has come. All of this lives in the module, and so outlasts a remount.
  */
 
-import { asText, count } from "../model/format";
+import { count } from "../model/format";
+import { edgeId, INPUTS, type PlanView } from "../model/plan";
 import { blankRun, fold, type Run } from "../model/run";
 import { share } from "../model/share";
 import type { Edit, Intention, Mail, Update } from "./protocol";
-import { toast, useStudio } from "./store";
+import { type Selection, toast, useStudio } from "./store";
 
 const RESEND_MS = 2000;
 const RESENDS_UNTIL_OFFLINE = 3;
@@ -79,37 +80,39 @@ export function disconnect() {
   clearTimeout(timer);
 }
 
+export const isConnected = () => post !== null;
+
 export function receive(update: Update, postMail: (mail: Mail) => void) {
-  const interrupted = !post || update.studio !== studio;
-  post = postMail;
-  if (update.studio !== studio) begin(update);
-  have = update.versions;
-  resends = 0;
-  const replies = new Map(update.replies.map((reply) => [reply.seq, reply]));
+  const isAfresh = !post || update.studio !== studio;
+  const replies = new Map(update.client === client ? update.replies.map((reply) => [reply.seq, reply]) : []);
   const settled = outbox.filter((letter) => replies.has(letter.seq));
   outbox = outbox.filter((letter) => !replies.has(letter.seq));
+  post = postMail;
+  resends = 0;
+  have = { ...have, ...update.versions };
+  if (update.studio !== studio) begin(update);
   show(update);
   for (const letter of settled) {
     const { value, error } = replies.get(letter.seq) ?? {};
     if (error === undefined) letter.resolve(value as never);
     else letter.reject(new Error(error));
   }
-  answered = interrupted ? tick : Math.max(answered, update.tick);
+  answered = isAfresh ? tick : Math.max(answered, update.tick);
   if (answered < tick) return;
   clearTimeout(timer);
-  if (moreToSay || outbox.length) mail();
+  if (moreToSay || outbox.length || (isAfresh && useStudio.getState().selection.steps.length)) mail();
   else if (update.poll !== null) timer = setTimeout(mail, update.poll * 1000);
 }
 
 /** Meets a new Studio on the server. What is in the outbox is sent again only if the plan is as it was left. */
-function begin(update: Update) {
-  const { file } = useStudio.getState().parts;
-  studio = update.studio;
-  if (file?.name && file.version === update.parts.file?.version) return;
-  if (!file?.name || file.name !== update.parts.file?.name) {
-    useStudio.setState({ ...useStudio.getInitialState(), parts: update.parts }, true);
+function begin({ studio: token, parts }: Update) {
+  const { opened, pace, parts: known } = useStudio.getState();
+  studio = token;
+  if (known.file?.name && known.file.version === parts.file?.version) return;
+  if (!known.file?.name || known.file.name !== parts.file?.name) {
+    useStudio.setState({ ...useStudio.getInitialState(), opened: opened + 1, pace, parts }, true);
   }
-  const lost = new Error(`The connection broke with ${count(outbox.length, "change")} under way. Check the plan.`);
+  const lost = new Error(`${count(outbox.length, "change")} could not be confirmed. Check the plan.`);
   for (const letter of outbox.splice(0)) letter.reject(lost);
 }
 
@@ -117,17 +120,25 @@ function show(update: Update) {
   useStudio.setState((state) => {
     const parts = share(state.parts, { ...state.parts, ...update.parts });
     const run = followRun(state.run, update.run);
-    const isOtherRun = run?.setup.id !== state.run?.setup.id;
-    return {
-      parts,
-      run,
-      replay: isOtherRun ? null : state.replay,
-      selection: isOtherRun ? share(state.selection, { ...state.selection, lap: null }) : state.selection,
-      inputs: run && isOtherRun && !state.run ? { ...typedInputs(run, parts), ...state.inputs } : state.inputs,
-      unconfirmed: outbox.length,
-      offline: false,
-    };
+    const next = { parts, run, unconfirmed: outbox.length, offline: false };
+    if (parts.graph !== state.parts.graph) {
+      Object.assign(next, {
+        refusal: null,
+        selection: share(state.selection, remaining(state.selection, parts.graph)),
+      });
+    }
+    if (run?.setup.id === state.run?.setup.id) return next;
+    const selection = { ...remaining(state.selection, parts.graph), lap: null };
+    const inputs = run ? inputsOf(run, parts) : state.inputs;
+    return { ...next, replay: null, selection, inputs, ranWith: run?.setup.inputs ?? {} };
   });
+}
+
+/** The selection less what the plan no longer has. */
+function remaining({ steps, edge, lap }: Selection, view: PlanView | undefined): Selection {
+  const ids = new Set([INPUTS, ...(view?.cards.map((card) => card.id) ?? [])]);
+  const hasEdge = edge && view?.edges.some((each) => edgeId(each) === edgeId(edge));
+  return { steps: steps.filter((id) => ids.has(id)), edge: hasEdge ? edge : null, lap };
 }
 
 function followRun(run: Run | null, feed: Update["run"]): Run | null {
@@ -136,9 +147,15 @@ function followRun(run: Run | null, feed: Update["run"]): Run | null {
   return feed.setup && fold(blankRun(feed.setup), feed.events);
 }
 
-/** The inputs of a run that was found again, where they are not the defaults. */
-function typedInputs(run: Run, { graph }: Update["parts"]): Record<string, string> {
+/** A run's inputs, where they are not the defaults. */
+function inputsOf(run: Run, { graph }: Update["parts"]): Record<string, string> {
   const defaults = new Map(graph?.inputs.map((input) => [input.name, input.text]));
-  const typed = Object.entries(run.setup.inputs).map(([name, value]) => [name, asText(value)] as const);
-  return Object.fromEntries(typed.filter(([name, text]) => text !== defaults.get(name)));
+  return Object.fromEntries(Object.entries(run.setup.inputs).filter(([name, text]) => text !== defaults.get(name)));
 }
+
+useStudio.subscribe((state, before) => {
+  if (state.selection.steps.join() !== before.selection.steps.join()) queueMicrotask(refresh);
+});
+// The file may have been changed in another window.
+addEventListener("focus", refresh);
+addEventListener("beforeunload", (event) => outbox.length && event.preventDefault());

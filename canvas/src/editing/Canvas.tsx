@@ -1,0 +1,89 @@
+import { useReactFlow } from "@xyflow/react";
+import { FilePlus2, FolderOpen, Plus, Sparkles, Workflow } from "lucide-react";
+import { useEffect, useMemo } from "react";
+import { Graph } from "../graph/Graph";
+import { arrange } from "../graph/layout";
+import { runLink, useOverlay } from "../studio/overlay";
+import { CARD_BADGES } from "../studio/slots";
+import { isEditable, select, usePart, useStudio } from "../studio/store";
+import { send } from "../studio/transport";
+import { Button, Empty } from "../ui/controls";
+import { close, open } from "./actions";
+import { useClipboard } from "./clipboard";
+import { GESTURES } from "./gestures";
+import { Popups } from "./Popups";
+import { moveCards } from "./placing";
+import { stage, useEditing } from "./state";
+import { CanvasTools, EdgeTools, NewPorts } from "./tools";
+import "./editing.css";
+
+/** The Studio's graph: the plan, its run, and the means to edit it. */
+export function Canvas() {
+  const view = usePart("graph");
+  const editable = useStudio(isEditable);
+  const selection = useStudio((state) => state.selection);
+  const revealed = useStudio((state) => state.revealed);
+  const moved = useEditing((state) => state.moved);
+  const overlay = useOverlay();
+  const boxes = useMemo(() => arrange(view), [view]);
+  const extras = useMemo(
+    () => ({ badges: CARD_BADGES, runLink, ...(editable && { CardTools: NewPorts, EdgeTools }) }),
+    [editable],
+  );
+  const flow = useReactFlow();
+  useClipboard();
+  useEffect(() => close, []);
+  useEffect(() => {
+    Object.assign(stage, { flow, boxes });
+  }, [flow, boxes]);
+  return (
+    <>
+      <Graph
+        {...{ view, boxes, overlay, revealed, extras, moved }}
+        chosen={selection}
+        onChoose={select}
+        onMove={editable ? moveCards : undefined}
+        flow={editable ? GESTURES : undefined}
+      >
+        <CanvasTools />
+      </Graph>
+      {!boxes.size && (
+        <div className="pb-blank">
+          <Blank />
+        </div>
+      )}
+      <Popups />
+    </>
+  );
+}
+
+function Blank() {
+  const [editable, planning] = [useStudio(isEditable), usePart("planning")];
+  if (editable) {
+    return (
+      <Empty icon={Workflow} title="This plan has no steps yet">
+        Add one, or paste steps from another plan.
+        <Button kind="primary" icon={Plus} onClick={() => open({ kind: "palette" })}>
+          Add the first step
+        </Button>
+      </Empty>
+    );
+  }
+  if (planning) {
+    return (
+      planning.status === "writing" && (
+        <Empty icon={Sparkles} title="The planner is writing">
+          Its steps appear here as they come.
+        </Empty>
+      )
+    );
+  }
+  return (
+    <Empty icon={FolderOpen} title="No plan is open">
+      Choose one on the Plans page, or start from nothing.
+      <Button kind="primary" icon={FilePlus2} onClick={() => send("new_plan")}>
+        New plan
+      </Button>
+    </Empty>
+  );
+}

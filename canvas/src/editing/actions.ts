@@ -1,0 +1,128 @@
+/** What a person does to the plan, whether by pointer, menu or key. */
+
+import { FIT } from "../graph/viewport";
+import { INPUTS, type PlanEdge } from "../model/plan";
+import { part, reveal, select, selectedStep, showSideTab, useStudio } from "../studio/store";
+import { edit, send } from "../studio/transport";
+import { withPlacesKept } from "./placing";
+import { type Outlet, type Placing, type Popup, stage, useEditing } from "./state";
+
+export const open = (popup: Popup) => useEditing.setState({ popup });
+export const close = () => useEditing.setState({ popup: null });
+export const selectedSteps = () => useStudio.getState().selection.steps.filter((id) => id !== INPUTS);
+export const cardOf = (id: string) => part("graph").cards.find((card) => card.id === id);
+export const hasLabel = (edge: PlanEdge) => edge.rule !== null;
+
+/** Opens the palette for a step after the selected one, on the selected edge, or on its own. */
+export function addStep() {
+  const { edge } = useStudio.getState().selection;
+  const [source, ...others] = selectedSteps();
+  const from: Outlet | undefined = source && !others.length ? { source, port: "output" } : undefined;
+  open({ kind: "palette", from, onEdge: edge ?? undefined });
+}
+
+export async function addTool(tool: string, { from, onEdge, position }: Placing) {
+  const change = onEdge ? { op: "insert_step", tool, edge: onEdge } : { op: "add_step", tool, from };
+  const [added] = (await edit(position ? withPlacesKept({ ...change, position }) : change))?.added ?? [];
+  if (!added) return;
+  reveal(added);
+  showSideTab("edit");
+  if (from && askForLabel(from, added)) return;
+  // The inspector gets the new step with the reply to its selection.
+  await send("look");
+  requestAnimationFrame(() => {
+    const marked = document.querySelector<HTMLElement>(".pb-side [data-autofocus]");
+    const field = marked?.querySelector<HTMLElement>("input, textarea, [contenteditable]") ?? marked;
+    const isBusy = useEditing.getState().popup || document.activeElement?.closest(".pb-side, .pb-dock");
+    if (!isBusy && selectedStep(useStudio.getState()) === added) field?.focus();
+  });
+}
+
+export async function connect(from: Outlet, target: string) {
+  if (await edit({ op: "connect", ...from, target })) askForLabel(from, target);
+}
+
+/** A new route may have made a choice, whose condition is then only a guess. */
+function askForLabel({ source, port }: Outlet, target: string): boolean {
+  const ports = cardOf(source)?.ports.filter((each) => each.id !== "error") ?? [];
+  if (port !== "route" || ports.length < 2) return false;
+  const made = part("graph").edges.findLast(
+    (edge) => edge.source === source && edge.target === target && hasLabel(edge),
+  );
+  const isFallback = !made || ports[made.rule ?? 0]?.text === "otherwise";
+  const rule = isFallback ? ports.length - 2 : made.rule;
+  open({ kind: "label", edge: edgeOfRule(source, rule ?? 0) });
+  return true;
+}
+
+/** An edge that stands for a rule, even one that leads only to END. */
+export function edgeOfRule(source: string, rule: number): PlanEdge {
+  const drawn = part("graph").edges.find((edge) => edge.source === source && edge.rule === rule);
+  return drawn ?? { source, target: "END", kind: "route", rule };
+}
+
+export function relabelSelection() {
+  const { edge } = useStudio.getState().selection;
+  if (edge && hasLabel(edge)) open({ kind: "label", edge });
+}
+
+export function disconnect(edge: PlanEdge) {
+  select({});
+  return edit({ op: "disconnect", edge });
+}
+
+/** Asks first if that would break other steps. */
+export async function deleteSteps(ids: string[]) {
+  const breaks = await send<string[]>("what_breaks", { ids });
+  if (breaks?.length) open({ kind: "delete", ids, breaks });
+  else if (breaks) await edit({ op: "delete_steps", ids });
+}
+
+export function deleteSelection() {
+  const { edge } = useStudio.getState().selection;
+  if (edge) disconnect(edge);
+  else if (selectedSteps().length) deleteSteps(selectedSteps());
+}
+
+export function selectAdded(reply: { added: string[] } | undefined) {
+  const step = reply?.added[0];
+  if (!reply || !step) return;
+  reveal(step);
+  select({ steps: reply.added });
+}
+
+export async function duplicateSteps(ids: string[]) {
+  if (ids.length) selectAdded(await edit({ op: "duplicate", ids }));
+}
+
+export const duplicate = () => duplicateSteps(selectedSteps());
+
+export async function tidy() {
+  await edit({ op: "tidy" });
+  requestAnimationFrame(() => view("fit"));
+}
+
+export const selectAll = () => select({ steps: [...stage.boxes.keys()] });
+
+/** Goes through the cards from left to right. */
+export function selectNeighbour(direction: 1 | -1) {
+  const ids = [...stage.boxes].sort(([, a], [, b]) => a.x - b.x || a.y - b.y).map(([id]) => id);
+  const at = ids.indexOf(selectedStep(useStudio.getState()) ?? "");
+  const next = ids.at(at < 0 ? Math.min(direction, 0) : (at + direction) % ids.length);
+  if (next) focusCard(next);
+}
+
+export function focusCard(id: string) {
+  reveal(id);
+  requestAnimationFrame(() => {
+    document
+      .querySelector<HTMLElement>(`.pb-canvas .react-flow__node[data-id="${CSS.escape(id)}"]`)
+      ?.focus({ preventScroll: true });
+  });
+}
+
+export function view(change: "fit" | "in" | "out") {
+  if (change === "fit") stage.flow?.fitView(FIT);
+  else if (change === "in") stage.flow?.zoomIn();
+  else stage.flow?.zoomOut();
+}

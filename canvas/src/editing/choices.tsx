@@ -1,0 +1,94 @@
+/** What the palette, Find and Connect offer. */
+
+import { Flag } from "lucide-react";
+import type { Card } from "../model/plan";
+import type { Tool } from "../studio/protocol";
+import { part } from "../studio/store";
+import { ToolIcon } from "../ui/icons";
+import { addTool, cardOf, connect, focusCard, open, selectedSteps } from "./actions";
+import type { Choice } from "./Picker";
+import type { Outlet, Placing } from "./state";
+
+const BUILT_IN_GROUPS = {
+  Models: ["llm", "classify", "solve"],
+  Compute: ["text", "calculator", "python"],
+  "Look up": ["search", "wikipedia", "retrieve", "http"],
+  Flow: ["ask", "wait", "plan"],
+};
+const ORDER = Object.values(BUILT_IN_GROUPS).flat();
+
+function groupOf({ name, origin }: Tool): string {
+  if (origin !== "built-in") return origin === "mcp" ? "MCP servers" : "Your tools";
+  return Object.entries(BUILT_IN_GROUPS).find(([, names]) => names.includes(name))?.[0] ?? "Other";
+}
+
+export function toolChoices(placing: Placing): Choice[] {
+  const place = (tool: Tool) => (tool.origin === "built-in" && ORDER.indexOf(tool.name) + 1) || ORDER.length + 1;
+  const tools = part("tools")
+    .toSorted((a, b) => place(a) - place(b) || b.origin.localeCompare(a.origin))
+    .map((tool) => ({
+      id: tool.name,
+      title: tool.name,
+      detail: tool.description.split("\n")[0],
+      aliases: tool.aliases,
+      group: groupOf(tool),
+      icon: <ToolIcon tool={tool.name} origin={tool.origin} />,
+      pick: () => addTool(tool.name, placing),
+    }));
+  return [...tools, ...endChoice(placing.from)];
+}
+
+function endChoice(from: Outlet | undefined): Choice[] {
+  if (!from || from.port === "output") return [];
+  const icon = (
+    <span className="pb-tool-icon">
+      <Flag />
+    </span>
+  );
+  return [
+    {
+      id: "END",
+      title: "END",
+      detail: "End this path here.",
+      group: "No step",
+      icon,
+      pick: () => connect(from, "END"),
+    },
+  ];
+}
+
+function stepChoice(card: Card, pick: () => void): Choice {
+  return {
+    id: card.id,
+    title: `#${card.id} ${card.name}`.trim(),
+    aliases: [card.id, card.name],
+    detail: [card.tool, card.summary, card.description].filter(Boolean).join(" · "),
+    icon: <ToolIcon tool={card.tool} origin={card.origin} />,
+    pick,
+  };
+}
+
+export const findChoices = () => part("graph").cards.map((card) => stepChoice(card, () => focusCard(card.id)));
+
+/** First the selected step's ways out, then the steps that one of them can lead to. */
+export function connectChoices(from: Outlet | undefined): Choice[] {
+  if (from) {
+    const steps = part("graph").cards.map((card) => stepChoice(card, () => connect(from, card.id)));
+    return [...steps, ...endChoice(from)];
+  }
+  const card = cardOf(selectedSteps()[0] ?? "");
+  if (!card) return [];
+  const rules = card.ports.filter((port) => port.id !== "error");
+  const ways: [Outlet["port"], string, string][] = [
+    ["output", "Output", "Pass its output to another step."],
+    ["route", "New route", "Choose what runs next."],
+    ...rules.map(({ id, label }): [Outlet["port"], string, string] => [id, label, "Lead this route to another step."]),
+    ["error", "On error", "Choose what runs if it fails."],
+  ];
+  return ways.map(([port, title, detail]) => ({
+    id: String(port),
+    title,
+    detail,
+    pick: () => open({ kind: "connect", from: { source: card.id, port } }),
+  }));
+}

@@ -1,0 +1,43 @@
+/** Steps travel as a plan's YAML on the system's clipboard, so they can go between plans, tabs and editors. */
+
+import { useEffect } from "react";
+import { count } from "../model/format";
+import { isElsewhere, isTyping } from "../studio/keys";
+import { isEditable, toast, useStudio } from "../studio/store";
+import { edit, isConnected, request, send } from "../studio/transport";
+import { selectAdded, selectedSteps } from "./actions";
+
+export async function copy(andDelete = false) {
+  const ids = selectedSteps();
+  // Safari lets a page write only during the key press, so it is given the text as a promise.
+  const text = request<string>("copy", { ids }).then((yaml) => new Blob([yaml], { type: "text/plain" }));
+  try {
+    await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
+  } catch {
+    return toast("The browser did not allow copying. Use Duplicate, or copy from the Text tab.", "bad");
+  }
+  if (andDelete) await edit({ op: "delete_steps", ids });
+  else toast(`Copied ${count(ids.length, "step")}.`);
+}
+
+export function useClipboard() {
+  useEffect(() => {
+    const isOurs = (event: Event) => isConnected() && !isTyping(event) && !isElsewhere(event);
+    const onCopy = (event: ClipboardEvent) => {
+      if (!isOurs(event) || !selectedSteps().length || getSelection()?.toString()) return;
+      event.preventDefault();
+      copy(event.type === "cut" && isEditable(useStudio.getState()));
+    };
+    const onPaste = (event: ClipboardEvent) => {
+      const text = event.clipboardData?.getData("text/plain");
+      if (!text || !isOurs(event) || !isEditable(useStudio.getState())) return;
+      event.preventDefault();
+      send<{ added: string[] }>("paste", { text }).then(selectAdded);
+    };
+    const listening = new AbortController();
+    document.addEventListener("copy", onCopy, listening);
+    document.addEventListener("cut", onCopy, listening);
+    document.addEventListener("paste", onPaste, listening);
+    return () => listening.abort();
+  }, []);
+}

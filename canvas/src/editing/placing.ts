@@ -1,0 +1,37 @@
+/** Edits that put cards somewhere. */
+
+import type { XYPosition } from "@xyflow/react";
+import { INLET_Y } from "../graph/geometry";
+import type { XY } from "../model/plan";
+import type { Edit } from "../studio/protocol";
+import { part } from "../studio/store";
+import { edit } from "../studio/transport";
+import type { Point } from "../ui/overlays";
+import { stage, useEditing } from "./state";
+
+/** The position of a card whose inlet lies at a point of the window. */
+export function positionAt(point: Point): XY | undefined {
+  const at = stage.flow?.screenToFlowPosition(point);
+  return at && [Math.round(at.x), Math.round(at.y - INLET_Y)];
+}
+
+/** Once one card is placed by hand, all keep their places, or the rest would shift around it. */
+function unplaced(): Record<string, XY> {
+  const { layout } = part("graph");
+  const { moved } = useEditing.getState();
+  const astray = [...stage.boxes].filter(([id, { x, y }]) => !moved.has(id) && `${layout[id]}` !== `${[x, y]}`);
+  return Object.fromEntries(astray.map(([id, { x, y }]) => [id, [x, y]]));
+}
+
+export function withPlacesKept(change: Edit): Edit {
+  const positions = unplaced();
+  return Object.keys(positions).length ? { op: "several", edits: [{ op: "move", positions }, change] } : change;
+}
+
+export async function moveCards(positions: Map<string, XYPosition>, settled: boolean) {
+  useEditing.setState(({ moved }) => ({ moved: new Map([...moved, ...positions]) }));
+  if (!settled) return;
+  const places = Object.fromEntries([...positions].map(([id, { x, y }]) => [id, [x, y]]));
+  await edit({ op: "move", positions: { ...unplaced(), ...places } });
+  useEditing.setState(({ moved }) => ({ moved: new Map([...moved].filter(([id, at]) => positions.get(id) !== at)) }));
+}

@@ -1,0 +1,31 @@
+import { cost, duration, tokens } from "../model/format";
+import { type Run, type RunStatus, type StepStatus, totalUsage } from "../model/run";
+import { Notice } from "../ui/controls";
+import { Value } from "./Value";
+
+const SENTENCES: Partial<Record<RunStatus, string>> = {
+  queued: "The run is about to start.",
+  cancelled: "The run was stopped, so it has no result.",
+  interrupted: "The process that drove this run ended before the run did.",
+};
+const UNDER_WAY: Partial<Record<RunStatus, [StepStatus, string]>> = {
+  running: ["running", "Running"],
+  waiting: ["waiting", "Waiting for a person at"],
+  paused: ["paused", "Paused at"],
+};
+
+/** A run's result, or why it has none. */
+export function Outcome({ run }: { run: Run }) {
+  const { status, result, error } = run.state;
+  if (status === "done") return <Value value={result} />;
+  if (status === "failed") return <Notice tone="bad">{error}</Notice>;
+  const [wanted, words] = UNDER_WAY[status] ?? [];
+  const steps = [...run.latest.values()].filter((record) => record.status === wanted).map((record) => `#${record.id}`);
+  return <p className="pb-hint">{SENTENCES[status] ?? (steps.length ? `${words} ${steps.join(", ")}` : "")}</p>;
+}
+
+/** A run's time, tokens and cost, the planner's included. */
+export function figuresOf(run: Run): string {
+  const usage = totalUsage(run);
+  return [duration(run.state), usage && tokens(usage), usage && cost(usage)].filter(Boolean).join(" · ");
+}

@@ -1,0 +1,130 @@
+import { Handle, type NodeProps, Position } from "@xyflow/react";
+import { ArrowUpRight, History, LogIn, Repeat } from "lucide-react";
+import { memo, useContext } from "react";
+import { duration, oneLine } from "../model/format";
+import type { Port } from "../model/plan";
+import { innerRuns } from "../model/run";
+import { Chip } from "../ui/controls";
+import { Status, ToolIcon } from "../ui/icons";
+import type { InputsNode, StepData, StepNode } from "./elements";
+import { ExtrasContext } from "./extras";
+import { portHandle } from "./geometry";
+
+const STREAM_TAIL = 160;
+
+export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProps<StepNode>) {
+  const { badges, CardTools, runLink } = useContext(ExtrasContext);
+  const { card, record, stale } = data;
+  const status = record?.status ?? "pending";
+  const isUnderWay = status === "running" || status === "paused" || status === "waiting";
+  const isOutdated = stale && record !== null && !isUnderWay;
+  const innerRun = record && !isOutdated && innerRuns(record).at(-1);
+  return (
+    <div className="pb-card" data-step={card.id} data-status={status} data-stale={isOutdated}>
+      <div className="pb-card-edge">
+        {badges?.map((Badge, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: the list never changes
+          <Badge key={index} step={card.id} />
+        ))}
+        <span className="pb-grow" />
+        {record && record.lap > 1 && !isOutdated && <Chip>lap {record.lap}</Chip>}
+        {isOutdated ? <Chip icon={History}>out of date</Chip> : status !== "pending" && <Status status={status} />}
+      </div>
+      <div className="pb-card-head" title={card.description || card.name}>
+        <Handle
+          type="target"
+          id="in"
+          position={Position.Left}
+          isConnectable={isConnectable}
+          isConnectableStart={false}
+        />
+        <ToolIcon tool={card.tool} origin={card.origin} />
+        <div className="pb-grow">
+          <div className="pb-card-title pb-clip">{card.name || card.description || card.tool || card.id}</div>
+          <div className="pb-card-caption">
+            <b className="pb-clip">#{card.id}</b>
+            <span className="pb-clip pb-grow">{(card.name || card.description) && card.tool}</span>
+            {record && !isOutdated && <span>{duration(record)}</span>}
+          </div>
+        </div>
+        {innerRun && runLink && (
+          <a
+            className="pb-card-link nodrag"
+            href={runLink(innerRun)}
+            title="Open the inner run"
+            aria-label="Open the inner run"
+          >
+            <ArrowUpRight />
+          </a>
+        )}
+        <Handle type="source" id="output" position={Position.Right} isConnectable={isConnectable} title="Output" />
+      </div>
+      <Body {...data} record={isOutdated ? null : record} />
+      {card.traits.length > 0 && (
+        <div className="pb-card-traits pb-clip" title={card.traits.join(" · ")}>
+          {card.traits.join(" · ")}
+        </div>
+      )}
+      {card.ports.map((port) => (
+        <PortRow key={port.id} port={port} data={data} isConnectable={isConnectable} />
+      ))}
+      {CardTools && <CardTools step={card.id} />}
+    </div>
+  );
+});
+
+function Body({ card, record, stream }: StepData) {
+  const [kind, text] = stream
+    ? ["stream", stream.slice(-STREAM_TAIL)]
+    : record?.status === "done"
+      ? ["output", oneLine(record.output)]
+      : record?.error
+        ? ["error", oneLine(record.error)]
+        : ["arguments", card.summary || "No arguments"];
+  return (
+    <div className="pb-card-body" data-shows={kind} title={text}>
+      <span>{text}</span>
+    </div>
+  );
+}
+
+function PortRow({ port, data, isConnectable }: { port: Port; data: StepData; isConnectable: boolean }) {
+  const handle = portHandle(port.id);
+  const count = data.counts?.[handle];
+  return (
+    <div className="pb-port" data-port={handle} data-taken={data.taken.includes(handle)}>
+      {count !== undefined && <Chip tone={count ? "accent" : "warn"}>{count || "never taken"}</Chip>}
+      <span className="pb-clip" title={port.label}>
+        {port.label}
+      </span>
+      {port.repeat !== null && (
+        <span className="pb-port-note" title={`Repeats at most ${port.repeat} times`}>
+          <Repeat />
+          {port.repeat}
+        </span>
+      )}
+      {port.ends && <span className="pb-port-note">END</span>}
+      <Handle type="source" id={handle} position={Position.Right} isConnectable={isConnectable} />
+    </div>
+  );
+}
+
+export const InputsCard = memo(function InputsCard({ data, isConnectable }: NodeProps<InputsNode>) {
+  return (
+    <div className="pb-card pb-inputs-card">
+      <div className="pb-card-head">
+        <span className="pb-tool-icon">
+          <LogIn />
+        </span>
+        <div className="pb-card-title">Inputs</div>
+      </div>
+      {data.inputs.map(({ name, text }) => (
+        <div key={name} className="pb-input-port" data-input={name}>
+          <b className="pb-clip">#{name}</b>
+          <span className="pb-clip">{text === null ? "required" : oneLine(text)}</span>
+          <Handle type="source" id={name} position={Position.Right} isConnectable={isConnectable} />
+        </div>
+      ))}
+    </div>
+  );
+});

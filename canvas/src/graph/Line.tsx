@@ -1,0 +1,25 @@
+import { BaseEdge, type EdgeProps, EdgeToolbar } from "@xyflow/react";
+import { memo, useContext } from "react";
+import type { LineEdge } from "./elements";
+import { ExtrasContext } from "./extras";
+import { pathOf } from "./routing";
+
+const ARROW = 7;
+
+export const Line = memo(function Line({ id, data, selected, ...ends }: EdgeProps<LineEdge>) {
+  const { EdgeTools } = useContext(ExtrasContext);
+  if (!data) return null;
+  const { targetX, targetY } = ends;
+  const [path, x, y] = pathOf({ ...ends, targetX: targetX - ARROW }, data.lane);
+  return (
+    <g className="pb-line" data-edge={id} data-kind={data.edge.kind} data-state={data.state}>
+      <BaseEdge path={path} interactionWidth={16} />
+      <path className="pb-arrow" d={`M${targetX},${targetY}l${-ARROW - 1},-4.5v9z`} />
+      {selected && EdgeTools && (
+        <EdgeToolbar edgeId={id} x={x} y={y} isVisible>
+          <EdgeTools edge={data.edge} />
+        </EdgeToolbar>
+      )}
+    </g>
+  );
+});

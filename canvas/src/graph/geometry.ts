@@ -1,0 +1,54 @@
+/** A card's size follows from the plan alone, so nothing moves during a run. graph.css uses the same figures. */
+
+import { INPUTS, type PlanEdge, type PlanView, type Port } from "../model/plan";
+
+const STEP_WIDTH = 216;
+const INPUTS_WIDTH = 164;
+const HEAD = 50;
+const BODY = 40;
+const ROW = 24;
+const INPUT_ROW = 42;
+
+export interface Shape {
+  width: number;
+  height: number;
+  /** How far below the card's top each handle lies. */
+  outlets: Record<string, number>;
+}
+
+export interface Box extends Shape {
+  x: number;
+  y: number;
+}
+
+export type Boxes = Map<string, Box>;
+
+export const INLET_Y = HEAD / 2;
+export const portHandle = (port: Port["id"]) => String(port);
+
+export function shapesOf(view: PlanView): Map<string, Shape> {
+  const shapes = new Map<string, Shape>();
+  if (view.inputs.length) {
+    shapes.set(INPUTS, {
+      width: INPUTS_WIDTH,
+      height: HEAD + view.inputs.length * INPUT_ROW,
+      outlets: Object.fromEntries(view.inputs.map(({ name }, row) => [name, HEAD + (row + 0.5) * INPUT_ROW])),
+    });
+  }
+  for (const { id, traits, ports } of view.cards) {
+    const top = HEAD + BODY + (traits.length ? ROW : 0);
+    const rows = ports.map((port, row) => [portHandle(port.id), top + (row + 0.5) * ROW]);
+    shapes.set(id, {
+      width: STEP_WIDTH,
+      height: top + ports.length * ROW,
+      outlets: { output: INLET_Y, ...Object.fromEntries(rows) },
+    });
+  }
+  return shapes;
+}
+
+/** The card and the handle at which an edge starts. */
+export function startOf(edge: PlanEdge, cards: Map<string, unknown>): { card: string; handle: string } {
+  if (!cards.has(edge.source)) return { card: INPUTS, handle: edge.source };
+  return { card: edge.source, handle: edge.kind === "error" ? "error" : String(edge.rule ?? "output") };
+}

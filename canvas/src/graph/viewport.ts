@@ -1,0 +1,62 @@
+import { useReactFlow } from "@xyflow/react";
+import { type RefObject, useEffect, useEffectEvent, useRef } from "react";
+import type { Box, Boxes } from "./geometry";
+
+const PADDING = 36;
+const GLIDE_MS = 250;
+/** Below this a card cannot be read, so a large plan opens at its start instead of whole. */
+const LEAST_READABLE_ZOOM = 0.5;
+
+export const FIT = { padding: `${PADDING}px`, maxZoom: 1, duration: GLIDE_MS } as const;
+
+/**
+ * Keeps the plan in view until the person pans or zooms, and brings `revealed` into view without a change of zoom.
+ * Set the ref that it gives when the person takes over.
+ */
+export function useFraming(frame: RefObject<HTMLElement | null>, boxes: Boxes, revealed: { step: string } | null) {
+  const flow = useReactFlow();
+  const isTakenOver = useRef(false);
+
+  const frameAll = useEffectEvent(() => {
+    const size = frame.current?.getBoundingClientRect();
+    const all = [...boxes.values()];
+    if (isTakenOver.current || !size?.width || !all.length) return;
+    const [left, right] = [Math.min(...all.map((box) => box.x)), Math.max(...all.map((box) => box.x + box.width))];
+    const [top, bottom] = [Math.min(...all.map((box) => box.y)), Math.max(...all.map((box) => box.y + box.height))];
+    const [width, height] = [size.width - 2 * PADDING, size.height - 2 * PADDING];
+    const zoom = Math.max(LEAST_READABLE_ZOOM, Math.min(1, width / (right - left), height / (bottom - top)));
+    const x = PADDING + Math.max(0, width - (right - left) * zoom) / 2 - left * zoom;
+    const first = all.find((box) => box.x === left);
+    const middle = first && (bottom - top) * zoom > size.height ? first.y + first.height / 2 : (top + bottom) / 2;
+    flow.setViewport({ x, y: size.height / 2 - middle * zoom, zoom });
+  });
+
+  const bringIntoView = useEffectEvent((step: string) => {
+    const [size, box] = [frame.current?.getBoundingClientRect(), boxes.get(step)];
+    if (!size || !box) return;
+    const { x, y, zoom } = flow.getViewport();
+    if (isInside(box, -x / zoom, -y / zoom, size.width / zoom, size.height / zoom)) return;
+    isTakenOver.current = true;
+    flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom, duration: GLIDE_MS, interpolate: "linear" });
+  });
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new arrangement is framed anew
+  useEffect(() => {
+    if (!frame.current || !flow.viewportInitialized) return;
+    const observer = new ResizeObserver(() => frameAll());
+    observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, [frame, boxes, flow.viewportInitialized]);
+
+  useEffect(() => {
+    // After the frame in which a new card may have been framed along with the rest.
+    const timer = revealed ? setTimeout(() => bringIntoView(revealed.step), 50) : undefined;
+    return () => clearTimeout(timer);
+  }, [revealed]);
+
+  return isTakenOver;
+}
+
+function isInside(box: Box, x: number, y: number, width: number, height: number): boolean {
+  return box.x >= x && box.y >= y && box.x + box.width <= x + width && box.y + box.height <= y + height;
+}

@@ -1,0 +1,86 @@
+import { RotateCw, Square } from "lucide-react";
+import { useState } from "react";
+import { count } from "../model/format";
+import { Button, Notice } from "../ui/controls";
+import { runLink } from "./overlay";
+import { usePart, useStudio } from "./store";
+import { send } from "./transport";
+
+function SettingsLink() {
+  return (
+    <a className="pb-button" data-small="true" href="settings">
+      Open Settings
+    </a>
+  );
+}
+
+export function SetupBanner() {
+  const missing = usePart("setup");
+  if (!missing.length) return null;
+  return (
+    <Notice tone="warn" actions={<SettingsLink />}>
+      {missing.join("\n")}
+    </Notice>
+  );
+}
+
+export function StoredRunBanner() {
+  const { name, original } = usePart("file");
+  const setup = useStudio((state) => state.run?.setup);
+  if (name || !setup) return null;
+  const actions = (
+    <>
+      {setup.parent && <a href={runLink(setup.parent)}>Back to the outer run</a>}
+      {original && <a href={`studio?${new URLSearchParams({ plan: original, run: setup.id })}`}>Edit the plan</a>}
+      <Button small onClick={() => send("duplicate_plan")}>
+        Save as a new plan
+      </Button>
+    </>
+  );
+  return <Notice actions={actions}>This is the plan as it was when it ran. It cannot be changed here.</Notice>;
+}
+
+export function PlanningBanner() {
+  const planning = usePart("planning");
+  const steps = usePart("graph").cards.length;
+  if (!planning) return null;
+  if (planning.status === "failed") return <PlanningFailure task={planning.task} error={planning.error} />;
+  if (planning.status === "review") {
+    return (
+      <Notice>The planner wrote {count(steps, "step")}. Look them over, change what you like, and press Run.</Notice>
+    );
+  }
+  const stop = (
+    <Button small icon={Square} onClick={() => send("stop_planning")}>
+      Stop planning
+    </Button>
+  );
+  return (
+    <Notice actions={stop}>
+      <div className="pb-clip">Planning: {planning.task}</div>
+    </Notice>
+  );
+}
+
+function PlanningFailure({ task, error }: { task: string; error: string | null }) {
+  const [text, setText] = useState(task);
+  return (
+    <>
+      <Notice tone="bad" actions={<SettingsLink />}>
+        {error}
+      </Notice>
+      <div className="pb-row pb-pad">
+        <textarea
+          className="pb-input"
+          aria-label="Task"
+          rows={1}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+        <Button kind="primary" icon={RotateCw} onClick={() => send("plan_again", { task: text })}>
+          Plan again
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,140 @@
+/** The three panels of a run, in the order in which it goes: inputs, evidence, result. */
+
+import { Flag, Maximize2, Table2, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { EvidenceTable } from "../evidence/EvidenceTable";
+import { figuresOf, Outcome } from "../evidence/Outcome";
+import { StepEvidence } from "../evidence/StepEvidence";
+import { recordKey } from "../model/run";
+import { Chip, Empty, Field, IconButton, Notice } from "../ui/controls";
+import { Status } from "../ui/icons";
+import { Dialog } from "../ui/overlays";
+import { runLink, useOverlay } from "./overlay";
+import { startRun } from "./running";
+import { reveal, selectedStep, showSideTab, usePart, useStudio } from "./store";
+
+export function InputsPanel() {
+  const { inputs } = usePart("graph");
+  const typed = useStudio((state) => state.inputs);
+  const texts = new Map(Object.entries(typed));
+  const isChanged = inputs.some(({ name, text }) => (texts.get(name) ?? text) !== text);
+  const type = (name: string, text: string) =>
+    useStudio.setState({ inputs: { ...typed, [name]: text }, refusal: null });
+  return (
+    <section className="pb-panel" aria-label="Inputs">
+      <header>
+        <h2 className="pb-grow">Inputs</h2>
+        {isChanged && (
+          <IconButton small icon={Undo2} label="Use the defaults" onClick={() => useStudio.setState({ inputs: {} })} />
+        )}
+      </header>
+      <div className="pb-panel-body pb-stack pb-pad">
+        {inputs.map(({ name, text }) => (
+          <Field key={name} label={name}>
+            <textarea
+              className="pb-input"
+              rows={1}
+              aria-label={name}
+              placeholder={text === null ? "Required" : undefined}
+              value={texts.get(name) ?? text ?? ""}
+              onChange={(event) => type(name, event.target.value)}
+              onKeyDown={(event) => {
+                if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+                event.preventDefault();
+                startRun();
+              }}
+            />
+          </Field>
+        ))}
+        {!inputs.length && <p className="pb-hint">This plan takes no inputs.</p>}
+      </div>
+    </section>
+  );
+}
+
+function chooseRow(step: string, lap: number) {
+  reveal(step, lap);
+  showSideTab("evidence");
+}
+
+export function EvidencePanel() {
+  const view = usePart("graph");
+  const { run, streams, stale } = useOverlay();
+  const [step, lap] = [useStudio(selectedStep), useStudio((state) => state.selection.lap)];
+  if (!run) {
+    return (
+      <Empty icon={Table2} title="No evidence yet">
+        Run the plan to see what each step takes and gives.
+      </Empty>
+    );
+  }
+  return <EvidenceTable key={run.setup.id} {...{ view, run, streams, stale, step, lap }} onChoose={chooseRow} />;
+}
+
+export function StepEvidencePanel() {
+  const { run, streams, stale } = useOverlay();
+  const [step, lap] = [useStudio(selectedStep) ?? "", useStudio((state) => state.selection.lap)];
+  const card = usePart("graph").cards.find((each) => each.id === step);
+  const record = lap === null ? run?.latest.get(step) : run?.records.get(recordKey(step, lap));
+  if (!record) {
+    return (
+      <Empty icon={Table2} title={card ? `#${step} has not run` : "No step is selected"}>
+        Select a step that has run to see its input and output in full.
+      </Empty>
+    );
+  }
+  return (
+    <div className="pb-stack pb-pad">
+      <h2 className="pb-side-title pb-prose">
+        <b>#{step}</b> {card?.name}
+      </h2>
+      {stale.has(step) && <Notice tone="warn">The plan or its inputs have changed since this step ran.</Notice>}
+      <StepEvidence
+        record={record}
+        stream={record.status === "running" ? streams?.[step] : undefined}
+        runLink={runLink}
+      />
+    </div>
+  );
+}
+
+export function ResultPanel() {
+  const { run, isOutdated } = useOverlay();
+  const refusal = useStudio((state) => state.refusal);
+  const [isEnlarged, setEnlarged] = useState(false);
+  const shown = refusal ? null : run;
+  return (
+    <section
+      className="pb-panel pb-result"
+      aria-label="Result"
+      data-run-id={shown?.setup.id}
+      data-run-status={shown?.state.status}
+      data-stale={isOutdated}
+    >
+      <header>
+        <h2>Result</h2>
+        {shown && <Status status={shown.state.status} />}
+        <span className="pb-grow" />
+        {shown && isOutdated && (
+          <Chip tone="warn" title="The plan or its inputs have changed since this run began.">
+            out of date
+          </Chip>
+        )}
+        {shown?.state.status === "done" && (
+          <IconButton small icon={Maximize2} label="Enlarge the result" onClick={() => setEnlarged(true)} />
+        )}
+      </header>
+      <div className="pb-panel-body pb-pad">
+        {refusal && <Notice tone="bad">{refusal}</Notice>}
+        {shown && <Outcome run={shown} />}
+        {!refusal && !run && <Empty icon={Flag} title="No result yet" />}
+      </div>
+      {shown && figuresOf(shown) && <footer className="pb-hint">{figuresOf(shown)}</footer>}
+      {shown && isEnlarged && (
+        <Dialog title="Result" width={820} onClose={() => setEnlarged(false)}>
+          <Outcome run={shown} />
+        </Dialog>
+      )}
+    </section>
+  );
+}

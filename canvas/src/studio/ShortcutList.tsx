@@ -1,0 +1,51 @@
+import { useEffect } from "react";
+import { Dialog } from "../ui/overlays";
+import { isElsewhere, isOnCanvas, isPressed, isTyping, keysOf } from "./keys";
+import { SHORTCUTS, type Shortcut } from "./shortcuts";
+import { isEditable, useStudio } from "./store";
+import { isConnected } from "./transport";
+
+function applies({ keys, act, edits, where }: Shortcut, event: KeyboardEvent): boolean {
+  if (!act || !keys.some((each) => isPressed(each, event))) return false;
+  if (edits && !isEditable(useStudio.getState())) return false;
+  return where === "anywhere" || (!isTyping(event) && (where === "studio" || isOnCanvas(event)));
+}
+
+export function useShortcuts() {
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      if (!isConnected() || event.isComposing || isElsewhere(event)) return;
+      const shortcut = SHORTCUTS.find((each) => applies(each, event));
+      if (!shortcut) return;
+      // Streamlit has shortcuts of its own, and a field must not take the key as well.
+      event.preventDefault();
+      event.stopPropagation();
+      shortcut.act?.();
+    };
+    document.addEventListener("keydown", onKeyDown, true);
+    return () => document.removeEventListener("keydown", onKeyDown, true);
+  }, []);
+}
+
+export function ShortcutList() {
+  if (!useStudio((state) => state.showsShortcuts)) return null;
+  return (
+    <Dialog title="Shortcuts" width={760} onClose={() => useStudio.setState({ showsShortcuts: false })}>
+      <div className="pb-shortcuts">
+        {[...Map.groupBy(SHORTCUTS, (shortcut) => shortcut.group)].map(([group, shortcuts]) => (
+          <section key={group}>
+            <h3 className="pb-label">{group}</h3>
+            {shortcuts.map(({ label, keys }) => (
+              <div key={label} className="pb-row">
+                <span className="pb-grow">{label}</span>
+                {keys.map((each) => (
+                  <kbd key={each}>{keysOf(each)}</kbd>
+                ))}
+              </div>
+            ))}
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}

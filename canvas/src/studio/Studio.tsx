@@ -1,0 +1,154 @@
+import { ReactFlowProvider } from "@xyflow/react";
+import { MousePointerClick, PanelRight, X } from "lucide-react";
+import { type ComponentType, type CSSProperties, useEffect, useState } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { Canvas } from "../editing/Canvas";
+import { Button, Empty, IconButton, Notice, Tabs } from "../ui/controls";
+import { Boundary } from "./Boundary";
+import { InputsPanel, ResultPanel } from "./RunPanels";
+import { ShortcutList, useShortcuts } from "./ShortcutList";
+import { BANNERS, DOCK_TABS, SIDE_TABS, type Tab, TOOLBAR_END, TOOLBAR_START } from "./slots";
+import { showDockTab, showSideTab, useStudio } from "./store";
+import "./studio.css";
+
+const DOCK = { least: 38, usual: 250, step: 40 };
+const TOAST_MS = 8000;
+
+export function Studio() {
+  const opened = useStudio((state) => state.opened);
+  const [dockHeight, setDockHeight] = useState(DOCK.usual);
+  const [hasSide, setSide] = useState(true);
+  const [sideTab, dockTab] = [useStudio((state) => state.sideTab), useStudio((state) => state.dockTab)];
+  useShortcuts();
+  return (
+    <div
+      key={opened}
+      className="pb pb-studio"
+      data-side={hasSide}
+      style={{ "--dock": `${dockHeight}px` } as CSSProperties}
+    >
+      <ReactFlowProvider>
+        <div className="pb-toolbar">
+          <Each of={TOOLBAR_START} />
+          <span className="pb-grow" />
+          <Each of={TOOLBAR_END} />
+          <IconButton
+            icon={PanelRight}
+            label={hasSide ? "Hide the inspector" : "Show the inspector"}
+            onClick={() => setSide(!hasSide)}
+          />
+        </div>
+        <div className="pb-banners">
+          <Each of={BANNERS} />
+        </div>
+        <div className="pb-canvas">
+          <Boundary>
+            <Canvas />
+          </Boundary>
+          <Toast />
+        </div>
+        {hasSide && (
+          <Tabbed label="Inspector" className="pb-side" tabs={SIDE_TABS} chosen={sideTab} onChoose={showSideTab} />
+        )}
+        <div className="pb-dock">
+          <Splitter height={dockHeight} onChange={setDockHeight} />
+          <InputsPanel />
+          <Tabbed label="Details" tabs={DOCK_TABS} chosen={dockTab} onChoose={showDockTab} />
+          <ResultPanel />
+        </div>
+        <ShortcutList />
+      </ReactFlowProvider>
+    </div>
+  );
+}
+
+function Each({ of }: { of: ComponentType[] }) {
+  // biome-ignore lint/suspicious/noArrayIndexKey: the lists never change
+  return of.map((Component, index) => <Component key={index} />);
+}
+
+interface TabbedProps {
+  label: string;
+  className?: string;
+  tabs: Tab[];
+  chosen: string;
+  onChoose: (id: string) => void;
+}
+
+function Tabbed({ label, className = "", tabs, chosen, onChoose }: TabbedProps) {
+  const shown = useStudio(useShallow((state) => tabs.filter((tab) => tab.shown?.(state) ?? true)));
+  const current = shown.find((tab) => tab.id === chosen) ?? shown[0];
+  const labelled = shown.map(({ id, label, Badge }) => ({
+    id,
+    label: (
+      <>
+        {label}
+        {Badge && <Badge />}
+      </>
+    ),
+  }));
+  return (
+    <section className={`pb-panel ${className}`} aria-label={label}>
+      <header data-tabs>
+        <Tabs label={label} tabs={labelled} current={current?.id} onChoose={onChoose} />
+      </header>
+      <div className="pb-panel-body" role="tabpanel">
+        <Boundary key={current?.id}>
+          {current ? <current.Panel /> : <Empty icon={MousePointerClick} title="Nothing to inspect yet" />}
+        </Boundary>
+      </div>
+    </section>
+  );
+}
+
+function Splitter({ height, onChange }: { height: number; onChange: (height: number) => void }) {
+  const resize = (to: number) => onChange(Math.round(Math.max(DOCK.least, Math.min(to, innerHeight * 0.7))));
+  return (
+    <hr
+      className="pb-splitter"
+      aria-label="Height of the bottom panels"
+      aria-valuenow={height}
+      tabIndex={0}
+      onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+      onPointerMove={(event) =>
+        event.currentTarget.hasPointerCapture(event.pointerId) && resize(innerHeight - event.clientY)
+      }
+      onDoubleClick={() => resize(height > DOCK.least ? DOCK.least : DOCK.usual)}
+      onKeyDown={({ key }) => resize(height + DOCK.step * (Number(key === "ArrowUp") - Number(key === "ArrowDown")))}
+    />
+  );
+}
+
+const dismiss = () => useStudio.setState({ toast: null });
+
+function Toast() {
+  const toast = useStudio((state) => state.toast);
+  useEffect(() => {
+    const timer = toast ? setTimeout(dismiss, toast.action ? 2 * TOAST_MS : TOAST_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [toast]);
+  if (!toast) return null;
+  const actions = (
+    <>
+      {toast.action && (
+        <Button
+          small
+          onClick={() => {
+            dismiss();
+            toast.action?.act();
+          }}
+        >
+          {toast.action.label}
+        </Button>
+      )}
+      <IconButton small icon={X} label="Dismiss" onClick={dismiss} />
+    </>
+  );
+  return (
+    <div className="pb-toast">
+      <Notice tone={toast.tone} actions={actions}>
+        {toast.message}
+      </Notice>
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+const IS_MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
+/** Keys such as `Mod+Shift+Z`, as this keyboard labels them. */
+export const keysOf = (keys: string) => keys.replace("Mod", IS_MAC ? "⌘" : "Ctrl");
+
+export function isPressed(keys: string, event: KeyboardEvent): boolean {
+  const names = keys.split("+");
+  const key = names.at(-1) ?? "";
+  // Whether a sign needs Shift depends on the keyboard.
+  const shiftFits = /^\W$/.test(key) || names.includes("Shift") === event.shiftKey;
+  return (
+    key.toLowerCase() === event.key?.toLowerCase() &&
+    names.includes("Mod") === (IS_MAC ? event.metaKey : event.ctrlKey) &&
+    names.includes("Alt") === event.altKey &&
+    shiftFits
+  );
+}
+
+const closest = (event: Event, selector: string) => event.target instanceof Element && event.target.closest(selector);
+
+export const isTyping = (event: Event) =>
+  Boolean(closest(event, "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable]"));
+
+/** Whether the event is none of the Studio's business: it is for a dialog, or for the page around. */
+export const isElsewhere = (event: Event) =>
+  Boolean(closest(event, "dialog, [popover]")) || !(event.target === document.body || closest(event, ".pb-studio"));
+
+/** Whether the focus is on the canvas, or on nothing in particular. */
+export const isOnCanvas = (event: Event) =>
+  event.target === document.body || Boolean(closest(event, ".pb-canvas, .pb-toolbar, .pb-evidence"));

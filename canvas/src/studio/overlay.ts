@@ -1,0 +1,30 @@
+import { useMemo } from "react";
+import type { Overlay } from "../graph/elements";
+import type { PlanView } from "../model/plan";
+import { shownRun, usePart, useStudio } from "./store";
+
+export const runLink = (run: string) => `studio?run=${encodeURIComponent(run)}`;
+
+/** The text of each input as it stands in the form. */
+export function typedInputs(view: PlanView, typed: Record<string, string>): Record<string, string> {
+  const texts = view.inputs.map(({ name, text }) => [name, Object.hasOwn(typed, name) ? typed[name] : text]);
+  return Object.fromEntries(texts.filter(([, text]) => text !== null));
+}
+
+/** The run to show, and which of its evidence the plan and the inputs have left behind. */
+export function useOverlay(): Overlay & { stale: ReadonlySet<string>; isOutdated: boolean } {
+  const run = useStudio(shownRun);
+  const typed = useStudio((state) => state.inputs);
+  const ranWith = useStudio((state) => state.ranWith);
+  const [view, streams, changes] = [usePart("graph"), usePart("streams"), usePart("changes")];
+  const hasRun = run !== null;
+  const staleness = useMemo(() => {
+    const inputs = typedInputs(view, typed);
+    const retyped = view.inputs.map(({ name }) => name).filter((name) => hasRun && inputs[name] !== ranWith[name]);
+    const stale = new Set([...retyped, ...changes.steps]);
+    const leaving = Map.groupBy(view.edges, (edge) => edge.source);
+    for (const source of stale) for (const edge of leaving.get(source) ?? []) stale.add(edge.target);
+    return { inputs, stale, isOutdated: changes.any || retyped.length > 0 };
+  }, [view, typed, ranWith, changes, hasRun]);
+  return useMemo(() => ({ run, streams, ...staleness }), [run, streams, staleness]);
+}

@@ -1,0 +1,145 @@
+"""A plan as cards, ports and edges in plain JSON: all that is needed to draw it."""
+
+from collections.abc import Iterator
+from typing import Literal, TypedDict
+
+from .conditions import describe
+from .edits import label_of
+from .model import END, Rule, Step
+from .structure import Structure
+from .values import Json, as_text
+
+INPUTS = "(inputs)"
+"""The id of the card that holds the inputs, as in `layout`. No step can have it."""
+_SUMMARY_LENGTH = 160
+
+
+class Port(TypedDict):
+    """One way out of a step: a rule by its index, or `on_error`."""
+
+    id: int | Literal["error"]
+    label: str
+    text: str
+    """Its condition as a person would type it."""
+    ends: bool
+    repeat: int | None
+
+
+class Card(TypedDict):
+    id: str
+    name: str
+    description: str
+    tool: str
+    origin: str | None
+    """None if there is no such tool."""
+    summary: str
+    traits: list[str]
+    ports: list[Port]
+
+
+class Edge(TypedDict):
+    """The source of a data edge may be an input's name."""
+
+    source: str
+    target: str
+    kind: Literal["route", "repeat", "error", "data", "depends"]
+    rule: int | None
+
+
+class Input(TypedDict):
+    """`text` is the default as a person would type it, or None if the input is required."""
+
+    name: str
+    text: str | None
+
+
+class PlanView(TypedDict):
+    name: str
+    description: str
+    inputs: list[Input]
+    cards: list[Card]
+    edges: list[Edge]
+    layout: dict[str, list[float]]
+
+
+def view_plan(structure: Structure) -> PlanView:
+    plan = structure.plan
+    return PlanView(
+        name=plan.name,
+        description=plan.description,
+        inputs=[
+            Input(name=name, text=None if value is None else as_text(value)) for name, value in plan.inputs.items()
+        ],
+        cards=[_card(step, structure) for step in plan.steps],
+        edges=[edge for step in plan.steps for edge in (*_routes_from(step, structure), *_needs_of(step, structure))],
+        layout={key: list(at) for key, at in plan.layout.items() if key in plan.by_id or key == INPUTS},
+    )
+
+
+def _card(step: Step, structure: Structure) -> Card:
+    spec = structure.catalog.find(step.tool)
+    ports = [_port(index, rule) for index, rule in enumerate(step.rules)]
+    if step.on_error:
+        ports.append(Port(id="error", label="on error", text="", ends=END in step.on_error, repeat=None))
+    return Card(
+        id=step.id,
+        name=step.name,
+        description=step.description,
+        tool=spec.name if spec else step.tool,
+        origin=spec.origin if spec else None,
+        summary=_summary(step.args),
+        traits=_traits(step),
+        ports=ports,
+    )
+
+
+def _summary(args: Json) -> str:
+    values = list(args.values()) if isinstance(args, dict) else args if isinstance(args, list) else [args]
+    text = ", ".join(as_text(value) for value in values if value not in (None, ""))
+    return " ".join(text[:_SUMMARY_LENGTH].split())
+
+
+def _traits(step: Step) -> list[str]:
+    traits = {
+        f"each {step.for_each}": step.for_each,
+        "approval": step.approve,
+        "checked": step.accept is not None,
+        f"{step.retries + 1} tries": step.retries,
+        "joins any": step.join == "any",
+        f"saves #{step.save_as}": step.save_as,
+    }
+    return [words for words, present in traits.items() if present]
+
+
+def _port(index: int, rule: Rule) -> Port:
+    text = label_of(rule.when)
+    label = "then" if rule.when is None and index == 0 else describe(rule.when) if text.startswith("{") else text
+    return Port(id=index, label=label[:_SUMMARY_LENGTH], text=text, ends=END in rule.to, repeat=rule.repeat)
+
+
+def _routes_from(step: Step, structure: Structure) -> Iterator[Edge]:
+    for index, rule in enumerate(step.rules):
+        for target in rule.targets:
+            if target in structure.steps:
+                yield Edge(source=step.id, target=target, kind="repeat" if rule.repeat else "route", rule=index)
+    for target in step.on_error:
+        if target in structure.steps:
+            yield Edge(source=step.id, target=target, kind="error", rule=None)
+
+
+def _needs_of(step: Step, structure: Structure) -> Iterator[Edge]:
+    """One edge from each input and step that it needs, unless a route joins the two already."""
+    for name in structure.reads[step.id]:
+        if name in structure.plan.inputs and name not in structure.steps:
+            yield Edge(source=name, target=step.id, kind="data", rule=None)
+    needs = structure.needs[step.id]
+    for source in needs:
+        if source in structure.routed_from[step.id]:
+            continue
+        if source in structure.refers_to[step.id]:
+            yield Edge(source=source, target=step.id, kind="data", rule=None)
+        elif source in step.depends_on:
+            yield Edge(source=source, target=step.id, kind="depends", rule=None)
+        elif not any(after in needs for after in structure.graph.successors(source)):
+            # A solver gathers every step. Edges from the last ones say so, without a thicket.
+            yield Edge(source=source, target=step.id, kind="data", rule=None)

@@ -1,0 +1,119 @@
+"""The plan on the canvas, changes to it, and the plan's file as a whole."""
+
+from dataclasses import asdict
+from zlib import crc32
+
+from ..formats import planfile
+from ..plan.edits import copy_steps, what_breaks
+from ..plan.errors import InputError
+from ..plan.signature import ToolSpec
+from ..plan.values import Json
+from ..plan.view import view_plan
+from .state import Handler, Part, Studio
+
+
+def _edit(studio: Studio, edit: dict[str, Json]) -> Json:
+    before = _step_ids(studio)
+    studio.editing.apply(edit)
+    return {"added": [step_id for step_id in _step_ids(studio) if step_id not in before]}
+
+
+def _step_ids(studio: Studio) -> dict[str, None]:
+    """Read from the document, as a row of quick edits should not pay for an analysis each."""
+    steps = studio.document.get("steps")
+    listed = steps if isinstance(steps, list) else []
+    return {str(step.get("id")): None for step in listed if isinstance(step, dict)}
+
+
+def _copy(studio: Studio, ids: list[str]) -> str:
+    return planfile.write(copy_steps(studio.document, ids))
+
+
+def _paste(studio: Studio, text: str, position: list[float] | None = None) -> Json:
+    fragment = planfile.read(text).document
+    if not fragment.get("steps"):
+        raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
+    return _edit(studio, {"op": "paste", "fragment": fragment, "position": position})
+
+
+def _text(studio: Studio) -> str:
+    return studio.editor.text if studio.editor else planfile.write(studio.document)
+
+
+def _name(studio: Studio) -> str:
+    return studio.editor.name if studio.editor else (studio.run and studio.run.setup["name"]) or "plan"
+
+
+def _duplicate_plan(studio: Studio) -> None:
+    if studio.editor:
+        studio.open_plan(studio.store.duplicate(studio.editor.name).name)
+    else:
+        run = studio.run
+        studio.open_plan(studio.store.create(_name(studio), _text(studio)).name)
+        studio.run = run
+
+
+def _rename_plan(studio: Studio, title: str, name: str) -> None:
+    if name != studio.editing.name:
+        studio.editing.rename(name)
+    if title != studio.plan.name:
+        studio.editing.apply({"op": "set_plan", "key": "name", "value": title or None})
+
+
+def _delete_plan(studio: Studio) -> Json:
+    deleted = studio.store.delete(studio.editing.name)
+    studio.close()
+    return deleted.id
+
+
+def _file(studio: Studio) -> Json:
+    editor = studio.editor
+    if editor is None:
+        original = studio.run and studio.run.setup["name"]
+        return {"name": None, "original": original if original and studio.store.exists(original) else None}
+    return {
+        "name": editor.name,
+        "version": f"{editor.name}:{crc32(editor.text.encode(errors='replace'))}",
+        "status": editor.status,
+        "save_error": editor.save_error,
+        "can_undo": editor.can_undo,
+        "can_redo": editor.can_redo,
+    }
+
+
+def _tool(spec: ToolSpec) -> Json:
+    fields = ("name", "required", "default", "description", "schema", "filled")
+    return {
+        "name": spec.name,
+        "description": spec.description,
+        "aliases": spec.aliases,
+        "origin": spec.origin,
+        "takes_others": spec.takes_others,
+        "parameters": [{field: getattr(each, field) for field in fields} for each in spec.parameters],
+    }
+
+
+INTENTIONS: dict[str, Handler] = {
+    "edit": _edit,
+    "look": lambda studio: None,
+    "undo": lambda studio: studio.editing.undo(),
+    "redo": lambda studio: studio.editing.redo(),
+    "copy": _copy,
+    "paste": _paste,
+    "what_breaks": lambda studio, ids: what_breaks(studio.document, ids, studio.catalog),
+    "download": lambda studio: {"name": f"{_name(studio)}.yaml", "text": _text(studio)},
+    "new_plan": lambda studio: studio.open_plan(studio.store.create("Untitled plan", "steps: []\n").name),
+    "rename_plan": _rename_plan,
+    "duplicate_plan": _duplicate_plan,
+    "delete_plan": _delete_plan,
+    "bring_back_plan": lambda studio, deleted: studio.open_plan(studio.store.bring_back(deleted)),
+}
+PARTS = {
+    "file": Part(_file),
+    "graph": Part(lambda studio: view_plan(studio.structure), key=lambda studio: studio.structure),
+    "problems": Part(
+        lambda studio: [asdict(problem) for problem in studio.problems],
+        key=lambda studio: (studio.structure, studio.editor and studio.editor.changes),
+    ),
+    "tools": Part(lambda studio: [_tool(spec) for spec in studio.catalog], key=lambda studio: studio.catalog),
+}

@@ -1,0 +1,26 @@
+"""What an address opens."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from ..plan.errors import InputError
+from .state import Studio
+
+
+def open_address(studio: Studio, query: Mapping[str, str]) -> None:
+    """`plan` and `run` name what to show. With neither, it is what is open, or else the plan changed last."""
+    wanted = {key: query[key] for key in ("plan", "run") if query.get(key)}
+    if wanted == studio.address and wanted:
+        return
+    if "plan" in wanted:
+        if wanted["plan"] != studio.address.get("plan"):
+            studio.open_plan(wanted["plan"])
+        if "run" in wanted:
+            with suppress(InputError):  # the plan is of use without a run that has been deleted
+                studio.show_run(wanted["run"])
+    elif "run" in wanted:
+        run = studio.runner.load(wanted["run"])
+        studio.close()
+        studio.run = run
+    elif not (studio.address or studio.planning) and (names := studio.store.names()):
+        studio.open_plan(max(names, key=lambda name: studio.store.path(name).stat().st_mtime))

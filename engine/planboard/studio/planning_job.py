@@ -1,0 +1,60 @@
+"""The planner at work on a task, away from the page's thread."""
+
+import asyncio
+import logging
+
+from ..formats import planfile
+from ..plan.errors import PlanboardError
+from ..plan.model import Document
+from ..plan.values import as_text
+from ..planner import make_plan
+from ..store.plans import PlanStore
+from ..tools.context import Exchange
+from ..tools.loop import submit
+from ..tools.toolbox import Toolbox
+
+_log = logging.getLogger(__name__)
+
+
+class PlanningJob:
+    """It saves the plan itself, so that closing the tab loses nothing that was paid for."""
+
+    def __init__(
+        self,
+        toolbox: Toolbox,
+        store: PlanStore,
+        task: str,
+        routed: bool = False,
+        tools: list[str] | None = None,
+        model: str | None = None,
+    ) -> None:
+        self.task, self.routed, self.tools, self.model = task, routed, tools, model
+        self.draft: Document = {}
+        self.exchanges: list[Exchange] = []
+        self.saved_as: str | None = None
+        self.error: str | None = None
+        self._future = submit(self._write(toolbox, store))
+
+    def stop(self) -> None:
+        if self._future.cancel():
+            self.error = "Planning was stopped."
+
+    async def _write(self, toolbox: Toolbox, store: PlanStore) -> None:
+        try:
+            planned = await make_plan(
+                self.task, toolbox, routed=self.routed, tools=self.tools, model=self.model, on_draft=self._take_draft
+            )
+            self.draft, self.exchanges = planned.document, planned.exchanges
+            if not planned.document.get("steps"):
+                self.error = "The model's reply holds no steps. Try again, or reword the task."
+                return
+            title = as_text(planned.document.get("name") or self.task)
+            self.saved_as = (await asyncio.to_thread(store.create, title, planfile.write(planned.document))).name
+        except PlanboardError as error:
+            self.error = str(error)
+        except Exception:
+            _log.exception("Planning failed")
+            self.error = "Planning failed through a fault in Planboard. The server's log has the details."
+
+    def _take_draft(self, draft: Document) -> None:
+        self.draft = draft

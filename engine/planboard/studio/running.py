@@ -1,0 +1,90 @@
+"""Starting a run, steering it, and following it."""
+
+from ..plan.errors import InputError
+from ..plan.model import Document
+from ..plan.values import Json, as_text
+from ..run.inputs import parse_inputs
+from ..run.records import Run
+from .state import Handler, Part, Studio
+
+_FOR_PEOPLE = ("name", "description", "output")
+
+
+def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) -> None:
+    """Run what is shown, with the inputs as typed. `options` are those of `Runner.start`."""
+    if studio.editor:
+        document, name = studio.editor.runnable(), studio.editor.name
+    elif studio.run:
+        document, name = studio.document, studio.run.setup["name"]
+    else:
+        raise InputError("There is no plan to run yet.")
+    run_id = studio.runner.start(
+        document,
+        parse_inputs(document, {key: text for key, text in inputs.items() if key in studio.plan.inputs}),
+        name=name,
+        origin="app",
+        pace=pace,
+        planning=studio.planning.exchanges if studio.planning else (),
+        **options,
+    )
+    studio.planning = None
+    studio.show_run(run_id)
+
+
+def _streams(studio: Studio) -> Json:
+    return studio.runner.streams(studio.run.id) if studio.run and studio.run.status == "running" else {}
+
+
+def feed(studio: Studio, seen: Json) -> Json:
+    """The events that a browser lacks, which has `seen` some run up to some event."""
+    if (run := studio.run) is None:
+        return None
+    known = seen is not None and seen["id"] == run.id
+    after = seen["seq"] if known else 0
+    events = studio.runner.events(run.id, after) if after < run.seq else []
+    return {"id": run.id, "setup": None if known else view_setup(run), "after": after, "events": events}
+
+
+def view_setup(run: Run) -> Json:
+    return {
+        "id": run.id,
+        "name": run.setup["name"],
+        "inputs": {name: as_text(value) for name, value in run.setup["inputs"].items()},
+        "parent": run.setup["parent"],
+        "fork_of": run.setup["fork_of"],
+        "planning": [exchange["usage"] for exchange in run.setup["planning"]],
+    }
+
+
+def _command(studio: Studio, command: dict[str, Json]) -> None:
+    if studio.run:
+        studio.runner.send(studio.run.id, command)
+
+
+def _changes(studio: Studio) -> Json:
+    """How the plan differs in meaning from the run's copy of it."""
+    if studio.run is None:
+        return {"any": False, "steps": []}
+    ran = studio.run.setup["plan"]
+    then, now = _meanings(ran), _meanings(studio.document)
+    return {
+        "any": then != now or ran.get("result") != studio.document.get("result"),
+        "steps": [step_id for step_id in now if now[step_id] != then.get(step_id)],
+    }
+
+
+def _meanings(document: Document) -> dict[str, Json]:
+    steps = document.get("steps")
+    return {
+        as_text(step.get("id")): {key: value for key, value in step.items() if key not in _FOR_PEOPLE}
+        for step in (steps if isinstance(steps, list) else [])
+        if isinstance(step, dict)
+    }
+
+
+INTENTIONS: dict[str, Handler] = {"run": start, "command": _command}
+PARTS = {
+    "setup": Part(lambda studio: studio.runner.toolbox.missing_setup(studio.plan) if studio.editor else []),
+    "changes": Part(_changes, key=lambda studio: (studio.structure, studio.run and studio.run.id)),
+    "streams": Part(_streams),
+}

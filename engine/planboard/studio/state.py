@@ -1,0 +1,124 @@
+"""What one browser tab has open in the Studio."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+from uuid import uuid4
+
+from ..plan.check import check
+from ..plan.errors import InputError
+from ..plan.model import Document, Plan
+from ..plan.problems import Problem
+from ..plan.read import read_plan
+from ..plan.signature import Catalog
+from ..plan.structure import Structure
+from ..plan.values import Json
+from ..run.records import Run
+from ..run.runner import Runner
+from ..store.journal import UnknownRun
+from ..store.plans import PlanStore
+from ..store.workspace import Workspace
+from .editor import Editor
+from .planning_job import PlanningJob
+
+_NO_PLAN: Document = {}
+
+
+class Studio:
+    """It shows a plan file (`editor`), a plan that is being written (`planning`), or else `run`'s own copy."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.runner = Runner.of(workspace)
+        self.store = PlanStore(workspace)
+        self.catalog: Catalog = self.runner.toolbox.catalog()
+        self._analysed: tuple[Document, Structure] | None = None
+        self.close()
+
+    def close(self) -> None:
+        self.token = uuid4().hex
+        """Names what is open, so that an intention meant for one plan never reaches another."""
+        self.editor: Editor | None = None
+        self.planning: PlanningJob | None = None
+        self.run: Run | None = None
+        self.selected: list[str] = []
+
+    def open_plan(self, name: str) -> None:
+        editor = self._editor_of(name)
+        self.close()
+        self.editor = editor
+
+    def show_run(self, run_id: str) -> None:
+        self.run = self.runner.load(run_id)
+
+    def refresh(self) -> None:
+        """Take up what has happened elsewhere: in the tools, on disk and in the planner."""
+        if list(catalog := self.runner.toolbox.catalog()) != list(self.catalog):
+            self.catalog = catalog
+        if self.editor:
+            self.editor.refresh()
+        elif self.planning and self.planning.saved_as:
+            self.editor = self._editor_of(self.planning.saved_as)
+
+    def follow_run(self) -> bool:
+        """Bring the run up to date, and say whether more is to come with nobody doing anything."""
+        if self.run is None:
+            return False
+        try:
+            is_active = self.runner.is_active(self.run.id)
+            for event in self.runner.events(self.run.id, self.run.seq):
+                self.run.apply(event)
+        except UnknownRun:
+            self.run = None
+            return False
+        return is_active
+
+    @property
+    def address(self) -> dict[str, str]:
+        """The query that opens the same again."""
+        return ({"plan": self.editor.name} if self.editor else {}) | ({"run": self.run.id} if self.run else {})
+
+    @property
+    def editing(self) -> Editor:
+        if self.editor is None:
+            raise InputError("This plan cannot be changed here. Save it as a plan of your own first.")
+        return self.editor
+
+    @property
+    def document(self) -> Document:
+        if self.editor:
+            return self.editor.document
+        if self.planning:
+            return self.planning.draft
+        return self.run.setup["plan"] if self.run else _NO_PLAN
+
+    @property
+    def structure(self) -> Structure:
+        document = self.document
+        if not self._analysed or self._analysed[0] is not document or self._analysed[1].catalog is not self.catalog:
+            self._analysed = document, Structure(read_plan(document)[0], self.catalog)
+        return self._analysed[1]
+
+    @property
+    def plan(self) -> Plan:
+        return self.structure.plan
+
+    @property
+    def problems(self) -> list[Problem]:
+        if self.editor:
+            return self.editor.problems
+        return check(self.document, self.catalog) if self.run else []
+
+    def _editor_of(self, name: str) -> Editor:
+        return Editor(self.store, name, lambda: self.catalog)
+
+
+Handler: TypeAlias = Callable[..., Json]
+"""Carries out an intention. It takes the Studio and the intention's fields, and refuses with a PlanboardError."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of the view. With a `key`, its value is made again only when the key has changed."""
+
+    value: Callable[[Studio], Json]
+    key: Callable[[Studio], object] | None = None

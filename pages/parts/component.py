@@ -1,0 +1,39 @@
+"""Mounts the canvas bundle, which `canvas/` builds into `static/`."""
+
+import json
+from pathlib import Path
+
+import streamlit as st
+
+from planboard.plan.values import Json
+
+_BUNDLE = Path(__file__).parents[2] / "static" / "canvas.js"
+# Streamlit sends a component's script again with every update, so this one only fetches the bundle.
+_LOADER = """
+export default (component) => {
+  const bundle = import(new URL("app/static/canvas.js?v=VERSION", document.baseURI));
+  bundle.then(({ mount }) => mount(component));
+  return () => bundle.then(({ unmount }) => unmount());
+};
+"""
+
+
+def studio_mail() -> Json:
+    """What the Studio in the browser sent last."""
+    return st.session_state.get("studio-component", {}).get("mail")
+
+
+def studio(update: Json) -> None:
+    _mount("studio-component", {"studio": update})
+
+
+def graph(key: str, view: Json, *, height: int = 420, counts: dict[str, dict[str, int]] | None = None) -> None:
+    """A plan's canvas, read-only. `counts` gives a number for ports, by step and then by rule index or `error`."""
+    _mount(key, {"graph": {"key": key, "view": view, "height": height, "counts": counts}})
+
+
+def _mount(key: str, data: Json) -> None:
+    script = _LOADER.replace("VERSION", str(_BUNDLE.stat().st_mtime_ns))
+    component = st.components.v2.component("planboard_canvas", js=script, isolate_styles=False)
+    # As bytes, or Streamlit would search the data for tables.
+    component(key=key, data=json.dumps(data).encode(), on_mail_change=lambda: None)

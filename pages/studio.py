@@ -1,0 +1,35 @@
+"""The Studio: edit a plan, run it and watch it."""
+
+import streamlit as st
+
+from pages.parts import component, engine, frame, plain
+from planboard.plan.errors import PlanboardError
+from planboard.studio.exchange import Exchange
+from planboard.studio.opening import open_address
+from planboard.studio.planning import plan_task
+from planboard.studio.state import Studio
+
+
+@st.fragment
+def show(exchange: Exchange) -> None:
+    with plain.errors():
+        component.studio(exchange.answer(component.studio_mail()))
+    if st.query_params.to_dict() != exchange.studio.address:
+        st.query_params.from_dict(exchange.studio.address)
+
+
+if "studio" not in st.session_state:
+    st.session_state["studio"] = Exchange(Studio(engine.workspace()))
+exchange: Exchange = st.session_state["studio"]
+
+try:
+    if request := st.session_state.pop("planning", None):
+        plan_task(exchange.studio, **request)
+    else:
+        open_address(exchange.studio, st.query_params.to_dict())
+except PlanboardError as error:
+    plain.error(str(error))
+    st.page_link("pages/plans.py", label="See all plans", icon=":material/arrow_back:")
+else:
+    frame.fill_window()
+    show(exchange)
