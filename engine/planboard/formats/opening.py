@@ -7,7 +7,7 @@ from pathlib import Path
 from ..plan import limits
 from ..plan.check import check
 from ..plan.errors import InputError
-from ..plan.problems import Problem
+from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from . import planfile
 from .dialects import read_dialect
@@ -52,4 +52,7 @@ def open_file(path: str | os.PathLike[str], catalog: Catalog, *, task: str | Non
 
 def checked(opened: Opened, catalog: Catalog) -> Opened:
     """The same with the check's problems added."""
-    return opened.with_problems(check(opened.document, catalog) if opened.document or not opened.problems else [])
+    found = check(opened.document, catalog) if opened.document or not opened.problems else []
+    # Where the reader has named the cause, the check would only name its effect.
+    explained = {problem.path for problem in errors_in(opened.problems) if problem.path}
+    return opened.with_problems(problem for problem in found if problem.path not in explained)

@@ -1,15 +1,24 @@
 """Plan files: YAML 1.2 or JSON to a document, and back."""
 
+import json
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
+from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.problems import KeyPath, Problem
-from ..plan.read import PLAN_KEYS, STEP_KEYS
+from ..plan.read import PLAN_KEYS, RULE_KEYS, STEP_KEYS
 from ..plan.values import Json
 from . import yamlspell
+from .cutrefs import cut_references
 from .opened import Opened
 from .yamlerrors import YamlError
+from .yamlpatch import patch
+from .yamlsource import Source
 from .yamltree import Node, load, parse
+
+_ANCHOR = re.compile(r"&([\w-]+)")
 
 
 def read(text: str) -> Opened:
@@ -23,16 +32,82 @@ def read(text: str) -> Opened:
     if not isinstance(root.value, dict):
         message = 'This is not a plan. A plan file is a mapping with a list of steps under "steps:".'
         return Opened({}, [Problem("not-a-plan", message, line=root.line)])
-    return Opened(load(text), [], lines=_Lines(root))
+    return Opened(load(text), list(cut_references(text, root)), lines=_Lines(root))
 
 
 def write(document: Document, over: str = "") -> str:
-    """The document as YAML."""
+    """The document as YAML. Given the text that it replaces, only the lines of what changed differ from that.
+
+    Raises InputError if no plan file could hold it.
+    """
     arranged = _ordered(document, PLAN_KEYS)
     if isinstance(steps := arranged.get("steps"), list):
         arranged["steps"] = [_ordered(step, STEP_KEYS) if isinstance(step, dict) else step for step in steps]
-    spread = {"steps": 2, "inputs": 1, "layout": 1}
-    return "".join(yamlspell.entry(key, value, 0, spread=spread.get(key, 0)) + "\n" for key, value in arranged.items())
+    newline = "\r\n" if over.count("\r\n") * 2 > over.count("\n") else "\n"
+    old = over.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    wanted = _fingerprint(arranged)
+    for text in _attempts(arranged, old):
+        with suppress(YamlError):
+            if _fingerprint(parse(text).value) == wanted:
+                return over if text == old else text.replace("\n", newline)
+    try:
+        parse(_afresh(arranged))
+    except YamlError as error:
+        raise InputError(f"The plan cannot be saved. {error.sentence}") from error
+    raise InputError("The plan cannot be saved: it holds a value that JSON lacks, such as an infinite number.")
+
+
+def _attempts(document: Document, old: str) -> Iterator[str]:
+    """Texts that may hold the document, those that keep most of the old text first."""
+    comments = []
+    with suppress(YamlError):
+        root = parse(old)
+        if isinstance(root.value, dict) and document:
+            yield (text := patch(old, document, _PlanStyle()))
+            # A change to an anchored value reaches its aliases, which the second pass sets right.
+            text = patch(_without_aliases(old, keep=set(_ANCHOR.findall(text))), document, _PlanStyle())
+            yield text
+            yield patch(text, document, _PlanStyle())
+    with suppress(YamlError):
+        comments = [comment + "\n" for _, comment in Source(old).comments(parse(old), 0, len(old))]
+    yield "".join(comments) + _afresh(document)
+
+
+def _afresh(document: Document) -> str:
+    spread = _PlanStyle().spread
+    lines = (yamlspell.entry(key, value, 0, spread=spread((key,))) for key, value in document.items())
+    return ("\n".join(lines) or "{}") + "\n"
+
+
+def _without_aliases(text: str, keep: set[str]) -> str:
+    """The text with its aliases written out, but for those of the anchors to keep."""
+    parts, done = [], 0
+    for _, node in parse(text).walk():
+        if node.style == "*" and text[node.start + 1 : node.end] not in keep:
+            parts += [text[done : node.start], yamlspell.flow(node.value)]
+            done = node.end
+    return "".join(parts) + text[done:]
+
+
+def _fingerprint(value: Json) -> str:
+    return json.dumps(value, sort_keys=True)
+
+
+class _PlanStyle:
+    def key_order(self, path: KeyPath) -> tuple[str, ...] | None:
+        match path:
+            case ():
+                return PLAN_KEYS
+            case ("steps", int()):
+                return STEP_KEYS
+            case ("steps", int(), "route", int()):
+                return RULE_KEYS
+        return () if path == ("layout",) else None
+
+    def spread(self, path: KeyPath) -> int:
+        if path[:1] == ("steps",):
+            return max(3 - len(path), 0)
+        return int(path in (("inputs",), ("layout",)))
 
 
 def _ordered(mapping: dict[str, Json], order: tuple[str, ...]) -> dict[str, Json]:

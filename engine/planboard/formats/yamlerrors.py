@@ -4,7 +4,10 @@ import re
 
 import yaml
 
+from ..plan import limits
 from ..plan.errors import InputError
+
+TOO_DEEP = f"Values are nested over {limits.NESTING} deep. Flatten them."
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'""")
@@ -23,7 +26,7 @@ _ADVICE = {
     "end of stream": "A quote is opened here and never closed. Close it.",
     "expected key": "This is not lined up with the keys above it, or text follows a closing quote or bracket. "
     "Indent it like them, or put the whole value in quotes.",
-    "expected '-' indicator": 'This is not lined up with the list above it. Indent it like the other "-" items or keys.',
+    "expected '-' indicator": "This is not lined up with the list above it. Indent it like the other items or keys.",
     "alphabetic or numeric": f"An unquoted * or & starts an alias or anchor. {_QUOTE_IT}",
 }
 
@@ -45,6 +48,8 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     said = error.problem or ""
     at = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     begun = min(error.context_mark.line, at) if error.context_mark else at
+    if "nesting" in said:
+        return YamlError(TOO_DEEP, at + 1, "limit")
     if "flow" in (error.context or ""):
         for number in range(begun if "node" not in said else 0, at + 1):
             bare = _QUOTED.sub('""', lines[number][:2000])

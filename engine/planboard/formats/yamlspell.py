@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 
 from ..plan.values import Json
 
@@ -16,7 +17,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff
 def scalar(value: Json, *, in_flow: bool = False, style: str = "") -> str:
     """One line. Text with a `#` is always quoted. `style` is the quote to keep, if there was one."""
     if not isinstance(value, str):
-        spelled = json.dumps(value, allow_nan=False)
+        spelled = json.dumps(value)
         return spelled.replace("e", ".0e") if isinstance(value, float) and "." not in spelled else spelled
     if value.isprintable():
         if style == "'" or (style != '"' and "#" not in value and "\\" in value and not _is_plain(value, in_flow)):
@@ -63,28 +64,38 @@ def entry(name: str | int, value: Json, column: int, *, spread: int = 0) -> str:
 
 def after(value: Json, column: int, taken: int, *, spread: int = 0) -> str:
     """What follows a colon or dash that ends `taken` characters past `column`."""
-    if isinstance(value, str) and (spelled := literal(value, column + 2)):
+    if isinstance(value, str) and _has_lines(value) and (spelled := block_scalar(value, column + 2)):
         return " " + spelled
     if not isinstance(value, list | dict):
         return " " + scalar(value)
     if not value or (isinstance(value, dict) and any(map(is_long, value))):
         return " " + flow(value)
-    if spread <= 0 and not _reads_better_spread(value) and column + taken + len(spelled := flow(value)) < WIDTH:
-        return " " + spelled
+    if spread <= 0 and fits_a_line(value, column + taken + 1):
+        return " " + flow(value)
     indent = "\n" + " " * (column + 2)
     pairs = value.items() if isinstance(value, dict) else enumerate(value)
     return "".join(indent + entry(name, each, column + 2, spread=spread - 1) for name, each in pairs)
 
 
-def literal(text: str, column: int) -> str | None:
-    """Text of several lines as a `|` block, if that keeps it exactly and no editor would trim it."""
+def fits_a_line(value: Json, column: int) -> bool:
+    return not _reads_better_spread(value) and column + len(flow(value)) <= WIDTH
+
+
+def block_scalar(text: str, column: int, style: str = "|") -> str | None:
+    """Text as a `|` or `>` block, if that keeps it exactly and no editor would trim it."""
     body = text.removesuffix("\n")
     lines = body.split("\n")
-    if len(lines) < 2 or body != body.strip() or _UNPRINTABLE.search(body):
+    if not body or body != body.strip() or _UNPRINTABLE.search(body) or any(line != line.rstrip() for line in lines):
         return None
-    if any(line != line.rstrip() for line in lines):
-        return None
-    return ("|-" if body == text else "|") + "".join("\n" + (" " * column + line if line else "") for line in lines)
+    if style == ">" and body == " ".join(body.split()):
+        lines = textwrap.wrap(body, max(WIDTH - column, 40), break_long_words=False, break_on_hyphens=False)
+    else:
+        style = "|"
+    return style + "-" * (body == text) + "".join("\n" + (" " * column + line if line else "") for line in lines)
+
+
+def _has_lines(text: str) -> bool:
+    return "\n" in text.removesuffix("\n")
 
 
 def _is_plain(text: str, in_flow: bool) -> bool:
@@ -97,4 +108,4 @@ def _reads_better_spread(value: Json) -> bool:
         return sum(isinstance(each, dict) for each in value) > 1 or any(map(_reads_better_spread, value))
     if isinstance(value, dict):
         return any(map(_reads_better_spread, value.values()))
-    return isinstance(value, str) and literal(value, 0) is not None
+    return isinstance(value, str) and _has_lines(value) and block_scalar(value, 0) is not None

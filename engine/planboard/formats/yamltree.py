@@ -15,7 +15,7 @@ import yaml
 from ..plan import limits
 from ..plan.problems import KeyPath
 from ..plan.values import Json, as_text, quote
-from .yamlerrors import YamlError, explain, line_at
+from .yamlerrors import TOO_DEEP, YamlError, explain, line_at
 
 _WORDS: dict[str, Json] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -96,7 +96,7 @@ class _Composer:
     def __init__(self, text: str) -> None:
         shown = _TO_HIDE.sub(lambda found: _STAND_INS.get(found[0], found[0]), text)
         self._text = text
-        self._has_stand_ins = shown != text
+        self._shown = shown if shown != text else None
         # libyaml leaves a byte order mark out of its positions.
         self._offset = int(text.startswith("\ufeff"))
         self._next: Any = yaml.CBaseLoader(shown).get_event
@@ -124,7 +124,9 @@ class _Composer:
         if kind is yaml.ScalarEvent:
             self._count(node, 1, len(event.value))
             node.style = event.style or ""
-            node.value = self._unhide(event.value, node) if self._has_stand_ins else event.value
+            node.value = event.value
+            if self._shown and self._shown[node.start : node.end] != self._text[node.start : node.end]:
+                node.value = self._unhide(event.value, node)
             if event.tag not in ("!", _STANDARD + "str") and (event.tag or not node.style):
                 node.value = resolve(node.value)
         else:
@@ -141,7 +143,8 @@ class _Composer:
     def _collection(self, node: Node, opening: Any, depth: int) -> None:
         children = node.children
         is_mapping = type(opening) is yaml.MappingStartEvent
-        while not isinstance(event := self._next(), yaml.CollectionEndEvent):
+        closing = yaml.MappingEndEvent if is_mapping else yaml.SequenceEndEvent
+        while (event := self._next()).__class__ != closing:
             child = self._node(event, depth + 1)
             name: str | int = len(children)
             if is_mapping:
@@ -179,7 +182,7 @@ class _Composer:
         self._values += values
         self._characters += characters
         if self._deepest > limits.NESTING:
-            raise YamlError(f"Values are nested over {limits.NESTING} deep. Flatten them.", node.line, "limit")
+            raise YamlError(TOO_DEEP, node.line, "limit")
         if self._values > limits.VALUES or self._characters > limits.FILE_BYTES:
             limit = f"{limits.VALUES:,} values or {limits.FILE_BYTES:,} characters"
             raise YamlError(f"With any aliases written out, there are over {limit}. Use fewer.", node.line, "limit")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..formats import planfile, rewoo
-from ..formats.dialects import read_dialect
 from ..formats.opened import PLAN_FILE, Opened
 from ..formats.opening import checked, open_text
 from ..plan.edits import apply_edit
@@ -18,6 +17,7 @@ from ..plan.values import Json
 from ..store.plans import PlanStore, encode
 from ..store.versions import Reason, Version, diff
 from .autosave import Autosave, Clash, Status
+from .rewoo_view import merge
 
 UNDO_STEPS = 1000
 
@@ -119,12 +119,13 @@ class Editor:
         catalog = self._get_catalog()
         if self.rewoo() is None and self.document.get("steps"):
             raise InputError("This plan has parts that ReWOO text cannot hold. Edit it as YAML, or on the canvas.")
-        opened = read_dialect(text, catalog)
+        opened = rewoo.read(text.replace("\r\n", "\n"), catalog)
         if opened is None:
             return [Problem("syntax", "There is no step here. Write each as #E1 = Tool[input].", line=1)]
         if errors := errors_in(opened.with_problems([]).problems):
             return errors
-        self._set_document(_with_steps_of(opened.document, self.document), catalog)
+        shown = rewoo.read(self.rewoo() or "", catalog)
+        self._set_document(merge(self.document, shown.document if shown else {}, opened.document), catalog)
         return []
 
     def undo(self) -> None:
@@ -233,8 +234,3 @@ class Editor:
         self._opened: Opened = opened or open_text(texts.typed, catalog)
         self.document: Document = (self._opened if self.readable else open_text(texts.readable, catalog)).document
         self.changes += 1
-
-
-def _with_steps_of(typed: Document, document: Document) -> Document:
-    """The document with what ReWOO text says of it. All that such text cannot say stays."""
-    return document | typed

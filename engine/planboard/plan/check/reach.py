@@ -7,7 +7,7 @@ from ..model import ERROR, Step
 from ..problems import Fix, Problem
 from .flow import Flow
 from .subject import Subject, error, join_any, listed, path_of, warning
-from .ways import NEVER, implies
+from .ways import NEVER
 
 _NEIGHBOURS = 6
 _MOST_PAIRS = 100
@@ -71,7 +71,7 @@ def _lacks_a_value(subject: Subject, flow: Flow, step: Step) -> Iterator[Problem
     if flow.may.starts[step.id] == flow.may.calls[step.id]:
         return
     for source in subject.structure.refers_to[step.id]:
-        if any(not flow.may.choices.together((way,), flow.may.done[source]) for way in flow.can.starts[step.id]):
+        if flow.may.choices.escapes(flow.can.starts[step.id], flow.may.done[source]):
             message = (
                 f"{step.id} refers to {source}, and can be reached when {source} is not done. It then fails. "
                 "Set join: any to go on without it, or let the branches share one save_as name."
@@ -83,14 +83,11 @@ def _lacks_a_value(subject: Subject, flow: Flow, step: Step) -> Iterator[Problem
 def _routes_meet(subject: Subject, flow: Flow, step: Step) -> Iterator[Problem]:
     if len(subject.structure.routed_from[step.id]) < 2:
         return
-    can = flow.can
-    taken = [
-        (source, can.choices.without_failures(can.choices.any_of(*rules)))
-        for source, rules in can.routes[step.id].items()
-    ]
+    choices, routes = flow.can.choices, flow.can.routes[step.id]
+    taken = [(source, choices.without_failures(choices.any_of(*rules))) for source, rules in routes.items()]
     for index, (source, ways) in enumerate(taken):
         for other, others in taken[max(index - _NEIGHBOURS, 0) : index]:
-            if can.choices.together(ways, others) and not implies(ways, others) and not implies(others, ways):
+            if choices.together(ways, others) and choices.escapes(ways, others) and choices.escapes(others, ways):
                 message = (
                     f"Routes from {other} and {source} meet at {step.id}, and follow independent choices: either one "
                     "starts it. If both must agree, route from one choice to the other."

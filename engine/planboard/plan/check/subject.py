@@ -84,7 +84,11 @@ def rename_key(path: KeyPath, mapping: dict[str, Json], key: str, to: str) -> Fi
     """Corrects a key of the mapping at `path`, where it stands."""
     if to in mapping:
         return None
-    return set_at(f'Change to "{to}"', path, {to if name == key else name: each for name, each in mapping.items()})
+    label = f'Change to "{to}"'
+    if path:
+        return set_at(label, path, {to if name == key else name: each for name, each in mapping.items()})
+    edits = [set_at(label, (key,), None).edit, set_at(label, (to,), mapping[key]).edit]
+    return Fix(label, {"op": "several", "edits": edits})
 
 
 def listed(names: Sequence[str]) -> str:

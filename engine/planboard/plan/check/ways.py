@@ -4,7 +4,9 @@ Each outcome of each choosing step has a bit. A *way* is a mask of the outcomes 
 `|` is "and", and a way that rules out every outcome of one step is impossible. `Ways` are alternatives.
 """
 
+import operator
 from collections.abc import Iterable
+from functools import reduce
 from typing import TypeAlias
 
 from ..model import Step
@@ -53,6 +55,11 @@ class Choices:
         """Whether both can happen in one run."""
         return any(self._possible(one | other) for one in left for other in right)
 
+    def escapes(self, left: Ways, right: Ways) -> bool:
+        """True only if the left can happen without the right. It may miss some such cases."""
+        shared = reduce(operator.and_, right, -1)
+        return any(way | shared != way or not self.together((way,), right) for way in left)
+
     def all_of(self, *each: Ways) -> Ways:
         result = ALWAYS
         for ways in each:
@@ -95,8 +102,3 @@ class Choices:
     def _differ_in_one_step(self, way: int, other: int) -> bool:
         outcomes = self._outcomes_around[(way ^ other).bit_length() - 1]
         return (way ^ other) | outcomes == outcomes
-
-
-def implies(left: Ways, right: Ways) -> bool:
-    """True only if the right always happens when the left does. It may miss some such cases."""
-    return all(any(way | other == way for other in right) for way in left)

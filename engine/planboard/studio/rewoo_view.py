@@ -1,0 +1,27 @@
+"""Carries a change that was typed as ReWOO text over to the plan, which holds more than that text shows."""
+
+from ..plan.model import Document
+from ..plan.values import Json, as_text
+
+
+def merge(document: Document, shown: Document, typed: Document) -> Document:
+    """The document with all that differs between the text that was shown and the one that was typed."""
+    steps, shown_steps = _by_id(document), _by_id(shown)
+    merged = _changed(document, shown, typed)
+    merged["steps"] = [
+        _changed(steps.get(as_text(step["id"]), {}), shown_steps.get(as_text(step["id"]), {}), step)
+        for step in typed["steps"]
+    ]
+    if isinstance(layout := merged.get("layout"), dict):
+        gone = steps.keys() - _by_id(typed).keys()
+        merged["layout"] = {name: at for name, at in layout.items() if name not in gone}
+    return merged
+
+
+def _by_id(document: Document) -> dict[str, Json]:
+    return {as_text(step.get("id")): step for step in document.get("steps") or []}
+
+
+def _changed(whole: dict[str, Json], shown: dict[str, Json], typed: dict[str, Json]) -> dict[str, Json]:
+    kept = {key: value for key, value in whole.items() if key in typed or key not in shown}
+    return kept | {key: value for key, value in typed.items() if value != shown.get(key)}
