@@ -30,7 +30,7 @@ def save_model(workspace: Workspace, name: str, values: dict[str, Any], key: str
         table = _table(document, "models", name)
         _update(table, values)
         checked = checked_tables({"models": {name: table.unwrap()}}, in_file=False).models[name]
-        _update(table, {"api_key_env": _variable_for(name, checked.base_url, bool(key.strip()), settings)})
+        _update(table, {"api_key_env": _variable_for(name, checked.base_url, key.strip(), settings)})
         if key.strip():
             keys[table["api_key_env"]] = key
 
@@ -159,19 +159,22 @@ def _replace(file: Path, text: str) -> None:
     os.replace(new.name, file)
 
 
-def _variable_for(name: str, url: str, has_key: bool, settings: Settings) -> str | None:
+def _variable_for(name: str, url: str, key: str, settings: Settings) -> str | None:
     """The variable for an endpoint's key, which is never one that holds the key of another endpoint."""
     models = sorted(settings.models.items(), key=lambda item: item[0] != name)
     here = [each.api_key_env for _, each in models if _origin(each.base_url) == _origin(url)]
-    if shared := next(filter(None, here), None):
-        return shared
+    own = settings.models.get(name)
+    for shared in filter(None, here):
+        # A new key replaces the model's own, and never one that only other models use.
+        if not key or (own and own.api_key_env == shared) or settings.variable(shared) in (None, key):
+            return shared
     elsewhere = {each.api_key_env for _, each in models}
     if settings.variable("OPENAI_BASE_URL") or settings.variable("OPENAI_API_BASE"):
         elsewhere.add("OPENAI_API_KEY")
     usual = next((each.api_key_env for each in PRESETS if _origin(each.base_url) == _origin(url)), None)
     if usual and usual not in elsewhere:
         return usual
-    return _free_variable(f"{name}_MODEL", settings) if has_key or usual else None
+    return _free_variable(f"{name}_MODEL", settings) if key or usual else None
 
 
 def _free_variable(name: str, settings: Settings) -> str:

@@ -82,7 +82,11 @@ class Toolbox:
         """A sentence for each settings file, tool file or server that cannot be used."""
         setup = self._setup()
         _, server_faults = self._servers.load(setup.settings)
-        return list(self.redact([*filter(None, [setup.fault]), *self._loaded().faults, *server_faults]))
+        return list(self.redact([*filter(None, [setup.fault]), *self._loaded().faults, *server_faults.values()]))
+
+    def server_fault(self, name: str) -> str | None:
+        """Why that MCP server could not be reached when it was last needed."""
+        return cast(str | None, self.redact(self._servers.load(self._setup().settings)[1].get(name)))
 
     def reconnect(self) -> None:
         """Start each MCP server afresh, and list its tools again."""

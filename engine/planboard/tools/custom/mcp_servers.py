@@ -30,8 +30,8 @@ class McpServers:
         self._lock = threading.Lock()
         self._servers: dict[str, _Server] = {}
 
-    def load(self, settings: Settings, *, anew: bool = False) -> tuple[list[Tool], list[str]]:
-        """The tools and the faults. It waits for servers whose tools are not known, or with `anew` for all."""
+    def load(self, settings: Settings, *, anew: bool = False) -> tuple[list[Tool], dict[str, str]]:
+        """The tools, and faults by server. It waits for servers whose tools are not known, or with `anew` for all."""
         targets = {
             name: Target(
                 name, each, settings.root, {key: settings.variable(key) for key in [*each.env, each.api_key_env] if key}
@@ -46,7 +46,8 @@ class McpServers:
                 self._servers[name] = _Server(targets[name], Service(settings), self._folder, self._side, anew)
             servers = [self._servers[name] for name in targets]
         wait([server.first for server in servers if server.first])
-        return [tool for each in servers for tool in each.tools], [each.fault for each in servers if each.fault]
+        faults = {each.connection.target.name: each.fault for each in servers if each.fault}
+        return [tool for each in servers for tool in each.tools], faults
 
     def close(self) -> None:
         with self._lock:

@@ -35,6 +35,10 @@ def _answer(question: Question) -> Json:
         raise StepError(f"{quote(question.wanted)} is not in it")
     if isinstance(parts[0], Fraction):
         return _as_json(parts[0])
+    if len(parts) == len(question.unknowns) == 1:  # the usual equation needs no SymPy, which is slow to start
+        left, right = (_as_line(side, question.unknowns[0]) for side in parts[0][1:])
+        if left and right and left[0] != right[0]:
+            return _as_json((right[1] - left[1]) / (left[0] - right[0]))
     return _algebra.ask({"parts": parts, "unknowns": question.unknowns, "wanted": question.wanted, "digits": DIGITS})
 
 
@@ -58,9 +62,27 @@ def _fold(tree: Tree) -> Tree:
             raise StepError("it divides by zero")
         if operator != "^":
             return Fraction(left // right) if operator == "//" else left % right
-        if right.denominator == 1 and _bits(left) * abs(right) <= _BITS:
+        if right.denominator == 1 and (_bits(left) - 1) * abs(right) <= _BITS and abs(right) <= _BITS:
             return left**right
     return [operator, *operands]
+
+
+def _as_line(tree: Tree, unknown: str) -> tuple[Fraction, Fraction] | None:
+    """The slope and offset of a tree that is linear in the unknown."""
+    if isinstance(tree, Fraction):
+        return Fraction(0), tree
+    if not isinstance(tree, list) or tree[0] not in ("+", "*"):
+        return (Fraction(1), Fraction(0)) if tree == unknown else None
+    slope, offset = Fraction(0), Fraction(tree[0] == "*")
+    for operand in tree[1:]:
+        line = _as_line(operand, unknown)
+        if line is None or (tree[0] == "*" and slope and line[0]) or max(_bits(slope), _bits(offset)) > _BITS:
+            return None
+        if tree[0] == "+":
+            slope, offset = slope + line[0], offset + line[1]
+        else:
+            slope, offset = slope * line[1] + offset * line[0], offset * line[1]
+    return slope, offset
 
 
 def _bits(number: Fraction) -> int:
@@ -68,6 +90,8 @@ def _bits(number: Fraction) -> int:
 
 
 def _as_json(number: Fraction) -> int | float:
+    if _bits(number) > _BITS:
+        raise StepError(_TOO_LARGE)
     if number.denominator == 1:
         return number.numerator
     if not 1e-307 < abs(number) < 1e308:

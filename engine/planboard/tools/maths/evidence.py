@@ -12,7 +12,7 @@ from .parse import LENGTH, parse
 from .tokens import normalise
 
 _NUMBER = re.compile(
-    r"(?P<minus>(?<![A-Za-z0-9)])-)?(?<![A-Za-z0-9_^.])"
+    r"(?P<minus>(?<![A-Za-z0-9)])-)?(?<![A-Za-z0-9_^.])(?<![A-Za-z]-)"
     r"(?P<digits>(?:(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?)"
     r"(?P<over>/[1-9]\d*(?![\d.]\d))?(?P<scale> ?(?:%|percent\b|(?:thousand|million|billion|trillion)\b|万亿|万|亿))?",
     re.IGNORECASE,
@@ -31,16 +31,21 @@ _SCALES = {
 _CONCLUDES = re.compile(
     r"(?:(?<![<>!])=|≈|\b(?:is|are|was|be|equals|gives|get)|(?<!\d):|####|是|为|等于|得)[\s*`(]*(?:\\?boxed\()?$", re.I
 )
-_CLOSES = re.compile(r"[\s*`)\]\\]*(?:[^\W\d]+(?: [^\W\d]+)?)?[\s*`)\]\\.!。]*")
-_UNCLEAR_UNIT = re.compile(r"(?:[kKMB]|bn|mn)\b|\s?(?:hundred|dozen|lakh|crore|千(?![米克瓦])|百)|\^")
+_CLOSES = re.compile(r"[\s*`)\]\\]*(?:[^\W\d]+(?: [^\W\d]+)?)?[\s*`)\]\\.!。;]*")
+_UNCLEAR_UNIT = re.compile(r"(?:[kKMB]|bn|mn)\b|\s?(?:hundred|dozen|lakh|crore|千(?![米克瓦])|百)|\^|\.\d")
 _ALTERNATIVE = re.compile(r"\b(?:or|between)\b|或|±")
+_LISTS_VALUES = re.compile(  # as "x = 3 and y = 4" does, whose last number is no conclusion
+    r"(?:^|[;,:])[^\d;,]*(?:=|:|\bis|\bare|是|为) ?-?[\d.]+[^\d=]{0,20}?(?:,| and|;)([^\d,]*)$"
+)
+_CONCLUSION = re.compile(r"\b(?:so|thus|then|which|therefore|hence|answer|result|total)\b|####|所以|因此|答案|共", re.I)
 
 
 def bind_numbers(texts: list[str], values: list[Json]) -> Json:
     """The expression with a number in place of each reference. A reference alone may hold a whole expression."""
     if len(values) == 1 and not "".join(texts).strip() and isinstance(values[0], str):
         with suppress(StepError):
-            if not parse(values[0]).unknowns or re.fullmatch(r"(?i:solve\b.*)|[^.]*=[^=]*", values[0].strip()):
+            unknowns = parse(values[0]).unknowns
+            if not unknowns or ("=" in values[0] and all(len(name) == 1 for name in unknowns)):
                 return values[0]
     bound = texts[0]
     for value, after in zip(values, texts[1:], strict=True):
@@ -65,7 +70,7 @@ def number_in(value: Json) -> str:
         raise StepError(f"The calculator needs a number, and was given {quote(value)}.")
     if len(value) > 10 * LENGTH:
         raise StepError(f"The calculator needs a number, and was given a long text: {quote(value)}.")
-    text = normalise(value.replace("\n", " "))
+    text = normalise(re.sub(r"(?<=[A-Za-z])[²³]", "", value.strip())).replace(".;", ". ")
     found = list(_NUMBER.finditer(text))
     if not found:
         raise StepError(f"The calculator needs a number, and {quote(value)} holds none.")
@@ -73,7 +78,8 @@ def number_in(value: Json) -> str:
     before, after = text[: last.start()], text[last.end() :]
     sentence = re.split(r"[.!?。] ", before)[-1]
     concludes = _CONCLUDES.search(before[-40:]) and _CLOSES.fullmatch(after[:80]) and len(after) <= 80
-    if len(found) > 1 and (not concludes or _ALTERNATIVE.search(sentence) or _lists_values(sentence)):
+    listed = (others := _LISTS_VALUES.search(sentence[-200:])) and not _CONCLUSION.search(others[1])
+    if len(found) > 1 and (not concludes or listed or _ALTERNATIVE.search(sentence)):
         raise StepError(
             f"The calculator needs one number, and {quote(value)} holds several. Add a step that picks one."
         )
@@ -83,17 +89,6 @@ def number_in(value: Json) -> str:
     if scale := _SCALES.get((last["scale"] or "").strip().lower()):
         number = f"{Decimal(number).scaleb(scale):f}" if re.fullmatch(r"[\d.]+", number) else f"{number} * 1e{scale}"
     return (last["minus"] or "") + number
-
-
-def _lists_values(sentence: str) -> bool:
-    """As "x = 3 and y = 4" does, whose last number is no conclusion."""
-    return (
-        re.search(
-            r"(?:=|:|\bis|\bare) ?-?[\d.]+[^\d=]{0,20}?(?:,| and|;) (?!so\b|thus\b|then\b|which\b|therefore\b|hence\b)[^\d,]*$",
-            sentence[-200:],
-        )
-        is not None
-    )
 
 
 def _unrounded(digits: str) -> str:

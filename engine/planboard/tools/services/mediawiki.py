@@ -17,9 +17,17 @@ class MediaWiki(Service):
         config = self.settings.tables.wikipedia
         url = config.api_url.replace("{language}", language)
         parameters = {
-            "action": "query", "format": "json", "formatversion": "2",
-            "generator": "search", "gsrsearch": self.secrets.remove(query), "gsrlimit": str(limit),
-            "prop": "extracts|info", "exintro": "1", "explaintext": "1", "exlimit": "max", "inprop": "url",
+            "action": "query",
+            "format": "json",
+            "formatversion": "2",
+            "generator": "search",
+            "gsrsearch": self.secrets.remove(query),
+            "gsrlimit": str(limit),
+            "prop": "extracts|info",
+            "exintro": "1",
+            "explaintext": "1",
+            "exlimit": "max",
+            "inprop": "url",
         }
         with context.off_the_clock():
             await on_thread(tls_context)

@@ -30,7 +30,7 @@ def explain(error: Exception, model: ModelSettings, text: str, said: Callable[[o
     from langchain_core.exceptions import ContextOverflowError, IncompleteStreamError
 
     name, host = model.model, host_of(model.base_url)
-    if isinstance(error, ContextOverflowError):
+    if isinstance(error, ContextOverflowError) or getattr(error, "code", None) == "context_length_exceeded":
         return StepError(f"The prompt is too long for {name}.")
     if isinstance(error, openai.APIStatusError):
         body = error.body.get("message") or error.body.get("detail") if isinstance(error.body, dict) else error.body

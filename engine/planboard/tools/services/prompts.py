@@ -55,7 +55,7 @@ async def judge(sentence: str, value: Json, models: Models, context: CallContext
 
 
 def _verdict(reply: str) -> bool:
-    first = re.match(r"\W*(?:answer\W+)?(\w+)(?! \w)\b", reply.casefold())
+    first = re.match(r"\W*(?:answer\W+)?(\w+)\b(?! (?!it\b|the\b|this\b)\w)", reply.casefold())
     if first is None or first[1] not in _VERDICTS:
         raise Misfit("the answer must be yes or no")
     return _VERDICTS[first[1]]

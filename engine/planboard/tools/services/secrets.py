@@ -49,7 +49,7 @@ class Secrets:
 
     def remove_from_partial(self, text: str, at_least: int = 1) -> str:
         """For text that is not whole: an end that may be `at_least` characters of a secret is held back too."""
-        text = self.remove(text)
+        text = str(self.remove(text))
         cut = len(text)
         for spelling in self._spellings:
             at = text.find(spelling[0], max(0, len(text) - len(spelling)))

@@ -71,7 +71,7 @@ async def with_back_off(attempt: Callable[[], Awaitable[T]], retries: int) -> T:
     """Tries again after each PassingFault, no sooner than the service asked."""
     import tenacity
 
-    growing = tenacity.wait_exponential_jitter(FIRST_PAUSE, LONGEST_PAUSE, jitter=FIRST_PAUSE)
+    growing = tenacity.wait_exponential(FIRST_PAUSE, LONGEST_PAUSE) + tenacity.wait_random(0, FIRST_PAUSE)
 
     def pause(state: tenacity.RetryCallState) -> float:
         fault = state.outcome.exception() if state.outcome else None

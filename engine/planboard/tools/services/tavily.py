@@ -29,7 +29,7 @@ class Tavily(Service):
 
     async def _request(self, client: Any, query: str, options: dict[str, Json]) -> list[dict[str, Json]]:
         import httpx
-        from tavily import errors
+        from tavily import errors  # type: ignore[import-untyped]
 
         config = self.settings.tables.search
         service = f"The search service at {host_of(config.base_url)}"

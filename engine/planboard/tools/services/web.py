@@ -67,14 +67,14 @@ class Web(Service):
         host = hop.url.raw_host.decode()
         addresses = await on_thread(lambda: checked_addresses(host, hop.port, self.settings.tables.http.allow))
         headers = {"user-agent": USER_AGENT, **hop.headers, **self._key_header(hop), "host": hop.url.netloc.decode()}
-        # A client of its own, so that no cookie or connection is shared; and no proxy, which would look the host up again.
+        # A new client shares no cookie or connection. No proxy is used, as it would look the host up again.
         async with httpx2.AsyncClient(verify=tls_context(), trust_env=False, timeout=None) as client:
             for address in addresses:
                 try:
                     async with client.stream(
                         hop.method,
                         hop.url.copy_with(host=address),
-                        headers={name: value.encode() for name, value in headers.items()},
+                        headers={name.encode(): value.encode() for name, value in headers.items()},
                         content=hop.content,
                         extensions={"sni_hostname": host},
                         timeout=httpx2.Timeout(None, connect=10),

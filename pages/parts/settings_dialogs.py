@@ -1,0 +1,110 @@
+"""The forms of the Settings page. A key is typed only in a dialog, which forgets it on closing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from planboard.store import settings_edits as edits
+from planboard.store.presets import PRESETS, Preset
+from planboard.store.settings import DEFAULT_MODEL, ModelSettings, Settings
+
+from . import engine, plain
+
+_OTHER = Preset("Another OpenAI-compatible server", "", "", None)
+_KEEPS = "Leave empty to keep the saved key"
+
+
+def _key_input(label: str, placeholder: str = "") -> str:
+    return st.text_input(label, type="password", placeholder=placeholder, autocomplete="off")
+
+
+def _save(change: Callable[[], None], label: str = "Save") -> None:
+    if st.form_submit_button(label, type="primary"):
+        with plain.errors():
+            change()
+            st.rerun()
+
+
+@st.dialog("Add a model", width="medium")
+def add_model(settings: Settings) -> None:
+    preset = st.selectbox("Provider", [*PRESETS, _OTHER], format_func=lambda each: each.title)
+    with st.form(f"model-{preset.title}", border=False):
+        suggested = "" if settings.models else DEFAULT_MODEL
+        name = st.text_input("Name", suggested, placeholder="What steps call it, such as fast")
+        has_key = settings.variable(preset.api_key_env)
+        hint = _KEEPS if has_key else "" if preset.api_key_env else "Leave empty if the server needs none"
+        values, key = _model_fields(ModelSettings.model_construct(model=preset.model, base_url=preset.base_url), hint)
+        _save(lambda: edits.save_model(engine.workspace(), name, values, key, new=True))
+
+
+@st.dialog("Edit the model", width="medium")
+def edit_model(settings: Settings, name: str) -> None:
+    model = settings.models[name]
+    with st.form("model", border=False):
+        hint = f"{_KEEPS}, which goes only to this server" if settings.variable(model.api_key_env) else ""
+        values, key = _model_fields(model, hint)
+        _save(lambda: edits.save_model(engine.workspace(), name, values, key))
+
+
+def _model_fields(model: ModelSettings, key_hint: str) -> tuple[dict[str, Any], str]:
+    values: dict[str, Any] = {
+        "model": st.text_input("Model", model.model, placeholder="As the provider spells it"),
+        "base_url": st.text_input("Base URL", model.base_url, placeholder="http://localhost:8000/v1"),
+    }
+    key = _key_input("API key", key_hint)
+
+    def number(column: Any, name: str, label: str, step: float) -> None:
+        default = ModelSettings.model_fields[name].default
+        value = getattr(model, name) if name in model.model_fields_set else None
+        hint = "Automatic" if default is None else f"{default:g}"
+        shown = value if value is None else type(step)(value)
+        values[name] = column.number_input(
+            label, value=shown, step=step, placeholder=hint, format="%g" if isinstance(step, float) else "%d"
+        )
+
+    with st.expander("Limits and prices"):
+        left, middle, right = st.columns(3)
+        number(left, "temperature", "Temperature", 0.1)
+        number(left, "max_tokens", "Most tokens in a reply", 1)
+        number(middle, "concurrency", "Requests at once", 1)
+        number(middle, "timeout", "Seconds of silence allowed", 1.0)
+        number(right, "input_price", "USD per million tokens in", 0.1)
+        number(right, "output_price", "USD per million tokens out", 0.1)
+    return values, key
+
+
+@st.dialog("Web search")
+def edit_search(settings: Settings) -> None:
+    search = settings.tables.search
+    with st.form("search", border=False):
+        key = _key_input("Tavily API key", _KEEPS if settings.variable(search.api_key_env) else "tvly-…")
+        base_url = st.text_input("Base URL", search.base_url)
+        _save(lambda: edits.save_search(engine.workspace(), base_url, key))
+
+
+@st.dialog("Tie a key to a host")
+def add_host_key() -> None:
+    with st.form("host-key", border=False):
+        host = st.text_input("Host", placeholder="api.example.com")
+        key = _key_input("API key")
+        header = st.text_input("Header", "Authorization", help="In Authorization, the key is sent as a bearer token.")
+        _save(lambda: edits.save_host_key(engine.workspace(), host, header, key))
+
+
+@st.dialog("Add an MCP server")
+def add_server() -> None:
+    with st.form("server", border=False):
+        name = st.text_input("Name", placeholder="files", help="Its tools are called name.tool.")
+        place = st.text_input("Command or URL", placeholder="my-server --flag, or https://example.com/mcp")
+        key = _key_input("Bearer token", "Only for a URL that needs one")
+        st.caption("A command runs on this machine, with your rights.")
+        _save(lambda: edits.add_mcp_server(engine.workspace(), name, place, key), "Connect")
+
+
+@st.dialog("Save a key")
+def add_key() -> None:
+    with st.form("key", border=False):
+        variable = st.text_input("Variable", placeholder="CRM_TOKEN", help="Your tools read it from os.environ.")
+        key = _key_input("Value")
+        _save(lambda: edits.save_key(engine.workspace(), variable.strip(), key))
