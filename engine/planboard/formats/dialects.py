@@ -4,13 +4,16 @@ import re
 from dataclasses import replace
 
 from ..plan.problems import KeyPath, Problem
-from ..plan.read import PLAN_KEYS, STEP_KEYS
+from ..plan.read import PLAN_KEYS, STEP_KEYS, name_fault
 from ..plan.signature import Catalog
-from ..plan.values import Json, quote
+from ..plan.values import Json, json_or_text, quote
 from . import jsonlist, llmcompiler, planfile, rewoo, routed
 from .literals import Literal, read_literal
 from .opened import Opened
 from .written import Lines, blanked
+
+QUOTED = "quoted"
+"""A plan file inside other text, such as a chat reply."""
 
 _THINKING = re.compile(r"\s*+<think>.*?(?:</think>|\Z)", re.DOTALL)
 _COMMENTS = re.compile(r"(?:\s++|[#%][^\n]*+|---)*+")
@@ -18,12 +21,16 @@ _PLAN_KEY = re.compile(rf"""["']?(?:{"|".join(PLAN_KEYS)})["']?[ \t]*+:""")
 _YAML_STEP = re.compile(
     r"""^[ \t]*+-[ \t{]*+["']?id["']?[ \t]*+:
     |^\w++:[ \t]*+\[[ \t]*+\{[ \t]*+id:
-    |^steps:[\s\[]*+[-{][ \t{]*+[a-z_]++:""",
+    |^[a-z_]++:[ \t]*+\n[ \t]*+-[ \t{]*+(?:tool|name|args|description):""",
     re.MULTILINE | re.VERBOSE,
 )
 _FENCED_YAML = re.compile(r"^```(?:ya?ml)?[ \t]*+\n(.*?)(?:^```|\Z)", re.MULTILINE | re.DOTALL)
 _LITERAL = re.compile(
-    r"""(?P<call>[#＃]\w++[ \t]*+[=＝:]|^\d++\.)[^\n]*+|\{(?=\s*+(?:["'#/]|\w++:))|\[(?=\s*+[{#/])""", re.MULTILINE
+    r"""(?P<call>[#＃]\w++[ \t]*+[=＝][ \t]*+[\w.]++[\[(])
+    |(?P<input>^\d++\.\ \w++\(|^[ \t*-]*+(?:Action\ )?Input\**+:)[^\n]*+
+    |\{(?=\s*+(?:["'#/]|\w++:))
+    |\[(?=\s*+[{#/])""",
+    re.MULTILINE | re.VERBOSE,
 )
 _MOST_LITERALS = 1_000
 
@@ -36,14 +43,14 @@ def read_dialect(text: str, catalog: Catalog, *, task: str | None = None) -> Ope
     start = _past_comments(text)
     if _PLAN_KEY.match(text, start):
         return None
-    if text.startswith("{", start):
+    if text.startswith("{", start) and not text[:start].rstrip().endswith(("[", "(")):
         literal = _as_plan(read_literal(text, start))
         return _read_literal(literal, text, catalog, task) if literal and _is_dialect(literal) else None
     if yaml_step := _YAML_STEP.search(text):
         return _fenced_plan_file(text, yaml_step.start())
-    return (
-        read_steps(text, catalog, task=task) or rewoo.read(text, catalog, task) or llmcompiler.read(text, catalog, task)
-    )
+    if literal := _find_plan(text):
+        return _plan_file_amid_prose(literal, text) or _read_literal(literal, text, catalog, task)
+    return rewoo.read(text, catalog, task) or llmcompiler.read(text, catalog, task)
 
 
 def read_steps(text: str, catalog: Catalog, *, task: str | None = None) -> Opened | None:
@@ -59,19 +66,30 @@ def _past_comments(text: str) -> int:
 
 def _fenced_plan_file(text: str, step_at: int) -> Opened | None:
     """A plan file as a chat shows it, with prose around it."""
-    fenced = _FENCED_YAML.search(text, 0) if "```" in text[:step_at] else None
+    fenced = _FENCED_YAML.search(text) if "```" in text[:step_at] else None
     if fenced is None or not _PLAN_KEY.match(fenced[1], _past_comments(fenced[1])):
         return None
-    return replace(planfile.read(blanked(text[: fenced.start(1)]) + fenced[1]), dialect="fenced")
+    return replace(planfile.read(blanked(text[: fenced.start(1)]) + fenced[1]), dialect=QUOTED)
+
+
+def _plan_file_amid_prose(literal: Literal, text: str) -> Opened | None:
+    """JSON with nothing of a dialect about it keeps a plan file's meaning, wherever it stands."""
+    source = text[literal.start : literal.end]
+    steps = literal.value["steps"]
+    if not source.startswith("{") or _is_dialect(literal) or json_or_text(source) is source:
+        return None
+    if not all(isinstance(each, dict) and "tool" in each and not name_fault(each.get("id")) for each in steps):
+        return None
+    return replace(planfile.read(blanked(text[: literal.start]) + source), dialect=QUOTED)
 
 
 def _find_plan(text: str) -> Literal | None:
-    """The first literal that holds steps, amid prose or Python. One in a call's input does not count."""
+    """The first literal that holds steps, amid prose or Python. One in a call's input, or after it, is none."""
     at = 0
     for _ in range(_MOST_LITERALS):
-        while (found := _LITERAL.search(text, at)) and found["call"]:
+        while (found := _LITERAL.search(text, at)) and found["input"]:
             at = found.end()
-        if found is None:
+        if found is None or found["call"]:
             break
         literal = read_literal(text, found.start())
         if plan := _as_plan(literal):

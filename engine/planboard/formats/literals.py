@@ -13,7 +13,6 @@ from ..plan import limits
 from ..plan.problems import KeyPath
 from ..plan.values import Json, quote
 
-_GAP = r"(?:\s+|\#[^\n]*|(?<![\w)\]] )(?<![\w)\]])//[^\n]*|/\*(?s:.)*?(?:\*/|\Z))*+"
 _TOKEN = r"""(?:
     (?P<string>[rRuUfF]?(?:\"\"\"(?s:\\.|.)*?(?:\"\"\"|\Z)|'''(?s:\\.|.)*?(?:'''|\Z)
         |"(?:[^"\\\n]|\\(?s:.))*+"|'(?:[^'\\\n]|\\(?s:.))*+'))
@@ -23,7 +22,8 @@ _TOKEN = r"""(?:
     |(?P<word>\w[\w.]*+)
     |(?P<mark>\S)
     |(?P<end>\Z))"""
-_WITH_COMMENTS = re.compile(_GAP + _TOKEN, re.VERBOSE)
+_WITH_COMMENTS = re.compile(r"(?:\s+|(?:\#|//)[^\n]*|/\*(?s:.)*?(?:\*/|\Z))*+" + _TOKEN, re.VERBOSE)
+_IN_A_LAMBDA = re.compile(r"(?:\s+|\#[^\n]*)*+" + _TOKEN, re.VERBOSE)
 _WITH_REFERENCES = re.compile(r"\s*+" + _TOKEN, re.VERBOSE)
 _WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
@@ -43,6 +43,7 @@ class Code:
 class Literal:
     value: Json = None
     """It may hold `Code`."""
+    start: int = 0
     end: int = 0
     offsets: dict[KeyPath, int] = field(default_factory=dict)
     """Where each part starts, down to the keys of a step."""
@@ -120,7 +121,7 @@ class _Reader:
     """Each part joins its holder before it is read in full, so that a fault keeps what came before it."""
 
     def __init__(self, text: str, at: int, tokens: re.Pattern[str]) -> None:
-        self.text, self.tokens, self.read = text, tokens, Literal()
+        self.text, self.tokens, self.read = text, tokens, Literal(start=at)
         self.kind, self.token, self.start, self.next = "", "", at, at
         self.take()
 
@@ -166,9 +167,11 @@ class _Reader:
         if self.token in _CLOSERS:
             self.container(holder, path)
         elif self.token == "lambda":
+            outside, self.tokens = self.tokens, _IN_A_LAMBDA
             while self.kind != "end" and self.take() != ":":
                 pass
             holder.append(self._code(start))
+            self.tokens = outside
         else:
             holder.append(self._atom())
         operator = self.kind == "mark" and not self._at_end_of_value() and self.token not in "{:，：`"
@@ -200,13 +203,13 @@ class _Reader:
             # Python joins strings that stand side by side. One before a colon is the next key, and a comma is missing.
             while self.kind == "string" and not self.text[self.next : self.next + 8].lstrip().startswith(":"):
                 parts.append(_string(self.take()))
-            return Code(token) if holds_code(parts) else "".join(parts)
+            return Code(token) if holds_code(parts) else "".join(map(str, parts))
         if kind == "number" and len(token) < _LONGEST_NUMBER:
             digits = token.replace("_", "")
             number = int(digits) if digits.lstrip("-").isdecimal() else float(digits)
             return number if isinstance(number, int) or math.isfinite(number) else Code(token)
         if kind == "mark" and token not in "-+*~.":
-            self.start -= 1
+            self.start = self.read.end - 1
             raise _Stop(f"{quote(token)} cannot start a value. Put text in straight quotes.")
         if kind == "mark":
             return self._code(self.read.end - 1)
@@ -234,7 +237,7 @@ class _Reader:
             return _Stop("The text is cut off.")
         if self.kind == "unclosed":
             return _Stop("A quotation mark is not closed on its line.")
-        return _Stop(f"{quote(self.token)} stands where {wanted} belongs.")
+        return _Stop(f"{self.token[:40]} stands where {wanted} belongs.")
 
 
 def _string(token: str) -> str | Code:

@@ -11,7 +11,7 @@ from ..plan.values import Json, as_text, quote
 from .assemble import SOLVE, TASK, assemble, is_solver
 from .opened import Opened
 from .rewoocalls import Span, call_at, find_steps, read_call, tool_named
-from .rewooprose import Block, find_blocks, plain
+from .rewooprose import Block, find_blocks, last_paragraph, plain
 from .written import NO_CALL, NO_ID, Lines, Written, WrittenStep
 
 REWOO = "rewoo"
@@ -113,10 +113,10 @@ class _Reader:
                 self.written.problems.append(Problem("second-task", message, severity="warning", line=block.line))
                 return False
             elif last and span.step and not self._names_other_step(block):
-                unlabelled = block.text.rstrip().rsplit("\n\n" if self.written.steps else "\n", 1)[-1]
-                if not block.kind and self.written.steps and "\n" in block.text:
-                    unlabelled = block.text.partition("\n")[2].rstrip().rsplit("\n\n", 1)[-1]
-                span.step.description = block.text if block.kind else unlabelled
+                # With no label, what stands on the line of the call before belongs to that call.
+                after_call = self.written.steps and not block.kind and "\n" in block.text
+                said = block.text.partition("\n")[2] if after_call else block.text
+                span.step.description = said if block.kind else last_paragraph(said)
             elif step := self._step_in(block):
                 self._add(step)
             elif block.kind and plain(block.text):
@@ -126,12 +126,11 @@ class _Reader:
         return True
 
     def _take_task(self, block: Block) -> None:
-        task = block.text.strip()
-        before, _, last = task.rpartition("\n")
+        said = block.text.strip().split("\n")
         # Such as "Here is the plan:", or the fence or bullet before the first step.
-        while before and (last.rstrip("*").endswith((":", "：")) or not plain(last)):
-            before, _, last = (task := before.rstrip()).rpartition("\n") if len(task) < 10_000 else ("", "", "")
-        self.written.task, self.written.task_line = task.removesuffix("**") or None, block.line
+        while len(said) > 1 and (said[-1].rstrip("* ").endswith((":", "：")) or not plain(said[-1])):
+            said.pop()
+        self.written.task, self.written.task_line = "\n".join(said).strip().removesuffix("**") or None, block.line
 
     def _add(self, step: WrittenStep) -> None:
         step.description = self._said(plain(step.description))
@@ -153,10 +152,16 @@ class _Reader:
     def _names_other_step(self, block: Block) -> bool:
         return "input" in block.fields and bool(self._new_id(_ID.search(block.fields.get("id", ""))))
 
+    def _ends_in_id(self, block: Block) -> bool:
+        """Whether the text stops at the id of what would have been the next step."""
+        return bool(
+            self.written.steps and not plain(block.text) and self._new_id(_ID.search(block.fields.get("id", "")))
+        )
+
     def _step_in(self, block: Block) -> WrittenStep | None:
         """A step that has no `#id =`: written as fields, or as a call with its id after it or none."""
         fields = block.fields
-        if not block.kind and not ("input" in fields and len(fields) > 1):
+        if not block.kind and not ("input" in fields and len(fields) > 1) and not self._ends_in_id(block):
             return None
         step = WrittenStep("", block.field_line or block.line, block.text)
         step.id = self._new_id(_ID.search(fields.get("id", ""))) or self._new_id(_LAST_ID.search(block.text))

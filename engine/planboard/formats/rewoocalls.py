@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..plan.signature import Catalog
 from .assemble import is_calculator
+from .rewooprose import starts_fields
 from .written import CUT_OFF, NO_CALL, Lines, WrittenStep
 
 _DECORATION = r"[ \t\u00a0\u3000*`]{0,12}+"
@@ -78,7 +79,7 @@ def find_steps(text: str, lines: Lines, catalog: Catalog) -> Iterator[Span]:
             if _starts_line(text, lines, start):
                 done = _value_end(text, head.match.end(), min(line_end, following))
                 yield Span(start, done, None)
-        else:
+        elif line_end - head.match.end() > 3 or not starts_fields(text, line_end + 1):
             done = _value_end(text, head.match.end(), line_end)
             step.input = text[head.match.end() : done].strip(" \t*`")
             cut = re.fullmatch(r"(?:[^\W\d]\w*)?", step.input) and not text[done : done + 200].strip()
@@ -155,10 +156,10 @@ def _set_limits(heads: list[_Head], lines: Lines, size: int) -> None:
         start = head.match.start()
         if lines.at(start) != line:
             line, limit = lines.at(start), nearest
-        head.limit = limit
-        if head.call:
-            nearest = start
-            limit = start if first[head.id.casefold()] is head else limit
+        is_first = first.get(head.id.casefold()) is head
+        head.limit = limit if is_first or not head.call else nearest
+        nearest = start if head.call else nearest
+        limit = start if is_first else limit
 
 
 def _closing(text: str, start: int, limit: int, lines: Lines, opener: str) -> int | None:

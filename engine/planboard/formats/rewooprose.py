@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import dropwhile, takewhile
 
 from .written import Lines
 
@@ -26,9 +27,8 @@ _FIELD = re.compile(
         |objective|description|purpose|reason|目的|目标|描述){_COLON}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MARKUP = re.compile(
-    r"^[ \t]*+(?:```\w*+|\#++[ \t]|[-*+>•|][ \t]|\d{1,4}[.)][ \t]|[-*_]{3,}+[ \t]*+$)|\*\*", re.MULTILINE
-)
+_ID_ALONE = re.compile(r"[ \t*`-]*+(?:\#++ )?(?P<id>)(?=[#＃][A-Za-z]{1,8}_?\d++[ \t*`:：=＝]*+\Z)")
+_MARKUP = re.compile(r"^[ \t]*+(?:```\w*+|\#++[ \t]|[-*+>•|][ \t]|\d{1,4}[.)][ \t]|[-*_|: ]{3,}+$)|\*\*", re.MULTILINE)
 
 
 @dataclass
@@ -54,23 +54,35 @@ def find_blocks(text: str, start: int, end: int, lines: Lines) -> list[Block]:
     return blocks
 
 
+def starts_fields(text: str, at: int) -> bool:
+    """Whether the line that starts there is a step's tool or input."""
+    found = _FIELD.match(text, at)
+    return found is not None and found.lastgroup in ("tool", "input")
+
+
+def last_paragraph(text: str) -> str:
+    """The last run of lines that say something."""
+    lines = dropwhile(lambda line: not plain(line), reversed(text.split("\n")))
+    return "\n".join(reversed(list(takewhile(plain, lines))))
+
+
 def plain(text: str) -> str:
     """A description on one line, without its Markdown."""
-    joined = ""
-    parts = []
+    parts = [""]
     for line in _MARKUP.sub("", text).splitlines():
-        if line := " ".join(line.split()).strip("`| "):
+        if line := " ".join(line.split()).strip("| "):
             # A heading has no full stop to part it from its paragraph.
-            parts += [". " if joined[-1:].isalnum() and line[0].isupper() else " ", line]
-            joined = line
-    return "".join(parts).strip(" *_`->→:：,，;；(（")
+            parts += [". " if parts[-1][-1:].isalnum() and line[0].isupper() else " ", line]
+    # What is left of the bullet, code span or arrow that stood around a call.
+    said = "".join(parts).lstrip(" *_->→:：,，;；.。").rstrip(" *_->→:：,，;；(（")
+    return said.rstrip("` ") if said.count("`") % 2 else said
 
 
 def _with_fields(kind: str, first_line: int, body: str) -> list[Block]:
     """A field that stands a second time starts the next step."""
     blocks, prose = [Block(kind, first_line, "")], [list[str]()]
     for number, line in enumerate(body.split("\n"), first_line):
-        found = _FIELD.match(line)
+        found = _FIELD.match(line) or _ID_ALONE.match(line)
         if found is None or found.lastgroup is None:
             prose[-1].append(line[found.end() :] if found else line)
             continue

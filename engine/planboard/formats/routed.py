@@ -43,8 +43,7 @@ def read(literal: Literal, lines: Lines, catalog: Catalog, task: str | None) -> 
         known = tuple(renamed.get(key, key) if at == depth else key for at, key in enumerate(path))
         places[known] = lines.at(offset)
     places.setdefault(("steps", len(literal.value["steps"])), lines.at(literal.end))
-    problems = [*reader.problems, *complete_routes(document, catalog)]
-    return Opened(document, problems, ROUTED, places)
+    return Opened(document, reader.problems, ROUTED, places)
 
 
 class _Reader:
@@ -69,17 +68,19 @@ class _Reader:
         self._read_inputs(set(saved), task)
         not_numbers = {key: name for key, name in self.step_named.items() if not key[0].isdigit()}
         self.mentions = Mentions({**not_numbers, **self.values, **{name: name for name in self.values.values()}})
-        self.routed_from: dict[str, list[str]] = defaultdict(list)
 
     def document(self) -> Document:
         steps = [self._outline(step_id, raw) for step_id, raw in zip(self.ids, self.steps, strict=True)]
-        position = {step_id: index for index, step_id in enumerate(self.ids)}
-        for step in steps:
-            for target in _targets(step.get("route")):
-                if position.get(target, -1) > position[step["id"]] and step["id"] not in self.routed_from[target]:
-                    self.routed_from[target].append(step["id"])
         for index, (step, raw) in enumerate(zip(steps, self.steps, strict=True)):
             self._add_call(step, raw, index)
+        self.problems += complete_routes({"inputs": self.inputs, "steps": steps}, self.catalog)
+        routers = defaultdict(list)
+        for step in steps:
+            for target in dict.fromkeys(_forward_targets(step.get("route"))):
+                routers[target].append(step["id"])
+        for index, (step, raw) in enumerate(zip(steps, self.steps, strict=True)):
+            if index != self.broken and "tool" not in step and step.keys() & {"name", "description", "output", "args"}:
+                step |= {"tool": "llm", "args": self._prompt(step, raw.get("route"), routers[step["id"]])}
         skipped = ("plan_id", "context", "inputs", "steps", *[TASK] * (TASK in self.inputs))
         rest = {key: as_data(value) for key, value in self.plan.items() if key not in skipped}
         return {**rest, **({"inputs": self.inputs} if self.inputs else {}), "steps": steps}
@@ -175,11 +176,13 @@ class _Reader:
             args = {**spec.name_arguments(args), **kept} if kept else args
         if signature := _LAMBDA.match(tool):
             step["tool"], step["args"] = "python", self._lambda_call(tool, signature[1], args)
-        elif tool:
-            step["tool"] = self._tool_name(tool)
-            step |= {} if args is None else {"args": args}
-        elif any(step.get(key) for key in ("name", "description", "output")) or args:
-            step["tool"], step["args"] = "llm", self._prompt(step, args)
+        else:
+            step.pop("tool", None)
+            step |= {
+                key: value
+                for key, value in (("tool", self._tool_name(tool)), ("args", args))
+                if value not in (None, "")
+            }
 
     def _args(self, args: Json, step_id: str, path: KeyPath, *, plain_text: bool) -> Json:
         if isinstance(args, dict):
@@ -230,14 +233,15 @@ class _Reader:
             passed.append(f"{key}={variable}" if isinstance(key, str) else variable)
         return {"code": f"({source.strip()})({', '.join(passed)})", **variables}
 
-    def _prompt(self, step: dict[str, Json], args: Json) -> str:
-        routers = self.routed_from[step["id"]]
-        evidence = [each for each in step.get("depends_on", routers) if isinstance(each, str) and each in self.ids]
+    def _prompt(self, step: dict[str, Json], route: Json, routers: list[str]) -> str:
+        """With no `depends_on`, a step depends on whichever step routed to it."""
+        evidence = [
+            each for each in step.get("depends_on", routers) if isinstance(each, str) and each in self.step_named
+        ]
         if len(routers) > 1 and set(routers) & set(evidence):
             step.setdefault("join", "any")  # only one of the ways here may have run
-        route = step.get("route")
         choices = [key for key in route if key != FALLBACK] if isinstance(route, dict) else []
-        bind = self.mentions.bind
+        bind, args = self.mentions.bind, step.get("args")
         given = args if isinstance(args, list) else [args] if args else []
         parts = [
             bind("\n".join(step[key] for key in ("name", "description") if step.get(key))),
@@ -254,9 +258,14 @@ def _text(value: Json) -> str:
     return "" if value is None else as_text(as_data(value)).strip()
 
 
-def _targets(route: Json) -> list[str]:
+def _repeats(rule: Json) -> bool:
+    return isinstance(rule, dict) and "repeat" in rule
+
+
+def _forward_targets(route: Json) -> list[str]:
     if isinstance(route, list):
-        return [target for each in route for target in _targets(each.get("to") if isinstance(each, dict) else each)]
+        tos = [each.get("to") if isinstance(each, dict) else each for each in route if not _repeats(each)]
+        return [target for to in tos for target in _forward_targets(to)]
     if isinstance(route, dict):
-        return _targets(list(route.values()))
+        return _forward_targets(list(route.values()))
     return [route] if isinstance(route, str) else []

@@ -100,7 +100,7 @@ def _unreached(document: Document, structure: Structure) -> Iterator[Problem]:
     for step in others:
         if step.id not in reached:
             document["steps"][step.position]["depends_on"] = [UNREACHED]
-            path: KeyPath = ("steps", step.position, "depends_on")
+            path: KeyPath = ("steps", step.position, "depends_on", 0)
             message = (
                 f"No route from the first step, {first.id}, reaches {step.id}. "
                 "Route a step to it and clear its depends_on, or delete it."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..formats.assemble import TASK, is_calculator, number_steps
-from ..formats.dialects import read_dialect, read_steps
+from ..formats.dialects import QUOTED, read_dialect, read_steps
 from ..formats.opened import Opened
 from ..formats.opening import checked
 from ..formats.written import CUT_OFF
@@ -22,8 +22,8 @@ NOT_ARITHMETIC = "not-arithmetic"
 
 def read_reply(text: str, task: str, catalog: Catalog) -> Opened | None:
     """In whichever dialect the model wrote, though it was asked for one."""
-    opened = read_dialect(text, catalog, task=task) or read_steps(text, catalog, task=task)
-    return opened if opened and opened.document.get("steps") else None
+    opened = read_steps(text, catalog, task=task) or read_dialect(text, catalog, task=task)
+    return opened if opened and opened.dialect != QUOTED and opened.document.get("steps") else None
 
 
 def draft(text: str, task: str, catalog: Catalog) -> Document | None:
