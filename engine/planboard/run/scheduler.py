@@ -88,6 +88,9 @@ class Scheduler:
             if rule.repeat and any(count[step_id, index] >= rule.repeat for count in counts)
         )
 
+    def has_repeated(self, loop: Loop) -> bool:
+        return bool(self._repeated[loop])
+
     def failures(self) -> list[str]:
         """The steps that failed with no `on_error`."""
         return [

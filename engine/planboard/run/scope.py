@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..plan.errors import StepError
 from ..plan.model import ERROR, Step
 from ..plan.references import ABSENT
-from ..plan.structure import Structure
+from ..plan.structure import Loop, Structure
 from ..plan.values import Json
 from .records import Key
 from .scheduler import Outcome, Scheduler
@@ -37,6 +37,8 @@ class _Moment:
 
     step: str
     laps: dict[str, int]
+    repeated: list[Loop]
+    """Those of the loops that are past their first lap."""
 
 
 @dataclass(frozen=True)
@@ -161,10 +163,13 @@ class Scope:
 
     def _now(self, step_id: str) -> _Moment:
         loops = self._structure.loops_around[step_id]
-        return _Moment(step_id, {loop.head: self.scheduler.laps[loop.head] for loop in loops})
+        laps = {loop.head: self.scheduler.laps[loop.head] for loop in loops}
+        return _Moment(step_id, laps, list(filter(self.scheduler.has_repeated, loops)))
 
     def _before(self, earlier: _Moment, later: _Moment) -> bool:
         for head, lap in earlier.laps.items():
             if later.laps.get(head, lap) != lap:
                 return lap < later.laps[head]
-        return self._structure.precedes(earlier.step, later.step)
+        # Whatever a loop needed from outside is upstream of all of its later laps.
+        fed = [loop for loop in later.repeated if earlier.step not in loop.body]
+        return any(self._structure.precedes(earlier.step, node) for node in (later.step, *fed))

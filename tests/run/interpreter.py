@@ -1,0 +1,178 @@
+"""The rules of what runs, read off one at a time with nothing of the engine. It knows only `random_plans`' forms."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+
+class Failure(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class Lap:
+    step: str
+    upstream: set
+    status: str = "skipped"
+    output: object = None
+    to: list = field(default_factory=list)
+    repeats: int | None = None
+
+
+def listed(target):
+    return target if isinstance(target, list) else [target] if target else []
+
+
+def text(value):
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def holds(condition, value):
+    if "not" in condition:
+        return not holds(condition["not"], value)
+    return condition["contains"] in value
+
+
+class Interpreter:
+    def __init__(self, plan):
+        self.plan = plan
+        self.steps = {step["id"]: step for step in plan["steps"]}
+        self.refers = {each: set(re.findall(r"#(s\d+)", step["args"])) for each, step in self.steps.items()}
+        self.routers = {each: {other for other in self.steps if each in self.targets(other)} for each in self.steps}
+        self.before = {each: self.needs(each) | self.routers[each] for each in self.steps}
+        self.bodies = {}
+        for tail, step in self.steps.items():
+            for head in [rule["to"] for rule in step.get("route", []) if "repeat" in rule]:
+                body = {each for each in self.above(tail) if head in self.above(each)}
+                self.bodies[head] = self.bodies.get(head, set()) | body
+        self.history = []
+        self.now = {}
+        self.counts = {}
+
+    def targets(self, step_id):
+        step = self.steps[step_id]
+        forward = [rule["to"] for rule in step.get("route", []) if "repeat" not in rule]
+        return [target for each in [*forward, step.get("on_error")] for target in listed(each)]
+
+    def needs(self, step_id):
+        return self.refers[step_id] | set(self.steps[step_id].get("depends_on", []))
+
+    def above(self, step_id):
+        return {step_id}.union(*map(self.above, self.before[step_id]))
+
+    def run(self):
+        """The status, the result, and the status and output of each step's laps."""
+        self.run_all(set(self.steps), None, set())
+        laps = {each: [(lap.status, lap.output) for lap in self.history if lap.step == each] for each in self.steps}
+        try:
+            return "done", self.result(), laps
+        except Failure:
+            return "failed", None, laps
+
+    def run_all(self, region, own_head, earlier_laps):
+        inner = [head for head in self.bodies if head in region and head != own_head]
+        loops = {
+            head: self.bodies[head]
+            for head in inner
+            if not any(self.bodies[head] < self.bodies[each] for each in inner)
+        }
+        left = loops | {each: {each} for each in region - set().union(*loops.values())}
+        while left:
+            unended = set().union(*left.values())
+            first = next(
+                each
+                for each, part in left.items()
+                if not any(self.before[member] & (unended - part) for member in part)
+            )
+            del left[first]
+            if first in loops:
+                self.run_loop(first, earlier_laps)
+            else:
+                self.run_step(first, earlier_laps)
+
+    def run_loop(self, head, earlier_laps):
+        body, start = self.bodies[head], len(self.history)
+        self.counts = {key: count for key, count in self.counts.items() if key[2] != head}
+        while True:
+            self.run_all(body, head, earlier_laps)
+            earlier_laps = earlier_laps.union(*({lap} | lap.upstream for lap in self.history[start:]))
+            back = [lap for lap in map(self.now.get, body) if lap.repeats is not None and lap.to == [head]]
+            if not back or any(map(self.blocks, body)):
+                break
+            for lap in back:
+                self.counts[lap.step, lap.repeats, head] = self.counts.get((lap.step, lap.repeats, head), 0) + 1
+        for each in body:  # steps outside come after the whole loop
+            last = self.now[each]
+            self.now[each] = Lap(each, earlier_laps, last.status, last.output, last.to, last.repeats)
+
+    def blocks(self, step_id):
+        status = self.now[step_id].status
+        return status == "blocked" or (status == "failed" and "on_error" not in self.steps[step_id])
+
+    def run_step(self, step_id, earlier_laps):
+        step, sources = self.steps[step_id], [self.now[each] for each in self.before[step_id]]
+        lap = Lap(step_id, earlier_laps.union(*({each} | each.upstream for each in sources)))
+        done = {each.step for each in sources if each.status == "done"}
+        lenient, routers, needs = step.get("join") == "any", self.routers[step_id], self.needs(step_id)
+        if routers:
+            taken = any(step_id in self.now[each].to and self.now[each].repeats is None for each in routers)
+            runs = taken and (lenient or set(step.get("depends_on", [])) - routers <= done)
+        else:
+            runs = needs <= done or (lenient and bool(done))
+        if any(map(self.blocks, self.before[step_id])):
+            lap.status = "blocked"
+        elif runs:
+            try:
+                self.call(step, lap, lenient)
+            except Failure:
+                lap.status, lap.to = "failed", listed(step.get("on_error"))
+        self.history.append(lap)
+        self.now[step_id] = lap
+
+    def call(self, step, lap, lenient):
+        def fill(item):
+            return re.sub(
+                r"#(\w+)",
+                lambda name: item if name[1] == "item" else text(self.value(name[1], lap.upstream, lenient)),
+                step["args"],
+            )
+
+        output = [fill(item) for item in self.plan["inputs"]["pair"]] if "for_each" in step else fill(None)
+        if "accept" in step and not holds(step["accept"], output):
+            raise Failure
+        for index, rule in enumerate(step.get("route", [])):
+            spent = "repeat" in rule and self.counts.get((lap.step, index, rule["to"]), 0) >= rule["repeat"]
+            if not spent and ("when" not in rule or holds(rule["when"], output)):
+                lap.to, lap.repeats = listed(rule["to"]), index if "repeat" in rule else None
+                break
+        else:
+            if "route" in step:
+                raise Failure
+        lap.status, lap.output = "done", output
+
+    def value(self, name, upstream, lenient):
+        if name == "v":
+            saved = [
+                lap
+                for lap in self.history
+                if lap in upstream and lap.status == "done" and "save_as" in self.steps[lap.step]
+            ]
+            latest = [lap for lap in saved if not any(lap in other.upstream for other in saved)]
+            if len(latest) > 1:
+                raise Failure
+            return latest[0].output if latest else self.plan["inputs"]["v"]
+        if self.now[name].status != "done" and not lenient:
+            raise Failure
+        return self.now[name].output if self.now[name].status == "done" else ""
+
+    def result(self):
+        if any(map(self.blocks, self.steps)):
+            raise Failure
+        if "result" in self.plan:
+            return self.value(self.plan["result"][1:], set(self.history), False)
+        done = [each for each in self.steps if self.now[each].status == "done"]
+        for each in reversed(done):
+            last = not any(each in sources for sources in self.before.values())
+            if (last or "END" in self.now[each].to) and not any(each in self.above(other) - {other} for other in done):
+                return self.now[each].output
+        raise Failure
