@@ -67,6 +67,7 @@ def random_edit(rng, document, catalog=CATALOG):
         {"op": "rename", "name": rng.choice(names), "to": rng.choice(NAMES)},
         {"op": "move", "positions": dict.fromkeys(some, position)},
         {"op": "several", "edits": [{"op": "tidy"}, {"op": "move", "positions": {step: position}}]},
+        {"op": "tidy"},
         {"op": "delete_steps", "ids": some},
         {"op": "duplicate", "ids": some},
         {"op": "paste", "fragment": copy_steps(document, some), "position": position},

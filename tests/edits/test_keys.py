@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from planboard.plan.edits import OPERATIONS, apply_edit
+from planboard.plan.edits import OPERATIONS, apply_edit, collide
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
@@ -81,6 +81,21 @@ def test_random_edits_are_pure_keep_the_plan_readable_and_share_what_they_leave(
             assert all(unchanged.get(json.dumps(each), each) is each for each in after.get("steps", [])), edit
             before, snapshot = after, copy.deepcopy(after)
     assert seen == set(OPERATIONS)
+
+
+@pytest.mark.parametrize(
+    ("mine", "collides"),
+    [
+        ({"op": "set_argument", "step": "E1", "name": "value", "value": "mine"}, True),
+        ({"op": "delete_steps", "ids": ["E1"]}, True),
+        ({"op": "set_argument", "step": "E1", "name": "value", "value": "theirs"}, False),
+        ({"op": "set_step", "step": "E1", "key": "name", "value": "Mine"}, False),
+        ({"op": "add_step", "tool": "llm", "position": [0, 0]}, False),
+    ],
+)
+def test_changes_collide_only_where_they_differ_on_one_thing(mine, collides):
+    base, theirs = plan(text("E1")), plan(text("E1", "theirs"), text("E2"), layout={"E2": [5, 5]})
+    assert collide(base, edited(base, mine), theirs) is collides
 
 
 def filled_arguments(document, stands_for):

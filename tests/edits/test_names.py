@@ -128,6 +128,13 @@ def test_a_pasted_step_does_not_read_a_stranger_that_has_its_sources_id():
     assert any(problem.step == "E2" for problem in check(document, CATALOG))
 
 
+def test_the_other_side_of_a_choice_is_offered_only_where_the_sides_meet():
+    document = plan(text("E1", route={"a": "E2", "*": "E3"}), text("E2"), text("E3"), text("E4", "#E2"))
+    structure = Structure(read_plan(document)[0], CATALOG)
+    assert [offer.name for offer in references_for(structure, "E2")] == ["E1"]
+    assert [offer.name for offer in references_for(structure, "E4")] == ["E2", "E1", "E3"]
+
+
 def test_only_references_that_make_no_cycle_are_offered():
     schema = {"properties": {"score": {}}}
     document = plan(

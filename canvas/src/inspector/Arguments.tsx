@@ -1,17 +1,24 @@
-import { X } from "lucide-react";
+import { Plus, X } from "lucide-react";
+import { useState } from "react";
 import { asText } from "../model/format";
 import type { Json } from "../model/plan";
 import type { Parameter, Tool } from "../studio/protocol";
-import { IconButton } from "../ui/controls";
+import { Button, IconButton } from "../ui/controls";
 import { LineInput } from "./fields";
 import { change, report, type Step } from "./model";
 import { ValueField } from "./ValueField";
 
 const LONG = ["prompt", "system", "code", "task"];
 
+const focusField = (holder: HTMLElement | null) =>
+  holder?.querySelector<HTMLElement>("select, [contenteditable]")?.focus();
+
 /** A field for each of the tool's parameters, and for each other argument that the step has. */
 export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }) {
   const { id, named } = step;
+  // An optional argument shows once it has been set or asked for, and stays while it is emptied and typed anew.
+  const [opened, setOpened] = useState<string[]>([]);
+  const [asked, ask] = useState<string>();
   if (!tool || !named) {
     const save = (value: Json) => change({ op: "set_step", step: id, key: "args", value });
     return <ValueField label="args" value={step.args} save={save} />;
@@ -20,14 +27,23 @@ export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }
   const others = Object.keys(named).filter((name) => !tool.parameters.some((each) => each.name === name));
   const first =
     tool.parameters.find(({ name, required }) => required && named[name] === undefined) ?? tool.parameters[0];
+  const isShown = ({ name, required }: Parameter) =>
+    required || name === first?.name || Object.hasOwn(named, name) || opened.includes(name);
+  const keepOpen = (name: string) => setOpened([...opened, name]);
+  const hidden = tool.parameters.filter((parameter) => !isShown(parameter));
   async function add(name: string) {
     if (named && Object.hasOwn(named, name)) throw new Error(`The step already has the argument "${name}".`);
     if (name) await setter(name)("");
   }
   return (
     <>
-      {tool.parameters.map((parameter) => (
-        <div key={`${tool.name} ${parameter.name}`} data-autofocus={parameter === first || undefined}>
+      {tool.parameters.filter(isShown).map((parameter) => (
+        <div
+          key={`${tool.name} ${parameter.name}`}
+          data-autofocus={parameter === first || undefined}
+          onFocusCapture={() => keepOpen(parameter.name)}
+          ref={parameter.name === asked ? focusField : undefined}
+        >
           <Argument parameter={parameter} value={named[parameter.name] ?? null} save={setter(parameter.name)} />
         </div>
       ))}
@@ -40,6 +56,25 @@ export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }
           aside={<IconButton small icon={X} label={`Remove ${name}`} onClick={() => report(setter(name)(null))} />}
         />
       ))}
+      {hidden.length > 0 && (
+        <div className="pb-more-arguments">
+          {hidden.map(({ name, description }) => (
+            <Button
+              key={name}
+              small
+              icon={Plus}
+              title={description}
+              aria-label={`Add ${name}`}
+              onClick={() => {
+                keepOpen(name);
+                ask(name);
+              }}
+            >
+              {name}
+            </Button>
+          ))}
+        </div>
+      )}
       {tool.takes_others && (
         <LineInput
           label="New argument"
@@ -58,11 +93,6 @@ function Argument(props: { parameter: Parameter; value: Json; save: (value: Json
   return (
     <ValueField
       label={name}
-      title={
-        <>
-          {name} {!required && <span className="pb-optional">optional</span>}
-        </>
-      }
       hint={description}
       schema={schema}
       placeholder={usual === null ? "" : asText(usual)}

@@ -79,6 +79,7 @@ export function ConditionBuilder({ name, condition, save }: Props) {
       {entries.map(([key, operand], at) => {
         const label = at ? `${name} and ${at + 1}` : name;
         return (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a row keeps the focus when its test is changed
           <div className="pb-test" key={at}>
             <Choice
               label={`${label} test`}
@@ -172,6 +173,7 @@ function Alternatives({ name, conditions, save }: { name: string; conditions: Js
   return (
     <div className="pb-nested">
       {conditions.map((condition, at) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: alternatives have no identity but their place
         <div className="pb-test" key={at}>
           <ConditionBuilder
             name={`${name} option ${at + 1}`}

@@ -1,10 +1,11 @@
 import { Copy, Layers, Trash2 } from "lucide-react";
 import { deleteSteps, duplicate } from "../editing/actions";
 import { count } from "../model/format";
-import { INPUTS } from "../model/plan";
+import { edgeId, INPUTS } from "../model/plan";
 import { isEditable, select, usePart, useStudio } from "../studio/store";
 import { request } from "../studio/transport";
 import { Button, Empty } from "../ui/controls";
+import { EdgeForm } from "./EdgeForm";
 import { PlanForm } from "./PlanForm";
 import { StepForm } from "./StepForm";
 import "./inspector.css";
@@ -21,17 +22,21 @@ function keyOf(id: string) {
 async function rename(name: string, typed: string) {
   const to = typed.trim().replace(/^#/, "");
   if (to === name) return;
-  const wasSelected = useStudio.getState().selection.steps[0] === name;
   formKeys.set(to, keyOf(name));
+  // The selection follows within the very update that takes the old id away, before anything is drawn.
+  const stopFollowing = useStudio.subscribe(({ parts, selection }, before) => {
+    const wasDropped = before.selection.steps[0] === name && selection.steps.length === 0;
+    if (wasDropped && parts.inspected?.step?.id === to) select({ steps: [to] });
+  });
   try {
     await request("rename", { name, to });
+    formKeys.delete(name);
   } catch (refusal) {
     formKeys.delete(to);
     throw refusal;
+  } finally {
+    stopFollowing();
   }
-  const [selected = name] = useStudio.getState().selection.steps;
-  if (wasSelected && selected === name) select({ steps: [to] });
-  formKeys.delete(name);
 }
 
 export function Inspector() {
@@ -45,10 +50,11 @@ export function Inspector() {
 }
 
 function Form() {
-  const { steps } = useStudio((state) => state.selection);
+  const { steps, edge } = useStudio((state) => state.selection);
   const { step } = usePart("inspected");
   const ids = steps.filter((id) => id !== INPUTS);
   const [id] = ids;
+  if (edge) return <EdgeForm key={edgeId(edge)} edge={edge} />;
   if (ids.length > 1) return <Several ids={ids} />;
   if (id === undefined) return <PlanForm />;
   // Until the server has heard of the selection, the form at hand is another step's.

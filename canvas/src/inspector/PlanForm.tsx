@@ -39,6 +39,7 @@ export function PlanForm() {
       </div>
       <Section title="Inputs">
         {inputs.map((input, at) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: its fields must outlast a change of its name
           <Input key={at} name={input.name} value={input.default} />
         ))}
         <div className="pb-field">
@@ -58,7 +59,7 @@ export function PlanForm() {
           label="Plan result"
           title="What a run gives"
           placeholder="The last step's output"
-          hint="Type # to use a step's output."
+          hint="Type # for a step's output."
           value={result}
           save={setter("result")}
         />

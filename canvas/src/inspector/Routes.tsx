@@ -26,6 +26,7 @@ export function Routes({ step }: { step: Step }) {
             const moveTo = (to: number) => report(save(rules.toSpliced(at, 1).toSpliced(to, 0, rule)));
             const last = fallback < 0 ? rules.length - 1 : fallback - 1;
             return (
+              // biome-ignore lint/suspicious/noArrayIndexKey: rules have no identity but their place
               <li key={at}>
                 <header className="pb-row">
                   <strong className="pb-grow">{headingOf(rule, at)}</strong>

@@ -39,26 +39,25 @@ export function StepForm({ step, rename }: { step: Step; rename: Save<string> })
       </header>
       <div className="pb-stack pb-inspector-top">
         <div className="pb-pair">
-          <Labelled label="Tool">
-            <Choice label="Tool" value={step.tool} save={setter(step, "tool")}>
-              {!tool && <option value={step.tool}>{step.tool ? `${step.tool} (unknown)` : "Choose a tool…"}</option>}
-              {[...Map.groupBy(tools, ({ origin }) => origin)].map(([origin, listed]) => (
-                <optgroup key={origin} label={ORIGINS[origin]}>
-                  {listed.map(({ name }) => (
-                    <option key={name}>{name}</option>
-                  ))}
-                </optgroup>
-              ))}
-            </Choice>
-          </Labelled>
-          <Labelled label="Id">
+          <Choice label="Tool" value={step.tool} save={setter(step, "tool")}>
+            {!tool && <option value={step.tool}>{step.tool ? `${step.tool} (unknown)` : "Choose a tool…"}</option>}
+            {[...Map.groupBy(tools, ({ origin }) => origin)].map(([origin, listed]) => (
+              <optgroup key={origin} label={ORIGINS[origin]}>
+                {listed.map(({ name }) => (
+                  <option key={name}>{name}</option>
+                ))}
+              </optgroup>
+            ))}
+          </Choice>
+          <div className="pb-id">
+            <span aria-hidden>#</span>
             <LineInput
               label="Step id"
               title="Changing it rewrites every reference to it"
               value={step.id}
               save={rename}
             />
-          </Labelled>
+          </div>
         </div>
         {tool?.description && (
           <p className="pb-hint pb-prose pb-tool-doc" title={tool.description}>

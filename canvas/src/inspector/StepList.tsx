@@ -31,6 +31,7 @@ export function StepList({ label, none, end, except, ...props }: Props) {
   return (
     <div className="pb-field pb-grow">
       {rows.map((id, at) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a row keeps the focus when its step is changed
         <div className="pb-test" key={at}>
           <Choice label={at ? `${label} ${at + 1}` : label} value={id} save={(chosen) => choose(at, chosen)}>
             {(none || rows.length > 1 || !id) && (

@@ -90,7 +90,8 @@ export function ValueField({ value, save, schema = {}, title, hint, aside, ...bo
   return (
     <Labelled
       label={title ?? box.label}
-      hint={isBroken ? <span className="pb-refusal">This is not valid JSON, so it is kept as text.</span> : hint}
+      about={hint}
+      hint={isBroken && <span className="pb-refusal">This is not valid JSON, so it is kept as text.</span>}
       aside={
         <>
           {canSwitch && natural !== "json" && natural !== "number" && (

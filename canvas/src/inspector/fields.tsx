@@ -2,7 +2,7 @@
 
 import { insertNewlineAndIndent } from "@codemirror/commands";
 import { EditorView, placeholder as hintInside, keymap } from "@codemirror/view";
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, ChevronsUpDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
 import { usePart } from "../studio/store";
 import { CodeEditor } from "../text/CodeEditor";
@@ -54,7 +54,7 @@ export interface BoxProps extends TextProps {
 
 /** Text that grows with its lines, and offers references when `#` is typed. */
 export function TextBox({ label, value, save, placeholder = "", live, long, mono, literal }: BoxProps) {
-  const draft = useDraft(value, save, { live, respelled: live });
+  const draft = useDraft(value, save, { live });
   const { offers } = usePart("inspected");
   const extensions = useMemo(() => {
     function enter(view: EditorView) {
@@ -101,21 +101,23 @@ interface ChoiceProps {
   label: string;
   value: string;
   save: Save<string>;
-  className?: string;
   children: ReactNode;
 }
 
-export function Choice({ label, value, save, className = "", children }: ChoiceProps) {
+export function Choice({ label, value, save, children }: ChoiceProps) {
   const [shown, choose] = useAhead(value, save);
   return (
-    <select
-      className={`pb-input pb-choice ${className}`}
-      aria-label={label}
-      value={shown}
-      onChange={(event) => report(choose(event.target.value))}
-    >
-      {children}
-    </select>
+    <span className="pb-choice">
+      <select
+        className="pb-input"
+        aria-label={label}
+        value={shown}
+        onChange={(event) => report(choose(event.target.value))}
+      >
+        {children}
+      </select>
+      <ChevronsUpDown />
+    </span>
   );
 }
 
@@ -129,12 +131,25 @@ export function Switch({ label, value, save }: { label: string; value: boolean; 
   );
 }
 
+interface LabelledProps {
+  label: ReactNode;
+  /** Stands after the label, cut to one line. */
+  about?: string;
+  /** Stands below, in full. */
+  hint?: ReactNode;
+  aside?: ReactNode;
+  children: ReactNode;
+}
+
 /** The control inside carries the same words as its own accessible name. */
-export function Labelled(props: { label: ReactNode; hint?: ReactNode; aside?: ReactNode; children: ReactNode }) {
+export function Labelled(props: LabelledProps) {
   return (
     <div className="pb-field pb-grow">
       <div className="pb-row pb-field-head">
-        <span className="pb-label pb-grow pb-clip">{props.label}</span>
+        <span className="pb-label">{props.label}</span>
+        <span className="pb-hint pb-grow pb-clip" title={props.about}>
+          {props.about}
+        </span>
         {props.aside}
       </div>
       {props.children}

@@ -6,6 +6,7 @@ import type { Edit } from "../studio/protocol";
 import { toast } from "../studio/store";
 import { request } from "../studio/transport";
 import type { Offer } from "../text/references";
+import { seenEpoch } from "../text/useDraft";
 
 export type Condition = Record<string, Json>;
 
@@ -49,7 +50,7 @@ declare module "../studio/protocol" {
 export type Save<Value> = (value: Value) => Promise<unknown>;
 
 /** An edit whose refusal is shown at its field. */
-export const change = (edit: Edit) => request("edit", { edit });
+export const change = (edit: Edit) => request("change", { edit, epoch: seenEpoch() });
 
 /** For a control that has no room of its own for a refusal. */
 export const report = (saving: Promise<unknown>) => saving.catch((error: Error) => toast(error.message, "bad"));

@@ -55,9 +55,10 @@ export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props
 
   useLayoutEffect(() => {
     const view = ref.current;
-    if (!view || view.state.doc.toString() === draft.text) return;
+    const text = draft.text.replace(/\r\n?/g, "\n");
+    if (!view || view.state.doc.toString() === text) return;
     view.dispatch({
-      changes: smallestChange(view.state.doc.toString(), draft.text),
+      changes: smallestChange(view.state.doc.toString(), text),
       annotations: [fromServer.of(true), Transaction.addToHistory.of(false)],
     });
   });

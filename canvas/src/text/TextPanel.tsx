@@ -13,13 +13,13 @@ import { edit, request, send } from "../studio/transport";
 import { Button, Notice } from "../ui/controls";
 import { CodeEditor } from "./CodeEditor";
 import { marks } from "./references";
-import { type Draft, useDraft } from "./useDraft";
+import { type Draft, seenEpoch, useDraft } from "./useDraft";
 import "./text.css";
 
 declare module "../studio/protocol" {
   interface Parts {
     /** `epoch` rises when the text is replaced from disk. Unless it is `readable`, the canvas shows an earlier one. */
-    text: { text: string; epoch: number; readable: boolean };
+    text: { text: string; epoch: number; readable: boolean; names: string[] };
   }
 }
 
@@ -57,10 +57,11 @@ export function TextPanel() {
   const chosen = useText((state) => state.form);
   const [rewoo, setRewoo] = useState<string | null>(null);
   const readRewoo = () => send<string | null>("rewoo").then((written) => setRewoo(written ?? null));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the server writes it from the text
   useEffect(() => void readRewoo(), [text]);
   const form = rewoo === null ? "YAML" : chosen;
   return (
-    <div className="pb-text">
+    <div className="pb-plan-text">
       {form === "YAML" ? <YamlText key={name} /> : <RewooText key={name} saved={rewoo ?? ""} reread={readRewoo} />}
       <div className="pb-text-forms">
         {(["YAML", "ReWOO"] as const).map((each) => (
@@ -82,28 +83,10 @@ export function TextPanel() {
 }
 
 function YamlText() {
-  const { text, epoch } = usePart("text");
+  const { text, names } = usePart("text");
   const view = useRef<EditorView>(null);
-  // What is typed over a text that has since been replaced from disk must become a conflict.
-  const typedOver = useRef(epoch);
-  const draft = useDraft(text, (typed) => request("set_text", { text: typed, epoch: typedOver.current }), {
-    live: true,
-  });
-  if (!draft.isTyped) typedOver.current = epoch;
-  const { inputs, cards } = usePart("graph");
-  const names = [...inputs.map(({ name }) => name), ...cards.map(({ id }) => id)].join(" ");
-  const extensions = useMemo(
-    () => [
-      YAML,
-      marks(
-        names
-          .split(" ")
-          .filter(Boolean)
-          .map((name) => ({ name })),
-      ),
-    ],
-    [names],
-  );
+  const draft = useDraft(text, (typed) => request("set_text", { text: typed, epoch: seenEpoch() }), { live: true });
+  const extensions = useMemo(() => [YAML, marks(names)], [names]);
   useDiagnostics(view, draft, usePart("problems"));
   useFollowing(view);
   return (
@@ -121,7 +104,7 @@ function RewooText({ saved, reread }: { saved: string; reread: () => Promise<voi
   const view = useRef<EditorView>(null);
   const refused = useText(({ refused }) => (refused?.plan === part("file").name ? refused : null));
   async function save(text: string) {
-    const problems = await request<Problem[]>("set_rewoo", { text });
+    const problems = await request<Problem[]>("set_rewoo", { text, epoch: seenEpoch() });
     if (problems.length === 0) await reread();
     useText.setState({ refused: problems.length ? { plan: part("file").name, text, problems } : null });
   }

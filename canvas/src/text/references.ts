@@ -14,11 +14,15 @@ const BEGUN = /(?<!#)#[\p{L}\p{N}_.]*/u;
 const MARK = Decoration.mark({ class: "pb-reference" });
 
 export function references(offers: Offer[]): Extension {
-  return [marks(offers), completion(offers), keymap.of([{ key: "Tab", run: acceptCompletion }])];
+  return [
+    marks(offers.map(({ name }) => name)),
+    completion(offers),
+    keymap.of([{ key: "Tab", run: acceptCompletion }]),
+  ];
 }
 
-export function marks(offers: Pick<Offer, "name">[]): Extension {
-  const names = offers.map(({ name }) => name.replace(/[^\p{L}\p{N}_]/gu, ".")).sort((a, b) => b.length - a.length);
+export function marks(known: string[]): Extension {
+  const names = known.map((name) => name.replace(/[^\p{L}\p{N}_]/gu, ".")).sort((a, b) => b.length - a.length);
   const name = `(?:${["E\\d+", ...names].join("|")})`;
   const matcher = new MatchDecorator({
     regexp: new RegExp(`(?<!#)#(?:\\{[^{}#]*\\}|${name}(?!(?<=\\w)\\w)(?:\\.\\w+)*)`, "gu"),

@@ -1,7 +1,13 @@
 import { useEffect, useReducer, useRef, useState } from "react";
-import { toast } from "../studio/store";
+import { part, toast } from "../studio/store";
 
 const PAUSE_MS = 450;
+
+/** For each field with typing in it, the epoch of the plan that the person saw there. */
+const typedOver = new Map<object, number>();
+
+/** A change made over a plan that has since been replaced from disk must not overwrite that unseen. */
+export const seenEpoch = () => Math.min(part("text").epoch, ...typedOver.values());
 
 export interface DraftOptions {
   /** Also saves at each pause in the typing. */
@@ -14,7 +20,7 @@ export type Draft = ReturnType<typeof useDraft>;
 
 /**
  * Text on its way to the server. What is typed wins over `saved` until the server has confirmed exactly that, and
- * it is sent when the focus leaves, before a shortcut such as Run acts, and when its field goes away.
+ * it is sent when the focus leaves, before a press elsewhere acts, and when its field goes away.
  */
 export function useDraft(saved: string, save: (text: string) => Promise<unknown>, options: DraftOptions = {}) {
   const latest = useRef({ saved, save, ...options });
@@ -41,6 +47,7 @@ function createDraft(
 
   function release() {
     typed = sent = error = null;
+    typedOver.delete(latest);
     redraw();
   }
 
@@ -54,7 +61,9 @@ function createDraft(
       waiting++;
       try {
         await latest.current.save(text);
+        if (typedOver.has(latest)) typedOver.set(latest, part("text").epoch);
       } catch (refusal) {
+        typedOver.delete(latest);
         if (typed === text) [sent, error] = [null, (refusal as Error).message];
         if (!shown) toast(`Not saved: ${text.slice(0, 80)}. ${(refusal as Error).message}`, "bad");
         return redraw();
@@ -85,6 +94,7 @@ function createDraft(
       return error;
     },
     change(text: string) {
+      if (!typedOver.has(latest)) typedOver.set(latest, part("text").epoch);
       typed = text;
       typing = true;
       clearTimeout(timer);
@@ -98,8 +108,10 @@ function createDraft(
     },
     attend() {
       shown = true;
-      const beforeShortcut = (event: KeyboardEvent) => {
-        if ((event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(event.key)) flush();
+      const onSaveKey = (event: KeyboardEvent) => {
+        if (!(event.ctrlKey || event.metaKey) || event.key !== "s") return;
+        event.preventDefault();
+        flush();
       };
       // The canvas keeps the focus from moving when it is pressed, so a blur alone would come too late.
       const beforePress = (event: Event) => document.activeElement?.contains(event.target as Node) || flush();
@@ -109,7 +121,7 @@ function createDraft(
       };
       const listening = new AbortController();
       const first = { capture: true, signal: listening.signal };
-      addEventListener("keydown", beforeShortcut, first);
+      addEventListener("keydown", onSaveKey, first);
       addEventListener("pointerdown", beforePress, first);
       addEventListener("beforeunload", beforeUnload, first);
       return () => {

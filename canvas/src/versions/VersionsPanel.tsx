@@ -27,6 +27,7 @@ export function VersionsPanel() {
   const file = usePart("file");
   const [versions, setVersions] = useState<Version[]>();
   const [chosen, choose] = useState<number>();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each save may add a version
   useEffect(() => void send<Version[]>("versions").then(setVersions), [file]);
   if (!versions) return null;
   const shown = versions.find(({ number }) => number === chosen) ?? versions.find(({ current }) => !current);

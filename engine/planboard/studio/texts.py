@@ -13,9 +13,12 @@ _CONTEXT_LINES = 3
 
 def _text(studio: Studio) -> Json:
     editor = studio.editor
-    if editor is None:
-        return {"text": planfile.write(studio.document), "epoch": 0, "readable": True}
-    return {"text": editor.text.replace("\r\n", "\n"), "epoch": editor.epoch, "readable": editor.readable}
+    return {
+        "text": editor.text.replace("\r\n", "\n") if editor else planfile.write(studio.document),
+        "epoch": editor.epoch if editor else 0,
+        "readable": editor is None or editor.readable,
+        "names": sorted(studio.structure.names.all),
+    }
 
 
 def _set_text(studio: Studio, text: str, epoch: int) -> None:
@@ -67,7 +70,7 @@ INTENTIONS: dict[str, Handler] = {
     "set_text": _set_text,
     "discard_draft": lambda studio: studio.editing.discard_draft(),
     "rewoo": lambda studio: rewoo.write(studio.document, studio.catalog),
-    "set_rewoo": lambda studio, text: [asdict(problem) for problem in studio.editing.set_rewoo(text)],
+    "set_rewoo": lambda studio, text, epoch: list(map(asdict, studio.editing.set_rewoo(text))),
     "versions": _versions,
     "compare_version": _compare_version,
     "restore": lambda studio, number: studio.editing.restore(number),

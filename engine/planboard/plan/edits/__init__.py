@@ -4,6 +4,7 @@ from .advice import Offer, references_for, what_breaks
 from .apply import OPERATIONS, apply_edit
 from .arguments import likely_outputs
 from .clipboard import copy_steps
+from .collisions import collide
 from .labels import label_of, parse_label
 from .rules import rules_of
 
@@ -11,6 +12,7 @@ __all__ = [
     "OPERATIONS",
     "Offer",
     "apply_edit",
+    "collide",
     "copy_steps",
     "label_of",
     "likely_outputs",

@@ -10,7 +10,7 @@ from ..signature import Catalog
 from ..structure import Structure
 from ..values import quote
 from .draft import Draft
-from .flow import drawn_graph
+from .flow import alternatives_to, drawn_graph
 from .naming import names_lost, onward_of
 
 
@@ -24,15 +24,17 @@ class Offer:
 
 
 def references_for(structure: Structure, step_id: str | None) -> list[Offer]:
-    """What the step, or with None the result, can refer to without making a cycle. The likeliest come first."""
+    """What the step, or with None the result, can refer to and ever get a value. The likeliest come first."""
     step = structure.steps.get(step_id or "")
     offers = []
     before: dict[str, int] = {}
-    after: set[str] = set()
+    out_of_reach: set[str] = set()
     if step:
         graph = drawn_graph(structure)
         before = dict(nx.single_source_shortest_path_length(graph.reverse(copy=False), step.id))
-        after = nx.descendants(graph, step.id) | {step.id}
+        out_of_reach = nx.descendants(graph, step.id) | {step.id}
+        if structure.routed_from[step.id] and not structure.joins_any(step):
+            out_of_reach |= alternatives_to(structure, step.id)
         if step.for_each:
             offers.append(Offer(ITEM, "item", f"each item of {step.for_each}"))
         if step.id in structure.handlers:
@@ -42,7 +44,7 @@ def references_for(structure: Structure, step_id: str | None) -> list[Offer]:
             offers.append(Offer(name, "input", "input" if default is None else f"input, {quote(default, 40)}"))
     for name in sorted(structure.variables):
         offers.append(Offer(name, "variable", f"variable, saved by {', '.join(structure.writers[name])}"))
-    readable = [each for each in structure.steps.values() if each.id not in after]
+    readable = [each for each in structure.steps.values() if each.id not in out_of_reach]
     for each in sorted(readable, key=lambda each: before.get(each.id, len(before))):
         detail = each.name or each.description[:80] or each.tool
         offers.append(Offer(each.id, "step", detail))

@@ -62,7 +62,8 @@ def reconnect(
     rules = []
     if edge.kind in ("route", "repeat"):
         rules, own = routing.find_rule(draft, edge.source, edge.rule, edge.target)
-    if port is None or (port == "route" and isinstance(own, int)):
+    becomes_rule = port == "route" or (port == "output" and leads_back(draft.structure, source, target))
+    if port is None or (becomes_rule and isinstance(own, int)):
         port = "route" if isinstance(own, int) and source != edge.source else own
     if (source, port, target) == (edge.source, own, edge.target):
         return

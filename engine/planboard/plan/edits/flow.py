@@ -1,6 +1,5 @@
 """What an edit needs to know of the graph: which way an edge points, and which steps are alternatives."""
 
-from itertools import combinations
 from typing import TypeAlias
 
 import networkx as nx
@@ -26,18 +25,19 @@ def leads_back(structure: Structure, source: str, target: str) -> bool:
     )
 
 
-def are_alternatives(structure: Structure, step_ids: list[str]) -> bool:
-    """Whether two of the steps lie on different sides of one choice."""
-    if len(step_ids) < 2 or not nx.is_directed_acyclic_graph(structure.graph):
-        return False
+def alternatives_to(structure: Structure, step_id: str) -> set[str]:
+    """The steps that lie on the other side of some choice from this one."""
+    if not nx.is_directed_acyclic_graph(structure.graph):
+        return set()
     choices: dict[str, _Choices] = {}
-    for step_id in nx.topological_sort(structure.graph):
-        choices[step_id] = _choices_before(structure, step_id, choices)
-    return any(
-        not choices[one][chooser] & choices[other][chooser]
-        for one, other in combinations(step_ids, 2)
-        for chooser in choices[one].keys() & choices[other].keys()
-    )
+    for each in nx.topological_sort(structure.graph):
+        choices[each] = _choices_before(structure, each, choices)
+    own = choices[step_id]
+    return {
+        other
+        for other, theirs in choices.items()
+        if any(not own[chooser] & theirs[chooser] for chooser in own.keys() & theirs.keys())
+    }
 
 
 def _choices_before(structure: Structure, step_id: str, known: dict[str, _Choices]) -> _Choices:

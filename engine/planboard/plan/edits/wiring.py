@@ -5,7 +5,7 @@ from ..read import STEP_KEYS
 from ..structure import Structure
 from .arguments import with_argument, with_reference
 from .draft import Draft, listed, put, spelled
-from .flow import are_alternatives
+from .flow import alternatives_to
 from .rewriting import Rewrite, in_arguments, in_conditions, in_value
 
 
@@ -22,7 +22,7 @@ def add_need(draft: Draft, source: str, target: str) -> None:
             add_dependency(draft, source, target)
         return
     # Only one side of a choice ever arrives, so the two references need no space between them.
-    joins = is_step and any(are_alternatives(structure, [source, need]) for need in structure.needs[target])
+    joins = is_step and not alternatives_to(structure, source).isdisjoint(structure.needs[target])
     wired = with_reference(step, draft.tool_of(step), source, gap="" if joins else " ")
     if wired is not None:
         draft.replace_step(target, wired)

@@ -1,0 +1,48 @@
+import { ArrowRight, Trash2 } from "lucide-react";
+import { disconnect } from "../editing/actions";
+import type { PlanEdge } from "../model/plan";
+import { reveal, usePart } from "../studio/store";
+import { Button, IconButton } from "../ui/controls";
+import { Labelled, LineInput } from "./fields";
+import { change } from "./model";
+
+const KINDS: Record<PlanEdge["kind"], [title: string, meaning: (source: string, target: string) => string]> = {
+  route: ["Route", (source, target) => `${target} runs when ${source} takes this route.`],
+  repeat: ["Repeat", (source, target) => `${source} goes back to ${target} for another lap.`],
+  error: ["On error", (source, target) => `${target} runs if ${source} fails, and reads the message as #error.`],
+  data: ["Data", (source, target) => `${target} reads ${source}. Deleting the edge removes the reference.`],
+  depends: ["Order", (source, target) => `${target} waits for ${source} without reading it.`],
+};
+
+export function EdgeForm({ edge }: { edge: PlanEdge }) {
+  const { cards } = usePart("graph");
+  const [title, meaning] = KINDS[edge.kind];
+  const port = cards.find(({ id }) => id === edge.source)?.ports.find(({ id }) => id === edge.rule);
+  const end = (id: string) => (
+    <Button small disabled={!cards.some((card) => card.id === id)} onClick={() => reveal(id)}>
+      #{id}
+    </Button>
+  );
+  return (
+    <div className="pb-stack pb-pad">
+      <div className="pb-row">
+        <strong>{title}</strong>
+        {end(edge.source)}
+        <ArrowRight aria-label="to" />
+        {end(edge.target)}
+        <span className="pb-grow" />
+        <IconButton icon={Trash2} label="Delete edge" onClick={() => disconnect(edge)} />
+      </div>
+      <p className="pb-hint">{meaning(edge.source, edge.target)}</p>
+      {port && (
+        <Labelled label="Taken when the output is" hint="Such as billing, > 10, contains refund, or otherwise.">
+          <LineInput
+            label="Taken when the output is"
+            value={port.text}
+            save={(label) => change({ op: "relabel", edge, label })}
+          />
+        </Labelled>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+"""Whether two people's changes to one plan touch the same thing."""
+
+import json
+
+from ..model import Document
+from ..problems import KeyPath
+from ..values import Json
+from .draft import id_of, listed
+
+
+def collide(base: Document, mine: Document, theirs: Document) -> bool:
+    """Whether both changed one key, input or argument of `base`, and differently. Positions and new steps never do."""
+    known = set(map(id_of, listed(base.get("steps"))))
+    was, ours, others = (_settings(document, known) for document in (base, mine, theirs))
+    return any(len({was.get(path), ours.get(path), others.get(path)}) == 3 for path in {*was, *ours, *others})
+
+
+def _settings(document: Document, step_ids: set[str | None]) -> dict[KeyPath, str]:
+    found = {}
+    for key, value in document.items():
+        if key not in ("steps", "layout"):
+            found |= _spread((key,), value)
+    for step in listed(document.get("steps")):
+        if (step_id := id_of(step)) and step_id in step_ids:
+            for key, value in step.items():
+                found |= _spread(("steps", step_id, key), value)
+    return found
+
+
+def _spread(path: KeyPath, value: Json) -> dict[KeyPath, str]:
+    if path[-1] in ("inputs", "args") and isinstance(value, dict):
+        return {(*path, name): json.dumps(each) for name, each in value.items()}
+    return {path: json.dumps(value)}
