@@ -1,0 +1,18 @@
+"""Texts that several tests use."""
+
+LETTER_CASE_RESULTS = {"LangGraph": "langgraph", "LANGgRAPH": "LANGRAPH", "AAaa": "aa", "AA11": "AA"}
+LETTER_CASE_AS_ROUTED_JSON = """{
+  "plan_id": "letters",
+  "context": {"original": "LANGgRAPH"},
+  "steps": [
+    {"id": "T1", "tool": "detect_upper", "args": ["original"], "save_as": "meta", "route": {"*": "T1D"}},
+    {"id": "T1D", "tool": "majority_check", "args": ["meta", "original"], "route": {"进入第二步": "T2", "*": "END"}},
+    {"id": "T2", "tool": "compare_and_pick", "args": ["meta"], "route": {"*": "END"}}
+  ]
+}
+"""
+
+
+def markup_for(url):
+    """Text that would run a script, or fetch from the app at `url`, if a page took it for HTML or Markdown."""
+    return f'![x]({url}/fetched.png)</script><img src="{url}/fetched.png" onerror="top.ran=1"> **bold**'
