@@ -6,19 +6,15 @@ import streamlit as st
 
 from pages.parts import frame, guard
 
-PAGES = [
-    ("pages/plans.py", "Plans", ":material/home:"),
-    ("pages/studio.py", "Studio", ":material/account_tree:"),
-    ("pages/runs.py", "Runs", ":material/history:"),
-    ("pages/cases.py", "Cases", ":material/checklist:"),
-    ("pages/tools.py", "Tools", ":material/handyman:"),
-    ("pages/settings.py", "Settings", ":material/settings:"),
-]
+PAGES = ["plans", "studio", "runs", "cases", "tools", "settings"]
 
 
 def main() -> None:
+    # No icons: Streamlit would fetch a page's icon from Google, to show it in the browser's tab.
     pages = [
-        st.Page(file, title=title, icon=icon) for file, title, icon in PAGES if (Path(__file__).parent / file).exists()
+        st.Page(f"pages/{name}.py", title=name.title())
+        for name in PAGES
+        if (Path(__file__).parent / f"pages/{name}.py").exists()
     ]
     frame.show(st.navigation(pages, position="top"))
 

@@ -2,4 +2,59 @@
 
 import streamlit as st
 
-st.title("Plans")
+from pages.parts import cards, composer, engine, frame
+from planboard.store.plans import PlanStore
+
+SEARCH_FROM = 5
+
+
+def new_plan_button(store: PlanStore) -> None:
+    if st.button("New empty plan", icon=":material/add:"):
+        frame.open_studio(plan=store.create("Untitled").name)
+
+
+def own_plans(store: PlanStore, names: list[str]) -> None:
+    deleted = store.deleted()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Your plans", anchor=False)
+        search = ""
+        if len(names) >= SEARCH_FROM:
+            search = st.text_input(
+                "Find a plan",
+                placeholder="Find a plan",
+                type="search",
+                live=True,
+                label_visibility="collapsed",
+                width=220,
+            )
+        if deleted:
+            cards.deleted_menu(store, deleted)
+        new_plan_button(store)
+    if (last := st.session_state.get("just_deleted")) and any(each.id == last.id for each in deleted):
+        cards.undo_notice(store, last)
+    if renaming := st.session_state.pop("renaming", None):
+        cards.rename_dialog(store, renaming)
+    found = [name for name in names if search.strip().casefold() in name.casefold()]
+    if found:
+        cards.own_cards(store, sorted(found, key=lambda name: -store.path(name).stat().st_mtime))
+    else:
+        st.caption("No plan has that in its name." if names else "No plans yet.")
+
+
+store = PlanStore(engine.workspace())
+names = store.names()
+newcomer = not names and not store.deleted()
+
+with st.container(key="hero", horizontal_alignment="center", gap=None):
+    st.title("See your agent think, one step at a time", anchor=False, text_alignment="center")
+    st.caption("Build a plan as a graph, watch it run, and find out why it took that route.", text_alignment="center")
+    composer.show()
+
+with st.container():
+    if not newcomer:
+        own_plans(store, names)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.subheader("Start from an example", anchor=False)
+    if newcomer:
+        new_plan_button(store)
+cards.example_cards()

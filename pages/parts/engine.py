@@ -3,7 +3,6 @@
 from functools import cache
 
 from planboard.run.runner import Runner
-
 from planboard.store.workspace import Workspace
 
 

@@ -1,7 +1,9 @@
 """What surrounds every page."""
 
+from collections.abc import Callable
+from math import ceil
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 import streamlit as st
 
@@ -9,6 +11,7 @@ from planboard.plan.errors import PlanboardError
 
 from . import plain
 
+T = TypeVar("T")
 _HERE = Path(__file__).parent
 
 
@@ -29,3 +32,25 @@ def fill_window() -> None:
 
 def open_studio(**query: str) -> NoReturn:
     st.switch_page("pages/studio.py", query_params=query)
+
+
+def open_runs(*run_ids: str) -> NoReturn:
+    """The list of runs, one run, or two side by side."""
+    st.switch_page("pages/runs.py", query_params=dict(zip(("run", "with"), run_ids, strict=False)))
+
+
+@st.fragment(run_every=1.5)
+def redraw_when(changed: Callable[[], bool]) -> None:
+    """Keep a page up to date with runs, which go on in other threads and processes."""
+    try:
+        stale = changed()
+    except PlanboardError:
+        stale = True  # the page will say what is wrong
+    if stale:
+        st.rerun()
+
+
+def paged(items: list[T], size: int, key: str) -> list[T]:
+    """The chosen page of them. A pager is drawn here if there is more than one."""
+    page = st.pagination(ceil(len(items) / size), key=key) if len(items) > size else 1
+    return items[(page - 1) * size : page * size]

@@ -12,12 +12,14 @@ import streamlit as st
 from planboard.plan.errors import PlanboardError
 from planboard.plan.values import Json, as_text
 
-Style: TypeAlias = Literal["title", "heading", "caption", "summary", "error", "warning", "success", "info"]
+Style: TypeAlias = Literal[
+    "title", "heading", "caption", "summary", "label", "result", "error", "warning", "success", "info"
+]
 _ROLES = {"title": 'role="heading" aria-level="2"', "heading": 'role="heading" aria-level="3"', "error": 'role="alert"'}
 
 
 def text(body: str, style: Style) -> None:
-    st.html(f'<div class="pb-text pb-{style}" {_ROLES.get(style, "")}>{html.escape(body)}</div>')
+    st.html(f'<div class="page-text page-{style}" {_ROLES.get(style, "")}>{html.escape(body)}</div>')
 
 
 def error(body: str) -> None:

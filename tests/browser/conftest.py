@@ -41,16 +41,17 @@ def new_page(browser):
     """Opens pages with Playwright's context options. A traceback or a request beyond loopback fails the test."""
     contexts, tracebacks, outside = [], set(), []
 
-    def note(request):
-        url = urlsplit(request.url)
+    def note(address):
+        url = urlsplit(address)
         if url.scheme in ("http", "https") and url.hostname not in ("127.0.0.1", "localhost"):
-            outside.append(request.url)
+            outside.append(address)
 
     def open_page(**options):
         context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **options})
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
-        context.on("request", note)
+        context.on("request", lambda request: note(request.url))
+        context.on("console", lambda message: note(message.location["url"]))  # a tab's icon shows only here
         context.expose_function("reportTraceback", lambda text: tracebacks.add(text))
         context.add_init_script(WATCH_FOR_TRACEBACKS)
         return context.new_page()

@@ -40,16 +40,15 @@ def rows(run: Run) -> list[Row]:
 def _row(record: StepRecord, step: dict[str, Json]) -> Row:
     args, usage = record["args"], record["usage"]
     sole = next(iter(args.values())) if isinstance(args, dict) and len(args) == 1 else args
-    has_output = record["status"] == "done" or record["output"] is not None
     return Row(
         step=record["id"],
         lap=record["lap"],
         name=as_text(step.get("name") or ""),
         tool=record["tool"] or step["tool"],
         status=record["status"],
-        marks=", ".join(record["marks"]),
+        marks=" ".join(record["marks"]),
         input=as_text(sole) if args else "",
-        output=as_text(record["output"]) if has_output else "",
+        output=as_text(record["output"]) if has_output(record) else "",
         error=record["error"] or "",
         route=", ".join(record["to"]),
         seconds=seconds_between(record["started"], record["ended"]),
@@ -57,6 +56,10 @@ def _row(record: StepRecord, step: dict[str, Json]) -> Row:
         cost=usage["cost"] if usage else None,
         why=record["why"],
     )
+
+
+def has_output(record: StepRecord) -> bool:
+    return record["status"] == "done" or (record["status"] == "paused" and record["produced"])
 
 
 def seconds_between(started: float | None, ended: float | None) -> float | None:

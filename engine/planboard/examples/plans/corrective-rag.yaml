@@ -1,7 +1,6 @@
 name: Corrective RAG
 description: >-
-  Looks in a kettle's manual and grades what it finds. On a bad grade it rewrites the query and looks again, then
-  turns to the web. Needs a model, and a Tavily key for the web.
+  Grades what it finds in a manual, tries a better query, then turns to the web. Needs a model and a Tavily key.
 inputs:
   question: How do I get rid of the white crust inside my kettle?
 steps:

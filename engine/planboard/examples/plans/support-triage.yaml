@@ -5,15 +5,15 @@ inputs:
 steps:
   - id: E1
     name: Read the ticket
-    description: The first rule that holds decides, so an emergency wins over all else.
+    description: The first rule that holds decides, so an urgent ticket wins over all else.
     tool: text
     args: "#ticket"
     route:
-      - when: {matches: '(?i)\b(urgent|outage|emergency)\b|紧急'}
+      - when: {contains: urgent}
         to: E2
-      - when: {matches: '(?i)refund|charge|invoice|退款'}
+      - when: {contains: refund}
         to: E3
-      - when: {matches: '(?i)error|crash|password|报错'}
+      - when: {contains: error}
         to: E4
       - to: E5
   - id: E2

@@ -1,22 +1,19 @@
 name: Word problem
 description: >-
-  Three shelves hold 157 books. The middle one has 10 fewer than twice the top one, and the bottom one 8 fewer than
-  the middle one. How many are on the bottom shelf?
-inputs:
-  books: 157
+  How many of 157 books are on the third shelf? The second has 10 fewer than twice the first, the third 8 fewer still.
 steps:
   - id: E1
-    name: Top shelf
-    description: Call the top shelf x, and solve for the total.
+    name: First shelf
+    description: Call the first shelf x, and solve for the total.
     tool: calculator
-    args: "Solve x + (2x - 10) + ((2x - 10) - 8) = #books"
+    args: "Solve x + (2x - 10) + ((2x - 10) - 8) = 157"
   - id: E2
-    name: Middle shelf
-    description: Double the top shelf and take away 10.
+    name: Second shelf
+    description: Double the first shelf and take away 10.
     tool: calculator
     args: "2 * #E1 - 10"
   - id: E3
-    name: Bottom shelf
-    description: Take 8 from the middle shelf.
+    name: Third shelf
+    description: Take 8 from the second shelf.
     tool: calculator
     args: "#E2 - 8"

@@ -1,0 +1,126 @@
+"""The cards of the Plans page: the examples, and the workspace's own plans."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from planboard import examples
+from planboard.formats import planfile
+from planboard.plan.errors import PlanboardError
+from planboard.plan.read import read_plan
+from planboard.plan.structure import Structure
+from planboard.store.plans import Deleted, PlanStore, Stored
+
+from . import engine, frame, plain, sketch, words
+
+_PER_PAGE = 8
+
+
+def _structure(text: str) -> Structure:
+    plan, _ = read_plan(planfile.read(text).document)
+    return Structure(plan, engine.runner().toolbox.catalog())
+
+
+def _face(key: str, title: str, summary: str, structure: Structure | None) -> bool:
+    """The top of a card. The style sheet stretches its button over the whole card."""
+    st.html(sketch.thumbnail(structure))
+    opened = st.button(plain.label(title), key=f"open-{key}", type="tertiary", wrap=False)
+    plain.text(summary, "summary")
+    return opened
+
+
+def example_cards() -> None:
+    with st.grid(4, min_column_width=230):
+        for example in examples.EXAMPLES.values():
+            structure = _structure(example.text)
+            with st.container(key=f"card-example-{example.name}", border=True, height="stretch", gap="xsmall"):
+                opened = _face(f"example-{example.name}", structure.plan.name, structure.plan.description, structure)
+                with st.container(horizontal=True, gap="xsmall", key=f"foot-{example.name}"):
+                    st.badge(example.shows, color="gray")
+                    if engine.runner().toolbox.missing_setup(structure.plan):
+                        st.badge("Needs set-up", icon=":material/key:", color="orange")
+                    else:
+                        st.badge("Ready to run", icon=":material/check:", color="green")
+            if opened:
+                frame.open_studio(plan=examples.install(engine.workspace(), example.name))
+
+
+def own_cards(store: PlanStore, names: list[str]) -> None:
+    """A page of them. Only the plans on that page are read."""
+    grid = st.grid(4, min_column_width=230)
+    for name in frame.paged(names, _PER_PAGE, "plans-page"):
+        key = name.encode(errors="replace").hex()  # keys become class names
+        with grid.container(key=f"card-{key}", border=True, height="stretch", gap="xsmall"):
+            _own_card(store, name, key)
+
+
+def _own_card(store: PlanStore, name: str, key: str) -> None:
+    stored = structure = None
+    try:
+        stored = store.read(name)
+        structure = _structure(stored.text)
+        summary = structure.plan.description or structure.plan.name
+    except PlanboardError as error:
+        summary = str(error)
+    if _face(key, name, summary, structure):
+        frame.open_studio(plan=name)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"foot-{key}"):
+        about = (
+            stored and structure and f"{words.count(len(structure.steps), 'step')} · {words.moment(stored.modified)}"
+        )
+        st.caption(about or "Cannot be read")
+        with st.popover("More", type="tertiary", size="small", key=f"menu-{key}-{st.session_state.get('changes')}"):
+            _menu(store, name, key, stored)
+
+
+def _menu(store: PlanStore, name: str, key: str, stored: Stored | None) -> None:
+    with st.container(gap=None):
+        if st.button("Rename", key=f"rename-{key}", icon=":material/edit:", type="tertiary"):
+            _change(lambda: st.session_state.update(renaming=name))
+        if st.button("Duplicate", key=f"duplicate-{key}", icon=":material/content_copy:", type="tertiary"):
+            _change(lambda: store.duplicate(name))
+        if stored:
+            st.download_button(
+                "Download",
+                stored.text,
+                file_name=store.path(name).name,
+                key=f"download-{key}",
+                icon=":material/download:",
+                type="tertiary",
+                on_click="ignore",
+            )
+        if st.button("Delete", key=f"delete-{key}", icon=":material/delete:", type="tertiary"):
+            _change(lambda: st.session_state.update(just_deleted=store.delete(name)))
+
+
+def _change(action: Callable[[], object]) -> None:
+    """Draw the page again after the action, with its menus closed: their keys hold the count of changes."""
+    with plain.errors():
+        action()
+        st.session_state["changes"] = st.session_state.get("changes", 0) + 1
+        st.rerun()
+
+
+@st.dialog("Rename the plan")
+def rename_dialog(store: PlanStore, name: str) -> None:
+    with st.form("rename", border=False):
+        wanted = st.text_input("New name", name)
+        if st.form_submit_button("Rename", type="primary"):
+            _change(lambda: store.rename(name, wanted))
+
+
+def undo_notice(store: PlanStore, deleted: Deleted) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        plain.text(f'"{deleted.name}" was deleted.', "info")
+        if st.button("Undo", icon=":material/undo:"):
+            _change(lambda: store.bring_back(deleted.id))
+
+
+def deleted_menu(store: PlanStore, deleted: list[Deleted]) -> None:
+    with st.popover("Deleted", icon=":material/delete:", key=f"bin-{st.session_state.get('changes')}"):
+        for each in deleted:
+            with st.container(horizontal=True, vertical_alignment="center", width=420):
+                plain.text(f"{each.name} · {words.moment(each.time)}", "caption")
+                if st.button("Bring back", key=f"back-{each.id}", size="small"):
+                    _change(partial(store.bring_back, each.id))

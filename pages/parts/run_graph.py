@@ -1,0 +1,125 @@
+"""A run's graph, in streamlit-agraph."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import streamlit as st
+
+from planboard.plan.conditions import describe, expand
+from planboard.plan.model import Rule
+from planboard.plan.structure import Structure
+from planboard.plan.values import Json, as_text
+from planboard.run.records import Run, StepRecord
+
+from . import sketch
+from .markup import STATUS_SIGNS, clip
+
+HEIGHT = 380
+_ACROSS, _FOR_A_LABEL, _DOWN = 195, 80, 100
+_ACCENT = "#6e6ade"
+_TONES = {"done": "#30a46c", "failed": "#e5484d", "running": _ACCENT, "waiting": "#e2a336", "paused": "#e2a336"}
+
+
+@dataclass(frozen=True)
+class _Palette:
+    page: str
+    card: str
+    text: str
+    muted: str
+    faint: str
+
+
+_LIGHT = _Palette(page="#ffffff", card="#ffffff", text="#1c2024", muted="#80838d", faint="#cdced6")
+_DARK = _Palette(page="#111113", card="#1c1d21", text="#edeef0", muted="#8b8f98", faint="#43484e")
+
+
+def show(run: Run, structure: Structure) -> str | None:
+    """The step that was last clicked."""
+    from streamlit_agraph import Config, Edge, Node, agraph  # slow: it imports rdflib
+
+    palette = _DARK if st.context.theme.type == "dark" else _LIGHT
+    latest, places = run.latest, sketch.places(structure)
+    links = list(_edges(run, structure, palette))
+    labelled = {places[source][0] for source, _, look in links if look["label"]}
+    nodes = []
+    for step_id, (column, row) in places.items():
+        x = column * _ACROSS + _FOR_A_LABEL * sum(each < column for each in labelled)
+        node = Node(step_id, x=x, y=row * _DOWN, **_card(latest[step_id], structure, palette))
+        node.title = None  # the component would run a title as HTML, and open it as a URL on a double click
+        nodes.append(node)
+    edges = []
+    for source, target, look in links:
+        (from_column, from_row), (to_column, to_row) = places[source], places[target]
+        behind_others = to_column - from_column != 1 and from_row == to_row
+        if behind_others:
+            smooth = {"type": "curvedCCW", "roundness": 0.35}
+        else:
+            smooth = {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.6}
+        edges.append(Edge(source, target, smooth={"enabled": True, **smooth}, **look))
+    # A graph that can be zoomed takes the wheel from the page, so only a large one can.
+    large = any(column > 5 or row > 2 for column, row in places.values())
+    config = Config(height=HEIGHT, physics=False, interaction={"hover": True, "zoomView": large, "zoomSpeed": 0.5})
+    config.width = "100%"
+    del config.groups  # vis-network takes None for a mistake
+    clicked = agraph(nodes, edges, config)
+    return clicked if clicked in latest else None
+
+
+def _card(record: StepRecord, structure: Structure, palette: _Palette) -> dict[str, Json]:
+    step, status = structure.steps[record["id"]], record["status"]
+    state = [f"{STATUS_SIGNS[status]} {status}", *[f"lap {record['lap']}"] * (record["lap"] > 1), *record["marks"]]
+    tone = _TONES.get(status)
+    chosen = {"background": palette.card, "border": _ACCENT}
+    return {
+        "label": f"{clip(f'#{step.id}  {step.name or step.tool}', 26)}\n{' · '.join(state)}",
+        "shape": "box",
+        "margin": 11,
+        "widthConstraint": {"minimum": 110, "maximum": 140},
+        "borderWidth": 1.5,
+        "borderWidthSelected": 3,
+        "labelHighlightBold": False,
+        "shapeProperties": {"borderRadius": 9, "borderDashes": False if tone else [4, 3]},
+        "color": {"background": palette.card, "border": tone or palette.muted, "highlight": chosen, "hover": chosen},
+        "font": {"color": palette.text if tone else palette.muted, "size": 16},
+    }
+
+
+def _edges(run: Run, structure: Structure, palette: _Palette) -> Iterator[tuple[str, str, dict[str, Json]]]:
+    """One edge for each two steps: their routes, or else the evidence that one needs from the other."""
+    records = run.records.values()
+    taken = {(record["id"], target) for record in records for target in record["to"]}
+    read = {(source, record["id"]) for record in records for source, _ in record["sources"].values()}
+    routes: dict[tuple[str, str], list[str]] = {}
+    for step in structure.plan.steps:
+        ways = [(rule.targets, _rule_label(rule, len(step.rules))) for rule in step.rules]
+        for targets, label in [*ways, (step.on_error, "on error")]:
+            for target in filter(structure.steps.__contains__, targets):
+                routes.setdefault((step.id, target), []).append(label)
+
+    def look(colour: str, width: float, label: str, dashes: bool) -> dict[str, Json]:
+        font = {"color": palette.text if colour == _ACCENT else palette.muted, "size": 14, "align": "horizontal"}
+        return {
+            "color": {"color": colour, "highlight": colour, "hover": colour},
+            "width": width,
+            "dashes": dashes,
+            "chosen": False,
+            "label": clip(label, 14),
+            "font": {**font, "strokeWidth": 0, "background": palette.page},
+            "arrows": {"to": {"enabled": True, "scaleFactor": 0.5}},
+        }
+
+    for pair, labels in routes.items():
+        label = ", ".join(filter(None, labels))
+        yield *pair, look(_ACCENT, 2.5, label, False) if pair in taken else look(palette.faint, 1.2, label, False)
+    for pair in sorted({*structure.graph.edges, *read} - routes.keys()):
+        if pair[0] != pair[1]:
+            yield *pair, look(palette.muted if pair in read else palette.faint, 1.2, "", True)
+
+
+def _rule_label(rule: Rule, rules: int) -> str:
+    if rule.when is None:
+        return "again" if rule.repeat else "otherwise" if rules > 1 else ""
+    tests = expand(rule.when)
+    if len(tests) == 1 and (key := next(iter(tests))) in ("equals", "matches", "contains"):
+        return as_text(tests[key])
+    return describe(rule.when).removeprefix("is ")
