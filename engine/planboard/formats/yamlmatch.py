@@ -1,13 +1,12 @@
 """Which entry of an old list or mapping each entry of the new one continues."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..plan.values import Json
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     name: str | int
     """Its key or index in the new value."""
     value: Json
@@ -17,7 +16,7 @@ class Match:
 
 def identical(left: Json, right: Json) -> bool:
     """Unlike `==`, this tells 1 from true, and one order of keys from another."""
-    return repr(left) == repr(right)
+    return bool(left == right) and repr(left) == repr(right)
 
 
 def match_items(old: list[Json], new: list[Json]) -> list[Match]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from typing import Protocol
 
 from ..plan.problems import KeyPath
@@ -79,10 +78,10 @@ class _Patcher:
         spacer = [""] * (len(entries) > 1 and all("" in entry.apart for entry in entries[1:]))
         kept, lines = {match.old for match in matches}, list[str]()
         left_over: list[str] = []
+        apart = {}
         for place, entry in enumerate(entries):
             if place in kept:
-                apart = entry.apart if place else spacer
-                entries[place], left_over = replace(entry, apart=left_over + apart), []
+                apart[place], left_over = left_over + (entry.apart if place else spacer), []
             else:
                 left_over += _outliving_lines(entry)
         neighbour = entries[0].node
@@ -93,7 +92,7 @@ class _Patcher:
             else:
                 entry = entries[match.old]
                 neighbour = entry.node
-                lines += [*entry.apart, *entry.about, " " * column + self._block_entry(entry, match, column, here)]
+                lines += [*apart[match.old], *entry.about, " " * column + self._block_entry(entry, match, column, here)]
         return start, entries[-1].end, "\n".join(lines + left_over).lstrip()
 
     def _new_entry(self, match: Match, column: int, path: KeyPath, neighbour: Node) -> str:
@@ -158,7 +157,7 @@ class _Patcher:
         """A key as it is now spelled, without its colon, and where the old one ended."""
         key = node.key or node
         written = self._text[key.start : key.end]
-        if name not in (key.value, written, json.dumps(key.value)):
+        if name not in (key.value, written) and name != json.dumps(key.value):
             written = yamlspell.scalar(name, in_flow=in_flow, style='"' if self._is_json else key.style)
         return written, key.end
 

@@ -1,7 +1,7 @@
 """The text between a tree's nodes: its comments, blank lines and indentation. Lines end in a line feed alone."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .yamltree import Node
 
@@ -10,8 +10,7 @@ _BEFORE_DASH = re.compile(r"(?:\s++|#[^\n]*+|[&!]\S*+)*+")
 _COMMENT_LINE = re.compile(r"\n( *+)#[^\n]*+")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """A key or list item of a block. `text[start:end]` runs from its key or dash to the end of its last line."""
 
     node: Node

@@ -6,7 +6,7 @@ libyaml finds the structure, since it is fast enough to run on every edit. What 
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -25,6 +25,8 @@ _WORDS: dict[str, Json] = {
 _WHOLE = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,999})|0o[0-7]{1,999}|0x[0-9a-fA-F]{1,999}")
 _FRACTION = re.compile(r"[-+]?(?:\.[0-9]+|(?:0|[1-9][0-9]*)\.[0-9]*|(?:0|[1-9][0-9]*)(?=[eE]))(?:[eE][-+]?[0-9]+)?")
 _STANDARD = "tag:yaml.org,2002:"
+_TEXT_TAGS = ("!", _STANDARD + "str")
+_CLOSINGS: Any = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _TAGGED = {"null": type(None), "bool": bool, "int": int, "float": float, "str": str, "seq": list, "map": dict}
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufdd0-\ufdd3\ufffe\uffff]")
 
@@ -46,7 +48,7 @@ class Node:
     line: int
     style: str
     """A scalar's opening `"`, `'`, `|` or `>`, or nothing; `*` for an alias; `flow` or `block` for a collection."""
-    children: dict[Any, "Node"] = field(default_factory=dict)
+    children: dict[Any, "Node"]
     """By key or index. What an alias or a `<<` key brings in has no node."""
     key: "Node | None" = None
 
@@ -60,6 +62,9 @@ class Node:
         yield path, self
         for part, child in self.children.items():
             yield from child.walk((*path, part))
+
+
+_NO_CHILDREN: dict[Any, Node] = {}
 
 
 def load(text: str) -> Json:
@@ -111,48 +116,52 @@ class _Composer:
                 if root and node.value is not None:
                     raise YamlError("A second document starts here. Remove the ---, or use two files.", node.line)
                 root = root or (None if node.value is None else node)
-        return root or Node(None, len(self._text), len(self._text), 1, "")
+        return root or Node(None, len(self._text), len(self._text), 1, "", {})
 
     def _node(self, event: Any, depth: int) -> Node:
-        mark = event.start_mark
-        node = Node(None, mark.index + self._offset, event.end_mark.index + self._offset, mark.line + 1, "")
-        kind = type(event)
+        mark, kind = event.start_mark, type(event)
+        node = Node(
+            None, mark.index + self._offset, event.end_mark.index + self._offset, mark.line + 1, "", _NO_CHILDREN
+        )
         if kind is yaml.AliasEvent:
             return self._alias(node, event.anchor, depth)
-        values, characters, deepest = self._values, self._characters, self._deepest
-        self._deepest = depth
+        if event.anchor:
+            values, characters, deepest = self._values, self._characters, self._deepest
+            self._deepest = depth
+        self._values += 1
         if kind is yaml.ScalarEvent:
-            self._count(node, 1, len(event.value))
-            node.style = event.style or ""
-            node.value = event.value
+            value, node.style = event.value, event.style or ""
+            self._characters += len(value)
             if self._shown and self._shown[node.start : node.end] != self._text[node.start : node.end]:
-                node.value = self._unhide(event.value, node)
-            if event.tag not in ("!", _STANDARD + "str") and (event.tag or not node.style):
-                node.value = resolve(node.value)
+                value = self._unhide(value, node)
+            is_text = event.tag in _TEXT_TAGS if event.tag else node.style
+            node.value = value if is_text else resolve(value)
         else:
-            self._count(node, 1, 0)
             self._collection(node, event, depth)
-        if event.tag not in (None, "!"):
+        if event.tag and event.tag != "!":
             _check_tag(node, event.tag)
         if event.anchor:
             sizes = (self._values - values, self._characters - characters, self._deepest - depth)
             self._anchors[event.anchor] = (node.value, *sizes)
-        self._deepest = max(self._deepest, deepest)
+            self._deepest = max(self._deepest, deepest)
         return node
 
     def _collection(self, node: Node, opening: Any, depth: int) -> None:
-        children = node.children
+        self._reach(node, depth + 1)
+        children = node.children = {}
         is_mapping = type(opening) is yaml.MappingStartEvent
-        closing = yaml.MappingEndEvent if is_mapping else yaml.SequenceEndEvent
-        while (event := self._next()).__class__ != closing:
+        while not isinstance(event := self._next(), _CLOSINGS):
             child = self._node(event, depth + 1)
-            name: str | int = len(children)
+            name = child.value if is_mapping else len(children)
             if is_mapping:
-                key, name = child, self._key(child, children)
-                child = self._node(self._next(), depth + 1)
+                key, child = child, self._node(self._next(), depth + 1)
                 child.key = key
+                if type(name) is not str or name in children:
+                    name = self._key(key, children)
             children[name] = child
             node.end = child.end
+            if self._values > limits.VALUES:
+                self._reach(child, depth)
         node.style = "flow" if opening.flow_style else "block"
         if opening.flow_style and event.end_mark.index > event.start_mark.index:
             node.end = event.end_mark.index + self._offset
@@ -174,13 +183,14 @@ class _Composer:
             raise YamlError(f"*{anchor[:60]} names no anchor above it. If it is text, put it in quotes.", node.line)
         node.style = "*"
         node.value, values, characters, height = self._anchors[anchor]
-        self._deepest = max(self._deepest, depth + height)
-        self._count(node, values, characters)
-        return node
-
-    def _count(self, node: Node, values: int, characters: int) -> None:
         self._values += values
         self._characters += characters
+        self._reach(node, depth + height)
+        return node
+
+    def _reach(self, node: Node, depth: int) -> None:
+        """Notes how deep the value goes, and stops at any limit."""
+        self._deepest = max(self._deepest, depth)
         if self._deepest > limits.NESTING:
             raise YamlError(TOO_DEEP, node.line, "limit")
         if self._values > limits.VALUES or self._characters > limits.FILE_BYTES:
