@@ -1,5 +1,6 @@
 /** The bundle's entry. `pages/parts/component.py` calls `mount` with each update. */
 
+import "./ui/base.css";
 import { createRoot, type Root } from "react-dom/client";
 import { Viewer, type ViewerProps } from "./graph/Viewer";
 import { share } from "./model/share";
@@ -33,7 +34,7 @@ export function mount({ data, parentElement, setStateValue }: Component) {
     roots.set(key, mounted);
   }
   const isAttached = mounted.element.parentElement === parentElement;
-  if (!isAttached) parentElement.append(mounted.element);
+  if (!isAttached) parentElement.replaceChildren(mounted.element);
   if ("graph" in given) {
     const { key, ...props } = given.graph;
     mounted.props = share(mounted.props, props);

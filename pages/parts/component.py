@@ -15,7 +15,7 @@ export default (component) => {
   bundle.then(({ mount }) => mount(component));
   return () => bundle.then(({ unmount }) => unmount());
 };
-"""
+""".replace("VERSION", str(_BUNDLE.stat().st_mtime_ns))
 
 
 def studio_mail() -> Json:
@@ -33,7 +33,6 @@ def graph(key: str, view: Json, *, height: int = 420, counts: dict[str, dict[str
 
 
 def _mount(key: str, data: Json) -> None:
-    script = _LOADER.replace("VERSION", str(_BUNDLE.stat().st_mtime_ns))
-    component = st.components.v2.component("planboard_canvas", js=script, isolate_styles=False)
+    component = st.components.v2.component("planboard_canvas", js=_LOADER, isolate_styles=False)
     # As bytes, or Streamlit would search the data for tables.
     component(key=key, data=json.dumps(data).encode(), on_mail_change=lambda: None)

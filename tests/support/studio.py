@@ -45,7 +45,8 @@ class StudioPage:
     def point_on(self, edge, along=0.5):
         return edge.locator("path").first.evaluate(
             """(path, along) => {
-              const { x, y } = path.getPointAtLength(path.getTotalLength() * along).matrixTransform(path.getScreenCTM());
+              const point = path.getPointAtLength(path.getTotalLength() * along);
+              const { x, y } = point.matrixTransform(path.getScreenCTM());
               return [x, y];
             }""",
             along,

@@ -24,12 +24,12 @@ interface Props {
 /** A row for each step and lap, in the order decided. Only the rows in view are drawn. */
 export function EvidenceTable({ view, run, streams, stale, step, lap, onChoose }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
-  const isAtEnd = useRef(true);
+  // New rows are followed, unless the run was over when it was opened or the person has scrolled up.
+  const isAtEnd = useRef(!isOver(run.state.status));
   const records = useMemo(() => [...run.records.values()].filter((each) => each.status !== "pending"), [run.records]);
   const cards = useMemo(() => new Map(view.cards.map((card) => [card.id, card])), [view.cards]);
   const chosen = records.findLastIndex((record) => record.id === step && (lap === null || record.lap === lap));
   const hasUsage = records.some((record) => record.usage);
-  const isLive = !isOver(run.state.status);
   const rows = useVirtualizer({
     count: records.length,
     getScrollElement: () => scroller.current,
@@ -43,8 +43,8 @@ export function EvidenceTable({ view, run, streams, stale, step, lap, onChoose }
     if (chosen >= 0) rows.scrollToIndex(chosen);
   }, [rows, chosen]);
   useEffect(() => {
-    if (isLive && isAtEnd.current && records.length) rows.scrollToIndex(records.length - 1);
-  }, [rows, isLive, records.length]);
+    if (isAtEnd.current && records.length) rows.scrollToIndex(records.length - 1);
+  }, [rows, records.length]);
 
   const onKeyDown = (event: KeyboardEvent) => {
     const record = records[chosen + (event.key === "ArrowUp" ? -1 : 1)];

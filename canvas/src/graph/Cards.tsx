@@ -8,7 +8,7 @@ import { Chip } from "../ui/controls";
 import { Status, ToolIcon } from "../ui/icons";
 import type { InputsNode, StepData, StepNode } from "./elements";
 import { ExtrasContext } from "./extras";
-import { portHandle } from "./geometry";
+import { portHandle, sharesRow } from "./geometry";
 
 const STREAM_TAIL = 160;
 
@@ -61,7 +61,7 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
       </div>
       <Body {...data} record={isOutdated ? null : record} />
       {card.traits.length > 0 && (
-        <div className="pb-card-traits pb-clip" title={card.traits.join(" · ")}>
+        <div className="pb-card-traits pb-clip" data-shares-row={sharesRow(card)} title={card.traits.join(" · ")}>
           {card.traits.join(" · ")}
         </div>
       )}

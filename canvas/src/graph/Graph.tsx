@@ -56,7 +56,8 @@ export interface GraphProps {
 export function Graph(props: GraphProps) {
   const { view, boxes, overlay, chosen, moved } = props;
   const frame = useRef<HTMLDivElement>(null);
-  const isTakenOver = useFraming(frame, boxes, props.revealed ?? null);
+  const running = view.cards.find((card) => overlay.run?.latest.get(card.id)?.status === "running");
+  const isTakenOver = useFraming(frame, boxes, props.revealed ?? null, running?.id);
   const takeOver = () => {
     isTakenOver.current = true;
   };
@@ -109,7 +110,13 @@ export function Graph(props: GraphProps) {
   };
 
   return (
-    <div ref={frame} className="pb-graph" data-editable={Boolean(props.onMove)}>
+    <div
+      ref={frame}
+      className="pb-graph"
+      data-editable={Boolean(props.onMove)}
+      onDoubleClickCapture={takeOver}
+      onContextMenuCapture={takeOver}
+    >
       <ExtrasContext value={props.extras ?? NO_EXTRAS}>
         <ReactFlow<CardNode, LineEdge>
           nodes={nodes}
@@ -119,6 +126,7 @@ export function Graph(props: GraphProps) {
           onNodesChange={onNodesChange}
           onEdgesChange={onEdgesChange}
           onMoveStart={(event) => event && takeOver()}
+          onConnectStart={takeOver}
           nodesDraggable={Boolean(props.onMove)}
           nodesConnectable={false}
           deleteKeyCode={null}

@@ -10,9 +10,15 @@ export const Line = memo(function Line({ id, data, selected, ...ends }: EdgeProp
   const { EdgeTools } = useContext(ExtrasContext);
   if (!data) return null;
   const { targetX, targetY } = ends;
-  const [path, x, y] = pathOf({ ...ends, targetX: targetX - ARROW }, data.lane);
+  const [path, x, y] = pathOf(data.edge, { ...ends, targetX: targetX - ARROW }, data.lane);
   return (
-    <g className="pb-line" data-edge={id} data-kind={data.edge.kind} data-state={data.state}>
+    <g
+      className="pb-line"
+      data-edge={id}
+      data-kind={data.edge.kind}
+      data-state={data.state}
+      data-far={data.lane !== null}
+    >
       <BaseEdge path={path} interactionWidth={16} />
       <path className="pb-arrow" d={`M${targetX},${targetY}l${-ARROW - 1},-4.5v9z`} />
       {selected && EdgeTools && (

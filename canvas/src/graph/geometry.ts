@@ -1,8 +1,9 @@
 /** A card's size follows from the plan alone, so nothing moves during a run. graph.css uses the same figures. */
 
-import { INPUTS, type PlanEdge, type PlanView, type Port } from "../model/plan";
+import { type Card, INPUTS, type PlanEdge, type PlanView, type Port } from "../model/plan";
 
-const STEP_WIDTH = 216;
+export const STEP_WIDTH = 216;
+export const COLUMN_GAP = 56;
 const INPUTS_WIDTH = 164;
 const HEAD = 50;
 const BODY = 40;
@@ -26,6 +27,10 @@ export type Boxes = Map<string, Box>;
 export const INLET_Y = HEAD / 2;
 export const portHandle = (port: Port["id"]) => String(port);
 
+/** Whether the card's traits fit beside its only port. */
+export const sharesRow = ({ ports: [port, ...others] }: Card) =>
+  port?.label === "then" && !port.ends && !port.repeat && !others.length;
+
 export function shapesOf(view: PlanView): Map<string, Shape> {
   const shapes = new Map<string, Shape>();
   if (view.inputs.length) {
@@ -35,8 +40,9 @@ export function shapesOf(view: PlanView): Map<string, Shape> {
       outlets: Object.fromEntries(view.inputs.map(({ name }, row) => [name, HEAD + (row + 0.5) * INPUT_ROW])),
     });
   }
-  for (const { id, traits, ports } of view.cards) {
-    const top = HEAD + BODY + (traits.length ? ROW : 0);
+  for (const card of view.cards) {
+    const { id, traits, ports } = card;
+    const top = HEAD + BODY + (traits.length && !sharesRow(card) ? ROW : 0);
     const rows = ports.map((port, row) => [portHandle(port.id), top + (row + 0.5) * ROW]);
     shapes.set(id, {
       width: STEP_WIDTH,

@@ -1,8 +1,8 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import { INPUTS, type PlanView } from "../model/plan";
-import { type Box, type Boxes, INLET_Y, type Shape, shapesOf, startOf } from "./geometry";
+import { type Box, type Boxes, COLUMN_GAP, INLET_Y, type Shape, shapesOf, startOf } from "./geometry";
+import { spread } from "./rows";
 
-const COLUMN_GAP = 56;
 const ROW_GAP = 44;
 /** Room for the status and badges on a card's top edge. */
 const CLEARANCE = 14;
@@ -37,7 +37,7 @@ function linksOf(view: PlanView, shapes: Map<string, Shape>): Link[] {
 
 function automatic(shapes: Map<string, Shape>, links: Link[]): Boxes {
   const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP });
-  // Dagre lines up middles. Equal room above and below a card's head would waste space, so tops are mended after.
+  // The prefix keeps a step called `constructor` out of the way of dagre's plain objects.
   for (const [id, { width, height }] of shapes) graph.setNode(`#${id}`, { width, height });
   for (const [source, target] of links) graph.setEdge(`#${source}`, `#${target}`, {});
   layout(graph, { constraints: siblingOrder(links) });
@@ -47,6 +47,7 @@ function automatic(shapes: Map<string, Shape>, links: Link[]): Boxes {
     boxes.set(id, { ...shape, x: Math.round(x - shape.width / 2), y: Math.round(y - shape.height / 2) });
   }
   straighten(boxes, links);
+  if (boxes.size) spread([...boxes.values()]);
   return boxes;
 }
 

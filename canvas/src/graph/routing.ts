@@ -5,9 +5,12 @@ import { type Box, type Boxes, INLET_Y, startOf } from "./geometry";
 
 const MARGIN = 20;
 const BEND = 52;
-const STUB = 20;
+const STUB = 14;
 const RADIUS = 12;
 const SAMPLES = 8;
+/** The detours that an edge would make rather than run close to a card, and a loop rather than return above. */
+const SQUEEZE_COST = 80;
+const ABOVE_COST = 200;
 
 export interface Ends {
   sourceX: number;
@@ -17,6 +20,9 @@ export interface Ends {
 }
 
 const isBackward = ({ sourceX, targetX }: Ends) => targetX < sourceX + 8;
+
+/** How much wider than data a route swings. A step's rules keep apart, with the first outermost. */
+const berth = ({ kind, rule }: PlanEdge) => (rule !== null ? 7 * (4 - (rule % 3)) : kind === "error" ? 7 : 0);
 
 /** The height at which an edge passes the cards between its ends, or null if none is in its way. */
 export function laneOf(edge: PlanEdge, boxes: Boxes): number | null {
@@ -32,12 +38,19 @@ export function laneOf(edge: PlanEdge, boxes: Boxes): number | null {
   const [left, right] = [Math.min(ends.sourceX, ends.targetX), Math.max(ends.sourceX, ends.targetX)];
   const between = [...boxes.values()].filter((box) => box.x < right && box.x + box.width > left);
   if (!isBackward(ends) && !between.some((box) => crosses(ends, box))) return null;
-  // Kinds of edge keep apart, so that a route is never mistaken for data that runs beside it.
-  const margin = MARGIN + (edge.kind === "repeat" ? 12 : edge.rule === null ? 0 : 6);
+  const margin = MARGIN + berth(edge);
   const isFree = (y: number) => between.every((box) => y <= box.y - MARGIN || y >= box.y + box.height + MARGIN);
-  const detour = (y: number) => Math.abs(y - ends.sourceY) + Math.abs(y - ends.targetY);
-  const beside = between.flatMap((box) => [box.y - margin, box.y + box.height + margin]);
-  return [ends.sourceY, ends.targetY, ...beside].sort((a, b) => detour(a) - detour(b)).find(isFree) ?? null;
+  // Data passes above the cards, so a loop returns below them if it can.
+  const detour = (y: number) =>
+    Math.abs(y - ends.sourceY) +
+    Math.abs(y - ends.targetY) +
+    (edge.kind === "repeat" && y < ends.sourceY ? ABOVE_COST : 0);
+  const beside = (gap: number) => between.flatMap((box) => [box.y - gap, box.y + box.height + gap]);
+  const lanes = [
+    ...[ends.sourceY, ends.targetY, ...beside(margin)].map((y) => ({ y, cost: detour(y) })),
+    ...beside(MARGIN).map((y) => ({ y, cost: detour(y) + SQUEEZE_COST })),
+  ];
+  return lanes.sort((a, b) => a.cost - b.cost).find(({ y }) => isFree(y))?.y ?? null;
 }
 
 function crosses({ sourceX, sourceY, targetX, targetY }: Ends, box: Box): boolean {
@@ -49,13 +62,13 @@ function crosses({ sourceX, sourceY, targetX, targetY }: Ends, box: Box): boolea
 }
 
 /** An SVG path, and a point on it for a label. */
-export function pathOf(ends: Ends, lane: number | null): [path: string, x: number, y: number] {
+export function pathOf(edge: PlanEdge, ends: Ends, lane: number | null): [path: string, x: number, y: number] {
   const { sourceX, sourceY, targetX, targetY } = ends;
   const middle = (sourceX + targetX) / 2;
   const level = lane ?? (sourceY + targetY) / 2;
   const start = `M${sourceX},${sourceY}`;
   if (isBackward(ends)) {
-    const [right, left] = [sourceX + STUB, targetX - STUB];
+    const [right, left] = [sourceX + STUB + berth(edge), targetX - STUB - berth(edge) / 2];
     const out = turn(right, sourceY, level, -1);
     return [`${start}${out}${turn(left, level, targetY, 1)}H${targetX}`, middle, level];
   }

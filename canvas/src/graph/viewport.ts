@@ -3,17 +3,24 @@ import { type RefObject, useEffect, useEffectEvent, useRef } from "react";
 import type { Box, Boxes } from "./geometry";
 
 const PADDING = 36;
+/** Room for the tools that float in the corners. */
+const TOOLS = 56;
 const GLIDE_MS = 250;
-/** Below this a card cannot be read, so a large plan opens at its start instead of whole. */
-const LEAST_READABLE_ZOOM = 0.5;
+/** Below this cards cannot be told apart, so a large plan opens at its start instead of whole. */
+const LEAST_READABLE_ZOOM = 0.32;
 
-export const FIT = { padding: `${PADDING}px`, maxZoom: 1, duration: GLIDE_MS } as const;
+export const FIT = { padding: { x: `${PADDING}px`, y: `${TOOLS}px` }, maxZoom: 1, duration: GLIDE_MS } as const;
 
 /**
- * Keeps the plan in view until the person pans or zooms, and brings `revealed` into view without a change of zoom.
+ * Keeps the plan, or else its `running` step, in view until the person takes over, and pans to `revealed`.
  * Set the ref that it gives when the person takes over.
  */
-export function useFraming(frame: RefObject<HTMLElement | null>, boxes: Boxes, revealed: { step: string } | null) {
+export function useFraming(
+  frame: RefObject<HTMLElement | null>,
+  boxes: Boxes,
+  revealed: { step: string } | null,
+  running: string | undefined,
+) {
   const flow = useReactFlow();
   const isTakenOver = useRef(false);
 
@@ -23,7 +30,7 @@ export function useFraming(frame: RefObject<HTMLElement | null>, boxes: Boxes, r
     if (isTakenOver.current || !size?.width || !all.length) return;
     const [left, right] = [Math.min(...all.map((box) => box.x)), Math.max(...all.map((box) => box.x + box.width))];
     const [top, bottom] = [Math.min(...all.map((box) => box.y)), Math.max(...all.map((box) => box.y + box.height))];
-    const [width, height] = [size.width - 2 * PADDING, size.height - 2 * PADDING];
+    const [width, height] = [size.width - 2 * PADDING, size.height - 2 * TOOLS];
     const zoom = Math.max(LEAST_READABLE_ZOOM, Math.min(1, width / (right - left), height / (bottom - top)));
     const x = PADDING + Math.max(0, width - (right - left) * zoom) / 2 - left * zoom;
     const first = all.find((box) => box.x === left);
@@ -31,12 +38,12 @@ export function useFraming(frame: RefObject<HTMLElement | null>, boxes: Boxes, r
     flow.setViewport({ x, y: size.height / 2 - middle * zoom, zoom });
   });
 
-  const bringIntoView = useEffectEvent((step: string) => {
+  const bringIntoView = useEffectEvent((step: string, takesOver: boolean) => {
     const [size, box] = [frame.current?.getBoundingClientRect(), boxes.get(step)];
     if (!size || !box) return;
     const { x, y, zoom } = flow.getViewport();
     if (isInside(box, -x / zoom, -y / zoom, size.width / zoom, size.height / zoom)) return;
-    isTakenOver.current = true;
+    isTakenOver.current ||= takesOver;
     flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom, duration: GLIDE_MS, interpolate: "linear" });
   });
 
@@ -50,9 +57,13 @@ export function useFraming(frame: RefObject<HTMLElement | null>, boxes: Boxes, r
 
   useEffect(() => {
     // After the frame in which a new card may have been framed along with the rest.
-    const timer = revealed ? setTimeout(() => bringIntoView(revealed.step), 50) : undefined;
+    const timer = revealed ? setTimeout(() => bringIntoView(revealed.step, true), 50) : undefined;
     return () => clearTimeout(timer);
   }, [revealed]);
+
+  useEffect(() => {
+    if (running && !isTakenOver.current) bringIntoView(running, false);
+  }, [running]);
 
   return isTakenOver;
 }

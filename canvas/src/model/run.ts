@@ -83,6 +83,8 @@ export interface StepRecord {
   rule: number | null;
   to: string[];
   hold: "before" | "after" | "failure" | null;
+  /** Whether a paused step has its output already. */
+  produced: boolean;
   marks: Mark[];
   usage: Usage | null;
   calls: Record<string, Call>;
@@ -167,6 +169,7 @@ function blankRecord(id: string, lap: number): StepRecord {
     rule: null,
     to: [],
     hold: null,
+    produced: false,
     marks: [],
     usage: null,
     calls: {},

@@ -40,7 +40,7 @@ export function UndoRedo() {
   const { name, can_undo, can_redo } = usePart("file");
   if (!name) return null;
   return (
-    <div className="pb-group">
+    <div className="pb-buttons">
       <IconButton icon={Undo2} label="Undo" disabled={!can_undo} onClick={() => send("undo")} />
       <IconButton icon={Redo2} label="Redo" disabled={!can_redo} onClick={() => send("redo")} />
     </div>

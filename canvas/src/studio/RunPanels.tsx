@@ -105,7 +105,7 @@ export function ResultPanel() {
   const shown = refusal ? null : run;
   return (
     <section
-      className="pb-panel pb-result"
+      className="pb-panel pb-outcome"
       aria-label="Result"
       data-run-id={shown?.setup.id}
       data-run-status={shown?.state.status}

@@ -11,7 +11,7 @@ import { BANNERS, DOCK_TABS, SIDE_TABS, type Tab, TOOLBAR_END, TOOLBAR_START } f
 import { showDockTab, showSideTab, useStudio } from "./store";
 import "./studio.css";
 
-const DOCK = { least: 38, usual: 250, step: 40 };
+const DOCK = { least: 38, usual: 264, step: 40 };
 const TOAST_MS = 8000;
 
 export function Studio() {

@@ -1,7 +1,5 @@
 import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ComponentProps, KeyboardEvent, ReactNode } from "react";
-import "./tokens.css";
-import "./controls.css";
 
 export type Tone = "plain" | "accent" | "good" | "warn" | "bad";
 
