@@ -2,7 +2,7 @@
 
 import click
 
-from . import history, plans, running
+from . import cases, history, plans, running
 from .ui import ui
 
 
@@ -26,6 +26,7 @@ for command in (
     running.ask,
     running.resume,
     running.fork,
+    cases.test,
     history.runs,
     history.show,
     history.diff,

@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Protocol
 
-import regex
-
 from .errors import StepError
-from .limits import REGEX_SECONDS
+from .patterns import is_found
 from .values import Json, as_number, as_text, quote, same
 
 COMPARISONS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
@@ -130,7 +128,7 @@ async def _test(key: str, operand: Json, value: Json, fill: Callable[[Json], Jso
         case "contains":
             return as_text(operand).casefold() in as_text(value).casefold()
         case "matches":
-            return _matches(as_text(operand), as_text(value))
+            return is_found(as_text(operand), as_text(value))
         case "schema":
             return _fits(operand, value)
         case "tool":
@@ -143,22 +141,13 @@ async def _test(key: str, operand: Json, value: Json, fill: Callable[[Json], Jso
     return bool(COMPARISONS[key](left, right))
 
 
-def _matches(pattern: str, text: str) -> bool:
-    try:
-        return regex.search(pattern, text, timeout=REGEX_SECONDS, concurrent=True) is not None
-    except regex.error as error:
-        raise StepError(f"{quote(pattern)} is not a regular expression: {error}.") from error
-    except TimeoutError as error:
-        raise StepError(f"The regular expression {quote(pattern)} took over {REGEX_SECONDS:g} s.") from error
-
-
 def _fits(schema: Json, value: Json) -> bool:
     # Imported here because most plans have no schema, and this import is slow.
     import jsonschema
     import referencing.exceptions
 
     def pattern(validator: Json, expected: str, instance: Json, _: Json) -> Iterator[jsonschema.ValidationError]:
-        if validator.is_type(instance, "string") and not _matches(expected, instance):
+        if validator.is_type(instance, "string") and not is_found(expected, instance):
             yield jsonschema.ValidationError("no match")
 
     draft = jsonschema.validators.validator_for(schema) if isinstance(schema, dict) else jsonschema.Draft202012Validator

@@ -7,7 +7,7 @@ from typing import Literal
 from .errors import StepError
 from .problems import did_you_mean
 from .references import Lookup, Names, Render
-from .values import Json
+from .values import Json, quote
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,11 @@ class Catalog:
         """The tool with that name or alias, in any letter case."""
         folded = name.strip().casefold()
         return self._tools.get(folded) or self._tools.get(self._aliases.get(folded, ""))
+
+    def require(self, name: str) -> ToolSpec:
+        if spec := self.find(name):
+            return spec
+        raise StepError(f"There is no tool {quote(name)}.{did_you_mean(name, [tool.name for tool in self])}")
 
     def __contains__(self, name: str) -> bool:
         return self.find(name) is not None

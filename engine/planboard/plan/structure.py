@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import Generic, TypeAlias, TypeVar
 
 import networkx as nx
 
@@ -25,6 +25,7 @@ class Loop:
 
 Node: TypeAlias = str | Loop
 """In the order graph: a step, or the end of a loop's last lap."""
+N = TypeVar("N", bound=Node)
 
 
 class Structure:
@@ -71,7 +72,10 @@ class Structure:
         self._add_gathering_edges()
         self.loops = self._find_loops()
         """Outer loops come before the loops inside them."""
-        self.loops_around = {step_id: [loop for loop in self.loops if step_id in loop.body] for step_id in self.steps}
+        self.loops_around: dict[str, list[Loop]] = {step_id: [] for step_id in self.steps}
+        for loop in self.loops:
+            for step_id in loop.body:
+                self.loops_around[step_id].append(loop)
 
     def step_named(self, name: str) -> str | None:
         """The step that an id or an alias stands for."""
@@ -113,26 +117,14 @@ class Structure:
 
     def precedes(self, earlier: Node, later: Node) -> bool:
         """Whether `later` is decided only after `earlier` has ended, within one lap of the loops that hold both."""
-        bits, above = self._ancestry
-        return bool(above[later] & bits[earlier])
+        return self._ancestry.precedes(earlier, later)
 
     def upstream_of(self, step_id: str) -> Iterator[Step]:
         return (step for step in self.plan.steps if self.precedes(step.id, step_id))
 
     @cached_property
-    def _ancestry(self) -> tuple[dict[Node, int], dict[Node, int]]:
-        """A bit for each node, and the bits of the nodes before it. Nodes on a cycle come before themselves."""
-        bits = {node: 1 << index for index, node in enumerate(self.order)}
-        groups = nx.condensation(self.order)
-        above: dict[Node, int] = defaultdict(int)
-        for group in nx.topological_sort(groups):
-            members = groups.nodes[group]["members"]
-            mask = 0
-            for member in members:
-                for source in self.order.predecessors(member):
-                    mask |= bits[source] | above[source]
-            above.update(dict.fromkeys(members, mask))
-        return bits, above
+    def _ancestry(self) -> "_Ancestry[Node]":
+        return _Ancestry(self.order)
 
     def _names_read(self, step: Step) -> tuple[str, ...]:
         names = self.names_at(step, in_args=False)
@@ -158,13 +150,42 @@ class Structure:
         for step in self.plan.steps:
             for head in _unique(to for rule in step.rules if rule.repeat for to in rule.to if to in self.steps):
                 tails[head].append(step.id)
-        loops = []
+        if not tails:
+            return []
+        loops, ancestry = [], _Ancestry(self.graph)
         for head, returning in tails.items():
-            below = nx.descendants(self.graph, head) | {head}
-            if reached := tuple(tail for tail in returning if tail in below):
-                above = set(reached).union(*(nx.ancestors(self.graph, tail) for tail in reached))
-                loops.append(Loop(head, reached, frozenset(below & above)))
+            reached = tuple(tail for tail in returning if tail == head or ancestry.precedes(head, tail))
+            body, unvisited = {head, *reached}, list(reached)
+            while unvisited:
+                above = [
+                    each
+                    for each in self.graph.pred[unvisited.pop()]
+                    if each not in body and ancestry.precedes(head, each)
+                ]
+                body.update(above)
+                unvisited += above
+            if reached:
+                loops.append(Loop(head, reached, frozenset(body)))
         return sorted(loops, key=lambda loop: -len(loop.body))
+
+
+class _Ancestry(Generic[N]):
+    """A bit for each node, and the bits of the nodes before it. Nodes on a cycle come before themselves."""
+
+    def __init__(self, graph: "nx.DiGraph[N]") -> None:
+        self._bits = {node: 1 << index for index, node in enumerate(graph)}
+        self._above: dict[N, int] = defaultdict(int)
+        groups = nx.condensation(graph)
+        for group in nx.topological_sort(groups):
+            members = groups.nodes[group]["members"]
+            mask = 0
+            for member in members:
+                for source in graph.predecessors(member):
+                    mask |= self._bits[source] | self._above[source]
+            self._above.update(dict.fromkeys(members, mask))
+
+    def precedes(self, earlier: N, later: N) -> bool:
+        return bool(self._above[later] & self._bits[earlier])
 
 
 def _unique(names: Iterable[str]) -> tuple[str, ...]:

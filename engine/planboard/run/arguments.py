@@ -3,24 +3,16 @@
 from ..plan import limits
 from ..plan.errors import StepError
 from ..plan.model import ITEM, Step
-from ..plan.problems import did_you_mean
-from ..plan.signature import Catalog, ToolSpec
 from ..plan.structure import Structure
 from ..plan.values import Json, quote, size_of
-from .scope import Bindings
-
-
-def find_tool(catalog: Catalog, name: str) -> ToolSpec:
-    if spec := catalog.find(name):
-        return spec
-    raise StepError(f"There is no tool {quote(name)}.{did_you_mean(name, [tool.name for tool in catalog])}")
+from .bindings import Bindings
 
 
 def fill_arguments(structure: Structure, step: Step, bindings: Bindings) -> Json:
     """The arguments by name; with `for_each`, a list of those."""
     if bindings.faults:
         raise StepError(next(iter(bindings.faults.values())))
-    spec, names = find_tool(structure.catalog, step.tool), structure.names_at(step)
+    spec, names = structure.catalog.require(step.tool), structure.names_at(step)
     calls, room = [], limits.ARGUMENT_BYTES
     for each in _per_item(structure, step, bindings) if step.for_each else [bindings]:
         calls.append(spec.fill(step.args, names, each.lookup))

@@ -13,7 +13,7 @@ from ..store.journal import Journal, Progress, UnknownRun, encode
 from ..store.leases import Lease
 from ..tools.context import Usage
 from .commands import OpenWait, open_waits
-from .records import Event, Run, RunSetup, RunStatus
+from .records import Event, Mark, Run, RunSetup, RunStatus
 
 _PREVIEW_CHARACTERS = 300
 _ALL = 1_000_000
@@ -36,6 +36,8 @@ class RunSummary:
     started: float | None
     ended: float | None
     usage: Usage | None
+    marks: list[Mark]
+    """Those of its steps, so that a list can show that a result rests on given values."""
     waits: int
     parent: str | None
     fork_of: str | None
@@ -52,6 +54,7 @@ def summary_of(run: Run) -> dict[str, Json]:
         "started": run.state["started"],
         "ended": run.state["ended"],
         "usage": run.usage,
+        "marks": sorted({mark for record in run.records.values() for mark in record["marks"]}),
     }
 
 

@@ -11,9 +11,8 @@ from ..plan.signature import Catalog
 from ..plan.values import Json, quote
 from ..tools.context import CallContext, Exchange
 from ..tools.toolbox import Toolbox
-from .arguments import find_tool
+from .bindings import Bindings
 from .records import Verdict
-from .scope import Bindings
 
 
 @dataclass
@@ -104,7 +103,7 @@ class Judge:
         return await self._toolbox.test_python(code, value)
 
     async def tool(self, name: str, value: Json) -> bool:
-        spec = find_tool(self._catalog, name)
+        spec = self._catalog.require(name)
         answer = await self._toolbox.call(spec.name, spec.name_arguments([value]), self.context)
         if isinstance(answer, str) and answer.strip().casefold() in ("true", "false"):
             return answer.strip().casefold() == "true"

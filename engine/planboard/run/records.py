@@ -150,6 +150,8 @@ class RunSetup(TypedDict):
     """The plan's name in `plans/`, or its file's stem."""
     pins: dict[str, Json]
     """Outputs by step, for every lap, or by `step@lap`."""
+    failures: dict[str, str]
+    """Errors that are pinned in the same way: the step fails with this message, and its tool is not called."""
     pin_marks: dict[str, Mark]
     """How a pin shows, if not as `pinned`."""
     origin: str
@@ -261,3 +263,8 @@ class Run:
 def given_for(by_step: dict[str, Json], key: Key) -> str | None:
     """The entry of `pins` or `answers` that applies to a step in a lap."""
     return next((name for name in (f"{key[0]}@{key[1]}", key[0]) if name in by_step), None)
+
+
+def pin_for(setup: RunSetup, key: Key) -> str | None:
+    """The entry of `pins` or `failures` that applies."""
+    return given_for(setup["failures"] | setup["pins"], key)

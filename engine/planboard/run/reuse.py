@@ -6,7 +6,7 @@ from ..plan.model import Step
 from ..plan.read import read_plan
 from ..plan.values import Json, identical
 from .ledger import Ledger
-from .records import Key, Run, StepRecord, given_for
+from .records import Key, Run, StepRecord, pin_for
 
 
 class Reuse:
@@ -25,7 +25,7 @@ class Reuse:
         old, was = self._old.records.get(key), self._old_steps.get(step.id)
         if old is None or was is None or step.id in self._ledger.run.setup["rerun"]:
             return None
-        if given_for(self._old.setup["pins"], key) is not None:
+        if pin_for(self._old.setup, key) is not None:
             return None  # the pin has been taken off
         record, structure = self._ledger.run.records[key], self._ledger.structure
         if (old["tool"], was.depends_on, bool(was.for_each)) != (record["tool"], step.depends_on, bool(step.for_each)):

@@ -48,6 +48,7 @@ class Options(TypedDict, total=False):
     name: str
     origin: str
     pins: Mapping[str, Json] | None
+    failures: Mapping[str, str]
     pin_marks: Mapping[str, Mark]
     answers: Mapping[str, Json] | None
     planning: Sequence[Exchange]
@@ -100,6 +101,7 @@ class Runner(History):
             inputs=complete_inputs(plan, inputs),
             name=options.get("name", ""),
             pins=_checked_pins(plan, options.get("pins") or {}),
+            failures=_checked_pins(plan, options.get("failures", {})),
             pin_marks=dict(options.get("pin_marks", {})),
             origin=options.get("origin", "api"),
             parent=options.get("parent"),
@@ -137,20 +139,19 @@ class Runner(History):
             for name, value in old["inputs"].items()
             if name in plan.inputs and (value != old_defaults[name] or plan.inputs[name] is None)
         }
-        pins = options.get("pins")
-        if pins is None:
-            dropped = {*outputs, *options.get("rerun", ())}
-            pins = {
-                key: value
-                for key, value in old["pins"].items()
-                if (step := key.partition("@")[0]) in plan.by_id and step not in dropped
-            }
+        still_pinned = plan.by_id.keys() - {*outputs, *options.get("rerun", ())}
+        pins, failures = (
+            {key: value for key, value in each.items() if key.partition("@")[0] in still_pinned}
+            for each in (old["pins"], old["failures"])
+        )
+        if (given := options.get("pins")) is not None:
+            pins, failures = dict(given), {}
         marks: dict[str, Mark] = {
             **old["pin_marks"],
             **options.get("pin_marks", {}),
             **dict.fromkeys(outputs, "edited"),
         }
-        merged: Options = {"name": old["name"], "answers": old["answers"], **options}
+        merged: Options = {"name": old["name"], "answers": old["answers"], "failures": failures, **options}
         merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original})
         return self.start(document, kept | dict(inputs or {}), **merged)
 

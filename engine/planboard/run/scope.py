@@ -2,33 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..plan.errors import StepError
 from ..plan.model import ERROR, Step
 from ..plan.references import ABSENT
 from ..plan.structure import Loop, Structure
 from ..plan.values import Json
+from .bindings import Bindings
 from .records import Key
 from .scheduler import Outcome, Scheduler
-
-
-@dataclass
-class Bindings:
-    """The values behind the names that one step reads. They cannot change while it runs."""
-
-    values: dict[str, Json] = field(default_factory=dict)
-    sources: dict[str, Key] = field(default_factory=dict)
-    faults: dict[str, str] = field(default_factory=dict)
-    """Why a name has no value."""
-
-    def lookup(self, name: str) -> Json:
-        if name not in self.values:
-            raise StepError(self.faults.get(name, f"#{name} has no value here."))
-        return self.values[name]
-
-    def plus(self, values: dict[str, Json]) -> "Bindings":
-        return Bindings(self.values | values, self.sources, self.faults)
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,11 @@ from ..tools.context import CallContext, total_usage
 from ..tools.toolbox import Toolbox
 from .arguments import fill_arguments
 from .attempts import Tried, attempt
+from .bindings import Bindings
 from .calls import evidence_of
 from .commands import step_fault
 from .judging import Judge
 from .records import Run, StepRecord, blank_record
-from .scope import Bindings
 
 
 async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str, lap: int | None = None) -> StepRecord:

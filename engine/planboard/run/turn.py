@@ -11,7 +11,7 @@ from .arguments import fill_arguments
 from .calls import Calls
 from .judging import Judge, Judged, untried
 from .ledger import Ledger
-from .records import Hold, StepRecord, given_for
+from .records import Hold, StepRecord, pin_for
 from .reuse import Reuse
 from .scheduler import Decision
 
@@ -116,7 +116,7 @@ class Turn:
     def _keep_from_fork(self) -> bool:
         """Take what the old run has. True if that leaves no call to make."""
         reuse, step = self._reuse, self.step
-        if reuse is None or self.record["calls"] or given_for(self._ledger.run.setup["pins"], self._key) is not None:
+        if reuse is None or self.record["calls"] or pin_for(self._ledger.run.setup, self._key) is not None:
             return False
         if (old := reuse.earlier(step, self._key)) is None:
             return False
@@ -161,14 +161,17 @@ class Turn:
         setup, self._shown_at = self._ledger.run.setup, time.time()
         if self.record["status"] not in ("running", "waiting"):
             self._note(status="running", started=self.record["started"] or self._shown_at)
-        pin = given_for(setup["pins"], self._key)
+        pin = pin_for(setup, self._key)
         if self.record["produced"]:
             self._produce(self.record["output"])
         elif self._fault and "edited-args" not in self.record["marks"] and (pin is None or self._bindings.faults):
             self._fail(self._fault)
         elif pin is not None:
             self._ledger.mark(self._key, setup["pin_marks"].get(pin, "pinned"))
-            self._produce(setup["pins"][pin])
+            if pin in setup["pins"]:
+                self._produce(setup["pins"][pin])
+            else:
+                self._fail(setup["failures"][pin])
         else:
             self.calls.begin()
 

@@ -2,22 +2,17 @@
 
 import ast
 import json
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-import regex
-
 from ..conditions import COMPARISONS, KEYS, TESTS, expand, expand_accept
 from ..model import Step
+from ..patterns import pattern_fault
 from ..problems import Fix, KeyPath, Problem
 from ..values import Json, as_number, as_text, quote
 from .calls import unknown_tool
 from .names import as_reference, is_one_reference
 from .subject import Subject, error, rename_key, warning
-
-_PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\{([0-9]{1,12})(?:,[0-9]*)?\}|.", re.DOTALL)
-_LONGEST_PATTERN = 20_000
 
 
 def condition_problems(subject: Subject) -> Iterator[Problem]:
@@ -76,7 +71,7 @@ class _Inspection:
     def _literal(self, key: str, operand: Json, path: KeyPath, said: str) -> Iterator[Problem]:
         if key in COMPARISONS and as_number(operand) is None:
             yield self._fault(f"{said} Write a number, or a reference to one.", path)
-        elif key == "matches" and (fault := _pattern_fault(as_text(operand))):
+        elif key == "matches" and (fault := pattern_fault(as_text(operand))):
             yield self._fault(f"{said} That is no usable regular expression: {fault}. Correct it.", path)
         elif key == "schema" and (fault := _schema_fault(json.dumps(operand))):
             yield self._fault(f"has a schema that is not a JSON Schema: {fault}. Correct it.", path)
@@ -96,35 +91,6 @@ def _python_fault(code: str) -> str | None:
     except (ValueError, RecursionError, MemoryError):
         return "it is nested too deeply"
     return None
-
-
-@lru_cache(maxsize=4096)
-def _pattern_fault(pattern: str) -> str | None:
-    if _written_out_length(pattern) > _LONGEST_PATTERN:
-        return f"with its counts written out, it is over {_LONGEST_PATTERN:,} characters long"
-    try:
-        regex.compile(pattern)
-    except (regex.error, ValueError, KeyError) as fault:
-        return str(fault)
-    except RecursionError:
-        return "it is nested too deeply"
-    return None
-
-
-def _written_out_length(pattern: str) -> int:
-    """Compiling writes `x{1000}` out, so a short pattern with nested counts could fill the memory."""
-    open_groups, length, last = [], 0, 0
-    for part in _PATTERN_PART.finditer(pattern):
-        if part[0] == "(":
-            open_groups.append(length)
-        elif part[0] == ")" and open_groups:
-            last = length - open_groups.pop()
-        else:
-            added = last * max(int(part[1]) - 1, 0) if part[1] else 1
-            length, last = length + added, last + added if part[1] else 1
-        if length > _LONGEST_PATTERN:
-            break
-    return length
 
 
 @lru_cache(maxsize=4096)

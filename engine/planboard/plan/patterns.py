@@ -1,0 +1,51 @@
+"""Regular expressions that users write, within bounds on memory and time."""
+
+import re
+from functools import lru_cache
+
+import regex
+
+from .errors import StepError
+from .limits import REGEX_SECONDS
+from .values import quote
+
+_PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\{([0-9]{1,12})(?:,[0-9]*)?\}|.", re.DOTALL)
+_LONGEST_PATTERN = 20_000
+
+
+def is_found(pattern: str, text: str) -> bool:
+    if fault := pattern_fault(pattern):
+        raise StepError(f"{quote(pattern)} cannot be used as a regular expression: {fault}.")
+    try:
+        return regex.search(pattern, text, timeout=REGEX_SECONDS, concurrent=True) is not None
+    except TimeoutError as error:
+        raise StepError(f"The regular expression {quote(pattern)} took over {REGEX_SECONDS:g} s.") from error
+
+
+@lru_cache(maxsize=4096)
+def pattern_fault(pattern: str) -> str | None:
+    if _written_out_length(pattern) > _LONGEST_PATTERN:
+        return f"with its counts written out, it is over {_LONGEST_PATTERN:,} characters long"
+    try:
+        regex.compile(pattern)
+    except (regex.error, ValueError, KeyError) as fault:
+        return str(fault)
+    except RecursionError:
+        return "it is nested too deeply"
+    return None
+
+
+def _written_out_length(pattern: str) -> int:
+    """Compiling writes `x{1000}` out, so a short pattern with nested counts could fill the memory."""
+    open_groups, length, last = [], 0, 0
+    for part in _PATTERN_PART.finditer(pattern):
+        if part[0] == "(":
+            open_groups.append(length)
+        elif part[0] == ")" and open_groups:
+            last = length - open_groups.pop()
+        else:
+            added = last * max(int(part[1]) - 1, 0) if part[1] else 1
+            length, last = length + added, last + added if part[1] else 1
+        if length > _LONGEST_PATTERN:
+            break
+    return length
