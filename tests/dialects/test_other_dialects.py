@@ -22,6 +22,10 @@ def test_join_is_the_solver_when_there_is_a_task(opened, calls):
     assert opened(text).problems == []
 
 
+def test_a_numbered_list_in_the_prose_is_no_step(run):
+    assert run("I will:\n1. Add\n2. Answer\n\n1. add(1, 2)\n2. join()").result == 3
+
+
 def test_money_is_no_reference(run):
     assert (
         run('1. text("a")\n2. text("$1x costs $1.50, $1,000 or $20: $1.")').result

@@ -37,6 +37,10 @@ LAYOUTS = {
     "Input: How tall is #E1?",
     "fields and calls": "Plan: Find it.\n- Tool: search\n- Input: search[tallest tower]\n#E1 = search[tallest tower]\n"
     "Plan: Ask.\n- 工具：llm\n- 输入：How tall is #E1?\n- 输出：#E2",
+    "remarks": "#E1 = search[tallest tower]  # Find it.\n#E2 = llm[How tall is #E1?] - Ask.",
+    "calls on their own lines": "Find it.\nsearch[tallest tower] -> #E1\nAsk.\nllm[How tall is #E1?] -> #E2",
+    "after its prompt": "Tools:\nsearch[input]: finds\nllm[input]: asks\n\nPlan: Find it.\n"
+    "#E1 = search[tallest tower]\nPlan: Ask.\n#E2 = llm[How tall is #E1?]",
     "table": "| Plan | Call |\n|---|---|\n| Find it. | #E1 = search[tallest tower] |\n"
     "| Ask. | #E2 = llm[How tall is #E1?] |",
     "results": "Plan: Find it.\n#E1 = search[tallest tower]\n#E1 = Burj Khalifa (Dubai)\nPlan: Ask.\n"
@@ -110,6 +114,8 @@ def test_inputs(call, args, calls, errors):
         ("#E2 = #E1 + 2\n#E3 = text[x]", "no-call", "#E1 + 2"),
         ("#E2 = search[a] + search[b]", "no-call", "search[a] + search[b]"),
         ("Plan: Look it up. search[a]", "no-id", "a"),
+        ("$X = search[a]\n#E3 = text[x]", "no-id", "a"),
+        ('- Tool: llm\n- Input: "Is it', "cut-off", '"Is it'),
         ("Plan: Look it up, as #E2", "no-call", None),
     ],
 )
@@ -119,6 +125,11 @@ def test_an_unfinished_step_is_kept_and_refused_even_after_saving(text, code, ke
     assert errors(text) == [(code, "E2", 3)]
     saved = planfile.read(planfile.write(opened(text).document)).document
     assert [each.step for each in check(saved, catalog) if each.severity == "error"] == ["E2"]
+
+
+@pytest.mark.parametrize("given", [" Sum up\n  in two lines", "\nSum up\nin two lines", ' "Sum up\nin two lines"'])
+def test_an_input_field_may_take_several_lines(given, calls):
+    assert calls(f"- Tool: llm\n- Input:{given}\n- Output: #E1") == [("E1", "llm", "Sum up\nin two lines")]
 
 
 def test_the_fix_for_a_bare_sum_makes_it_run(opened, catalog, dialect_runner):

@@ -83,6 +83,19 @@ def test_code_is_parsed_and_never_run(opened, tmp_path):
     assert not marker.exists()
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        '{"plan_id": <an id>, "context": {"a": 1}, "steps": ',
+        '{"plan_id": 2024-01-01T10:00 first try, "context": {"a": 1}, "steps": ',
+        'known = {"a": 1}\nplan = {"plan_id": 1 if new else 2, "context": known, "steps": ',
+        'Plan(context={"a": 1}, steps=',
+    ],
+)
+def test_the_context_is_found(start, run):
+    assert run(start + '[{"id": 1, "tool": "add", "args": ["a", "a"]}]}').result == 2
+
+
 def test_an_argument_that_names_nothing_is_text_with_a_warning(opened, run):
     text = '{"context": {"town": "Oslo"},\n"steps": [{"id": 1, "tool": "weather", "args": [\n"twon", 2]}]}'
     [warning] = opened(text).problems

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..formats.assemble import TASK, is_calculator, number_steps
 from ..formats.dialects import QUOTED, read_dialect, read_steps
+from ..formats.dialects.assemble import TASK, is_calculator, number_steps
+from ..formats.dialects.written import CUT_OFF
 from ..formats.opened import Opened
 from ..formats.opening import checked
-from ..formats.written import CUT_OFF
 from ..plan.errors import StepError
 from ..plan.model import Document
 from ..plan.problems import Problem

@@ -3,14 +3,14 @@
 import re
 from dataclasses import replace
 
-from ..plan import limits
-from ..plan.problems import Fix, Problem
-from ..plan.signature import Catalog
-from ..plan.values import Json, as_text, quote
+from ...plan import limits
+from ...plan.problems import Fix, Problem
+from ...plan.signature import Catalog
+from ...plan.values import Json, as_text, quote
+from ..opened import Opened
 from .arguments import map_text, unquoted
 from .assemble import SOLVE, TASK, assemble, is_calculator
 from .literals import read_arguments
-from .opened import Opened
 from .rewoocalls import call_at, read_call
 from .rewooprose import plain
 from .written import CUT_OFF, NO_CALL, Lines, Written, WrittenStep
@@ -85,6 +85,9 @@ def _read_items(text: str, catalog: Catalog) -> Written:
             thought = ""
             if len(written.steps) > limits.STEPS:
                 break
+    # A numbered list in the prose around the plan shares its numbers with the calls.
+    called = {step.id for step in written.steps if step.tool}
+    written.steps = [step for step in written.steps if step.tool or step.id not in called]
     written.closing = thought
     return written
 

@@ -3,13 +3,14 @@
 import re
 from dataclasses import replace
 
-from ..plan.problems import KeyPath, Problem
-from ..plan.read import PLAN_KEYS, STEP_KEYS, name_fault
-from ..plan.signature import Catalog
-from ..plan.values import Json, json_or_text, quote
-from . import jsonlist, llmcompiler, planfile, rewoo, routed
-from .literals import Literal, read_literal
-from .opened import Opened
+from ...plan.problems import KeyPath, Problem
+from ...plan.read import PLAN_KEYS, STEP_KEYS, name_fault
+from ...plan.signature import Catalog
+from ...plan.values import Json, json_or_text, quote
+from .. import planfile
+from ..opened import Opened
+from . import jsonlist, llmcompiler, rewoo, routed
+from .literals import Code, Literal, read_literal
 from .written import Lines, blanked
 
 QUOTED = "quoted"
@@ -32,6 +33,7 @@ _LITERAL = re.compile(
     |\[(?=\s*+[{#/])""",
     re.MULTILINE | re.VERBOSE,
 )
+_ASSIGNED = re.compile(r"\b(\w++)\s*+=\s*+\Z")
 _MOST_LITERALS = 1_000
 
 
@@ -86,6 +88,7 @@ def _plan_file_amid_prose(literal: Literal, text: str) -> Opened | None:
 def _find_plan(text: str) -> Literal | None:
     """The first literal that holds steps, amid prose or Python. One in a call's input, or after it, is none."""
     at = 0
+    variables: dict[str, Json] = {}
     for _ in range(_MOST_LITERALS):
         while (found := _LITERAL.search(text, at)) and found["input"]:
             at = found.end()
@@ -93,7 +96,13 @@ def _find_plan(text: str) -> Literal | None:
             break
         literal = read_literal(text, found.start())
         if plan := _as_plan(literal):
+            # Python may set the context first, as a variable or a keyword argument.
+            context = plan.value.get("context", Code("context"))
+            if isinstance(context, Code) and context.text in variables:
+                return replace(plan, value={**plan.value, "context": variables[context.text]})
             return plan
+        if assigned := _ASSIGNED.search(text, max(0, found.start() - 100), found.start()):
+            variables[assigned[1]] = literal.value
         at = max(literal.end, found.end())
     return None
 

@@ -1,10 +1,10 @@
 """ReWOO as a JSON list of `{plan, evidence: {placeholder, tool, tool_input}}`."""
 
-from ..plan.signature import Catalog
-from ..plan.values import Json, as_text
+from ...plan.signature import Catalog
+from ...plan.values import Json, as_text
+from ..opened import Opened
 from .assemble import assemble
 from .literals import Literal, as_data, holds_code
-from .opened import Opened
 from .written import CUT_OFF, NO_CALL, Lines, Written, WrittenStep
 
 JSON_LIST = "json-list"

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 
-from ..plan.problems import Problem
-from ..plan.values import Json
+from ...plan.problems import Problem
+from ...plan.values import Json
 
 CUT_OFF = "cut-off"
 NO_CALL = "no-call"

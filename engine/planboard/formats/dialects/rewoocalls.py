@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..plan.signature import Catalog
+from ...plan.signature import Catalog
 from .assemble import is_calculator
 from .rewooprose import starts_fields
 from .written import CUT_OFF, NO_CALL, Lines, WrittenStep

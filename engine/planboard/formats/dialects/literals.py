@@ -9,9 +9,9 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from ..plan import limits
-from ..plan.problems import KeyPath
-from ..plan.values import Json, quote
+from ...plan import limits
+from ...plan.problems import KeyPath
+from ...plan.values import Json, quote
 
 _TOKEN = r"""(?:
     (?P<string>[rRuUfF]?(?:\"\"\"(?s:\\.|.)*?(?:\"\"\"|\Z)|'''(?s:\\.|.)*?(?:'''|\Z)
@@ -175,7 +175,8 @@ class _Reader:
         else:
             holder.append(self._atom())
         operator = self.kind == "mark" and not self._at_end_of_value() and self.token not in "{:，：`"
-        if operator or self.token in ("if", "for", "or", "and", "in", "is", "not"):
+        same_line = self.kind in ("word", "number") and "\n" not in self.text[self.read.end : self.start]
+        if operator or same_line or self.token in ("if", "else", "for", "or", "and"):
             holder[-1] = self._code(start)
 
     def _entry(self, mapping: dict[str, Json], path: KeyPath) -> None:
@@ -208,7 +209,7 @@ class _Reader:
             digits = token.replace("_", "")
             number = int(digits) if digits.lstrip("-").isdecimal() else float(digits)
             return number if isinstance(number, int) or math.isfinite(number) else Code(token)
-        if kind == "mark" and token not in "-+*~.":
+        if kind == "mark" and token not in "-+*~.<":
             self.start = self.read.end - 1
             raise _Stop(f"{quote(token)} cannot start a value. Put text in straight quotes.")
         if kind == "mark":

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
+from textwrap import dedent
 
 from .written import Lines
 
@@ -22,12 +23,13 @@ _FIELD = re.compile(
     rf"""{_LEAD}(?:
         (?P<input>(?:(?:tool|action)[ _])?input|query|arguments|args|parameters|输入|参数)
         |(?P<tool>tool(?:[ _]name|\ used)?|action|工具)
-        |(?P<id>(?:output|evidence|result)(?:[ _](?:variable|id))?|variable|(?:store|save)d?\ (?:as|in)
+        |(?P<id>(?:output|evidence|result)(?:[ _](?:variable|id))?|variable|(?:store|save)d?(?:\ result)?\ (?:as|in)
             |输出|证据|变量|结果)
         |objective|description|purpose|reason|目的|目标|描述){_COLON}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ID_ALONE = re.compile(r"[ \t*`-]*+(?:\#++ )?(?P<id>)(?=[#＃][A-Za-z]{1,8}_?\d++[ \t*`:：=＝]*+\Z)")
+_CLOSERS = {'"': '"', "“": "”", "`": "`", "{": "}"}
 _MARKUP = re.compile(r"^[ \t]*+(?:```\w*+|\#++[ \t]|[-*+>•|][ \t]|\d{1,4}[.)][ \t]|[-*_|: ]{3,}+$)|\*\*", re.MULTILINE)
 
 
@@ -74,23 +76,40 @@ def plain(text: str) -> str:
             # A heading has no full stop to part it from its paragraph.
             parts += [". " if parts[-1][-1:].isalnum() and line[0].isupper() else " ", line]
     # What is left of the bullet, code span or arrow that stood around a call.
-    said = "".join(parts).lstrip(" *_->→:：,，;；.。").rstrip(" *_->→:：,，;；(（")
+    said = "".join(parts).lstrip(" *_->→:：,，;；.。)）").rstrip(" *_->→:：,，;；(（")
     return said.rstrip("` ") if said.count("`") % 2 else said
+
+
+def is_open(given: str) -> bool:
+    """Whether an input starts with a quote or bracket that it does not close."""
+    closer = _CLOSERS.get(given[:1])
+    return closer is not None and closer not in given[1:]
 
 
 def _with_fields(kind: str, first_line: int, body: str) -> list[Block]:
     """A field that stands a second time starts the next step."""
     blocks, prose = [Block(kind, first_line, "")], [list[str]()]
-    for number, line in enumerate(body.split("\n"), first_line):
-        found = _FIELD.match(line) or _ID_ALONE.match(line)
-        if found is None or found.lastgroup is None:
-            prose[-1].append(line[found.end() :] if found else line)
-            continue
-        if found.lastgroup in blocks[-1].fields:
-            blocks.append(Block("plan", number, ""))
-            prose.append([])
-        blocks[-1].fields[found.lastgroup] = line[found.end() :].strip()
-        blocks[-1].field_line = blocks[-1].field_line or number
-    for block, said in zip(blocks, prose, strict=True):
-        block.text = "\n".join(said)
+    said = body.split("\n")
+    found = [_FIELD.match(line) or _ID_ALONE.match(line) for line in said]
+    index = 0
+    while index < len(said):
+        label, number, end = found[index], first_line + index, index + 1
+        value = said[index][label.end() if label else 0 :]
+        if label and label.lastgroup == "input":
+            # It goes on below if it has not begun, is not closed, or is indented.
+            goes_on = not value.strip() or is_open(value.strip())
+            while end < len(said) and not found[end] and said[end].strip() and (goes_on or said[end][0] in " \t"):
+                end += 1
+            value = "\n".join([value, dedent("\n".join(said[index + 1 : end]))])
+        if label and label.lastgroup:
+            if label.lastgroup in blocks[-1].fields:
+                blocks.append(Block("plan", number, ""))
+                prose.append([])
+            blocks[-1].fields[label.lastgroup] = value.strip()
+            blocks[-1].field_line = blocks[-1].field_line or number
+        else:
+            prose[-1].append(value)
+        index = end
+    for block, lines in zip(blocks, prose, strict=True):
+        block.text = "\n".join(lines)
     return blocks

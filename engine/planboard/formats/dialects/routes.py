@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import networkx as nx
 
-from ..plan.model import END, Document, Rule, Step
-from ..plan.problems import Fix, KeyPath, Problem
-from ..plan.read import FALLBACK, read_plan
-from ..plan.signature import Catalog
-from ..plan.structure import Structure
-from ..plan.values import Json
+from ...plan.model import END, Document, Rule, Step
+from ...plan.problems import Fix, KeyPath, Problem
+from ...plan.read import FALLBACK, read_plan
+from ...plan.signature import Catalog
+from ...plan.structure import Structure
+from ...plan.values import Json
 
 REPEATS = 25
 UNREACHED = "no route leads here"

@@ -1,12 +1,12 @@
 """From written steps to a plan: what ReWOO text, LLMCompiler text and JSON lists have in common."""
 
-from ..plan import limits
-from ..plan.model import Document
-from ..plan.problems import Fix, KeyPath, Problem
-from ..plan.signature import Catalog
-from ..plan.values import Json, as_text, quote
+from ...plan import limits
+from ...plan.model import Document
+from ...plan.problems import Fix, KeyPath, Problem
+from ...plan.signature import Catalog
+from ...plan.values import Json, as_text, quote
+from ..opened import Opened
 from .arguments import Mentions, as_args, as_name, free_name, map_text
-from .opened import Opened
 from .written import CUT_OFF, NO_CALL, Written, WrittenStep
 
 TASK = "task"

@@ -4,16 +4,16 @@ import keyword
 import re
 from collections import defaultdict
 
-from ..plan import limits
-from ..plan.model import END, Document
-from ..plan.problems import KeyPath, Problem, did_you_mean
-from ..plan.read import FALLBACK
-from ..plan.signature import Catalog
-from ..plan.values import Json, as_text, quote
+from ...plan import limits
+from ...plan.model import END, Document
+from ...plan.problems import KeyPath, Problem, did_you_mean
+from ...plan.read import FALLBACK, STEP_KEYS
+from ...plan.signature import Catalog
+from ...plan.values import Json, as_text, quote
+from ..opened import Opened
 from .arguments import Mentions, as_name, map_text
 from .assemble import TASK, number_steps, too_many_steps
 from .literals import Code, Literal, as_data, holds_code
-from .opened import Opened
 from .routes import complete_routes
 from .written import Lines
 
@@ -54,7 +54,9 @@ class _Reader:
         self.steps: list[dict[str, Json]] = [
             {key: value for key, value in each.items() if value not in (None, "", [], {})}
             if isinstance(each, dict)
-            else {"name": as_data(each)}
+            else {"name": each}
+            if isinstance(each, str)
+            else {}
             for each in self.plan["steps"] + [{}] * (self.broken == len(self.plan["steps"]))
         ]
         written = [_text(step.get("id")) for step in self.steps]
@@ -83,6 +85,10 @@ class _Reader:
                 step |= {"tool": "llm", "args": self._prompt(step, raw.get("route"), routers[step["id"]])}
         skipped = ("plan_id", "context", "inputs", "steps", *[TASK] * (TASK in self.inputs))
         rest = {key: as_data(value) for key, value in self.plan.items() if key not in skipped}
+        if "goal" in rest and "description" not in rest:
+            rest["description"] = rest.pop("goal")
+        order = {key: index for index, key in enumerate(STEP_KEYS)}
+        steps = [dict(sorted(step.items(), key=lambda entry: order.get(entry[0], len(order)))) for step in steps]
         return {**rest, **({"inputs": self.inputs} if self.inputs else {}), "steps": steps}
 
     def _read_inputs(self, saved: set[str], task: str | None) -> None:
@@ -116,7 +122,7 @@ class _Reader:
                 step[key] = self._accept(value)
             elif key in ("name", "output", "description"):
                 step[key] = _text(value)
-            elif key != "id":
+            elif key not in ("id", "tool", "args"):
                 step[key] = as_data(value)
         return step
 
@@ -162,8 +168,8 @@ class _Reader:
     def _add_call(self, step: dict[str, Json], raw: dict[str, Json], index: int) -> None:
         tool, path = _text(raw.get("tool")), ("steps", index)
         if index == self.broken:
-            step.pop("tool", None)
             step["name"] = f"{step.get('name') or tool} (unfinished)".strip()
+            step |= {"args": self._value(raw["args"])} if "args" in raw else {}
             return
         spec = self.catalog.find(self._tool_name(tool))
         given = raw.get("args")
@@ -175,14 +181,11 @@ class _Reader:
             }
             args = {**spec.name_arguments(args), **kept} if kept else args
         if signature := _LAMBDA.match(tool):
-            step["tool"], step["args"] = "python", self._lambda_call(tool, signature[1], args)
-        else:
-            step.pop("tool", None)
-            step |= {
-                key: value
-                for key, value in (("tool", self._tool_name(tool)), ("args", args))
-                if value not in (None, "")
-            }
+            tool, args = "python", self._lambda_call(tool, signature[1], args)
+        if tool:
+            step["tool"] = self._tool_name(tool)
+        if args is not None:
+            step["args"] = args
 
     def _args(self, args: Json, step_id: str, path: KeyPath, *, plain_text: bool) -> Json:
         if isinstance(args, dict):

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from ..plan import limits
-from ..plan.read import name_fault
-from ..plan.references import Names
-from ..plan.signature import ToolSpec
-from ..plan.values import Json
+from ...plan import limits
+from ...plan.read import name_fault
+from ...plan.references import Names
+from ...plan.signature import ToolSpec
+from ...plan.values import Json
 from .literals import read_arguments
 
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "`": "`", "＂": "＂"}
