@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -69,3 +71,11 @@ def test_a_json_list_runs(text, run, calls):
 def test_unfinished_entries_of_a_json_list(errors):
     text = "[" + ",\n".join(map(json.dumps, [LIST[0], {"plan": "Think", "evidence": None}, LIST[2]]))[:-9]
     assert errors(text) == [("no-call", "E2", 2), ("syntax", "E3", 3)]
+
+
+def test_the_manual_s_examples_pass_the_check(opened):
+    manual = (Path(__file__).parents[2] / "docs/dialects.md").read_text("utf-8")
+    plans = [opened(text) for text in re.findall(r"^```\w+\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)]
+    assert [(plan.dialect, plan.problems) for plan in plans] == [
+        (dialect, []) for dialect in ("rewoo", "routed", "llmcompiler", "json-list")
+    ]
