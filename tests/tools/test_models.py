@@ -80,12 +80,19 @@ def test_the_token_limit_goes_by_the_name_that_other_servers_heed(model, toolbox
     assert "max_completion_tokens" not in sent
 
 
+def test_a_model_that_refuses_stop_sequences_is_stopped_here(model, toolbox, context):
+    refusal = {"message": "Unsupported parameter", "param": "stop", "code": "unsupported_parameter"}
+    model.respond = lambda request: Raw({"error": refusal}, 400) if "stop" in request.json else "Plan\nTask: more"
+    assert [submit(toolbox.chat(HELLO, context, stop=["Task:"])).result() for _ in range(2)] == ["Plan", "Plan"]
+    assert len(model.requests) == 3
+
+
 def test_thinking_is_left_out(model, call):
     model.script("<think>Let me see.</think>\n\nParis")
     assert call("llm", prompt="x") == "Paris"
 
 
-@pytest.mark.parametrize(("finish", "requests"), [("length", 1), ("content_filter", 1), (None, 4)])
+@pytest.mark.parametrize(("finish", "requests"), [("length", 1), ("content_filter", 1), ("error", 1), (None, 4)])
 def test_a_cut_off_reply_is_never_passed_on(model, toolbox, context, finish, requests):
     model.respond = lambda _: Reply("half of it", finish=finish)
     with pytest.raises(CutOff, match="cut off") as cut:

@@ -10,7 +10,7 @@ class Preset(NamedTuple):
     api_key_env: str | None
 
 
-OPENAI = Preset("OpenAI", "https://api.openai.com/v1", "gpt-4.1-mini", "OPENAI_API_KEY")
+OPENAI = Preset("OpenAI", "https://api.openai.com/v1", "gpt-5.4-mini", "OPENAI_API_KEY")
 DASHSCOPE = Preset(
     "DashScope (China)", "https://dashscope.aliyuncs.com/compatible-mode/v1", "qwen-max", "DASHSCOPE_API_KEY"
 )
@@ -23,8 +23,8 @@ PRESETS = (
         "qwen-max",
         "DASHSCOPE_INTL_API_KEY",  # each region has its own keys
     ),
-    Preset("DeepSeek", "https://api.deepseek.com", "deepseek-chat", "DEEPSEEK_API_KEY"),
-    Preset("OpenRouter", "https://openrouter.ai/api/v1", "openai/gpt-4.1-mini", "OPENROUTER_API_KEY"),
+    Preset("DeepSeek", "https://api.deepseek.com", "deepseek-flash", "DEEPSEEK_API_KEY"),
+    Preset("OpenRouter", "https://openrouter.ai/api/v1", "openai/gpt-5.4-mini", "OPENROUTER_API_KEY"),
     Preset("Ollama", "http://localhost:11434/v1", "llama3.2", None),
     Preset("llama.cpp", "http://localhost:8080/v1", "default", None),
 )

@@ -10,7 +10,8 @@ from .service import PassingFault, host_of
 class CutOff(StepError):
     """A reply ended before the model had finished it."""
 
-    at_limit = True
+    at_limit = False
+    """Whether the token limit ended it, so that all is well with the server."""
 
     def __init__(self, message: str, text: str) -> None:
         super().__init__(message)
@@ -20,7 +21,9 @@ class CutOff(StepError):
 class _BrokenOff(CutOff, PassingFault):
     """Cut off by the connection, not by a limit, so that another try may get all of it."""
 
-    at_limit = False
+
+class StopRefused(StepError):
+    """The model takes no stop sequences, as OpenAI's reasoning models do not."""
 
 
 def explain(error: Exception, model: ModelSettings, text: str, said: Callable[[object], str]) -> StepError:
@@ -39,6 +42,8 @@ def explain(error: Exception, model: ModelSettings, text: str, said: Callable[[o
         if status == 401:  # its text is left out, since providers quote part of the key
             which = f"refused the key {model.api_key_env}" if model.api_key_env else "needs a key"
             return StepError(f"{host} {which}: enter a valid one on the Settings page.")
+        if status == 400 and error.param == "stop":
+            return StopRefused(f"{name} takes no stop sequences.")
         if status == 404:
             return StepError(f"{host} has no model {name}, or the base URL is wrong (404{detail}).")
         if status == 429 and error.code != "insufficient_quota":

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Sequence
 from contextlib import aclosing
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ...plan.errors import StepError
@@ -13,7 +14,7 @@ from ...store.presets import OPENAI
 from ...store.settings import ModelSettings, Settings
 from ..context import CallContext, Exchange, Usage
 from ..threads import on_thread
-from .model_faults import CutOff, explain
+from .model_faults import CutOff, StopRefused, explain
 from .prices import cost_of
 from .service import Service, host_of, with_back_off
 
@@ -24,12 +25,36 @@ Message = dict[str, str]
 
 NO_MODEL = "No model is set up: add one on the Settings page, or set OPENAI_API_KEY or DASHSCOPE_API_KEY."
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_CUTS = {
+    "length": "its token limit",
+    "content_filter": "the provider's content filter",
+    **dict.fromkeys(("error", "abort", "aborted", "insufficient_system_resource"), "a fault at the provider"),
+}
+
+
+@dataclass(frozen=True)
+class _Request:
+    client: "ChatOpenAI"
+    model: ModelSettings
+    messages: list[Message]
+    body: dict[str, Any]
+    stop: list[str]
+
+
+@dataclass
+class _Reply:
+    """As much as has come."""
+
+    text: str = ""
+    refusal: str = ""
+    finish: str = ""
 
 
 class Models(Service):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._clients: dict[tuple[str, str], ChatOpenAI] = {}
+        self._without_stop: set[str] = set()
         self._building = asyncio.Lock()
 
     def choose(self, name: str | None) -> tuple[ModelSettings, str]:
@@ -68,9 +93,13 @@ class Models(Service):
             # OpenAI's newer models refuse the older name, and other servers ignore the newer one.
             openai = host_of(chosen.base_url).endswith((host_of(OPENAI.base_url), ".openai.azure.com"))
             body["max_completion_tokens" if openai else "max_tokens"] = limit
-        options = {"stop": list(stop) if stop else None, "extra_body": body}
+        request = _Request(client, chosen, sent, body, list(stop or ()))
         async with self.turn(chosen.base_url, chosen.concurrency, context):
-            return await with_back_off(lambda: self._request(client, chosen, sent, options, context), chosen.retries)
+            try:
+                return await with_back_off(lambda: self._send(request, context), chosen.retries)
+            except StopRefused:
+                self._without_stop.add(chosen.model)
+                return await with_back_off(lambda: self._send(request, context), chosen.retries)
 
     async def _client(self, model: ModelSettings, key: str) -> "ChatOpenAI":
         async with self._building:
@@ -78,53 +107,58 @@ class Models(Service):
                 self._clients[kept] = await on_thread(lambda: _new_client(model, key))  # the import takes seconds
             return self._clients[kept]
 
-    async def _request(
-        self, client: "ChatOpenAI", model: ModelSettings, sent: list[Message], options: Any, context: CallContext
-    ) -> str:
-        usage = Usage(input_tokens=None, output_tokens=None, cost=None)
-        exchange = Exchange(model=model.model, messages=sent, reply="", usage=usage)
+    async def _send(self, request: _Request, context: CallContext) -> str:
+        unknown = Usage(input_tokens=None, output_tokens=None, cost=None)
+        exchange = Exchange(model=request.model.model, messages=request.messages, reply="", usage=unknown)
         context.exchanges.append(exchange)
-        text, finish, refusal = "", None, ""
+        reply = _Reply()
         try:
-            stream: Any = client.astream(sent, **options)
-            async with aclosing(stream):
-                async for chunk in stream:
-                    finish = chunk.response_metadata.get("finish_reason") or finish
-                    refusal += chunk.additional_kwargs.get("refusal") or ""
-                    if counted := chunk.usage_metadata:
-                        usage["input_tokens"], usage["output_tokens"] = (
-                            counted["input_tokens"],
-                            counted["output_tokens"],
-                        )
-                        usage["cost"] = cost_of(model, counted)
-                    if chunk.text:
-                        text += chunk.text
-                        context.on_text(self.secrets.remove_from_partial(_spoken(text)))
-                    if len(text) > EVIDENCE_BYTES:
-                        finish = "length"
-                        break
-            reply: str = self.secrets.remove(_spoken(text)).rstrip()
-            if finish in ("length", "content_filter"):
-                cause = "its token limit" if finish == "length" else "the provider's content filter"
-                raise CutOff(f"The reply of {model.model} was cut off by {cause}.", self._partial(text))
-            if not reply:
-                raise StepError(
-                    f"{model.model} refused: {self.said(refusal)}."
-                    if refusal
-                    else f"{model.model} gave an empty reply."
-                )
+            await self._stream(request, reply, exchange["usage"], context)
+            text = self._whole(reply, request.model.model)
         except asyncio.CancelledError:
-            exchange["reply"], exchange["error"] = self._partial(text), "The request was stopped."
+            exchange["reply"], exchange["error"] = self._partial(reply.text), "The request was stopped."
             raise
         except Exception as error:
-            fault = error if isinstance(error, StepError) else explain(error, model, self._partial(text), self.said)
-            if not text and usage["input_tokens"] is None and hasattr(error, "status_code"):
-                exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)  # a refused request is not billed
-            exchange["reply"], exchange["error"] = self._partial(text), str(fault)
+            exchange["reply"] = partial = self._partial(reply.text)
+            fault = error if isinstance(error, StepError) else explain(error, request.model, partial, self.said)
+            exchange["error"] = str(fault)
+            if hasattr(error, "status_code"):  # a refused request is not billed
+                exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)
             raise fault from None
-        exchange["reply"] = self.secrets.remove(text)
-        context.on_text(reply)
-        return reply
+        exchange["reply"] = self.secrets.remove(reply.text)
+        context.on_text(text)
+        return text
+
+    async def _stream(self, request: _Request, reply: _Reply, usage: Usage, context: CallContext) -> None:
+        stop = None if request.model.model in self._without_stop else request.stop or None
+        stream: Any = request.client.astream(request.messages, stop=stop, extra_body=request.body)
+        async with aclosing(stream):
+            async for chunk in stream:
+                reply.finish = chunk.response_metadata.get("finish_reason") or reply.finish
+                reply.refusal += chunk.additional_kwargs.get("refusal") or ""
+                if counted := chunk.usage_metadata:
+                    usage["input_tokens"], usage["output_tokens"] = counted["input_tokens"], counted["output_tokens"]
+                    usage["cost"] = cost_of(request.model, counted)
+                if chunk.text:
+                    reply.text += chunk.text
+                    context.on_text(self.secrets.remove_from_partial(_spoken(reply.text)))
+                if len(reply.text) > EVIDENCE_BYTES:
+                    reply.finish = "length"
+                    break
+        # Not every server heeds them.
+        if ends := [at for each in request.stop if (at := _spoken(reply.text).find(each)) >= 0]:
+            reply.text, reply.finish = _spoken(reply.text)[: min(ends)], "stop"
+
+    def _whole(self, reply: _Reply, model: str) -> str:
+        if cause := _CUTS.get(reply.finish):
+            cut = CutOff(f"The reply of {model} was cut off by {cause}.", self._partial(reply.text))
+            cut.at_limit = reply.finish == "length"
+            raise cut
+        if text := str(self.secrets.remove(_spoken(reply.text))).rstrip():
+            return text
+        raise StepError(
+            f"{model} refused: {self.said(reply.refusal)}." if reply.refusal else f"{model} gave an empty reply."
+        )
 
     def _partial(self, text: str) -> str:
         return self.secrets.remove_from_partial(_spoken(text), at_least=4)
