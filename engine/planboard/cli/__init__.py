@@ -2,7 +2,7 @@
 
 import click
 
-from . import cases, history, plans, running
+from . import cases, export, history, plans, running
 from .ui import ui
 
 
@@ -30,5 +30,6 @@ for command in (
     history.runs,
     history.show,
     history.diff,
+    export.export,
 ):
     main.add_command(command)

@@ -1,0 +1,106 @@
+"""Places for a plan's cards from left to right, with a lane for each edge that passes a column."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import fmean
+
+import networkx as nx
+
+COLUMN_GAP = 64
+INLET = 25
+"""How far below a card's top its edges come in."""
+_CARD_GAP = 30
+_LANE_GAP = 14
+
+Point = tuple[float, float]
+
+
+@dataclass(eq=False)
+class Box:
+    """A card, or with no height a lane."""
+
+    width: float = 0
+    height: float = 0
+    column: int = 0
+    x: float = 0
+    y: float = 0
+    pulls: list[tuple["Box", float]] = field(default_factory=list)
+    """The boxes one column to the left that lead here, each with how far below its top."""
+
+    @property
+    def inlet(self) -> float:
+        return INLET if self.height else 0
+
+
+@dataclass(frozen=True)
+class Link:
+    source: str
+    outlet: float
+    """How far below the source's top it starts."""
+    target: str
+
+
+def arrange(cards: Mapping[str, Box], links: Iterable[Link]) -> dict[Link, list[Point]]:
+    """Place the cards. Each link that leads forward gets points, which alternate between a bend's start and its end."""
+    links = list(dict.fromkeys(links))
+    graph: nx.DiGraph[str] = nx.DiGraph((link.source, link.target) for link in links)
+    graph.add_nodes_from(cards)
+    groups = nx.condensation(graph)  # a broken plan may have a cycle
+    for column, generation in enumerate(nx.topological_generations(groups)):
+        for name in (name for group in generation for name in groups.nodes[group]["members"]):
+            cards[name].column = column
+    lanes: dict[tuple[str, float], list[Box]] = defaultdict(list)
+    passed: dict[Link, list[Box]] = {}
+    for link in links:
+        source, target, lane = cards[link.source], cards[link.target], lanes[link.source, link.outlet]
+        if (between := target.column - source.column - 1) < 0:
+            continue
+        while len(lane) < between:
+            lane.append(
+                Box(column=source.column + len(lane) + 1, pulls=[(lane[-1], 0) if lane else (source, link.outlet)])
+            )
+        target.pulls.append((lane[between - 1], 0) if between else (source, link.outlet))
+        passed[link] = lane[:between]
+    _place([*cards.values(), *(box for lane in lanes.values() for box in lane)])
+    return {link: _points(cards[link.source], link.outlet, lane, cards[link.target]) for link, lane in passed.items()}
+
+
+def _place(boxes: list[Box]) -> None:
+    columns: dict[int, list[Box]] = defaultdict(list)
+    for box in boxes:
+        columns[box.column].append(box)
+    x = 0.0
+    for _, column in sorted(columns.items()):
+        _stack(column)
+        width = max(box.width for box in column)
+        for box in column:
+            box.x, box.width = x, box.width or width
+        x += width + COLUMN_GAP
+
+
+def _stack(column: list[Box]) -> None:
+    """Each box lies as near as it can to the height of what leads to it. Those that would overlap move as one."""
+
+    def wish(box: Box) -> float:
+        pulls = [pull for pull in box.pulls if pull[0].height] or box.pulls
+        return fmean([source.y + outlet for source, outlet in pulls] or [0])
+
+    column.sort(key=wish)
+    offsets = [0.0]
+    for above, box in pairwise(column):
+        offsets.append(offsets[-1] + above.height + (_CARD_GAP if above.height and box.height else _LANE_GAP))
+    runs: list[list[float]] = []
+    for box, offset in zip(column, offsets, strict=True):
+        runs.append([wish(box) - box.inlet - offset])
+        while len(runs) > 1 and fmean(runs[-2]) > fmean(runs[-1]):
+            runs[-2:] = [runs[-2] + runs[-1]]
+    shifts = [shift for run in runs for shift in [round(fmean(run))] * len(run)]
+    for box, offset, shift in zip(column, offsets, shifts, strict=True):
+        box.y = offset + shift
+
+
+def _points(source: Box, outlet: float, lane: list[Box], target: Box) -> list[Point]:
+    through = [(x, box.y) for box in lane for x in (box.x, box.x + box.width)]
+    return [(source.x + source.width, source.y + outlet), *through, (target.x, target.y + INLET)]

@@ -1,0 +1,70 @@
+"""The part of the state that says how far a run has come."""
+
+import operator
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict
+
+from ...plan.values import Json
+
+State: TypeAlias = Mapping[str, Any]
+Update: TypeAlias = dict[str, Any]
+
+ID = "run.id"
+LOG = "run.log"
+
+
+class Entry(TypedDict):
+    """How a step ended in one lap. With the status "again", that a new lap starts at the step."""
+
+    step: str
+    status: Literal["done", "failed", "skipped", "blocked", "again"]
+    to: NotRequired[list[str]]
+    """The route that it took."""
+    error: NotRequired[str]
+    repeat: NotRequired[int]
+    """Which of the step's repeat rules it took."""
+    body: NotRequired[list[str]]
+    """The steps that a new lap decides afresh."""
+    tool: NotRequired[str]
+    args: NotRequired[Json]
+    """Kept, as `tool` is, only where a solver may read it."""
+
+
+# The dots keep these keys apart from any input's name.
+Progress = TypedDict("Progress", {"run.id": str, "run.log": Annotated[list[Entry], operator.add]}, total=False)
+
+
+class Log:
+    def __init__(self, state: State) -> None:
+        self.entries: list[Entry] = state.get(LOG, [])
+
+    @cached_property
+    def present(self) -> dict[str, Entry]:
+        """How each step ended in its present lap, in the order in which they ended."""
+        present: dict[str, Entry] = {}
+        for entry in self.entries:
+            if entry["status"] != "again":
+                present[entry["step"]] = entry
+            for step in entry.get("body", ()):
+                present.pop(step, None)
+        return present
+
+    def status(self, step: str) -> str:
+        """A step that no edge led to was skipped."""
+        return self.present[step]["status"] if step in self.present else "skipped"
+
+    def taken(self, step: str) -> list[str]:
+        return self.present[step].get("to", []) if step in self.present else []
+
+    def laps(self, step: str) -> int:
+        return sum(entry["step"] == step and entry["status"] != "again" for entry in self.entries)
+
+    def repeats(self, step: str, rule: int, head: str) -> int:
+        """How often the rule was taken. The count starts anew in each lap of a loop further out."""
+        count = 0
+        for entry in reversed(self.entries):
+            if entry["step"] != head and head in entry.get("body", ()):
+                break
+            count += entry["step"] == step and entry.get("repeat") == rule
+        return count

@@ -1,0 +1,91 @@
+"""A plan as a LangGraph project: every file of the folder, by its path."""
+
+import json
+from collections.abc import Iterator
+
+from ..plan.errors import InputError, StorageError
+from ..plan.model import Document
+from ..store.settings import load_settings
+from ..store.workspace import SETTINGS_FILE
+from ..tools.toolbox import Toolbox
+from . import belongings
+from .graph_py import write_graph
+from .literals import LINE_LENGTH, snake_case
+from .readme import write_readme
+from .shipping import engine_source, requirements
+from .survey import MAIN, Survey
+
+_RUFF = f"""line-length = {LINE_LENGTH}
+extend-exclude = ["tools/*"] # they are as you wrote them
+
+[lint]
+select = ["B", "E4", "E7", "E9", "F", "I", "UP", "W"]
+"""
+_MODULE_OF_TEST = {
+    "judge": "tools/services/prompts.py",
+    "python": "tools/services/sandbox.py",
+    "schema": "plan/conditions.py",
+}
+
+
+def graph_source(document: Document, toolbox: Toolbox) -> str:
+    """graph.py alone."""
+    survey = Survey(document, toolbox.workspace, toolbox.catalog())
+    return write_graph(survey.modules[MAIN].structure, _package(survey), survey.modules[MAIN].inner)
+
+
+def project_files(document: Document, toolbox: Toolbox) -> dict[str, bytes]:
+    workspace = toolbox.workspace
+    survey, settings = Survey(document, workspace, toolbox.catalog()), load_settings(workspace.root)
+    package = _package(survey)
+    try:
+        tools, tools_need = belongings.tool_files(survey, workspace, package)
+        docs = belongings.docs(survey, workspace)
+    except OSError as error:
+        raise StorageError(f"{error.filename} cannot be read: {error.strerror}.") from error
+    tables = belongings.settings_tables(survey, workspace)
+    variables = belongings.variable_names(survey, settings, tables, b"".join(tools.values()))
+    shipped, engine_needs = engine_source(_working_modules(survey))
+    # The shipped code reads .env itself, but a deployment takes its variables from here.
+    described = {"dependencies": ["."], "graphs": {_title(survey): "./graph.py:graph"}} | (
+        {"env": ".env"} if variables else {}
+    )
+    texts = {f"{name}.py": write_graph(each.structure, package, each.inner) for name, each in survey.modules.items()}
+    texts |= {SETTINGS_FILE: belongings.settings_text(tables)} if tables else {}
+    texts |= {
+        "requirements.txt": requirements(engine_needs | tools_need),
+        "langgraph.json": json.dumps(described, indent=2) + "\n",
+        ".env.example": "# Copy this file to .env, and fill it in.\n" + "".join(f"{name}=\n" for name in variables),
+        ".gitignore": ".env\n.planboard/\n.langgraph_api/\n__pycache__/\n",
+        "ruff.toml": _RUFF,
+    }
+    texts["README.md"] = write_readme(survey, package, variables, [*texts, *tools, *docs])
+    files = {name: text.encode() for name, text in texts.items()} | tools | docs
+    _refuse_secrets({"The plan": json.dumps(document, ensure_ascii=False).encode(errors="replace"), **files}, toolbox)
+    return files | {f"{package}/{name}": text.encode() for name, text in shipped.items()}
+
+
+def _title(survey: Survey) -> str:
+    name = snake_case(survey.modules[MAIN].structure.plan.name)
+    return name if name and name.isascii() else "plan"
+
+
+def _package(survey: Survey) -> str:
+    """It has the plan's name, so that two exports can be imported side by side."""
+    return f"{_title(survey)}_runtime"
+
+
+def _working_modules(survey: Survey) -> Iterator[str]:
+    yield "tools/builtin/__init__.py"
+    yield from (_MODULE_OF_TEST[key] for key in survey.tests if key in _MODULE_OF_TEST)
+    for tool in survey.tools.values():
+        if tool.origin == "built-in":
+            yield f"tools/builtin/{tool.name}.py"
+        elif tool.origin == "mcp":
+            yield "tools/custom/mcp_servers.py"
+
+
+def _refuse_secrets(files: dict[str, bytes], toolbox: Toolbox) -> None:
+    for name, data in files.items():
+        if toolbox.redact(text := data.decode(errors="replace")) != text:
+            raise InputError(f"{name} holds one of the workspace's keys, so nothing is exported. Keep keys in .env.")

@@ -1,0 +1,90 @@
+"""The README of an exported folder."""
+
+import re
+
+from .literals import formatted, literal, one_line
+from .one_path import one_path
+from .survey import MAIN, Survey
+
+_FILES = {
+    "tools/": "your own tools: each public function is one",
+    "docs/": "what `retrieve` searches",
+    "planboard.toml": "the models and services that the tools call",
+}
+_PEOPLE = """
+## Approvals and questions
+
+The graph stops with `interrupt` where it needs a person, and going on takes a checkpointer. `langgraph dev` brings its
+own. Anywhere else, add one:
+
+```python
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from graph import builder
+
+graph = builder.compile(checkpointer=InMemorySaver())
+config = {{"configurable": {{"thread_id": "1"}}}}
+state = graph.invoke({inputs}, config)
+while "__interrupt__" in state:
+    waiting = state["__interrupt__"][0]
+    reply = input(f"{{waiting.value}}\\n> ")
+    if waiting.value["kind"] == "approve":
+        reply = reply == "yes"
+    state = graph.invoke(Command(resume={{waiting.id: reply}}), config)
+print(state["result"])
+```
+
+An approval takes `True`, `False`, or `{{"approve": True, "args": {{...}}}}` to correct the arguments.
+"""
+_ONE_PATH = (
+    """One step runs at a time, and the edges decide which. A step that fails with no `on_error` raises `StepError`."""
+)
+_PARALLEL = """Paths run side by side. A LangGraph join fires only once every node before it has run, so a node may be
+reached and skip its step: `routed_from` and `needs` in its decorator say when it runs. After a failure with no
+`on_error`, the other paths finish, and then the last node raises `StepError`."""
+
+
+def write_readme(survey: Survey, package: str, variables: list[str], files: list[str]) -> str:
+    main = survey.modules[MAIN]
+    plan = main.structure.plan
+    inputs = literal({name: "..." for name, default in plan.inputs.items() if default is None})
+    call = formatted(f'from graph import graph\n\nprint(graph.invoke({inputs})["result"])')
+    keys = "cp .env.example .env    # and fill it in\n" if variables else ""
+    rows = {"graph.py": "the state, a node for each step, and the edges"}
+    rows |= {f"{name}.py": "a plan that a step runs" for name in survey.modules if name != MAIN}
+    rows |= {name: said for name, said in _FILES.items() if any(each.startswith(name) for each in files)}
+    rows[f"{package}/"] = "the built-in tools' source, and `Step` in `nodes/step.py`"
+    table = "".join(f"| `{name}` | {said} |\n" for name, said in rows.items())
+    takes = f"Its inputs are {', '.join(f'`{name}`' for name in plan.inputs)}. " if plan.inputs else ""
+    return f"""# {_as_text(plan.name) or "A plan"}
+
+{_as_text(plan.description) or "A plan as a LangGraph graph."}
+
+Exported from Planboard, and runs without it on Python 3.11 or later.
+
+```sh
+pip install -r requirements.txt
+{keys}```
+
+```python
+{call}```
+
+{takes}`ainvoke` and `stream` work too, and `stream_mode="custom"` gives a model's text as it arrives.
+For LangGraph Studio, run `pip install "langgraph-cli[inmem]"` and then `langgraph dev`.
+{_PEOPLE.format(inputs=inputs) if main.waits else ""}
+## Changing it
+
+| file | holds |
+|---|---|
+{table}
+In a node, `step.call` fills in each `#name` with an input or a step's output, and calls the tool. `step.state` is the
+state, whose `"run.log"` says how each step ended. A node may do anything else, and set `step.output`.
+
+{_ONE_PATH if one_path(main.structure) else _PARALLEL}
+"""
+
+
+def _as_text(text: str) -> str:
+    """Text that Markdown makes no link, image, heading or HTML of."""
+    return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", one_line(text))

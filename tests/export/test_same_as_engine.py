@@ -1,0 +1,112 @@
+"""An exported graph gives the engine's result or error, and each step gives the same in each lap."""
+
+import random
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from ruff import find_ruff_bin
+
+from planboard import examples
+from planboard.export.project import project_files
+from planboard.export.saving import save_folder
+from planboard.formats import yamltree
+from planboard.plan.check import check
+from planboard.plan.problems import errors_in
+from planboard.run.runner import Runner
+from planboard.store.workspace import Workspace
+from tests.export.support import engine_outcome, graph_outcome, load_module
+from tests.run.random_plans import random_plan
+from tests.run.support import document
+from tests.servers import MediaWikiServer, OpenAIServer, TavilyServer, configure
+
+CASES = Path(__file__).parents[3] / "shared" / "cases.yaml"
+RUNNABLE = (
+    [each for each in yamltree.load(CASES.read_text()) if "invalid" not in each["expect"]] if CASES.exists() else []
+)
+EXAMPLE_RUNS = {
+    "letter-case": [({"original": text}, None) for text in ("LangGraph", "LANGgRAPH", "AAaa", "AA11")],
+    "support-triage": [({"ticket": text}, None) for text in ("URGENT", "A refund", "An error", "你好")],
+    "refund-approval": [({"quantity": 1}, None), ({}, True), ({}, False)],
+    "corrective-rag": [({}, None), ({"question": "Who won the cup?"}, None)],
+}
+
+
+def assert_clean(folder):
+    for command in (["check"], ["format", "--check"]):
+        ruff = subprocess.run([find_ruff_bin(), *command, "--no-cache"], cwd=folder, capture_output=True, text=True)
+        assert ruff.returncode == 0, ruff.stdout + ruff.stderr
+
+
+def reply_to(request):
+    if "Which of these labels" not in request.prompt:
+        return f"A reply to {len(request.prompt)} characters"
+    return "technical" if "technical" in request.prompt else "unrelated" if "cup?" in request.prompt else "relevant"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    workspace = Workspace.open(tmp_path_factory.mktemp("served"))
+    with OpenAIServer() as model, TavilyServer() as search, MediaWikiServer() as wiki:
+        configure(workspace.root, model, search, wiki)
+        yield workspace, model
+
+
+@pytest.mark.parametrize("name", examples.EXAMPLES)
+def test_example(name, served, tmp_path):
+    workspace, model = served
+    examples.install(workspace, name)
+    plan, runner = document(examples.EXAMPLES[name].text), Runner.of(workspace)
+    save_folder(project_files(plan, runner.toolbox), tmp_path)
+    assert_clean(tmp_path)
+    (tmp_path / ".env").write_text(workspace.env_file.read_text())
+    module = load_module(tmp_path / "graph.py")
+    assert module.graph.checkpointer is None
+    for inputs, approves in EXAMPLE_RUNS.get(name, [({}, None)]):
+        model.reset()
+        model.respond = reply_to
+        run = runner.wait(runner.start(plan, inputs, answers={"E3": approves} if approves is not None else None))
+        sent = [request.json for request in model.requests]
+        assert run.status == "done"
+        assert graph_outcome(module, inputs, [] if approves is None else [approves]) == engine_outcome(run)
+        assert [request.json for request in model.requests] == sent * 2
+
+
+@pytest.mark.skipif(not RUNNABLE, reason="the worked examples in ../shared are not here")
+@pytest.mark.parametrize("case", RUNNABLE or [{"name": "none"}], ids=lambda case: case["name"])
+def test_worked_example(case, exports):
+    run = exports.same(case["plan"])
+    assert run.result == case["expect"].get("result")
+
+
+def routed_plan(seed, catalog):
+    """A plan whose steps are mostly reached by routes, so that plain edges and mixed ones are common."""
+    rng, plan = random.Random(seed), random_plan(seed, catalog)
+    steps = {step["id"]: step for step in plan["steps"]}
+    for number in range(len(steps) - 1):
+        step, after = steps[f"s{number}"], steps[f"s{number + 1}"]
+        was = dict(step), dict(after)
+        if rng.random() < 0.5:
+            after["depends_on"] = [step["id"]]
+        else:
+            rule = {"when": {"contains": rng.choice(["(", ",),)", "nothing"])}, "to": after["id"]}
+            onward = f"s{rng.randrange(number + 1, len(steps))}"
+            step["route"] = [rule, *step.get("route", [{"to": onward}])]
+        if errors_in(check(plan, catalog)):
+            for each, old in zip((step, after), was, strict=True):
+                each.clear()
+                each.update(old)
+    return plan
+
+
+@pytest.mark.parametrize("make", [random_plan, routed_plan])
+def test_random_plans(make, exports):
+    seen, catalog = Counter(), exports.runner.toolbox.catalog()
+    for seed in range(60):
+        plan = make(seed, catalog)
+        run = exports.same(plan)
+        seen.update({run.status, *(record["status"] for record in run.steps)})
+        seen["looped"] += any(record["lap"] > 1 for record in run.steps)
+    assert min(seen[kind] for kind in ("done", "failed", "skipped", "blocked", "looped")) >= 2, seen
+    assert_clean(exports.folder)
