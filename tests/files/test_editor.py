@@ -145,6 +145,20 @@ def test_text_typed_before_a_change_on_disk_arrived_is_a_conflict(store, tab):
     assert editor.conflict.theirs == store.read("p").text == "name: Newer\n"
 
 
+def test_a_stale_form_clashes_only_with_a_change_to_the_same_thing(store, tab):
+    editor = tab()
+    epoch = editor.epoch
+    tab().apply(titled("Theirs"))
+    editor.refresh()
+    for retries in (1, 2):
+        editor.apply({"op": "set_step", "step": "E1", "key": "retries", "value": retries}, epoch)
+    assert (editor.status, tab().document["name"], tab().document["steps"][0]["retries"]) == ("saved", "Theirs", 2)
+    editor.apply(titled("Mine"), epoch)
+    editor.apply({"op": "set_plan", "key": "description", "value": "Also mine"}, epoch)
+    assert "Theirs" in editor.conflict.theirs and "Theirs" in store.read("p").text
+    assert all(words in editor.conflict.mine for words in ("'Mine'", "retries: 2", "Also mine"))
+
+
 def test_a_draft_clashes_with_a_change_on_disk(store, tab):
     editor = tab()
     editor.set_text(BROKEN)
@@ -229,6 +243,15 @@ def test_an_edit_in_the_rewoo_view_keeps_all_that_the_view_does_not_show(store, 
     assert editor.text == SUMS.replace("* 2", "* 3")
     with pytest.raises(InputError, match="cannot hold"):
         tab().set_rewoo("#E1 = text[x]")
+
+
+def test_stale_rewoo_text_is_a_conflict(store, tab, catalog):
+    editor = tab(store.create("sums", SUMS).name, catalog)
+    epoch, shown = editor.epoch, editor.rewoo()
+    store.path("sums").write_text(theirs := SUMS.replace("1 + 1", "5"))
+    editor.refresh()
+    editor.set_rewoo(shown.replace("* 2", "* 3"), epoch)
+    assert (editor.conflict.mine, editor.conflict.theirs) == (SUMS.replace("* 2", "* 3"), theirs)
 
 
 def test_a_dialect_in_a_plans_file_becomes_yaml_at_the_first_edit(store, tab, catalog):

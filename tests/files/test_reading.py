@@ -48,6 +48,7 @@ TOWER = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(
         ("steps:\n  - id: a\n\u3000\u3000tool: text\n    args: x\n", "syntax", 3, "full-width spaces"),
         ("name: x\nsteps：\n  - id: a\n", "syntax", 2, "full-width colon"),
         ("steps:\n  - id: a\n    tool:text\n    args: x\n", "syntax", 3, 'no space after "tool:"'),
+        ("name:\xa0x\nsteps:\n  - id: a\n", "syntax", 1, "no-break"),
         (STEP + "    args: Answer this: why?\n", "syntax", 6, "quotes"),
         (STEP + '    args: "C:\\data"\n', "syntax", 6, "backslash"),
         (STEP + '    args: "open\n    route: END\n', "syntax", 6, "never closed"),

@@ -13,7 +13,7 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'""")
 _CUT_IN_FLOW = re.compile(r"[\s\[,]#(\{?[^\W\d][\w.]*+)")
 _FULL_WIDTH_COLON = re.compile(r"[\s-]*+\w++：")
-_TIGHT_COLON = re.compile(r"[\s-]*+(\w++):[^\s/]")
+_TIGHT_COLON = re.compile(r"[\s-]*+(\w++):([^ \t/])")
 _QUOTE_IT = "Put the whole value in quotes."
 _ADVICE = {
     "mapping values are not allowed": f'A ": " stands inside a value, or this line is indented too far. {_QUOTE_IT}',
@@ -83,6 +83,8 @@ def _slip_in(line: str) -> str | None:
     if _FULL_WIDTH_COLON.match(line):
         return 'This line has a full-width colon (：) after its key. Write ": " instead.'
     if tight := _TIGHT_COLON.match(line):
+        if tight[2].isspace():
+            return f'A no-break or full-width space follows "{tight[1][:60]}:". Use an ordinary space.'
         return f'There is no space after "{tight[1][:60]}:". Add one.'
     if line.startswith("```"):
         return "This line is a Markdown code fence. Remove it."

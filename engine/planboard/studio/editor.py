@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from ..formats import planfile, rewoo
 from ..formats.opened import PLAN_FILE, Opened
 from ..formats.opening import checked, open_text
-from ..plan.edits import apply_edit
+from ..plan.edits import apply_edit, collide
 from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.problems import Problem, errors_in
@@ -17,7 +18,7 @@ from ..plan.values import Json
 from ..store.plans import PlanStore, encode
 from ..store.versions import Reason, Version, diff
 from .autosave import Autosave, Clash, Status
-from .rewoo_view import merge
+from .rewoo_view import take_rewoo
 
 UNDO_STEPS = 1000
 
@@ -27,6 +28,15 @@ class _Texts:
     typed: str
     readable: str
     """The last text that could be read, which the canvas shows."""
+
+
+@dataclass
+class _Past:
+    """The plan as a page still shows it, until it hears of a change on disk."""
+
+    base: str
+    text: str
+    document: Document
 
 
 class Editor:
@@ -40,8 +50,8 @@ class Editor:
         self._file = Autosave(store, name, author)
         self._undo: deque[_Texts] = deque(maxlen=UNDO_STEPS)
         self._redo: list[_Texts] = []
-        self._bases: list[str] = []
-        """For each past epoch, the revision at which it ended."""
+        self._pasts: list[_Past] = []
+        """By epoch."""
         self.changes = 0
         """Rises whenever anything that is shown may have changed."""
         self._load()
@@ -77,7 +87,7 @@ class Editor:
     @property
     def epoch(self) -> int:
         """Rises each time that the text is replaced by one from the disk."""
-        return len(self._bases)
+        return len(self._pasts)
 
     @property
     def can_undo(self) -> bool:
@@ -93,16 +103,23 @@ class Editor:
             raise InputError(f"The plan cannot run yet. Line {errors[0].line}: {errors[0].message}")
         return self.document
 
-    def apply(self, edit: dict[str, Json]) -> None:
+    def apply(self, edit: dict[str, Json], epoch: int | None = None) -> None:
+        """An edit that was made in an earlier epoch is a conflict if it would replace what has changed since."""
         self._require_readable()
         catalog = self._get_catalog()
+        if past := self._past(epoch):
+            with suppress(InputError):  # it may still fit the present plan
+                seen, past.document = past.document, apply_edit(past.document, edit, catalog)
+                if collide(seen, past.document, self.document):
+                    self.set_text(planfile.write(past.document, over=past.text), epoch)
+                    return
         self._set_document(apply_edit(self.document, edit, catalog), catalog)
 
     def set_text(self, text: str, epoch: int | None = None) -> None:
         """Takes typed text as it is. If it was typed in an earlier epoch, the result is a conflict."""
         encode(text)
-        if text != self.text and epoch is not None and 0 <= epoch < self.epoch:
-            self._file.base = self._bases[epoch]
+        if text != self.text and (past := self._past(epoch)):
+            self._file.base = past.base
         self._change(text, open_text(text, self._get_catalog()))
 
     def discard_draft(self) -> None:
@@ -113,20 +130,16 @@ class Editor:
         """The plan as ReWOO text, if it fits that form."""
         return rewoo.write(self.document, self._get_catalog())
 
-    def set_rewoo(self, text: str) -> list[Problem]:
+    def set_rewoo(self, text: str, epoch: int | None = None) -> list[Problem]:
         """Takes the steps from ReWOO text. If some of it cannot be read, it changes nothing and says why."""
         self._require_readable()
-        catalog = self._get_catalog()
-        if self.rewoo() is None and self.document.get("steps"):
-            raise InputError("This plan has parts that ReWOO text cannot hold. Edit it as YAML, or on the canvas.")
-        opened = rewoo.read(text.replace("\r\n", "\n"), catalog)
-        if opened is None:
-            return [Problem("syntax", "There is no step here. Write each as #E1 = Tool[input].", line=1)]
-        if errors := errors_in(opened.with_problems([]).problems):
-            return errors
-        shown = rewoo.read(self.rewoo() or "", catalog)
-        self._set_document(merge(self.document, shown.document if shown else {}, opened.document), catalog)
-        return []
+        catalog, past = self._get_catalog(), self._past(epoch)
+        document, errors = take_rewoo(past.document if past else self.document, text, catalog)
+        if past and document != past.document:
+            self.set_text(planfile.write(document, over=past.text), epoch)
+        elif not past and not errors:
+            self._set_document(document, catalog)
+        return errors
 
     def undo(self) -> None:
         if self._undo:
@@ -202,11 +215,17 @@ class Editor:
 
     def _take_from_disk(self, base: str) -> None:
         before = self._texts
+        past = _Past(base, before.readable if self._opened.dialect == PLAN_FILE else "", self.document)
         self._load()
         if self._texts != before:
-            self._bases.append(base)
+            self._pasts.append(past)
             self._undo.append(before)
             self._redo.clear()
+
+    def _past(self, epoch: int | None) -> _Past | None:
+        """In a conflict the text is the page's own already, so nothing is stale."""
+        stale = epoch is not None and 0 <= epoch < self.epoch and not self._file.clashes
+        return self._pasts[epoch or 0] if stale else None
 
     def _require_readable(self) -> None:
         if not self.readable:

@@ -1,10 +1,28 @@
 """Carries a change that was typed as ReWOO text over to the plan, which holds more than that text shows."""
 
+from ..formats import rewoo
+from ..plan.errors import InputError
 from ..plan.model import Document
+from ..plan.problems import Problem, errors_in
+from ..plan.signature import Catalog
 from ..plan.values import Json, as_text
 
 
-def merge(document: Document, shown: Document, typed: Document) -> Document:
+def take_rewoo(document: Document, text: str, catalog: Catalog) -> tuple[Document, list[Problem]]:
+    """The changed document, or the same one with the errors of the text."""
+    written = rewoo.write(document, catalog)
+    if written is None and document.get("steps"):
+        raise InputError("This plan has parts that ReWOO text cannot hold. Edit it as YAML, or on the canvas.")
+    typed = rewoo.read(text.replace("\r\n", "\n"), catalog)
+    if typed is None:
+        return document, [Problem("syntax", "There is no step here. Write each as #E1 = Tool[input].", line=1)]
+    if errors := errors_in(typed.with_problems([]).problems):
+        return document, errors
+    shown = rewoo.read(written or "", catalog)
+    return _merge(document, shown.document if shown else {}, typed.document), []
+
+
+def _merge(document: Document, shown: Document, typed: Document) -> Document:
     """The document with all that differs between the text that was shown and the one that was typed."""
     steps, shown_steps = _by_id(document), _by_id(shown)
     merged = _changed(document, shown, typed)
