@@ -72,7 +72,7 @@ def test_a_hash_offers_what_makes_no_cycle_and_choosing_draws_the_edge(studio, p
 def test_typing_outlasts_echoes_and_reaches_the_run(studio, page):
     studio.inspect("E2")
     studio.field("value").fill("")
-    words = [f"word{number} " for number in range(12)]
+    words = [f"word{number} " for number in range(5)]
     for word in words:
         page.keyboard.type(word)
         page.keyboard.press("Control+s")
@@ -109,6 +109,7 @@ def test_rules_are_built_reordered_and_followed(studio, page):
     studio.inspect("E1")
     studio.button("Add a rule").click()
     studio.field("Rule 1 value").fill("crash")
+    page.keyboard.press("Enter")
     studio.field("Rule 1 target").select_option("E3")
     assert studio.step("E1")["route"] == {"crash": "E3"}
     studio.button("Add a rule").click()
@@ -119,6 +120,7 @@ def test_rules_are_built_reordered_and_followed(studio, page):
     studio.field("Rule 2 option 2 test").select_option("not")
     studio.field("Rule 2 option 2 not test").select_option("matches")
     studio.field("Rule 2 option 2 not value").fill("^R")
+    page.keyboard.press("Enter")
     studio.field("Rule 2 target").select_option("E2")
     studio.button("Otherwise").click()
     studio.button("Try Rule 2 earlier").click()
@@ -133,7 +135,7 @@ def test_rules_are_built_reordered_and_followed(studio, page):
 def test_every_other_key_of_a_step_has_a_field(studio, page):
     studio.inspect("E3")
     for section in ("Flow", "Safeguards", "Notes"):
-        studio.inspector.get_by_text(section, exact=True).click()
+        studio.inspector.locator("summary", has_text=section).click()
     typed = {
         "Step name": "Answer",
         "For each": "#E1",

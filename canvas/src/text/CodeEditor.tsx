@@ -3,6 +3,7 @@ import { Annotation, Compartment, EditorState, type Extension, Transaction } fro
 import { EditorView, keymap } from "@codemirror/view";
 import { type ComponentProps, type RefObject, useLayoutEffect, useRef } from "react";
 import { isEditable, useStudio } from "../studio/store";
+import { smallestChange } from "./smallestChange";
 import type { Draft } from "./useDraft";
 import "./editor.css";
 
@@ -57,6 +58,7 @@ export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props
     const view = ref.current;
     const text = draft.text.replace(/\r\n?/g, "\n");
     if (!view || view.state.doc.toString() === text) return;
+    // Replacing only what differs keeps the cursor and the scroll position.
     view.dispatch({
       changes: smallestChange(view.state.doc.toString(), text),
       annotations: [fromServer.of(true), Transaction.addToHistory.of(false)],
@@ -64,14 +66,4 @@ export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props
   });
 
   return <div ref={parent} {...rest} />;
-}
-
-/** Replacing only what differs keeps the cursor and the scroll position. */
-function smallestChange(before: string, after: string) {
-  const shortest = Math.min(before.length, after.length);
-  let start = 0;
-  while (start < shortest && before[start] === after[start]) start++;
-  let end = 0;
-  while (end < shortest - start && before.at(-1 - end) === after.at(-1 - end)) end++;
-  return { from: start, to: before.length - end, insert: after.slice(start, after.length - end) };
 }

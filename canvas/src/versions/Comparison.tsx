@@ -1,3 +1,4 @@
+import { smallestChange } from "../text/smallestChange";
 import "./versions.css";
 
 type Line = [number: number, text: string] | null;
@@ -17,8 +18,8 @@ export function Comparison({ hunks, left, right }: { hunks: Hunk[]; left: string
         <tbody key={`${rows[0]?.left?.[0]} ${rows[0]?.right?.[0]}`}>
           {rows.map((row) => (
             <tr key={`${row.left?.[0]} ${row.right?.[0]}`}>
-              <Cell line={row.left} Mark={row.changed ? "del" : "span"} />
-              <Cell line={row.right} Mark={row.changed ? "ins" : "span"} />
+              <Cell line={row.left} other={row.right} Mark={row.changed ? "del" : "span"} />
+              <Cell line={row.right} other={row.left} Mark={row.changed ? "ins" : "span"} />
             </tr>
           ))}
         </tbody>
@@ -27,6 +28,19 @@ export function Comparison({ hunks, left, right }: { hunks: Hunk[]; left: string
   );
 }
 
-function Cell({ line, Mark }: { line: Line; Mark: "del" | "ins" | "span" }) {
-  return <td>{line && <Mark data-line={line[0]}>{line[1]}</Mark>}</td>;
+function Cell({ line, other, Mark }: { line: Line; other: Line; Mark: "del" | "ins" | "span" }) {
+  if (!line) return <td />;
+  const [number, text] = line;
+  const { from, to } = smallestChange(text, other?.[1] ?? text);
+  return (
+    <td>
+      <Mark data-line={number}>
+        <span>
+          {text.slice(0, from)}
+          <mark>{text.slice(from, to)}</mark>
+          {text.slice(to)}
+        </span>
+      </Mark>
+    </td>
+  );
 }

@@ -1,5 +1,5 @@
 import { Check, History, RotateCcw } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { toast, usePart } from "../studio/store";
 import { request, send } from "../studio/transport";
 import { Button, Chip, Empty, stepFocus } from "../ui/controls";
@@ -21,6 +21,8 @@ interface Version {
   current: boolean;
 }
 
+/** In pixels: the table's heading and a line. */
+const ABOVE_FIRST_CHANGE = 52;
 const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 export function VersionsPanel() {
@@ -59,6 +61,11 @@ function VersionView({ version }: { version: Version }) {
   const [hunks, setHunks] = useState<Hunk[]>();
   const { number } = version;
   useEffect(() => void send<Hunk[]>("compare_version", { number: version.number }).then(setHunks), [version]);
+  const scroller = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const row = hunks && scroller.current?.querySelector<HTMLElement>("tr:has(del, ins)");
+    if (row) scroller.current?.scrollTo({ top: row.offsetTop - ABOVE_FIRST_CHANGE });
+  }, [hunks]);
   const restore = () =>
     request("restore", { number }).then(
       () => toast(`Restored version ${number}.`, "good", { label: "Undo", act: () => send("undo") }),
@@ -67,7 +74,7 @@ function VersionView({ version }: { version: Version }) {
   if (version.current) return <Empty icon={Check} title="This is the plan as it is now" />;
   return (
     <section>
-      <div>{hunks && <Comparison hunks={hunks} left={`Version ${number}`} right="Now" />}</div>
+      <div ref={scroller}>{hunks && <Comparison hunks={hunks} left={`Version ${number}`} right="Now" />}</div>
       <Button small icon={RotateCcw} onClick={restore}>
         Restore version {number}
       </Button>

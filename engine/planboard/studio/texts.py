@@ -8,7 +8,7 @@ from ..formats import planfile, rewoo
 from ..plan.values import Json
 from .state import Handler, Part, Studio
 
-_CONTEXT_LINES = 3
+_CONTEXT_LINES = 2
 
 
 def _text(studio: Studio) -> Json:

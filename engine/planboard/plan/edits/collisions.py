@@ -16,7 +16,7 @@ def collide(base: Document, mine: Document, theirs: Document) -> bool:
 
 
 def _settings(document: Document, step_ids: set[str | None]) -> dict[KeyPath, str]:
-    found = {}
+    found: dict[KeyPath, str] = {}
     for key, value in document.items():
         if key not in ("steps", "layout"):
             found |= _spread((key,), value)

@@ -9,7 +9,7 @@ from . import routing, wiring
 from .arguments import find_tool, with_reference
 from .draft import Draft, Position, RawStep
 from .flow import leads_back
-from .rules import is_fallback, retargeted, rules_of, with_key
+from .rules import RawRule, is_fallback, retargeted, rules_of, with_key
 
 Port: TypeAlias = Literal["output", "route", "error"] | int
 """A number is the index of a rule."""
@@ -59,7 +59,7 @@ def reconnect(
     if target != END:
         draft.index(target)
     own: Port = "error" if edge.kind == "error" else "output"
-    rules = []
+    rules: list[RawRule] = []
     if edge.kind in ("route", "repeat"):
         rules, own = routing.find_rule(draft, edge.source, edge.rule, edge.target)
     becomes_rule = port == "route" or (port == "output" and leads_back(draft.structure, source, target))

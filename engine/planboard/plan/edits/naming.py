@@ -91,7 +91,8 @@ def names_lost(draft: Draft, gone: Collection[str]) -> set[str]:
 
 def onward_of(draft: Draft, step_id: str, gone: Collection[str]) -> list[Json]:
     """Where routes into a deleted step lead instead: on along plain routes, to the first steps that stay."""
-    found, seen, waiting = [], {step_id}, [step_id]
+    found: list[str] = []
+    seen, waiting = {step_id}, [step_id]
     while waiting:
         rules = rules_of(draft.step(waiting.pop(0)))
         for target in listed(rules[0].get("to")) if rules and is_fallback(rules[0]) else ():
@@ -107,7 +108,7 @@ def with_names(step: RawStep, renames: Mapping[str, str]) -> RawStep:
     def renamed(name: Json) -> Json:
         return renames.get(name, name) if isinstance(name, str) else name
 
-    if (step_id := id_of(step)) in renames:
+    if (step_id := id_of(step) or "") in renames:
         step = put(step, "id", renames[step_id])
     for key in ("save_as", "depends_on", "on_error"):
         if value := step.get(key):
