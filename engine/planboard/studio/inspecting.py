@@ -64,7 +64,7 @@ def _add_input(studio: Studio, text: str) -> None:
 
 
 INTENTIONS: dict[str, Handler] = {
-    "change": lambda studio, edit, epoch: studio.editing.apply(edit),
+    "change": lambda studio, edit, epoch: studio.editing.apply(edit, epoch),
     "rename": _rename,
     "add_input": _add_input,
 }

@@ -70,7 +70,7 @@ INTENTIONS: dict[str, Handler] = {
     "set_text": _set_text,
     "discard_draft": lambda studio: studio.editing.discard_draft(),
     "rewoo": lambda studio: rewoo.write(studio.document, studio.catalog),
-    "set_rewoo": lambda studio, text, epoch: list(map(asdict, studio.editing.set_rewoo(text))),
+    "set_rewoo": lambda studio, text, epoch: list(map(asdict, studio.editing.set_rewoo(text, epoch))),
     "versions": _versions,
     "compare_version": _compare_version,
     "restore": lambda studio, number: studio.editing.restore(number),
