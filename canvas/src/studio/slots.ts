@@ -1,6 +1,8 @@
 /** What the Studio is made of. A feature joins by adding its components to these lists. */
 
 import type { ComponentType } from "react";
+import { SampleBanner, SaveAsCase } from "../cases/Cases";
+import { CodePanel } from "../code/CodePanel";
 import { Inspector } from "../inspector/Inspector";
 import { CardProblems, ProblemCount, ProblemsPanel, ProblemsTabBadge } from "../problems/Problems";
 import { DraftBanner } from "../text/DraftBanner";
@@ -32,16 +34,24 @@ export const SIDE_TABS: Tab[] = [
 export const DOCK_TABS: Tab[] = [
   { id: "evidence", label: "Evidence", Panel: EvidencePanel },
   { id: "text", label: "Text", Panel: TextPanel },
+  { id: "code", label: "Code", Panel: CodePanel },
   { id: "problems", label: "Problems", Panel: ProblemsPanel, Badge: ProblemsTabBadge },
   { id: "versions", label: "Versions", Panel: VersionsPanel, shown: isEditable },
 ];
 
 export const TOOLBAR_START: ComponentType[] = [PlanMenu, SaveState, UndoRedo, ProblemCount];
 
-export const TOOLBAR_END: ComponentType[] = [Pace, RunControls];
+export const TOOLBAR_END: ComponentType[] = [SaveAsCase, Pace, RunControls];
 
 /** Between the toolbar and the canvas. Dialogs go here too. */
-export const BANNERS: ComponentType[] = [ConflictBanner, DraftBanner, StoredRunBanner, PlanningBanner, SetupBanner];
+export const BANNERS: ComponentType[] = [
+  ConflictBanner,
+  DraftBanner,
+  StoredRunBanner,
+  PlanningBanner,
+  SetupBanner,
+  SampleBanner,
+];
 
 /** On the top edge of each step's card. */
 export const CARD_BADGES: ComponentType<{ step: string }>[] = [CardProblems];

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from ..plan.errors import PlanboardError
 from ..plan.values import Json
-from . import editing, inspecting, planning, running, texts
+from . import cases, code, editing, inspecting, planning, running, texts
 from .state import Handler, Part, Studio
 
-FEATURES = (editing, inspecting, texts, running, planning)
+FEATURES = (editing, inspecting, texts, running, planning, cases, code)
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
 

@@ -18,8 +18,11 @@
       efficient in deep cold (example.com/drawbacks).
   expect: {ran: [E1, E2, E3, E4]}
 - name: Wikipedia fails
-  notes: The Wikipedia step refuses an empty topic, so its error route is taken with no network.
   sample: true
-  inputs: {topic: ""}
-  pins: {E2: Nothing was found., E3: Nothing was found., E4: There are no sources to write from.}
+  inputs: {topic: heat pumps}
+  pins:
+    E2: A heat pump can also cool a house.
+    E3: A heat pump costs more to install than a boiler.
+    E4: A heat pump can also cool a house, but costs more to install than a boiler.
+  failures: {E1: Wikipedia did not answer.}
   expect: {ran: [E4], failed: [E1]}

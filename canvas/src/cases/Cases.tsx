@@ -1,0 +1,101 @@
+/** Cases in the Studio: the sample run, its label, and keeping a run as a case. */
+
+import { FlaskConical, ListPlus } from "lucide-react";
+import { useState } from "react";
+import { canStart, startRun } from "../studio/running";
+import { type StudioState, toast, usePart, useStudio } from "../studio/store";
+import { request } from "../studio/transport";
+import { Button, Field, IconButton, Notice } from "../ui/controls";
+import { Dialog } from "../ui/overlays";
+
+declare module "../studio/protocol" {
+  interface Parts {
+    /** The name of the plan's case with sample evidence. */
+    sample: string | null;
+  }
+}
+
+const showsSample = ({ run }: StudioState) =>
+  run !== null && [...run.records.values()].some((record) => record.marks.includes("sample"));
+
+const hasEnded = ({ run }: StudioState) => run?.state.status === "done" || run?.state.status === "failed";
+
+export function SampleRunButton() {
+  const [sample, startable] = [usePart("sample"), useStudio(canStart)];
+  if (!sample) return null;
+  return (
+    <Button
+      small
+      kind="primary"
+      icon={FlaskConical}
+      disabled={!startable}
+      title={`Runs the case "${sample}", whose model and web steps have sample data. It needs no key.`}
+      onClick={() => startRun("run_sample")}
+    >
+      Watch with sample data
+    </Button>
+  );
+}
+
+export function SampleBanner() {
+  if (!useStudio(showsSample)) return null;
+  return <Notice>This run uses sample data. Steps marked "sample" called no model or service.</Notice>;
+}
+
+export function SaveAsCase() {
+  const [isOpen, setOpen] = useState(false);
+  const canSave = useStudio(hasEnded);
+  return (
+    <>
+      <IconButton icon={ListPlus} label="Save as a case" disabled={!canSave} onClick={() => setOpen(true)} />
+      {isOpen && <SaveDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function SaveDialog({ onClose }: { onClose: () => void }) {
+  const [fields, setFields] = useState({ name: "", pin: true });
+  const [error, setError] = useState<string | null>(null);
+  const saved = ({ plan, name }: { plan: string; name: string }) => {
+    onClose();
+    const act = () => location.assign(`cases?${new URLSearchParams({ plan, tab: "Cases" })}`);
+    toast(`Saved the case "${name}".`, "plain", { label: "Open cases", act });
+  };
+  return (
+    <Dialog title="Keep this run as a test" onClose={onClose}>
+      <form
+        className="pb-stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          request<{ plan: string; name: string }>("save_case", fields).then(saved, (refusal: Error) =>
+            setError(refusal.message),
+          );
+        }}
+      >
+        <Field label="Name" hint="The case takes this run's inputs and answers, and expects the same route.">
+          <input
+            className="pb-input"
+            placeholder="Leave it empty to name it after its inputs"
+            value={fields.name}
+            onChange={(event) => setFields({ ...fields, name: event.target.value })}
+          />
+        </Field>
+        <label className="pb-row">
+          <input
+            type="checkbox"
+            checked={fields.pin}
+            onChange={(event) => setFields({ ...fields, pin: event.target.checked })}
+          />
+          Pin model and network outputs, so that it runs with no key
+        </label>
+        {error && <Notice tone="bad">{error}</Notice>}
+        <div className="pb-actions">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button kind="primary" type="submit">
+            Save the case
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

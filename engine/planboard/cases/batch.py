@@ -1,0 +1,179 @@
+"""One run of all the cases, as a folder that any process can read while another writes it.
+
+`setup.json` is written first. `outcomes.jsonl` gains a line as each case ends, and `end.json` follows the last.
+Whoever runs the batch holds `lock`, and stops once a file `stop` appears.
+"""
+
+import json
+import threading
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from filelock import FileLock, Timeout
+
+from ..plan.errors import StorageError
+from ..plan.model import Document, Plan
+from ..plan.read import read_plan
+from ..plan.values import Json
+from ..tools.context import Usage, total_usage
+from .coverage import Coverage, cover
+from .outcome import Outcome, Visit
+
+BatchStatus: TypeAlias = Literal["running", "stopping", "done", "stopped", "interrupted"]
+
+SETUP, OUTCOMES, END, LOCK, STOP = "setup.json", "outcomes.jsonl", "end.json", "lock", "stop"
+_FOR_PEOPLE = ("name", "description", "output", "layout")
+
+
+class Tally(NamedTuple):
+    total: int
+    passed: int
+    failed: int
+
+    @property
+    def not_run(self) -> int:
+        return self.total - self.passed - self.failed
+
+
+class Batch:
+    """Reads only what is new each time, so keep one for as long as you follow it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.id = folder.name
+        self._outcomes: dict[int, Outcome] = {}
+        self._read_to = 0
+        self._reading = threading.Lock()
+
+    @property
+    def started(self) -> float:
+        return int(self.id.partition("-")[0]) / 1e6
+
+    @property
+    def document(self) -> Document:
+        """The plan as it was run."""
+        document: Document = self._setup["plan"]
+        return document
+
+    @cached_property
+    def plan(self) -> Plan:
+        return read_plan(self.document)[0]
+
+    @property
+    def name(self) -> str:
+        return str(self._setup["name"])
+
+    @property
+    def case_names(self) -> list[str]:
+        names: list[str] = self._setup["cases"]
+        return names
+
+    @property
+    def status(self) -> BatchStatus:
+        if not self._end and self._is_held():
+            return "stopping" if (self.folder / STOP).exists() else "running"
+        status: BatchStatus = self._end.get("status", "interrupted")  # it may have ended since the first look
+        return status
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ("running", "stopping")
+
+    @property
+    def error(self) -> str | None:
+        """Why it was interrupted."""
+        return self._end.get("error", "Its process ended before it did.") if self.status == "interrupted" else None
+
+    @property
+    def seconds(self) -> float | None:
+        """From its start to its end, or to now."""
+        ended = time.time() if self.is_active else self._end.get("ended")
+        return None if ended is None else ended - self.started
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """Those so far, in the order of the cases."""
+        with self._reading:
+            new = self._bytes(OUTCOMES, self._read_to)
+            new = new[: new.rfind(b"\n") + 1]
+            for fields in map(self._parse, new.splitlines()):
+                outcome = Outcome(**{**fields, "trail": [Visit(*visit) for visit in fields["trail"]]})
+                self._outcomes[outcome.index] = outcome
+            self._read_to += len(new)
+            return [self._outcomes[index] for index in sorted(self._outcomes)]
+
+    @property
+    def tally(self) -> Tally:
+        if kept := self._end.get("tally"):
+            return Tally(*kept)
+        statuses = [outcome.status for outcome in self.outcomes]
+        return Tally(len(self.case_names), statuses.count("passed"), statuses.count("failed"))
+
+    @property
+    def usage(self) -> Usage | None:
+        return total_usage([outcome.usage for outcome in self.outcomes if outcome.usage])
+
+    @property
+    def coverage(self) -> Coverage:
+        return cover(self.plan, self.outcomes)
+
+    def ran(self, document: Document) -> bool:
+        """Whether that plan means the same as the one that was run."""
+        return _meaning(self.document) == _meaning(document)
+
+    def stop(self) -> None:
+        """Start no more cases, and stop those that are running."""
+        try:
+            (self.folder / STOP).touch()
+        except OSError as error:
+            raise StorageError(f"The batch cannot be stopped: {error.strerror}.") from error
+
+    def settles(self, within: float) -> bool:
+        """Whether it has ended, after at most that many seconds."""
+        deadline = time.monotonic() + within
+        while self.is_active:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.02)
+        return True
+
+    @cached_property
+    def _setup(self) -> dict[str, Json]:
+        return self._parse(self._bytes(SETUP))
+
+    @property
+    def _end(self) -> dict[str, Json]:
+        return self._parse(self._bytes(END) or b"{}")
+
+    def _is_held(self) -> bool:
+        try:
+            with FileLock(self.folder / LOCK, blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def _bytes(self, name: str, start: int = 0) -> bytes:
+        try:
+            with (self.folder / name).open("rb") as file:
+                file.seek(start)
+                return file.read()
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise StorageError(f"The batch in {self.folder} cannot be read: {error.strerror}.") from error
+
+    def _parse(self, data: bytes) -> dict[str, Json]:
+        try:
+            return dict(json.loads(data))
+        except (ValueError, TypeError) as error:
+            raise StorageError(f"The batch in {self.folder} is damaged. Delete that folder.") from error
+
+
+def _meaning(document: Document) -> dict[str, Json]:
+    def kept(mapping: Json) -> Json:
+        return {key: mapping[key] for key in mapping if key not in _FOR_PEOPLE} if isinstance(mapping, dict) else None
+
+    steps = document.get("steps")
+    return {**kept(document), "steps": list(map(kept, steps)) if isinstance(steps, list) else None}

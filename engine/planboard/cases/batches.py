@@ -1,0 +1,155 @@
+"""A plan's batches: starting one, which then goes on in threads of its own, and finding the earlier ones."""
+
+import json
+import logging
+import re
+import secrets
+import shutil
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+from ..plan import limits
+from ..plan.check import check
+from ..plan.errors import InputError, PlanboardError, StorageError
+from ..plan.model import Document
+from ..plan.problems import refuse_errors
+from ..plan.values import Json, quote
+from ..run.runner import Runner
+from ..store.files import write_atomically
+from ..store.journal import UnknownRun
+from .batch import END, LOCK, OUTCOMES, SETUP, STOP, Batch
+from .model import Case, digest
+from .outcome import Outcome, judge_case, start_case, unjudged
+
+AT_ONCE = 8
+_STOP_NOTICED_WITHIN = 0.1
+_ID = re.compile(r"[0-9]{16}-[0-9a-f]{6}")
+
+_log = logging.getLogger(__name__)
+_followed = lru_cache(maxsize=16)(Batch)
+"""A page asks for the same batch again and again, and should not read all of it each time."""
+
+
+class Batches:
+    def __init__(self, runner: Runner, name: str, file: Path | None = None) -> None:
+        """`name` is the plan's. A `file` outside `plans/` has batches of its own, whatever its name."""
+        self._runner = runner
+        self._name = name
+        is_outside = file is not None and file.resolve().parent != runner.workspace.plans.resolve()
+        self._folder = runner.workspace.state / "batches" / digest(str(file.resolve()) if file and is_outside else name)
+
+    def all(self) -> list[Batch]:
+        """Newest first."""
+        folders = (setup.parent for setup in self._folder.glob(f"*/{SETUP}"))
+        return [Batch(folder) for folder in sorted(folders, reverse=True) if _ID.fullmatch(folder.name)]
+
+    def get(self, batch_id: str) -> Batch:
+        if _ID.fullmatch(batch_id) and (self._folder / batch_id / SETUP).exists():
+            return _followed(self._folder / batch_id)
+        raise InputError(f"{quote(self._name)} has no batch {quote(batch_id)}.")
+
+    def before(self, batch: Batch) -> Batch | None:
+        """The last one that ran to its end before this one began."""
+        return next((self.get(each.id) for each in self.all() if each.id < batch.id and each.status == "done"), None)
+
+    def start(self, document: Document, cases: Sequence[Case], *, at_once: int = AT_ONCE) -> Batch:
+        """Returns at once. Raises InputError if the plan has an error, but not for one case's."""
+        if not cases:
+            raise InputError("There are no cases to run.")
+        if not 1 <= at_once <= limits.CASES_AT_ONCE:
+            raise InputError(f"Between 1 and {limits.CASES_AT_ONCE} cases can run at once, not {at_once}.")
+        refuse_errors(check(document, self._runner.toolbox.catalog()))
+        folder = self._folder / f"{time.time_ns() // 1000}-{secrets.token_hex(3)}"
+        setup = {"name": self._name, "plan": document, "cases": [case.name for case in cases]}
+        lock = FileLock(folder / LOCK, thread_local=False)
+        try:
+            folder.mkdir(parents=True)
+            lock.acquire()
+            write_atomically(folder / SETUP, _line(self._runner.toolbox.redact(setup)))
+        except OSError as error:
+            raise StorageError(f"{folder} cannot be written: {error.strerror}.") from error
+        work = _Work(self._runner, Batch(folder), document, cases)
+        threading.Thread(target=work.run, args=(at_once, lock), name=f"batch-{folder.name}", daemon=True).start()
+        return Batch(folder)
+
+    def delete(self, batch: Batch) -> None:
+        """Delete it with its runs."""
+        if batch.is_active:
+            raise InputError("The batch is running. Stop it before you delete it.")
+        for run in self._runner.runs(batch=batch.id, origin="case", limit=limits.CASES):
+            with suppress(UnknownRun):
+                self._runner.delete(run.run)
+        shutil.rmtree(batch.folder, ignore_errors=True)
+
+
+class _Work:
+    def __init__(self, runner: Runner, batch: Batch, document: Document, cases: Sequence[Case]) -> None:
+        self._runner = runner
+        self._batch = batch
+        self._document = document
+        self._waiting = deque(enumerate(cases))
+        self._writing = threading.Lock()
+        self._error: str | None = None
+
+    def run(self, at_once: int, lock: BaseFileLock) -> None:
+        try:
+            workers = [threading.Thread(target=self._take_cases, daemon=True) for _ in range(at_once)]
+            for worker in workers:
+                worker.start()
+            for worker in workers:
+                worker.join()
+            tally = self._batch.tally
+            status = "interrupted" if self._error else "stopped" if tally.not_run else "done"
+            end = {"status": status, "error": self._error, "ended": time.time(), "tally": tally}
+            write_atomically(self._batch.folder / END, _line(end))
+        except (OSError, StorageError):
+            _log.exception("The end of batch %s could not be stored", self._batch.id)
+        finally:
+            lock.release()
+
+    @property
+    def _must_stop(self) -> bool:
+        return self._error is not None or (self._batch.folder / STOP).exists()
+
+    def _take_cases(self) -> None:
+        while not self._must_stop:
+            try:
+                index, case = self._waiting.popleft()
+            except IndexError:
+                return
+            try:
+                line = _line(self._runner.toolbox.redact(vars(self._try(index, case))))
+                with self._writing, (self._batch.folder / OUTCOMES).open("ab") as file:
+                    file.write(line)
+            except (OSError, StorageError) as error:
+                self._error = str(error)
+
+    def _try(self, index: int, case: Case) -> Outcome:
+        runner, batch, run_id = self._runner, self._batch, None
+        try:
+            run_id = start_case(runner, self._document, case, name=batch.name, batch=batch.id)
+            told_to_stop = False
+            while not runner.settles(run_id, _STOP_NOTICED_WITHIN):
+                if self._must_stop and not told_to_stop:
+                    told_to_stop = True
+                    with suppress(InputError):  # it has just ended
+                        runner.send(run_id, {"do": "stop"})
+            return judge_case(runner, batch.plan, index, case, runner.load(run_id))
+        except StorageError:
+            raise
+        except PlanboardError as error:
+            return unjudged(index, case, [str(error)], run=run_id)
+        except Exception as error:  # one case must not take the others with it
+            _log.exception("Case %r met a fault in Planboard", case.name)
+            return unjudged(index, case, [f"Planboard met a fault of its own: {error!r}."], run=run_id)
+
+
+def _line(value: Json) -> bytes:
+    return json.dumps(value).encode() + b"\n"

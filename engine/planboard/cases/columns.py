@@ -1,0 +1,204 @@
+"""What a column of a table of cases can mean, and how its cells are spelled. Editing and importing share this."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from ..plan.edits import label_of, parse_label
+from ..plan.errors import InputError
+from ..plan.model import Plan
+from ..plan.references import Names
+from ..plan.values import Json, as_text, json_or_text, quote
+from ..run.inputs import parse_inputs
+from .model import CASE_KEYS, STEP_LISTS, Written, listed, part
+
+Kind: TypeAlias = Literal["text", "input", "condition", "equals", "contains", "steps", "approval", "answer", "json"]
+
+_YES = ("yes", "y", "true", "1", "approve", "approved", "是", "同意", "批准")
+_NO = ("no", "n", "false", "0", "reject", "rejected", "否", "拒绝")
+_EMPTY_TEXT = '""'
+_BETWEEN_STEPS = re.compile(r"[,;，、\n]|->|→")
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    path: tuple[str, ...]
+    """Where its value goes in a case."""
+    kind: Kind
+    also: str = ""
+    """Other headers that mean it, between commas."""
+    help: str = ""
+
+    @property
+    def id(self) -> str:
+        return ":".join((self.kind, *self.path))
+
+
+def folded(header: str) -> str:
+    """Without letter case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
+
+
+class Columns:
+    """Those that the cases of one plan can have."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.all = [_NAME, *_input_columns(plan), *_answer_columns(plan), *_REST]
+        self._names = Names([*plan.inputs, *plan.by_id, *filter(None, (step.save_as for step in plan.steps))])
+
+    def named(self, header: str) -> Column | None:
+        """The column with exactly this title, or else the one that it most likely means."""
+        exact = next((column for column in self.all if column.title == header.strip()), None)
+        return exact or self._by_header.get(folded(header))
+
+    def step_named(self, text: str) -> str | None:
+        """The step with this id or name."""
+        return text if text in self.plan.by_id else self._by_step_name.get(folded(text))
+
+    def steps_in(self, cell: Json) -> list[str]:
+        """Ids for those that name a step. The others stay as they are."""
+        if isinstance(cell, str) and not self.step_named(cell.strip()):
+            spelled = json_or_text(cell)
+            cell = spelled if isinstance(spelled, list) else _BETWEEN_STEPS.split(cell)
+        named = [text.strip() for text in listed(cell) if text.strip()]
+        return [step for text in named for step in self._one_or_several(text)]
+
+    def _one_or_several(self, text: str) -> list[str]:
+        if step := self.step_named(text):
+            return [step]
+        return text.split() if all(word in self.plan.by_id for word in text.split()) else [text]
+
+    def show(self, column: Column, written: Written) -> str:
+        """The case's cell, which is empty if the case says nothing there."""
+        *within, key = column.path
+        value = (part(written, within[0]) if within else written).get(key)
+        if value is None:
+            return ""
+        if column.kind == "condition":
+            return label_of(value)
+        if column.kind == "approval" and isinstance(value, bool):
+            return "approve" if value else "reject"
+        if column.kind == "steps":
+            return ", ".join(listed(value))
+        return _EMPTY_TEXT if value == "" and column.kind in ("input", "answer") else as_text(value)
+
+    def put(self, column: Column, written: Written, cell: Json) -> Written:
+        """The case with that cell, and all else as it was. Raises InputError for a cell that makes no sense."""
+        *within, key = column.path
+        is_empty = cell is None or (isinstance(cell, str) and not cell.strip())
+        value = None if is_empty else self._value(column, cell)
+        if within:
+            value, key = _with(part(written, within[0]), key, value) or None, within[0]
+        changed = _with(written, key, value)
+        return {name: changed[name] for name in CASE_KEYS if name in changed} | changed
+
+    def _value(self, column: Column, cell: Json) -> Json:
+        text = as_text(cell).strip()
+        match column.kind:
+            case "input" if isinstance(cell, str):
+                name = column.path[-1]
+                return "" if text == _EMPTY_TEXT else parse_inputs({"inputs": self.plan.inputs}, {name: text})[name]
+            case "condition" if isinstance(cell, str):
+                return parse_label(text) or {"equals": text}  # "always" is a fallback only on an edge
+            case "condition" if isinstance(cell, dict):
+                return parse_label(text)
+            case "condition":
+                return {"equals": cell}
+            case "equals" | "contains":
+                return {column.kind: self._names.escape(text) if isinstance(cell, str) else cell}
+            case "steps":
+                return self.steps_in(cell)
+            case "approval" if text.casefold() not in (*_YES, *_NO):
+                raise InputError(f'{quote(text)} is no answer to an approval. Write "approve" or "reject".')
+            case "approval":
+                return text.casefold() in _YES
+            case "json":
+                return json_or_text(text.lower() if column.path == ("sample",) else text)
+            case "text":
+                return text
+        return ("" if text == _EMPTY_TEXT else text) if isinstance(cell, str) else cell
+
+    @cached_property
+    def _by_header(self) -> dict[str, Column]:
+        """An input's own name wins over a word that merely may mean something else."""
+        headers = {folded(each): column for column in self.all for each in column.also.split(",") if folded(each)}
+        return headers | {folded(column.title): column for column in self.all}
+
+    @cached_property
+    def _by_step_name(self) -> dict[str, str]:
+        names = [folded(step.name) for step in self.plan.steps]
+        unique = {name: step.id for name, step in zip(names, self.plan.steps, strict=True) if names.count(name) == 1}
+        return {
+            name: step for name, step in (unique | {folded(each): each for each in self.plan.by_id}).items() if name
+        }
+
+
+def _with(mapping: dict[str, Json], key: str, value: Json) -> dict[str, Json]:
+    return {name: each for name, each in (mapping | {key: value}).items() if name != key or value is not None}
+
+
+def _input_columns(plan: Plan) -> list[Column]:
+    reserved = {column.title for column in (_NAME, *_REST)}
+    return [
+        Column(
+            f"Input {name}" if name in reserved else name,
+            ("inputs", name),
+            "input",
+            f"input {name},inputs {name},{name}s",
+            "This input is required." if default is None else "Leave it empty for the plan's default.",
+        )
+        for name, default in plan.inputs.items()
+    ]
+
+
+def _answer_columns(plan: Plan) -> list[Column]:
+    asking = [step for step in plan.steps if step.tool.casefold() == "ask"]
+    approving = [step for step in plan.steps if step.approve and step not in asking]
+    alone = "approval,approved,approve," * (len(approving) == 1)
+    return [
+        *(
+            Column(f"Approval of {step.id}", ("answers", step.id), "approval", alone, "approve, or reject.")
+            for step in approving
+        ),
+        *(
+            Column(f"Answer to {step.id}", ("answers", step.id), "answer", help="What a person says.")
+            for step in asking
+        ),
+    ]
+
+
+_STEPS_HELP = "Steps by id or name, with commas between them."
+_NAME = Column(
+    "Case name", ("name",), "text", "name,case,id,case id,test,test name,test case,title,ticket id,key,名称,编号,用例"
+)
+_REST = (
+    Column(
+        "Expected result",
+        ("expect", "result"),
+        "condition",
+        "expected,expect,expect result,result,expected output,output,expected answer,answer,expected reply,"
+        "期望,预期,期望结果,预期结果",
+        "The exact text, or a test such as: contains refund, > 10, matches ^Dear",
+    ),
+    Column("Result is exactly", ("expect", "result"), "equals", "equals,result equals"),
+    Column("Result contains", ("expect", "result"), "contains", "contains,should contain,must contain,reply contains"),
+    *(
+        Column(title, ("expect", key), "steps", f"{key},expect {key},{also}", _STEPS_HELP)
+        for key, title, also in zip(
+            STEP_LISTS,
+            ("Should reach", "Should skip", "Should fail at"),
+            ("should run,steps,route,expected route,expected step,expected steps,path", "skip", ""),
+            strict=True,
+        )
+    ),
+    Column("Expected error", ("expect", "error"), "condition", "expect error", "Set this if the run should fail."),
+    Column("Notes", ("notes",), "text", "note,comment,comments,备注"),
+    Column("Pins", ("pins",), "json"),
+    Column("Pinned failures", ("failures",), "json"),
+    Column("All answers", ("answers",), "json", "answers"),
+    Column("Sample data", ("sample",), "json", "sample"),
+)

@@ -1,0 +1,73 @@
+"""How many cases took each route."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ..plan.edits import label_of
+from ..plan.model import Plan
+from .outcome import Outcome, step_title
+
+Port: TypeAlias = int | Literal["error"]
+"""A rule by its index, or `on_error`."""
+
+
+@dataclass(frozen=True)
+class Route:
+    step: str
+    rule: Port
+    label: str
+    to: tuple[str, ...]
+    cases: int
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Coverage:
+    routes: list[Route]
+    """Each rule of a step that has more than one, and each `on_error`."""
+
+    @property
+    def missed(self) -> list[Route]:
+        return [route for route in self.routes if not route.cases]
+
+    @property
+    def total(self) -> int:
+        return len(self.routes)
+
+    @property
+    def taken(self) -> int:
+        return self.total - len(self.missed)
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.taken / self.total if self.total else 100.0
+
+    @property
+    def counts(self) -> dict[str, dict[str, int]]:
+        """By step and port, as the canvas takes them."""
+        counts: dict[str, dict[str, int]] = {}
+        for route in self.routes:
+            counts.setdefault(route.step, {})[str(route.rule)] = route.cases
+        return counts
+
+
+def ports_taken(outcome: Outcome) -> set[tuple[str, Port | None]]:
+    """A case counts once for a route, in however many laps it took it."""
+    return {(visit.step, "error" if visit.failed else visit.rule) for visit in outcome.trail}
+
+
+def cover(plan: Plan, outcomes: Iterable[Outcome]) -> Coverage:
+    taken = Counter(port for outcome in outcomes for port in ports_taken(outcome))
+    routes = []
+    for step in plan.steps:
+        ways: dict[Port, tuple[str, tuple[str, ...]]] = {}
+        for index, rule in enumerate(step.rules if len(step.rules) > 1 else ()):
+            ways[index] = ("repeat" if rule.repeat and rule.when is None else label_of(rule.when)), rule.to
+        if step.on_error:
+            ways["error"] = "on error", step.on_error
+        for port, (label, to) in ways.items():
+            sentence = f"{step_title(plan, step.id)} → {' and '.join(step_title(plan, each) for each in to)}"
+            routes.append(Route(step.id, port, label, to, taken[step.id, port], sentence))
+    return Coverage(routes)

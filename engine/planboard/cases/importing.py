@@ -1,0 +1,175 @@
+"""From a table in a file to cases: which column means what, and then row by row."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from ..formats.opening import decode
+from ..plan import limits
+from ..plan.errors import InputError
+from ..plan.problems import did_you_mean
+from ..plan.values import Json, as_text, quote
+from .columns import Column, Columns, folded
+from .file import parse_cases
+from .model import CASE_KEYS, Written
+from .sheets import Sheet, Unreadable, read_csv, read_objects, read_workbook, sheet_of
+
+TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson")
+SUFFIXES = (*TABLES, ".json", ".yaml", ".yml")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file holds either cases in their own form, or sheets whose columns have yet to be given a meaning."""
+
+    cases: list[Written]
+    sheets: list[Sheet]
+    """The one that most likely holds the cases comes first."""
+
+
+def read_upload(filename: str, data: bytes, columns: Columns) -> Upload:
+    """Raises InputError if the file cannot be read, or is empty."""
+
+    def knows(header: str) -> bool:
+        return columns.named(header) is not None
+
+    suffix, cases, sheets = PurePath(filename).suffix.lower(), [], []
+    if data.startswith(_WORKBOOK_STARTS) or suffix in (".xlsx", ".xlsm"):
+        sheets = read_workbook(data)
+    elif suffix in (".yaml", ".yml"):
+        cases = parse_cases(decode(data))
+    elif suffix in (".jsonl", ".ndjson", ".json"):
+        objects = read_objects(data)
+        if all(map(_is_case, objects.values())):
+            cases = list(objects.values())
+        else:
+            sheets = [sheet_of(objects)]
+    else:
+        sheets = [read_csv(data, knows)]
+    if not cases and not any(sheet.rows for sheet in sheets):
+        raise InputError("The file holds no cases.")
+    return Upload(cases, sorted(sheets, key=lambda sheet: -sum(map(bool, Table.of(sheet, columns).named()))))
+
+
+def _is_case(row: dict[str, Json]) -> bool:
+    return isinstance(row.get("inputs", row.get("expect")), dict) and row.keys() <= set(CASE_KEYS)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A sheet with its header found. A *meaning* is a Column for each header, or None to leave it out."""
+
+    columns: Columns
+    header_row: int
+    headers: list[str]
+    rows: dict[int, list[Json]]
+
+    @classmethod
+    def of(cls, sheet: Sheet, columns: Columns, header_row: int | None = None) -> "Table":
+        """`header_row` is a row's number, or 0 if the first row is already a case."""
+        if header_row is None:
+            header_row = sheet.header_row(lambda header: columns.named(header) is not None)
+        header = sheet.rows.get(header_row, [])
+        # A header is repeated where two exports were joined.
+        rows = {number: row for number, row in sheet.rows.items() if number > header_row and row != header}
+        headers = [" ".join(cell_text(cell).split()) for cell in header]
+        return cls(columns, header_row, headers or [""] * max(map(len, rows.values()), default=0), rows)
+
+    def cells(self, at: int) -> list[Json]:
+        return [row[at] for row in self.rows.values() if at < len(row) and row[at] is not None]
+
+    def named(self) -> list[Column | None]:
+        """The meanings that the headers state. Of two with one meaning, that is the one with its very title."""
+        found = [self.columns.named(header) if header else None for header in self.headers]
+        chosen: dict[tuple[str, ...], int] = {}
+        for at, column in enumerate(found):
+            if column and (column.path not in chosen or folded(self.headers[at]) == folded(column.title)):
+                chosen[column.path] = at
+        return [column if at in chosen.values() else None for at, column in enumerate(found)]
+
+    def guessed(self) -> list[Column | None]:
+        """Also a column of steps' names, and the longest texts if the plan's one input has no column yet."""
+        meanings, columns = self.named(), self.columns
+
+        def give(column: Column, candidates: list[int]) -> None:
+            free = [at for at in candidates if meanings[at] is None and self.cells(at)]
+            if free and column not in meanings:
+                meanings[free[0]] = column
+
+        every = range(len(meanings))
+        reach = next(column for column in columns.all if column.path == ("expect", "ran"))
+        give(reach, [at for at in every if self._mostly_names_steps(at)])
+        if len(inputs := [column for column in columns.all if column.kind == "input"]) == 1:
+            give(inputs[0], sorted(every, key=lambda at: -sum(len(cell_text(cell)) for cell in self.cells(at))))
+        return meanings
+
+    def cases(self, meanings: Sequence[Column | None]) -> list[Written]:
+        """Raises InputError, with the row and column, at the first cell that makes no sense."""
+        self._refuse_meanings(meanings)
+        cases = []
+        for number, row in self.rows.items():
+            if len(row) > len(self.headers):
+                raise InputError(
+                    f"Row {number} has {len(row)} cells, but there are {len(self.headers)} headers. Put a text that "
+                    f"holds the separator in quotes, or give the column of {quote(cell_text(row[-1]))} a header."
+                )
+            written: Written = {}
+            for header, column, cell in zip(self.headers, meanings, row, strict=False):
+                try:
+                    written = self._put(column, written, cell) if column and cell is not None else written
+                except InputError as error:
+                    raise InputError(f"Row {number}, {quote(header or 'no header')}: {error}") from error
+            cases += [written] * bool(written)
+        if not cases:
+            raise InputError("There are no cases under the headers.")
+        if len(cases) > limits.CASES:
+            raise InputError(f"There are over {limits.CASES:,} rows. Split the file.")
+        return cases
+
+    def remarks(self, meanings: Sequence[Column | None]) -> list[str]:
+        """What a person may not expect of this import."""
+        said = []
+        if unused := [
+            quote(header) for header, column in zip(self.headers, meanings, strict=True) if not column and header
+        ]:
+            said.append(f"Left out: {', '.join(unused)}.")
+        for column in self.columns.all:
+            if column.kind == "input" and self.columns.plan.inputs[column.path[-1]] is not None:
+                given = len(self.cells(meanings.index(column))) if column in meanings else 0
+                if empty := len(self.rows) - given:
+                    rows = "Every row" if not given else "1 row" if empty == 1 else f"Each of {empty:,} rows"
+                    said.append(f"{rows} lacks {quote(column.path[-1])}, and takes the plan's default.")
+        return said
+
+    def _refuse_meanings(self, meanings: Sequence[Column | None]) -> None:
+        used = [column for column in meanings if column]
+        for path, times in Counter(column.path for column in used).items():
+            if times > 1:
+                both = (quote(self.headers[at]) for at, each in enumerate(meanings) if each and each.path == path)
+                raise InputError(f"The columns {' and '.join(both)} mean the same. Leave one of them out.")
+        inputs = self.columns.plan.inputs
+        given = {column.path[-1] for column in used if column.kind == "input"}
+        wanted = [name for name in inputs if name not in given and (inputs[name] is None or not given)]
+        if wanted:
+            found = f" The headers are {', '.join(map(quote, self.headers[:12]))}." if any(self.headers) else ""
+            raise InputError(f"No column holds the input {' or '.join(map(quote, wanted))}.{found}")
+
+    def _put(self, column: Column, written: Written, cell: Json) -> Written:
+        if isinstance(cell, Unreadable):
+            raise InputError(f"The cell {cell.reason}.")
+        steps = self.columns.plan.steps
+        for step in self.columns.steps_in(cell) if column.kind == "steps" else ():
+            if not self.columns.step_named(step):
+                advice = did_you_mean(step, (each.title for each in steps))
+                raise InputError(f"The plan has no step {quote(step)}.{advice}")
+        return self.columns.put(column, written, cell)
+
+    def _mostly_names_steps(self, at: int) -> bool:
+        texts = [cell_text(cell) for cell in self.cells(at)[:50]]
+        return 2 * sum(self.columns.step_named(text.strip()) is not None for text in texts) > len(texts)
+
+
+def cell_text(cell: Json) -> str:
+    return "" if cell is None else "(no value)" if isinstance(cell, Unreadable) else as_text(cell)

@@ -1,0 +1,176 @@
+"""A case as the engine sees it, and what can be wrong with one."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from ..plan.check import check
+from ..plan.conditions import expand
+from ..plan.errors import InputError
+from ..plan.model import END, Document
+from ..plan.problems import Problem, did_you_mean, errors_in
+from ..plan.read import read_plan
+from ..plan.signature import Catalog
+from ..plan.structure import Structure
+from ..plan.values import Json, as_text, quote
+from ..run.inputs import complete_inputs, parse_inputs
+
+Written: TypeAlias = dict[str, Json]
+"""A case as its file spells it. This is what is edited and stored."""
+
+CASE_KEYS = ("name", "notes", "sample", "inputs", "pins", "failures", "answers", "expect")
+STEP_LISTS = ("ran", "skipped", "failed")
+CONDITIONS = ("result", "error")
+EXPECT_KEYS = (*CONDITIONS, *STEP_LISTS)
+_MAPPINGS = ("inputs", "pins", "failures", "answers", "expect")
+_NAME_FROM_INPUTS = 60
+
+
+@dataclass(frozen=True)
+class Case:
+    written: Written
+    name: str
+    """Its own, or else the start of its inputs. No other case of the file has it."""
+    inputs: dict[str, Json] = field(default_factory=dict)
+    """Of the types that the plan's defaults have."""
+    faults: list[Problem] = field(default_factory=list)
+    """What is wrong with its form. Paths start at the case."""
+    misfits: list[str] = field(default_factory=list)
+    """What it names or lacks that the plan, as it is now, disagrees with."""
+
+    @property
+    def obstacles(self) -> list[str]:
+        """Why it cannot run."""
+        return [*(fault.message for fault in self.faults), *self.misfits]
+
+    @property
+    def is_sample(self) -> bool:
+        return self.written.get("sample") is True
+
+    @property
+    def pins(self) -> dict[str, Json]:
+        return part(self.written, "pins")
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return {step: as_text(message) for step, message in part(self.written, "failures").items()}
+
+    @property
+    def answers(self) -> dict[str, Json]:
+        return part(self.written, "answers")
+
+    @property
+    def expect(self) -> dict[str, Json]:
+        return part(self.written, "expect")
+
+
+def part(written: Written, key: str) -> dict[str, Json]:
+    found = written.get(key)
+    return found if isinstance(found, dict) else {}
+
+
+def listed(steps: Json) -> list[str]:
+    """One step may stand without brackets."""
+    return [] if steps is None else [as_text(step) for step in (steps if isinstance(steps, list) else [steps])]
+
+
+def digest(value: Json) -> str:
+    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
+
+
+def read_cases(cases: Sequence[Written], document: Document, catalog: Catalog) -> list[Case]:
+    """Never raises: each case carries what is wrong with it."""
+    reader, seen = _Reader(document, catalog), Counter[str]()
+    found = []
+    for written in cases:
+        name = wanted = name_of(written)
+        while seen[name]:
+            seen[wanted] += 1
+            name = f"{wanted} ({seen[wanted]})"
+        seen[name] += 1
+        found.append(reader.read(written, name))
+    return found
+
+
+def name_of(written: Written) -> str:
+    if written.get("name") is not None and (name := " ".join(as_text(written["name"]).split())):
+        return name
+    inputs = " ".join(", ".join(map(as_text, part(written, "inputs").values())).split())
+    return (inputs if len(inputs) <= _NAME_FROM_INPUTS else inputs[: _NAME_FROM_INPUTS - 1] + "…") or "Default inputs"
+
+
+class _Reader:
+    def __init__(self, document: Document, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._plan = read_plan(document)[0]
+        self._names = Structure(self._plan, catalog).names.all
+        self._checked: dict[str, list[Problem]] = {}
+
+    def read(self, written: Written, name: str) -> Case:
+        faults, misfits, inputs = list(_form_faults(written)), list(self._unknown_steps(written)), {}
+        expect = part(written, "expect")
+        for key in CONDITIONS:
+            for problem in self._condition_problems(expect[key]) if expect.get(key) is not None else ():
+                if problem.code in ("condition", "unknown-key"):
+                    faults.append(Problem(problem.code, problem.message, path=("expect", key)))
+                else:
+                    misfits.append(problem.message)
+        try:
+            inputs = self._typed(part(written, "inputs"))
+            complete_inputs(self._plan, inputs)
+        except InputError as error:
+            misfits.append(str(error))
+        return Case(written, name, inputs, faults, misfits)
+
+    def _typed(self, inputs: dict[str, Json]) -> dict[str, Json]:
+        """`order: 1042` is text if the input's default is, and `price: "60"` a number."""
+        scalars = {
+            name: as_text(value)
+            for name, value in inputs.items()
+            if isinstance(value, str | int | float) and self._plan.inputs.get(name) is not None
+        }
+        return inputs | parse_inputs({"inputs": self._plan.inputs}, scalars)
+
+    def _unknown_steps(self, written: Written) -> Iterator[str]:
+        named = {key: listed(part(written, "expect").get(key)) for key in STEP_LISTS}
+        named |= {key: [each.partition("@")[0] for each in part(written, key)] for key in ("pins", "failures")}
+        for key, steps in named.items():
+            for step in steps:
+                if step not in self._plan.by_id:
+                    advice = did_you_mean(step, self._plan.by_id) if len(step) > 3 else ""
+                    yield f'"{key}" names {quote(step)}, but the plan has no such step.{advice}'
+
+    def _condition_problems(self, condition: Json) -> list[Problem]:
+        """What the check says of it as a rule of a step that can read every name of the plan."""
+        if expand(condition).keys() == {"equals"} and "#" not in as_text(condition):
+            return []  # the usual case, and each of a thousand may be another
+        if (key := digest(condition)) not in self._checked:
+            step = {"id": "expect", "tool": "text", "args": "", "route": [{"when": condition, "to": END}]}
+            trial = {"inputs": dict.fromkeys(self._names - {"expect"}, ""), "steps": [step]}
+            self._checked[key] = [each for each in errors_in(check(trial, self._catalog)) if "route" in each.path]
+        return self._checked[key]
+
+
+def _form_faults(written: Written) -> Iterator[Problem]:
+    expect = part(written, "expect")
+    for within, mapping, known in (((), written, CASE_KEYS), (("expect",), expect, EXPECT_KEYS)):
+        for key in (key for key in mapping if key not in known):
+            advice = ' Put it under "expect".' if key in EXPECT_KEYS else did_you_mean(key, known)
+            message = f"{quote(key)} is not a known key.{advice or ' The keys here are ' + ', '.join(known) + '.'}"
+            yield Problem("unknown-key", message, path=(*within, key))
+    for key in _MAPPINGS:
+        if not isinstance(written.get(key), dict | None):
+            example = "result: ..." if key == "expect" else "name: value"
+            yield Problem("type", f'"{key}" is {quote(written[key])}. Write a mapping: {{{example}}}.', path=(key,))
+    if not isinstance(written.get("sample"), bool | None):
+        yield Problem("type", f'"sample" is {quote(written["sample"])}. Write true or false.', path=("sample",))
+    for key in CONDITIONS:
+        if key in expect and expect[key] is None:
+            message = f'There is nothing after "{key}". Give it a condition, or remove it.'
+            yield Problem("condition", message, path=("expect", key))
+    if all(key in expect for key in CONDITIONS):
+        message = 'A run that fails has no result. Expect "result" or "error", not both.'
+        yield Problem("condition", message, path=("expect", "error"))

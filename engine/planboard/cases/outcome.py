@@ -1,0 +1,181 @@
+"""Running one case, and whether it passed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Unpack
+
+from ..plan import conditions
+from ..plan.errors import InputError, StepError
+from ..plan.model import DEFAULT_TIMEOUT, Document, Plan
+from ..plan.references import Names
+from ..plan.values import Json, as_text, quote
+from ..run.bindings import Bindings
+from ..run.judging import Judge
+from ..run.records import Run, StepRecord
+from ..run.runner import Options, Runner
+from ..tools import loop
+from ..tools.context import Usage, total_usage
+from .model import CONDITIONS, Case, digest, listed
+
+_RESULT_CHARACTERS = 1_000
+_QUOTED = 120
+_UNANSWERED = "and the answers hold no"
+
+
+class Visit(NamedTuple):
+    """A step that ran, in one lap."""
+
+    step: str
+    lap: int
+    failed: bool
+    rule: int | None
+    to: list[str]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """All that a batch keeps of one case. It outlasts the run."""
+
+    index: int
+    name: str
+    status: Literal["passed", "failed", "stopped"]
+    reasons: list[str]
+    """A sentence for each way in which it failed."""
+    inputs: dict[str, str]
+    """Cut short, like `result`."""
+    inputs_digest: str
+    case_digest: str
+    sample: bool
+    run: str | None = None
+    """None if it could not start."""
+    result: str | None = None
+    error: str | None = None
+    result_digest: str = ""
+    trail: list[Visit] = field(default_factory=list)
+    seconds: float | None = None
+    usage: Usage | None = None
+
+
+def start_case(runner: Runner, document: Document, case: Case, **options: Unpack[Options]) -> str:
+    """Start the case's run. A step that needs a person takes the case's answer, or fails. Raises InputError."""
+    if case.obstacles:
+        raise InputError(" ".join(case.obstacles))
+    given: Options = {
+        "pins": case.pins,
+        "failures": case.failures,
+        "pin_marks": dict.fromkeys([*case.pins, *case.failures], "sample") if case.is_sample else {},
+        "answers": case.answers,
+        "origin": "case",
+        **options,
+    }
+    return runner.start(document, case.inputs, **given)
+
+
+def unjudged(index: int, case: Case, reasons: list[str], **known: Json) -> Outcome:
+    """A case that failed for these reasons, or else is as `known` says."""
+    inputs = {name: as_text(value)[:_RESULT_CHARACTERS] for name, value in case.inputs.items()}
+    identity = {"inputs_digest": digest(case.inputs), "case_digest": digest(case.written), "sample": case.is_sample}
+    return Outcome(index, case.name, **{"status": "failed", "reasons": reasons, "inputs": inputs, **identity, **known})
+
+
+def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> Outcome:
+    """The outcome of a run that has settled."""
+    if run.status == "cancelled":
+        return unjudged(index, case, [], status="stopped", run=run.id, usage=run.usage)
+    usages = [run.usage] if run.usage else []
+    reasons = list(dict.fromkeys(_unanswered(runner, run)))
+    if not reasons:
+        reasons = [*_ending_misses(runner, plan, case, run, usages), *_step_misses(plan, case, run)]
+    return unjudged(
+        index,
+        case,
+        runner.toolbox.redact(reasons),
+        status="failed" if reasons else "passed",
+        run=run.id,
+        result=as_text(run.result)[:_RESULT_CHARACTERS] if run.status == "done" else None,
+        error=run.error and run.error[:_RESULT_CHARACTERS],
+        result_digest=digest([run.status, run.result]),
+        trail=[Visit(each["id"], each["lap"], _failed(each), each["rule"], each["to"]) for each in visited(run)],
+        seconds=run.seconds,
+        usage=total_usage(usages),
+    )
+
+
+def visited(run: Run) -> list[StepRecord]:
+    return [record for record in run.records.values() if record["status"] in ("done", "failed")]
+
+
+def step_title(plan: Plan, step_id: str) -> str:
+    step = plan.by_id.get(step_id)
+    return f"{step.name} ({step_id})" if step and step.name else step_id
+
+
+def _failed(record: StepRecord) -> bool:
+    return record["status"] == "failed"
+
+
+def _unanswered(runner: Runner, run: Run) -> Iterator[str]:
+    """An `on_error` may have carried the run past such a step, but the case has then not tested what it meant to."""
+    for record in visited(run):
+        inner = [call["inner_run"] for call in record["calls"].values() if "inner_run" in call]
+        if inner:
+            for summary in runner.runs(parent=run.id, limit=len(run.records) + len(inner)):
+                yield from _unanswered(runner, runner.load(summary.run)) if summary.run in inner else ()
+        elif _UNANSWERED in (record["error"] or ""):
+            step = record["id"]
+            wanted = "true or false" if "approval" in (record["error"] or "")[:60] else "an answer"
+            yield f'{step} waits for a person, and the case has no answer. Under "answers", give {step} {wanted}.'
+
+
+def _ending_misses(runner: Runner, plan: Plan, case: Case, run: Run, usages: list[Usage]) -> Iterator[str]:
+    ending = "result" if run.status == "done" else "error"
+    if run.status not in ("done", "failed"):
+        yield f"The run is {run.status}. {run.error or ''}".strip()
+    elif ending == "error" and ending not in case.expect:
+        yield run.error or "The run failed."
+    elif ending == "result" and "error" in case.expect:
+        yield f"The run should fail, but gave {quote(run.result, _QUOTED)}."
+    elif any(key in case.expect for key in CONDITIONS):
+        wanted, value = case.expect[ending], run.result if ending == "result" else run.error
+        names, bindings = _evidence(plan, run)
+        judge = Judge(runner.toolbox, runner.toolbox.catalog(), names, bindings, DEFAULT_TIMEOUT)
+        try:
+            if not loop.submit(judge.holds(wanted, value)).result():
+                yield _miss(ending, wanted, value, names, bindings)
+        except StepError as error:
+            yield f"The {ending} could not be tested. {error}"
+        usages += [exchange["usage"] for exchange in judge.context.exchanges]
+
+
+def _miss(subject: str, wanted: Json, value: Json, names: Names, bindings: Bindings) -> str:
+    tests = conditions.filled(wanted, lambda written: names.fill(written, bindings.lookup))
+    if "of" in tests:
+        subject = tests.pop("of")
+        value = names.fill(subject, bindings.lookup)
+    else:
+        subject = f"The {subject}"
+    return f"{subject} is {quote(value, _QUOTED)}, but the case expects one that {conditions.describe(tests)}."
+
+
+def _evidence(plan: Plan, run: Run) -> tuple[Names, Bindings]:
+    """A condition may refer to the inputs, and to the last value of each step and saved name."""
+    bindings = Bindings(dict(run.setup["inputs"]))
+    for record in visited(run):
+        if not _failed(record):
+            for name in filter(None, (record["id"], plan.by_id[record["id"]].save_as)):
+                bindings.values[name] = record["output"]
+    return Names([*plan.inputs, *plan.by_id, *filter(None, (step.save_as for step in plan.steps))]), bindings
+
+
+def _step_misses(plan: Plan, case: Case, run: Run) -> Iterator[str]:
+    ran, latest = {record["id"] for record in visited(run)}, run.latest
+    failed = {record["id"] for record in visited(run) if _failed(record)}
+    for step in listed(case.expect.get("ran")):
+        if step not in ran:
+            yield f"{step_title(plan, step)} should run, but was {latest[step]['status']}."
+    for step in listed(case.expect.get("skipped")):
+        if step in ran or latest[step]["status"] != "skipped":
+            yield f"{step_title(plan, step)} should be skipped, but {'ran' if step in ran else 'was blocked'}."
+    for step in listed(case.expect.get("failed")):
+        if step not in failed:
+            yield f"{step_title(plan, step)} should fail, but was {latest[step]['status']}."

@@ -1,0 +1,153 @@
+"""The command that tests a plan against its cases."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ..api import load
+from ..cases.batch import Batch
+from ..cases.batches import AT_ONCE, Batches
+from ..cases.changes import Changes, compare_batches, count_cases, first_difference
+from ..cases.columns import Columns
+from ..cases.file import parse_cases, refuse_faults
+from ..cases.importing import TABLES, Table, read_upload
+from ..cases.model import Case, read_cases
+from ..cases.report import batch_json, changes_json, coverage_shortfall, junit
+from ..formats.opening import decode
+from ..plan import limits
+from ..plan.errors import InputError, StorageError
+from ..plan.model import Document
+from ..plan.problems import InvalidPlan
+from ..plan.read import read_plan
+from ..run.table import tokens_in
+from ..store.files import write_atomically
+from ..store.plan_names import CASES
+from .console import DONE, FAILED, Console, command
+
+_CHANGES_LISTED = 20
+
+
+@command
+@click.argument("file")
+@click.argument("cases_file", metavar="[CASES]", required=False)
+@click.option("--junit", "report", metavar="FILE", help="Write a JUnit XML report.")
+@click.option(
+    "--min-coverage", type=click.FloatRange(0, 100), metavar="PERCENT", help="Fail if fewer routes are taken."
+)
+@click.option("--against", metavar="BATCH", help="Compare with this batch, not with the last one.")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1, limits.CASES_AT_ONCE), default=AT_ONCE, help="How many cases run at once."
+)
+@click.option("--task", help="The task that a ReWOO plan answers.")
+def test(
+    console: Console,
+    file: str,
+    cases_file: str | None,
+    report: str | None,
+    min_coverage: float | None,
+    against: str | None,
+    jobs: int,
+    task: str | None,
+) -> int:
+    """Run a plan's cases, and say which fail and which routes none takes.
+
+    CASES is a YAML, CSV, xlsx or JSON Lines file. The default is NAME.cases.yaml beside the plan.
+    """
+    plan = load(file, workspace=console.workspace.root, task=task)
+    plan.check()
+    if min_coverage is not None and 0 < min_coverage < 1:
+        raise InputError(f"--min-coverage is a percentage. For {min_coverage:.0%}, write {100 * min_coverage:g}.")
+    cases = _read(console, Path(cases_file or Path(file).with_suffix(f"{CASES}.yaml")), plan.document)
+    batches = Batches(console.runner, plan.name, Path(file))
+    earlier = batches.get(against) if against else None
+    batch = batches.start(plan.document, cases, at_once=jobs)
+    _follow(console, batch)
+    earlier = earlier or batches.before(batch)
+    changes = compare_batches(earlier, batch) if earlier else None
+    shortfall = None if min_coverage is None else coverage_shortfall(batch, min_coverage)
+    if report:
+        try:
+            write_atomically(Path(report), junit(batch, min_coverage))
+        except OSError as error:
+            raise StorageError(f"{report} cannot be written: {error.strerror}.") from error
+    if console.as_json:
+        console.print_json({**batch_json(batch), "changes": changes and changes_json(console.runner, changes)})
+    else:
+        _print(console, batch, changes)
+    for sentence in filter(None, (batch.error, shortfall)):
+        console.say(sentence)
+    return DONE if batch.tally.passed == len(cases) and not shortfall else FAILED
+
+
+def _read(console: Console, path: Path, document: Document) -> list[Case]:
+    text = ""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+        if path.suffix.lower() in TABLES:
+            columns = Columns(read_plan(document)[0])
+            upload = read_upload(path.name, data, columns)
+            written = upload.cases
+            for table in (Table.of(sheet, columns) for sheet in upload.sheets[:1]):
+                written = table.cases(table.named())
+                for remark in table.remarks(table.named()):
+                    console.say(f"{path}: {remark}")
+        else:
+            written = parse_cases(text := decode(data))
+        if not written:
+            raise InputError("The file holds no cases.")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    cases = read_cases(written, document, console.runner.toolbox.catalog())
+    try:
+        refuse_faults(cases, text)
+    except InvalidPlan:
+        console.say(f"In {path}:")
+        raise
+    return cases
+
+
+def _follow(console: Console, batch: Batch) -> None:
+    """Ctrl-C stops the batch, and what has run is still reported."""
+    try:
+        with click.progressbar(
+            length=batch.tally.total, file=sys.stderr, show_pos=True, hidden=not sys.stderr.isatty()
+        ) as bar:
+            while not batch.settles(within=0.25):
+                bar.update(len(batch.outcomes) - bar.pos)
+            bar.update(len(batch.outcomes) - bar.pos)
+    except KeyboardInterrupt:
+        batch.stop()
+        while not batch.settles(within=0.25):
+            pass
+
+
+def _print(console: Console, batch: Batch, changes: Changes | None) -> None:
+    for outcome in batch.outcomes:
+        console.print(f"{outcome.status:7} {outcome.name}{'  [sample data]' * outcome.sample}")
+        for line in [*outcome.reasons, *[f"planboard show {outcome.run}"] * bool(outcome.reasons and outcome.run)]:
+            console.print(f"        {line}")
+    if changes and changes.pairs:
+        console.print(f"\nAgainst batch {changes.against.id}: {changes.headline}")
+        for change in changes.changed[:_CHANGES_LISTED]:
+            console.print(f"  {change.after.name}: {first_difference(console.runner, change)}")
+        if more := changes.changed[_CHANGES_LISTED:]:
+            console.print(f"  --json lists the other {count_cases(len(more))}.")
+    tally, coverage, usage = batch.tally, batch.coverage, batch.usage
+    console.print(f"\nRoutes taken: {coverage.taken} of {coverage.total}.")
+    for route in coverage.missed:
+        console.print(f"  Never taken: {route.sentence}: {route.label}")
+    figures = [
+        f"{tally.passed:,} passed",
+        f"{tally.failed:,} failed",
+        *[f"{tally.not_run:,} not run"] * bool(tally.not_run),
+    ]
+    spent = [f"{batch.seconds or 0:.1f} s"]
+    if (tokens := tokens_in(usage)) is not None:
+        spent.append(f"{tokens:,} tokens")
+    if usage and usage["cost"] is not None:
+        spent.append(f"${usage['cost']:.4f}")
+    console.print(f"{', '.join(figures)} ({', '.join(spent)}). Batch {batch.id}.")

@@ -1,0 +1,39 @@
+"""Cases in the Studio: watching the sample case, and keeping the shown run as a case."""
+
+from ..cases.capture import run_sample, sample_case, save_run_as_case
+from ..plan.errors import InputError
+from ..plan.values import Json
+from .state import Handler, Part, Studio
+
+
+def _run_sample(studio: Studio, inputs: dict[str, str], pace: float) -> None:
+    """The sample evidence belongs to the inputs of its case, so those of the form are not used."""
+    editor = studio.editing
+    studio.show_run(run_sample(studio.runner, editor.name, editor.runnable(), pace=pace))
+
+
+def _save_case(studio: Studio, name: str, pin: bool) -> Json:
+    if studio.run is None:
+        raise InputError("Run the plan first.")
+    plan = studio.editor.name if studio.editor else studio.run.setup["name"]
+    if not studio.store.exists(plan):
+        raise InputError("Cases belong to a saved plan. Save this as a plan of your own first.")
+    return {"plan": plan, "name": save_run_as_case(studio.runner, studio.run.id, plan, name=name, pin=pin)}
+
+
+def _sample(studio: Studio) -> str | None:
+    """The name of the case that a sample run would take."""
+    if studio.editor is None:
+        return None
+    case = sample_case(studio.runner.workspace, studio.editor.name, studio.document, studio.catalog)
+    return case.name if case else None
+
+
+def _sample_key(studio: Studio) -> object:
+    """Only the file, and the names that a case can refer to, decide whether one fits."""
+    file = studio.store.cases_path(studio.editor.name) if studio.editor else None
+    return file and file.exists() and (file.stat().st_mtime_ns, studio.plan.inputs, studio.structure.names.all)
+
+
+INTENTIONS: dict[str, Handler] = {"run_sample": _run_sample, "save_case": _save_case}
+PARTS = {"sample": Part(_sample, key=_sample_key)}

@@ -1,0 +1,102 @@
+"""Cases: test a plan against its cases, see which routes they take, and what changed since last time."""
+
+import streamlit as st
+
+from pages.parts import case_dialogs, case_editing, case_results, engine, frame, plain, words
+from pages.parts.case_suite import Suite
+from planboard.cases.capture import run_sample
+from planboard.plan.problems import errors_in
+from planboard.store.plans import PlanStore
+
+TABS = ("Results", "Cases", "YAML", "Batches")
+SAMPLE_PACE = 0.6
+
+
+def choose_plan(store: PlanStore, names: list[str]) -> str:
+    """The one in the address, else the one that was changed last."""
+    wanted = st.query_params.get("plan")
+    if wanted not in names:
+        wanted = st.session_state.get("cases-plan")
+    if wanted not in names:
+        wanted = max(names, key=lambda name: store.path(name).stat().st_mtime)
+    st.session_state["cases-plan"] = st.query_params["plan"] = str(wanted)
+    return st.selectbox(
+        "Plan",
+        names,
+        key="cases-plan",
+        width=260,
+        label_visibility="collapsed",
+        on_change=lambda: st.query_params.from_dict({"plan": st.session_state["cases-plan"]}),
+    )
+
+
+def actions(suite: Suite) -> None:
+    if st.button("Open in Studio", icon=":material/account_tree:", type="tertiary"):
+        frame.open_studio(plan=suite.name)
+    st.space("stretch")
+    has_sample = any(case.is_sample and not case.obstacles for case in suite.cases)
+    if has_sample and st.button("Watch the sample", icon=":material/science:", disabled=not suite.can_run):
+        run_id = run_sample(engine.runner(), suite.name, suite.opened.document, pace=SAMPLE_PACE)
+        frame.open_studio(plan=suite.name, run=run_id)
+    if st.button("Add from a run", icon=":material/playlist_add:", disabled=bool(suite.fault)):
+        case_dialogs.add_from_run(suite)
+    if st.button("Import", icon=":material/upload:", disabled=bool(suite.fault)):
+        case_dialogs.import_cases(suite)
+    label = f"Run {words.count(len(suite.cases), 'case')}"
+    if st.button(label, icon=":material/play_arrow:", type="primary", disabled=not suite.can_run or suite.is_running):
+        suite.batches.start(suite.opened.document, suite.cases)
+        st.query_params.from_dict({"plan": suite.name, "tab": "Results"})
+        st.rerun()
+
+
+def choose_tab(suite: Suite) -> str:
+    wanted = st.query_params.get("tab")
+    if wanted not in TABS:
+        wanted = "YAML" if suite.fault else "Results" if suite.history else "Cases"
+    st.session_state["cases-tab"] = wanted
+    st.segmented_control(
+        "Show",
+        TABS,
+        key="cases-tab",
+        required=True,
+        label_visibility="collapsed",
+        on_change=lambda: st.query_params.update(tab=st.session_state["cases-tab"]),
+    )
+    return str(wanted)
+
+
+store = PlanStore(engine.workspace())
+if not (names := store.names()):
+    plain.text("Cases", "title")
+    plain.text(
+        "Cases test a plan: they hold inputs and what should come of them. Each example comes with some.", "info"
+    )
+    st.page_link("pages/plans.py", label="Make a plan or open an example", icon=":material/arrow_forward:")
+    st.stop()
+
+st.html(case_results.STYLE)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.header("Cases", width="content", anchor=False)
+    suite = Suite(choose_plan(store, names))
+    actions(suite)
+with st.container(key="cases-notices"):
+    if errors := errors_in(suite.opened.problems):
+        plain.error(f"The plan cannot run. {errors[0].message}")
+    if suite.fault:
+        plain.error(suite.fault)
+    if suite.is_running:
+        case_results.progress(suite.batches.get(suite.history[0].id))
+bar = st.container(horizontal=True, vertical_alignment="center")
+with bar:
+    tab = choose_tab(suite)
+    st.space("stretch")
+with plain.errors():
+    if tab == "Results":
+        case_results.show(suite, bar)
+    elif tab == "Batches":
+        case_results.history(suite)
+    elif tab == "YAML":
+        case_editing.text(suite)
+    elif not suite.fault:
+        case_editing.table(suite, bar)
+frame.redraw_when(suite.is_outdated)
