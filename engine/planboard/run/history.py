@@ -112,6 +112,7 @@ class History:
         origin: str | None = None,
         batch: str | None = None,
         parent: str | None = None,
+        cases: bool = True,
         limit: int = 50,
         offset: int = 0,
     ) -> list[RunSummary]:
@@ -126,6 +127,7 @@ class History:
             origin=origin,
             batch=batch,
             parent=parent,
+            cases=cases,
             limit=limit,
             offset=offset,
         )

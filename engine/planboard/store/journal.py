@@ -54,14 +54,22 @@ class Journal:
         return _found(run_id, self.database.query(f"SELECT {self._columns} FROM runs WHERE id = ?", [run_id]))
 
     def rows(
-        self, *, search: str = "", waiting: bool = False, limit: int = 50, offset: int = 0, **equal: str | None
+        self,
+        *,
+        search: str = "",
+        waiting: bool = False,
+        cases: bool = True,
+        limit: int = 50,
+        offset: int = 0,
+        **equal: str | None,
     ) -> list[Row]:
         """Newest first. Each keyword names a column; None stands for any value."""
         tests = {f"{column} = ?": value for column, value in equal.items() if value is not None}
         words = [
             f"%{word.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%" for word in _plain(search).split()
         ]
-        where = " AND ".join([*tests, *["words LIKE ? ESCAPE '!'"] * len(words), "waits > 0" if waiting else "1 = 1"])
+        kinds = ["waits > 0" if waiting else "1 = 1", "1 = 1" if cases else "origin != 'case'"]
+        where = " AND ".join([*tests, *["words LIKE ? ESCAPE '!'"] * len(words), *kinds])
         sql = f"SELECT {self._columns} FROM runs WHERE {where} ORDER BY created DESC LIMIT ? OFFSET ?"
         return self.database.query(sql, [*tests.values(), *words, limit, offset])
 

@@ -28,6 +28,8 @@ MIGRATIONS = [
         "CREATE INDEX runs_by_time ON runs (created)",
         "CREATE INDEX runs_by_name ON runs (name, created)",
         "CREATE INDEX runs_by_status ON runs (status, created)",
+        "CREATE INDEX runs_by_origin ON runs (origin, created)",
+        "CREATE INDEX runs_but_cases ON runs (created) WHERE origin != 'case'",
         "CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL",
         "CREATE INDEX runs_by_batch ON runs (batch, created) WHERE batch IS NOT NULL",
         "CREATE INDEX runs_that_wait ON runs (created) WHERE waits > 0",
