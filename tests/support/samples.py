@@ -1,5 +1,7 @@
 """Texts that several tests use."""
 
+from urllib.parse import urlsplit
+
 LETTER_CASE_RESULTS = {"LangGraph": "langgraph", "LANGgRAPH": "LANGRAPH", "AAaa": "aa", "AA11": "AA"}
 LETTER_CASE_AS_ROUTED_JSON = """{
   "plan_id": "letters",
@@ -11,6 +13,13 @@ LETTER_CASE_AS_ROUTED_JSON = """{
   ]
 }
 """
+
+
+def watch_for_fetches(page):
+    """The list that will hold each request that `markup_for` causes."""
+    fetched = []
+    page.context.on("request", lambda sent: urlsplit(sent.url).path == "/fetched.png" and fetched.append(sent.url))
+    return fetched
 
 
 def markup_for(url):
