@@ -20,7 +20,7 @@ bundle: canvas/node_modules/.package-lock.json  ## Build the canvas from its sou
 	cd canvas && npm run build
 
 bundle-check: bundle
-	@test -z "$$(git status --porcelain -- '*.js' '*.css' ':!canvas' ':!pages')" \
+	@test -z "$$(git status --porcelain static)" \
 		|| { echo "The canvas bundle does not match its source. Run 'make bundle' and commit the result."; exit 1; }
 
 # The tests use a Chromium on PATH. Without one, root gets Debian's, and anyone else Playwright's own.

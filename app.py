@@ -1,20 +1,19 @@
 """Planboard's app. Start it with `planboard` or `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from pages.parts import frame, guard
-
-PAGES = ["plans", "studio", "runs", "cases", "tools", "settings"]
 
 
 def main() -> None:
     # No icons: Streamlit would fetch a page's icon from Google, to show it in the browser's tab.
     pages = [
-        st.Page(f"pages/{name}.py", title=name.title())
-        for name in PAGES
-        if (Path(__file__).parent / f"pages/{name}.py").exists()
+        st.Page("pages/plans.py", title="Plans"),
+        st.Page("pages/studio.py", title="Studio"),
+        st.Page("pages/runs.py", title="Runs"),
+        st.Page("pages/cases.py", title="Cases"),
+        st.Page("pages/tools.py", title="Tools"),
+        st.Page("pages/settings.py", title="Settings"),
     ]
     frame.show(st.navigation(pages, position="top"))
 

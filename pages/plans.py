@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import cards, composer, engine, frame
+from pages.parts import cards, composer, engine, frame, plain
 from planboard.store.plans import PlanStore
 
 SEARCH_FROM = 5
@@ -51,6 +51,8 @@ with st.container(key="hero", horizontal_alignment="center", gap=None):
     composer.show()
 
 with st.container():
+    for fault in engine.runner().toolbox.faults():
+        plain.error(fault)
     if not newcomer:
         own_plans(store, names)
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -19,12 +19,12 @@ STATUS_SIGNS = {
     "queued": "○",
 }
 _MARKS = {
-    "pinned": "A pinned value: the tool was not called",
-    "sample": "Sample data: the tool was not called",
-    "edited": "A person changed this output",
-    "edited-args": "A person changed the arguments",
-    "forced": "A person chose this route",
-    "reused": "Taken from an earlier run",
+    "pinned": ("A pinned value: the tool was not called", "pinned"),
+    "sample": ("Made-up evidence: the tool was not called", "sample data"),
+    "edited": ("A person changed this output", "edited"),
+    "edited-args": ("A person changed the arguments", "edited input"),
+    "forced": ("A person chose this route", "forced"),
+    "reused": ("Taken from an earlier run", "reused"),
 }
 
 
@@ -39,7 +39,7 @@ def status(name: str) -> Markup:
 
 def marks(names: Iterable[str]) -> Markup:
     pill = Markup('<span class="page-pill page-mark" title="{}">{}</span>')
-    return Markup().join(pill.format(_MARKS[name], name.replace("-args", " arguments")) for name in names)
+    return Markup().join(pill.format(*_MARKS[name]) for name in names)
 
 
 def span(text: object, kind: str) -> Markup:

@@ -34,8 +34,9 @@ def show() -> None:
     title = st.container(horizontal=True, vertical_alignment="center")
     title.header("Runs", anchor=False)
     filters = _filters()
+    with_cases = filters["origin"] == "case"  # one batch would bury all other runs
     page = st.session_state.get("runs-page", 0)
-    read_page = partial(runner.runs, **filters, limit=PER_PAGE + 1, offset=page * PER_PAGE)
+    read_page = partial(runner.runs, **filters, cases=with_cases, limit=PER_PAGE + 1, offset=page * PER_PAGE)
     found = read_page()
     if not found and page:  # its runs were deleted
         _turn_to(page - 1)
@@ -67,20 +68,19 @@ def _filters() -> dict[str, Json]:
         "persist_state": "session",
     }
 
-    def choice(label: str, options: Sequence[str], **more: Json) -> str | None:
-        hint = f"Any {label.lower()}"
+    def choice(label: str, hint: str, options: Sequence[str], **more: Json) -> str | None:
         chosen: str | None = st.selectbox(
             label, options, index=None, placeholder=hint, key=f"runs-{label}", width=180, **shared, **more
         )
         return chosen
 
     with st.container(horizontal=True):
-        hint = "Search names, inputs, results and errors"
+        where = "Search names, inputs, results and errors"
         return {
-            "search": st.text_input("Search", placeholder=hint, type="search", live=True, key="runs-search", **shared),
-            "status": choice("Status", get_args(RunStatus)),
-            "name": choice("Plan", PlanStore(engine.workspace()).names(), accept_new_options=True),
-            "origin": choice("Source", list(ORIGINS), format_func=ORIGINS.get),
+            "search": st.text_input("Search", placeholder=where, type="search", live=True, key="runs-search", **shared),
+            "status": choice("Status", "Any status", get_args(RunStatus)),
+            "name": choice("Plan", "Any plan", PlanStore(engine.workspace()).names(), accept_new_options=True),
+            "origin": choice("Source", "All but cases", list(ORIGINS), format_func=ORIGINS.get),
         }
 
 
@@ -95,7 +95,7 @@ def _row(run: RunSummary) -> bool:
         markup.status(run.status),
         markup.span(run.name or run.title or "Unnamed", "strong") + markup.span(" fork" * bool(run.fork_of), "dim"),
         markup.span(markup.clip(inputs, 80), "dim"),
-        markup.span(markup.clip(run.error, 120), "fault") if run.error else markup.clip(run.result or "", 120),
+        markup.marks(run.marks) + (markup.span(run.error, "fault") if run.error else run.result or ""),
         markup.span(words.moment(run.created), "dim"),
         markup.span(words.duration(seconds_between(run.started, run.ended)), "dim"),
         markup.span(ORIGINS.get(run.origin, run.origin), "dim"),

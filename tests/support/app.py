@@ -18,6 +18,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def button(page, name):
+    """A Streamlit button, whose accessible name also holds that of its icon."""
+    return page.get_by_role("button").filter(has=page.get_by_text(name, exact=True))
+
+
 class AppServer:
     """`command` is followed by the port. After `kill`, `start` serves the same workspace on the same port."""
 
