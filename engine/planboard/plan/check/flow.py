@@ -74,8 +74,9 @@ class Runs:
         self.starts[step.id], self.calls[step.id] = starts, calls
         self.done[step.id] = self.choices.all_of(calls, self.choices.succeeding(step))
         for index, rule in enumerate(step.rules):
-            for target in () if rule.repeat else rule.to:
-                self.routes[target][step.id].append(self.taking(step, index))
+            for target in rule.to:
+                if not rule.repeat and target in self._structure.steps:
+                    self.routes[target][step.id].append(self.taking(step, index))
         for target in step.on_error:
             self._errors[target].append(self.failing(step))
 

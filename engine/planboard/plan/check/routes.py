@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..model import END, Step
 from ..problems import KeyPath, Problem
 from ..read import FALLBACK, RULE_KEYS
-from ..values import quote, same
+from ..values import as_text, quote
 from .subject import Subject, error, path_of, set_at, warning
 
 
@@ -27,14 +27,14 @@ def route_problems(subject: Subject) -> Iterator[Problem]:
 def _unknown(subject: Subject, step: Step, ids: tuple[str, ...], path: KeyPath, verb: str) -> Iterator[Problem]:
     structure = subject.structure
     ends = () if path[2] == "depends_on" else (END,)
-    for name in ids:
-        if name in structure.steps or name in ends:
-            continue
+    unknown = [name for name in ids if name not in structure.steps and name not in ends]
+    written = subject.at(path) if unknown else None
+    places = {as_text(each): (*path, at) for at, each in enumerate(written)} if isinstance(written, list) else {}
+    for name in unknown:
         others = (each for each in (*structure.steps, *ends) if each != step.id)
         meant = structure.step_named(name.strip().removeprefix("#")) or subject.meant(name, others)
         advice = f'Did you mean "{meant}"?' if meant else f"Write a step's id{', or END' * bool(ends)}."
-        written = subject.at(path)
-        place = (*path, written.index(name)) if isinstance(written, list) else path
+        place = places.get(name, path)
         fix = set_at(f'Change to "{meant}"', place, meant) if meant else None
         yield error("unknown-target", f"{step.id} {verb} {quote(name)}, which is no step. {advice}", step, place, fix)
 
@@ -69,6 +69,4 @@ def _covers_all_labels(subject: Subject, step: Step) -> bool:
     labels, route = spec.name_arguments(step.args).get("labels"), subject.written(step, "route")
     if not isinstance(labels, list | dict) or not isinstance(route, dict):
         return False
-    return all(
-        (isinstance(label, str) and label in route) or any(same(label, key) for key in route) for label in labels
-    )
+    return all(as_text(label) in route for label in labels)

@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import TypeAlias
 
-from ..model import Step
+from ..model import Rule, Step
 
 Ways: TypeAlias = tuple[int, ...]
+_Exit: TypeAlias = tuple[tuple[str, ...], bool]
 
 NEVER: Ways = ()
 ALWAYS: Ways = (0,)
@@ -28,10 +29,14 @@ class Choices:
         """The bit of every failure that an `on_error` handles."""
         self._outcomes: dict[str, tuple[int, int]] = {}
         """For each choosing step: the bit of its first outcome, and the mask of them all. A failure is the last."""
+        self._places: dict[str, dict[_Exit, int]] = {}
+        """Rules of one step that lead to the same place are one outcome."""
         self._outcomes_around: list[int] = []
         self._firsts = self._carries = 0
         for step in steps:
-            count = max(len(step.rules), 1) + bool(step.on_error)
+            exits = dict.fromkeys(map(_exit, step.rules))
+            self._places[step.id] = {each: place for place, each in enumerate(exits)}
+            count = max(len(exits), 1) + bool(step.on_error)
             if count > 1:
                 first = 1 << len(self._outcomes_around)
                 carry = first << count
@@ -43,7 +48,7 @@ class Choices:
 
     def taking(self, step: Step, rule: int) -> Ways:
         first, outcomes = self._outcomes.get(step.id, (0, 0))
-        return (outcomes & ~(first << rule),)
+        return (outcomes & ~(first << self._places[step.id][_exit(step.rules[rule])]),)
 
     def failing(self, step: Step) -> Ways:
         return (self._outcomes[step.id][1] & ~self.failures,)
@@ -102,3 +107,7 @@ class Choices:
     def _differ_in_one_step(self, way: int, other: int) -> bool:
         outcomes = self._outcomes_around[(way ^ other).bit_length() - 1]
         return (way ^ other) | outcomes == outcomes
+
+
+def _exit(rule: Rule) -> _Exit:
+    return rule.to, bool(rule.repeat)
