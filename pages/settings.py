@@ -27,10 +27,10 @@ def section(title: str, about: str) -> DeltaGenerator:
 def row(title: str, detail: str, *pills: tuple[str, str]) -> DeltaGenerator:
     """A line that says what something is. Its buttons go in the container returned."""
     line = st.container(horizontal=True, vertical_alignment="center")
-    marks = "".join(f'<span class="pb-pill {tone}">{html.escape(text)}</span>' for text, tone in pills)
+    marks = "".join(f'<span class="page-pill {tone}">{html.escape(text)}</span>' for text, tone in pills)
     line.html(
-        f'<span class="pb-strong">{html.escape(title)}</span>&ensp;{marks}'
-        f'<div class="pb-text pb-caption">{html.escape(toolbox.redact(detail))}</div>'
+        f'<span class="page-strong">{html.escape(title)}</span>&ensp;{marks}'
+        f'<div class="page-text page-caption">{html.escape(toolbox.redact(detail))}</div>'
     )
     return line
 
@@ -39,8 +39,8 @@ def key_pill(variable: str | None) -> tuple[str, str]:
     if variable is None:
         return "no key", ""
     if not settings.variable(variable):
-        return "key missing", "pb-is-waiting"
-    return "key saved" if variable in settings.saved else "key from the environment", "pb-is-done"
+        return "key missing", "page-is-waiting"
+    return "key saved" if variable in settings.saved else "key from the environment", "page-is-done"
 
 
 def remove_button(line: DeltaGenerator, key: str, warning: str, remove: Callable[[], None]) -> None:
@@ -62,7 +62,7 @@ def show_test(test: Callable[[], Trial]) -> None:
 
 def model_card(name: str, model: ModelSettings, *, default: bool) -> None:
     written = name in settings.tables.models
-    pills = [("in use by default", "pb-is-running")] if default else []
+    pills = [("in use by default", "page-is-running")] if default else []
     line = row(name, f"{model.model} at {model.base_url}", *pills, key_pill(model.api_key_env))
     if not default and line.button("Make default", key=f"default-{name}", type="tertiary"):
         edits.set_default_model(workspace, name)
@@ -124,7 +124,7 @@ def servers() -> None:
         with st.container(border=True):
             count = sum(tool.startswith(f"{name}.") for tool in names)
             fault = toolbox.server_fault(name)
-            pill = ("not connected", "pb-is-failed") if fault else (words.count(count, "tool"), "pb-is-done")
+            pill = ("not connected", "page-is-failed") if fault else (words.count(count, "tool"), "page-is-done")
             line = row(name, server.url or shlex.join(server.command), pill)
             if fault:
                 plain.error(fault)

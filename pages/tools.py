@@ -1,10 +1,8 @@
 """Each tool that a step can call, with its parameters and a form to try it."""
 
-import html
-
 import streamlit as st
 
-from pages.parts import engine, plain, words
+from pages.parts import engine, markup, plain, words
 from planboard.plan.model import Plan, Step
 from planboard.plan.signature import Parameter, ToolSpec
 from planboard.plan.values import Json, as_text
@@ -37,7 +35,7 @@ def tool_list(tools: list[ToolSpec], chosen: ToolSpec) -> None:
         for origin, title in GROUPS.items():
             group = [tool for tool in found if tool.origin == origin]
             if group:
-                st.html(f'<div class="pb-group">{title}</div>')
+                st.html(f'<div class="page-group">{title}</div>')
             for tool in group:
                 st.button(
                     plain.label(tool.name),
@@ -60,14 +58,12 @@ def kind_of(parameter: Parameter) -> str:
 
 
 def parameter_table(tool: ToolSpec) -> None:
-    rows = ""
+    rows = []
     for each in tool.parameters:
         default = "required" if each.required else "optional" if each.default is None else as_text(each.default)
-        name, *cells = map(html.escape, (each.name, kind_of(each), default, each.description))
-        rows += f'<tr><td class="pb-strong pb-nowrap">{name}</td><td>{"</td><td>".join(cells)}</td></tr>'
-    head = "<tr><th>Parameter</th><th>Type</th><th>Default</th><th>What it is</th></tr>"
+        rows.append((markup.span(each.name, "strong"), kind_of(each), default, each.description))
     if rows:
-        st.html(f'<div class="pb-table"><table>{head}{rows}</table></div>')
+        markup.table("Parameters", ("Parameter", "Type", "Default", "What it is"), rows)
 
 
 def field(tool: ToolSpec, parameter: Parameter) -> Json:
@@ -84,7 +80,6 @@ def field(tool: ToolSpec, parameter: Parameter) -> Json:
 
 
 def try_form(tool: ToolSpec) -> None:
-    st.subheader("Try it", anchor=False)
     if tool.reaches in ("person", "plan"):
         st.caption("This tool works only as a step of a running plan.")
         return
@@ -100,7 +95,7 @@ def try_form(tool: ToolSpec) -> None:
                     typed[each.name] = field(tool, each)
         others = st.text_area("Other arguments", placeholder="name = value", height=84) if tool.takes_others else ""
         with st.container(horizontal=True, vertical_alignment="center"):
-            asked = st.form_submit_button("Call", type="primary", icon=":material/play_arrow:")
+            asked = st.form_submit_button("Try it", type="primary", icon=":material/play_arrow:")
             st.caption("This is a real call, with all its effects.")
     if not asked:
         return
@@ -123,7 +118,7 @@ st.html("""<style>
 .st-key-tool-list button { min-height: 2.1rem; padding: 0 0.6rem; border-width: 0; }
 .st-key-tool-list button > div { justify-content: flex-start; }
 .st-key-tool-list button[kind=secondary] { background: color-mix(in srgb, var(--accent) 16%, transparent); }
-.pb-group { margin: 0.6rem 0.6rem 0.2rem; font-size: 0.84rem; font-weight: 600; opacity: 0.65; }
+.page-group { margin: 0.6rem 0.6rem 0.2rem; font-size: 0.84rem; font-weight: 600; opacity: 0.65; }
 </style>""")
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Tools", anchor=False)
@@ -147,10 +142,11 @@ listing, detail = st.columns([1, 3.4], gap="large")
 with listing:
     tool_list(list(catalog), chosen)
 with detail:
-    plain.text(chosen.name, "title")
-    if chosen.description:
-        st.text(chosen.description)
-    if chosen.aliases:
-        plain.text(f"Also called {' or '.join(chosen.aliases)}", "caption")
-    parameter_table(chosen)
+    with st.container(gap="xxsmall"):
+        plain.text(chosen.name, "title")
+        if chosen.description:
+            st.text(chosen.description)
+        if chosen.aliases:
+            plain.text(f"Also called {' or '.join(chosen.aliases)}", "caption")
     try_form(chosen)
+    parameter_table(chosen)

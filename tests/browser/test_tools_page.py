@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 def call(page, **fields):
     for name, text in fields.items():
         page.get_by_role("textbox", name=name, exact=True).fill(text)
-    page.get_by_role("button", name="Call").click()
+    page.get_by_role("button", name="Try it").click()
 
 
 def test_a_tool_shows_its_parameters_and_can_be_tried(app, page):

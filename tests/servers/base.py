@@ -49,10 +49,12 @@ class Server:
 
     variables = ""
 
-    def __init__(self, respond=None):
+    def __init__(self, respond=None, tls=None):
         self._first_respond = respond or self.default
         self.reset()
         self._http = _Http(("127.0.0.1", 0), _Handler)
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
         self._http.owner = self
         self.port = self._http.server_port
         self.url = f"http://127.0.0.1:{self.port}"

@@ -2,13 +2,17 @@
 
 import gzip
 import itertools
+import shutil
 import socket
+import ssl
+import subprocess
 import time
 
 import pytest
 
 from planboard.plan.errors import StepError
 from planboard.plan.references import Names
+from planboard.tools.services import web
 from planboard.tools.services.guard import checked_addresses
 from tests.servers import Raw, Server
 
@@ -69,6 +73,19 @@ def test_the_request_goes_to_the_address_that_was_checked(site, resolver, call, 
     call("http", url=site.url)
     assert resolver["asked"].count("site.test") == 1
     assert site.requests[0].headers["Host"] == f"site.test:{site.port}"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+def test_a_certificate_is_checked_against_the_name(tmp_path, add_settings, call, failure, monkeypatch):
+    make = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=site.test -addext"
+    subprocess.run([*make.split(), "subjectAltName=DNS:site.test"], cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    monkeypatch.setattr(web, "tls_context", lambda: ssl.create_default_context(cafile=tmp_path / "cert"))
+    add_settings('[http]\nallow = ["site.test", "other.test"]')
+    with Server(tls=tls) as server:
+        assert call("http", url=f"https://site.test:{server.port}") == "ok"
+        assert "certificate" in failure("http", url=f"https://other.test:{server.port}")
 
 
 def test_each_redirect_is_checked(site, call, failure):

@@ -8,7 +8,6 @@ import threading
 import psutil
 import uvicorn
 
-from planboard.tools.toolbox import Toolbox
 from tests.servers import mcp_server
 
 COMMAND = json.dumps([sys.executable, "-P", mcp_server.__file__])
@@ -33,8 +32,13 @@ def test_a_server_over_stdio(workspace, add_settings, toolbox, call, failure, mo
     assert not psutil.pid_exists(second)
 
     children = psutil.Process().children()
-    assert "sample.add" in Toolbox(workspace).catalog()
+    (kept,) = (workspace.state / "mcp").iterdir()
+    kept.write_text(kept.read_text().replace('"add"', '"older"'))
+    catalog = toolbox.catalog()
+    assert "sample.older" in [tool.name for tool in catalog]
     assert psutil.Process().children() == children
+    assert "sample.add" in catalog
+    assert "sample.older" not in catalog
 
 
 def test_a_server_over_http_gets_its_token(workspace, add_settings, call):

@@ -131,7 +131,7 @@ def test_async_tools_keep_their_loop(write, call):
 
 
 def test_secrets_from_env_reach_tools_and_nothing_else(write, workspace, call, failure, capsys, caplog):
-    workspace.env_file.write_text("CRM_TOKEN=crm/secret+1\nCRM_REGION=europe-west\nTAVILY_API_KEY=tvly-12345678")
+    workspace.env_file.write_text("CRM_TOKEN=crm/secret+1\nSORT_KEY=created_at\nTAVILY_API_KEY=tvly-12345678")
     write("""
         import logging, os, urllib.parse
         print("loading")
@@ -139,11 +139,11 @@ def test_secrets_from_env_reach_tools_and_nothing_else(write, workspace, call, f
             token = os.environ["CRM_TOKEN"]
             print(token)
             logging.warning("sent %s", token)
-            return {token: urllib.parse.quote_plus(token), os.environ["CRM_REGION"]: os.getenv("TAVILY_API_KEY")}
+            return {token: urllib.parse.quote_plus(token), os.environ["SORT_KEY"]: os.getenv("TAVILY_API_KEY")}
         def fail(): raise KeyError(os.environ["CRM_TOKEN"])
     """)
     with caplog.at_level(logging.WARNING):
-        assert call("leak") == {"[secret]": "[secret]", "europe-west": None}
+        assert call("leak") == {"[secret]": "[secret]", "created_at": None}
     assert "KeyError: '[secret]'" in failure("fail")
     assert capsys.readouterr() == ("", "loading\n[secret]\n")
     assert caplog.messages == ["sent [secret]"]

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..plan.errors import StepError
@@ -66,6 +67,15 @@ def try_search(toolbox: Toolbox) -> Trial:
 
 def _timed(work: Awaitable[Json], context: CallContext) -> Trial:
     started, output, error = time.monotonic(), None, None
+
+    @contextmanager
+    def off_the_clock() -> Iterator[None]:
+        nonlocal started
+        paused = time.monotonic()
+        yield
+        started += time.monotonic() - paused
+
+    context.off_the_clock = off_the_clock
     try:
         output = submit(asyncio.wait_for(work, DEFAULT_TIMEOUT)).result()
     except StepError as fault:

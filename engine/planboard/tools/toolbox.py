@@ -19,7 +19,7 @@ from ..store.settings import AUTOMATIC_VARIABLES, Settings, Tables, parse_tables
 from ..store.workspace import Workspace
 from .context import CallContext
 from .custom.files import Loaded, ToolFiles
-from .custom.mcp_servers import McpServers
+from .custom.mcp_servers import LiveCatalog, McpServers
 from .function import Function, Tool
 from .output import as_evidence
 from .services import prompts
@@ -76,7 +76,7 @@ class Toolbox:
         self._exported: dict[str, str] = {}
 
     def catalog(self) -> Catalog:
-        return Catalog(tool.spec for tool in self._tools())
+        return LiveCatalog(self._tools, self._servers)
 
     def faults(self) -> list[str]:
         """A sentence for each settings file, tool file or server that cannot be used."""
@@ -112,15 +112,10 @@ class Toolbox:
         """The tool's output as plain JSON. Every failure is a StepError."""
         with self._one_sentence(name):
             with context.off_the_clock():
-                tools = await on_thread(self._tools)  # a changed file may take seconds to load
-            spec = Catalog(tool.spec for tool in tools).find(name)
-            if spec is None:
-                hint = did_you_mean(name, (tool.spec.name for tool in tools))
-                raise StepError(" ".join([f"There is no tool {quote(name)}.{hint}", *self.faults()[:1]]))
-            if misfits := spec.misfits(args):
+                tool = await on_thread(lambda: self._find(name))  # a changed file may take seconds to load
+            if misfits := tool.spec.misfits(args):
                 raise StepError(misfits[0])
-            output = await next(tool for tool in tools if tool.spec is spec).run(args, context)
-            return self.redact(as_evidence(spec.name, output))
+            return self.redact(as_evidence(tool.spec.name, await tool.run(args, context)))
 
     async def test_python(self, code: str, value: Json) -> bool:
         with self._one_sentence("The condition"):
@@ -165,6 +160,16 @@ class Toolbox:
             if self._kept is None or self._kept[0] != stamp:
                 self._kept = stamp, _Setup(self.workspace)
             return self._kept[1]
+
+    def _find(self, name: str) -> Tool:
+        tools = self._tools()
+        if self._servers.start_server_of(name.strip()):
+            tools = self._tools()
+        spec = Catalog(tool.spec for tool in tools).find(name)
+        if spec is None:
+            hint = did_you_mean(name, (tool.spec.name for tool in tools))
+            raise StepError(" ".join([f"There is no tool {quote(name)}.{hint}", *self.faults()[:1]]))
+        return next(tool for tool in tools if tool.spec is spec)
 
     def _tools(self) -> list[Tool]:
         served, _ = self._servers.load(self._setup().settings)

@@ -1,16 +1,17 @@
-"""The tools of a workspace's MCP servers. Their lists are kept on disk, so that checking a plan starts no server."""
+"""The tools of a workspace's MCP servers. Their lists are kept on disk, so that only a server in use is started."""
 
 import asyncio
 import atexit
 import hashlib
 import json
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 
 from ...plan.errors import StepError
-from ...plan.signature import ToolSpec
+from ...plan.signature import Catalog, ToolSpec
 from ...plan.values import Json
 from ...store.settings import Settings
 from ..context import CallContext
@@ -21,6 +22,21 @@ from .mcp_connection import Connection, Target
 from .schemas import fit, parameters_of
 
 AT_ONCE = 8
+
+
+class LiveCatalog(Catalog):
+    """Asks a server for its tools before it finds one of them, as the list on disk may be out of date."""
+
+    def __init__(self, tools: Callable[[], list[Tool]], servers: "McpServers") -> None:
+        self._load, self._servers = tools, servers
+        self._asked: set[str] = set()
+        super().__init__(tool.spec for tool in tools())
+
+    def find(self, name: str) -> ToolSpec | None:
+        if "." in name and name not in self._asked and self._servers.start_server_of(name.strip()):
+            super().__init__(tool.spec for tool in self._load())
+            self._asked.add(name)
+        return super().find(name)
 
 
 class McpServers:
@@ -49,6 +65,14 @@ class McpServers:
         faults = {each.connection.target.name: each.fault for each in servers if each.fault}
         return [tool for each in servers for tool in each.tools], faults
 
+    def start_server_of(self, tool: str) -> bool:
+        """Whether the name is that of a server's tool. If so, that server's list is now this process's own."""
+        with self._lock:
+            owners = [each for name, each in self._servers.items() if tool.casefold().startswith(f"{name.casefold()}.")]
+            starts = [each.start() for each in owners]
+        wait(starts)
+        return bool(owners)
+
     def close(self) -> None:
         with self._lock:
             while self._servers:
@@ -66,8 +90,12 @@ class _Server:
         with suppress(OSError, ValueError, TypeError):
             self.tools = [self._tool(*each) for each in json.loads(self._file.read_bytes())]
         if anew or not self.tools:
-            self.first = asyncio.run_coroutine_threadsafe(self._connect(), side.loop)
+            self.start()
         atexit.register(self.close)
+
+    def start(self) -> Future[None]:
+        self.first = self.first or asyncio.run_coroutine_threadsafe(self._connect(), self._side.loop)
+        return self.first
 
     def close(self) -> None:
         atexit.unregister(self.close)

@@ -16,16 +16,22 @@ SHORTEST = 8
 """Shorter values, such as the placeholder keys of local servers, are too likely to be ordinary words."""
 
 _SECRET_NAME = re.compile(
-    r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)(?:_?\d+)?$", re.I
+    r"(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)_?KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)(?:_?\d+)?$",
+    re.IGNORECASE,
 )
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+
+
+def _looks_secret(name: str, value: str) -> bool:
+    # STRIPE_KEY=sk_51Hx is one, and SORT_KEY=created_at is not.
+    return bool(_SECRET_NAME.search(name) or (name.upper().endswith("_KEY") and re.search(r"\d|[a-z][A-Z]", value)))
 
 
 class Secrets:
     def __init__(self, settings: Settings) -> None:
         named = settings.key_names
         variables = [*os.environ.items(), *settings.saved.items()]
-        values = {value.strip() for name, value in variables if name in named or _SECRET_NAME.search(name)}
+        values = {value.strip() for name, value in variables if name in named or _looks_secret(name, value)}
         values.update(password for value in settings.saved.values() for password in _URL_PASSWORD.findall(value))
         spellings = {
             spelling
