@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bundle bundle-check browser
+.PHONY: run test lint bundle bundle-check browser postgres
 
 run: .venv/.app  ## Start the app. Pass options as ARGS="-w DIR --port N".
 	$(BIN)/planboard ui $(ARGS)
 
-test: .venv/.dev browser  ## Run the tests. Narrow them as ARGS="tests/examples".
+test: .venv/.dev browser postgres  ## Run the tests. Narrow them as ARGS="tests/examples".
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.dev canvas/node_modules/.package-lock.json
@@ -29,6 +29,11 @@ browser: .venv/.dev
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -q && DEBIAN_FRONTEND=noninteractive \
 			apt-get install -qy --no-install-recommends chromium fonts-noto-cjk; } \
 		|| $(BIN)/playwright install --with-deps chromium
+
+# The tests start a PostgreSQL of their own. Where there is none and none can be installed, they say so and skip.
+postgres:
+	@command -v initdb || ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || [ "$$(id -u)" != 0 ] \
+		|| { apt-get update -q && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends postgresql; }
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Planboard needs Python 3.11 or later. Try: make PYTHON=python3.12")'

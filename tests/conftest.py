@@ -21,3 +21,13 @@ def clean_environment(tmp_path_factory):
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace.open(tmp_path / "workspace")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import INITDB, Postgres
+
+    if INITDB is None:
+        pytest.skip("PostgreSQL is not installed")
+    with Postgres() as server:
+        yield server

@@ -96,11 +96,11 @@ def _edges(run: Run, structure: Structure, palette: _Palette) -> Iterator[tuple[
             for target in filter(structure.steps.__contains__, targets):
                 routes.setdefault((step.id, target), []).append(label)
 
-    def look(colour: str, width: float, label: str, dashes: bool) -> dict[str, Json]:
+    def look(colour: str, label: str, *, dashes: bool) -> dict[str, Json]:
         font = {"color": palette.text if colour == _ACCENT else palette.muted, "size": 14, "align": "horizontal"}
         return {
             "color": {"color": colour, "highlight": colour, "hover": colour},
-            "width": width,
+            "width": 2.5 if colour == _ACCENT else 1.2,
             "dashes": dashes,
             "chosen": False,
             "label": clip(label, 14),
@@ -108,12 +108,12 @@ def _edges(run: Run, structure: Structure, palette: _Palette) -> Iterator[tuple[
             "arrows": {"to": {"enabled": True, "scaleFactor": 0.5}},
         }
 
-    for pair, labels in routes.items():
-        label = ", ".join(filter(None, labels))
-        yield *pair, look(_ACCENT, 2.5, label, False) if pair in taken else look(palette.faint, 1.2, label, False)
-    for pair in sorted({*structure.graph.edges, *read} - routes.keys()):
-        if pair[0] != pair[1]:
-            yield *pair, look(palette.muted if pair in read else palette.faint, 1.2, "", True)
+    for (source, target), labels in routes.items():
+        colour = _ACCENT if (source, target) in taken else palette.faint
+        yield source, target, look(colour, ", ".join(filter(None, labels)), dashes=False)
+    for source, target in sorted({*structure.graph.edges, *read} - routes.keys()):
+        if source != target:
+            yield source, target, look(palette.muted if (source, target) in read else palette.faint, "", dashes=True)
 
 
 def _rule_label(rule: Rule, rules: int) -> str:
