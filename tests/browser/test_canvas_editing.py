@@ -20,6 +20,13 @@ def studio(new_page, app):
     return StudioPage(new_page(permissions=["clipboard-read", "clipboard-write"]), app)
 
 
+def settled(card):
+    """The card, once the canvas has glided to it."""
+    expect(card).to_be_in_viewport(ratio=0.99)
+    card.hover()
+    return card
+
+
 def beside(card, right, down=0):
     box = card.bounding_box()
     return box["x"] + box["width"] + right, box["y"] + 25 + down
@@ -33,7 +40,7 @@ def test_a_choice_with_a_join_is_built_in_at_most_14_actions(studio):
         field.press("Enter")
 
     def value_of(step):
-        expect(page.get_by_label("Id", exact=True)).to_have_value(step)
+        expect(page.get_by_label("Step id", exact=True)).to_have_value(step)
         return page.get_by_role("region", name="Inspector").get_by_role("textbox", name="value", exact=True)
 
     actions = [
@@ -49,10 +56,7 @@ def test_a_choice_with_a_join_is_built_in_at_most_14_actions(studio):
         lambda: fill(value_of("E3"), "Tech"),
         lambda: studio.drag(studio.outlet("E2"), beside(studio.card("E2"), 25, 100)),
         lambda: studio.pick("text"),
-        lambda: (
-            (expect(studio.card("E4")).to_be_in_viewport(ratio=1), studio.card("E4").hover())
-            and studio.drag(studio.outlet("E3"), studio.card("E4"))
-        ),
+        lambda: studio.drag(studio.outlet("E3"), settled(studio.card("E4"))),
     ]
     for action in actions:
         action()
@@ -173,7 +177,7 @@ def test_a_plan_is_renamed_downloaded_duplicated_deleted_and_brought_back(studio
     assert (download.value.suggested_filename, download.value.path().read_text()) == ("triage.yaml", CHOICE)
 
     menu("Duplicate")
-    page.wait_for_url("**/studio?plan=triage?*")
+    page.wait_for_url(lambda url: not url.endswith("=triage"))
     [copy] = set(app.workspace.plans.glob("triage?*.yaml"))
     menu("Delete")
     expect(page.get_by_text("No plan is open")).to_be_visible()
@@ -186,7 +190,7 @@ def test_a_plan_is_renamed_downloaded_duplicated_deleted_and_brought_back(studio
 def test_an_edit_made_while_the_server_is_down_arrives_once_it_is_back(studio, app):
     page = studio.open("outage", CHOICE).page
     studio.select("E4")
-    expect(page.get_by_label("Id", exact=True)).to_have_value("E4")
+    expect(page.get_by_label("Step id", exact=True)).to_have_value("E4")
     app.kill()
     try:
         page.keyboard.press("Control+d")

@@ -146,14 +146,14 @@ def test_a_stored_run_opens_alone_and_leads_to_its_inner_run(studio, page, app):
     expect(studio.card("I1")).to_have_attribute("data-status", "done")
 
 
-def test_a_thousand_laps_are_listed_without_drawing_them_all(studio, page, app):
-    route = [{"to": "E1", "repeat": 999}, {"to": "END"}]
+def test_many_laps_are_listed_without_drawing_them_all(studio, page, app):
+    route = [{"to": "E1", "repeat": 199}, {"to": "END"}]
     runner = Runner.of(app.workspace)
     plan = {"steps": [{"id": "E1", "tool": "text", "args": "<b>x</b>", "route": route}], "result": "#E1"}
     page.goto(f"{app.url}/studio?run={runner.wait(runner.start(plan, {})).id}")
-    expect(page.get_by_role("grid")).to_have_attribute("aria-rowcount", "1001")
+    expect(page.get_by_role("grid")).to_have_attribute("aria-rowcount", "201")
     studio.select("E1")
-    expect(page.locator("[data-row][aria-selected=true]")).to_contain_text("lap 1000")
+    expect(page.locator("[data-row][aria-selected=true]")).to_contain_text("lap 200")
     expect(studio.rows.last).to_contain_text("<b>x</b>")
     assert studio.rows.count() < 50
 

@@ -43,7 +43,7 @@ class StudioPage:
         return self.page.locator(f'[data-edge^="{source}>{target}:"]')
 
     def point_on(self, edge, along=0.5):
-        return edge.locator("path").first.evaluate(
+        point = edge.locator("path").first.evaluate(
             """(path, along) => {
               const point = path.getPointAtLength(path.getTotalLength() * along);
               const { x, y } = point.matrixTransform(path.getScreenCTM());
@@ -51,16 +51,20 @@ class StudioPage:
             }""",
             along,
         )
+        return tuple(point)
 
     def drag(self, start, end):
         """Each is a locator or a point."""
-        self.page.mouse.move(*middle(start))
+        if isinstance(start, tuple):
+            self.page.mouse.move(*start)
+        else:
+            start.hover()
         self.page.mouse.down()
         self.page.mouse.move(*middle(end), steps=4)
         self.page.mouse.up()
 
     def pick(self, name):
-        self.page.get_by_role("option", name=name, exact=True).click()
+        self.page.get_by_role("dialog").get_by_role("option", name=name, exact=True).click()
 
     def start(self, **inputs):
         for name, text in inputs.items():
@@ -91,7 +95,7 @@ class StudioPage:
 
 
 def middle(target):
-    if isinstance(target, list | tuple):
+    if isinstance(target, tuple):
         return target
     box = target.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { PlanEdge } from "../model/plan";
-import { edit, request } from "../studio/transport";
+import { edit, editFields, request } from "../studio/transport";
 import { Button, Field, Notice } from "../ui/controls";
 import { below, Dialog, Menu, type Point, Popover } from "../ui/overlays";
 import { cardOf, close } from "./actions";
@@ -55,7 +55,7 @@ function LabelEditor({ edge }: { edge: PlanEdge }) {
       className="pb-stack pb-pad pb-label-editor"
       onSubmit={(event) => {
         event.preventDefault();
-        request("edit", { edit: { op: "relabel", edge, label } }).then(close, (refusal: Error) =>
+        request("edit", editFields({ op: "relabel", edge, label })).then(close, (refusal: Error) =>
           setError(refusal.message),
         );
       }}

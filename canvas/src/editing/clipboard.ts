@@ -1,6 +1,6 @@
 /** Steps travel as a plan's YAML on the system's clipboard, so they can go between plans, tabs and editors. */
 
-import { useEffect } from "react";
+import { useLayoutEffect } from "react";
 import { count } from "../model/format";
 import { isElsewhere, isTyping } from "../studio/keys";
 import { isEditable, toast, useStudio } from "../studio/store";
@@ -21,7 +21,7 @@ export async function copy(andDelete = false) {
 }
 
 export function useClipboard() {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const isOurs = (event: Event) => isConnected() && !isTyping(event) && !isElsewhere(event);
     const onCopy = (event: ClipboardEvent) => {
       if (!isOurs(event) || !selectedSteps().length || getSelection()?.toString()) return;

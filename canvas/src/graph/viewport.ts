@@ -51,6 +51,7 @@ export function useFraming(
   useEffect(() => {
     if (!frame.current || !flow.viewportInitialized) return;
     const observer = new ResizeObserver(() => frameAll());
+    frameAll();
     observer.observe(frame.current);
     return () => observer.disconnect();
   }, [frame, boxes, flow.viewportInitialized]);

@@ -1,5 +1,6 @@
 import { RotateCw, Square } from "lucide-react";
 import { useState } from "react";
+import { SampleRunButton } from "../cases/Cases";
 import { count } from "../model/format";
 import { Button, Notice } from "../ui/controls";
 import { runLink } from "./overlay";
@@ -18,7 +19,15 @@ export function SetupBanner() {
   const missing = usePart("setup");
   if (!missing.length) return null;
   return (
-    <Notice tone="warn" actions={<SettingsLink />}>
+    <Notice
+      tone="warn"
+      actions={
+        <>
+          <SampleRunButton />
+          <SettingsLink />
+        </>
+      }
+    >
       {missing.join("\n")}
     </Notice>
   );

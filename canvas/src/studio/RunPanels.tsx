@@ -1,6 +1,6 @@
 /** The three panels of a run, in the order in which it goes: inputs, evidence, result. */
 
-import { Flag, Maximize2, Table2, Undo2 } from "lucide-react";
+import { Maximize2, Table2, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { EvidenceTable } from "../evidence/EvidenceTable";
 import { figuresOf, Outcome } from "../evidence/Outcome";
@@ -110,9 +110,11 @@ export function ResultPanel() {
       data-run-id={shown?.setup.id}
       data-run-status={shown?.state.status}
       data-stale={isOutdated}
+      data-empty={!run && !refusal}
     >
       <header>
         <h2>Result</h2>
+        {!run && !refusal && <span className="pb-hint">none yet</span>}
         {shown && <Status status={shown.state.status} />}
         <span className="pb-grow" />
         {shown && isOutdated && (
@@ -127,7 +129,6 @@ export function ResultPanel() {
       <div className="pb-panel-body pb-pad">
         {refusal && <Notice tone="bad">{refusal}</Notice>}
         {shown && <Outcome run={shown} />}
-        {!refusal && !run && <Empty icon={Flag} title="No result yet" />}
       </div>
       {shown && figuresOf(shown) && <footer className="pb-hint">{figuresOf(shown)}</footer>}
       {shown && isEnlarged && (

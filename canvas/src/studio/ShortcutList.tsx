@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { useLayoutEffect } from "react";
 import { Dialog } from "../ui/overlays";
 import { isElsewhere, isOnCanvas, isPressed, isTyping, keysOf } from "./keys";
 import { SHORTCUTS, type Shortcut } from "./shortcuts";
@@ -12,7 +12,7 @@ function applies({ keys, act, edits, where }: Shortcut, event: KeyboardEvent): b
 }
 
 export function useShortcuts() {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       if (!isConnected() || event.isComposing || isElsewhere(event)) return;
       const shortcut = SHORTCUTS.find((each) => applies(each, event));

@@ -47,14 +47,16 @@ export function Studio() {
           </Boundary>
           <Toast />
         </div>
-        {hasSide && (
-          <Tabbed label="Inspector" className="pb-side" tabs={SIDE_TABS} chosen={sideTab} onChoose={showSideTab} />
-        )}
+        <div className="pb-right">
+          {hasSide && (
+            <Tabbed label="Inspector" className="pb-side" tabs={SIDE_TABS} chosen={sideTab} onChoose={showSideTab} />
+          )}
+          <ResultPanel />
+        </div>
         <div className="pb-dock">
           <Splitter height={dockHeight} onChange={setDockHeight} />
           <InputsPanel />
           <Tabbed label="Details" tabs={DOCK_TABS} chosen={dockTab} onChoose={showDockTab} />
-          <ResultPanel />
         </div>
         <ShortcutList />
       </ReactFlowProvider>

@@ -21,10 +21,13 @@ const closest = (event: Event, selector: string) => event.target instanceof Elem
 export const isTyping = (event: Event) =>
   Boolean(closest(event, "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable]"));
 
-/** Whether the event is none of the Studio's business: it is for a dialog, or for the page around. */
-export const isElsewhere = (event: Event) =>
-  Boolean(closest(event, "dialog, [popover]")) || !(event.target === document.body || closest(event, ".pb-studio"));
+/** A click on nothing in particular leaves the focus on the page around the Studio. */
+const isAround = ({ target }: Event) =>
+  target instanceof Element && target.contains(document.querySelector(".pb-studio"));
 
-/** Whether the focus is on the canvas, or on nothing in particular. */
+/** Whether the event is none of the Studio's business: it is for a dialog, or for another part of the page. */
+export const isElsewhere = (event: Event) =>
+  Boolean(closest(event, "dialog, [popover]")) || !(isAround(event) || closest(event, ".pb-studio"));
+
 export const isOnCanvas = (event: Event) =>
-  event.target === document.body || Boolean(closest(event, ".pb-canvas, .pb-toolbar, .pb-evidence"));
+  isAround(event) || Boolean(closest(event, ".pb-canvas, .pb-toolbar, .pb-evidence"));

@@ -51,6 +51,8 @@ export interface Parts {
     /** The plan file that a stored run came from, if it is still there. */
     original?: string | null;
     version?: string;
+    /** Rises each time that the plan is replaced from disk. */
+    epoch?: number;
     status?: "saved" | "draft" | "conflict" | "unsaved";
     save_error?: string | null;
     can_undo?: boolean;

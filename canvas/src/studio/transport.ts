@@ -45,7 +45,10 @@ export function send<Reply = null>(name: string, fields: Record<string, unknown>
 }
 
 /** Makes one undoable change to the plan, and gives the ids of the steps that it added. */
-export const edit = (change: Edit) => send<{ added: string[] }>("edit", { edit: change });
+export const edit = (change: Edit) => send<{ added: string[] }>("edit", editFields(change));
+
+/** With the epoch, an edit of a plan that has since changed on disk becomes a conflict for the person to settle. */
+export const editFields = (change: Edit) => ({ edit: change, epoch: useStudio.getState().parts.file?.epoch });
 
 /** Asks Python for what is new. One mail is under way at a time, so a slow server is never flooded. */
 export function refresh() {

@@ -12,9 +12,9 @@ from ..plan.view import view_plan
 from .state import Handler, Part, Studio
 
 
-def _edit(studio: Studio, edit: dict[str, Json]) -> Json:
+def _edit(studio: Studio, edit: dict[str, Json], epoch: int | None = None) -> Json:
     before = _step_ids(studio)
-    studio.editing.apply(edit)
+    studio.editing.apply(edit, epoch)
     return {"added": [step_id for step_id in _step_ids(studio) if step_id not in before]}
 
 
@@ -29,11 +29,11 @@ def _copy(studio: Studio, ids: list[str]) -> str:
     return planfile.write(copy_steps(studio.document, ids))
 
 
-def _paste(studio: Studio, text: str, position: list[float] | None = None) -> Json:
+def _paste(studio: Studio, text: str) -> Json:
     fragment = planfile.read(text).document
     if not fragment.get("steps"):
         raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
-    return _edit(studio, {"op": "paste", "fragment": fragment, "position": position})
+    return _edit(studio, {"op": "paste", "fragment": fragment})
 
 
 def _text(studio: Studio) -> str:
@@ -74,6 +74,7 @@ def _file(studio: Studio) -> Json:
     return {
         "name": editor.name,
         "version": f"{editor.name}:{crc32(editor.text.encode(errors='replace'))}",
+        "epoch": editor.epoch,
         "status": editor.status,
         "save_error": editor.save_error,
         "can_undo": editor.can_undo,
