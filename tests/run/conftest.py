@@ -1,8 +1,16 @@
 import pytest
 
 from tests.run.support import Bench
+from tests.support.postgres import use_database
+
+TABLES = "runs, run_setups, run_events, run_commands, run_streams"
 
 
-@pytest.fixture
-def bench(workspace):
-    return Bench(workspace)
+@pytest.fixture(params=["sqlite", "postgres"])
+def bench(request, workspace):
+    if request.param == "sqlite":
+        return Bench(workspace)
+    use_database(workspace, request.getfixturevalue("postgres").url())
+    bench = Bench(workspace)
+    bench.runner.journal.database.query(f"TRUNCATE {TABLES}")
+    return bench

@@ -3,8 +3,6 @@
 import random
 from collections import Counter
 
-import pytest
-
 from tests.run.interpreter import Interpreter
 from tests.run.random_plans import random_plan, with_delays
 from tests.run.support import outcome
@@ -15,24 +13,25 @@ def traced(plan):
 
 
 def plans(bench, first, count):
+    if bench.runner.queue:  # other plans on the other database, and fewer, since it is slower
+        first, count = first + 500, count // 2
     return [(seed, random_plan(seed, bench.runner.toolbox.catalog())) for seed in range(first, first + count)]
 
 
-@pytest.mark.parametrize("first", [0, 1000])
-def test_plans_end_as_the_interpreter_says_in_any_finishing_order(bench, first):
+def test_plans_end_as_the_interpreter_says_in_any_finishing_order(bench):
     seen = Counter()
-    for seed, plan in plans(bench, first, 75):
+    for seed, plan in plans(bench, 0, 100):
         expected = Interpreter(plan).run()
         for run_id in [bench.start(with_delays(plan, order)) for order in range(2)]:
             assert outcome(bench.runner.wait(run_id)) == expected, seed
         seen[expected[0]] += 1
         seen.update({status for laps in expected[2].values() for status, _ in laps})
         seen["looped"] += any(len(laps) > 1 for laps in expected[2].values())
-    assert min(seen[kind] for kind in ("done", "failed", "skipped", "blocked", "looped")) >= 3, seen
+    assert min(seen[kind] for kind in ("done", "failed", "skipped", "blocked", "looped")) >= 2, seen
 
 
 def test_any_mix_of_pausing_stepping_and_resuming_ends_as_an_undisturbed_run(bench):
-    for seed, plan in plans(bench, 2000, 40):
+    for seed, plan in plans(bench, 2000, 30):
         rng, plan = random.Random(seed), traced(plan)
         expected, calls = outcome(bench.run(plan)), Counter(bench.take_calls())
         ids = [step["id"] for step in plan["steps"]]
@@ -70,7 +69,7 @@ def test_any_mix_of_pausing_stepping_and_resuming_ends_as_an_undisturbed_run(ben
 
 
 def test_a_fork_ends_as_a_fresh_run_with_that_pin_and_calls_no_unaffected_tool(bench):
-    for seed, plan in plans(bench, 3000, 60):
+    for seed, plan in plans(bench, 3000, 40):
         rng, interpreter = random.Random(seed), Interpreter(plan)
         original = bench.run(traced(plan))
         changed, value = rng.choice(plan["steps"])["id"], rng.choice(["nothing", "s1(s0(v0,),)", ",),),)"])

@@ -132,5 +132,5 @@ def test_a_deleted_run_leaves_nothing_and_a_running_one_is_kept(bench):
     bench.open_gate("q")
     bench.runner.wait(run_id)
     bench.runner.delete(run_id)
-    tables = ("runs", "run_setups", "run_events", "checkpoints")
+    tables = ("runs", "run_setups", "run_events", f"checkpoints WHERE thread_id = '{run_id}/1'")
     assert [bench.runner.journal.database.query(f"SELECT 1 FROM {table}") for table in tables] == [[]] * len(tables)

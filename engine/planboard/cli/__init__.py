@@ -4,6 +4,7 @@ import click
 
 from . import cases, export, history, plans, running
 from .ui import ui
+from .worker import worker
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -30,6 +31,7 @@ for command in (
     history.runs,
     history.show,
     history.diff,
+    worker,
     export.export,
 ):
     main.add_command(command)

@@ -30,6 +30,7 @@ _breaks = click.option(
 @click.option("--task", help="The task that a ReWOO plan answers.")
 @click.option("--pin", "pins", multiple=True, metavar="STEP=VALUE", help="Use this output, and do not call the tool.")
 @_breaks
+@click.option("--queue", is_flag=True, help="Hand the run to the workers of a shared database, and wait for it.")
 def run(
     console: Console,
     file: str,
@@ -37,6 +38,7 @@ def run(
     task: str | None,
     pins: tuple[str, ...],
     breaks: tuple[str, ...],
+    queue: bool,
 ) -> int:
     """Run a plan in any dialect, and print its result."""
     plan = load(file, workspace=console.workspace.root, task=task)
@@ -50,8 +52,11 @@ def run(
         name=plan.name,
         origin="cli",
         pins=_values(pins, "--pin"),
+        queue=queue,
         breakpoints=_breakpoints(breaks),
     )
+    if queue and console.runner.queue and not console.runner.queue.has_workers():
+        console.say('No worker is running, so the run waits for one. Start one with "planboard worker".')
     return follow(console, run_id)
 
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import cast
 
-from ..plan.errors import InputError
+from ..plan.errors import InputError, StorageError
 from ..plan.values import Json, as_text
-from ..store.database import Row
+from ..store.database import Queue, Row
 from ..store.journal import Journal, Progress, UnknownRun, encode
 from ..store.leases import Lease
 from ..tools.context import Usage
@@ -65,10 +65,9 @@ def progress_of(run: Run, waits: int | None = None) -> Progress:
 
 
 class History:
-    def __init__(self, journal: Journal, *, queued: bool = False) -> None:
+    def __init__(self, journal: Journal, queue: Queue | None) -> None:
         self.journal = journal
-        self._queued = queued
-        """Whether workers take runs from a queue, so that one with no owner has not been abandoned."""
+        self.queue = queue
 
     def load(self, run_id: str) -> Run:
         self._mend(self.journal.row(run_id))
@@ -95,13 +94,15 @@ class History:
     def is_active(self, run_id: str) -> bool:
         """Whether it will change with nobody doing anything more."""
         row = self._mend(self.journal.row(run_id))
-        if row["status"] == "interrupted" and row["owner"] is None and not self._queued:
-            return False
-        return (
-            row["status"] in ("queued", "running")
-            or row["commands_sent"] > row["commands_done"]
-            or self.journal.leases.is_owned(row)
-        )
+        if self.journal.leases.is_owned(row):
+            return True
+        if row["status"] == "interrupted":
+            # Asked in this order, or a worker could take the run and end it between the two.
+            return self._is_queued(run_id) or self.journal.row(run_id)["seq"] > row["seq"]
+        return _is_unsettled(row)
+
+    def needs_driving(self, run_id: str) -> bool:
+        return _is_unsettled(self.journal.row(run_id))
 
     def runs(
         self,
@@ -158,7 +159,7 @@ class History:
         try:
             for row in self.journal.rows(parent=run_id, limit=_ALL):
                 self.delete(row["id"])
-            self._drop_checkpoints(lease.left_thread)
+            self.drop_checkpoints(lease.left_thread)
             self.journal.delete(lease)
         finally:
             self.journal.leases.drop(lease)
@@ -175,7 +176,7 @@ class History:
         for event in missing:
             run.apply(event)
         self.journal.append(lease, encode(missing) if missing else None, progress_of(run))
-        self._drop_checkpoints(lease.left_thread)
+        self.drop_checkpoints(lease.left_thread)
         return run
 
     def interrupt(self, lease: Lease, reason: str) -> None:
@@ -193,10 +194,11 @@ class History:
         self.journal.release(lease, encode(events), progress_of(run), summary_of(run), force=True)
 
     def _mend(self, row: Row) -> Row:
-        if self._queued and row["owner"] is None:
-            return row
-        unclaimed = row["status"] == "queued" and time.time() - row["created"] > _UNCLAIMED_SECONDS
-        if not (row["owner"] or unclaimed) or self.journal.leases.is_owned(row):
+        if row["owner"] is None:
+            overdue = row["status"] == "queued" and time.time() - row["created"] > _UNCLAIMED_SECONDS
+            if not overdue or self._is_queued(row["id"]):
+                return row
+        elif self.journal.leases.is_owned(row):
             return row
         if lease := self.journal.leases.take(row["id"]):
             try:
@@ -209,10 +211,18 @@ class History:
                 self.journal.leases.drop(lease)
         return self.journal.row(row["id"])
 
-    def _drop_checkpoints(self, thread: str | None) -> None:
+    def drop_checkpoints(self, thread: str | None) -> None:
+        """Nobody will read them again, so a failure here costs only room."""
         if thread:
-            with self.journal.database.checkpoints() as saver:
+            with suppress(StorageError), self.journal.database.checkpoints() as saver:
                 saver.delete_thread(thread)
+
+    def _is_queued(self, run_id: str) -> bool:
+        return self.queue is not None and self.queue.holds(run_id)
+
+
+def _is_unsettled(row: Row) -> bool:
+    return row["status"] in ("queued", "running", "interrupted") or row["commands_sent"] > row["commands_done"]
 
 
 def _summary(row: Row) -> RunSummary:

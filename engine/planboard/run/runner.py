@@ -4,9 +4,9 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent import futures
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,8 @@ from ..plan.model import Document, Plan
 from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
-from ..store.database import Database, SqliteDatabase
+from ..store.choosing import open_database
+from ..store.database import URL_VARIABLE, Queue
 from ..store.journal import Journal, UnknownRun
 from ..store.leases import Lease, LeaseLost
 from ..store.workspace import Workspace
@@ -29,7 +30,7 @@ from .driver import Driver
 from .history import History, summary_of
 from .inner import InnerRuns
 from .inputs import complete_inputs, plain_json
-from .records import FINISHED, Breakpoint, Mark, Run, RunSetup
+from .records import FINISHED, Breakpoint, Event, Mark, Run, RunSetup
 
 _log = logging.getLogger(__name__)
 
@@ -45,6 +46,8 @@ class Options(TypedDict, total=False):
 
     run_id: str
     """If there already is a run with this id, no other is made."""
+    queue: bool
+    """Whether workers run it, or this process. By default workers do, if one is alive."""
     name: str
     origin: str
     pins: Mapping[str, Json] | None
@@ -67,14 +70,11 @@ class Runner(History):
     _shared: ClassVar[dict[Path, "Runner"]] = {}
     _sharing: ClassVar[threading.Lock] = threading.Lock()
 
-    def __init__(
-        self, workspace: Workspace, database: Database | None = None, enqueue: Callable[[str], None] | None = None
-    ) -> None:
-        """With `enqueue`, runs are handed to workers, which call `drive`. Without, they run in this process."""
-        super().__init__(Journal(database or SqliteDatabase(workspace.state / "runs.db")), queued=enqueue is not None)
+    def __init__(self, workspace: Workspace) -> None:
+        database, queue = open_database(workspace)
+        super().__init__(Journal(database), queue)
         self.workspace = workspace
         self.toolbox = toolbox_of(workspace)
-        self._enqueue = enqueue
         self._driving: dict[str, tuple[Driver, futures.Future[None]]] = {}
 
     @classmethod
@@ -87,12 +87,24 @@ class Runner(History):
 
     def start(self, document: Document, inputs: Mapping[str, Json] | None = None, **options: Unpack[Options]) -> str:
         """Check the plan, start a run of its own copy, and give the run's id at once."""
-        run_id = self.create(document, inputs or {}, **options)
-        self._dispatch(run_id)
-        return run_id
+        if options.get("queue") and self.queue is None:
+            raise InputError(f"There is no queue without a shared database. Set {URL_VARIABLE} to a PostgreSQL URL.")
+        run, first = self._draft(document, inputs or {}, options)
+        queue = self._workers(options.get("queue"))
+        with self.journal.database.transaction() if queue else nullcontext():
+            fresh = self.journal.create(run.id, dict(run.setup), summary_of(run), [first])
+            if fresh and queue:
+                queue.add(run.id)
+        if fresh and not queue:
+            self.drive(run.id)
+        return run.id
 
-    def create(self, document: Document, inputs: Mapping[str, Json], **options: Unpack[Options]) -> str:
-        """Store a run that has not started."""
+    def create(self, document: Document, inputs: Mapping[str, Json], **options: Unpack[Options]) -> None:
+        """Store a run that the caller will drive."""
+        run, first = self._draft(document, inputs, options)
+        self.journal.create(run.id, dict(run.setup), summary_of(run), [first])
+
+    def _draft(self, document: Document, inputs: Mapping[str, Json], options: Options) -> tuple[Run, Event]:
         document = plain_json(document, "The plan")
         refuse_errors(check(document, self.toolbox.catalog()))
         plan, answers = read_plan(document)[0], options.get("answers")
@@ -112,9 +124,7 @@ class Runner(History):
             planning=list(options.get("planning", ())),
         )
         first = {"seq": 1, "at": time.time(), "type": "run", "status": "queued", **_controls(plan, options)}
-        run = Run(options.get("run_id") or secrets.token_hex(6), self.toolbox.redact(setup))
-        self.journal.create(run.id, dict(run.setup), summary_of(run), [first])
-        return run.id
+        return Run(options.get("run_id") or secrets.token_hex(6), self.toolbox.redact(setup)), first
 
     def fork(
         self,
@@ -170,17 +180,19 @@ class Runner(History):
         run = self.vet(run_id, command)
         once = command["wait"] if command["do"] == "answer" else None
         ended = ("done",) if command["do"] == "resume" else tuple(FINISHED)
-        if not self.journal.add_command(run_id, command, once=once, refused_when=ended):
-            raise InputError("That step has already been answered." if once else f"Run {run_id} has just ended.")
+        parent = None if run.status in FINISHED else run.setup["parent"]
+        queue = None if parent else self._workers(None)
+        with self.journal.database.transaction() if queue else nullcontext():
+            if not self.journal.add_command(run_id, command, once=once, refused_when=ended):
+                raise InputError("That step has already been answered." if once else f"Run {run_id} has just ended.")
+            # An owner cannot leave while a command is unread.
+            unattended = not self.journal.leases.is_owned(self.journal.row(run_id))
+            if unattended and queue:
+                queue.add(run_id)
         if driving := self._driving.get(run_id):
             driving[0].poke()
-        if self.journal.leases.is_owned(self.journal.row(run_id)):
-            return  # an owner cannot leave while a command is unread
-        if (parent := run.setup["parent"]) and run.status not in FINISHED:
-            with suppress(InputError):  # its outer run has ended, so it goes on by itself
-                self.send(parent, {"do": "wake", "run": run_id})
-                return
-        self._dispatch(run_id)
+        if unattended and not queue and not (parent and self._wake(parent, run_id)):
+            self.drive(run_id)
 
     def wait(self, run_id: str) -> Run:
         """The run once it has ended, waits or is paused."""
@@ -218,11 +230,18 @@ class Runner(History):
         if driving := self._driving.get(run_id):
             driving[0].cancel()
 
-    def _dispatch(self, run_id: str) -> None:
-        if self._enqueue:
-            self._enqueue(run_id)
-        else:
-            self.drive(run_id)
+    def _workers(self, wanted: bool | None) -> Queue | None:
+        if self.queue is None or wanted is False:
+            return None
+        return self.queue if wanted or self.queue.has_workers() else None
+
+    def _wake(self, outer: str, inner: str) -> bool:
+        """Have an outer run drive its inner one. False if it has ended."""
+        try:
+            self.send(outer, {"do": "wake", "run": inner})
+        except InputError:
+            return False
+        return True
 
     def _drive(self, driver: Driver, lease: Lease, ended: futures.Future[None]) -> None:
         failure: PlanboardError | None = None
@@ -231,7 +250,7 @@ class Runner(History):
                 with suppress(InputError):
                     self.send(inner_run, {"do": "stop"})
         except (LeaseLost, UnknownRun):
-            pass
+            self.drop_checkpoints(lease.thread)
         except Exception as error:
             failure = self._give_up(lease, error)
         finally:

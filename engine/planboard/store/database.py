@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Row: TypeAlias = dict[str, Any]
 
+URL_VARIABLE = "PLANBOARD_DATABASE_URL"
 _LOCKED_SECONDS = 20
 
 
@@ -34,6 +35,20 @@ class Database(Protocol):
     def transaction(self) -> AbstractContextManager[Execute]: ...
 
     def checkpoints(self) -> "AbstractContextManager[BaseCheckpointSaver[str]]": ...
+
+    def setting_up(self) -> AbstractContextManager[None]:
+        """Keeps other processes from making tables at the same time."""
+
+
+class Queue(Protocol):
+    """The runs that workers owe."""
+
+    def add(self, run_id: str) -> None:
+        """Inside a transaction of the database, this is part of it."""
+
+    def holds(self, run_id: str) -> bool: ...
+
+    def has_workers(self) -> bool: ...
 
 
 class SqliteDatabase:
@@ -64,6 +79,9 @@ class SqliteDatabase:
     def checkpoints(self) -> "Iterator[BaseCheckpointSaver[str]]":
         with self._explained():
             yield self._saver
+
+    def setting_up(self) -> AbstractContextManager[None]:
+        return nullcontext()  # any transaction keeps all others out
 
     @cached_property
     def _saver(self) -> "BaseCheckpointSaver[str]":

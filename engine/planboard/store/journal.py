@@ -51,6 +51,8 @@ class Journal:
         return True
 
     def row(self, run_id: str) -> Row:
+        if not run_id.isprintable():  # a database may refuse to look for it
+            return _found(run_id, [])
         return _found(run_id, self.database.query(f"SELECT {self._columns} FROM runs WHERE id = ?", [run_id]))
 
     def rows(

@@ -47,7 +47,7 @@ MIGRATIONS = [
 
 
 def migrate(database: Database) -> None:
-    with database.transaction() as execute:
+    with database.setting_up(), database.transaction() as execute:
         execute("CREATE TABLE IF NOT EXISTS run_migrations (number INTEGER PRIMARY KEY)")
         applied = len(execute("SELECT number FROM run_migrations"))
         if applied > len(MIGRATIONS):

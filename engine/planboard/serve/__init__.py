@@ -1,0 +1,1 @@
+"""Plans as a service: the HTTP and MCP server, and the worker."""
