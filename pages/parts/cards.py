@@ -10,7 +10,7 @@ from planboard.formats import planfile
 from planboard.plan.errors import PlanboardError
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
-from planboard.store.plans import Deleted, PlanStore, Stored
+from planboard.store.plans import Deleted, PlanStore
 
 from . import engine, frame, plain, sketch, words
 
@@ -71,25 +71,24 @@ def _own_card(store: PlanStore, name: str, key: str) -> None:
         )
         st.caption(about or "Cannot be read")
         with st.popover("More", type="tertiary", size="small", key=f"menu-{key}-{st.session_state.get('changes')}"):
-            _menu(store, name, key, stored)
+            _menu(store, name, key)
 
 
-def _menu(store: PlanStore, name: str, key: str, stored: Stored | None) -> None:
-    with st.container(gap=None):
+def _menu(store: PlanStore, name: str, key: str) -> None:
+    with st.container(gap=None, key=f"items-{key}"):
         if st.button("Rename", key=f"rename-{key}", icon=":material/edit:", type="tertiary"):
             _change(lambda: st.session_state.update(renaming=name))
         if st.button("Duplicate", key=f"duplicate-{key}", icon=":material/content_copy:", type="tertiary"):
             _change(lambda: store.duplicate(name))
-        if stored:
-            st.download_button(
-                "Download",
-                stored.text,
-                file_name=store.path(name).name,
-                key=f"download-{key}",
-                icon=":material/download:",
-                type="tertiary",
-                on_click="ignore",
-            )
+        st.download_button(
+            "Download",
+            store.path(name).read_bytes,
+            file_name=store.path(name).name,
+            key=f"download-{key}",
+            icon=":material/download:",
+            type="tertiary",
+            on_click="ignore",
+        )
         if st.button("Delete", key=f"delete-{key}", icon=":material/delete:", type="tertiary"):
             _change(lambda: st.session_state.update(just_deleted=store.delete(name)))
 

@@ -57,7 +57,7 @@ def show(run: Run, structure: Structure) -> str | None:
             smooth = {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.6}
         edges.append(Edge(source, target, smooth={"enabled": True, **smooth}, **look))
     # A graph that can be zoomed takes the wheel from the page, so only a large one can.
-    large = any(column > 5 or row > 2 for column, row in places.values())
+    large = any(column > 4 or row > 2 for column, row in places.values())
     config = Config(height=HEIGHT, physics=False, interaction={"hover": True, "zoomView": large, "zoomSpeed": 0.5})
     config.width = "100%"
     del config.groups  # vis-network takes None for a mistake
@@ -67,11 +67,11 @@ def show(run: Run, structure: Structure) -> str | None:
 
 def _card(record: StepRecord, structure: Structure, palette: _Palette) -> dict[str, Json]:
     step, status = structure.steps[record["id"]], record["status"]
-    state = [f"{STATUS_SIGNS[status]} {status}", *[f"lap {record['lap']}"] * (record["lap"] > 1), *record["marks"]]
+    state = f"{STATUS_SIGNS[status]} {status}" + f", lap {record['lap']}" * (record["lap"] > 1)
     tone = _TONES.get(status)
     chosen = {"background": palette.card, "border": _ACCENT}
     return {
-        "label": f"{clip(f'#{step.id}  {step.name or step.tool}', 26)}\n{' · '.join(state)}",
+        "label": "\n".join([clip(f"#{step.id} {step.name or step.tool}", 26), state, *record["marks"]]),
         "shape": "box",
         "margin": 11,
         "widthConstraint": {"minimum": 110, "maximum": 140},
