@@ -91,7 +91,7 @@ def test_edges_are_repointed_relabelled_split_and_deleted(studio):
     expect(studio.edge("E5", "E3")).to_be_attached()
     assert studio.step("E1")["route"] == {"退款": "E4", "*": "E5"}
 
-    page.keyboard.press("Escape")
+    expect(page.get_by_role("textbox", name="seconds")).to_be_focused()
     studio.drag(studio.outlet("E3"), studio.card("E5"))
     expect(studio.edge("E3", "E5")).to_have_attribute("data-kind", "repeat")
 
@@ -144,7 +144,8 @@ def test_the_keyboard_alone_finds_adds_connects_and_deletes(studio):
             page.keyboard.press("Enter")
 
     choose("/", "备用")
-    expect(page.locator(".react-flow__node:focus > [data-step]")).to_have_attribute("data-step", "E4")
+    focused = page.locator(".react-flow__node:focus > [data-step]")
+    expect(focused).to_have_attribute("data-step", "E4")
     choose("c", "error", "E3")
     expect(studio.edge("E4", "E3")).to_have_attribute("data-kind", "error")
     choose("a", "math")
@@ -152,7 +153,9 @@ def test_the_keyboard_alone_finds_adds_connects_and_deletes(studio):
     assert studio.step("E5") == {"id": "E5", "tool": "calculator", "args": "#E4"}
 
     page.keyboard.press("Escape")
+    expect(focused).to_have_attribute("data-step", "E5")
     choose("/", "E4")
+    expect(focused).to_have_attribute("data-step", "E4")
     page.keyboard.press("Delete")
     expect(page.get_by_role("dialog")).to_contain_text("E5")
     page.keyboard.press("Enter")

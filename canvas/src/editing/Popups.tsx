@@ -27,7 +27,9 @@ export function Popups() {
           onClose={close}
         />
       )}
-      {popup.kind === "label" && <LabelEditor edge={popup.edge} />}
+      {popup.kind === "label" && (
+        <LabelEditor edge={popup.edge} onSet={() => useEditing.getState().popup === popup && close()} />
+      )}
     </Popover>
   );
 }
@@ -41,7 +43,7 @@ function usualPlace(popup: Popup): Point {
   return { x: left + width / 2 - HALF_PICKER, y: top + 12 };
 }
 
-function LabelEditor({ edge }: { edge: PlanEdge }) {
+function LabelEditor({ edge, onSet }: { edge: PlanEdge; onSet: () => void }) {
   const port = cardOf(edge.source)?.ports.find((each) => each.id === edge.rule);
   const [label, setLabel] = useState(`${port?.text ?? ""}${port?.repeat ? ` ×${port.repeat}` : ""}`);
   const [error, setError] = useState<string | null>(null);
@@ -55,7 +57,7 @@ function LabelEditor({ edge }: { edge: PlanEdge }) {
       className="pb-stack pb-pad pb-label-editor"
       onSubmit={(event) => {
         event.preventDefault();
-        request("edit", editFields({ op: "relabel", edge, label })).then(close, (refusal: Error) =>
+        request("edit", editFields({ op: "relabel", edge, label })).then(onSet, (refusal: Error) =>
           setError(refusal.message),
         );
       }}

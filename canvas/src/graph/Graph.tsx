@@ -57,7 +57,12 @@ export function Graph(props: GraphProps) {
   const { view, boxes, overlay, chosen, moved } = props;
   const frame = useRef<HTMLDivElement>(null);
   const running = view.cards.find((card) => overlay.run?.latest.get(card.id)?.status === "running");
-  const isTakenOver = useFraming(frame, boxes, props.revealed ?? null, running?.id);
+  const isTakenOver = useFraming(frame, {
+    boxes,
+    isPlacedByHand: Object.keys(view.layout).length > 0,
+    revealed: props.revealed ?? null,
+    running: running?.id,
+  });
   const takeOver = () => {
     isTakenOver.current = true;
   };
@@ -110,13 +115,7 @@ export function Graph(props: GraphProps) {
   };
 
   return (
-    <div
-      ref={frame}
-      className="pb-graph"
-      data-editable={Boolean(props.onMove)}
-      onDoubleClickCapture={takeOver}
-      onContextMenuCapture={takeOver}
-    >
+    <div ref={frame} className="pb-graph" data-editable={Boolean(props.onMove)}>
       <ExtrasContext value={props.extras ?? NO_EXTRAS}>
         <ReactFlow<CardNode, LineEdge>
           nodes={nodes}
@@ -126,7 +125,6 @@ export function Graph(props: GraphProps) {
           onNodesChange={onNodesChange}
           onEdgesChange={onEdgesChange}
           onMoveStart={(event) => event && takeOver()}
-          onConnectStart={takeOver}
           nodesDraggable={Boolean(props.onMove)}
           nodesConnectable={false}
           deleteKeyCode={null}

@@ -1,5 +1,5 @@
 import { useReactFlow } from "@xyflow/react";
-import { type RefObject, useEffect, useEffectEvent, useRef } from "react";
+import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Box, Boxes } from "./geometry";
 
 const PADDING = 36;
@@ -11,15 +11,21 @@ const LEAST_READABLE_ZOOM = 0.32;
 
 export const FIT = { padding: { x: `${PADDING}px`, y: `${TOOLS}px` }, maxZoom: 1, duration: GLIDE_MS } as const;
 
+interface Subject {
+  boxes: Boxes;
+  /** Then a change of the boxes leaves the view alone, or a card would jump from where it was dropped. */
+  isPlacedByHand: boolean;
+  revealed: { step: string } | null;
+  running: string | undefined;
+}
+
 /**
  * Keeps the plan, or else its `running` step, in view until the person takes over, and pans to `revealed`.
  * Set the ref that it gives when the person takes over.
  */
 export function useFraming(
   frame: RefObject<HTMLElement | null>,
-  boxes: Boxes,
-  revealed: { step: string } | null,
-  running: string | undefined,
+  { boxes, isPlacedByHand, revealed, running }: Subject,
 ) {
   const flow = useReactFlow();
   const isTakenOver = useRef(false);
@@ -47,14 +53,16 @@ export function useFraming(
     flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom, duration: GLIDE_MS, interpolate: "linear" });
   });
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new arrangement is framed anew
   useEffect(() => {
     if (!frame.current || !flow.viewportInitialized) return;
     const observer = new ResizeObserver(() => frameAll());
-    frameAll();
     observer.observe(frame.current);
     return () => observer.disconnect();
-  }, [frame, boxes, flow.viewportInitialized]);
+  }, [frame, flow.viewportInitialized]);
+
+  useLayoutEffect(() => {
+    if (boxes.size && !isPlacedByHand && flow.viewportInitialized) frameAll();
+  }, [boxes, isPlacedByHand, flow.viewportInitialized]);
 
   useEffect(() => {
     // After the frame in which a new card may have been framed along with the rest.

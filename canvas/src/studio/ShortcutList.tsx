@@ -1,8 +1,9 @@
 import { useLayoutEffect } from "react";
+import { focusCard } from "../editing/actions";
 import { Dialog } from "../ui/overlays";
 import { isElsewhere, isOnCanvas, isPressed, isTyping, keysOf } from "./keys";
 import { SHORTCUTS, type Shortcut } from "./shortcuts";
-import { isEditable, useStudio } from "./store";
+import { isEditable, selectedStep, useStudio } from "./store";
 import { isConnected } from "./transport";
 
 function applies({ keys, act, edits, where }: Shortcut, event: KeyboardEvent): boolean {
@@ -22,8 +23,17 @@ export function useShortcuts() {
       event.stopPropagation();
       shortcut.act?.();
     };
-    document.addEventListener("keydown", onKeyDown, true);
-    return () => document.removeEventListener("keydown", onKeyDown, true);
+    // Last in line, as a field may want Escape for its own list of suggestions.
+    const onEscape = (event: KeyboardEvent) => {
+      const step = selectedStep(useStudio.getState());
+      const isFree = event.key === "Escape" && !event.defaultPrevented && !event.isComposing;
+      if (isFree && step && isTyping(event) && !isElsewhere(event)) focusCard(step);
+    };
+    const listening = new AbortController();
+    const { signal } = listening;
+    document.addEventListener("keydown", onKeyDown, { signal, capture: true });
+    document.addEventListener("keydown", onEscape, { signal });
+    return () => listening.abort();
   }, []);
 }
 

@@ -53,7 +53,7 @@ export const SHORTCUTS: Shortcut[] = [
     { label: "Go through cards and edges, and select", keys: ["Tab", "Enter"] },
     { label: "Select several", keys: ["Shift+click", "Shift+drag"] },
     { label: "Select all", keys: ["Mod+A"], act: selectAll },
-    { label: "Select nothing", keys: ["Escape"], act: () => select({}) },
+    { label: "Leave a field, or select nothing", keys: ["Escape"], act: () => select({}) },
   ]),
   ...group("View", [
     { label: "Fit the plan", keys: ["F"], act: () => view("fit") },
