@@ -2,10 +2,12 @@
 
 import importlib.util
 import itertools
+import subprocess
 from collections import defaultdict
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
+from ruff import find_ruff_bin
 
 from planboard.export.project import graph_source, project_files
 from planboard.export.saving import save_folder
@@ -20,6 +22,20 @@ def load_module(path):
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def exported(plan, workspace):
+    """The plan's own folder, and its graph module."""
+    name = f"own {next(_numbers)}"
+    folder = workspace.root.with_name(name)
+    save_folder(project_files(document(plan) | {"name": name}, Runner.of(workspace).toolbox), folder)
+    return folder, load_module(folder / "graph.py")
+
+
+def assert_clean(folder):
+    for command in (["check"], ["format", "--check"]):
+        ruff = subprocess.run([find_ruff_bin(), *command, "--no-cache"], cwd=folder, capture_output=True, text=True)
+        assert ruff.returncode == 0, ruff.stdout + ruff.stderr
 
 
 class Exports:

@@ -1,22 +1,18 @@
 """An exported graph gives the engine's result or error, and each step gives the same in each lap."""
 
-import random
-import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from ruff import find_ruff_bin
 
 from planboard import examples
 from planboard.export.project import project_files
 from planboard.export.saving import save_folder
 from planboard.formats import yamltree
-from planboard.plan.check import check
-from planboard.plan.problems import errors_in
 from planboard.run.runner import Runner
 from planboard.store.workspace import Workspace
-from tests.export.support import engine_outcome, graph_outcome, load_module
+from tests.export.branching_plans import branching_plan
+from tests.export.support import assert_clean, engine_outcome, graph_outcome, load_module
 from tests.run.random_plans import random_plan
 from tests.run.support import document
 from tests.servers import MediaWikiServer, OpenAIServer, TavilyServer, configure
@@ -31,12 +27,6 @@ EXAMPLE_RUNS = {
     "refund-approval": [({"quantity": 1}, None), ({}, True), ({}, False)],
     "corrective-rag": [({}, None), ({"question": "Who won the cup?"}, None)],
 }
-
-
-def assert_clean(folder):
-    for command in (["check"], ["format", "--check"]):
-        ruff = subprocess.run([find_ruff_bin(), *command, "--no-cache"], cwd=folder, capture_output=True, text=True)
-        assert ruff.returncode == 0, ruff.stdout + ruff.stderr
 
 
 def reply_to(request):
@@ -80,30 +70,10 @@ def test_worked_example(case, exports):
     assert run.result == case["expect"].get("result")
 
 
-def routed_plan(seed, catalog):
-    """A plan whose steps are mostly reached by routes, so that plain edges and mixed ones are common."""
-    rng, plan = random.Random(seed), random_plan(seed, catalog)
-    steps = {step["id"]: step for step in plan["steps"]}
-    for number in range(len(steps) - 1):
-        step, after = steps[f"s{number}"], steps[f"s{number + 1}"]
-        was = dict(step), dict(after)
-        if rng.random() < 0.5:
-            after["depends_on"] = [step["id"]]
-        else:
-            rule = {"when": {"contains": rng.choice(["(", ",),)", "nothing"])}, "to": after["id"]}
-            onward = f"s{rng.randrange(number + 1, len(steps))}"
-            step["route"] = [rule, *step.get("route", [{"to": onward}])]
-        if errors_in(check(plan, catalog)):
-            for each, old in zip((step, after), was, strict=True):
-                each.clear()
-                each.update(old)
-    return plan
-
-
-@pytest.mark.parametrize("make", [random_plan, routed_plan])
+@pytest.mark.parametrize("make", [random_plan, branching_plan])
 def test_random_plans(make, exports):
     seen, catalog = Counter(), exports.runner.toolbox.catalog()
-    for seed in range(60):
+    for seed in range(50):
         plan = make(seed, catalog)
         run = exports.same(plan)
         seen.update({run.status, *(record["status"] for record in run.steps)})

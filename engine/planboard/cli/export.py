@@ -29,7 +29,7 @@ def export(console: Console, file: str, form: str, output: str | None, task: str
             raise InputError("A LangGraph project is a folder. Name one with -o.")
         if path.resolve() == plan.workspace.root:
             raise InputError(f"{path} is the workspace itself. Name a new folder with -o.")
-        save_folder(project_files(plan.document, toolbox), path, force=force)
+        save_folder(project_files(plan.document, toolbox, plan.name), path, force=force)
         console.print(f"Wrote {path}. Its README.md says how to run it.")
     elif path:
         save_file(export_text(plan.document, toolbox.catalog(), form), path, force=force)

@@ -68,9 +68,10 @@ class _Module:
         return "\n".join(
             [
                 "\nimport sys\nfrom pathlib import Path",
-                f"from typing import Any, {'Required, ' * (None in self._plan.inputs.values())}TypedDict\n",
+                f"from typing import Any{', Required' * (None in self._plan.inputs.values())}\n",
                 "from langgraph.graph import END, START, StateGraph"
                 + "\nfrom langgraph.types import interrupt" * waits,
+                "from typing_extensions import TypedDict",  # before Python 3.12, LangGraph Studio reads no other
                 "\nsys.path.append(str(Path(__file__).parent))  # so that this file loads from any folder\n",
                 *(f"from {module} import {names}" for module, names in sorted(own.items())),
             ]

@@ -84,10 +84,11 @@ def _stack(column: list[Box]) -> None:
     """Each box lies as near as it can to the height of what leads to it. Those that would overlap move as one."""
 
     def wish(box: Box) -> float:
-        pulls = [pull for pull in box.pulls if pull[0].height] or box.pulls
-        return fmean([source.y + outlet for source, outlet in pulls] or [0])
+        # Cards line up their heads, or a chain of routes would run downhill.
+        heads = [source.y + INLET for source, _ in box.pulls if source.height and box.height]
+        return fmean(heads or [source.y + outlet for source, outlet in box.pulls] or [0])
 
-    column.sort(key=wish)
+    column.sort(key=lambda box: fmean([source.y + outlet for source, outlet in box.pulls] or [0]))
     offsets = [0.0]
     for above, box in pairwise(column):
         offsets.append(offsets[-1] + above.height + (_CARD_GAP if above.height and box.height else _LANE_GAP))

@@ -10,7 +10,7 @@ from ..store.workspace import SETTINGS_FILE
 from ..tools.toolbox import Toolbox
 from . import belongings
 from .graph_py import write_graph
-from .literals import LINE_LENGTH, snake_case
+from .literals import LINE_LENGTH
 from .readme import write_readme
 from .shipping import engine_source, requirements
 from .survey import MAIN, Survey
@@ -20,6 +20,7 @@ extend-exclude = ["tools/*"] # they are as you wrote them
 
 [lint]
 select = ["B", "E4", "E7", "E9", "F", "I", "UP", "W"]
+ignore = ["E741"] # a step may be named l or O
 """
 _MODULE_OF_TEST = {
     "judge": "tools/services/prompts.py",
@@ -28,16 +29,17 @@ _MODULE_OF_TEST = {
 }
 
 
-def graph_source(document: Document, toolbox: Toolbox) -> str:
+def graph_source(document: Document, toolbox: Toolbox, name: str = "") -> str:
     """graph.py alone."""
-    survey = Survey(document, toolbox.workspace, toolbox.catalog())
-    return write_graph(survey.modules[MAIN].structure, _package(survey), survey.modules[MAIN].inner)
+    survey = Survey(document, toolbox.workspace, toolbox.catalog(), name)
+    return write_graph(survey.modules[MAIN].structure, survey.package, survey.modules[MAIN].inner)
 
 
-def project_files(document: Document, toolbox: Toolbox) -> dict[str, bytes]:
+def project_files(document: Document, toolbox: Toolbox, name: str = "") -> dict[str, bytes]:
+    """`name` is that of the plan's file, for a plan that has none of its own."""
     workspace = toolbox.workspace
-    survey, settings = Survey(document, workspace, toolbox.catalog()), load_settings(workspace.root)
-    package = _package(survey)
+    survey, settings = Survey(document, workspace, toolbox.catalog(), name), load_settings(workspace.root)
+    package = survey.package
     try:
         tools, tools_need = belongings.tool_files(survey, workspace, package)
         docs = belongings.docs(survey, workspace)
@@ -47,7 +49,7 @@ def project_files(document: Document, toolbox: Toolbox) -> dict[str, bytes]:
     variables = belongings.variable_names(survey, settings, tables, b"".join(tools.values()))
     shipped, engine_needs = engine_source(_working_modules(survey))
     # The shipped code reads .env itself, but a deployment takes its variables from here.
-    described = {"dependencies": ["."], "graphs": {_title(survey): "./graph.py:graph"}} | (
+    described = {"dependencies": ["."], "graphs": {survey.title: "./graph.py:graph"}} | (
         {"env": ".env"} if variables else {}
     )
     texts = {f"{name}.py": write_graph(each.structure, package, each.inner) for name, each in survey.modules.items()}
@@ -59,20 +61,10 @@ def project_files(document: Document, toolbox: Toolbox) -> dict[str, bytes]:
         ".gitignore": ".env\n.planboard/\n.langgraph_api/\n__pycache__/\n",
         "ruff.toml": _RUFF,
     }
-    texts["README.md"] = write_readme(survey, package, variables, [*texts, *tools, *docs])
+    texts["README.md"] = write_readme(survey, variables, [*texts, *tools, *docs])
     files = {name: text.encode() for name, text in texts.items()} | tools | docs
     _refuse_secrets({"The plan": json.dumps(document, ensure_ascii=False).encode(errors="replace"), **files}, toolbox)
     return files | {f"{package}/{name}": text.encode() for name, text in shipped.items()}
-
-
-def _title(survey: Survey) -> str:
-    name = snake_case(survey.modules[MAIN].structure.plan.name)
-    return name if name and name.isascii() else "plan"
-
-
-def _package(survey: Survey) -> str:
-    """It has the plan's name, so that two exports can be imported side by side."""
-    return f"{_title(survey)}_runtime"
 
 
 def _working_modules(survey: Survey) -> Iterator[str]:

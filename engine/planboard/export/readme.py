@@ -45,18 +45,18 @@ reached and skip its step: `routed_from` and `needs` in its decorator say when i
 `on_error`, the other paths finish, and then the last node raises `StepError`."""
 
 
-def write_readme(survey: Survey, package: str, variables: list[str], files: list[str]) -> str:
+def write_readme(survey: Survey, variables: list[str], files: list[str]) -> str:
     main = survey.modules[MAIN]
     plan = main.structure.plan
     inputs = literal({name: "..." for name, default in plan.inputs.items() if default is None})
-    call = formatted(f'from graph import graph\n\nprint(graph.invoke({inputs})["result"])')
+    call = formatted(f"from graph import graph\n\nprint(graph.invoke({inputs}))")
     keys = "cp .env.example .env    # and fill it in\n" if variables else ""
     rows = {"graph.py": "the state, a node for each step, and the edges"}
     rows |= {f"{name}.py": "a plan that a step runs" for name in survey.modules if name != MAIN}
     rows |= {name: said for name, said in _FILES.items() if any(each.startswith(name) for each in files)}
-    rows[f"{package}/"] = "the built-in tools' source, and `Step` in `nodes/step.py`"
+    rows[f"{survey.package}/"] = "the built-in tools' source, and `Step` in `nodes/step.py`"
     table = "".join(f"| `{name}` | {said} |\n" for name, said in rows.items())
-    takes = f"Its inputs are {', '.join(f'`{name}`' for name in plan.inputs)}. " if plan.inputs else ""
+    takes = ", ".join(f"`{name}`" for name in plan.inputs) or "no input"
     return f"""# {_as_text(plan.name) or "A plan"}
 
 {_as_text(plan.description) or "A plan as a LangGraph graph."}
@@ -70,7 +70,8 @@ pip install -r requirements.txt
 ```python
 {call}```
 
-{takes}`ainvoke` and `stream` work too, and `stream_mode="custom"` gives a model's text as it arrives.
+It takes {takes}, and gives `result`.
+`ainvoke` and `stream` work too, and `stream_mode="custom"` gives a model's text as it arrives.
 For LangGraph Studio, run `pip install "langgraph-cli[inmem]"` and then `langgraph dev`.
 {_PEOPLE.format(inputs=inputs) if main.waits else ""}
 ## Changing it

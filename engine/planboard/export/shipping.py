@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -95,7 +96,7 @@ def requirements(modules: Iterable[str]) -> str:
         if not (holders := _distributions(module)):
             lines.add(f"# {module} is imported by a tool, but was not installed where this was written.")
             continue
-        name = min(holders, key=len)  # several may share a namespace, such as langgraph
+        name = min(holders, key=len)
         version = metadata.version(name).partition("+")[0]
         major, minor = [*map(int, re.findall(r"\d+", version)), 0, 0][:2]
         bound = "" if major > 1000 else f",<{major + 1}" if major else f",<0.{minor + 1}"
@@ -104,11 +105,7 @@ def requirements(modules: Iterable[str]) -> str:
 
 
 def _distributions(module: str) -> list[str]:
-    if module not in _installed():
-        _installed.cache_clear()  # it may have been installed since
-    return _installed().get(module, [])
-
-
-@cache
-def _installed() -> dict[str, list[str]]:
-    return dict(metadata.packages_distributions())
+    # One of the module's own name comes first: pydantic-monty holds no code, but brings the sandbox's program.
+    with suppress(metadata.PackageNotFoundError):
+        return [metadata.distribution(module).name]
+    return metadata.packages_distributions().get(module, [])

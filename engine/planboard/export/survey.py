@@ -32,11 +32,15 @@ class Module:
 class Survey:
     """Raises InputError for a plan that has errors, or a part that LangGraph code would not run the same."""
 
-    def __init__(self, document: Document, workspace: Workspace, catalog: Catalog) -> None:
+    def __init__(self, document: Document, workspace: Workspace, catalog: Catalog, file_name: str) -> None:
         refuse_errors(check(document, catalog))
+        names = map(snake_case, [read_plan(document)[0].name, file_name])
+        self.title = next((name for name in names if name and name.isascii()), "plan")
+        """Importable names start with it, so that two exports can be used side by side."""
+        self.package = f"{self.title}_runtime"
         self._workspace = workspace
         self._catalog = catalog
-        self._module_names = Namespace([])
+        self._module_names = Namespace([self.package])
         self._opened: dict[str, str | None] = {}
         self.tools: dict[str, ToolSpec] = {}
         self.tests: set[str] = set()
@@ -84,7 +88,8 @@ class Survey:
             raise _refusal(step, "its retries would run the inner plan from the start", "Retry the inner steps.")
         if file not in self._opened:
             self._opened[file] = None
-            self._add(name := self._module_names.claim(f"{snake_case(file) or 'inner'}_graph"), self._open(step, file))
+            name = self._module_names.claim(f"{self.title}_{snake_case(file) or 'inner'}")
+            self._add(name, self._open(step, file))
             self._opened[file] = name
         if (found := self._opened[file]) is None:
             raise _refusal(step, f"the plan {quote(file)} calls itself", "Use a repeat rule.")

@@ -3,7 +3,9 @@
 import operator
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypeAlias
+
+from typing_extensions import TypedDict
 
 from ...plan.values import Json
 
