@@ -129,7 +129,10 @@ def test_rules_are_built_reordered_and_followed(studio, page):
         {"when": {"equals": "crash"}, "to": "E3"},
         {"to": "END"},
     ]
+    page.mouse.click(*studio.point_on(studio.edge("E1", "E3")))
+    studio.field("Taken when the output is").fill("contains crash")
     assert studio.run() == "Billing: Refund me please"
+    assert studio.step("E1")["route"][1] == {"when": {"contains": "crash"}, "to": "E3"}
 
 
 def test_every_other_key_of_a_step_has_a_field(studio, page):

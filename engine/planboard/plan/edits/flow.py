@@ -44,7 +44,10 @@ def _choices_before(structure: Structure, step_id: str, known: dict[str, _Choice
     ways = []
     for source in map(structure.steps.__getitem__, structure.routed_from[step_id]):
         rules = {index for index, rule in enumerate(source.rules) if step_id in rule.to}
-        ways.append(known[source.id] | {source.id: frozenset(rules | ({-1} if step_id in source.on_error else set()))})
+        if step_id in source.on_error:
+            rules.add(-1)
+        chooses = len(source.rules) + bool(source.on_error) > 1
+        ways.append(known[source.id] | ({source.id: frozenset(rules)} if chooses else {}))
     if not ways:
         ways = [known[need] for need in structure.needs[step_id]]
         if not ways or not structure.joins_any(structure.steps[step_id]):
