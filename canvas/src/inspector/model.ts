@@ -50,7 +50,7 @@ declare module "../studio/protocol" {
 export type Save<Value> = (value: Value) => Promise<unknown>;
 
 /** An edit whose refusal is shown at its field. */
-export const change = (edit: Edit) => request("change", { edit, epoch: seenEpoch() });
+export const change = (edit: Edit) => request("edit", { edit, epoch: seenEpoch() });
 
 /** For a control that has no room of its own for a refusal. */
 export const report = (saving: Promise<unknown>) => saving.catch((error: Error) => toast(error.message, "bad"));

@@ -63,11 +63,7 @@ def _add_input(studio: Studio, text: str) -> None:
     studio.editing.apply({"op": "set_input", "name": name, "default": json_or_text(default) if default else None})
 
 
-INTENTIONS: dict[str, Handler] = {
-    "change": lambda studio, edit, epoch: studio.editing.apply(edit, epoch),
-    "rename": _rename,
-    "add_input": _add_input,
-}
+INTENTIONS: dict[str, Handler] = {"rename": _rename, "add_input": _add_input}
 PARTS = {
     "inspected": Part(_inspected, key=lambda studio: (studio.structure, studio.selected)),
     "settings": Part(_settings, key=lambda studio: studio.structure),
