@@ -5,6 +5,7 @@ import sqlite3
 import threading
 import unicodedata
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from ...plan.errors import StepError
@@ -34,11 +35,15 @@ class Library(Service):
         self._folder = settings.root / "docs"
         self._lock = threading.Lock()
         self._stamp: object = None
-        self._index = sqlite3.connect(":memory:", check_same_thread=False)
-        self._index.execute(
+
+    @cached_property
+    def _index(self) -> sqlite3.Connection:
+        index = sqlite3.connect(":memory:", check_same_thread=False)
+        index.execute(
             "CREATE VIRTUAL TABLE passages USING fts5"
             "(terms, title UNINDEXED, source UNINDEXED, text UNINDEXED, tokenize='porter unicode61')"
         )
+        return index
 
     def find(self, query: str, limit: int) -> list[tuple[str, str, str]]:
         """The title, source and text of the passages that best match."""
