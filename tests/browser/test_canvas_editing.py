@@ -95,7 +95,7 @@ def test_edges_are_repointed_relabelled_split_and_deleted(studio):
     studio.drag(studio.outlet("E3"), studio.card("E5"))
     expect(studio.edge("E3", "E5")).to_have_attribute("data-kind", "repeat")
 
-    page.mouse.click(*studio.point_on(studio.edge("E1", "E4")))
+    page.mouse.click(*studio.point_on(studio.edge("E1", "E4"), 0.8))
     page.keyboard.press("Delete")
     expect(studio.edge("E1", "E4")).to_have_count(0)
 

@@ -88,7 +88,7 @@ export function edgesOf(
   overlay: Overlay,
   taken: Map<string, string[]>,
 ): LineEdge[] {
-  return view.edges.map((edge, index) => {
+  const edges = view.edges.map((edge, index): LineEdge => {
     const { card, handle } = startOf(edge, boxes);
     return {
       id: edgeId(edge),
@@ -101,7 +101,11 @@ export function edgesOf(
       data: { edge, lane: lanes[index] ?? null, state: stateOf(edge, card, handle, overlay, taken) },
     };
   });
+  // Routes come last, so that they lie on top and take the click where lines cross.
+  return edges.sort((a, b) => Number(isRoute(a.data?.edge)) - Number(isRoute(b.data?.edge)));
 }
+
+const isRoute = (edge: PlanEdge | undefined) => edge?.kind !== "data" && edge?.kind !== "depends";
 
 function stateOf(
   edge: PlanEdge,
@@ -116,9 +120,12 @@ function stateOf(
   if (!run || stale?.has(card) || stale?.has(edge.target)) return "idle";
   const from = card === INPUTS ? "done" : (run.latest.get(card)?.status ?? "pending");
   const to = run.latest.get(edge.target)?.status ?? "pending";
-  const isRoute = edge.kind !== "data" && edge.kind !== "depends";
   const isLeftOut = (status: string) => status === "skipped" || status === "blocked";
-  const passed = isRoute ? taken.get(card)?.includes(handle) : from === "done" && to !== "pending" && !isLeftOut(to);
+  const passed = isRoute(edge)
+    ? taken.get(card)?.includes(handle)
+    : from === "done" && to !== "pending" && !isLeftOut(to);
   if (passed) return to === "running" ? "active" : "taken";
-  return isLeftOut(from) || isLeftOut(to) || (isRoute && (from === "done" || from === "failed")) ? "faded" : "idle";
+  return isLeftOut(from) || isLeftOut(to) || (isRoute(edge) && (from === "done" || from === "failed"))
+    ? "faded"
+    : "idle";
 }

@@ -44,10 +44,16 @@ export function shapesOf(view: PlanView): Map<string, Shape> {
     const { id, traits, ports } = card;
     const top = HEAD + BODY + (traits.length && !sharesRow(card) ? ROW : 0);
     const rows = ports.map((port, row) => [portHandle(port.id), top + (row + 0.5) * ROW]);
+    const height = top + ports.length * ROW;
     shapes.set(id, {
       width: STEP_WIDTH,
-      height: top + ports.length * ROW,
-      outlets: { output: INLET_Y, ...Object.fromEntries(rows) },
+      height,
+      outlets: {
+        output: INLET_Y,
+        "new-route": height + ROW / 2,
+        "new-error": height + ROW / 2,
+        ...Object.fromEntries(rows),
+      },
     });
   }
   return shapes;

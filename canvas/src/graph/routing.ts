@@ -22,7 +22,7 @@ export interface Ends {
 const isBackward = ({ sourceX, targetX }: Ends) => targetX < sourceX + 8;
 
 /** How much wider than data a route swings. A step's rules keep apart, with the first outermost. */
-const berth = ({ kind, rule }: PlanEdge) => (rule !== null ? 7 * (4 - (rule % 3)) : kind === "error" ? 7 : 0);
+const berth = ({ kind, rule }: PlanEdge) => (rule !== null ? 6 * (3 - (rule % 3)) : kind === "error" ? 3 : 0);
 
 /** The height at which an edge passes the cards between its ends, or null if none is in its way. */
 export function laneOf(edge: PlanEdge, boxes: Boxes): number | null {

@@ -38,7 +38,9 @@ export function useFraming(
     const [top, bottom] = [Math.min(...all.map((box) => box.y)), Math.max(...all.map((box) => box.y + box.height))];
     const [width, height] = [size.width - 2 * PADDING, size.height - 2 * TOOLS];
     const zoom = Math.max(LEAST_READABLE_ZOOM, Math.min(1, width / (right - left), height / (bottom - top)));
-    const x = PADDING + Math.max(0, width - (right - left) * zoom) / 2 - left * zoom;
+    // A plan that has only just been begun needs room to grow.
+    const spare = all.length > 2 ? Math.max(0, width - (right - left) * zoom) : 0;
+    const x = PADDING + spare / 2 - left * zoom;
     const first = all.find((box) => box.x === left);
     const middle = first && (bottom - top) * zoom > size.height ? first.y + first.height / 2 : (top + bottom) / 2;
     flow.setViewport({ x, y: size.height / 2 - middle * zoom, zoom });

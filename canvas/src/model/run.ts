@@ -32,6 +32,8 @@ export interface Verdict {
   when: Json;
   to: string | string[];
   held: boolean | null;
+  /** `when` with the values of its references, if it has any. */
+  filled?: Json;
   repeat?: number;
   spent?: boolean;
 }
@@ -56,11 +58,13 @@ export interface Wait {
 
 export interface Call {
   attempts?: Attempt[];
+  done?: boolean;
   output?: Json;
   args?: Record<string, Json>;
   wait?: Wait | null;
   approved?: boolean;
   rejected?: boolean;
+  answered?: boolean;
   answer?: Json;
   by?: string | null;
   inner_run?: string;
@@ -88,6 +92,8 @@ export interface StepRecord {
   marks: Mark[];
   usage: Usage | null;
   calls: Record<string, Call>;
+  /** The requests that `judge` conditions made. */
+  judging: Exchange[];
 }
 
 export interface RunState {
@@ -173,6 +179,7 @@ function blankRecord(id: string, lap: number): StepRecord {
     marks: [],
     usage: null,
     calls: {},
+    judging: [],
   };
 }
 
