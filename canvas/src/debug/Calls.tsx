@@ -1,0 +1,126 @@
+/** What a step's calls did: each item, each attempt, and each request to a model exactly as it was sent. */
+
+import { ChevronRight } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Value } from "../evidence/Value";
+import { duration, oneLine, tokens } from "../model/format";
+import type { Attempt, Call, Exchange, StepRecord } from "../model/run";
+import { Notice } from "../ui/controls";
+import { Few, type Scene, Section } from "./parts";
+
+export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
+  const { "": only, ...items } = record.calls;
+  return (
+    <>
+      {only && <OneCall scene={scene} call={only} />}
+      {Object.keys(items).length > 0 && (
+        <Section title="Items">
+          <Few of={Object.entries(items)}>
+            {([item, call]) => (
+              <Fold key={item} title={`Item ${item}`} note={noteOn(call)}>
+                {call.args && (
+                  <Section title="Corrected arguments">
+                    <Value value={call.args} />
+                  </Section>
+                )}
+                {call.done && <Value value={call.output ?? null} />}
+                <OneCall scene={scene} call={call} />
+              </Fold>
+            )}
+          </Few>
+        </Section>
+      )}
+      {record.judging.length > 0 && (
+        <Section title="Asked of the model by its conditions">
+          <Exchanges exchanges={record.judging} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+const noteOn = (call: Call) =>
+  call.done ? oneLine(call.output ?? null) : call.wait ? "waiting" : (call.attempts?.at(-1)?.error ?? "");
+
+function OneCall({ scene, call }: { scene: Scene; call: Call }) {
+  const { attempts = [], args, by, inner_run } = call;
+  const deed = call.rejected ? "Rejected" : call.approved ? "Approved" : call.answered ? "Answered" : null;
+  const [first] = attempts;
+  const isPlain = attempts.length === 1 && first?.output === undefined;
+  return (
+    <>
+      {deed && (
+        <p className="pb-hint pb-prose">
+          {deed} {by ? `by ${by}` : "by a person"}
+          {args ? ", who corrected the arguments." : "."}
+        </p>
+      )}
+      {inner_run && scene.runLink && (
+        <a className="pb-button" href={scene.runLink(inner_run)}>
+          Open inner run
+        </a>
+      )}
+      {isPlain && first?.exchanges && (
+        <Section title="Prompt and reply">
+          <Exchanges exchanges={first.exchanges} />
+        </Section>
+      )}
+      {!isPlain && attempts.length > 0 && (
+        <Section title="Attempts">
+          <Few of={attempts}>{(attempt, index) => <OneAttempt key={index} attempt={attempt} number={index + 1} />}</Few>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function OneAttempt({ attempt, number }: { attempt: Attempt; number: number }) {
+  const { started = null, ended = null, error, output, exchanges } = attempt;
+  return (
+    <Fold title={`Attempt ${number}`} note={`${duration({ started, ended })} · ${error ?? "gave an output"}`}>
+      {error && <Notice tone="bad">{error}</Notice>}
+      {output !== undefined && (
+        <Section title="Turned down">
+          <Value value={output} />
+        </Section>
+      )}
+      {exchanges && <Exchanges exchanges={exchanges} />}
+      {!error && !exchanges && <p className="pb-hint">The tool answered, and no model was asked.</p>}
+    </Fold>
+  );
+}
+
+function Exchanges({ exchanges }: { exchanges: Exchange[] }) {
+  return (
+    <Few of={exchanges}>
+      {({ model, usage, messages, reply, error }, index) => (
+        <Fold key={index} title={model} note={tokens(usage)} isOpen={exchanges.length === 1}>
+          {messages.map(({ role, content }, at) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: messages never move
+            <Section key={at} title={`Sent as ${role}`}>
+              <Value value={content} />
+            </Section>
+          ))}
+          <Section title="Reply">
+            <Value value={reply} />
+          </Section>
+          {error && <Notice tone="bad">{error}</Notice>}
+        </Fold>
+      )}
+    </Few>
+  );
+}
+
+function Fold(props: { title: string; note: string; isOpen?: boolean; children: ReactNode }) {
+  const [isOpen, setOpen] = useState(props.isOpen ?? false);
+  return (
+    <details className="pb-fold" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <ChevronRight />
+        <b>{props.title}</b>
+        <span className="pb-hint pb-clip">{props.note}</span>
+      </summary>
+      {isOpen && <div className="pb-stack">{props.children}</div>}
+    </details>
+  );
+}

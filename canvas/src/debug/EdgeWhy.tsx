@@ -1,0 +1,66 @@
+import { useState } from "react";
+import { Value } from "../evidence/Value";
+import type { PlanEdge } from "../model/plan";
+import type { Run, StepRecord } from "../model/run";
+import { isLeftOut, recordOf } from "./causes";
+import { type Scene, Section, StepLink } from "./parts";
+import { Decision, Trace } from "./Trace";
+import { Laps } from "./Why";
+
+/** Why an edge was followed or not, and the value behind that. */
+export function EdgeWhy({ scene, edge }: { scene: Scene; edge: PlanEdge }) {
+  const [lap, setLap] = useState<number | null>(null);
+  const { run } = scene;
+  const record = recordOf(run, edge.source, lap);
+  const input = Object.hasOwn(run.setup.inputs, edge.source) ? run.setup.inputs[edge.source] : undefined;
+  return (
+    <div className="pb-why pb-stack pb-pad" data-why={`${edge.source}>${edge.target}`}>
+      <div className="pb-field">
+        <div className="pb-row">
+          <h2 className="pb-why-title pb-grow">
+            {input === undefined ? <StepLink scene={scene} step={edge.source} lap={lap} /> : `#${edge.source}`} →{" "}
+            <StepLink scene={scene} step={edge.target} />
+          </h2>
+          {record && <Laps scene={scene} record={record} onChoose={setLap} />}
+        </div>
+        <p className="pb-prose">{input === undefined ? sentenceOn(run, edge, record) : "It carries this input."}</p>
+      </div>
+      {input !== undefined && (
+        <Section title="Input">
+          <Value value={input} />
+        </Section>
+      )}
+      {record &&
+        (isLeftOut(record) ? (
+          <Trace scene={scene} record={record} />
+        ) : (
+          <Decision scene={scene} record={record} asked={edge.rule} />
+        ))}
+    </div>
+  );
+}
+
+function sentenceOn(run: Run, { source, target, kind, rule }: PlanEdge, record: StepRecord | undefined): string {
+  if (record && isLeftOut(record)) return `Not followed, as #${source} was ${record.status}. ${record.why}`;
+  if (record?.status === "cancelled") return "Not followed, as the run was stopped.";
+  if (record?.status !== "done" && record?.status !== "failed") return `Not decided yet: #${source} has not ended.`;
+  const hasFailed = record.status === "failed";
+  if (kind === "error") return hasFailed ? `Taken, as #${source} failed.` : `Not taken, as #${source} did not fail.`;
+  if (hasFailed) return `Not followed, as #${source} failed.`;
+  if (rule === null) {
+    const after = run.latest.get(target);
+    if (after && isLeftOut(after)) return `#${source} is done, but #${target} was ${after.status}. ${after.why}`;
+    return kind === "data" ? "It carries this output." : `#${target} only waits for #${source}, which is done.`;
+  }
+  const verdict = record.rules[rule];
+  if (!verdict || ![verdict.to].flat().includes(target)) return "The plan did not have this route when it ran.";
+  if (record.marks.includes("forced")) {
+    return record.rule === rule ? "Taken, as a person chose it." : "Not taken, as a person chose another rule.";
+  }
+  if (record.rule === rule) {
+    if (verdict.when !== null) return "Taken, as its rule is the first that holds.";
+    return rule ? "Taken, as no rule before it holds." : "Taken, as it has no condition.";
+  }
+  if (verdict.spent) return "Not taken, as its repeats are used up.";
+  return verdict.held === false ? "Not taken, as its rule does not hold." : "Not taken, as an earlier rule holds.";
+}

@@ -1,0 +1,91 @@
+import { Check, Lightbulb, Minus, X } from "lucide-react";
+import { Marks } from "../evidence/Marks";
+import type { StepRecord, Verdict } from "../model/run";
+import { Button } from "../ui/controls";
+import { describe, expand, quote, subjectOf } from "./conditions";
+import { nearMiss } from "./nearMiss";
+import { type Scene, Section, StepLink } from "./parts";
+
+interface Props {
+  scene: Scene;
+  record: StepRecord;
+  /** The rule that the question is about. */
+  asked?: number | null;
+}
+
+/** A step's rules in the order tried, each with its verdict. */
+export function Rules({ scene, record, asked }: Props) {
+  if (!record.rules.length) return null;
+  return (
+    <Section title="Route" aside={<Marks marks={record.marks.filter((mark) => mark === "forced")} />}>
+      <ol className="pb-verdicts">
+        {record.rules.map((verdict, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a rule is known by its place
+          <Rule key={index} {...{ scene, record, verdict, index }} isAsked={index === asked} />
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+function verdictOf(record: StepRecord, { held, spent, repeat }: Verdict, index: number): string {
+  if (index === record.rule) {
+    if (record.marks.includes("forced")) return "chosen by a person";
+    return record.status === "paused" ? "will be taken" : "taken";
+  }
+  if (spent) return `its ${repeat === 1 ? "repeat is" : `${repeat} repeats are`} used up`;
+  if (held !== null) return held ? "holds, but overruled" : "does not hold";
+  const isFirstUntried = record.rules.slice(0, index).every((each) => each.held === false || each.spent);
+  return record.error && isFirstUntried ? "could not be tested" : "not tried";
+}
+
+function Rule({
+  scene,
+  record,
+  verdict,
+  index,
+  isAsked,
+}: Props & { verdict: Verdict; index: number; isAsked: boolean }) {
+  const { when, filled, held } = verdict;
+  const { run, onFix, onForce } = scene;
+  const isTaken = index === record.rule;
+  const Icon = isTaken ? Check : held === false ? X : Minus;
+  const miss = nearMiss(run, record, verdict);
+  const fix = miss?.fix;
+  const subject = held !== null && expand(when).of !== undefined ? subjectOf(run, record, when) : undefined;
+  return (
+    <li data-rule={index} data-held={held} data-taken={isTaken} data-asked={isAsked}>
+      <Icon />
+      <div className="pb-row pb-wrap">
+        <span className="pb-prose">{when === null ? (index ? "otherwise" : "always") : describe(when)}</span>→
+        {[verdict.to].flat().map((step) => (step === "END" ? step : <StepLink key={step} scene={scene} step={step} />))}
+        <span className="pb-grow" />
+        <span className="pb-hint">{verdictOf(record, verdict, index)}</span>
+        {onForce && record.status === "paused" && !isTaken && (
+          <Button small aria-label={`Take rule ${index + 1}`} onClick={() => onForce(record, index)}>
+            Take it
+          </Button>
+        )}
+      </div>
+      {subject !== undefined && <p className="pb-hint pb-prose">The value was {quote(subject)}.</p>}
+      {filled !== undefined && describe(filled) !== describe(when) && (
+        <p className="pb-hint pb-prose">Filled in: {describe(filled)}</p>
+      )}
+      {miss && (
+        <div className="pb-near-miss" data-near-miss>
+          <Lightbulb />
+          <span className="pb-prose">{miss.sentence}</span>
+          {fix && onFix && (
+            <Button
+              small
+              title={`Changes the rule to: ${describe(fix.when)}`}
+              onClick={() => onFix(record, index, fix)}
+            >
+              {fix.label}
+            </Button>
+          )}
+        </div>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,86 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { ChartGantt } from "lucide-react";
+import { useMemo, useRef } from "react";
+import { Marks } from "../evidence/Marks";
+import { duration } from "../model/format";
+import type { PlanView } from "../model/plan";
+import { type Run, recordKey } from "../model/run";
+import { Empty } from "../ui/controls";
+import { type Span, spansOf } from "./spans";
+import "./time.css";
+
+const ROW_HEIGHT = 26;
+
+interface Props {
+  view: PlanView;
+  run: Run;
+  step: string | null;
+  /** Null for the step's last lap. */
+  lap: number | null;
+  onChoose: (step: string, lap: number) => void;
+}
+
+const time = (seconds: number) => duration({ started: 0, ended: seconds });
+
+/** A bar for each step and lap that ran. It fills the height of its parent. */
+export function Timeline({ view, run, step, lap, onChoose }: Props) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const { spans, seconds, criticalSeconds, mostAtOnce } = useMemo(() => spansOf(view, run), [view, run]);
+  const names = useMemo(() => new Map(view.cards.map((card) => [card.id, card.name || card.tool])), [view.cards]);
+  const chosen = spans.findLast(({ record }) => record.id === step && (lap === null || record.lap === lap));
+  const rows = useVirtualizer({
+    count: spans.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 12,
+  });
+  const share = (part: number) => `${seconds ? (100 * part) / seconds : 0}%`;
+  if (!spans.length) return <Empty icon={ChartGantt} title="No step has run yet" />;
+  return (
+    <section className="pb-timeline" aria-label="Timeline">
+      <header className="pb-row pb-hint">
+        <i />
+        <span title="The chain of steps that took longest. Only a faster step on it makes the run faster.">
+          Critical path: {time(criticalSeconds)}
+        </span>
+        <span>·</span>
+        <span className="pb-grow">{mostAtOnce > 1 ? `Up to ${mostAtOnce} steps at once` : "One step at a time"}</span>
+        <span title="Time in which no step worked is left out: pauses, the pace, and waits for a person.">
+          {time(seconds)} of work
+        </span>
+      </header>
+      <div ref={scroller}>
+        <div style={{ height: rows.getTotalSize() }}>
+          {rows.getVirtualItems().map(({ index, start }) => {
+            const span = spans[index] as Span;
+            const { record, from, to, isCritical } = span;
+            return (
+              <button
+                key={recordKey(record.id, record.lap)}
+                type="button"
+                style={{ top: start }}
+                aria-current={span === chosen}
+                data-bar={record.id}
+                data-critical={isCritical}
+                data-outcome={record.status}
+                onClick={() => onChoose(record.id, record.lap)}
+              >
+                <span className="pb-row">
+                  <span className="pb-clip">
+                    <b>#{record.id}</b> {(run.latest.get(record.id)?.lap ?? 1) > 1 && <small>lap {record.lap} </small>}
+                    {names.get(record.id)}
+                  </span>
+                  <Marks marks={record.marks} />
+                </span>
+                <span className="pb-track">
+                  <i style={{ left: share(from), width: share(to - from) }} />
+                </span>
+                <small>{record.status === "failed" ? "failed" : time(to - from)}</small>
+              </button>
+            );
+          })}
+        </div>
+      </div>
+    </section>
+  );
+}

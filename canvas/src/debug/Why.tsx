@@ -1,0 +1,153 @@
+/** Why a step did what it did. It needs nothing but the plan's view and the run's records. */
+
+import { ChevronLeft, ChevronRight, MousePointerClick } from "lucide-react";
+import type { ReactNode } from "react";
+import { Marks } from "../evidence/Marks";
+import { Value } from "../evidence/Value";
+import { cost, duration, oneLine, tokens } from "../model/format";
+import type { Json } from "../model/plan";
+import { recordKey, type StepRecord } from "../model/run";
+import { Empty, IconButton } from "../ui/controls";
+import { Status } from "../ui/icons";
+import { Calls } from "./Calls";
+import { isLeftOut, readBy, readersOf, recordOf } from "./causes";
+import { Few, type Scene, Section, StepLink } from "./parts";
+import { Decision, Trace } from "./Trace";
+
+const HOLDS = {
+  before: "It is paused before its tool is called.",
+  after: "It is paused with its output, before anything follows from it.",
+  failure: "It is paused at its failure, before anything follows from it.",
+};
+
+interface Props {
+  scene: Scene;
+  step: string;
+  /** Null for the step's last lap. */
+  lap: number | null;
+  /** Its reply so far. */
+  stream?: string;
+  /** Stands below the heading: what a person can do with the step. */
+  children?: ReactNode;
+}
+
+export function Why({ scene, step, lap, stream, children }: Props) {
+  const record = recordOf(scene.run, step, lap);
+  const name = scene.view.cards.find((card) => card.id === step)?.name;
+  return (
+    <div className="pb-why pb-stack pb-pad" data-why={step}>
+      <div className="pb-field">
+        <div className="pb-row">
+          <h2 className="pb-why-title pb-prose pb-grow">
+            <b>#{step}</b> {name}
+          </h2>
+          {record && <Laps scene={scene} record={record} onChoose={(to) => scene.onChoose(step, to)} />}
+          <Status status={record?.status ?? "pending"} />
+        </div>
+        {record && <p className="pb-prose">{`${record.why} ${record.hold ? HOLDS[record.hold] : ""}`.trim()}</p>}
+      </div>
+      {children}
+      {!record || (record.status === "pending" && !record.why) ? (
+        <Empty icon={MousePointerClick} title="The run has not come to this step" />
+      ) : isLeftOut(record) ? (
+        <Trace scene={scene} record={record} />
+      ) : (
+        <Account key={recordKey(step, record.lap)} scene={scene} record={record} stream={stream} />
+      )}
+    </div>
+  );
+}
+
+export function Laps({
+  scene,
+  record,
+  onChoose,
+}: {
+  scene: Scene;
+  record: StepRecord;
+  onChoose: (lap: number) => void;
+}) {
+  const { id, lap } = record;
+  const last = scene.run.latest.get(id)?.lap ?? 1;
+  if (last === 1) return null;
+  return (
+    <div className="pb-laps pb-hint">
+      <IconButton small icon={ChevronLeft} label="Earlier lap" disabled={lap === 1} onClick={() => onChoose(lap - 1)} />
+      lap {lap} of {last}
+      <IconButton
+        small
+        icon={ChevronRight}
+        label="Later lap"
+        disabled={lap === last}
+        onClick={() => onChoose(lap + 1)}
+      />
+    </div>
+  );
+}
+
+/** All that one lap of a step took and gave. */
+function Account({ scene, record, stream }: { scene: Scene; record: StepRecord; stream?: string }) {
+  const { usage } = record;
+  const figures = [duration(record), usage && tokens(usage), usage && cost(usage)].filter(Boolean);
+  return (
+    <>
+      {record.status === "running" && stream && (
+        <Section title="Reply so far">
+          <Value value={stream} />
+        </Section>
+      )}
+      <Decision scene={scene} record={record} />
+      <Arguments record={record} />
+      <Flow scene={scene} record={record} />
+      <Calls scene={scene} record={record} />
+      {figures.length > 0 && <p className="pb-hint">{figures.join(" · ")}</p>}
+    </>
+  );
+}
+
+export const namedArguments = (args: Json): [string, Json][] =>
+  Array.isArray(args) ? [["items", args]] : Object.entries(args ?? {});
+
+/** What the tool was given, which a person may have corrected on approval. */
+export function Arguments({ record }: { record: StepRecord }) {
+  const marks = record.marks.filter((mark) => mark === "edited-args");
+  return namedArguments(record.calls[""]?.args ?? record.args).map(([name, value], index) => (
+    <Section key={name} title={`Input: ${name}`} aside={index === 0 && <Marks marks={marks} />}>
+      <Value value={value} />
+    </Section>
+  ));
+}
+
+function Flow({ scene, record }: { scene: Scene; record: StepRecord }) {
+  const { view, run } = scene;
+  const [readings, readers] = [readBy(view, run, record), readersOf(view, run, record)];
+  return (
+    <>
+      {readings.length > 0 && (
+        <Section title="Evidence came from">
+          <Few of={readings}>
+            {({ name, source }) => (
+              <div key={name} className="pb-row">
+                {source ? <StepLink scene={scene} step={source.id} lap={source.lap} /> : <b>#{name}</b>}
+                {source?.id !== name && <span className="pb-hint pb-keep">{source ? `as #${name}` : "input"}</span>}
+                <Marks marks={source?.marks ?? []} />
+                <span className="pb-clip">
+                  {oneLine(source ? (source.error ?? source.output) : (run.setup.inputs[name] ?? null))}
+                </span>
+              </div>
+            )}
+          </Few>
+        </Section>
+      )}
+      {readers.length > 0 && (
+        <Section title="Evidence went to">
+          <div className="pb-row pb-wrap">
+            <Few of={readers}>
+              {({ id, lap }) => <StepLink key={recordKey(id, lap)} scene={scene} step={id} lap={lap} />}
+            </Few>
+          </div>
+        </Section>
+      )}
+    </>
+  );
+}

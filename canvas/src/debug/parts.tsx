@@ -1,0 +1,71 @@
+/** What the explanations are put together from. */
+
+import { type ReactNode, useState } from "react";
+import { Marks } from "../evidence/Marks";
+import { Value } from "../evidence/Value";
+import type { PlanView } from "../model/plan";
+import type { Run, StepRecord } from "../model/run";
+import { Button } from "../ui/controls";
+import type { Fix } from "./nearMiss";
+import "./why.css";
+
+const SHOWN_AT_FIRST = 8;
+
+/** What every explanation is given. */
+export interface Scene {
+  view: PlanView;
+  run: Run;
+  onChoose: (step: string, lap: number | null) => void;
+  /** The address of a run. Without it, an inner run has no link. */
+  runLink?: (run: string) => string;
+  /** Without it, a near miss is only described. */
+  onFix?: (record: StepRecord, rule: number, fix: Fix) => void;
+  /** Without it, the rules of a paused step cannot be chosen. */
+  onForce?: (record: StepRecord, rule: number) => void;
+}
+
+export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
+  return (
+    <section className="pb-field" aria-label={title}>
+      <div className="pb-row pb-wrap">
+        <h3 className="pb-label">{title}</h3>
+        {aside}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function StepLink({ scene, step, lap = null }: { scene: Scene; step: string; lap?: number | null }) {
+  const hasLaps = lap !== null && (scene.run.latest.get(step)?.lap ?? 1) > 1;
+  return (
+    <button type="button" className="pb-step-link" onClick={() => scene.onChoose(step, lap)}>
+      #{step}
+      {hasLaps && <small> lap {lap}</small>}
+    </button>
+  );
+}
+
+export function Output({ record, title = "Output" }: { record: StepRecord; title?: string }) {
+  const marks = record.marks.filter((mark) => mark !== "forced" && mark !== "edited-args");
+  return (
+    <Section title={title} aside={<Marks marks={marks} />}>
+      <Value value={record.output} />
+    </Section>
+  );
+}
+
+/** The first few of a list that may have thousands. */
+export function Few<Item>({ of, children }: { of: Item[]; children: (item: Item, index: number) => ReactNode }) {
+  const [shown, setShown] = useState(SHOWN_AT_FIRST);
+  return (
+    <>
+      {of.slice(0, shown).map(children)}
+      {of.length > shown && (
+        <Button small kind="quiet" onClick={() => setShown(shown * 4)}>
+          Show more ({(of.length - shown).toLocaleString("en")} left)
+        </Button>
+      )}
+    </>
+  );
+}
