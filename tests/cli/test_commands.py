@@ -4,6 +4,7 @@ from click.testing import CliRunner
 from planboard import examples
 from planboard.cli import main
 from tests.servers import OpenAIServer, TavilyServer, configure
+from tests.support.command import planboard_json
 
 ROUTED = """
 inputs: {kind: a, times: 2}
@@ -63,11 +64,10 @@ def test_a_failed_run_exits_with_1_and_has_no_result(cli, file):
     assert "a failed: " in failed.stderr
 
 
-def test_what_a_tool_prints_stays_out_of_the_json(cli, file, workspace):
-    (workspace.tools / "noisy.py").write_text(
-        "print('loading')\n\ndef shout(text):\n    print(text)\n    return text\n"
-    )
-    assert cli("run", file("steps: [{id: a, tool: shout, args: hi}]"), "--json").json["result"] == "hi"
+def test_what_a_tool_or_its_programs_print_stays_out_of_the_json(file, workspace):
+    tool = "import os\nprint('loading')\n\ndef shout(text):\n    os.system('echo loud')\n    return text\n"
+    (workspace.tools / "noisy.py").write_text(tool)
+    assert planboard_json(workspace, "run", file("steps: [{id: a, tool: shout, args: hi}]"))[1]["result"] == "hi"
 
 
 def test_check_gives_a_line_for_each_file(cli, file):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -61,14 +62,23 @@ def _write(stream: TextIO, text: str) -> None:
     click.echo(shown.encode(errors="backslashreplace"), file=stream)
 
 
+def _claim_stdout() -> TextIO:
+    """Keep standard output for the command alone: a workspace's tools, and programs that they start, may print."""
+    if sys.stdout is not sys.__stdout__:
+        return sys.stdout
+    own = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    return own
+
+
 def command(function: Callable[..., int]) -> click.Command:
     """A command that takes `-w` and `--json`, is given a Console, and returns its exit code."""
 
     @wraps(function)
     def guarded(folder: str | None, as_json: bool, **arguments: Any) -> None:
-        console = Console(folder, as_json, sys.stdout)
+        console = Console(folder, as_json, _claim_stdout())
         try:
-            with redirect_stdout(sys.stderr):  # a workspace's tools may print
+            with redirect_stdout(sys.stderr):
                 code = function(console, **arguments)
         except PlanboardError as error:
             problems = error.problems if isinstance(error, InvalidPlan) else []

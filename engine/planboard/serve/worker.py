@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 from contextlib import suppress
+from typing import Any
 
 import procrastinate
 import psycopg
@@ -29,7 +30,12 @@ class Worker:
         self._concurrency = concurrency
         database = queue.database
         connector = procrastinate.PsycopgConnector(
-            conninfo=database.url, kwargs=database.connecting, min_size=1, max_size=3, reconnect_timeout=4
+            conninfo=database.url,
+            kwargs={"connect_timeout": database.connect_seconds},
+            configure=_commit_at_once,
+            min_size=1,
+            max_size=3,
+            reconnect_timeout=4,
         )
         self._app = procrastinate.App(connector=connector)
         self._app.task(name=TASK, pass_context=True, retry=procrastinate.RetryStrategy(wait=1))(self._job)
@@ -38,6 +44,7 @@ class Worker:
 
     async def work(self) -> None:
         """Work until SIGINT or SIGTERM, through outages of the database."""
+        asyncio.get_running_loop().set_exception_handler(_log_stray)
         async with self._app.open_async():
             tasks = asyncio.gather(self._take_jobs(), self._retry_stalled_jobs())
             with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles
@@ -108,3 +115,15 @@ class Worker:
             except StorageError as error:
                 _log.warning("%s", error)
             await asyncio.sleep(0.5 * 2**interruptions)
+
+
+async def _commit_at_once(connection: psycopg.AsyncConnection[Any]) -> None:
+    """A worker that froze before a COMMIT would keep its job locked."""
+    await connection.set_autocommit(True)
+
+
+def _log_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    if isinstance(error := context.get("exception"), _OUTAGE):
+        _log.warning("A job could not be marked as ended: %s", str(error.__cause__ or error).partition("\n")[0])
+    else:
+        loop.default_exception_handler(context)

@@ -36,13 +36,14 @@ class PostgresDatabase:
             # The library's message would repeat the password.
             raise InputError(f"{URL_VARIABLE} is not a URL like postgresql://user:password@host/database.") from None
         self.url = url
-        self.connecting: dict[str, Any] = {"autocommit": True, "connect_timeout": given.get("connect_timeout", 10)}
+        self.connect_seconds = given.get("connect_timeout", 10)
+        connecting: dict[str, Any] = {"autocommit": True, "connect_timeout": self.connect_seconds}
         self._open = threading.local()
         with self._explained():
-            psycopg.connect(url, **self.connecting).close()  # the pool would wait, and then not say why
+            psycopg.connect(url, **connecting).close()  # the pool would wait, and then not say why
         self.pool = ConnectionPool(
             url,
-            kwargs=self.connecting,
+            kwargs=connecting,
             min_size=1,
             max_size=_CONNECTIONS,
             timeout=_OUTAGE_SECONDS,

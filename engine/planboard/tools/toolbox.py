@@ -178,7 +178,8 @@ class Toolbox:
     def _loaded(self) -> Loaded:
         """The workspace's code finds the variables of `.env` in its environment, but for the services' own keys."""
         settings = self._setup().settings
-        reserved = {*settings.key_names, *AUTOMATIC_VARIABLES}
+        own = [name for name in settings.saved if name.startswith("PLANBOARD_")]
+        reserved = {*settings.key_names, *AUTOMATIC_VARIABLES, *own}
         shared = {name: value for name, value in settings.saved.items() if name not in reserved and "\0" not in value}
         with self._lock:
             if shared != self._exported:

@@ -32,7 +32,7 @@ class Secrets:
         named = settings.key_names
         variables = [*os.environ.items(), *settings.saved.items()]
         values = {value.strip() for name, value in variables if name in named or _looks_secret(name, value)}
-        values.update(password for value in settings.saved.values() for password in _URL_PASSWORD.findall(value))
+        values.update(password for _, value in variables for password in _URL_PASSWORD.findall(value))
         spellings = {
             spelling
             for value in values
