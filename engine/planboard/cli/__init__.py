@@ -3,6 +3,7 @@
 import click
 
 from . import cases, export, history, plans, running
+from .serve import serve
 from .ui import ui
 from .worker import worker
 
@@ -31,6 +32,7 @@ for command in (
     history.runs,
     history.show,
     history.diff,
+    serve,
     worker,
     export.export,
 ):

@@ -1,0 +1,99 @@
+"""Plans as MCP tools. No tool answers an approval: the model that asks for a step must not be the one to allow it."""
+
+from anyio import to_thread
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from ..plan.errors import InputError, PlanboardError
+from ..plan.problems import InvalidPlan
+from ..plan.values import Json, as_text, quote
+from .offers import RUN_READER, Offer, Offers, identifier
+from .runs import ServedRuns
+
+PATIENCE = 45.0
+"""Seconds that a call waits for its run, which is less than the minute after which clients commonly give up."""
+_READER = types.Tool(
+    name=RUN_READER,
+    title="Get a run",
+    description="Get the result of a plan's run that was still running, or was waiting for a person.",
+    input_schema={
+        "type": "object",
+        "properties": {"run": {"type": "string", "description": "The run's id."}},
+        "required": ["run"],
+    },
+    annotations=types.ToolAnnotations(read_only_hint=True),
+)
+
+
+def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
+    async def list_tools(_: ServerRequestContext[Json], __: object) -> types.ListToolsResult:
+        found = await to_thread.run_sync(offers.all)
+        return types.ListToolsResult(tools=[*(_tool(offer) for offer in found if offer.runnable), _READER])
+
+    def run_for(tool: str, arguments: dict[str, Json]) -> str:
+        if tool != RUN_READER:
+            if (name := offers.name_behind(tool)) is None:
+                raise MCPError(types.INVALID_PARAMS, f"There is no tool {quote(tool)}.")
+            return runs.start(name, arguments)[0]
+        if not isinstance(run_id := arguments.get("run"), str):
+            raise InputError('Give the id of a run as "run".')
+        runs.check_reach(run_id)
+        return run_id
+
+    async def call_tool(_: ServerRequestContext[Json], call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            run = await runs.settled(await to_thread.run_sync(run_for, call.name, call.arguments or {}), PATIENCE)
+        except InvalidPlan as error:
+            lines = (f"Line {problem.line}: {problem.message}" for problem in error.problems)
+            return _result("\n".join(["The plan has errors, and cannot run.", *lines]), is_error=True)
+        except PlanboardError as error:
+            return _result(str(error), is_error=True)
+        facts = {name: run[name] for name in ("run", "status", "result", "error", "waits")}
+        return _result(_sentence(run), facts, is_error=run["status"] in ("failed", "cancelled", "interrupted"))
+
+    return Server(
+        "planboard",
+        version=version,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        get_tool_input_schema=lambda _: None,  # or each call would first read and check every plan
+    )
+
+
+def _tool(offer: Offer) -> types.Tool:
+    return types.Tool(
+        name=identifier(offer.name),
+        title=offer.title,
+        description=offer.plan.description or offer.title,
+        input_schema=offer.input_schema,
+    )
+
+
+def _sentence(run: dict[str, Json]) -> str:
+    subject = f"Run {run['run']}"
+    later = f'Do not start it again. Get its result later from {RUN_READER}, with run="{run["run"]}".'
+    match run["status"]:
+        case "done":
+            return as_text(run["result"])
+        case "failed" | "interrupted":
+            return f"{subject} did not finish. {run['error']}"
+        case "cancelled":
+            return f"{subject} was stopped."
+        case "paused":
+            return f"{subject} has been paused by a person. {later}"
+        case "waiting":
+            needs = "; ".join(map(_need, run["waits"])) or "an inner run is paused"
+            return f"{subject} waits for a person, on Planboard's Runs page: {needs}. {later}"
+    return f"{subject} is still running. {later}"
+
+
+def _need(wait: dict[str, Json]) -> str:
+    return f"{wait['step']} " + ("needs approval" if wait["kind"] == "approve" else f"asks {quote(wait['question'])}")
+
+
+def _result(text: str, facts: Json = None, *, is_error: bool) -> types.CallToolResult:
+    result = types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
+    if facts is not None:
+        result.structured_content = facts
+    return result

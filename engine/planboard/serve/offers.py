@@ -1,0 +1,116 @@
+"""The workspace's plans as the server offers them. Each is read from disk when it is asked for."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from ..examples import supply_tools
+from ..formats.opened import Opened
+from ..formats.opening import open_text
+from ..plan.errors import InputError
+from ..plan.model import Document, Plan
+from ..plan.problems import Problem, did_you_mean, errors_in
+from ..plan.read import read_plan
+from ..plan.values import Json, quote
+from ..store.plans import PlanStore
+from ..tools.toolbox import Toolbox
+from .replies import problems_json
+
+RUN_READER = "planboard_get_run"
+"""The one MCP tool that is not a plan."""
+_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
+_KINDS = {"string": "text", "boolean": "true or false", "number": "a number", "array": "a list", "object": "an object"}
+
+
+class NotFound(InputError):
+    """There is no such plan, run or wait, or none that the token can reach."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    document: Document
+    plan: Plan
+    problems: list[Problem]
+
+    @property
+    def runnable(self) -> bool:
+        return not errors_in(self.problems)
+
+    @property
+    def title(self) -> str:
+        return self.plan.name or self.name
+
+    @property
+    def input_schema(self) -> dict[str, Json]:
+        inputs = self.plan.inputs
+        return {
+            "type": "object",
+            "properties": {name: _schema(default) for name, default in inputs.items()},
+            "required": [name for name, default in inputs.items() if default is None],
+            "additionalProperties": False,
+        }
+
+    def check_kinds(self, inputs: Mapping[str, Json]) -> None:
+        for name, value in inputs.items():
+            default = self.plan.inputs.get(name)
+            if default is not None and _TYPES.get(type(value)) != (wanted := _TYPES[type(default)]):
+                raise InputError(
+                    f'The input "{name}" must be {_KINDS[wanted]}, like its default {quote(default)}, '
+                    f"but is {quote(value)}."
+                )
+
+
+def _schema(default: Json) -> dict[str, Json]:
+    # Some models' APIs refuse an array that has no "items".
+    if default is None:
+        return {"type": list(_KINDS), "items": {}}
+    return {"type": _TYPES[type(default)], "default": default} | ({"items": {}} if isinstance(default, list) else {})
+
+
+def identifier(name: str) -> str:
+    """A plan's name as MCP clients and code generators accept it. It depends on no other plan, so it never moves."""
+    if re.fullmatch(r"[A-Za-z0-9_-]{1,48}", name) and name != RUN_READER:
+        return name
+    readable = "_".join(re.findall(r"[A-Za-z0-9-]+", name))[:41] or "plan"
+    return f"{readable}_{blake2b(name.encode(), digest_size=3).hexdigest()}"
+
+
+class Offers:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+        self._store = PlanStore(toolbox.workspace)
+
+    def all(self) -> list[Offer]:
+        return [self._open(name) for name in self._store.names()]
+
+    def named(self, name: str) -> Offer:
+        if name not in (names := self._store.names()):
+            raise NotFound(f"There is no plan named {quote(name)}.{did_you_mean(name, names)}")
+        return self._open(name)
+
+    def name_behind(self, tool: str) -> str | None:
+        return next((name for name in self._store.names() if identifier(name) == tool), None)
+
+    def describe(self, offer: Offer) -> dict[str, Json]:
+        return {
+            "name": offer.name,
+            "title": offer.title,
+            "description": offer.plan.description,
+            "inputs": offer.input_schema,
+            "runnable": offer.runnable,
+            "problems": problems_json(offer.problems),
+            "missing_setup": self._toolbox.missing_setup(offer.plan) if offer.runnable else [],
+        }
+
+    def _open(self, name: str) -> Offer:
+        try:
+            text = self._store.read(name).text
+        except InputError as error:
+            opened = Opened({}, [Problem("unreadable", str(error), line=1)])
+        else:
+            supply_tools(self._toolbox.workspace, text)
+            opened = open_text(text, self._toolbox.catalog())
+        document = self._toolbox.redact(opened.document)  # a key may have been pasted in as a default
+        return Offer(name, document, read_plan(document)[0], opened.problems)

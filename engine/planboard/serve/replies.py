@@ -1,0 +1,88 @@
+"""What the server answers with. The models describe the JSON to OpenAPI."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from starlette.responses import JSONResponse
+
+from ..plan.problems import Problem
+from ..plan.values import Json
+from ..run.records import RunStatus, StepStatus
+
+
+class PlanProblem(BaseModel):
+    severity: Literal["error", "warning"]
+    code: str
+    step: str | None
+    line: int | None
+    message: str
+
+
+class Refusal(BaseModel):
+    error: str
+    problems: list[PlanProblem]
+
+
+class Plan(BaseModel):
+    name: str
+    title: str
+    description: str
+    inputs: dict[str, Json] = Field(description="The JSON Schema of its inputs.")
+    runnable: bool
+    problems: list[PlanProblem]
+    missing_setup: list[str] = Field(description="The models and keys that it needs and the workspace lacks.")
+
+
+class Wait(BaseModel):
+    id: str
+    step: str
+    kind: Literal["approve", "ask"]
+    args: dict[str, Json] | None = Field(description="The arguments to approve.")
+    again: bool = Field(description="The call was approved before and cut off, so it may have had its effect.")
+    question: str | None
+    choices: list[Json] | None
+
+
+class Step(BaseModel, extra="allow"):
+    id: str
+    lap: int
+    status: StepStatus
+    tool: str
+    args: Json
+    output: Json = Field(description="Evidence only when the step is done.")
+    error: str | None
+    why: str
+
+
+class ListedRun(BaseModel):
+    run: str
+    plan: str
+    status: RunStatus
+    error: str | None
+    started: float | None = Field(description="Unix seconds.")
+    ended: float | None
+
+
+class Run(ListedRun, extra="allow"):
+    result: Json
+    inputs: dict[str, Json]
+    waits: list[Wait] = Field(description="What waits for a person, in this run and its inner runs.")
+    steps: list[Step]
+
+
+class Reply(JSONResponse):
+    def render(self, content: Json) -> bytes:
+        # A refusal may quote half of a character, which UTF-8 cannot hold and a JSON escape can.
+        return json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
+
+
+def problems_json(problems: Iterable[Problem]) -> list[dict[str, Json]]:
+    return [{name: getattr(problem, name) for name in PlanProblem.model_fields} for problem in problems]
+
+
+def refusal(
+    status: int, sentence: str, problems: Iterable[Problem] = (), headers: Mapping[str, str] | None = None
+) -> Reply:
+    return Reply({"error": sentence, "problems": problems_json(problems)}, status, headers)

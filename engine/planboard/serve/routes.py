@@ -1,0 +1,142 @@
+"""The HTTP routes."""
+
+import json
+from collections.abc import AsyncIterable
+from typing import Annotated, Any, Self
+
+from anyio import to_thread
+from fastapi import APIRouter, Body, Depends, Header, Query
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import BaseModel, Field, model_validator
+
+from ..plan.values import Json
+from ..run.records import RunStatus
+from . import replies
+from .offers import Offers
+from .replies import Reply
+from .runs import ServedRuns
+
+START_PATH = "/plans/{plan}/runs"
+_LONGEST_WAIT = 300
+_LARGEST_NUMBER = 2**31 - 1
+"""What fits an integer column."""
+_COMMAND_SECONDS = 5
+
+Seconds = Annotated[
+    float,
+    Query(ge=0, le=_LONGEST_WAIT, description="Hold the reply for up to so many seconds, until the run ends or waits."),
+]
+
+
+class Start(BaseModel, extra="forbid"):
+    inputs: dict[str, Json] = {}
+
+
+class Answer(BaseModel, extra="forbid", strict=True):
+    """Either `approve` or `answer`."""
+
+    approve: bool | None = Field(None, description="True approves the step, and false rejects it.")
+    args: dict[str, Json] | None = Field(None, description="With an approval: all the arguments, corrected.")
+    answer: Json = Field(None, description="The answer to a question.")
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.approve is None) == (self.answer is None) or (self.args is not None and not self.approve):
+            raise ValueError('give "approve" (with "args" only if it is true) or "answer"')
+        return self
+
+
+def _refusals(meanings: dict[int, str]) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": replies.Refusal, "description": meaning} for status, meaning in meanings.items()}
+
+
+def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
+    router = APIRouter(
+        responses=_refusals(
+            {
+                400: "The body cannot be read.",
+                401: "The token is missing or wrong.",
+                404: "There is no such thing, or the token cannot reach it.",
+                422: "The request or an input is wrong.",
+            }
+        ),
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+    def reachable(run: str) -> str:
+        runs.check_reach(run)
+        return run
+
+    reached = Depends(reachable)
+
+    @router.get("/plans", response_model=list[replies.Plan])
+    def list_plans() -> Reply:
+        return Reply(list(map(offers.describe, offers.all())))
+
+    @router.get("/plans/{plan}", response_model=replies.Plan)
+    def read_plan(plan: str) -> Reply:
+        return Reply(offers.describe(offers.named(plan)))
+
+    @router.post(
+        START_PATH,
+        status_code=201,
+        response_model=replies.Run,
+        responses={
+            200: {"model": replies.Run, "description": "The run that this Idempotency-Key started before."},
+            **_refusals({409: "The plan has errors, or the Idempotency-Key was used for another request."}),
+        },
+    )
+    async def start_run(
+        plan: str,
+        body: Annotated[Start, Body(default_factory=Start)],
+        wait: Seconds = 0,
+        key: Annotated[str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)] = None,
+    ) -> Reply:
+        run, is_new = await to_thread.run_sync(runs.start, plan, body.inputs, key)
+        return Reply(await runs.settled(run, wait), 201 if is_new else 200, {"Location": f"/runs/{run}"})
+
+    @router.get("/runs", response_model=list[replies.ListedRun])
+    def list_runs(
+        plan: Annotated[str | None, Query(pattern=r"^[^\x00]*$")] = None,
+        status: RunStatus | None = None,
+        limit: Annotated[int, Query(ge=1, le=500)] = 50,
+        offset: Annotated[int, Query(ge=0, le=_LARGEST_NUMBER)] = 0,
+    ) -> Reply:
+        """The runs that were started through the server, newest first."""
+        return Reply(runs.listed(plan, status, limit, offset))
+
+    @router.get("/runs/{run}", response_model=replies.Run)
+    async def read_run(run: Annotated[str, reached], wait: Seconds = 0) -> Reply:
+        return Reply(await runs.settled(run, wait))
+
+    @router.get("/runs/{run}/events", response_class=EventSourceResponse)
+    async def stream_events(
+        run: Annotated[str, reached],
+        after: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=_LARGEST_NUMBER)] = 0,
+    ) -> AsyncIterable[ServerSentEvent]:
+        """Server-sent events: `run`, `step`, `call`, `text`, `waits`, and at last `end`."""
+        async for event in runs.follow(run, after):
+            number = str(event["seq"]) if "seq" in event else None
+            yield ServerSentEvent(event=event["type"], id=number, raw_data=json.dumps(event))
+
+    conflict = _refusals({409: "The run cannot do that as it stands."})
+
+    @router.post("/runs/{run}/waits/{wait_id}", response_model=replies.Run, responses=conflict)
+    async def answer_wait(run: Annotated[str, reached], wait_id: str, body: Answer, wait: Seconds = 0) -> Reply:
+        """Approve or reject a step, or answer a question."""
+        reply = {name: value for name, value in body if value is not None}
+        await to_thread.run_sync(runs.answer, run, wait_id, reply)
+        return Reply(await runs.settled(run, wait))
+
+    @router.post("/runs/{run}/cancel", response_model=replies.Run, responses=conflict)
+    async def cancel_run(run: Annotated[str, reached], wait: Seconds = _COMMAND_SECONDS) -> Reply:
+        await to_thread.run_sync(runs.cancel, run)
+        return Reply(await runs.settled(run, wait))
+
+    @router.post("/runs/{run}/resume", response_model=replies.Run, responses=conflict)
+    async def resume_run(run: Annotated[str, reached], wait: Seconds = 0) -> Reply:
+        """Go on with a run that failed, was cancelled or was interrupted. No finished step runs again."""
+        await to_thread.run_sync(runs.resume, run)
+        return Reply(await runs.settled(run, wait))
+
+    return router

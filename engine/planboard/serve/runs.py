@@ -1,0 +1,174 @@
+"""The runs that the token can reach: those that the server started, and their inner runs."""
+
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import suppress
+from hashlib import blake2b
+
+from anyio import sleep, to_thread
+
+from ..plan import limits
+from ..plan.errors import InputError
+from ..plan.problems import refuse_errors
+from ..plan.read import read_plan
+from ..plan.values import Json, quote
+from ..run.commands import Command, OpenWait
+from ..run.history import RunSummary
+from ..run.records import FINISHED, Event
+from ..run.runner import Options, Runner
+from ..store.journal import UnknownRun
+from .offers import NotFound, Offers
+
+ORIGIN = "serve"
+ANSWERER = "the HTTP API"
+_OVER = (*FINISHED, "interrupted")
+_POLL_ACTIVE = 0.05
+_POLL_HELD = 0.5
+
+
+class Conflict(InputError):
+    """The request is well formed, but does not fit what has happened before."""
+
+
+class ServedRuns:
+    """Its plain methods block. `stopping` says when the server wants to exit, which ends all waiting."""
+
+    def __init__(self, runner: Runner, offers: Offers, stopping: Callable[[], bool]) -> None:
+        self._runner = runner
+        self._offers = offers
+        self._stopping = stopping
+
+    def start(self, name: str, inputs: Mapping[str, Json], key: str | None = None) -> tuple[str, bool]:
+        """The run's id, and whether it is new. The same `key` gives the same run, whatever became of the plan."""
+        _check_nesting(inputs)
+        options: Options = {"name": name, "origin": ORIGIN}
+        if key is not None:
+            options["run_id"] = _digest(key)
+            with suppress(UnknownRun):
+                self._check_repeat(options["run_id"], name, inputs)
+                return options["run_id"], False
+        offer = self._offers.named(name)
+        refuse_errors(offer.problems)
+        offer.check_kinds(inputs)
+        run_id = self._runner.start(offer.document, inputs, **options)
+        if key is not None:  # another request with this key may have come first
+            self._check_repeat(run_id, name, inputs)
+        return run_id, True
+
+    def check_reach(self, run_id: str) -> None:
+        with suppress(UnknownRun):
+            outermost = self._runner.summary(run_id)
+            while outermost.parent:
+                outermost = self._runner.summary(outermost.parent)
+            if outermost.origin == ORIGIN:
+                return
+        raise NotFound(f"No run {quote(run_id)} was started through this server.")
+
+    def listed(self, plan: str | None, status: str | None, limit: int, offset: int) -> list[dict[str, Json]]:
+        return list(map(_line, self._runner.runs(origin=ORIGIN, name=plan, status=status, limit=limit, offset=offset)))
+
+    def read(self, run_id: str) -> dict[str, Json]:
+        return self._runner.load(run_id).as_json() | {"waits": list(map(_wait_json, self._runner.waiting(run_id)))}
+
+    def answer(self, run_id: str, wait_id: str, reply: Mapping[str, Json]) -> None:
+        _check_nesting(reply)
+        waiting = next((each for each in self._runner.waiting(run_id) if _wait_id(each) == wait_id), None)
+        if waiting is None:
+            raise NotFound(f"Nothing in run {run_id} waits under the id {quote(wait_id)}. It may have been answered.")
+        command = {**reply, "do": "answer", "wait": waiting.wait["id"], "by": ANSWERER}
+        self._runner.vet(waiting.run, command)
+        self._send(waiting.run, command)
+
+    def cancel(self, run_id: str) -> None:
+        if self._runner.summary(run_id).status != "cancelled":
+            self._send(run_id, {"do": "stop"})
+
+    def resume(self, run_id: str) -> None:
+        if (status := self._runner.summary(run_id).status) not in _OVER:
+            raise Conflict(f"Run {run_id} is {status}. Only a failed, cancelled or interrupted run can be resumed.")
+        self._send(run_id, {"do": "resume"})
+
+    async def settled(self, run_id: str, seconds: float) -> dict[str, Json]:
+        """The run once it has ended, waits or is paused, or else as it stands after that many seconds."""
+        deadline = time.monotonic() + seconds
+        # Polled, since a thread for each waiting request would use up the pool that serves the others.
+        while time.monotonic() < deadline and not self._stopping():
+            if not await to_thread.run_sync(self._runner.is_active, run_id):
+                break
+            await sleep(_POLL_ACTIVE)
+        return await to_thread.run_sync(self.read, run_id)
+
+    async def follow(self, run_id: str, after: int) -> AsyncIterator[Event]:
+        """The journal's events, among them `text` and `waits` as these change, and `end` once the run is over."""
+        told: dict[str, Json] = {"text": {}, "waits": []}
+        while not self._stopping():
+            try:
+                is_active, events, now, end = await to_thread.run_sync(self._look, run_id, after)
+            except UnknownRun:  # it was deleted in the app
+                return
+            for event in events:
+                after = event["seq"]
+                yield event
+            for kind in now:
+                if now[kind] != told[kind]:
+                    told[kind] = now[kind]
+                    yield {"type": kind, kind: now[kind]}
+            if end:
+                yield end
+                return
+            await sleep(_POLL_ACTIVE if is_active else _POLL_HELD)
+
+    def _look(self, run_id: str, after: int) -> tuple[bool, list[Event], dict[str, Json], Event | None]:
+        runner = self._runner
+        is_active = runner.is_active(run_id)
+        status = runner.summary(run_id).status
+        events = runner.events(run_id, after)  # read last, so that none is missed at the end
+        now: dict[str, Json] = {"text": runner.streams(run_id)}
+        if events or not is_active:
+            now["waits"] = list(map(_wait_json, runner.waiting(run_id)))
+        if is_active or status not in _OVER:
+            return is_active, events, now, None
+        run = runner.load(run_id)
+        return False, events, now, {"type": "end", "status": run.status, "result": run.result, "error": run.error}
+
+    def _check_repeat(self, run_id: str, name: str, inputs: Mapping[str, Json]) -> None:
+        """Raise Conflict unless the run is what this request would have made."""
+        setup = self._runner.load(run_id).setup
+        asked = [name, read_plan(setup["plan"])[0].inputs | dict(inputs)]
+        sides = map(self._runner.toolbox.redact, (asked, [setup["name"], setup["inputs"]]))
+        if len({json.dumps(side, sort_keys=True) for side in sides}) > 1:
+            raise Conflict("That Idempotency-Key was used with another plan or other inputs. Use a new key.")
+
+    def _send(self, run_id: str, command: Command) -> None:
+        try:
+            self._runner.send(run_id, command)
+        except InputError as error:
+            raise Conflict(str(error)) from error
+
+
+def _check_nesting(values: Mapping[str, Json]) -> None:
+    level = list(values.values())
+    for _ in range(limits.NESTING + 1):
+        holders = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        if not (level := [inner for holder in holders for inner in holder]):
+            return
+    raise InputError(f"A value is nested more than {limits.NESTING} deep.")
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+def _wait_id(waiting: OpenWait) -> str:
+    """Two inner runs of one plan have waits of the same id."""
+    return _digest(f"{waiting.run} {waiting.wait['id']}")
+
+
+def _wait_json(waiting: OpenWait) -> dict[str, Json]:
+    asked = {name: waiting.wait.get(name) for name in ("kind", "args", "question", "choices")}
+    return {"id": _wait_id(waiting), "step": waiting.label, **asked, "again": waiting.wait.get("again", False)}
+
+
+def _line(run: RunSummary) -> dict[str, Json]:
+    return {"plan": run.name} | {name: getattr(run, name) for name in ("run", "status", "error", "started", "ended")}

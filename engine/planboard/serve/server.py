@@ -1,0 +1,95 @@
+"""The server: the HTTP routes and the MCP endpoint, behind the token."""
+
+import socket
+from collections.abc import Callable
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.routing import Route
+
+from ..plan import limits
+from ..plan.errors import InputError, PlanboardError
+from ..plan.problems import InvalidPlan
+from ..run.runner import Runner
+from ..store.journal import UnknownRun
+from .mcp_tools import mcp_server
+from .offers import NotFound, Offers
+from .openapi import with_plans
+from .replies import Reply, refusal
+from .routes import routes
+from .runs import Conflict, ServedRuns
+from .token import Token, TokenRequired
+
+_STATUSES = {NotFound: 404, UnknownRun: 404, Conflict: 409, InvalidPlan: 409, InputError: 422}
+_GRACE_SECONDS = 5
+"""For a client that has stopped reading."""
+
+
+def serve(runner: Runner, token: Token, listener: socket.socket) -> None:
+    """Answer on the socket until Ctrl-C."""
+    app = _app(runner, token, stopping=lambda: server.should_exit)
+    server: uvicorn.Server = uvicorn.Server(
+        uvicorn.Config(app, ws="none", log_config=None, server_header=False, timeout_graceful_shutdown=_GRACE_SECONDS)
+    )
+    server.run([listener])
+
+
+def _app(runner: Runner, token: Token, stopping: Callable[[], bool]) -> FastAPI:
+    offers = Offers(runner.toolbox)
+    runs = ServedRuns(runner, offers, stopping)
+    mcp = StreamableHTTPSessionManager(
+        mcp_server(offers, runs, version("planboard")),
+        json_response=True,
+        stateless=True,
+        security_settings=TransportSecuritySettings(validate_host=False),  # refuses every Origin, and so web pages
+        max_request_body_size=limits.REQUEST_BYTES,
+    )
+    app = FastAPI(
+        title="Planboard",
+        version=version("planboard"),
+        openapi_url=None,
+        routes=[Route("/mcp", StreamableHTTPASGIApp(mcp))],
+        lifespan=lambda _: mcp.run(),
+        middleware=[Middleware(TokenRequired, token), Middleware(RequestBodyLimitMiddleware, limits.REQUEST_BYTES)],
+    )
+    app.include_router(routes(offers, runs))
+
+    @app.get("/openapi.json", include_in_schema=False)
+    def openapi() -> Reply:
+        return Reply(with_plans(app.openapi(), offers.all()))
+
+    @app.exception_handler(PlanboardError)
+    def refused(_: Request, error: PlanboardError) -> Reply:
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503)
+        return refusal(status, str(error), error.problems if isinstance(error, InvalidPlan) else ())
+
+    @app.exception_handler(HTTPException)
+    def unserved(_: Request, error: HTTPException) -> Reply:
+        return refusal(error.status_code, f"{error.detail}.", headers=error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    def malformed(_: Request, error: RequestValidationError) -> Reply:
+        return refusal(422, _fault(error))
+
+    return app
+
+
+def _fault(error: RequestValidationError) -> str:
+    first = error.errors()[0]
+    place, *path = first["loc"]
+    if first["type"] == "json_invalid":
+        return f"The body is not valid JSON: {first['ctx']['error']}."
+    if isinstance(error.body, bytes):
+        return 'Send the body as JSON, with the header "Content-Type: application/json".'
+    subject = f'"{".".join(map(str, path))}" in the {place}' if path else f"The {place}"
+    if first["type"] == "extra_forbidden":
+        return f'{subject} is not known. A run\'s inputs go under "inputs"; an answer has "approve" or "answer".'
+    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{subject} is wrong: {reason}."
