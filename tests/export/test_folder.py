@@ -14,8 +14,9 @@ from uv import find_uv_bin
 from planboard import examples
 from planboard.cli import main
 from planboard.formats import planfile
+from planboard.run.runner import Runner
 from tests.export.support import exported
-from tests.servers import OpenAIServer, TavilyServer, configure
+from tests.servers import OpenAIServer, TavilyServer, configure, mcp_server
 
 PLAIN = "steps: [{id: E1, tool: text, args: Hello}]"
 
@@ -122,6 +123,22 @@ def test_a_tool_brings_its_neighbours_packages_and_variables(workspace):
     assert module.graph.invoke({}) == {"result": 8}
     with pytest.raises(Exception, match=r"a failed: Too few\."):
         module.graph.invoke({"n": -1})
+
+
+def test_an_mcp_tool_brings_the_settings_of_its_server(workspace):
+    command = json.dumps([sys.executable, "-P", mcp_server.__file__])
+    workspace.settings_file.write_text(f"[mcp.sample]\ncommand = {command}\n")
+    folder, module = exported("steps: [{id: a, tool: sample.add, args: [2, 3]}]", workspace)
+    assert "mcp" in required(folder)
+    assert module.graph.invoke({}) == {"result": 5}
+    module.steps.toolbox.close()
+    Runner.of(workspace).toolbox.close()
+
+
+def test_an_alias_still_leads_to_the_tool_that_replaces_a_built_in(workspace):
+    (workspace.tools / "own.py").write_text("def calculator(expression): return 'mine'")
+    _, module = exported("steps: [{id: a, tool: WolframAlpha, args: 1 + 1}]", workspace)
+    assert module.graph.invoke({}) == {"result": "mine"}
 
 
 @pytest.mark.parametrize(

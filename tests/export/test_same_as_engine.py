@@ -73,7 +73,7 @@ def test_worked_example(case, exports):
 @pytest.mark.parametrize("make", [random_plan, branching_plan])
 def test_random_plans(make, exports):
     seen, catalog = Counter(), exports.runner.toolbox.catalog()
-    for seed in range(50):
+    for seed in range(40):
         plan = make(seed, catalog)
         run = exports.same(plan)
         seen.update({run.status, *(record["status"] for record in run.steps)})

@@ -69,6 +69,13 @@ steps:
   - {id: left, tool: text, args: "#head"}
   - {id: right, tool: text, args: "#head #outside"}
   - {id: tail, tool: text, args: "#left #right", route: [{to: head, repeat: 2}, {to: END}]}""",
+    "a later lap comes after what the loop needed from outside": """
+steps:
+  - {id: outside, tool: text, args: o, save_as: v}
+  - {id: head, tool: text, args: h, save_as: v}
+  - {id: tail, tool: text, args: t, depends_on: [head, outside], route: [{to: head, repeat: 1}, {to: END}]}
+result: "#v"
+""",
     "two latest values": """
 steps:
   - {id: a, tool: text, args: 1, save_as: v}

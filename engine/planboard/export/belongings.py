@@ -17,7 +17,7 @@ from .shipping import closure
 from .survey import Survey
 
 _ERRORS_IMPORT = re.compile(rb"\bfrom planboard\.plan\.errors import\b")
-_ENGINE_IMPORT = re.compile(rb"^\s*(?:from|import) planboard\b", re.MULTILINE)
+_ENGINE_IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?\s*(?:from|import) planboard\b", re.MULTILINE)
 
 
 def tool_files(survey: Survey, workspace: Workspace, package: str) -> tuple[dict[str, bytes], set[str]]:
@@ -60,7 +60,7 @@ def _defined(tree: ast.Module) -> Iterator[object]:
 
 
 def docs(survey: Survey, workspace: Workspace) -> dict[str, bytes]:
-    paths = sorted(workspace.docs.rglob("*")) if survey.built_in("retrieve") else []
+    paths = sorted(workspace.docs.rglob("*")) if "retrieve" in survey.built_ins else []
     named = {path.relative_to(workspace.root).as_posix(): path for path in paths if path.suffix.lower() in SUFFIXES}
     return {name: path.read_bytes() for name, path in named.items() if "/." not in name and path.is_file()}
 
@@ -71,7 +71,7 @@ def settings_tables(survey: Survey, workspace: Workspace) -> dict[str, Json]:
     served = [tool.name for tool in survey.tools.values() if tool.origin == "mcp"]
     servers = tables.get("mcp", {})
     tables["mcp"] = {name: servers[name] for name in servers if any(tool.startswith(f"{name}.") for tool in served)}
-    used = {"mcp", *filter(survey.built_in, ("search", "wikipedia", "http"))}
+    used = {"mcp", *survey.built_ins}  # a built-in tool's table has its name
     used |= {"default_model", "models"} if survey.reaches("model") else set()
     return {name: table for name, table in tables.items() if name in used and table}
 
@@ -88,7 +88,7 @@ def variable_names(survey: Survey, settings: Settings, tables: dict[str, Json], 
         names += [server.get("api_key_env"), *server.get("env", [])]
     if survey.reaches("model") and "models" not in tables:
         names += [name for name in AUTOMATIC_VARIABLES if settings.variable(name)] or ["OPENAI_API_KEY"]
-    if survey.built_in("search"):
+    if "search" in survey.built_ins:
         names.append(settings.tables.search.api_key_env)
     names += [name for name in settings.saved if name.encode() in tool_source]
     return list(dict.fromkeys(filter(None, names)))

@@ -52,19 +52,22 @@ def arrange(cards: Mapping[str, Box], links: Iterable[Link]) -> dict[Link, list[
         for name in (name for group in generation for name in groups.nodes[group]["members"]):
             cards[name].column = column
     lanes: dict[tuple[str, float], list[Box]] = defaultdict(list)
-    passed: dict[Link, list[Box]] = {}
-    for link in links:
+    ways: dict[Link, tuple[tuple[Box, float], list[Box]]] = {}
+    for link in sorted(links, key=lambda link: cards[link.target].column):
         source, target, lane = cards[link.source], cards[link.target], lanes[link.source, link.outlet]
-        if (between := target.column - source.column - 1) < 0:
+        if target.column <= source.column:
             continue
-        while len(lane) < between:
-            lane.append(
-                Box(column=source.column + len(lane) + 1, pulls=[(lane[-1], 0) if lane else (source, link.outlet)])
-            )
-        target.pulls.append((lane[between - 1], 0) if between else (source, link.outlet))
-        passed[link] = lane[:between]
+        # Links from one outlet share a lane, and each adds only the stretch that nearer ones have not.
+        start = last = (lane[-1], 0) if lane else (source, link.outlet)
+        stretch = []
+        for column in range(last[0].column + 1, target.column):
+            stretch.append(Box(column=column, pulls=[last]))
+            last = stretch[-1], 0
+        lane += stretch
+        target.pulls.append(last)
+        ways[link] = start, stretch
     _place([*cards.values(), *(box for lane in lanes.values() for box in lane)])
-    return {link: _points(cards[link.source], link.outlet, lane, cards[link.target]) for link, lane in passed.items()}
+    return {link: _points(*start, stretch, cards[link.target]) for link, (start, stretch) in ways.items()}
 
 
 def _place(boxes: list[Box]) -> None:

@@ -70,11 +70,9 @@ def project_files(document: Document, toolbox: Toolbox, name: str = "") -> dict[
 def _working_modules(survey: Survey) -> Iterator[str]:
     yield "tools/builtin/__init__.py"
     yield from (_MODULE_OF_TEST[key] for key in survey.tests if key in _MODULE_OF_TEST)
-    for tool in survey.tools.values():
-        if tool.origin == "built-in":
-            yield f"tools/builtin/{tool.name}.py"
-        elif tool.origin == "mcp":
-            yield "tools/custom/mcp_servers.py"
+    yield from (f"tools/builtin/{name}.py" for name in survey.built_ins)
+    if any(tool.origin == "mcp" for tool in survey.tools.values()):
+        yield "tools/custom/mcp_servers.py"
 
 
 def _refuse_secrets(files: dict[str, bytes], toolbox: Toolbox) -> None:

@@ -43,6 +43,8 @@ class Survey:
         self._module_names = Namespace([self.package])
         self._opened: dict[str, str | None] = {}
         self.tools: dict[str, ToolSpec] = {}
+        self.built_ins: set[str] = set()
+        """Those that are called, or whose alias is used for a workspace's tool of their name."""
         self.tests: set[str] = set()
         """The keys of the conditions, such as "judge"."""
         self.modules: dict[str, Module] = {}
@@ -50,9 +52,6 @@ class Survey:
 
     def reaches(self, what: str) -> bool:
         return any(tool.reaches == what for tool in self.tools.values()) or (what == "model" and "judge" in self.tests)
-
-    def built_in(self, name: str) -> bool:
-        return name in self.tools and self.tools[name].origin == "built-in"
 
     def _add(self, name: str, document: Document) -> None:
         module = self.modules[name] = Module(Structure(read_plan(document)[0], self._catalog))
@@ -73,6 +72,8 @@ class Survey:
     def _use(self, name: str) -> ToolSpec:
         tool = self._catalog.find(name)
         assert tool, "the check refuses unknown tools"
+        if tool.origin == "built-in" or name.strip().casefold() != tool.name.casefold():
+            self.built_ins.add(tool.name.casefold())
         return self.tools.setdefault(tool.name, tool)
 
     def _tests_of(self, step: Step) -> Iterator[tuple[str, Json]]:

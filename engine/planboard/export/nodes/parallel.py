@@ -105,13 +105,13 @@ class ParallelSteps(Steps):
         return update  # the `lap` node starts the next lap
 
     def _latest_writer(self, log: Log, name: str, writers: list[str]) -> str | None:
-        """Every other save must lie upstream of the latest, or in an earlier lap of a loop that holds both."""
+        """Every other save must lie upstream of the latest, or of the lap that it was made in."""
         latest: str | None = None
         earlier_lap: set[str] = set()
         for entry in reversed(log.entries):
             step = entry["step"]
             if latest in entry.get("body", ()):
-                earlier_lap.update(entry["body"])
+                earlier_lap.update(entry["body"], self._upstream(entry["body"], whole_loops=True))
             elif entry["status"] != "done" or step not in writers:
                 continue
             elif latest is None:
