@@ -17,7 +17,8 @@ _NAMED = 10
 
 def show(changes: Changes | None, coverage: Coverage, *, is_whole: bool) -> None:
     sections = [_section("What changed", _changes(changes))] if changes else []
-    sections.append(_section("Never taken" if is_whole else "Not taken so far", _missed(coverage)))
+    if coverage.missed or not changes:
+        sections.append(_section("Never taken" if is_whole else "Not taken so far", _missed(coverage)))
     st.html(Markup().join(sections))
 
 
@@ -26,7 +27,8 @@ def compare_link(change: Change, text: str) -> Markup:
     if not (change.before.run and change.after.run):
         return Markup("{}").format(text)
     query = urlencode({"run": change.before.run, "with": change.after.run})
-    return Markup('<a href="runs?{}" title="Compare the two runs">{}</a>').format(query, text)
+    inputs = markup.clip(", ".join(change.after.inputs.values()), 200)
+    return Markup('<a href="runs?{}" title="{}">{}</a>').format(query, inputs, text)
 
 
 def _section(title: str, body: list[Markup]) -> Markup:
@@ -42,14 +44,8 @@ def _changes(changes: Changes) -> list[Markup]:
     body = [_line(changes.headline, "strong")]
     groups = list(changes.partings.items())
     groups += [("The route is the same, but not the result.", changes.other_result)]
-    for status, verb in (("failed", "passed, and now fail"), ("passed", "failed, and now pass")):
-        turned = [change for change in changes.pairs if change.turned == status]
-        groups.append(
-            (
-                f"{count_cases(len(turned))} {verb}{'' if len(turned) != 1 else 's' if status == 'failed' else 'es'}.",
-                turned,
-            )
-        )
+    for status, sentence in (("failed", "Passed before, but not now:"), ("passed", "Failed before, but not now:")):
+        groups.append((sentence, [change for change in changes.pairs if change.turned == status]))
     for sentence, members in (group for group in groups if group[1]):
         names = [compare_link(change, markup.clip(change.after.name, 60)) for change in members[:_NAMED]]
         names += [Markup("and {} more").format(len(members) - _NAMED)] * (len(members) > _NAMED)

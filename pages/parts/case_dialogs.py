@@ -21,7 +21,7 @@ _ORIGINS = ("app", "cli", "api", "serve")
 @st.dialog("Import cases", width="large")
 def import_cases(suite: Suite) -> None:
     file = st.file_uploader(
-        "A table with a row for each case, or a file of cases", type=list(SUFFIXES), max_upload_size=2
+        "A CSV, Excel or JSON Lines file with a row for each case", type=list(SUFFIXES), max_upload_size=2
     )
     if file is None:
         return
@@ -63,6 +63,7 @@ def _from_sheets(suite: Suite, sheets: list[Sheet], key: str) -> list[Written]:
                 help="0 if the file has no headers.",
             )
             table = Table.of(sheet, suite.columns, header_row)
+    plain.text("What does each column hold?", "heading")
     meanings = [
         _meaning(suite, table, at, guess, f"{key}-{table.header_row}") for at, guess in enumerate(table.guessed())
     ]
@@ -77,7 +78,8 @@ def _meaning(suite: Suite, table: Table, at: int, guess: Column | None, key: str
     options = {"": None} | {column.id: column for column in suite.columns.all}
     name, samples, choice = st.columns([2, 6, 3], vertical_alignment="center")
     name.html(markup.span(markup.clip(header, 40), "strong"))
-    shown = " · ".join(markup.clip(cell_text(cell), 40) for cell in table.cells(at)[:_SAMPLES])
+    texts = list(dict.fromkeys(map(cell_text, table.cells(at))))
+    shown = " · ".join(markup.clip(text, 40) for text in texts[:_SAMPLES])
     samples.html(markup.span(shown or "empty", "dim"))
 
     def title(option: str) -> str:

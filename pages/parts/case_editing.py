@@ -15,7 +15,7 @@ from planboard.plan.errors import PlanboardError
 from . import plain, words
 from .case_suite import Suite
 
-_ROW_PIXELS, _MOST_ROWS = 35, 16
+_GRID_HEIGHT = 600
 _PROBLEMS_LISTED = 5
 
 
@@ -55,7 +55,7 @@ def table(suite: Suite, bar: DeltaGenerator) -> None:
     _grid(suite, editing)
     plain.text(
         "Each change is saved at once. An expected result is the exact text, or a test such as "
-        '"contains refund" or "> 10". Name steps by id or name. Pins are edited under YAML.',
+        '"contains refund" or "> 10". Name steps by id or name. Click the last row to add a case. Pins are under YAML.',
         "caption",
     )
     broken = [case for case in suite.cases if case.obstacles]
@@ -111,7 +111,7 @@ def _grid(suite: Suite, editing: _Editing) -> None:
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
-        height=_ROW_PIXELS * (min(max(len(suite.cases), 3), _MOST_ROWS) + 2) + 3,
+        height=_GRID_HEIGHT if len(cases) > 9 else "auto",
         on_change=_save,
         args=(suite, editing),
     )

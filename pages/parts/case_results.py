@@ -19,7 +19,7 @@ from . import case_changes, case_rows, component, frame, markup, plain, words
 from .case_suite import Suite
 
 STYLE = Path(__file__).with_name("case_style.css")
-_GRAPH_HEIGHT = 380
+_GRAPH_HEIGHT = 440
 _BATCHES_OFFERED = 50
 
 
@@ -166,7 +166,7 @@ def history(suite: Suite) -> None:
             tally, sign = batch.tally, {"stopped": "cancelled", "stopping": "running"}.get(batch.status, batch.status)
             facts = f"{tally.passed:,} of {tally.total:,} passed · {words.duration(batch.seconds)} · {batch.id}"
             status = markup.status("failed" if sign == "done" and tally.failed else sign)
-            st.html(status + markup.span(words.moment(batch.started), "strong") + " " + markup.span(facts, "dim"))
+            st.html(status + markup.span(words.moment(batch.started), "strong") + " · " + markup.span(facts, "dim"))
             if st.button("Show", key=f"show-{batch.id}"):
                 st.query_params.update(batch=batch.id, tab="Results")
                 st.rerun()

@@ -59,10 +59,11 @@ def _row(batch: Batch, coverage: Coverage, outcome: Outcome, change: Change | No
     route = [_route(batch, coverage, outcome)]
     result = [markup.span(markup.clip(reason, 300), "fault") for reason in outcome.reasons[:3]]
     result = result or [Markup("{}").format(markup.clip(outcome.result or outcome.error or "", 160))]
-    if outcome.sample:
-        result.insert(0, Markup('<span class="page-pill page-mark">sample data</span>'))
+    if outcome.pinned:
+        mark = Markup('<span class="page-pill page-mark" title="Not called: {}">{}</span>')
+        result.insert(0, mark.format(", ".join(outcome.pinned), "sample data" if outcome.sample else "pinned"))
     if change:
-        noted = markup.span(markup.clip(first_difference(engine.runner(), change), 300), "change")
+        noted = markup.span(markup.clip(first_difference(engine.runner(), change), 300), "difference")
         (route if change.parting else result).append(noted)
     links = [
         Markup('<a href="studio?run={}">Debug</a>').format(outcome.run) if outcome.run else None,

@@ -77,6 +77,8 @@ SAVED = {
     "own-words.csv": as_csv([["Export"], ["Ticket ID", "Customer message", "Desk"], *ROWS[1:]], delimiter=";"),
     "kept-as-text.csv": as_csv([ROWS[0], ['="007"', *ROWS[1][1:]], *ROWS[2:]]),
     "joined.csv": as_csv([*ROWS[:2], ROWS[0], *ROWS[2:]]),
+    "total.csv": as_csv([*ROWS, ["Total", "3"]]),
+    "fenced.csv": f"```csv\n{as_csv(ROWS)}```\n",
     "clean.xlsx": as_workbook(ROWS),
     "title.xlsx": as_workbook(TITLED),
     "padded-number.xlsx": as_workbook(ROWS, padded_number),
@@ -114,6 +116,7 @@ def test_cells_take_the_types_of_the_inputs():
 REFUSED = {
     "ansi.csv": ("order\nCafé\n".encode("cp1252"), "Line 2 is not UTF-8"),
     "comma.csv": ("order;price\nA;60,5\n", 'Row 2, "price": The input "price" must be a number'),
+    "thousands.csv": ("order;price\nA;1.250\n", "may mark thousands. Write 1250 or 1.2500"),
     "unquoted.csv": ("order,price\nA,1\nB, the second,2\n", "Row 3 has 3 cells, but there are 2 headers"),
     "open-quote.csv": ('order,price\n"A,1\nB,2\n', "Row 2 has a quote that is not closed"),
     "step.csv": ("order,route\nA,Declin\n", 'Row 2, "route": The plan has no step "Declin". Did you mean "Decline"?'),

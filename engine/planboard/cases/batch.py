@@ -7,6 +7,7 @@ Whoever runs the batch holds `lock`, and stops once a file `stop` appears.
 import json
 import threading
 import time
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
@@ -24,6 +25,8 @@ from .outcome import Outcome, Visit
 BatchStatus: TypeAlias = Literal["running", "stopping", "done", "stopped", "interrupted"]
 
 SETUP, OUTCOMES, END, LOCK, STOP = "setup.json", "outcomes.jsonl", "end.json", "lock", "stop"
+ID_FORMAT = "%Y%m%d-%H%M%S-%f"
+"""Its start in UTC, so that ids sort by time."""
 _FOR_PEOPLE = ("name", "description", "output", "layout")
 
 
@@ -49,7 +52,7 @@ class Batch:
 
     @property
     def started(self) -> float:
-        return int(self.id.partition("-")[0]) / 1e6
+        return datetime.strptime(self.id, ID_FORMAT).replace(tzinfo=UTC).timestamp()
 
     @property
     def document(self) -> Document:

@@ -3,13 +3,13 @@
 import json
 import logging
 import re
-import secrets
 import shutil
 import threading
 import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,13 +24,13 @@ from ..plan.values import Json, quote
 from ..run.runner import Runner
 from ..store.files import write_atomically
 from ..store.journal import UnknownRun
-from .batch import END, LOCK, OUTCOMES, SETUP, STOP, Batch
+from .batch import END, ID_FORMAT, LOCK, OUTCOMES, SETUP, STOP, Batch
 from .model import Case, digest
 from .outcome import Outcome, judge_case, start_case, unjudged
 
 AT_ONCE = 8
 _STOP_NOTICED_WITHIN = 0.1
-_ID = re.compile(r"[0-9]{16}-[0-9a-f]{6}")
+_ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9]{6}")
 
 _log = logging.getLogger(__name__)
 _followed = lru_cache(maxsize=16)(Batch)
@@ -66,7 +66,7 @@ class Batches:
         if not 1 <= at_once <= limits.CASES_AT_ONCE:
             raise InputError(f"Between 1 and {limits.CASES_AT_ONCE} cases can run at once, not {at_once}.")
         refuse_errors(check(document, self._runner.toolbox.catalog()))
-        folder = self._folder / f"{time.time_ns() // 1000}-{secrets.token_hex(3)}"
+        folder = self._folder / datetime.now(UTC).strftime(ID_FORMAT)
         setup = {"name": self._name, "plan": document, "cases": [case.name for case in cases]}
         lock = FileLock(folder / LOCK, thread_local=False)
         try:

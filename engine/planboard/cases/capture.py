@@ -14,7 +14,7 @@ from ..run.runner import Runner
 from ..store.workspace import Workspace
 from .file import CaseFile
 from .model import Case, Written, name_of, read_cases
-from .outcome import start_case, visited
+from .outcome import inner_runs_of, start_case, visited
 
 _GIVEN = frozenset({"pinned", "sample", "edited", "edited-args"})
 _OUTSIDE = ("model", "search", "network", "plan")
@@ -102,8 +102,7 @@ def _answers(record: StepRecord) -> list[Json]:
 
 def _inner_answers(runner: Runner, run: Run) -> dict[str, Json]:
     answers: dict[str, Json] = {}
-    for summary in runner.runs(parent=run.id):
-        inner = runner.load(summary.run)
+    for inner in (each for record in visited(run) for each in inner_runs_of(runner, record)):
         answers |= _inner_answers(runner, inner)
         answers |= {record["id"]: given[0] for record in visited(inner) if (given := _answers(record))}
     return answers

@@ -13,6 +13,7 @@ from ..plan.references import Names
 from ..plan.values import Json, as_text, json_or_text, quote
 from ..run.inputs import parse_inputs
 from .model import CASE_KEYS, STEP_LISTS, Written, listed, part
+from .outcome import step_title
 
 Kind: TypeAlias = Literal["text", "input", "condition", "equals", "contains", "steps", "approval", "answer", "json"]
 
@@ -83,7 +84,8 @@ class Columns:
         if column.kind == "approval" and isinstance(value, bool):
             return "approve" if value else "reject"
         if column.kind == "steps":
-            return ", ".join(listed(value))
+            titles = {step: step_title(self.plan, step) for step in listed(value)}
+            return ", ".join(step if _BETWEEN_STEPS.search(title) else title for step, title in titles.items())
         return _EMPTY_TEXT if value == "" and column.kind in ("input", "answer") else as_text(value)
 
     def put(self, column: Column, written: Written, cell: Json) -> Written:
@@ -131,10 +133,9 @@ class Columns:
     @cached_property
     def _by_step_name(self) -> dict[str, str]:
         names = [folded(step.name) for step in self.plan.steps]
-        unique = {name: step.id for name, step in zip(names, self.plan.steps, strict=True) if names.count(name) == 1}
-        return {
-            name: step for name, step in (unique | {folded(each): each for each in self.plan.by_id}).items() if name
-        }
+        known = {name: step.id for name, step in zip(names, self.plan.steps, strict=True) if names.count(name) == 1}
+        known |= {folded(each): step for step in self.plan.by_id for each in (step, step_title(self.plan, step))}
+        return {name: step for name, step in known.items() if name}
 
 
 def _with(mapping: dict[str, Json], key: str, value: Json) -> dict[str, Json]:

@@ -1,5 +1,6 @@
 """From a table in a file to cases: which column means what, and then row by row."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from ..formats.opening import decode
 from ..plan import limits
 from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
-from ..plan.values import Json, as_text, quote
+from ..plan.values import Json, as_number, as_text, quote
 from .columns import Column, Columns, folded
 from .file import parse_cases
 from .model import CASE_KEYS, Written
@@ -18,6 +19,8 @@ from .sheets import Sheet, Unreadable, read_csv, read_objects, read_workbook, sh
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson")
 SUFFIXES = (*TABLES, ".json", ".yaml", ".yml")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TOTALS = ("total", "totals", "grandtotal", "sum", "合计", "总计")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,9 @@ class Table:
     header_row: int
     headers: list[str]
     rows: dict[int, list[Json]]
+    semicolons: bool
+    total_row: int | None
+    """The number of a last row that only sums up the others. It is not among `rows`."""
 
     @classmethod
     def of(cls, sheet: Sheet, columns: Columns, header_row: int | None = None) -> "Table":
@@ -75,7 +81,10 @@ class Table:
         # A header is repeated where two exports were joined.
         rows = {number: row for number, row in sheet.rows.items() if number > header_row and row != header}
         headers = [" ".join(cell_text(cell).split()) for cell in header]
-        return cls(columns, header_row, headers or [""] * max(map(len, rows.values()), default=0), rows)
+        headers = headers or [""] * max(map(len, rows.values()), default=0)
+        total_row = max(rows) if len(rows) > 1 and _sums_up(rows[max(rows)], rows[min(rows)]) else None
+        rows = {number: row for number, row in rows.items() if number != total_row}
+        return cls(columns, header_row, headers, rows, sheet.semicolons, total_row)
 
     def cells(self, at: int) -> list[Json]:
         return [row[at] for row in self.rows.values() if at < len(row) and row[at] is not None]
@@ -130,7 +139,7 @@ class Table:
 
     def remarks(self, meanings: Sequence[Column | None]) -> list[str]:
         """What a person may not expect of this import."""
-        said = []
+        said = [f"Row {self.total_row} is a total, and is left out."] * bool(self.total_row)
         if unused := [
             quote(header) for header, column in zip(self.headers, meanings, strict=True) if not column and header
         ]:
@@ -159,6 +168,9 @@ class Table:
     def _put(self, column: Column, written: Written, cell: Json) -> Written:
         if isinstance(cell, Unreadable):
             raise InputError(f"The cell {cell.reason}.")
+        takes_number = column.kind == "input" and type(self.columns.plan.inputs[column.path[-1]]) in (int, float)
+        if takes_number and self.semicolons and _THOUSANDS.fullmatch(text := cell.strip()):
+            raise InputError(f"The dot in {text} may mark thousands. Write {text.replace('.', '')} or {text}0.")
         steps = self.columns.plan.steps
         for step in self.columns.steps_in(cell) if column.kind == "steps" else ():
             if not self.columns.step_named(step):
@@ -169,6 +181,13 @@ class Table:
     def _mostly_names_steps(self, at: int) -> bool:
         texts = [cell_text(cell) for cell in self.cells(at)[:50]]
         return 2 * sum(self.columns.step_named(text.strip()) is not None for text in texts) > len(texts)
+
+
+def _sums_up(row: list[Json], first: list[Json]) -> bool:
+    label, *sums = (cell for cell in row if cell is not None)
+    is_sparser = len(sums) + 1 < sum(cell is not None for cell in first)
+    are_numbers = all(isinstance(cell, Unreadable) or as_number(cell) is not None for cell in sums)
+    return folded(cell_text(label)) in _TOTALS and is_sparser and are_numbers
 
 
 def cell_text(cell: Json) -> str:

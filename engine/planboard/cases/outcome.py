@@ -1,6 +1,7 @@
 """Running one case, and whether it passed."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Unpack
 
@@ -13,9 +14,10 @@ from ..run.bindings import Bindings
 from ..run.judging import Judge
 from ..run.records import Run, StepRecord
 from ..run.runner import Options, Runner
+from ..store.journal import UnknownRun
 from ..tools import loop
 from ..tools.context import Usage, total_usage
-from .model import CONDITIONS, Case, digest, listed
+from .model import Case, digest, listed
 
 _RESULT_CHARACTERS = 1_000
 _QUOTED = 120
@@ -52,6 +54,8 @@ class Outcome:
     error: str | None = None
     result_digest: str = ""
     trail: list[Visit] = field(default_factory=list)
+    pinned: list[str] = field(default_factory=list)
+    """The steps whose tool was not called."""
     seconds: float | None = None
     usage: Usage | None = None
 
@@ -96,6 +100,7 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
         error=run.error and run.error[:_RESULT_CHARACTERS],
         result_digest=digest([run.status, run.result]),
         trail=[Visit(each["id"], each["lap"], _failed(each), each["rule"], each["to"]) for each in visited(run)],
+        pinned=list(dict.fromkeys(record["id"] for record in visited(run) if record["marks"])),
         seconds=run.seconds,
         usage=total_usage(usages),
     )
@@ -103,6 +108,14 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
 
 def visited(run: Run) -> list[StepRecord]:
     return [record for record in run.records.values() if record["status"] in ("done", "failed")]
+
+
+def inner_runs_of(runner: Runner, record: StepRecord) -> list[Run]:
+    runs = []
+    for call in record["calls"].values():
+        with suppress(UnknownRun):  # its plan could not start
+            runs += [runner.load(call["inner_run"])] if "inner_run" in call else []
+    return runs
 
 
 def step_title(plan: Plan, step_id: str) -> str:
@@ -117,10 +130,9 @@ def _failed(record: StepRecord) -> bool:
 def _unanswered(runner: Runner, run: Run) -> Iterator[str]:
     """An `on_error` may have carried the run past such a step, but the case has then not tested what it meant to."""
     for record in visited(run):
-        inner = [call["inner_run"] for call in record["calls"].values() if "inner_run" in call]
-        if inner:
-            for summary in runner.runs(parent=run.id, limit=len(run.records) + len(inner)):
-                yield from _unanswered(runner, runner.load(summary.run)) if summary.run in inner else ()
+        if inner_runs := inner_runs_of(runner, record):
+            for inner in inner_runs:
+                yield from _unanswered(runner, inner)
         elif _UNANSWERED in (record["error"] or ""):
             step = record["id"]
             wanted = "true or false" if "approval" in (record["error"] or "")[:60] else "an answer"
@@ -135,7 +147,7 @@ def _ending_misses(runner: Runner, plan: Plan, case: Case, run: Run, usages: lis
         yield run.error or "The run failed."
     elif ending == "result" and "error" in case.expect:
         yield f"The run should fail, but gave {quote(run.result, _QUOTED)}."
-    elif any(key in case.expect for key in CONDITIONS):
+    elif ending in case.expect:
         wanted, value = case.expect[ending], run.result if ending == "result" else run.error
         names, bindings = _evidence(plan, run)
         judge = Judge(runner.toolbox, runner.toolbox.catalog(), names, bindings, DEFAULT_TIMEOUT)

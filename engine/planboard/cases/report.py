@@ -29,7 +29,7 @@ def batch_json(batch: Batch) -> dict[str, Json]:
 
 
 def _case_json(outcome: Outcome) -> dict[str, Json]:
-    shown = ("name", "status", "reasons", "run", "result", "error", "sample", "seconds", "usage")
+    shown = ("name", "status", "reasons", "run", "result", "error", "sample", "pinned", "seconds", "usage")
     return {
         **{name: getattr(outcome, name) for name in shown},
         "passed": outcome.status == "passed",

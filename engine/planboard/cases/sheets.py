@@ -8,7 +8,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -23,6 +23,7 @@ Knows: TypeAlias = Callable[[str], bool]
 
 _DELIMITERS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
+_FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
 _HEADER_WITHIN = 20
 _MOST_COLUMNS = 200
 _MOST_ROWS = 2 * limits.CASES + _HEADER_WITHIN
@@ -43,6 +44,9 @@ class Sheet:
     name: str = ""
     keyed: bool = False
     """Whether row 0 holds the keys of JSON objects, so that no row of the file is the header."""
+
+    semicolons: bool = False
+    """Spreadsheets separate cells so in the countries that write a thousand as 1.000."""
 
     def header_row(self, knows: Knows) -> int:
         """The row with most known headers, else the first that is as wide as those below it. Titles come before it."""
@@ -79,7 +83,7 @@ def _sheet(rows: Iterator[tuple[int, list[Json]]], name: str = "", *, keyed: boo
 
 def read_csv(data: bytes, knows: Knows) -> Sheet:
     """The separator is the one under which the header makes most sense, and the rows fit it best."""
-    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = _FENCE.sub("", decode(data).replace("\r\n", "\n").replace("\r", "\n"))
     declared = _SEPARATOR_LINE.match(text)
     text = text[declared.end() :] if declared else text
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
@@ -102,7 +106,7 @@ def read_csv(data: bytes, knows: Knows) -> Sheet:
             f"Row {len(rows) + 1} has a quote that is not closed, or text after a closing one. "
             'Put the whole cell in quotes, and double each quote inside it: "a ""b"" c".'
         ) from error
-    return _sheet(enumerate(rows, 1))
+    return replace(_sheet(enumerate(rows, 1)), semicolons=delimiter == ";")
 
 
 def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
