@@ -1,5 +1,6 @@
 import { Check, Lightbulb, Minus, X } from "lucide-react";
 import { Marks } from "../evidence/Marks";
+import type { PlanView } from "../model/plan";
 import type { StepRecord, Verdict } from "../model/run";
 import { Button } from "../ui/controls";
 import { describe, expand, quote, subjectOf } from "./conditions";
@@ -15,17 +16,29 @@ interface Props {
 
 /** A step's rules in the order tried, each with its verdict. */
 export function Rules({ scene, record, asked }: Props) {
-  if (!record.rules.length) return null;
+  const verdicts = record.rules.length || record.hold !== "before" ? record.rules : ahead(scene.view, record.id);
+  if (!verdicts.length) return null;
   return (
     <Section title="Route" aside={<Marks marks={record.marks.filter((mark) => mark === "forced")} />}>
       <ol className="pb-verdicts">
-        {record.rules.map((verdict, index) => (
+        {verdicts.map((verdict, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a rule is known by its place
           <Rule key={index} {...{ scene, record, verdict, index }} isAsked={index === asked} />
         ))}
       </ol>
     </Section>
   );
+}
+
+type Listed = Verdict & { label?: string };
+
+/** A step that has not been called has no verdicts yet, but its route can already be chosen. */
+function ahead({ cards, edges }: PlanView, step: string): Listed[] {
+  const ports = cards.find((card) => card.id === step)?.ports.filter((port) => port.id !== "error") ?? [];
+  return (ports.length > 1 ? ports : []).map(({ id, label, ends }) => {
+    const targets = edges.flatMap((edge) => (edge.source === step && edge.rule === id ? edge.target : []));
+    return { when: null, label, to: ends ? [...targets, "END"] : targets, held: null };
+  });
 }
 
 function verdictOf(record: StepRecord, { held, spent, repeat }: Verdict, index: number): string {
@@ -45,7 +58,7 @@ function Rule({
   verdict,
   index,
   isAsked,
-}: Props & { verdict: Verdict; index: number; isAsked: boolean }) {
+}: Props & { verdict: Listed; index: number; isAsked: boolean }) {
   const { when, filled, held } = verdict;
   const { run, onFix, onForce } = scene;
   const isTaken = index === record.rule;
@@ -57,11 +70,14 @@ function Rule({
     <li data-rule={index} data-held={held} data-taken={isTaken} data-asked={isAsked}>
       <Icon />
       <div className="pb-row pb-wrap">
-        <span className="pb-prose">{when === null ? (index ? "otherwise" : "always") : describe(when)}</span>→
+        <span className="pb-prose">
+          {verdict.label ?? (when === null ? (index ? "otherwise" : "always") : describe(when))}
+        </span>
+        →
         {[verdict.to].flat().map((step) => (step === "END" ? step : <StepLink key={step} scene={scene} step={step} />))}
         <span className="pb-grow" />
         <span className="pb-hint">{verdictOf(record, verdict, index)}</span>
-        {onForce && record.status === "paused" && !isTaken && (
+        {onForce && record.status === "paused" && !isTaken && !verdict.spent && (
           <Button small aria-label={`Take rule ${index + 1}`} onClick={() => onForce(record, index)}>
             Take it
           </Button>

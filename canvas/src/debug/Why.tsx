@@ -42,7 +42,7 @@ export function Why({ scene, step, lap, stream, children }: Props) {
             <b>#{step}</b> {name}
           </h2>
           {record && <Laps scene={scene} record={record} onChoose={(to) => scene.onChoose(step, to)} />}
-          <Status status={record?.status ?? "pending"} />
+          <Status status={record?.status ?? "pending"} hold={record?.hold} />
         </div>
         {record && <p className="pb-prose">{`${record.why} ${record.hold ? HOLDS[record.hold] : ""}`.trim()}</p>}
       </div>

@@ -36,6 +36,7 @@ export function quote(value: Json, length = QUOTE_LENGTH): string {
 export function describe(condition: Json): string {
   const { of: subject, ...tests } = expand(condition);
   const parts = Object.entries(tests).map(([key, operand]) => {
+    if (key === "hidden") return "meets a condition that is left out";
     if (key === "not") return `not (${describe(operand)})`;
     if (key === "any" && Array.isArray(operand)) return operand.map(describe).join(" or ");
     return `${PHRASES[key] ?? key} ${quote(operand)}`;

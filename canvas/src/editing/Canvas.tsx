@@ -1,6 +1,7 @@
 import { useReactFlow } from "@xyflow/react";
 import { FilePlus2, FolderOpen, Plus, Sparkles, Workflow } from "lucide-react";
 import { useEffect, useMemo } from "react";
+import { EXPLAINING } from "../debug/live/attention";
 import { Graph } from "../graph/Graph";
 import { arrange } from "../graph/layout";
 import { runLink, useOverlay } from "../studio/overlay";
@@ -43,7 +44,7 @@ export function Canvas() {
         chosen={selection}
         onChoose={select}
         onMove={editable ? moveCards : undefined}
-        flow={editable ? GESTURES : undefined}
+        flow={editable ? { ...GESTURES, ...EXPLAINING } : EXPLAINING}
       >
         <CanvasTools />
       </Graph>

@@ -2,6 +2,7 @@
 
 import type { ReactFlowProps } from "@xyflow/react";
 import { Cable, Copy, CopyPlus, LayoutGrid, Pencil, Plus, Trash2 } from "lucide-react";
+import { stepMenu } from "../debug/live/actions";
 import type { CardNode, LineEdge } from "../graph/elements";
 import { INPUTS, type PlanEdge } from "../model/plan";
 import { keysOf } from "../studio/keys";
@@ -117,7 +118,7 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
   onNodeContextMenu(event, { id }) {
     if (id === INPUTS) return;
     if (!selectedSteps().includes(id)) select({ steps: [id] });
-    showMenu(event, STEP_ACTIONS);
+    showMenu(event, selectedSteps().length > 1 ? STEP_ACTIONS : [...stepMenu(id), ...STEP_ACTIONS]);
   },
   onSelectionContextMenu: (event) => showMenu(event, STEP_ACTIONS),
   onEdgeContextMenu: (event, { data }) => data && showMenu(event, edgeActions(data.edge, pointOf(event))),

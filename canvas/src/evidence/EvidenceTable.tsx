@@ -1,10 +1,11 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, memo, useEffect, useMemo, useRef } from "react";
-import { cost, duration, oneLine, tokens } from "../model/format";
-import type { Card, Json, PlanView } from "../model/plan";
+import { cost, duration, inputLine, oneLine, tokens } from "../model/format";
+import type { Card, PlanView } from "../model/plan";
 import { isOver, type Run, recordKey, type StepRecord } from "../model/run";
 import { Chip } from "../ui/controls";
 import { Status } from "../ui/icons";
+import { Marks } from "./Marks";
 import "./evidence.css";
 
 const ROW_HEIGHT = 32;
@@ -113,10 +114,12 @@ interface RowProps extends Pick<Props, "onChoose"> {
 
 const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isChosen, onChoose }: RowProps) {
   const { id, lap, status, usage } = record;
-  const input = inputLine(record.args);
+  const input = inputLine(record.calls[""]?.args ?? record.args);
   const output =
     stream?.slice(-STREAM_TAIL) ??
-    (status === "done" ? oneLine(record.output) : (record.error ?? (status === "running" ? "" : record.why)));
+    (status === "done" || record.hold === "after"
+      ? oneLine(record.output)
+      : (record.error ?? (status === "running" ? "" : record.why)));
   return (
     <tr
       data-row={id}
@@ -135,11 +138,7 @@ const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isC
       <td>{isStale && record.ended !== null ? <Chip>out of date</Chip> : <Status status={status} />}</td>
       <td title={input}>{input}</td>
       <td title={output} data-column="output" data-streaming={stream !== undefined}>
-        {record.marks.map((mark) => (
-          <Chip key={mark} tone="warn">
-            {mark.replace("-", " ")}
-          </Chip>
-        ))}
+        <Marks marks={record.marks} />
         <span>{output}</span>
       </td>
       <td>{record.to.length > 0 && `→ ${record.to.join(", ")}`}</td>
@@ -154,9 +153,3 @@ const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isC
     </tr>
   );
 });
-
-function inputLine(args: Json): string {
-  if (args === null || typeof args !== "object" || Array.isArray(args)) return args === null ? "" : oneLine(args);
-  const named = Object.entries(args);
-  return named.map(([name, value]) => (named.length > 1 ? `${name}: ` : "") + oneLine(value)).join(", ");
-}

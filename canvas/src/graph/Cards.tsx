@@ -1,9 +1,10 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { ArrowUpRight, History, LogIn, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
-import { duration, oneLine } from "../model/format";
+import { Marks } from "../evidence/Marks";
+import { duration, inputLine, oneLine } from "../model/format";
 import type { Port } from "../model/plan";
-import { innerRuns } from "../model/run";
+import { innerRuns, type StepRecord } from "../model/run";
 import { Chip } from "../ui/controls";
 import { Status, ToolIcon } from "../ui/icons";
 import type { InputsNode, StepData, StepNode } from "./elements";
@@ -28,7 +29,11 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
         ))}
         <span className="pb-grow" />
         {record && record.lap > 1 && !isOutdated && <Chip>lap {record.lap}</Chip>}
-        {isOutdated ? <Chip icon={History}>out of date</Chip> : status !== "pending" && <Status status={status} />}
+        {isOutdated ? (
+          <Chip icon={History}>out of date</Chip>
+        ) : (
+          status !== "pending" && <Status status={status} hold={record?.hold} />
+        )}
       </div>
       <div className="pb-card-head" title={card.description || card.name}>
         <Handle
@@ -76,16 +81,26 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
 function Body({ card, record, stream }: StepData) {
   const [kind, text] = stream
     ? ["stream", stream.slice(-STREAM_TAIL)]
-    : record?.status === "done"
+    : record?.status === "done" || (record?.hold === "after" && record.produced)
       ? ["output", oneLine(record.output)]
       : record?.error
         ? ["error", oneLine(record.error)]
-        : ["arguments", card.summary || "No arguments"];
+        : ["arguments", (record && awaiting(record)) || card.summary || "No arguments"];
   return (
     <div className="pb-card-body" data-shows={kind} title={text}>
-      <span>{text}</span>
+      <span>
+        {record && <Marks marks={record.marks} />}
+        {text}
+      </span>
     </div>
   );
+}
+
+/** What a person is to look at: a question, or the filled-in arguments of a step that is held. */
+function awaiting({ calls, hold, args }: StepRecord): string | null {
+  const wait = Object.values(calls).find((call) => call.wait)?.wait;
+  if (wait?.question) return oneLine(wait.question);
+  return wait?.args ? inputLine(wait.args) : hold ? inputLine(args) : null;
 }
 
 function PortRow({ port, data, isConnectable }: { port: Port; data: StepData; isConnectable: boolean }) {

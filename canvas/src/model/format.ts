@@ -30,3 +30,10 @@ export function cost(usage: Usage): string {
   if (usage.cost === null) return "cost unknown";
   return usage.cost > 0 && usage.cost < 0.0001 ? "<$0.0001" : `$${usage.cost.toFixed(usage.cost < 1 ? 4 : 2)}`;
 }
+
+/** A step's arguments, named if there are several. */
+export function inputLine(args: Json): string {
+  if (args === null || typeof args !== "object" || Array.isArray(args)) return args === null ? "" : oneLine(args);
+  const named = Object.entries(args);
+  return named.map(([name, value]) => (named.length > 1 ? `${name}: ` : "") + oneLine(value)).join(", ");
+}

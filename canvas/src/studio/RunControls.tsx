@@ -28,12 +28,14 @@ export function RunControls() {
   const [startable, stoppable] = [useStudio(canStart), useStudio(isUnderWay)];
   return (
     <>
-      <Button icon={Square} disabled={!stoppable} title={keysOf("Mod+.")} onClick={() => command({ do: "stop" })}>
-        Stop
-      </Button>
+      {stoppable && (
+        <Button icon={Square} title={keysOf("Mod+.")} onClick={() => command({ do: "stop" })}>
+          Stop
+        </Button>
+      )}
       <Button
         icon={Play}
-        kind="primary"
+        kind={stoppable ? "plain" : "primary"}
         data-run
         disabled={!startable}
         title={keysOf("Mod+Enter")}

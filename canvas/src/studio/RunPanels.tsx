@@ -2,16 +2,15 @@
 
 import { Maximize2, Table2, Undo2 } from "lucide-react";
 import { useState } from "react";
+import { Provenance, showWhy, WithScrubber } from "../debug/live/panels";
 import { EvidenceTable } from "../evidence/EvidenceTable";
 import { figuresOf, Outcome } from "../evidence/Outcome";
-import { StepEvidence } from "../evidence/StepEvidence";
-import { recordKey } from "../model/run";
 import { Chip, Empty, Field, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Dialog } from "../ui/overlays";
-import { runLink, useOverlay } from "./overlay";
+import { useOverlay } from "./overlay";
 import { startRun } from "./running";
-import { reveal, selectedStep, showSideTab, usePart, useStudio } from "./store";
+import { selectedStep, usePart, useStudio } from "./store";
 
 export function InputsPanel() {
   const { inputs } = usePart("graph");
@@ -52,11 +51,6 @@ export function InputsPanel() {
   );
 }
 
-function chooseRow(step: string, lap: number) {
-  reveal(step, lap);
-  showSideTab("evidence");
-}
-
 export function EvidencePanel() {
   const view = usePart("graph");
   const { run, streams, stale } = useOverlay();
@@ -68,33 +62,10 @@ export function EvidencePanel() {
       </Empty>
     );
   }
-  return <EvidenceTable key={run.setup.id} {...{ view, run, streams, stale, step, lap }} onChoose={chooseRow} />;
-}
-
-export function StepEvidencePanel() {
-  const { run, streams, stale } = useOverlay();
-  const [step, lap] = [useStudio(selectedStep) ?? "", useStudio((state) => state.selection.lap)];
-  const card = usePart("graph").cards.find((each) => each.id === step);
-  const record = lap === null ? run?.latest.get(step) : run?.records.get(recordKey(step, lap));
-  if (!record) {
-    return (
-      <Empty icon={Table2} title={card ? `#${step} has not run` : "No step is selected"}>
-        Select a step that has run to see its input and output in full.
-      </Empty>
-    );
-  }
   return (
-    <div className="pb-stack pb-pad">
-      <h2 className="pb-side-title pb-prose">
-        <b>#{step}</b> {card?.name}
-      </h2>
-      {stale.has(step) && <Notice tone="warn">The plan or its inputs have changed since this step ran.</Notice>}
-      <StepEvidence
-        record={record}
-        stream={record.status === "running" ? streams?.[step] : undefined}
-        runLink={runLink}
-      />
-    </div>
+    <WithScrubber>
+      <EvidenceTable key={run.setup.id} {...{ view, run, streams, stale, step, lap }} onChoose={showWhy} />
+    </WithScrubber>
   );
 }
 
@@ -130,6 +101,7 @@ export function ResultPanel() {
         {refusal && <Notice tone="bad">{refusal}</Notice>}
         {shown && <Outcome run={shown} />}
       </div>
+      {shown && <Provenance />}
       {shown && figuresOf(shown) && <footer className="pb-hint">{figuresOf(shown)}</footer>}
       {shown && isEnlarged && (
         <Dialog title="Result" width={820} onClose={() => setEnlarged(false)}>

@@ -18,6 +18,7 @@ export function useOverlay(): Overlay & { stale: ReadonlySet<string>; isOutdated
   const ranWith = useStudio((state) => state.ranWith);
   const [view, streams, changes] = [usePart("graph"), usePart("streams"), usePart("changes")];
   const hasRun = run !== null;
+  const isReplay = useStudio((state) => state.replay !== null);
   const staleness = useMemo(() => {
     const inputs = typedInputs(view, typed);
     const retyped = view.inputs.map(({ name }) => name).filter((name) => hasRun && inputs[name] !== ranWith[name]);
@@ -26,5 +27,8 @@ export function useOverlay(): Overlay & { stale: ReadonlySet<string>; isOutdated
     for (const source of stale) for (const edge of leaving.get(source) ?? []) stale.add(edge.target);
     return { inputs, stale, isOutdated: changes.any || retyped.length > 0 };
   }, [view, typed, ranWith, changes, hasRun]);
-  return useMemo(() => ({ run, streams, ...staleness }), [run, streams, staleness]);
+  return useMemo(
+    () => ({ run, streams: isReplay ? undefined : streams, ...staleness }),
+    [run, isReplay, streams, staleness],
+  );
 }

@@ -9,25 +9,33 @@ export const isUnderWay = ({ run }: StudioState) => run !== null && !isOver(run.
 export const canStart = ({ run, starting, parts }: StudioState) =>
   !starting && run?.state.status !== "running" && run?.state.status !== "queued" && Boolean(parts.file?.name ?? run);
 
-/** Runs the plan with the inputs in the form, by the intention `name`. */
-export async function startRun(name = "run", options: Record<string, unknown> = {}) {
-  if (!canStart(useStudio.getState())) return;
-  // A field sends its edit as it loses the focus, and that must come first.
+/** A field sends its edit as it loses the focus, and that must come before what is to use the edit. */
+export function flushField() {
   const focused = document.activeElement;
   if (focused instanceof HTMLElement) {
     focused.blur();
     focused.focus({ preventScroll: true });
   }
+}
+
+/** Runs the plan with the inputs in the form, by the intention `name`. It is rejected with the reason for a refusal. */
+export async function requestRun(name: string, options: Record<string, unknown>) {
+  flushField();
   const { inputs, pace } = useStudio.getState();
   useStudio.setState({ starting: true, refusal: null });
   try {
     await request(name, { inputs, pace, ...options });
     useStudio.setState({ inputs, ranWith: typedInputs(part("graph"), inputs) });
-    showDockTab("evidence");
-  } catch (error) {
-    useStudio.setState({ refusal: (error as Error).message });
+    if (useStudio.getState().dockTab !== "timeline") showDockTab("evidence");
+  } finally {
+    useStudio.setState({ starting: false });
   }
-  useStudio.setState({ starting: false });
+}
+
+/** As `requestRun`, but a refusal stands in the place of the result. */
+export async function startRun(name = "run", options: Record<string, unknown> = {}) {
+  if (!canStart(useStudio.getState())) return;
+  await requestRun(name, options).catch((error: Error) => useStudio.setState({ refusal: error.message }));
 }
 
 /** Sends the shown run a command of `Runner.send`. */

@@ -1,3 +1,4 @@
+import { DEBUG_SHORTCUTS } from "../debug/live/actions";
 import {
   addStep,
   deleteSelection,
@@ -9,6 +10,7 @@ import {
   tidy,
   view,
 } from "../editing/actions";
+import { present } from "../present/Present";
 import { command, startRun } from "./running";
 import { select, useStudio } from "./store";
 import { send } from "./transport";
@@ -34,6 +36,7 @@ export const SHORTCUTS: Shortcut[] = [
     { label: "Run", keys: ["Mod+Enter"], where: "anywhere", act: () => startRun() },
     { label: "Stop", keys: ["Mod+."], where: "anywhere", act: () => command({ do: "stop" }) },
   ]),
+  ...group("Debug", DEBUG_SHORTCUTS),
   ...group("Edit", [
     { label: "Add a step after the selected one", keys: ["A"], edits: true, act: () => addStep() },
     { label: "Connect the selected step", keys: ["C"], edits: true, act: () => open({ kind: "connect" }) },
@@ -59,6 +62,7 @@ export const SHORTCUTS: Shortcut[] = [
     { label: "Fit the plan", keys: ["F"], act: () => view("fit") },
     { label: "Zoom in", keys: ["="], act: () => view("in") },
     { label: "Zoom out", keys: ["-"], act: () => view("out") },
+    { label: "Present", keys: ["Shift+P"], where: "studio", act: present },
     { label: "This list", keys: ["?"], where: "studio", act: () => useStudio.setState({ showsShortcuts: true }) },
   ]),
 ];

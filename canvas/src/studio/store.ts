@@ -37,8 +37,10 @@ export interface StudioState {
   /** Why the last run could not start. */
   refusal: string | null;
   showsShortcuts: boolean;
+  isPresenting: boolean;
   dockTab: string;
   sideTab: string;
+  hasSide: boolean;
   /** How many intentions await their reply. */
   unconfirmed: number;
   offline: boolean;
@@ -62,8 +64,10 @@ export const useStudio = create<StudioState>(() => ({
   starting: false,
   refusal: null,
   showsShortcuts: false,
+  isPresenting: false,
   dockTab: "evidence",
   sideTab: "",
+  hasSide: true,
   unconfirmed: 0,
   offline: false,
   toast: null,
@@ -88,7 +92,7 @@ export function reveal(step: string, lap: number | null = null) {
 }
 
 export const showDockTab = (dockTab: string) => useStudio.setState({ dockTab });
-export const showSideTab = (sideTab: string) => useStudio.setState({ sideTab });
+export const showSideTab = (sideTab: string) => useStudio.setState({ sideTab, hasSide: true });
 
 export function toast(message: string, tone: Tone = "plain", action?: Toast["action"]) {
   useStudio.setState({ toast: { message, tone, action } });

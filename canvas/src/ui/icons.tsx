@@ -30,7 +30,7 @@ import {
 } from "lucide-react";
 import type { CSSProperties } from "react";
 import type { Origin } from "../model/plan";
-import type { RunStatus, StepStatus } from "../model/run";
+import type { RunStatus, StepRecord, StepStatus } from "../model/run";
 import { Chip, type Tone } from "./controls";
 import "./icons.css";
 
@@ -76,12 +76,13 @@ const STATUSES: Record<StepStatus | RunStatus, [LucideIcon, Tone]> = {
   interrupted: [Unplug, "warn"],
 };
 
-export function Status({ status }: { status: StepStatus | RunStatus }) {
+export function Status({ status, hold }: { status: StepStatus | RunStatus; hold?: StepRecord["hold"] }) {
   const [Icon, tone] = STATUSES[status];
   return (
     <Chip tone={tone}>
       <Icon className={status === "running" ? "pb-spin" : undefined} />
       {status}
+      {hold && (hold === "failure" ? " at failure" : ` ${hold}`)}
     </Chip>
   );
 }

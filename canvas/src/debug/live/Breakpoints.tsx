@@ -1,0 +1,119 @@
+import { X } from "lucide-react";
+import { LineInput, Switch } from "../../inspector/fields";
+import { INPUTS } from "../../model/plan";
+import { reveal, selectedStep, showSideTab, usePart, useStudio } from "../../studio/store";
+import { request, send } from "../../studio/transport";
+import { Button, Chip, IconButton } from "../../ui/controls";
+import { toggleBreakpoint } from "./actions";
+import type { Stop } from "./state";
+
+const PLACES = ["before", "after"] as const;
+
+/** On a card's two top corners. */
+export function BreakpointDots({ step }: { step: string }) {
+  return PLACES.map((at) => <Dot key={at} step={step} at={at} />);
+}
+
+function Dot({ step, at }: Omit<Stop, "condition">) {
+  const condition = useStudio(
+    ({ parts }) => parts.debug?.breakpoints.find((each) => each.step === step && each.at === at)?.condition,
+  );
+  const isSet = condition !== undefined;
+  return (
+    <button
+      type="button"
+      className="pb-dot nodrag"
+      tabIndex={-1}
+      data-at={at}
+      aria-pressed={isSet}
+      aria-label={`Breakpoint ${at} ${step}`}
+      title={`${isSet ? "Pauses" : "Pause"} ${at} this step${condition ? ` if: ${condition}` : ""}. Right-click for a condition.`}
+      onClick={(event) => {
+        event.stopPropagation();
+        toggleBreakpoint(step, at);
+      }}
+      onDoubleClick={(event) => event.stopPropagation()}
+      onContextMenu={async (event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        showSideTab("breakpoints");
+        if (!isSet) await toggleBreakpoint(step, at);
+        requestAnimationFrame(() => document.getElementById(fieldId(step, at))?.focus());
+      }}
+    >
+      {condition && "?"}
+    </button>
+  );
+}
+
+const fieldId = (step: string, at: string) => `pb-condition-${at}-${step}`;
+
+export function BreakpointCount() {
+  const { length } = usePart("debug").breakpoints;
+  return length > 0 && <Chip aria-hidden>{length}</Chip>;
+}
+
+export function BreakpointsPanel() {
+  const { breakpoints, pause_on_failure } = usePart("debug");
+  const step = useStudio(selectedStep);
+  const unset = PLACES.filter((at) => !breakpoints.some((each) => each.step === step && each.at === at));
+  return (
+    <div className="pb-stack pb-pad">
+      <Switch
+        label="Pause when a step fails"
+        value={pause_on_failure}
+        save={(wanted) => request("pause_on_failure", { wanted })}
+      />
+      {breakpoints.map((stop) => (
+        <Entry key={fieldId(stop.step, stop.at)} {...stop} />
+      ))}
+      <div className="pb-row pb-wrap">
+        {step &&
+          step !== INPUTS &&
+          unset.map((at) => (
+            <Button key={at} small onClick={() => toggleBreakpoint(step, at)}>
+              Pause {at} #{step}
+            </Button>
+          ))}
+        {breakpoints.length > 1 && (
+          <Button small kind="quiet" onClick={() => send("clear_breakpoints")}>
+            Remove all
+          </Button>
+        )}
+      </div>
+      <p className="pb-hint">
+        Click a card's top left corner to pause before the step, or its top right corner to pause before its route is
+        followed. Debug stops at breakpoints, and Run ignores them. They are not part of the plan file.
+      </p>
+    </div>
+  );
+}
+
+function Entry({ step, at, condition }: Stop) {
+  const name = usePart("graph").cards.find((card) => card.id === step)?.name;
+  return (
+    <div className="pb-field">
+      <div className="pb-row">
+        <i className="pb-stop-sign" />
+        {at}
+        <button type="button" className="pb-step-link" onClick={() => reveal(step)}>
+          #{step}
+        </button>
+        <span className="pb-clip pb-grow">{name}</span>
+        <IconButton
+          small
+          icon={X}
+          label={`Remove the breakpoint ${at} ${step}`}
+          onClick={() => toggleBreakpoint(step, at)}
+        />
+      </div>
+      <LineInput
+        id={fieldId(step, at)}
+        label={`Condition ${at} ${step}`}
+        placeholder={`Always, or if its ${at === "before" ? "input" : "output"}: > 10, contains refund`}
+        value={condition}
+        save={(text) => request("set_breakpoint", { step, at, condition: text })}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,105 @@
+import { FlaskRound, Pencil, Pin, PinOff, RedoDot, RotateCw } from "lucide-react";
+import { useState } from "react";
+import type { StepRecord } from "../../model/run";
+import { canStart, command, isUnderWay } from "../../studio/running";
+import { isEditable, usePart, useStudio } from "../../studio/store";
+import { request } from "../../studio/transport";
+import { Button } from "../../ui/controls";
+import { namedArguments } from "../Why";
+import { canTry, fork, forkWith, runTo, togglePin, tryStep } from "./actions";
+import type { Typed } from "./state";
+import { ValueForm } from "./ValueForm";
+
+/** What can be done with a step as it stands. A paused one is changed in its run, and an ended one in a fork. */
+export function StepActions({ step, record }: { step: string; record: StepRecord | undefined }) {
+  const [editing, setEditing] = useState<"output" | "arguments" | null>(null);
+  const [startable, underWay, editable] = [useStudio(canStart), useStudio(isUnderWay), useStudio(isEditable)];
+  const isPinned = usePart("debug").pins.some((pin) => pin.step === step);
+  const status = record?.status ?? "pending";
+  const isPaused = status === "paused";
+  const canFork = startable && (status === "done" || status === "failed");
+  const close = () => setEditing(null);
+  if (record && editing === "output" && record.status !== "pending")
+    return <OutputForm record={record} onClose={close} />;
+  if (record && editing === "arguments" && isPaused) {
+    return (
+      <ValueForm
+        values={namedArguments(record.args)}
+        submit="Use these arguments"
+        onSubmit={async (_, changes) => Object.keys(changes).length && request("set_args", { step, changes })}
+        onClose={close}
+      >
+        <p className="pb-hint">The tool is called with these when you go on. The plan stays as it is.</p>
+      </ValueForm>
+    );
+  }
+  return (
+    <div className="pb-row pb-wrap pb-step-actions">
+      {(isPaused || canFork) && (
+        <Button small icon={Pencil} onClick={() => setEditing("output")}>
+          {record?.produced ? "Edit output" : "Give an output"}
+        </Button>
+      )}
+      {isPaused && (
+        <Button small icon={Pencil} onClick={() => setEditing("arguments")}>
+          Edit arguments
+        </Button>
+      )}
+      {isPaused && record?.hold !== "before" && (
+        <Button small icon={RotateCw} title="Call its tool again" onClick={() => command({ do: "retry", step })}>
+          Retry
+        </Button>
+      )}
+      {canFork && (
+        <Button
+          small
+          icon={RotateCw}
+          title="A fork in which this step, and what it affects, runs again"
+          onClick={() => fork({ step, lap: record?.lap })}
+        >
+          Run again from here
+        </Button>
+      )}
+      {status === "pending" && underWay && (
+        <Button small icon={RedoDot} onClick={() => runTo(step)}>
+          Run to here
+        </Button>
+      )}
+      {canTry(step) && !["pending", "running", "waiting", "paused"].includes(status) && (
+        <Button
+          small
+          icon={FlaskRound}
+          title="Call this step as the plan now has it, with this run's evidence. Nothing is stored."
+          onClick={() => tryStep(step)}
+        >
+          Try alone
+        </Button>
+      )}
+      {editable && (isPinned || record?.produced) && (
+        <Button small icon={isPinned ? PinOff : Pin} onClick={() => togglePin(step)}>
+          {isPinned ? "Unpin" : "Pin"}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function OutputForm({ record, onClose }: { record: StepRecord; onClose: () => void }) {
+  const isPaused = record.status === "paused";
+  const use = (output: Typed) =>
+    isPaused ? request("set_output", { step: record.id, output }) : forkWith(record, output);
+  return (
+    <ValueForm
+      values={[["New output", record.produced ? record.output : ""]]}
+      submit={isPaused ? "Use this output" : "Fork with this output"}
+      onSubmit={(all) => use(all["New output"] as Typed)}
+      onClose={onClose}
+    >
+      <p className="pb-hint">
+        {isPaused
+          ? "Its route is decided anew, and the run stays paused."
+          : "Only what this affects runs again. This run stays as it is."}
+      </p>
+    </ValueForm>
+  );
+}

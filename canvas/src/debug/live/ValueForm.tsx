@@ -1,0 +1,103 @@
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import type { Json } from "../../model/plan";
+import { Button, Notice } from "../../ui/controls";
+import { type Typed, typedOf } from "./state";
+
+interface Props {
+  /** By their labels. */
+  values: [string, Json][];
+  submit: string;
+  /** It gets every value, and those that were changed. A refusal is shown in the form. */
+  onSubmit: (all: Record<string, Typed>, changed: Record<string, Typed>) => Promise<unknown>;
+  /** With it, the form takes the focus and can be left. */
+  onClose?: () => void;
+  /** Stands between the values and the buttons. */
+  children?: ReactNode;
+  actions?: ReactNode;
+}
+
+/** Values to type over, each as text or as JSON. */
+export function ValueForm({ values, submit, onSubmit, onClose, children, actions }: Props) {
+  const form = useRef<HTMLFormElement>(null);
+  const [changes, setChanges] = useState<ReadonlyMap<string, Typed>>(new Map());
+  const [error, setError] = useState<string | null>(null);
+  const [isSending, setSending] = useState(false);
+  const takesFocus = Boolean(onClose);
+  useEffect(() => {
+    const field = takesFocus ? form.current?.querySelector("textarea") : null;
+    field?.focus();
+    if (field && !field.value.includes("\n")) field.select();
+  }, [takesFocus]);
+
+  const fields = values.map(([name, value]) => [name, changes.get(name) ?? typedOf(value)] as const);
+  async function send() {
+    setSending(true);
+    setError(null);
+    try {
+      await onSubmit(Object.fromEntries(fields), Object.fromEntries(changes));
+      onClose?.();
+    } catch (refusal) {
+      setError((refusal as Error).message);
+    }
+    setSending(false);
+  }
+  return (
+    <form
+      ref={form}
+      className="pb-stack pb-value-form"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!isSending) send();
+      }}
+      onKeyDown={(event) => {
+        if (event.nativeEvent.isComposing || !(event.target instanceof HTMLTextAreaElement) || !onClose) return;
+        if (event.key === "Escape") onClose();
+        if (event.key !== "Enter" || event.shiftKey || event.target.value.includes("\n")) return;
+        event.preventDefault();
+        form.current?.requestSubmit();
+      }}
+    >
+      {fields.map(([name, typed]) => (
+        <TypedField key={name} {...{ name, typed }} onChange={(to) => setChanges(new Map(changes).set(name, to))} />
+      ))}
+      {children}
+      {error && <Notice tone="bad">{error}</Notice>}
+      <div className="pb-actions">
+        {actions}
+        {onClose && <Button onClick={onClose}>Cancel</Button>}
+        <Button kind="primary" type="submit" disabled={isSending}>
+          {submit}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+function TypedField({ name, typed, onChange }: { name: string; typed: Typed; onChange: (typed: Typed) => void }) {
+  return (
+    <div className="pb-field">
+      <div className="pb-row pb-kinds">
+        <span className="pb-label pb-grow pb-clip">{name}</span>
+        {[false, true].map((is_json) => (
+          <Button
+            key={String(is_json)}
+            small
+            kind="quiet"
+            aria-pressed={is_json === typed.is_json}
+            onClick={() => onChange({ ...typed, is_json })}
+          >
+            {is_json ? "JSON" : "Text"}
+          </Button>
+        ))}
+      </div>
+      <textarea
+        className={typed.is_json ? "pb-input pb-mono" : "pb-input"}
+        aria-label={name}
+        rows={1}
+        spellCheck={false}
+        value={typed.text}
+        onChange={(event) => onChange({ ...typed, text: event.target.value })}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,151 @@
+/** Approvals and questions that wait for a person. */
+
+import { Hand } from "lucide-react";
+import { useState } from "react";
+import { runLink } from "../../studio/overlay";
+import { reveal, type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
+import { request, send } from "../../studio/transport";
+import { Button, Chip, Empty, Notice } from "../../ui/controls";
+import { Section } from "../parts";
+import type { OpenWait } from "./state";
+import { ValueForm } from "./ValueForm";
+
+export const hasWaits = ({ parts }: StudioState) => Boolean(parts.waits?.count || parts.left_waiting?.length);
+
+export function WaitBadge({ step }: { step: string }) {
+  const kind = useStudio(
+    ({ parts, replay }) => !replay && parts.waits?.listed.find((wait) => wait.card === step)?.kind,
+  );
+  if (!kind) return null;
+  return (
+    <button
+      type="button"
+      className="pb-chip pb-badge nodrag"
+      data-call-to-act
+      onClick={(event) => {
+        event.stopPropagation();
+        reveal(step);
+        showSideTab("why");
+      }}
+    >
+      {kind === "ask" ? "Answer" : "Review"}
+    </button>
+  );
+}
+
+export function WaitCount() {
+  const count = usePart("waits").count + usePart("left_waiting").length;
+  return <Chip tone="warn">{count}</Chip>;
+}
+
+export function WaitsPanel() {
+  const [{ listed, count }, left, { name }] = [usePart("waits"), usePart("left_waiting"), usePart("file")];
+  const { cards } = usePart("graph");
+  if (!count && !left.length) return <Empty icon={Hand} title="Nothing waits for you" />;
+  return (
+    <div className="pb-stack pb-pad">
+      {listed.map((wait) => (
+        <WaitForm key={wait.run + wait.id} wait={wait} name={cards.find((card) => card.id === wait.card)?.name} />
+      ))}
+      {count > listed.length && <p className="pb-hint">{count - listed.length} more follow once these are answered.</p>}
+      {left.length > 0 && (
+        <Section title="Other runs of this plan that wait">
+          {left.map(({ run, created, inputs }) => (
+            <a
+              key={run}
+              className="pb-row pb-run-link"
+              href={`studio?${new URLSearchParams({ plan: name ?? "", run })}`}
+            >
+              <b className="pb-keep">
+                {new Date(created * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" })}
+              </b>
+              <span className="pb-clip">{Object.values(inputs).join(", ") || run}</span>
+            </a>
+          ))}
+        </Section>
+      )}
+    </div>
+  );
+}
+
+export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
+  return (
+    <section className="pb-wait pb-stack" data-wait={wait.label} aria-label={`Waiting at ${wait.label}`}>
+      <div className="pb-row">
+        <button type="button" className="pb-step-link" onClick={() => reveal(wait.card)}>
+          #{wait.label}
+        </button>
+        <span className="pb-clip pb-grow">{name}</span>
+        {wait.lap > 1 && <Chip>lap {wait.lap}</Chip>}
+        <Chip tone="warn">{wait.kind === "ask" ? "question" : "approval"}</Chip>
+      </div>
+      {wait.inner_plan && (
+        <a className="pb-run-link pb-clip" href={runLink(wait.run)}>
+          In the inner plan <b>{wait.inner_plan}</b>
+        </a>
+      )}
+      {wait.kind === "ask" ? <Question wait={wait} /> : <Approval wait={wait} />}
+    </section>
+  );
+}
+
+function Approval({ wait }: { wait: OpenWait }) {
+  const to = { run: wait.run, wait: wait.id };
+  const reject = (
+    <Button kind="danger" onClick={() => send("approve", { ...to, approve: false, changes: {} })}>
+      Reject
+    </Button>
+  );
+  return (
+    <>
+      {wait.again && (
+        <Notice tone="warn">
+          This call was approved before, and may already have had its effect. Check that before you let it run again.
+        </Notice>
+      )}
+      <ValueForm
+        values={Object.entries(wait.args ?? {})}
+        submit={wait.again ? "Approve again" : "Approve"}
+        actions={reject}
+        onSubmit={(_, changes) => request("approve", { ...to, approve: true, changes })}
+      />
+    </>
+  );
+}
+
+function Question({ wait }: { wait: OpenWait }) {
+  const [text, setText] = useState("");
+  const answer = (value: string) => send("answer", { run: wait.run, wait: wait.id, answer: value });
+  return (
+    <>
+      <p className="pb-prose">{wait.question}</p>
+      {wait.choices?.length ? (
+        <div className="pb-row pb-wrap pb-answers">
+          {wait.choices.map((choice) => (
+            <Button key={choice} onClick={() => answer(choice)}>
+              {choice}
+            </Button>
+          ))}
+        </div>
+      ) : (
+        <div className="pb-row">
+          <textarea
+            className="pb-input"
+            aria-label="Your answer"
+            rows={1}
+            value={text}
+            onChange={(event) => setText(event.target.value)}
+            onKeyDown={(event) => {
+              if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+              event.preventDefault();
+              if (text) answer(text);
+            }}
+          />
+          <Button kind="primary" onClick={() => answer(text)}>
+            Send
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,117 @@
+/** The explanations, joined to the Studio. */
+
+import { GitFork } from "lucide-react";
+import type { ReactNode } from "react";
+import { Marks } from "../../evidence/Marks";
+import { edgeId, INPUTS } from "../../model/plan";
+import { runLink, useOverlay } from "../../studio/overlay";
+import { canStart, command } from "../../studio/running";
+import { isEditable, reveal, selectedStep, shownRun, showSideTab, usePart, useStudio } from "../../studio/store";
+import { Button, Notice } from "../../ui/controls";
+import { recordOf } from "../causes";
+import { EdgeWhy } from "../EdgeWhy";
+import type { Scene } from "../parts";
+import { RunWhy } from "../RunWhy";
+import { Scrubber } from "../Scrubber";
+import { Timeline } from "../Timeline";
+import { Why } from "../Why";
+import { fixRule, fork } from "./actions";
+import { StepActions } from "./StepActions";
+import { WaitForm } from "./Waits";
+
+export function showWhy(step: string, lap: number | null) {
+  reveal(step, lap);
+  showSideTab("why");
+}
+
+export function useScene(): Scene | null {
+  const [view, run, editable] = [usePart("graph"), useStudio(shownRun), useStudio(isEditable)];
+  const isPresent = useStudio((state) => state.replay === null);
+  return (
+    run && {
+      view,
+      run,
+      runLink,
+      onChoose: showWhy,
+      onFix: editable && isPresent ? fixRule : undefined,
+      onForce: isPresent ? (record, rule) => command({ do: "force", step: record.id, rule }) : undefined,
+    }
+  );
+}
+
+export function WhyPanel() {
+  const scene = useScene();
+  const { streams, stale } = useOverlay();
+  const [step, { edge, lap }] = [useStudio(selectedStep), useStudio((state) => state.selection)];
+  const isPresent = useStudio((state) => state.replay === null);
+  const waits = usePart("waits").listed.filter((wait) => wait.card === step);
+  if (!scene) return null;
+  if (edge) return <EdgeWhy key={edgeId(edge)} scene={scene} edge={edge} />;
+  if (!step || step === INPUTS) return <RunWhy scene={scene} />;
+  const record = recordOf(scene.run, step, lap);
+  return (
+    <Why key={step} {...{ scene, step, lap }} stream={streams?.[step]}>
+      {isPresent && (
+        <>
+          {stale.has(step) && <StaleNotice />}
+          {waits.map((wait) => (
+            <WaitForm key={wait.run + wait.id} wait={wait} />
+          ))}
+          <StepActions key={`${scene.run.setup.id} ${record?.lap}`} step={step} record={record} />
+        </>
+      )}
+    </Why>
+  );
+}
+
+function StaleNotice() {
+  const action = useStudio(canStart) && (
+    <Button small icon={GitFork} title="Run only what your changes affect" onClick={() => fork()}>
+      Fork now
+    </Button>
+  );
+  return (
+    <Notice tone="warn" actions={action}>
+      The plan or its inputs have changed since this run began.
+    </Notice>
+  );
+}
+
+/** A dock panel with the slider below it. */
+export function WithScrubber({ children }: { children: ReactNode }) {
+  const [run, replay] = [useStudio((state) => state.run), useStudio((state) => state.replay)];
+  return (
+    <div className="pb-replayable">
+      {children}
+      {run && (
+        <Scrubber key={run.setup.id} run={run} replay={replay} onReplay={(to) => useStudio.setState({ replay: to })} />
+      )}
+    </div>
+  );
+}
+
+export function TimelinePanel() {
+  const [view, run] = [usePart("graph"), useStudio(shownRun)];
+  const [step, lap] = [useStudio(selectedStep), useStudio((state) => state.selection.lap)];
+  return <WithScrubber>{run && <Timeline {...{ view, run, step, lap }} onChoose={showWhy} />}</WithScrubber>;
+}
+
+/** Below the result: what it rests on besides the plan, and the run that it was forked from. */
+export function Provenance() {
+  const run = useStudio(shownRun);
+  if (!run) return null;
+  const marks = [...new Set([...run.records.values()].flatMap((record) => record.marks))];
+  const original = run.setup.fork_of;
+  if (!marks.length && !original) return null;
+  return (
+    <div className="pb-row pb-wrap pb-provenance pb-hint">
+      {marks.length > 0 && "Values in this run:"}
+      <Marks marks={marks} />
+      {original && (
+        <a className="pb-run-link" href={runLink(original)}>
+          <GitFork /> Forked from <b>{original}</b>
+        </a>
+      )}
+    </div>
+  );
+}

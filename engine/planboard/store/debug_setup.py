@@ -1,0 +1,81 @@
+"""A plan's breakpoints and pins. They lie beside its versions, never in its file."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ..plan.errors import StorageError
+from ..plan.values import Json
+from .files import write_atomically
+
+
+@dataclass
+class Stop:
+    """A breakpoint. `when` is None for one that always stops."""
+
+    step: str
+    at: Literal["before", "after"]
+    when: Json = None
+
+
+@dataclass
+class Pin:
+    step: str
+    lap: int | None
+    """None for every lap."""
+    tool: str
+    """The tool that the value stands in for. A later step that takes the same id is not pinned by it."""
+    value: Json
+
+    @property
+    def key(self) -> str:
+        return self.step if self.lap is None else f"{self.step}@{self.lap}"
+
+
+@dataclass
+class DebugSetup:
+    """Entries of a step that is gone are kept, so that an undo brings them back."""
+
+    breakpoints: list[Stop] = field(default_factory=list)
+    pins: list[Pin] = field(default_factory=list)
+    pause_on_failure: bool = True
+
+    def names(self, step_id: str) -> bool:
+        return any(each.step == step_id for each in self._entries)
+
+    def rename(self, old: str, new: str) -> None:
+        self.breakpoints = [each for each in self.breakpoints if each.step != new]
+        self.pins = [each for each in self.pins if each.step != new]
+        for each in self._entries:
+            if each.step == old:
+                each.step = new
+
+    @property
+    def _entries(self) -> list[Stop | Pin]:
+        return [*self.breakpoints, *self.pins]
+
+
+def read_setup(file: Path) -> DebugSetup:
+    try:
+        stored = json.loads(file.read_bytes())
+        return DebugSetup(
+            [Stop(**each) for each in stored["breakpoints"]],
+            [Pin(**each) for each in stored["pins"]],
+            stored["pause_on_failure"],
+        )
+    except (OSError, ValueError, TypeError, KeyError):
+        return DebugSetup()  # a damaged file must not keep the plan from opening
+
+
+@contextmanager
+def changing_setup(file: Path) -> Iterator[DebugSetup]:
+    """Read afresh, so that what another tab has set is kept."""
+    setup = read_setup(file)
+    yield setup
+    try:
+        write_atomically(file, json.dumps(asdict(setup)).encode())
+    except OSError as error:
+        raise StorageError(f"Breakpoints and pins cannot be saved: {error.strerror}.") from error

@@ -1,0 +1,80 @@
+"""The breakpoints and pins of what the Studio has open."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ..plan.errors import StorageError
+from ..plan.model import Document, Plan
+from ..plan.values import Json
+from ..run.records import Breakpoint
+from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
+
+
+class Bench:
+    """Those of a plan file are stored. Those of a stored run's copy last as long as it is open."""
+
+    def __init__(self, setup: DebugSetup | None = None) -> None:
+        self.setup = setup or DebugSetup()
+        self.changes = 0
+        self._file: Path | None = None
+        self._stamp: object = None
+        self._document: Document = {}
+
+    def follow(self, file: Path, document: Document) -> None:
+        """Take up what another tab has set, and a step's new id, however it was given: by form, text or undo."""
+        self._file = file
+        if (stamp := _stamp(file)) != self._stamp:
+            self.setup, self._stamp = read_setup(file), stamp
+            self.changes += 1
+        if document is not self._document:
+            for old, new in _renames(self._document, document):
+                if self.setup.names(old):
+                    with suppress(StorageError), self.changing() as setup:
+                        setup.rename(old, new)
+            self._document = document
+
+    @contextmanager
+    def changing(self) -> Iterator[DebugSetup]:
+        if self._file is None:
+            yield self.setup
+        else:
+            with changing_setup(self._file) as setup:
+                yield setup
+            self.setup = setup
+        self.changes += 1
+
+    def breakpoints(self, plan: Plan) -> list[Breakpoint]:
+        return [
+            Breakpoint(step=each.step, at=each.at, when=each.when)
+            for each in self.setup.breakpoints
+            if each.step in plan.by_id
+        ]
+
+    def pins(self, plan: Plan) -> list[Pin]:
+        return [pin for pin in self.setup.pins if pin.step in plan.by_id and plan.by_id[pin.step].tool == pin.tool]
+
+    def pinned(self, plan: Plan) -> dict[str, Json]:
+        return {pin.key: pin.value for pin in self.pins(plan)}
+
+
+def _stamp(file: Path) -> object:
+    with suppress(OSError):
+        stat = file.stat()
+        return stat.st_ino, stat.st_mtime_ns
+    return None
+
+
+def _renames(before: Document, after: Document) -> list[tuple[str, str]]:
+    """A step was renamed if a new id stands in the place of one that is gone, with the same tool."""
+    old, new = _tools(before), _tools(after)
+    if len(old) != len(new):
+        return []
+    pairs = zip(old, new, strict=True)
+    return [(was, now) for was, now in pairs if was not in new and now not in old and old[was] == new[now]]
+
+
+def _tools(document: Document) -> dict[str, Json]:
+    steps = document.get("steps")
+    listed = steps if isinstance(steps, list) else []
+    return {str(step.get("id")): step.get("tool") for step in listed if isinstance(step, dict)}

@@ -1,0 +1,96 @@
+"""Going on from a run's evidence: a fork of it, or one step tried alone."""
+
+from collections.abc import Mapping
+
+from ..plan.errors import PlanboardError
+from ..plan.model import Document
+from ..plan.values import Json, as_text
+from ..run.inputs import parse_inputs
+from ..run.records import Mark, Run
+from ..run.trial import try_step
+from ..tools.loop import submit
+from .state import Handler, Part, Studio, Trial
+from .typed import Typed, value_of
+
+
+def _fork(
+    studio: Studio,
+    inputs: dict[str, str],
+    pace: float,
+    step: str | None = None,
+    lap: int = 1,
+    output: Typed | None = None,
+) -> None:
+    """With the plan, inputs and pins as they are shown. `step` gets `output`, or without one is called again."""
+    old, document = studio.shown_run, _runnable(studio)
+    outputs = {}
+    if step and output:
+        key = f"{step}@{lap}" if studio.structure.loops_around.get(step) else step
+        outputs[key] = value_of(output, "The output", old.records[step, lap]["output"])
+    rerun = [step] if step and not output else []
+    replaced = {*outputs, *rerun}
+
+    def stands(key: str) -> bool:
+        step_id = key.partition("@")[0]
+        return step_id in studio.plan.by_id and step_id not in replaced and key not in replaced
+
+    pinned = studio.bench.pinned(studio.plan)
+    marks: dict[str, Mark] = dict.fromkeys(pinned, "pinned")
+    run_id = studio.runner.fork(
+        old.id,
+        document=document,
+        inputs=_inputs(studio, document, inputs),
+        outputs=outputs,
+        rerun=rerun,
+        pins={key: value for key, value in (_given(studio, old) | pinned).items() if stands(key)},
+        failures={key: error for key, error in old.setup["failures"].items() if stands(key) and key not in pinned},
+        pin_marks=marks,
+        name=studio.editor.name if studio.editor else old.setup["name"],
+        origin="app",
+        pace=pace,
+    )
+    studio.show_run(run_id)
+
+
+def _runnable(studio: Studio) -> Document:
+    return studio.editor.runnable() if studio.editor else studio.document
+
+
+def _inputs(studio: Studio, document: Document, typed: Mapping[str, str]) -> dict[str, Json]:
+    """Those of the form. One that reads as it did in the old run keeps its value, which need not have been text."""
+    before, defaults = studio.shown_run.setup["inputs"], studio.plan.inputs
+    same = {name: before[name] for name in defaults if name in before and typed.get(name) == as_text(before[name])}
+    changed = {name: text for name, text in typed.items() if name in defaults and name not in same}
+    return defaults | same | parse_inputs(document, changed)
+
+
+def _given(studio: Studio, old: Run) -> dict[str, Json]:
+    """The old run's given outputs, less the Studio's own pins, which may have been taken off since."""
+    setup = old.setup
+    if studio.editor is None or setup["origin"] != "app":
+        return setup["pins"]
+    return {key: value for key, value in setup["pins"].items() if setup["pin_marks"].get(key, "pinned") != "pinned"}
+
+
+def _try_step(studio: Studio, step: str, lap: int | None) -> None:
+    run = studio.runner.load(studio.shown_run.id)  # a copy, as the shown one may change meanwhile
+    studio.end_trial()
+    studio.trial = Trial(step, lap, submit(try_step(studio.runner.toolbox, run, studio.document, step, lap)))
+
+
+def _trial(studio: Studio) -> Json:
+    if (trial := studio.trial) is None:
+        return None
+    view = {"step": trial.step, "lap": trial.lap, "record": None, "refusal": None}
+    try:
+        return view | {"record": trial.outcome.result()} if trial.outcome.done() else view
+    except PlanboardError as error:
+        return view | {"refusal": str(error)}
+
+
+def is_trying(studio: Studio) -> bool:
+    return studio.trial is not None and not studio.trial.outcome.done()
+
+
+INTENTIONS: dict[str, Handler] = {"fork": _fork, "try_step": _try_step, "end_trial": Studio.end_trial}
+PARTS = {"trial": Part(_trial, key=lambda studio: (studio.trial, is_trying(studio)))}
