@@ -3,7 +3,7 @@ import { build } from "esbuild";
 
 const outdir = "../static";
 const { outputFiles } = await build({
-  entryPoints: { canvas: "src/main.tsx" },
+  entryPoints: { canvas: "src/main.tsx", report: "src/report/main.tsx" },
   outdir,
   bundle: true,
   minify: true,

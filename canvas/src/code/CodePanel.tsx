@@ -12,7 +12,7 @@ const TYPES = { langgraph: "application/zip", svg: "image/svg+xml", mermaid: "te
 /** The server answers in order, so code that is made for every edit of a burst would hold the next one up. */
 const SETTLE_MS = 250;
 
-async function save(form: keyof typeof TYPES) {
+export async function save(form: keyof typeof TYPES) {
   const file = await send<{ name: string; base64: string }>("export", { form });
   const bytes = Uint8Array.from(atob(file?.base64 ?? ""), (letter) => letter.charCodeAt(0));
   if (file) download(file.name, bytes, TYPES[form]);

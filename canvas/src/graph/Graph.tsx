@@ -44,6 +44,8 @@ export interface GraphProps {
   chosen: Chosen;
   onChoose: (chosen: Chosen) => void;
   revealed?: { step: string } | null;
+  /** One of the children moves the view, so the graph leaves it alone. */
+  hasCamera?: boolean;
   extras?: Extras;
   /** Where cards are while they are being moved. With `onMove`, cards can be dragged. */
   moved?: ReadonlyMap<string, XYPosition>;
@@ -63,6 +65,7 @@ export function Graph(props: GraphProps) {
     revealed: props.revealed ?? null,
     running: running?.id,
   });
+  if (props.hasCamera) isTakenOver.current = true;
   const takeOver = () => {
     isTakenOver.current = true;
   };

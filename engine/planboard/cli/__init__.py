@@ -3,6 +3,7 @@
 import click
 
 from . import cases, export, history, plans, running
+from .report import report
 from .serve import serve
 from .ui import ui
 from .worker import worker
@@ -35,5 +36,6 @@ for command in (
     serve,
     worker,
     export.export,
+    report,
 ):
     main.add_command(command)

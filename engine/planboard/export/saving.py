@@ -37,9 +37,11 @@ def save_folder(files: Mapping[str, bytes], folder: Path, *, force: bool = False
         raise StorageError(f"{error.filename or folder} cannot be written: {error.strerror}.") from error
 
 
-def save_file(text: str, path: Path, *, force: bool = False) -> None:
+def save_file(text: str, path: Path, *, force: bool = False, replaces: bytes | None = None) -> None:
+    """A file that holds `replaces` is an earlier one of the same kind, and needs no `force`."""
     try:
-        if path.is_file() and path.stat().st_size and not force and path.read_bytes() != text.encode():
+        held = path.read_bytes() if path.is_file() and not force else b""
+        if held not in (b"", text.encode()) and not (replaces and replaces in held):
             raise InputError(f"{path} exists, with other content. Choose another name, or add --force.")
         write_atomically(path, text.encode())
     except OSError as error:

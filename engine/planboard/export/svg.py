@@ -1,6 +1,6 @@
 """A plan as a picture: plain SVG, with no script, style sheet or link, so that any slide or page takes it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from html import escape
 
 from ..plan.view import INPUTS, Card, Edge, PlanView
@@ -19,7 +19,8 @@ _STROKES = {
 _FONT = "Helvetica, Arial, 'Noto Sans CJK SC', sans-serif"
 
 
-def write_svg(view: PlanView) -> str:
+def write_svg(view: PlanView, *, faded: Container[str] = ()) -> str:
+    """`faded` names steps to draw faintly, with their edges."""
     cards = {card["id"]: card for card in view["cards"]}
     inputs = [each["name"] for each in view["inputs"]]
     boxes = {INPUTS: Box(_WIDTH, _HEAD - 14 + _ROW * len(inputs))} if inputs else {}
@@ -34,12 +35,20 @@ def write_svg(view: PlanView) -> str:
     for link, kind in sorted(links, key=lambda each: _STROKES[each[1]][0] != _LIGHT):
         if kind == "repeat" or link not in lines:
             points += (corners := _way_back(link, boxes, points))
-            shapes.append(_line("M" + "L".join(f"{x:g} {y:g}" for x, y in corners), kind))
+            path = "M" + "L".join(f"{x:g} {y:g}" for x, y in corners)
         else:
-            shapes.append(_line(_curves(lines[link]), kind))
+            path = _curves(lines[link])
+        shapes.append(_faint(_line(path, kind), link.source in faded or link.target in faded))
     shapes += [_group(boxes[INPUTS], "Inputs", _inputs(inputs))] if inputs else []
-    shapes += [_group(boxes[name], card["description"] or card["name"], _card(card)) for name, card in cards.items()]
+    shapes += [
+        _faint(_group(boxes[name], card["description"] or card["name"], _card(card)), name in faded)
+        for name, card in cards.items()
+    ]
     return _picture(view["name"], shapes, points or [(0, 0)])
+
+
+def _faint(shape: str, is_faded: bool) -> str:
+    return f'<g opacity="0.35">{shape}</g>' if is_faded else shape
 
 
 def _picture(title: str, shapes: list[str], points: list[Point]) -> str:

@@ -19,10 +19,10 @@ _SECRET_NAME = re.compile(
     r"(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)_?KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)(?:_?\d+)?$",
     re.IGNORECASE,
 )
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 
 
-def _looks_secret(name: str, value: str) -> bool:
+def looks_secret(name: str, value: str) -> bool:
     # STRIPE_KEY=sk_51Hx is one, and SORT_KEY=created_at is not.
     return bool(_SECRET_NAME.search(name) or (name.upper().endswith("_KEY") and re.search(r"\d|[a-z][A-Z]", value)))
 
@@ -31,8 +31,8 @@ class Secrets:
     def __init__(self, settings: Settings) -> None:
         named = settings.key_names
         variables = [*os.environ.items(), *settings.saved.items()]
-        values = {value.strip() for name, value in variables if name in named or _looks_secret(name, value)}
-        values.update(password for _, value in variables for password in _URL_PASSWORD.findall(value))
+        values = {value.strip() for name, value in variables if name in named or looks_secret(name, value)}
+        values.update(password for _, value in variables for password in URL_PASSWORD.findall(value))
         spellings = {
             spelling
             for value in values

@@ -1,0 +1,74 @@
+import { useReactFlow, useViewportStore, ViewportPortal } from "@xyflow/react";
+import { useEffect, useEffectEvent, useRef } from "react";
+import type { Box, Boxes } from "../graph/geometry";
+
+const MARGIN = 44;
+const GLIDE_MS = 500;
+const NARROW = 600;
+/** Zooms: the least that can be read at a desk and in a room, that of a close-up, and the most for a small plan. */
+const ZOOM = { desk: 0.55, room: 0.95, close: 1.3, most: 1.7 };
+
+interface Props {
+  boxes: Boxes;
+  /** The steps that the caption is about, and those that they have routed to. */
+  active: string[];
+  next: string[];
+  /** The step that the person has clicked. */
+  chosen: string | undefined;
+  seenFrom: "desk" | "room";
+}
+
+function span(boxes: Box[], from: "x" | "y", size: "width" | "height") {
+  const start = Math.min(...boxes.map((box) => box[from]));
+  const end = Math.max(...boxes.map((box) => box[from] + box[size]));
+  return { start, end, length: end - start };
+}
+
+/** Rings the active steps. It shows the whole plan or, if that is too small to read, closes in on them. */
+export function Camera({ boxes, active, next, chosen, seenFrom }: Props) {
+  const flow = useReactFlow();
+  const [width, height] = [useViewportStore((state) => state.width), useViewportStore((state) => state.height)];
+  const isFirst = useRef(true);
+  const boxesOf = (steps: string[]) => steps.flatMap((step) => boxes.get(step) ?? []);
+
+  const aim = useEffectEvent(() => {
+    const all = [...boxes.values()];
+    if (!flow.viewportInitialized || !width || !height || !all.length) return;
+    const [margin, close] = width < NARROW ? [MARGIN / 2, 1] : [MARGIN, ZOOM.close];
+    const fit = (some: Box[]) =>
+      Math.min(
+        (width - 2 * margin) / span(some, "x", "width").length,
+        (height - 2 * margin) / span(some, "y", "height").length,
+      );
+    // Whoever clicks sits at the screen, and wants the other cards to stay within reach.
+    const readable = ZOOM[chosen ? "desk" : seenFrom];
+    const near = boxesOf(chosen ? [chosen] : active);
+    const choices = near.length ? [all, chosen ? near : [...near, ...boxesOf(next)]] : [];
+    const subject = choices.find((some) => fit(some) >= readable) ?? (near.length ? near : all);
+    const zoom = Math.min(fit(subject), subject === all ? ZOOM.most : close);
+    const offset = (from: "x" | "y", size: "width" | "height", room: number) => {
+      const [whole, part] = [span(all, from, size), span(subject, from, size)];
+      const centred = ({ start, end }: typeof whole) => room / 2 - ((start + end) / 2) * zoom;
+      if (whole.length * zoom <= room - 2 * margin) return centred(whole);
+      // No room is spent on what lies beyond the plan's edge.
+      return Math.max(room - margin - whole.end * zoom, Math.min(margin - whole.start * zoom, centred(part)));
+    };
+    const isStill = isFirst.current || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    isFirst.current = false;
+    flow.setViewport(
+      { x: offset("x", "width", width), y: offset("y", "height", height), zoom },
+      { duration: isStill ? 0 : GLIDE_MS, interpolate: "linear" },
+    );
+  });
+  const subjects = [chosen, ...active, ...next].join(" ");
+  // biome-ignore lint/correctness/useExhaustiveDependencies: between these changes, the view is the person's to move
+  useEffect(() => aim(), [flow.viewportInitialized, boxes, subjects, width, height]);
+
+  return (
+    <ViewportPortal>
+      {boxesOf(active).map(({ x, y, width, height }) => (
+        <div key={`${x} ${y}`} className="pb-spotlight" style={{ left: x, top: y, width, height }} />
+      ))}
+    </ViewportPortal>
+  );
+}

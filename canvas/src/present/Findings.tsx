@@ -1,0 +1,141 @@
+/** The evidence as it arrives, and at the end the answer with its sources. */
+
+import { useEffect, useRef } from "react";
+import { Few, type Scene } from "../debug/parts";
+import { Marks } from "../evidence/Marks";
+import { asText } from "../model/format";
+import { type Run, recordKey, type StepRecord } from "../model/run";
+import { ToolIcon } from "../ui/icons";
+import { titleOf } from "./captions";
+
+/** As `export/report_flow.py` finds it: a step that the answer rests on, and the pages or files that it found. */
+export interface Source {
+  step: string;
+  lap: number;
+  cited: { title: string; address: string }[];
+}
+
+const EXCERPT = 600;
+const SHORT_ANSWER = 100;
+const LONGEST_ANSWER = 20_000;
+
+export const marksIn = (run: Run) => [...new Set([...run.records.values()].flatMap((record) => record.marks))];
+
+export function Findings({ scene, sources, stream }: { scene: Scene; sources: Source[]; stream?: string }) {
+  const { run } = scene;
+  const ending = run.events.flatMap((event) =>
+    event.type === "step" && (event.status === "done" || event.status === "failed")
+      ? recordKey(event.id, event.lap)
+      : [],
+  );
+  const records = [...new Set(ending.reverse())].flatMap((key) => run.records.get(key) ?? []);
+  const found = records.filter(({ status }) => status === "done" || status === "failed");
+  const isOver = run.state.status === "done" || run.state.status === "failed";
+  const top = useRef<HTMLDivElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the newest evidence is at the top
+  useEffect(() => {
+    top.current?.parentElement?.scrollTo(0, 0);
+  }, [found.length, isOver]);
+  return (
+    <div ref={top} className="pb-findings pb-stack">
+      {isOver && <Answer scene={scene} sources={sources} />}
+      <section className="pb-stack" aria-label="Evidence">
+        <h2>Evidence</h2>
+        {stream && <p className="pb-finding pb-prose pb-arriving">{stream.slice(-EXCERPT / 2)}</p>}
+        <Few of={found}>
+          {(record, index) => (
+            <Finding key={recordKey(record.id, record.lap)} {...{ scene, record }} isNew={!index && !isOver} />
+          )}
+        </Few>
+        {!found.length && !stream && <p className="pb-quiet">What each step finds will appear here.</p>}
+      </section>
+    </div>
+  );
+}
+
+function Finding({ scene, record, isNew }: { scene: Scene; record: StepRecord; isNew: boolean }) {
+  const { id, lap, error, output, marks } = record;
+  const card = scene.view.cards.find((each) => each.id === id);
+  return (
+    <button
+      type="button"
+      className="pb-finding"
+      data-finding={id}
+      data-new={isNew}
+      data-failed={error !== null}
+      onClick={() => scene.onChoose(id, lap)}
+    >
+      <span className="pb-row">
+        {card && <ToolIcon tool={card.tool} origin={card.origin} />}
+        <b className="pb-clip pb-grow">
+          {titleOf(scene.view, id)}
+          {lap > 1 && `, round ${lap}`}
+        </b>
+        <Marks marks={marks} />
+      </span>
+      <span className="pb-prose">{asText(error ?? output).slice(0, EXCERPT)}</span>
+    </button>
+  );
+}
+
+function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
+  const { view, run, onChoose } = scene;
+  const isDone = run.state.status === "done";
+  const text = asText(isDone ? run.state.result : run.state.error, 2);
+  const cited = [...new Map(sources.flatMap((source) => source.cited).map((each) => [each.address, each])).values()];
+  return (
+    <section className="pb-answer pb-stack" aria-label="Answer" data-failed={!isDone}>
+      <div className="pb-row pb-wrap">
+        <h2 className="pb-grow">{isDone ? "Answer" : "No answer"}</h2>
+        <Marks marks={marksIn(run)} />
+      </div>
+      <p className="pb-prose" data-answer data-short={text.length <= SHORT_ANSWER}>
+        {text.length > LONGEST_ANSWER ? `${text.slice(0, LONGEST_ANSWER)}…` : text}
+      </p>
+      {sources.length > 0 && (
+        <section className="pb-sources pb-stack" aria-label="Sources">
+          <h2>Sources</h2>
+          {cited.length > 0 && (
+            <div className="pb-field">
+              <Few of={cited}>{(each) => <Citation key={each.address} {...each} />}</Few>
+            </div>
+          )}
+          <div className="pb-row pb-wrap">
+            <Few of={sources}>
+              {({ step, lap }) => (
+                <button
+                  key={recordKey(step, lap)}
+                  type="button"
+                  className="pb-button"
+                  onClick={() => onChoose(step, lap)}
+                >
+                  <span className="pb-clip">
+                    {titleOf(view, step)}
+                    {lap > 1 && `, round ${lap}`}
+                  </span>
+                </button>
+              )}
+            </Few>
+          </div>
+        </section>
+      )}
+    </section>
+  );
+}
+
+/** A page's title is its own claim, so the site stands beside it. */
+function Citation({ title, address }: Source["cited"][number]) {
+  const site = /^https?:\/\//.test(address) && URL.canParse(address) ? new URL(address).hostname : null;
+  return (
+    <p className="pb-row" data-citation>
+      {site ? (
+        <a className="pb-clip" href={address} target="_blank" rel="noreferrer">
+          {title}
+        </a>
+      ) : (
+        <span className="pb-clip">{title}</span>
+      )}
+      {title !== address && <small className="pb-clip">{site ?? address}</small>}
+    </p>
+  );
+}

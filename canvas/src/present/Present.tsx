@@ -1,0 +1,133 @@
+/** The Studio with its tools put away. */
+
+import { Expand, Pencil, Play, Presentation, Square, StepForward, X } from "lucide-react";
+import { useEffect, useState } from "react";
+import { SampleRunButton } from "../cases/Cases";
+import { WaitForm } from "../debug/live/Waits";
+import { isPressed, isTyping } from "../studio/keys";
+import { useOverlay } from "../studio/overlay";
+import { InputsPanel } from "../studio/RunPanels";
+import { canStart, command, startRun } from "../studio/running";
+import { usePart, useStudio } from "../studio/store";
+import { Button, IconButton, Notice } from "../ui/controls";
+import { Dialog } from "../ui/overlays";
+import type { Source } from "./Findings";
+import { Stage } from "./Stage";
+import "./present.css";
+
+declare module "../studio/protocol" {
+  interface Parts {
+    /** What the shown run's answer rests on. */
+    sources: Source[];
+  }
+}
+
+export const present = () => useStudio.setState({ isPresenting: true, replay: null });
+
+function leave() {
+  useStudio.setState({ isPresenting: false });
+  if (document.fullscreenElement) document.exitFullscreen();
+}
+
+const toggleFullScreen = () =>
+  document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
+
+export function PresentButton() {
+  return (
+    <Button icon={Presentation} title="Show the run to an audience (Shift+P)" onClick={present}>
+      Present
+    </Button>
+  );
+}
+
+export function Present() {
+  const [view, file, missing, waits] = [usePart("graph"), usePart("file"), usePart("setup"), usePart("waits")];
+  const { run: latest, inputs = {}, streams, isOutdated } = useOverlay();
+  const [refusal, offline] = [useStudio((state) => state.refusal), useStudio((state) => state.offline)];
+  const toast = useStudio((state) => state.toast);
+  // An audience cannot be told which values belong to an older plan or question.
+  const run = (!isOutdated && latest) || null;
+  useKeys();
+  return (
+    <div className="pb-present">
+      <Stage
+        title={view.name || file.name || run?.setup.name || "A plan"}
+        {...{ view, run, streams }}
+        inputs={run?.setup.inputs ?? inputs}
+        sources={usePart("sources")}
+        seenFrom="room"
+        actions={<Actions />}
+      >
+        {offline && <Notice tone="bad">The connection to Planboard is lost.</Notice>}
+        {refusal && <Notice tone="bad">{refusal}</Notice>}
+        {toast?.tone === "bad" && <Notice tone="bad">{toast.message}</Notice>}
+        {!run && missing.length > 0 && <Notice tone="warn">{missing.join("\n")}</Notice>}
+        {!run && (
+          <Notice>{latest && "The plan or its inputs have changed since the last run. "}Press Run to begin.</Notice>
+        )}
+        {run && waits.listed.length > 0 && (
+          <div className="pb-inspecting pb-stack pb-pad">
+            {waits.listed.map((wait) => (
+              <WaitForm key={wait.run + wait.id} wait={wait} />
+            ))}
+          </div>
+        )}
+      </Stage>
+    </div>
+  );
+}
+
+function Actions() {
+  const [isAsking, setAsking] = useState(false);
+  const [status, startable] = [useStudio((state) => state.run?.state.status), useStudio(canStart)];
+  const [{ inputs }, missing] = [usePart("graph"), usePart("setup")];
+  const runId = useStudio((state) => state.run?.setup.id);
+  const refusal = useStudio((state) => state.refusal);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a run has begun, or has been refused
+  useEffect(() => setAsking(false), [runId, refusal]);
+  return (
+    <>
+      {inputs.length > 0 && <IconButton icon={Pencil} label="Change the inputs" onClick={() => setAsking(true)} />}
+      {missing.length > 0 && <SampleRunButton />}
+      {status === "paused" && (
+        <Button icon={StepForward} onClick={() => command({ do: "continue" })}>
+          Continue
+        </Button>
+      )}
+      {status === "running" ? (
+        <Button icon={Square} onClick={() => command({ do: "stop" })}>
+          Stop
+        </Button>
+      ) : (
+        <Button icon={Play} kind={status ? "plain" : "primary"} disabled={!startable} onClick={() => startRun()}>
+          Run
+        </Button>
+      )}
+      {document.fullscreenEnabled && <IconButton icon={Expand} label="Full screen" onClick={toggleFullScreen} />}
+      <IconButton icon={X} label="Stop presenting" onClick={leave} />
+      {isAsking && (
+        <Dialog title="Run with other inputs" width={560} onClose={() => setAsking(false)}>
+          <InputsPanel />
+          <div className="pb-actions">
+            <Button icon={Play} kind="primary" disabled={!startable} onClick={() => startRun()}>
+              Run
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function useKeys() {
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      if (isPressed("Mod+Enter", event)) startRun();
+      else if (isTyping(event) || document.querySelector("dialog[open]")) return;
+      else if (isPressed("Escape", event)) leave();
+      else if (isPressed("F", event)) toggleFullScreen();
+    };
+    document.addEventListener("keydown", onKeyDown, true);
+    return () => document.removeEventListener("keydown", onKeyDown, true);
+  }, []);
+}

@@ -1,0 +1,140 @@
+/** A run in words that need no knowledge of plans. */
+
+import { describe, expand, quote } from "../debug/conditions";
+import { count, duration, oneLine } from "../model/format";
+import type { Card, PlanView } from "../model/plan";
+import type { Run, StepRecord, Verdict } from "../model/run";
+
+export interface Caption {
+  title: string;
+  sentence: string;
+}
+
+const QUOTE_LENGTH = 70;
+const NAMED = 4;
+/** What a tool does while it runs and once it has, and the argument that is worth quoting. */
+const DEEDS = new Map<string, [string, string, string?]>([
+  ["llm", ["Asking the model", "The model has replied"]],
+  ["classify", ["Asking the model to choose a label", "The model has chosen a label"]],
+  ["solve", ["Writing the answer from the evidence", "The answer is written"]],
+  ["search", ["Searching the web", "Searched the web", "query"]],
+  ["wikipedia", ["Searching Wikipedia", "Searched Wikipedia", "query"]],
+  ["retrieve", ["Searching the documents", "Searched the documents", "query"]],
+  ["http", ["Calling a web service", "The web service has replied"]],
+  ["text", ["Putting the text together", "The text is ready"]],
+  ["calculator", ["Calculating", "The calculation is done"]],
+  ["python", ["Running a short program", "The program has run"]],
+  ["wait", ["Waiting", "The wait is over"]],
+  ["ask", ["Asking a person", "A person has answered"]],
+  ["plan", ["Running another plan", "The other plan has ended"]],
+]);
+
+const list = new Intl.ListFormat("en");
+const listed = (names: string[]) =>
+  list.format(names.length > NAMED ? [...names.slice(0, NAMED - 1), `${names.length - NAMED + 1} more`] : names);
+const cardOf = (view: PlanView, step: string) => view.cards.find((card) => card.id === step);
+const ended = (words: string) => (/[.!?。！？…]$/.test(words) ? words : `${words}.`);
+
+export const titleOf = (view: PlanView, step: string) => cardOf(view, step)?.name || `Step ${step}`;
+
+export function captionOf(view: PlanView, run: Run | null, active: StepRecord[]): Caption {
+  const [record] = active;
+  if (!record) return ofTheRun(view, run);
+  if (active.length > 1) {
+    const names = listed(active.map(({ id }) => titleOf(view, id)));
+    return { title: `${active.length} steps at once`, sentence: `${names} run side by side.` };
+  }
+  const title = titleOf(view, record.id) + (record.lap > 1 ? `, round ${record.lap}` : "");
+  return { title, sentence: ofAStep(view, record).filter(Boolean).join(" ") };
+}
+
+function ofTheRun(view: PlanView, run: Run | null): Caption {
+  const records = [...(run?.records.values() ?? [])];
+  const ran = new Set(records.flatMap(({ id, started }) => (started ? id : [])));
+  const failed = records.find(({ status, to }) => status === "failed" && !to.length);
+  switch (run?.state.status) {
+    case "done": {
+      const needed = ran.size < view.cards.length ? `${ran.size} of the ` : "";
+      // A run that was slowed for watching took no time worth telling.
+      const time = run.state.pace ? "" : ` and ${duration(run.state).replace("<", "under ")}`;
+      return { title: "Here is the answer", sentence: `It took ${needed}${count(view.cards.length, "step")}${time}.` };
+    }
+    case "failed":
+      return {
+        title: "The run has failed",
+        sentence: failed ? `${titleOf(view, failed.id)} failed, so there is no answer.` : "There is no answer.",
+      };
+    case "cancelled":
+      return { title: "The run was stopped", sentence: "There is no answer." };
+    case "interrupted":
+      return { title: "The run was interrupted", sentence: "It has no answer until it is resumed." };
+    default:
+      return { title: `A plan of ${count(view.cards.length, "step")}`, sentence: view.description };
+  }
+}
+
+function ofAStep(view: PlanView, record: StepRecord): string[] {
+  const card = cardOf(view, record.id);
+  const purpose = card?.description ? ended(card.description) : "";
+  const waits = Object.values(record.calls).flatMap((call) => call.wait ?? []);
+  switch (record.status) {
+    case "done":
+      // A choice says enough by itself.
+      return [
+        givenOf(record) ?? (record.rules.length > 1 ? "" : deedOf(card, record, true)),
+        record.calls[""]?.approved ? "A person had approved it." : "",
+        routeOf(view, record),
+      ];
+    case "failed":
+      return [`It failed: ${ended(oneLine(record.error))}`, record.to.length ? onwards(view, record, "So") : ""];
+    case "waiting":
+      if (waits[0]?.question) return [`It waits for a person to answer ${quote(waits[0].question, 200)}.`];
+      return [waits[0]?.kind === "approve" ? "It waits for a person's approval." : "It waits for a person."];
+    case "paused":
+      return [`The run is paused ${record.hold === "before" ? "before" : "after"} this step.`, purpose];
+    default:
+      return [purpose, givenOf(record) ?? deedOf(card, record, false)];
+  }
+}
+
+/** A value that no tool gave is never told as if one had. */
+function givenOf({ marks }: StepRecord): string | null {
+  if (marks.includes("sample")) return "Sample data stands in for this step.";
+  if (marks.includes("pinned")) return "A pinned value stands in for this step.";
+  if (marks.includes("edited")) return "A person typed this step's output.";
+  return marks.includes("reused") ? "Its output is kept from an earlier run." : null;
+}
+
+function deedOf(card: Card | undefined, { args, tool, calls }: StepRecord, isDone: boolean): string {
+  const known = card?.origin === "built-in" ? DEEDS.get(tool) : undefined;
+  const [doing, done, argument] = known ?? [`Running ${tool}`, `${tool} has run`];
+  const subject = argument && Object.entries(calls[""]?.args ?? args ?? {}).find(([name]) => name === argument)?.[1];
+  const about = Array.isArray(args)
+    ? ` for ${count(args.length, "item")}`
+    : subject
+      ? ` for ${quote(subject, QUOTE_LENGTH)}`
+      : "";
+  return `${isDone ? done : doing}${about}${isDone ? "." : "…"}`;
+}
+
+function routeOf(view: PlanView, record: StepRecord): string {
+  const verdict = record.rules[record.rule ?? -1];
+  if (!verdict) return "";
+  if (record.marks.includes("forced")) return onwards(view, record, "A person chose the route, so");
+  if (verdict.when !== null) return onwards(view, record, `${held(verdict)}, so`);
+  if (record.rules.some((each) => each.spent)) return onwards(view, record, "It has tried often enough, so");
+  return onwards(view, record, record.rule ? "No rule singles out what it gave, so" : "Now");
+}
+
+function held({ when, filled = when }: Verdict): string {
+  const tests = expand(filled);
+  if (tests.equals !== undefined && Object.keys(tests).length === 1)
+    return `It gave ${quote(tests.equals, QUOTE_LENGTH)}`;
+  return tests.of === undefined ? `What it gave ${describe(filled)}` : describe(filled);
+}
+
+function onwards(view: PlanView, record: StepRecord, lead: string): string {
+  const next = record.to.filter((step) => step !== "END").map((step) => quote(titleOf(view, step)));
+  if (!next.length) return `${lead} this path ends.`;
+  return `${lead} the run goes ${record.rules[record.rule ?? -1]?.repeat ? "back" : "on"} to ${listed(next)}.`;
+}

@@ -1,0 +1,97 @@
+"""One HTML file that replays a run with no network."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterable
+from hashlib import sha256
+
+from markupsafe import Markup
+
+from ..plan.read import read_plan
+from ..plan.structure import Structure
+from ..plan.view import view_plan
+from ..run.records import Run
+from ..run.runner import Runner
+from ..run.view import view_setup
+from ..store.site import SITE
+from .report_flow import answer_sources
+from .report_masking import mask_events, mask_view, mask_words
+from .report_omission import find_omission
+from .report_paper import write_paper
+from .report_secrets import typed_secrets, without
+
+_PAGE = Markup("""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src {script_hash}; \
+style-src {style_hash}; img-src data:; base-uri 'none'; form-action 'none'">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+<meta name="generator" content="Planboard">
+<meta name="referrer" content="no-referrer">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>{title}</title>
+<link rel="icon" href="data:,">
+<style>{style}</style>
+</head>
+<body>
+<div id="replay"></div>
+{paper}
+<script type="application/json" id="run">{data}</script>
+<script type="module">{script}</script>
+</body>
+</html>
+""")
+
+
+class Report:
+    """A run as it stands, without secrets, and without the values of the steps and inputs in `omit`."""
+
+    def __init__(self, runner: Runner, run_id: str, omit: Iterable[str] = ()) -> None:
+        stored = runner.load(run_id)
+        events = [event for event in runner.events(run_id) if event["seq"] <= stored.seq]
+        secrets = typed_secrets([stored.setup["plan"], stored.setup["inputs"], [each.get("args") for each in events]])
+        # Once more, for a key that was put in the settings after the run.
+        setup, self._events = without(secrets, runner.toolbox.redact([stored.setup, events]))
+        self._run = Run(run_id, setup)
+        for event in self._events:
+            self._run.apply(event)
+        self._structure = Structure(read_plan(setup["plan"])[0], runner.toolbox.catalog())
+        self.omission = find_omission(self._structure, self._run, self._events, omit)
+        names = (mask_words(name, self.omission) for name in (self._structure.plan.name, setup["name"]))
+        self.title = next(filter(None, names), "A run")
+
+    def html(self) -> str:
+        title, omission, setup = self.title, self.omission, view_setup(self._run)
+        view = mask_view(view_plan(self._structure), setup["inputs"], omission)
+        events = mask_events(self._events, omission)
+        shown = Run(self._run.id, self._run.setup)
+        for event in events:
+            shown.apply(event)
+        sources = answer_sources(self._structure, self._run)
+        for source in sources:
+            if source["step"] in omission.hidden:
+                source["cited"] = []
+        data = {
+            "view": view,
+            "setup": setup | {"name": title, "inputs": {each["name"]: each["text"] for each in view["inputs"]}},
+            "events": events,
+            "sources": sources,
+            "hidden": [*omission.chosen, *omission.further],
+        }
+        script, style = ((SITE / "static" / name).read_text(encoding="utf-8") for name in ("report.js", "report.css"))
+        page = _PAGE.format(
+            title=title,
+            paper=write_paper(title, view, shown, sources),
+            data=Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")),
+            script=Markup(script),
+            script_hash=_hash(script),
+            style=Markup(style),
+            style_hash=_hash(style),
+        )
+        return page.encode(errors="backslashreplace").decode()  # half a surrogate pair has no UTF-8
+
+
+def _hash(source: str) -> Markup:
+    return Markup("'sha256-{}'").format(b64encode(sha256(source.encode()).digest()).decode())

@@ -1,0 +1,47 @@
+"""Showing a run to others: the answer's sources for Present, and the report behind Share."""
+
+from ..export.report import Report
+from ..export.report_flow import answer_sources
+from ..plan.errors import InputError
+from ..plan.read import read_plan
+from ..plan.structure import Structure
+from ..plan.values import Json
+from ..run.records import Run
+from ..store.plan_names import safe_name
+from .state import Handler, Part, Studio
+
+
+def _shown_run(studio: Studio) -> Run:
+    if studio.run is None:
+        raise InputError("There is no run to share yet. Run the plan first.")
+    return studio.run
+
+
+def _sources(studio: Studio) -> Json:
+    if studio.run is None or studio.run.status != "done":
+        return []
+    return answer_sources(Structure(read_plan(studio.run.setup["plan"])[0], studio.catalog), studio.run)
+
+
+def _omission(studio: Studio, omit: list[str]) -> Json:
+    """What a report would hide, of the run's own copy of the plan."""
+    run = _shown_run(studio)
+    omission = Report(studio.runner, run.id, omit).omission
+    titles = {step.id: step.name or step.description or step.tool for step in read_plan(run.setup["plan"])[0].steps}
+    return {
+        "rows": [
+            {"name": name, "title": title, "reason": omission.further.get(name), "given": name in omission.given}
+            for name, title in (dict.fromkeys(run.setup["inputs"], "input") | titles).items()
+        ],
+        "result": omission.result,
+    }
+
+
+def _report(studio: Studio, omit: list[str]) -> Json:
+    run = _shown_run(studio)
+    report = Report(studio.runner, run.id, omit)
+    return {"name": f"{safe_name(report.title) or 'run'}-{run.id}.html", "html": report.html()}
+
+
+INTENTIONS: dict[str, Handler] = {"omission": _omission, "report": _report}
+PARTS = {"sources": Part(_sources, key=lambda studio: studio.run and (studio.run.id, studio.run.status))}
