@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import frame, guard
+from pages.parts import frame, guard, person
 
 
 def main() -> None:
@@ -13,9 +13,9 @@ def main() -> None:
         st.Page("pages/runs.py", title="Runs"),
         st.Page("pages/cases.py", title="Cases"),
         st.Page("pages/tools.py", title="Tools"),
-        st.Page("pages/settings.py", title="Settings"),
+        st.Page("pages/settings.py", title="Settings", visibility="visible" if person.is_admin() else "hidden"),
     ]
     frame.show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, middleware=guard.protect())
+app = st.App(main, middleware=guard.protect(), secrets=guard.secrets())

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import cards, composer, engine, frame, plain
+from pages.parts import cards, composer, engine, frame, person, plain
 from planboard.store.plans import PlanStore
 
 SEARCH_FROM = 5
@@ -41,7 +41,7 @@ def own_plans(store: PlanStore, names: list[str]) -> None:
         st.caption("No plan has that in its name." if names else "No plans yet.")
 
 
-store = PlanStore(engine.workspace())
+store = PlanStore(engine.workspace(), person.name())
 names = store.names()
 newcomer = not names and not store.deleted()
 

@@ -8,7 +8,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.parts import engine, plain, words
+from pages.parts import engine, person, plain, words
 from pages.parts import settings_dialogs as dialogs
 from planboard.plan.errors import InputError
 from planboard.store import settings_edits as edits
@@ -147,6 +147,7 @@ def keys() -> None:
 
 workspace, toolbox = engine.workspace(), engine.runner().toolbox
 st.title("Settings", anchor=False)
+person.require_admin()
 plain.text(f"Kept in {workspace.settings_file}, which you can also edit yourself.", "caption")
 st.html("<style>[data-testid=stMain] hr { margin: 0.4rem 0; } [data-testid=stMain] h3 { padding-top: 0; }</style>")
 try:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import component, engine, frame, plain
+from pages.parts import component, engine, frame, person, plain
 from planboard.plan.errors import PlanboardError
 from planboard.studio.exchange import Exchange
 from planboard.studio.opening import open_address
@@ -19,7 +19,7 @@ def show(exchange: Exchange) -> None:
 
 
 if "studio" not in st.session_state:
-    st.session_state["studio"] = Exchange(Studio(engine.workspace()))
+    st.session_state["studio"] = Exchange(Studio(engine.workspace(), person.name()))
 exchange: Exchange = st.session_state["studio"]
 
 try:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import engine, markup, plain, words
+from pages.parts import engine, markup, person, plain, words
 from planboard.plan.model import Plan, Step
 from planboard.plan.signature import Parameter, ToolSpec
 from planboard.plan.values import Json, as_text
@@ -83,6 +83,9 @@ def try_form(tool: ToolSpec) -> None:
     if tool.reaches in ("person", "plan"):
         st.caption("This tool works only as a step of a running plan.")
         return
+    if not person.is_admin():
+        st.caption("Only admins can try a tool here.")
+        return
     if missing := toolbox.missing_setup(Plan((Step("try", tool.name),))):
         plain.text(missing[0], "warning")
         st.page_link("pages/settings.py", label="Open Settings", icon=":material/settings:")
@@ -127,7 +130,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Each public function and each LangChain tool in it is a tool, and is reloaded when you save.")
         st.code(SAMPLE)
         st.page_link("pages/settings.py", label="Or connect an MCP server in Settings", icon=":material/settings:")
-    refresh = st.button("Refresh", icon=":material/refresh:", help="Look for changed files, and restart MCP servers")
+    refresh = person.is_admin() and st.button(
+        "Refresh", icon=":material/refresh:", help="Look for changed files, and restart MCP servers"
+    )
 with st.spinner("Loading tools…"):
     if refresh:
         toolbox.reconnect()

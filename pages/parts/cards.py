@@ -12,7 +12,7 @@ from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
 from planboard.store.plans import Deleted, PlanStore
 
-from . import engine, frame, plain, sketch, words
+from . import engine, frame, person, plain, sketch, words
 
 _PER_PAGE = 8
 
@@ -43,7 +43,7 @@ def example_cards() -> None:
                     else:
                         st.badge("Ready to run", icon=":material/check:", color="green")
             if opened:
-                frame.open_studio(plan=examples.install(engine.workspace(), example.name))
+                frame.open_studio(plan=examples.install(engine.workspace(), example.name, person.name()))
 
 
 def own_cards(store: PlanStore, names: list[str]) -> None:

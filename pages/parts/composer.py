@@ -9,7 +9,7 @@ from planboard.plan import limits
 from planboard.planner import usable_tools
 from planboard.studio.importing import Imported, import_text
 
-from . import engine, frame, plain
+from . import engine, frame, person, plain
 
 _STYLES = {False: "ReWOO", True: "Routed"}
 _PASTE_HINT = """Plan: Find the total. #E1 = Calculator[12 * 7]
@@ -112,9 +112,10 @@ def _paste() -> None:
     )
     with plain.errors():
         if pressed:
-            _open(import_text(engine.runner(), text, task=task))
+            _open(import_text(engine.runner(), text, task=task, author=person.name()))
         elif st.session_state.pop("upload_is_new", False) and file:
-            _open(import_text(engine.runner(), decode(file.getvalue()), name=PurePath(file.name).stem, task=task))
+            text, name = decode(file.getvalue()), PurePath(file.name).stem
+            _open(import_text(engine.runner(), text, name=name, task=task, author=person.name()))
 
 
 def _open(imported: Imported) -> None:

@@ -3,12 +3,19 @@
 from functools import cache
 
 from planboard.run.runner import Runner
+from planboard.serve.sign_in import SignIn
 from planboard.store.workspace import Workspace
 
 
 @cache
 def workspace() -> Workspace:
     return Workspace.open()
+
+
+@cache
+def sign_in() -> SignIn | None:
+    """As it was set up when the server started."""
+    return SignIn.of(workspace())
 
 
 def runner() -> Runner:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from planboard.plan.errors import PlanboardError
 
-from . import plain
+from . import person, plain
 
 T = TypeVar("T")
 _HERE = Path(__file__).parent
@@ -20,6 +20,7 @@ def show(page: st.Page) -> None:
     st.logo(str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     try:
+        person.show()
         page.run()
     except PlanboardError as error:
         plain.error(str(error))

@@ -1,12 +1,20 @@
-"""Who may reach the app. It runs tools and spends keys with no sign-in, so: this machine alone."""
+"""Who may reach the app. It runs tools and spends keys, so: those who sign in, or else this machine alone."""
 
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import config
+
+from planboard.plan.errors import PlanboardError
+from planboard.plan.values import Json
+from planboard.serve.sign_in import SignIn
+
+from . import engine
+from .door import SignedInOnly
 
 HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 _FIXED_OPTIONS = {
@@ -20,20 +28,43 @@ _FIXED_OPTIONS = {
 
 def protect() -> list[Middleware]:
     """Hold Streamlit's options against flags and the environment, and give the checks for each request."""
+    try:
+        sign_in = engine.sign_in()
+    except PlanboardError as error:
+        raise SystemExit(str(error)) from None
     address = config.get_option("server.address")
-    if not _is_loopback(address):
+    if sign_in is None and not _is_loopback(address):
         raise SystemExit(
             f'Planboard serves this machine only, but server.address is "{address or ""}". '
-            "Remove --server.address or STREAMLIT_SERVER_ADDRESS, or set it to 127.0.0.1."
+            "Remove --host, --server.address or STREAMLIT_SERVER_ADDRESS, or set up [sign_in] in planboard.toml."
         )
     _fix_options()
     config.on_config_parsed(_fix_options, force_connect=True)  # Streamlit reads its options anew when a file changes
+    if sign_in:
+        print(f"Sign-in is on. People open Planboard at {sign_in.url}", flush=True)
+        return [Middleware(SignedInOnly, sign_in)]
     return [Middleware(LoopbackOnly), Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS, www_redirect=False)]
 
 
+def secrets() -> dict[str, Json] | None:
+    """What Streamlit's login would otherwise read from secrets.toml."""
+    sign_in = engine.sign_in()
+    return {"auth": sign_in.login} if sign_in else None
+
+
 def _fix_options() -> None:
-    for name, value in _FIXED_OPTIONS.items():
+    sign_in = engine.sign_in()
+    for name, value in (_FIXED_OPTIONS | (_options_for(sign_in) if sign_in else {})).items():
         config._set_option(name, value, "Planboard")  # set_option would wait for the lock that a reload holds
+
+
+def _options_for(sign_in: SignIn) -> dict[str, object]:
+    return {
+        "browser.serverAddress": urlsplit(sign_in.url).hostname,  # its pages may connect, whatever a proxy says in Host
+        "server.baseUrlPath": "",
+        "server.headless": True,
+        "logger.hideWelcomeMessage": True,  # it would give an address that people cannot use
+    }
 
 
 def _is_loopback(host: str | None) -> bool:

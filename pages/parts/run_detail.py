@@ -10,7 +10,7 @@ from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
 from planboard.run import table
-from planboard.run.records import Run, StepRecord, Verdict
+from planboard.run.records import Call, Run, StepRecord, Verdict
 
 from . import engine, frame, markup, plain, run_graph, run_history, waiting, words
 
@@ -115,6 +115,8 @@ def _inspect(record: StepRecord, tool: str) -> None:
     took = words.duration(table.seconds_between(record["started"], record["ended"]))
     st.html(markup.status(record["status"]) + markup.marks(record["marks"]) + markup.span(f" {tool} · {took}", "dim"))
     plain.text(record["why"], "caption")
+    for deed in dict.fromkeys(_deed(call) for call in record["calls"].values() if call.get("by")):
+        plain.text(deed, "caption")
     if record["error"]:
         plain.error(record["error"])
     if table.has_output(record):
@@ -129,6 +131,11 @@ def _inspect(record: StepRecord, tool: str) -> None:
         plain.value(value)
     for inner in [call["inner_run"] for call in record["calls"].values() if "inner_run" in call][:20]:
         st.page_link("pages/runs.py", label=plain.label(f"Inner run {inner}"), query_params={"run": inner})
+
+
+def _deed(call: Call) -> str:
+    verb = "Rejected" if call.get("rejected") else "Approved" if call.get("approved") else "Answered"
+    return f"{verb} by {call['by']}."
 
 
 def _verdict(rule: Verdict, alone: bool) -> Markup:

@@ -9,7 +9,7 @@ from planboard.store import settings_edits as edits
 from planboard.store.presets import PRESETS, Preset
 from planboard.store.settings import DEFAULT_MODEL, ModelSettings, Settings
 
-from . import engine, plain
+from . import engine, person, plain
 
 _OTHER = Preset("Another OpenAI-compatible server", "", "", None)
 _KEEPS = "Leave empty to keep the saved key"
@@ -22,6 +22,7 @@ def _key_input(label: str, placeholder: str = "") -> str:
 def _save(change: Callable[[], None], label: str = "Save") -> None:
     if st.form_submit_button(label, type="primary"):
         with plain.errors():
+            person.require_admin()  # a dialog runs on its own, without its page's check
             change()
             st.rerun()
 

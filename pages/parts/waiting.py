@@ -7,7 +7,7 @@ from planboard.plan.read import read_plan
 from planboard.plan.values import Json, as_text, json_or_text, quote
 from planboard.run.commands import OpenWait
 
-from . import engine, frame, plain
+from . import engine, frame, person, plain
 
 _PER_PAGE = 4
 
@@ -35,7 +35,7 @@ def _form(each: OpenWait, key: str, with_link: bool) -> None:
             st.page_link("pages/runs.py", label="See the run", query_params={"run": each.run})
     reply = _approval(each, key) if each.wait["kind"] == "approve" else _question(each, key)
     if reply:
-        engine.runner().send(each.run, {"do": "answer", "wait": each.wait["id"], **reply})
+        engine.runner().send(each.run, {"do": "answer", "wait": each.wait["id"], **reply, "by": person.name()})
         engine.runner().settles(each.run, within=2)
         st.rerun()
 

@@ -16,8 +16,8 @@ def store(workspace):
     return PlanStore(workspace)
 
 
-def save(store, name, text, **options):
-    return store.save(name, text, store.read(name).revision, **options)
+def save(store, name, text):
+    return store.save(name, text, store.read(name).revision)
 
 
 @pytest.mark.parametrize(
@@ -121,14 +121,15 @@ def test_a_burst_of_edits_is_one_version(store, monkeypatch):
     store.create("p", "text 00")
     for number, (pause, author) in enumerate([(1, None), (1, None), (PAUSE_SECONDS, None), (1, None), (1, "mei")], 1):
         now[0] += pause
-        save(store, "p", f"text {number:02}", author=author)
+        store.author = author
+        save(store, "p", f"text {number:02}")
     assert [(each.text, each.reason, each.author) for each in store.versions("p")] == [
         *(("text 05", "edited", "mei"), ("text 04", "edited", None)),
         *(("text 02", "edited", None), ("text 00", "created", None)),
     ]
     for number in range(BURST_SECONDS // 30):
         now[0] += 30
-        save(store, "p", f"more {number:02}", author="mei")
+        save(store, "p", f"more {number:02}")
     assert len(store.versions("p")) == 5
 
 

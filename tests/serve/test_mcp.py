@@ -8,6 +8,8 @@ import mcp
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
+from tests.run.support import Bench
+
 
 @pytest.fixture(params=["auto", "legacy"])
 def ask(request, served):
@@ -70,3 +72,12 @@ def test_an_unknown_tool_is_a_protocol_error(ask):
 
 def test_a_web_page_is_refused(served):
     assert served.http.post("/mcp", json={}, headers={"Origin": "https://pages.example"}).status_code == 403
+
+
+def test_another_workspace_uses_a_served_plan_as_a_step(served, workspace):
+    workspace.settings_file.write_text(f'[mcp.plans]\nurl = "{served.url}/mcp"\napi_key_env = "PLANS_TOKEN"')
+    workspace.env_file.write_text(f"PLANS_TOKEN={served.token}")
+    bench = Bench(workspace)
+    run = bench.run("steps: [{id: E1, tool: plans.echo, args: {text: far}}]\nresult: '#E1.result'")
+    bench.runner.toolbox.close()
+    assert run.result == "far x1"

@@ -18,6 +18,7 @@ interface Version {
   number: number;
   time: number;
   reason: keyof typeof REASONS;
+  author: string | null;
   current: boolean;
 }
 
@@ -43,12 +44,17 @@ export function VersionsPanel() {
   return (
     <div className="pb-versions">
       <nav aria-label="Versions" onKeyDown={(event) => stepFocus(event, "ArrowUp", "ArrowDown")}>
-        {versions.map(({ number, time, reason, current }) => (
+        {versions.map(({ number, time, reason, author, current }) => (
           <button key={number} type="button" aria-current={number === shown.number} onClick={() => choose(number)}>
             <strong>v{number}</strong>
             <span className="pb-grow pb-clip">{REASONS[reason]}</span>
             {current && <Chip tone="accent">now</Chip>}
             <span className="pb-hint">{WHEN.format(time * 1000)}</span>
+            {author && (
+              <span className="pb-hint pb-clip" title={author}>
+                {author}
+              </span>
+            )}
           </button>
         ))}
       </nav>

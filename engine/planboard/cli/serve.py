@@ -45,5 +45,6 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else "no such host"
+        code = getattr(error, "errno", None) or 0  # a failed look-up has a negative one
+        reason = os.strerror(code) if code > 0 else "no such host"
         raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --host or --port.") from error

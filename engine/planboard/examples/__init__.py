@@ -45,14 +45,14 @@ EXAMPLES = {
 }
 
 
-def install(workspace: Workspace, name: str) -> str:
+def install(workspace: Workspace, name: str, author: str | None = None) -> str:
     """Copy an example with its tools, docs and cases, and give the plan's name. No file is overwritten.
 
     A copy that is still as it was shipped is used again. One that was changed is left alone, and gets a new neighbour.
     """
     if name not in EXAMPLES:
         raise InputError(f'There is no example "{name}".{did_you_mean(name, EXAMPLES)}')
-    example, store = EXAMPLES[name], PlanStore(workspace)
+    example, store = EXAMPLES[name], PlanStore(workspace, author)
     supply_tools(workspace, example.text)
     for doc in example.docs:
         _copy_if_absent(SHIPPED.docs / doc, workspace.docs / doc)

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from ..plan.values import Json
 from .offers import Offer, identifier
+from .replies import Refusal
 from .routes import START_PATH
 
 
@@ -15,9 +16,11 @@ def with_plans(general: dict[str, Json], offers: Iterable[Offer]) -> dict[str, J
         for offer in offers
         if offer.runnable
     }
+    refusal = Refusal.model_json_schema(ref_template="#/components/schemas/{model}")
+    schemas = general["components"]["schemas"] | refusal.pop("$defs") | {"Refusal": refusal}
     return general | {
         "paths": general["paths"] | own,
-        "components": general["components"] | {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
         "security": [{"token": []}],
     }
 

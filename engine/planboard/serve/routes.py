@@ -47,7 +47,9 @@ class Answer(BaseModel, extra="forbid", strict=True):
 
 
 def _refusals(meanings: dict[int, str]) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": replies.Refusal, "description": meaning} for status, meaning in meanings.items()}
+    # Given as a model, it would take its route's media type, which may be that of a stream.
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
+    return {status: {"content": content, "description": meaning} for status, meaning in meanings.items()}
 
 
 def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
@@ -58,6 +60,7 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
                 401: "The token is missing or wrong.",
                 404: "There is no such thing, or the token cannot reach it.",
                 422: "The request or an input is wrong.",
+                503: "The workspace's files or database cannot be used.",
             }
         ),
         generate_unique_id_function=lambda route: route.name,

@@ -62,9 +62,10 @@ def encode(text: str) -> bytes:
 
 
 class PlanStore:
-    """Safe to use from several threads and processes at once."""
+    """Safe to use from several threads and processes at once. `author` is who its versions are by."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, author: str | None = None) -> None:
+        self.author = author
         self._folder = workspace.plans
         self._histories = workspace.state / "versions"
         self._bin = workspace.state / "deleted"
@@ -88,6 +89,10 @@ class PlanStore:
     def cases_path(self, name: str) -> Path:
         return self.path(name).with_name(f"{name}{CASES}.yaml")
 
+    def debug_path(self, name: str) -> Path:
+        """Where its breakpoints and pins are. Among its versions, they follow a rename and a deletion."""
+        return self._history(name).folder / "debug.json"
+
     def exists(self, name: str) -> bool:
         return can_name_a_plan(name) and self.path(name).is_file()
 
@@ -106,13 +111,13 @@ class PlanStore:
             return stored
         raise InputError(f"There is no plan named {quote(name)}.")
 
-    def create(self, wanted: str, text: str = "", author: str | None = None) -> Stored:
+    def create(self, wanted: str, text: str = "") -> Stored:
         """A new plan, under the safe and free name that is nearest to the one wanted."""
         with self._changing():
             name = self._free(safe_name(wanted) or "Untitled")
-            return self.save(name, text or EMPTY_PLAN, NO_FILE, author, reason="created")
+            return self.save(name, text or EMPTY_PLAN, NO_FILE, reason="created")
 
-    def save(self, name: str, text: str, revision: str, author: str | None = None, reason: Reason = "edited") -> Stored:
+    def save(self, name: str, text: str, revision: str, reason: Reason = "edited") -> Stored:
         """Replaces the file if it is still at that revision, and raises Conflict if not."""
         data = encode(text)
         with self._changing():
@@ -122,7 +127,7 @@ class PlanStore:
             history = self._history(name)
             if found:
                 history.record(found.text, "outside")
-            history.record(text, reason, author)
+            history.record(text, reason, self.author)
             with replacing(self.path(name), data):
                 # Other programs do not take our lock, so look again at the last moment.
                 self._at_revision(name, revision, text)
@@ -140,14 +145,14 @@ class PlanStore:
                 self._move_in(new, file, self.cases_path(name), self._history(name).folder)
             return new
 
-    def duplicate(self, name: str, author: str | None = None) -> Stored:
+    def duplicate(self, name: str) -> Stored:
         with self._changing():
-            return self.copy(name, f"{name} copy", self.read(name).text, author)
+            return self.copy(name, f"{name} copy", self.read(name).text)
 
-    def copy(self, name: str, wanted: str, text: str, author: str | None = None) -> Stored:
+    def copy(self, name: str, wanted: str, text: str) -> Stored:
         """A new plan with this text and that plan's cases."""
         with self._changing():
-            made = self.create(wanted, text, author)
+            made = self.create(wanted, text)
             if (cases := self.cases_path(name)).is_file():
                 write_atomically(self.cases_path(made.name), cases.read_bytes())
             return made
@@ -189,10 +194,10 @@ class PlanStore:
             return version
         raise InputError(f"{quote(name)} has no version {number}.")
 
-    def keep_version(self, name: str, text: str, reason: Reason, author: str | None = None) -> None:
+    def keep_version(self, name: str, text: str, reason: Reason) -> None:
         """Adds a version without saving it, such as the side of a conflict that was not chosen."""
         with self._changing():
-            self._history(name).record(text, reason, author)
+            self._history(name).record(text, reason, None if reason == "outside" else self.author)
 
     def drafts(self, name: str) -> list[Draft]:
         """The texts that wait to be mended or chosen, newest first."""

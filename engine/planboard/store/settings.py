@@ -46,6 +46,36 @@ def _host(text: str) -> str:
     return text.strip().rstrip("/").lower()
 
 
+def _private_url(text: str) -> str:
+    parts = urlsplit(_url(text))
+    if parts.scheme != "https" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ValueError("it must start with https://, unless it is on localhost")
+    return text.strip().rstrip("/")
+
+
+def _origin(text: str) -> str:
+    """As a browser spells it in the Origin header."""
+    parts = urlsplit(_private_url(text).lower())
+    if parts.path or parts.query or parts.fragment or parts.username:
+        raise ValueError("it must have no path, such as https://plans.example.com")
+    return parts.geturl().removesuffix(":443" if parts.scheme == "https" else ":80")
+
+
+def _email(text: str) -> str:
+    if not re.fullmatch(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", text.strip(), re.ASCII):
+        raise ValueError('each entry must be one address, such as "ana@example.com"')
+    return text.strip().lower()
+
+
+def _email_or_domain(text: str) -> str:
+    if domain := re.fullmatch(r"(?:\*?@)?([\w-]+(?:\.[\w-]+)+)", text.strip(), re.ASCII):
+        return f"@{domain[1].lower()}"
+    try:
+        return _email(text)
+    except ValueError as error:
+        raise ValueError(f'{error}, or a domain, such as "@example.com"') from None
+
+
 Url = Annotated[str, AfterValidator(_url)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
 Host = Annotated[str, AfterValidator(_host)]
@@ -115,6 +145,16 @@ class McpSettings(_Table):
         return self
 
 
+class SignInSettings(_Table):
+    url: Annotated[str, AfterValidator(_origin)]
+    """Where people open the app."""
+    issuer: Annotated[str, AfterValidator(_private_url)]
+    client_id: str = Field(min_length=1)
+    allow: list[Annotated[str, AfterValidator(_email_or_domain)]] = []
+    admins: list[Annotated[str, AfterValidator(_email)]] = []
+    session_hours: float = Field(24, gt=0, le=720)
+
+
 class Tables(_Table):
     """All of planboard.toml."""
 
@@ -124,6 +164,7 @@ class Tables(_Table):
     wikipedia: WikipediaSettings = Field(default_factory=WikipediaSettings.model_construct)
     http: HttpSettings = Field(default_factory=HttpSettings.model_construct)
     mcp: dict[str, McpSettings] = {}
+    sign_in: SignInSettings | None = None
 
     @model_validator(mode="after")
     def _default_exists(self) -> Self:
@@ -206,6 +247,8 @@ def checked_tables(found: dict[str, Any], *, in_file: bool = True) -> Tables:
         raise InputError(f"planboard.toml lacks {place}." if in_file else f"Fill in the {path[-1]}.")
     if not in_file:
         raise InputError(f"That cannot be saved as {path[-1]}: {reason}.")
+    if place == "sign_in.client_secret":
+        raise InputError(f"planboard.toml has {place}: put it in .env, as PLANBOARD_OIDC_SECRET.")
     if path[-1] == "api_key":
         raise InputError(f"planboard.toml has {place}: put the key in .env, and its name in api_key_env.")
     if first["type"] == "extra_forbidden":

@@ -23,10 +23,9 @@ class Clash:
 
 
 class Autosave:
-    def __init__(self, store: PlanStore, name: str, author: str | None) -> None:
+    def __init__(self, store: PlanStore, name: str) -> None:
         self.store = store
         self.name = name
-        self.author = author
         self.base = NO_FILE
         """The revision that the editor's text grew from."""
         self.disk: Stored | None = None
@@ -84,7 +83,7 @@ class Autosave:
         self.error = None
         try:
             if readable:
-                self.disk = self.store.save(self.name, text, self.base, self.author, reason)
+                self.disk = self.store.save(self.name, text, self.base, reason)
         except Conflict as conflict:
             self.disk = conflict.theirs
         except (InputError, StorageError) as error:

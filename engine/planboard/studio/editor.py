@@ -42,12 +42,10 @@ class _Past:
 class Editor:
     """Every change saves itself. A change that is refused raises InputError, and leaves all as it was."""
 
-    def __init__(
-        self, store: PlanStore, name: str, catalog_getter: Callable[[], Catalog], author: str | None = None
-    ) -> None:
+    def __init__(self, store: PlanStore, name: str, catalog_getter: Callable[[], Catalog]) -> None:
         self._store = store
         self._get_catalog = catalog_getter
-        self._file = Autosave(store, name, author)
+        self._file = Autosave(store, name)
         self._undo: deque[_Texts] = deque(maxlen=UNDO_STEPS)
         self._redo: list[_Texts] = []
         self._pasts: list[_Past] = []
@@ -195,8 +193,8 @@ class Editor:
         if file.disk is None:
             raise InputError("The file is gone, so there is no other text to take. Keep yours, or close the plan.")
         if choice == "both":
-            copy = self._store.copy(self.name, f"{self.name} (mine)", self.text, file.author).name
-        self._store.keep_version(self.name, self.text, "set aside", file.author)
+            copy = self._store.copy(self.name, f"{self.name} (mine)", self.text).name
+        self._store.keep_version(self.name, self.text, "set aside")
         file.drop_draft()
         self._take_from_disk(file.base)
         return copy

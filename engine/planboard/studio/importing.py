@@ -20,13 +20,13 @@ class Imported:
     """Problems of the text that do not show in the plan made from it, such as a line that was left out."""
 
 
-def import_text(runner: Runner, text: str, *, name: str = "", task: str = "") -> Imported:
+def import_text(runner: Runner, text: str, *, name: str = "", task: str = "", author: str | None = None) -> Imported:
     """A plan file is stored as typed, a broken one too. Another dialect is converted, and kept as the first version."""
     if not text.strip():
         raise InputError("There is no plan in that: the text is empty.")
     encode(text)  # what cannot be stored is refused before it is read
     supply_tools(runner.workspace, text)
-    catalog, store = runner.toolbox.catalog(), PlanStore(runner.workspace)
+    catalog, store = runner.toolbox.catalog(), PlanStore(runner.workspace, author)
     opened = open_text(text, catalog, task=task.strip() or None)
     title = opened.document.get("name")
     stored = store.create(name or (title if isinstance(title, str) else "") or "Pasted plan", text)

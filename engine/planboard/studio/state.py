@@ -1,6 +1,7 @@
 """What one browser tab has open in the Studio."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TypeAlias
 from uuid import uuid4
@@ -13,23 +14,36 @@ from ..plan.read import read_plan
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json
-from ..run.records import Run
+from ..run.records import Run, StepRecord
 from ..run.runner import Runner
+from ..store.debug_setup import DebugSetup, Stop
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace
+from .bench import Bench
 from .editor import Editor
 from .planning_job import PlanningJob
 
 _NO_PLAN: Document = {}
 
 
+@dataclass(frozen=True)
+class Trial:
+    """One step that is tried alone."""
+
+    step: str
+    lap: int | None
+    outcome: Future[StepRecord]
+
+
 class Studio:
     """It shows a plan file (`editor`), a plan that is being written (`planning`), or else `run`'s own copy."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, person: str | None = None) -> None:
+        self.person = person
+        """Who has signed in. Versions and answers are by them, whatever the browser says."""
         self.runner = Runner.of(workspace)
-        self.store = PlanStore(workspace)
+        self.store = PlanStore(workspace, person)
         self.catalog: Catalog = self.runner.toolbox.catalog()
         self._analysed: tuple[Document, Structure] | None = None
         self.close()
@@ -41,6 +55,8 @@ class Studio:
         self.planning: PlanningJob | None = None
         self.run: Run | None = None
         self.selected: list[str] = []
+        self.trial: Trial | None = None
+        self._bench: Bench | None = None
 
     def open_plan(self, name: str) -> None:
         editor = self._editor_of(name)
@@ -49,6 +65,11 @@ class Studio:
 
     def show_run(self, run_id: str) -> None:
         self.run = self.runner.load(run_id)
+
+    def end_trial(self) -> None:
+        if self.trial:
+            self.trial.outcome.cancel()
+        self.trial = None
 
     def refresh(self) -> None:
         """Take up what has happened elsewhere: in the tools, on disk and in the planner."""
@@ -82,6 +103,21 @@ class Studio:
         if self.editor is None:
             raise InputError("This plan cannot be changed here. Save it as a plan of your own first.")
         return self.editor
+
+    @property
+    def shown_run(self) -> Run:
+        if self.run is None:
+            raise InputError("Run the plan first.")
+        return self.run
+
+    @property
+    def bench(self) -> Bench:
+        if self._bench is None:
+            own = self.run.state["breakpoints"] if self.run and not self.editor else []
+            self._bench = Bench(DebugSetup([Stop(each["step"], each["at"], each.get("when")) for each in own]))
+        if self.editor:
+            self._bench.follow(self.store.debug_path(self.editor.name), self.document)
+        return self._bench
 
     @property
     def document(self) -> Document:

@@ -30,7 +30,13 @@ def _set_text(studio: Studio, text: str, epoch: int) -> None:
 def _versions(studio: Studio) -> Json:
     editor = studio.editing
     return [
-        {"number": each.number, "time": each.time, "reason": each.reason, "current": each.text == editor.text}
+        {
+            "number": each.number,
+            "time": each.time,
+            "reason": each.reason,
+            "author": each.author,
+            "current": each.text == editor.text,
+        }
         for each in editor.versions()
     ]
 
