@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.parts import case_dialogs, case_editing, case_results, engine, frame, plain, words
-from pages.parts.case_suite import Suite
+from pages.parts.case_suite import Suite, current_view, turn_to
 from planboard.cases.capture import run_sample
 from planboard.plan.problems import errors_in
 from planboard.store.plans import PlanStore
@@ -13,21 +13,18 @@ SAMPLE_PACE = 0.6
 
 
 def choose_plan(store: PlanStore, names: list[str]) -> str:
-    """The one in the address, else the one that was changed last."""
-    wanted = st.query_params.get("plan")
-    if wanted not in names:
-        wanted = st.session_state.get("cases-plan")
-    if wanted not in names:
-        wanted = max(names, key=lambda name: store.path(name).stat().st_mtime)
-    st.session_state["cases-plan"] = st.query_params["plan"] = str(wanted)
-    return st.selectbox(
-        "Plan",
-        names,
-        key="cases-plan",
-        width=260,
-        label_visibility="collapsed",
-        on_change=lambda: st.query_params.from_dict({"plan": st.session_state["cases-plan"]}),
-    )
+    """At first, the one in the address, else the one that was changed last."""
+    if st.session_state.get("cases-plan") not in names:
+        wanted = st.query_params.get("plan")
+        newest = max(names, key=lambda name: store.path(name).stat().st_mtime)
+        st.session_state["cases-plan"] = wanted if wanted in names else newest
+        turn_to(st.query_params.get("tab"), st.query_params.get("batch"))
+
+    def follow() -> None:
+        st.query_params.from_dict({"plan": st.session_state["cases-plan"]})
+        turn_to(None)
+
+    return st.selectbox("Plan", names, key="cases-plan", width=260, label_visibility="collapsed", on_change=follow)
 
 
 def actions(suite: Suite) -> None:
@@ -45,24 +42,17 @@ def actions(suite: Suite) -> None:
     label = f"Run {words.count(len(suite.cases), 'case')}"
     if st.button(label, icon=":material/play_arrow:", type="primary", disabled=not suite.can_run or suite.is_running):
         suite.batches.start(suite.opened.document, suite.cases)
-        st.query_params.from_dict({"plan": suite.name, "tab": "Results"})
+        turn_to("Results")
         st.rerun()
 
 
 def choose_tab(suite: Suite) -> str:
-    wanted = st.query_params.get("tab")
-    if wanted not in TABS:
-        wanted = "YAML" if suite.fault else "Results" if suite.history else "Cases"
-    st.session_state["cases-tab"] = wanted
-    st.segmented_control(
-        "Show",
-        TABS,
-        key="cases-tab",
-        required=True,
-        label_visibility="collapsed",
-        on_change=lambda: st.query_params.update(tab=st.session_state["cases-tab"]),
+    view = current_view()
+    if view.tab not in TABS:
+        view.tab = "YAML" if suite.fault else "Results" if suite.history else "Cases"
+    return st.segmented_control(
+        "Show", TABS, default=view.tab, key=view.key, required=True, label_visibility="collapsed"
     )
-    return str(wanted)
 
 
 store = PlanStore(engine.workspace())

@@ -11,7 +11,7 @@ from planboard.cases.sheets import Sheet
 from planboard.run.history import RunSummary
 
 from . import engine, markup, plain, words
-from .case_suite import Suite
+from .case_suite import Suite, turn_to
 
 _SAMPLES = 3
 _RUNS_OFFERED = 30
@@ -126,5 +126,5 @@ def _run_title(run: RunSummary) -> str:
 
 def _show_cases(news: str) -> None:
     st.toast(news)
-    st.query_params["tab"] = "Cases"
+    turn_to("Cases")
     st.rerun()

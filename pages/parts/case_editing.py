@@ -145,7 +145,7 @@ def text(suite: Suite) -> None:
     if editing is None or editing.plan != suite.name or editing.key not in st.session_state:
         editing = st.session_state["cases-text"] = _Editing(suite.name, suite.saved, suite.saved)
     with st.container(key="cases-yaml"), st.form("cases-yaml-form", border=False):
-        typed = st.text_area(plain.label(suite.file.path.name), editing.base.text, key=editing.key, height=560)
+        typed = st.text_area("The file of cases", editing.base.text, key=editing.key, height=560)
         is_submitted = st.form_submit_button("Save", type="primary")
     if is_submitted:
         with plain.errors():

@@ -16,7 +16,7 @@ from planboard.plan.view import view_plan
 from planboard.run.table import tokens_in
 
 from . import case_changes, case_rows, component, frame, markup, plain, words
-from .case_suite import Suite
+from .case_suite import Suite, current_view, turn_to
 
 STYLE = Path(__file__).with_name("case_style.css")
 _GRAPH_HEIGHT = 440
@@ -49,7 +49,7 @@ def show(suite: Suite, bar: DeltaGenerator) -> None:
 
 def _choose_batches(suite: Suite) -> tuple[Batch, Batch | None]:
     titles = {each.id: _title(each) for each in suite.history[:_BATCHES_OFFERED]}
-    wanted = st.query_params.get("batch")
+    wanted = current_view().batch
     batch = suite.batches.get(wanted if wanted in [each.id for each in suite.history] else suite.history[0].id)
     others = [each for each in titles if each != batch.id]
     st.html(
@@ -168,7 +168,7 @@ def history(suite: Suite) -> None:
             status = markup.status("failed" if sign == "done" and tally.failed else sign)
             st.html(status + markup.span(words.moment(batch.started), "strong") + " · " + markup.span(facts, "dim"))
             if st.button("Show", key=f"show-{batch.id}"):
-                st.query_params.update(batch=batch.id, tab="Results")
+                turn_to("Results", batch.id)
                 st.rerun()
             with st.popover("Delete", key=f"deleting-{batch.id}", disabled=batch.is_active):
                 if st.button(f"Delete it with its {words.count(tally.total, 'run')}", key=f"delete-{batch.id}"):

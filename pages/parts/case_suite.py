@@ -1,5 +1,8 @@
 """A plan with its cases and batches, as they were when the page was drawn."""
 
+from dataclasses import dataclass, field
+from uuid import uuid4
+
 import streamlit as st
 
 from planboard.cases.batches import Batches
@@ -15,6 +18,24 @@ from planboard.store.plans import PlanStore
 from . import engine
 
 _UNDO_STEPS = 30
+
+
+@dataclass
+class View:
+    tab: str | None
+    batch: str | None
+    """None for the newest."""
+    key: str = field(default_factory=lambda: f"cases-tab-{uuid4().hex}")
+    """Of the tabs. A poll that was already under way still carries the old tab, and must not bring it back."""
+
+
+def turn_to(tab: str | None, batch: str | None = None) -> None:
+    st.session_state["cases-view"] = View(tab, batch)
+
+
+def current_view() -> View:
+    view: View = st.session_state["cases-view"]
+    return view
 
 
 class Suite:

@@ -10,8 +10,9 @@ from planboard.plan.values import Json
 _BUNDLE = Path(__file__).parents[2] / "static" / "canvas.js"
 # Streamlit sends a component's script again with every update, so this one only fetches the bundle.
 _LOADER = """
+// One promise for all updates, so that those that come while it loads are mounted in order.
+const bundle = import(new URL("app/static/canvas.js?v=VERSION", document.baseURI));
 export default (component) => {
-  const bundle = import(new URL("app/static/canvas.js?v=VERSION", document.baseURI));
   bundle.then(({ mount }) => mount(component));
   return () => bundle.then(({ unmount }) => unmount());
 };

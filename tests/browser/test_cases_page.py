@@ -12,6 +12,7 @@ from tests.browser.panels import Panels
 from tests.servers import OpenAIServer, Reply, configure
 from tests.support.app import button
 
+FIRST_RUN_MS = 120_000  # it imports LangGraph, or the model's client
 TRIAGE = examples.EXAMPLES["support-triage"].text
 TICKETS = [
     *[("Urgent: the shop is down", "On call")] * 3,
@@ -49,9 +50,8 @@ def type_in_cell(page, row, text):
     """The grid is drawn on a canvas, so its cells are found by position. This is the column of names."""
     grid = page.get_by_test_id("stDataFrame").locator(".dvn-scroller")
     editor = page.locator(".gdg-input")
-    grid.click(position={"x": 80, "y": 33 * row + 48})
-    expect(page.locator(f'[data-testid="glide-cell-1-{row}"]')).to_have_attribute("aria-selected", "true")
-    page.keyboard.press("Enter")
+    expect(page.get_by_test_id(f"glide-cell-1-{row}")).to_be_attached()
+    grid.dblclick(position={"x": 80, "y": 33 * row + 48})
     editor.fill(text)
     editor.press("Enter")
 
@@ -64,7 +64,8 @@ def test_twenty_tickets_show_an_untaken_route_and_then_which_of_them_changed_rou
     page.locator("input[type=file]").set_input_files({"name": "march.csv", "mimeType": "text/csv", "buffer": sheet})
     button(page, "Import 20 cases").click()
     button(page, "Run 20 cases").click()
-    expect(page.get_by_role("region", name="Never taken")).to_contain_text("Read the ticket (E1) → Tech support (E4)")
+    missed = page.get_by_role("region", name="Never taken")
+    expect(missed).to_contain_text("Read the ticket (E1) → Tech support (E4)", timeout=FIRST_RUN_MS)
     expect(figure(page, "Passed")).to_have_text("17 of 20")
     expect(figure(page, "Routes taken")).to_have_text("3 of 4")
     expect(page.locator('[data-step="E1"] [data-port] .pb-chip')).to_have_text(["3", "3", "never taken", "14"])
@@ -89,6 +90,7 @@ def test_twenty_tickets_show_an_untaken_route_and_then_which_of_them_changed_rou
     expect(group).to_contain_text("Read the ticket (E1) led to Front desk (E5), and now leads to Tech support (E4).")
     expect(group.get_by_role("link")).to_have_text(["007", "008", "009"])
     expect(figure(page, "Routes taken")).to_have_text("4 of 4")
+    expect(page.locator(".pb-route-count")).to_have_text(["3", "3", "3", "11"])
     expect(button(page, "Stop")).to_be_hidden()
     tab(page, "Changed")
     expect(page.get_by_role("link", name="Debug")).to_have_count(3)
@@ -120,7 +122,7 @@ def test_the_table_saves_each_change_and_loses_nothing(page, app):
     expect(button(page, "Run 2 cases")).to_be_visible()
 
     tab(page, "YAML")
-    text = page.get_by_label("edited.cases.yaml")
+    text = page.get_by_label("The file of cases")
     expect(text).to_have_value(file.read().text)
     text.fill("- name: Mine\n")
     file.path.write_text("- name: Theirs\n")
@@ -139,7 +141,7 @@ def test_a_batch_outlasts_a_reload_and_stops(page, app):
         model.respond = lambda request: Reply("a b", hold=gate, hold_after=1)
         open_cases(page, app, "slow", "steps: [{id: E1, tool: llm, args: Hello}]", "- {}\n" * 30)
         button(page, "Run 30 cases").click()
-        expect(page.get_by_text("2 of 30 cases")).to_be_visible()
+        expect(page.get_by_text("2 of 30 cases")).to_be_visible(timeout=FIRST_RUN_MS)
         page.reload()
         expect(page.get_by_text("2 of 30 cases · 0 failed · 30 tokens so far")).to_be_visible()
         button(page, "Stop").click()

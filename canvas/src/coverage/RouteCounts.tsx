@@ -1,4 +1,4 @@
-import { useStore, ViewportPortal } from "@xyflow/react";
+import { useViewport, ViewportPortal } from "@xyflow/react";
 import type { Overlay } from "../graph/elements";
 import { type Boxes, INLET_Y, startOf } from "../graph/geometry";
 import { laneOf, pathOf } from "../graph/routing";
@@ -9,7 +9,7 @@ const LEAST_ZOOM = 0.35;
 
 /** How many cases took each route, on its edge. The figures keep their size, since a whole plan is drawn small. */
 export function RouteCounts({ view, boxes, counts }: { view: PlanView; boxes: Boxes; counts: Overlay["counts"] }) {
-  const scale = useStore((state) => 1 / Math.min(1, Math.max(LEAST_ZOOM, state.transform[2])));
+  const scale = 1 / Math.min(1, Math.max(LEAST_ZOOM, useViewport().zoom));
   const labels = view.edges.map((edge) => {
     const { card, handle } = startOf(edge, boxes);
     const [count, source, target] = [counts?.[card]?.[handle], boxes.get(card), boxes.get(edge.target)];

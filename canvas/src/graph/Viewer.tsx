@@ -1,5 +1,6 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { useMemo, useState } from "react";
+import { RouteCounts } from "../coverage/RouteCounts";
 import type { PlanView } from "../model/plan";
 import type { Overlay } from "./elements";
 import { type Chosen, Graph } from "./Graph";
@@ -26,7 +27,9 @@ export function Viewer({ view, height, counts }: ViewerProps) {
           chosen={chosen}
           onChoose={setChosen}
           flow={{ preventScrolling: false }}
-        />
+        >
+          {counts && <RouteCounts view={view} boxes={boxes} counts={counts} />}
+        </Graph>
       </ReactFlowProvider>
     </div>
   );
