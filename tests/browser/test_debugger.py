@@ -90,6 +90,7 @@ def test_a_misrouted_ticket_is_explained_and_sent_the_other_way(studio, app, mod
 
     model.script("other")
     assert studio.run() == "Thank you for writing. A colleague will answer within two days."
+    expect(studio.page.get_by_role("grid", name="Evidence")).to_have_count(1)
 
 
 def test_a_skipped_step_is_traced_to_a_near_miss_that_one_click_fixes(studio):
@@ -148,7 +149,7 @@ def test_stepping_chooses_among_ready_steps_and_takes_other_arguments(studio):
     expect(studio.side.get_by_role("alert")).to_contain_text('"seconds" is not valid JSON at line 1')
     studio.side.get_by_label("seconds", exact=True).fill("0")
     studio.side.get_by_label("value", exact=True).fill("z")
-    studio.page.keyboard.press("Enter")
+    studio.page.keyboard.press("ControlOrMeta+Enter")
     expect(studio.marks("slow")).to_have_text("edited args")
 
     studio.button("Step").click()

@@ -119,7 +119,7 @@ const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isC
     stream?.slice(-STREAM_TAIL) ??
     (status === "done" || record.hold === "after"
       ? oneLine(record.output)
-      : (record.error ?? (status === "running" ? "" : record.why)));
+      : (record.error ?? (["running", "paused", "waiting"].includes(status) ? "" : record.why)));
   return (
     <tr
       data-row={id}

@@ -1,4 +1,5 @@
 import { Gauge, Play, Square } from "lucide-react";
+import { isHeld } from "../debug/live/state";
 import { Button } from "../ui/controls";
 import { keysOf } from "./keys";
 import { canStart, command, isUnderWay, setPace, startRun } from "./running";
@@ -6,6 +7,7 @@ import { useStudio } from "./store";
 
 export function Pace() {
   const pace = useStudio((state) => state.pace);
+  if (useStudio(isHeld)) return null;
   return (
     <label className="pb-pace" title="The least time that a step shows as running. Recorded times are not changed.">
       <Gauge />

@@ -81,6 +81,7 @@ export function ResultPanel() {
       data-run-id={shown?.setup.id}
       data-run-status={shown?.state.status}
       data-stale={isOutdated}
+      data-held={shown?.state.pausing || shown?.state.status === "waiting"}
       data-empty={!run && !refusal}
     >
       <header>

@@ -25,9 +25,9 @@ export const isTyping = (event: Event) =>
 const isAround = ({ target }: Event) =>
   target instanceof Element && target.contains(document.querySelector(".pb-studio"));
 
-/** Whether the event is none of the Studio's business: it is for a dialog, or for another part of the page. */
+/** Whether the event is none of the Studio's business: it is for a dialog or a form, or for another part of the page. */
 export const isElsewhere = (event: Event) =>
-  Boolean(closest(event, "dialog, [popover]")) || !(isAround(event) || closest(event, ".pb-studio"));
+  Boolean(closest(event, "dialog, [popover], [data-own-keys]")) || !(isAround(event) || closest(event, ".pb-studio"));
 
 export const isOnCanvas = (event: Event) =>
   isAround(event) || Boolean(closest(event, ".pb-canvas, .pb-toolbar, .pb-evidence"));

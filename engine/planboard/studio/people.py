@@ -16,7 +16,7 @@ def _open(studio: Studio) -> list[OpenWait]:
     under_way = (record for record in run.records.values() if record["status"] in ("running", "waiting"))
     if any("inner_run" in call for record in under_way for call in record["calls"].values()):
         return studio.runner.waiting(run.id)
-    return open_waits(run)
+    return [each for each in open_waits(run) if each.wait["kind"] != "plan"]
 
 
 def _find(studio: Studio, run: str, wait: str) -> OpenWait:

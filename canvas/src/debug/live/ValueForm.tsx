@@ -45,6 +45,7 @@ export function ValueForm({ values, submit, onSubmit, onClose, children, actions
     <form
       ref={form}
       className="pb-stack pb-value-form"
+      data-own-keys
       onSubmit={(event) => {
         event.preventDefault();
         if (!isSending) send();
@@ -52,7 +53,8 @@ export function ValueForm({ values, submit, onSubmit, onClose, children, actions
       onKeyDown={(event) => {
         if (event.nativeEvent.isComposing || !(event.target instanceof HTMLTextAreaElement) || !onClose) return;
         if (event.key === "Escape") onClose();
-        if (event.key !== "Enter" || event.shiftKey || event.target.value.includes("\n")) return;
+        const isOneLine = !event.shiftKey && !event.target.value.includes("\n");
+        if (event.key !== "Enter" || !(isOneLine || event.ctrlKey || event.metaKey)) return;
         event.preventDefault();
         form.current?.requestSubmit();
       }}

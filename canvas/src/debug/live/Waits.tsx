@@ -132,6 +132,7 @@ function Question({ wait }: { wait: OpenWait }) {
           <textarea
             className="pb-input"
             aria-label="Your answer"
+            data-own-keys
             rows={1}
             value={text}
             onChange={(event) => setText(event.target.value)}

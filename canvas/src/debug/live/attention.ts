@@ -17,7 +17,7 @@ const isTypingAside = () =>
 function explain(step: string) {
   const state = useStudio.getState();
   const isFresh = shownRun(state) !== null && !state.parts.changes?.steps.includes(step);
-  if (isFresh && !isEditing) useStudio.setState({ sideTab: "why" });
+  if (isFresh && !isEditing && state.sideTab !== "breakpoints") useStudio.setState({ sideTab: "why" });
 }
 
 export const EXPLAINING: ReactFlowProps<CardNode, LineEdge> = {

@@ -83,9 +83,7 @@ export function WithScrubber({ children }: { children: ReactNode }) {
   return (
     <div className="pb-replayable">
       {children}
-      {run && (
-        <Scrubber key={run.setup.id} run={run} replay={replay} onReplay={(to) => useStudio.setState({ replay: to })} />
-      )}
+      {run && <Scrubber run={run} replay={replay} onReplay={(to) => useStudio.setState({ replay: to })} />}
     </div>
   );
 }
