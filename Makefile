@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many processes, and each would compile the engine again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint bundle bundle-check browser postgres
+.PHONY: run test bench lint bundle bundle-check browser postgres
 
 run: .venv/.app  ## Start the app. Pass options as ARGS="-w DIR --port N".
 	$(BIN)/planboard ui $(ARGS)
 
 test: .venv/.dev browser postgres  ## Run the tests. Narrow them as ARGS="tests/examples".
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+bench: .venv/.bench browser postgres  ## Measure speed beside the peers. Takes about 15 minutes on an idle machine.
+	for measure in engine app editing cases; do $(BIN)/python -m bench.$$measure || exit; done
 
 lint: .venv/.dev canvas/node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -46,6 +51,10 @@ $(BIN)/pip:
 .venv/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check -e '.[dev]'
 	@touch $@ .venv/.app
+
+.venv/.bench: .venv/.dev
+	$(BIN)/pip install --disable-pip-version-check -e '.[dev,bench]'
+	@touch $@
 
 canvas/node_modules/.package-lock.json: canvas/package-lock.json
 	cd canvas && npm ci --no-audit --no-fund

@@ -72,8 +72,8 @@ def test_the_journal_catches_up_from_the_checkpoint(bench):
     with planboard_process(bench.workspace, "run", saved(bench, CHAIN)):
         run_id = halfway(bench)
     whole = bench.runner.journal.events(run_id)
-    with bench.runner.journal.database.transaction() as execute:  # as if the last writes had not reached the disk
-        execute("DELETE FROM run_events WHERE seq > 1")
+    with bench.runner.journal.database.transaction() as execute:  # as if it had died just before the last write
+        execute("DELETE FROM run_events WHERE seq = ?", [whole[-1]["seq"]])
     assert bench.runner.events(run_id)[: len(whole)] == whole
 
 

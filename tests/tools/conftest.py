@@ -45,7 +45,11 @@ def context():
 
 @pytest.fixture
 def call(toolbox, context):
-    return lambda tool, /, **args: submit(toolbox.call(tool, args, context)).result()
+    def listed_then_called(tool, /, **args):
+        toolbox.catalog()  # as each run and each page does
+        return submit(toolbox.call(tool, args, context)).result()
+
+    return listed_then_called
 
 
 @pytest.fixture

@@ -1,15 +1,23 @@
 """Running code that may block, exit or never end, without holding up the tools' loop or the process's exit."""
 
 import asyncio
+import contextvars
+import os
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import cached_property
+from queue import SimpleQueue
 from typing import TypeVar
 
 from ..plan.errors import StepError
 
 T = TypeVar("T")
+
+_KEPT_IDLE = 8
+_idle: list[SimpleQueue[Callable[[], None]]] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)  # a child has none of these threads
 
 
 def start_thread(work: Callable[[], T]) -> Future[T]:
@@ -23,8 +31,22 @@ def start_thread(work: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(_tamed(error))
 
-    threading.Thread(target=run, name="planboard-tool", daemon=True).start()
+    try:
+        _idle.pop().put(run)
+    except IndexError:
+        threading.Thread(target=_serve, args=(run,), name="planboard-tool", daemon=True).start()
     return future
+
+
+def _serve(work: Callable[[], None]) -> None:
+    """The standard pool will not do: it is bounded, and joins its threads at exit."""
+    inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
+    while True:
+        contextvars.Context().run(work)
+        if len(_idle) >= _KEPT_IDLE:
+            return
+        _idle.append(inbox)
+        work = inbox.get()
 
 
 async def on_thread(work: Callable[[], T], started: list[Future[T]] | None = None) -> T:

@@ -71,11 +71,15 @@ class Toolbox:
         self._built_ins = [self._built_in(name) for name in built_ins]
         self._files = ToolFiles(workspace.tools)
         self._servers = McpServers(workspace.state / "mcp")
+        self._found: dict[str, Tool] = {}
+        self._settings_files = [str(workspace.settings_file), str(workspace.env_file)]
         self._lock = threading.Lock()
         self._kept: tuple[object, _Setup] | None = None
         self._exported: dict[str, str] = {}
 
     def catalog(self) -> Catalog:
+        """The tools as their files now are. Calls use those that were last listed, and do not look at the disk."""
+        self._found = {}
         return LiveCatalog(self._tools, self._servers)
 
     def faults(self) -> list[str]:
@@ -111,8 +115,12 @@ class Toolbox:
     async def call(self, name: str, args: dict[str, Json], context: CallContext) -> Json:
         """The tool's output as plain JSON. Every failure is a StepError."""
         with self._one_sentence(name):
-            with context.off_the_clock():
-                tool = await on_thread(lambda: self._find(name))  # a changed file may take seconds to load
+            found = self._found
+            if (tool := found.get(name)) is None:
+                with context.off_the_clock():
+                    tool = await on_thread(lambda: self._find(name))  # a changed file may take seconds to load
+                if tool.spec.origin != "mcp":  # its server may have to be started again
+                    found[name] = tool
             if misfits := tool.spec.misfits(args):
                 raise StepError(misfits[0])
             return self.redact(as_evidence(tool.spec.name, await tool.run(args, context)))
@@ -152,10 +160,8 @@ class Toolbox:
         return list(dict.fromkeys(missing))
 
     def _setup(self) -> _Setup:
-        files = (self.workspace.settings_file, self.workspace.env_file)
-        stamp = [
-            (stat.st_ino, stat.st_mtime_ns, stat.st_size) for file in files if file.exists() for stat in [file.stat()]
-        ]
+        stats = [os.stat(file) for file in self._settings_files if os.access(file, os.F_OK)]
+        stamp = [(stat.st_ino, stat.st_mtime_ns, stat.st_size) for stat in stats]
         with self._lock:
             if self._kept is None or self._kept[0] != stamp:
                 self._kept = stamp, _Setup(self.workspace)

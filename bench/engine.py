@@ -1,0 +1,144 @@
+"""The engine beside its peers: waiting, CPU and disk. Run `python -m bench.engine [path] [cpu] [bytes]`."""
+
+import random
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import planboard
+from planboard.formats.planfile import write
+from planboard.run.runner import Runner
+from planboard.store.workspace import Workspace
+
+from .figures import print_table, verdict
+from .peers import PEERS, Needs, Work
+
+TOOLS = """
+import random
+import time
+
+
+def nap(seconds, after=None):
+    time.sleep(seconds)
+    return seconds
+
+
+def add_one(number):
+    return number + 1
+
+
+def five_kilobytes(before):
+    return random.Random(before).randbytes(2500).hex()
+"""
+OURS = "Planboard"
+Step = Callable[[str, list[str]], dict[str, Any]]
+
+
+@contextmanager
+def engines(needs: Needs, step: Step, work: Work) -> Iterator[dict[str, tuple[Callable[[], Any], Path]]]:
+    """For each engine, a function that runs the plan once, and the folder that it stores in."""
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = Workspace.open(Path(scratch) / "ours")
+        (workspace.tools / "measured.py").write_text(TOOLS)
+        steps = [{"id": name, **step(name, before)} for name, before in needs.items()]
+        plan = planboard.parse(write({"steps": steps, "result": f"#{steps[-1]['id']}"}), workspace=workspace.root)
+        Runner.of(workspace)
+        ready = {OURS: (lambda: plan.run().result, workspace.state)}
+        for name, peer in PEERS.items():
+            (folder := Path(scratch) / name).mkdir()
+            ready[name] = peer(needs, work, folder), folder
+        yield ready
+
+
+def chain(length: int) -> Needs:
+    return {f"s{number}": [f"s{number - 1}"] * bool(number) for number in range(length)}
+
+
+def counting(length: int) -> Any:
+    return engines(
+        chain(length),
+        lambda _, before: {"tool": "add_one", "args": f"#{before[0]}" if before else 0},
+        lambda _, outputs: sum(outputs) + 1,
+    )
+
+
+def over_critical_path(seed: int) -> dict[str, float]:
+    chance, needs, seconds, ends = random.Random(seed), {}, {}, {}
+    for step in chain(30):
+        needs[step] = chance.sample(list(needs), min(len(needs), chance.randint(0, 3)))
+        seconds[step] = round(chance.uniform(0.05, 0.7), 3)
+        ends[step] = seconds[step] + max((ends[need] for need in needs[step]), default=0)
+    ratios = {}
+    with engines(
+        needs,
+        lambda step, before: {"tool": "nap", "args": [seconds[step], [f"#{need}" for need in before]]},
+        lambda step, _: time.sleep(seconds[step]) or seconds[step],
+    ) as ready:
+        for name, (run, _) in ready.items():
+            started = time.perf_counter()
+            assert run() == seconds["s29"]
+            ratios[name] = (time.perf_counter() - started) / max(ends.values())
+    return ratios
+
+
+def path() -> None:
+    runs = [over_critical_path(seed) for seed in range(10)]
+    figures = {
+        name: (statistics.median(each[name] for each in runs), max(each[name] for each in runs)) for name in runs[0]
+    }
+    print_table("Run time / critical path", ["median", "worst"], figures, "{:.3f}")
+    verdict("median", figures[OURS][0], 1.03)
+    verdict("worst", figures[OURS][1], 1.10)
+
+
+def cpu() -> None:
+    lengths, figures = {10: 15, 100: 7, 1000: 3}, {name: [] for name in (OURS, *PEERS)}
+    for length, repeats in lengths.items():
+        spent = {name: [] for name in figures}
+        for _ in range(repeats):
+            with counting(length) as ready:
+                for name, (run, _) in ready.items():
+                    started = time.process_time()
+                    assert run() == length
+                    spent[name].append((time.process_time() - started) * 1000 / length)
+        for name in figures:
+            figures[name].append(statistics.median(spent[name]))
+    print_table("CPU per step, ms", [f"{length:,} steps" for length in lengths], figures, "{:.2f}")
+    ours, peer = figures[OURS], figures["node per step"]
+    verdict("100 steps / node per step", ours[1] / peer[1], 1.25)
+    verdict("1,000 steps / node per step", ours[2] / peer[2], 1.0)
+    verdict("1,000 steps / 100 steps", ours[2] / ours[1], 1.1)
+
+
+def stored() -> None:
+    tools: dict[str, Any] = {}
+    exec(TOOLS, tools)
+    figures = {name: [] for name in (OURS, *PEERS)}
+    for length in (100, 1000):
+        with engines(
+            chain(length),
+            lambda _, before: {"tool": "five_kilobytes", "args": f"#{before[0]}" if before else ""},
+            lambda _, outputs: tools["five_kilobytes"]("".join(outputs)),
+        ) as ready:
+            for name, (run, folder) in ready.items():
+                assert len(run()) == 5000
+                files = list(folder.glob("*.db*"))
+                figures[name].append(sum(file.stat().st_size for file in files) / (5000 * length))
+                for file in files if name != OURS else ():
+                    file.unlink()  # gigabytes
+    print_table("Stored bytes / evidence, steps of 5 KB", ["100 steps", "1,000 steps"], figures, "{:.2f}")
+    verdict("1,000 steps", figures[OURS][1], 2.5)
+
+
+if __name__ == "__main__":
+    with counting(3) as warming:  # imports are paid once for each process, and are measured in bench.app
+        for run_once, _ in warming.values():
+            run_once()
+    measures = {"path": path, "cpu": cpu, "bytes": stored}
+    for measure in sys.argv[1:] or measures:
+        measures[measure]()
