@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.support.samples import markup_for, watch_for_fetches
+
 
 def call(page, **fields):
     for name, text in fields.items():
@@ -36,3 +38,11 @@ def test_workspace_tools_appear_beside_a_broken_file_and_their_text_stays_text(a
     (app.workspace.tools / "broken.py").unlink()
     page.get_by_role("button", name="Refresh").click()
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_markup_that_a_tool_gives_stays_text(app, page):
+    markup, fetched = markup_for(app.url), watch_for_fetches(page)
+    page.goto(f"{app.url}/tools?tool=text")
+    call(page, value=markup)
+    expect(page.locator(".st-key-trial code")).to_have_text(markup)
+    assert (fetched, page.evaluate("top.ran")) == ([], None)

@@ -25,3 +25,15 @@ def watch_for_fetches(page):
 def markup_for(url):
     """Text that would run a script, or fetch from the app at `url`, if a page took it for HTML or Markdown."""
     return f'![x]({url}/fetched.png)</script><img src="{url}/fetched.png" onerror="top.ran=1"> **bold**'
+
+
+def markup_plan(markup):
+    """A plan with that text in its names, input, rule, evidence, error and result."""
+    about = {"name": markup, "description": markup}
+    fails = {"tool": "python", "args": {"code": "raise ValueError(x)", "x": "#E1"}, "on_error": "E3"}
+    steps = [
+        {"id": "E1", **about, "tool": "text", "args": "#x", "route": {markup: "E2", "*": "END"}},
+        {"id": "E2", **about, **fails},
+        {"id": "E3", **about, "tool": "text", "args": "#E1"},
+    ]
+    return {**about, "inputs": {"x": markup}, "steps": steps}

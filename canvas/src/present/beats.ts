@@ -10,6 +10,7 @@ export function beatsOf(run: Run): Moment[] {
   for (const moment of momentsOf(run)) {
     const event = run.events[moment.events - 1];
     const [status, last] = [event?.type === "step" ? event.status : undefined, beats.at(-1)];
+    if (status === "paused") continue; // the debugger's business
     if (last && (status === "skipped" || status === "blocked" || status === "cancelled")) {
       last.events = moment.events;
       continue;

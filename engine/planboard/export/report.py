@@ -7,8 +7,10 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
+from ..plan.model import Document
 from ..plan.read import read_plan
 from ..plan.structure import Structure
+from ..plan.values import Json
 from ..plan.view import view_plan
 from ..run.records import Run
 from ..run.runner import Runner
@@ -49,30 +51,31 @@ class Report:
     """A run as it stands, without secrets, and without the values of the steps and inputs in `omit`."""
 
     def __init__(self, runner: Runner, run_id: str, omit: Iterable[str] = ()) -> None:
-        stored = runner.load(run_id)
-        events = [event for event in runner.events(run_id) if event["seq"] <= stored.seq]
-        secrets = typed_secrets([stored.setup["plan"], stored.setup["inputs"], [each.get("args") for each in events]])
-        # Once more, for a key that was put in the settings after the run.
-        setup, self._events = without(secrets, runner.toolbox.redact([stored.setup, events]))
-        self._run = Run(run_id, setup)
-        for event in self._events:
-            self._run.apply(event)
-        self._structure = Structure(read_plan(setup["plan"])[0], runner.toolbox.catalog())
+        self._toolbox, self._run = runner.toolbox, runner.load(run_id)
+        self._events = [event for event in runner.events(run_id) if event["seq"] <= self._run.seq]
+        plan, inputs = self._run.setup["plan"], self._run.setup["inputs"]
+        self._structure = self._structure_of(plan)
+        self._secrets = typed_secrets(
+            [plan, inputs, [event.get("args") for event in self._events]], self._structure.steps
+        )
         self.omission = find_omission(self._structure, self._run, self._events, omit)
-        names = (mask_words(name, self.omission) for name in (self._structure.plan.name, setup["name"]))
-        self.title = next(filter(None, names), "A run")
+        names = (mask_words(name, self.omission) for name in (self._structure.plan.name, self._run.setup["name"]))
+        self.title: str = self._cleaned(next(filter(None, names), "A run"))
 
     def html(self) -> str:
-        title, omission, setup = self.title, self.omission, view_setup(self._run)
-        view = mask_view(view_plan(self._structure), setup["inputs"], omission)
-        events = mask_events(self._events, omission)
+        title, omission, setup = self.title, self.omission, self._cleaned(view_setup(self._run))
+        # Cleaned first, because a card cuts its arguments short, and half a secret would not be found.
+        view = mask_view(
+            view_plan(self._structure_of(self._cleaned(self._run.setup["plan"]))), setup["inputs"], omission
+        )
+        events = self._cleaned(mask_events(self._events, omission))
         shown = Run(self._run.id, self._run.setup)
         for event in events:
             shown.apply(event)
-        sources = answer_sources(self._structure, self._run)
-        for source in sources:
-            if source["step"] in omission.hidden:
-                source["cited"] = []
+        sources = [
+            self._cleaned({**source, "cited": []} if source["step"] in omission.hidden else source)
+            for source in answer_sources(self._structure, self._run)
+        ]
         data = {
             "view": view,
             "setup": setup | {"name": title, "inputs": {each["name"]: each["text"] for each in view["inputs"]}},
@@ -91,6 +94,13 @@ class Report:
             style_hash=_hash(style),
         )
         return page.encode(errors="backslashreplace").decode()  # half a surrogate pair has no UTF-8
+
+    def _structure_of(self, document: Document) -> Structure:
+        return Structure(read_plan(document)[0], self._toolbox.catalog())
+
+    def _cleaned(self, value: Json) -> Json:
+        """The run was stored without the keys known then, but the settings may have gained one."""
+        return without(self._secrets, self._toolbox.redact(value))
 
 
 def _hash(source: str) -> Markup:

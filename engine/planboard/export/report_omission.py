@@ -85,7 +85,8 @@ def find_omission(structure: Structure, run: Run, events: list[Event], omit: Ite
         if all(reader in wanted or reader in reasons for reader in flow.successors(name)):
             reasons.setdefault(name, "is read by hidden steps alone")
     hidden = wanted | reasons.keys()
-    written = _texts([structure.steps[name].args for name in chosen if name in structure.steps], named=False)
+    arguments = [structure.steps[name].args for name in chosen if name in structure.steps]
+    written = _texts([arguments, [inputs[name] for name in hidden & inputs.keys()]], named=False)
     return Omission(
         chosen=chosen,
         further={name: reasons[name] for name in names if name in reasons and name not in wanted},

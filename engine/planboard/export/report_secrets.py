@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from urllib.parse import quote, unquote
 
 from ..plan.values import Json
@@ -12,9 +12,9 @@ _IN_A_QUERY = re.compile(r"[?&]([\w-]+)=([^&#\s]+)")
 _HEADERS = ("authorization", "proxy_authorization", "cookie")
 
 
-def typed_secrets(value: Json) -> list[str]:
+def typed_secrets(value: Json, step_ids: Container[str]) -> list[str]:
     """The spellings of all that stands under a name such as `password` or `Authorization`, longest first."""
-    found = {each for each in _found(value) if len(each) >= SHORTEST}
+    found = {each for each in _found(value) if len(each) >= SHORTEST and each[0] != "#" and each not in step_ids}
     spellings = {
         spelling for each in found for spelling in (each, quote(each, errors="replace"), json.dumps(each)[1:-1])
     }
@@ -38,7 +38,7 @@ def _found(value: Json, name: str = "") -> Iterator[str]:
     elif isinstance(value, list):
         for each in value:
             yield from _found(each)
-    elif isinstance(value, str) and not value.startswith("#"):
+    elif isinstance(value, str):
         name = name.replace("-", "_").lower()
         if name in _HEADERS or looks_secret(name, value):
             yield from (value, value.removeprefix("Bearer ").removeprefix("Basic "))
