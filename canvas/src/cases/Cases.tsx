@@ -2,9 +2,9 @@
 
 import { FlaskConical, ListPlus } from "lucide-react";
 import { useState } from "react";
-import { canStart, startRun } from "../studio/running";
+import { canStart } from "../studio/running";
 import { type StudioState, toast, usePart, useStudio } from "../studio/store";
-import { request } from "../studio/transport";
+import { request, send } from "../studio/transport";
 import { Button, Field, IconButton, Notice } from "../ui/controls";
 import { Dialog } from "../ui/overlays";
 
@@ -20,6 +20,9 @@ const showsSample = ({ run }: StudioState) =>
 
 const hasEnded = ({ run }: StudioState) => run?.state.status === "done" || run?.state.status === "failed";
 
+/** The sample evidence belongs to the inputs of its case, which replace those in the form. */
+const runSample = () => send("run_sample", { pace: useStudio.getState().pace });
+
 export function SampleRunButton() {
   const [sample, startable] = [usePart("sample"), useStudio(canStart)];
   if (!sample) return null;
@@ -30,7 +33,7 @@ export function SampleRunButton() {
       icon={FlaskConical}
       disabled={!startable}
       title={`Runs the case "${sample}", whose model and web steps have sample data. It needs no key.`}
-      onClick={() => startRun("run_sample")}
+      onClick={runSample}
     >
       Watch with sample data
     </Button>

@@ -6,8 +6,7 @@ from ..plan.values import Json
 from .state import Handler, Part, Studio
 
 
-def _run_sample(studio: Studio, inputs: dict[str, str], pace: float) -> None:
-    """The sample evidence belongs to the inputs of its case, so those of the form are not used."""
+def _run_sample(studio: Studio, pace: float) -> None:
     editor = studio.editing
     studio.show_run(run_sample(studio.runner, editor.name, editor.runnable(), pace=pace))
 
