@@ -4,7 +4,9 @@ import argparse
 import json
 import re
 import tempfile
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from decimal import Decimal
+from itertools import product
 from pathlib import Path
 
 import tomlkit
@@ -91,6 +93,7 @@ def main() -> None:
     parser.add_argument("--model", required=True)
     parser.add_argument("--key-env", help="the variable that holds the key, if the server needs one")
     parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--jobs", type=int, default=1, help="problems at once, for a server that batches")
     parser.add_argument("--tools", nargs="+", help="narrow the planner's tools")
     parser.add_argument("--max-tokens", type=int, default=400, help="for each reply")
     parser.add_argument("--rows", type=Path, required=True, help="each row is added here, and none is done twice")
@@ -100,21 +103,28 @@ def main() -> None:
     rows = [json.loads(line) for line in options.rows.read_text("utf-8").splitlines()] if options.rows.exists() else []
     done = {(row["way"], row["index"]) for row in rows}
     model = {"model": options.model, "base_url": options.endpoint, "temperature": 0, "max_tokens": options.max_tokens}
-    model |= {"timeout": PATIENCE, "concurrency": 1} | ({"api_key_env": options.key_env} if options.key_env else {})
+    model |= {"timeout": PATIENCE, "concurrency": options.jobs}
+    model |= {"api_key_env": options.key_env} if options.key_env else {}
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace.open(folder)
         workspace.settings_file.write_text(tomlkit.dumps({"models": {"default": model}}), "utf-8")
         runner = Runner.of(workspace)
-        for way in ("planned", "direct"):
-            for index, problem in enumerate(problems):
-                if (way, index) in done:
-                    continue
-                question = problem["question"]
-                row = planned(question, runner, options.tools) if way == "planned" else direct(question, runner)
-                # GSM8K's own files put the number after the worked solution.
-                rows.append({"way": way, "index": index, "answer": problem["answer"].split("####")[-1].strip(), **row})
+
+        def measure(way: str, index: int) -> Row:
+            question = problems[index]["question"]
+            row = planned(question, runner, options.tools) if way == "planned" else direct(question, runner)
+            # GSM8K's own files put the number after the worked solution.
+            return {"way": way, "index": index, "answer": problems[index]["answer"].split("####")[-1].strip(), **row}
+
+        left = [each for each in product(("planned", "direct"), range(len(problems))) if each not in done]
+        pool = ThreadPoolExecutor(options.jobs)
+        try:
+            for finished in as_completed([pool.submit(measure, *each) for each in left]):
+                rows.append(finished.result())
                 with options.rows.open("a", encoding="utf-8") as file:
                     print(json.dumps(rows[-1], ensure_ascii=False), file=file)
+        finally:
+            pool.shutdown(cancel_futures=True)
     report([row for row in rows if row["index"] < options.count])
 
 
