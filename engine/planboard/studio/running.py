@@ -4,7 +4,7 @@ from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.values import Json, as_text
 from ..run.inputs import parse_inputs
-from ..run.records import Run
+from ..run.view import view_setup
 from .state import Handler, Part, Studio
 
 _FOR_PEOPLE = ("name", "description", "output")
@@ -24,6 +24,7 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
         name=name,
         origin="app",
         pace=pace,
+        pins=studio.bench.pinned(studio.plan),
         planning=studio.planning.exchanges if studio.planning else (),
         **options,
     )
@@ -45,20 +46,9 @@ def feed(studio: Studio, seen: Json) -> Json:
     return {"id": run.id, "setup": None if known else view_setup(run), "after": after, "events": events}
 
 
-def view_setup(run: Run) -> Json:
-    return {
-        "id": run.id,
-        "name": run.setup["name"],
-        "inputs": {name: as_text(value) for name, value in run.setup["inputs"].items()},
-        "parent": run.setup["parent"],
-        "fork_of": run.setup["fork_of"],
-        "planning": [exchange["usage"] for exchange in run.setup["planning"]],
-    }
-
-
 def _command(studio: Studio, command: dict[str, Json]) -> None:
     if studio.run:
-        studio.runner.send(studio.run.id, command)
+        studio.runner.send(studio.run.id, command | {"by": studio.person})
 
 
 def _changes(studio: Studio) -> Json:
