@@ -84,7 +84,11 @@ def test_the_list_has_inner_plans_questions_and_runs_left_waiting(studio, app):
     expect(studio.wait("note")).to_contain_text("Any <b>note</b>?")
     studio.wait("note").get_by_label("Your answer").fill("no ice")
     studio.page.keyboard.press("Enter")
+    studio.is_("note", "done")
+    studio.button("Pause").click()
     studio.wait("each.0/size").get_by_role("button", name="small").click()
+    studio.pauses("before", "order")
+    studio.button("Continue").click()
     studio.ends(result='["small", "large"] no ice')
 
 

@@ -3,6 +3,7 @@ import { MousePointerClick, PanelRight, X } from "lucide-react";
 import { type ComponentType, type CSSProperties, useEffect, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { Canvas } from "../editing/Canvas";
+import { Present } from "../present/Present";
 import { Button, Empty, IconButton, Notice, Tabs } from "../ui/controls";
 import { Boundary } from "./Boundary";
 import { InputsPanel, ResultPanel } from "./RunPanels";
@@ -17,9 +18,11 @@ const TOAST_MS = 8000;
 export function Studio() {
   const opened = useStudio((state) => state.opened);
   const [dockHeight, setDockHeight] = useState(DOCK.usual);
-  const [hasSide, setSide] = useState(true);
+  const hasSide = useStudio((state) => state.hasSide);
   const [sideTab, dockTab] = [useStudio((state) => state.sideTab), useStudio((state) => state.dockTab)];
+  const isPresenting = useStudio((state) => state.isPresenting);
   useShortcuts();
+  if (isPresenting) return <Present />;
   return (
     <div
       key={opened}
@@ -35,7 +38,7 @@ export function Studio() {
           <IconButton
             icon={PanelRight}
             label={hasSide ? "Hide the inspector" : "Show the inspector"}
-            onClick={() => setSide(!hasSide)}
+            onClick={() => useStudio.setState({ hasSide: !hasSide })}
           />
         </div>
         <div className="pb-banners">

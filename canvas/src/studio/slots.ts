@@ -3,7 +3,15 @@
 import type { ComponentType } from "react";
 import { SampleBanner, SaveAsCase } from "../cases/Cases";
 import { CodePanel } from "../code/CodePanel";
+import { BreakpointCount, BreakpointDots, BreakpointsPanel } from "../debug/live/Breakpoints";
+import { DebugControls, PinCount } from "../debug/live/Controls";
+import { PinBadge, PinsPanel, showsPins } from "../debug/live/Pins";
+import { TimelinePanel, WhyPanel } from "../debug/live/panels";
+import { TrialPanel } from "../debug/live/Trial";
+import { hasWaits, WaitBadge, WaitCount, WaitsPanel } from "../debug/live/Waits";
 import { Inspector } from "../inspector/Inspector";
+import { PresentButton } from "../present/Present";
+import { ShareButton } from "../present/Share";
 import { CardProblems, ProblemCount, ProblemsPanel, ProblemsTabBadge } from "../problems/Problems";
 import { DraftBanner } from "../text/DraftBanner";
 import { TextPanel } from "../text/TextPanel";
@@ -13,7 +21,7 @@ import { PlanningBanner, SetupBanner, StoredRunBanner } from "./Banners";
 import { SaveState, UndoRedo } from "./History";
 import { PlanMenu } from "./PlanMenu";
 import { Pace, RunControls } from "./RunControls";
-import { EvidencePanel, StepEvidencePanel } from "./RunPanels";
+import { EvidencePanel } from "./RunPanels";
 import { isEditable, type StudioState } from "./store";
 
 export interface Tab {
@@ -25,14 +33,21 @@ export interface Tab {
   shown?: (state: StudioState) => boolean;
 }
 
+const hasRun = (state: StudioState) => state.run !== null;
+
 /** On the right. The first that is shown opens, unless the person has chosen another. */
 export const SIDE_TABS: Tab[] = [
   { id: "edit", label: "Edit", Panel: Inspector },
-  { id: "evidence", label: "Step evidence", Panel: StepEvidencePanel, shown: (state) => state.run !== null },
+  { id: "why", label: "Why", Panel: WhyPanel, shown: hasRun },
+  { id: "waiting", label: "Waiting", Panel: WaitsPanel, Badge: WaitCount, shown: hasWaits },
+  { id: "breakpoints", label: "Breakpoints", Panel: BreakpointsPanel, Badge: BreakpointCount },
+  { id: "pins", label: "Pins", Panel: PinsPanel, shown: showsPins },
 ];
 
 export const DOCK_TABS: Tab[] = [
   { id: "evidence", label: "Evidence", Panel: EvidencePanel },
+  { id: "timeline", label: "Timeline", Panel: TimelinePanel, shown: hasRun },
+  { id: "trial", label: "Try", Panel: TrialPanel, shown: (state) => hasRun(state) && Boolean(state.parts.trial) },
   { id: "text", label: "Text", Panel: TextPanel },
   { id: "code", label: "Code", Panel: CodePanel },
   { id: "problems", label: "Problems", Panel: ProblemsPanel, Badge: ProblemsTabBadge },
@@ -41,7 +56,15 @@ export const DOCK_TABS: Tab[] = [
 
 export const TOOLBAR_START: ComponentType[] = [PlanMenu, SaveState, UndoRedo, ProblemCount];
 
-export const TOOLBAR_END: ComponentType[] = [SaveAsCase, Pace, RunControls];
+export const TOOLBAR_END: ComponentType[] = [
+  SaveAsCase,
+  Pace,
+  PinCount,
+  DebugControls,
+  RunControls,
+  PresentButton,
+  ShareButton,
+];
 
 /** Between the toolbar and the canvas. Dialogs go here too. */
 export const BANNERS: ComponentType[] = [
@@ -54,4 +77,4 @@ export const BANNERS: ComponentType[] = [
 ];
 
 /** On the top edge of each step's card. */
-export const CARD_BADGES: ComponentType<{ step: string }>[] = [CardProblems];
+export const CARD_BADGES: ComponentType<{ step: string }>[] = [BreakpointDots, CardProblems, PinBadge, WaitBadge];

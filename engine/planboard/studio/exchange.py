@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from ..plan.errors import PlanboardError
 from ..plan.values import Json
-from . import cases, code, editing, inspecting, planning, running, texts
+from . import cases, code, debugging, editing, forking, inspecting, people, planning, running, sharing, texts
 from .state import Handler, Part, Studio
 
-FEATURES = (editing, inspecting, texts, running, planning, cases, code)
+FEATURES = (editing, inspecting, texts, running, planning, cases, code, debugging, forking, people, sharing)
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
 
@@ -46,7 +46,7 @@ class Exchange:
             self._take(mail)
         if not mail or mail["studio"] != studio.token:
             mail = {"tick": 0, "have": {}, "run": None}
-        is_active = studio.follow_run()
+        is_active = studio.follow_run() or forking.is_trying(studio)
         made = {name: self._make(name, part) for name, part in PARTS.items()}
         changed = {name: each for name, each in made.items() if each.version != mail["have"].get(name)}
         return {
