@@ -48,7 +48,7 @@ class Recording:
     def save(self, path: Path) -> None:
         frames = [frame for frame, _ in self._frames]
         # With one palette and no dithering, what stays the same between two frames costs nothing.
-        samples = frames[:: MOVES]
+        samples = frames[::MOVES]
         sheet = Image.new("RGB", (WIDTH, (HEIGHT + STRIP) * len(samples)))
         for index, frame in enumerate(samples):
             sheet.paste(frame, (0, frame.height * index))

@@ -16,6 +16,7 @@ from starlette.testclient import TestClient
 
 from pages.parts.guard import LoopbackOnly
 from planboard.store.workspace import Workspace
+from tests.run.support import Bench
 from tests.support.app import ROOT, STREAMLIT_RUN, AppServer, button, free_port
 from tests.support.studio import StudioPage
 
@@ -67,6 +68,12 @@ def test_the_installed_package_runs_an_example_and_sends_no_statistics(page, app
     button(page, "Letter case").click()
     assert StudioPage(page, app).run(original="LangGraph") == "langgraph"
     assert (app.workspace.plans / "letter-case.yaml").exists()
+
+
+def test_the_installed_package_writes_a_report(installed, workspace, tmp_path):
+    run, file = Bench(workspace).run("steps: [{id: a, tool: text, args: hello}]"), tmp_path / "run.html"
+    subprocess.run([installed / "planboard", "report", run.id, "-o", file, "-w", workspace.root], check=True)
+    assert "pb-stage" in file.read_text(encoding="utf-8")
 
 
 def test_it_listens_on_loopback_only(app):

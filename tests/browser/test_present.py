@@ -56,6 +56,13 @@ def test_a_live_run_shows_its_evidence_as_it_arrives_and_ends_with_sources(studi
         page.keyboard.press(key)
     expect(caption(page)).to_contain_text('Searching the web for "2024 Australian Open')
     assert studio.statuses() == {"E1": "running", "E2": "pending", "E3": "pending", "E4": "pending"}
+    page.keyboard.press("Space")  # it plays, and does not press Run again
+    expect(studio.button("Pause")).to_be_visible()
+    page.keyboard.press("End")
+    page.locator('[data-finding="E2"]').click()
+    expect(page.locator('[data-why="E2"]')).to_contain_text("Prompt and reply")
+    page.keyboard.press("Escape")
+    expect(page.locator("[data-answer]")).to_be_visible()
     page.keyboard.press("Escape")
     expect(studio.result).to_contain_text("He is from Sexten.")
     expect(page.get_by_test_id("stHeader")).to_be_visible()

@@ -4,7 +4,8 @@ import type { Box, Boxes } from "../graph/geometry";
 
 const MARGIN = 44;
 const GLIDE_MS = 500;
-const NARROW = 600;
+/** Widths: that of a phone, and that on a laptop. */
+const [NARROW, USUAL] = [600, 1000];
 /** Zooms: the least that can be read at a desk and in a room, that of a close-up, and the most for a small plan. */
 const ZOOM = { desk: 0.55, room: 0.95, close: 1.3, most: 1.7 };
 
@@ -34,7 +35,7 @@ export function Camera({ boxes, active, next, chosen, seenFrom }: Props) {
   const aim = useEffectEvent(() => {
     const all = [...boxes.values()];
     if (!flow.viewportInitialized || !width || !height || !all.length) return;
-    const [margin, close] = width < NARROW ? [MARGIN / 2, 1] : [MARGIN, ZOOM.close];
+    const [margin, close] = width < NARROW ? [MARGIN / 2, 1] : [MARGIN, ZOOM.close * Math.max(1, width / USUAL)];
     const fit = (some: Box[]) =>
       Math.min(
         (width - 2 * margin) / span(some, "x", "width").length,

@@ -124,7 +124,7 @@ function useKeys() {
     const onKeyDown = (event: KeyboardEvent) => {
       if (isPressed("Mod+Enter", event)) startRun();
       else if (isTyping(event) || document.querySelector("dialog[open]")) return;
-      else if (isPressed("Escape", event)) leave();
+      else if (isPressed("Escape", event) && !document.querySelector("[data-inspecting=true]")) leave();
       else if (isPressed("F", event)) toggleFullScreen();
     };
     document.addEventListener("keydown", onKeyDown, true);

@@ -2,7 +2,7 @@
 
 import { ReactFlowProvider } from "@xyflow/react";
 import { ArrowLeft } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useMemo, useState } from "react";
 import { EdgeWhy } from "../debug/EdgeWhy";
 import { runAt } from "../debug/moments";
 import type { Scene } from "../debug/parts";
@@ -39,6 +39,11 @@ interface Props {
   children?: ReactNode;
 }
 
+/** Space is for the player. After a click on Run, it must not run the plan again. */
+function takeNoFocus(event: MouseEvent) {
+  if (!(event.target as Element).closest("dialog")) event.preventDefault();
+}
+
 export function Stage({ title, view, inputs, run, sources, streams, seenFrom, actions, children }: Props) {
   /** The earlier beat that is shown, and of which run. With none, the stage follows the run. */
   const [earlier, setEarlier] = useState<{ run: string; at: number } | null>(null);
@@ -63,6 +68,11 @@ export function Stage({ title, view, inputs, run, sources, streams, seenFrom, ac
     setChosen(NOTHING);
     setEarlier(run && to < last ? { run: run.setup.id, at: to } : null);
   };
+  useEffect(() => {
+    const onKeyDown = ({ key }: KeyboardEvent) => key === "Escape" && setChosen(NOTHING);
+    document.addEventListener("keydown", onKeyDown);
+    return () => document.removeEventListener("keydown", onKeyDown);
+  }, []);
 
   return (
     <div className="pb pb-stage" data-run-status={shown?.state.status}>
@@ -70,7 +80,9 @@ export function Stage({ title, view, inputs, run, sources, streams, seenFrom, ac
         <Question title={title} inputs={inputs}>
           {run && <Marks marks={marksIn(run)} />}
         </Question>
-        <div className="pb-row">{actions}</div>
+        <div className="pb-row" onMouseDownCapture={takeNoFocus}>
+          {actions}
+        </div>
       </header>
       <ReactFlowProvider>
         <Graph {...{ view, boxes, overlay, chosen }} hasCamera onChoose={(to) => setChosen({ ...to, lap: null })}>
