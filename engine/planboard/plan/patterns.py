@@ -10,7 +10,7 @@ from .limits import REGEX_SECONDS
 from .values import quote
 
 _PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\{([0-9]{1,12})(?:,[0-9]*)?\}|.", re.DOTALL)
-_LONGEST_PATTERN = 20_000
+LONGEST_PATTERN = 20_000
 
 
 def is_found(pattern: str, text: str) -> bool:
@@ -24,8 +24,8 @@ def is_found(pattern: str, text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def pattern_fault(pattern: str) -> str | None:
-    if _written_out_length(pattern) > _LONGEST_PATTERN:
-        return f"with its counts written out, it is over {_LONGEST_PATTERN:,} characters long"
+    if _written_out_length(pattern) > LONGEST_PATTERN:
+        return f"with its counts written out, it is over {LONGEST_PATTERN:,} characters long"
     try:
         regex.compile(pattern)
     except (regex.error, ValueError, KeyError) as fault:
@@ -46,6 +46,6 @@ def _written_out_length(pattern: str) -> int:
         else:
             added = last * max(int(part[1]) - 1, 0) if part[1] else 1
             length, last = length + added, last + added if part[1] else 1
-        if length > _LONGEST_PATTERN:
+        if length > LONGEST_PATTERN:
             break
     return length

@@ -47,7 +47,7 @@ class Names:
         for name in sorted(self.all, key=lambda name: (-len(name), name)):
             if not name.isascii():
                 self._other_script[name[0]].append(name)
-            if len(name) >= _NEAR_MISS_LETTERS:
+            if _NEAR_MISS_LETTERS <= len(name) <= NAME_LENGTH:
                 for shortened in _shortenings(name.casefold()):
                     self._by_shortened[shortened].append(name)
 
