@@ -14,6 +14,8 @@ from planboard.studio.state import Studio
 def show(exchange: Exchange) -> None:
     with plain.errors():
         component.studio(exchange.answer(component.studio_mail()))
+    while exchange.studio.storage_faults:
+        st.toast(plain.label(exchange.studio.storage_faults.pop()), duration="infinite")
     if st.query_params.to_dict() != exchange.studio.address:
         st.query_params.from_dict(exchange.studio.address)
 

@@ -5,9 +5,11 @@ import signal
 import pytest
 
 from planboard import InputError
+from planboard.cases.batches import Batches
+from planboard.cases.model import read_cases
 from planboard.run.runner import Runner
 from planboard.store.workspace import Workspace
-from tests.run.support import Bench, statuses, until
+from tests.run.support import Bench, document, statuses, until
 from tests.support.command import planboard_json
 from tests.support.postgres import use_database
 from tests.support.workers import workers
@@ -43,6 +45,16 @@ def test_run_queue_hands_the_run_over_and_waits(team):
     (team.workspace.plans / "pid.yaml").write_text("steps: [{id: a, tool: pid}]")
     code, run = planboard_json(team.workspace, "run", team.workspace.plans / "pid.yaml", "--queue")
     assert (code, run["result"]) == (0, team.workers.all[0].pid)
+
+
+def test_a_batch_of_cases_runs_on_workers(team):
+    (team.workspace.tools / "place.py").write_text("import os\n\ndef where(n):\n    return f'{n} {os.getpid()}'\n")
+    plan = document("{inputs: {n: 0}, steps: [{id: a, tool: where, args: '#n', approve: true}]}")
+    expected = {n: f"{n} {team.workers.all[0].pid}" for n in range(3)} | {3: "something else"}
+    cases = [{"inputs": {"n": n}, "answers": {"a": True}, "expect": {"result": expected[n]}} for n in expected]
+    batch = Batches(team.runner, "batched").start(plan, read_cases(cases, plan, team.runner.toolbox.catalog()))
+    assert batch.settles(within=120)
+    assert [each.status for each in batch.outcomes] == ["passed", "passed", "passed", "failed"]
 
 
 def test_a_run_that_waits_for_a_person_holds_no_worker(team):
@@ -96,5 +108,5 @@ def test_with_no_shared_database_there_is_no_queue(workspace, arguments, monkeyp
 def test_a_malformed_url_is_refused_without_its_password(workspace):
     use_database(workspace, "postgres//me:hunter2@host")
     with pytest.raises(InputError, match="is not a URL") as refusal:
-        Runner(workspace)
+        Runner(workspace).runs()
     assert "hunter2" not in str(refusal.value)

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from ..plan.errors import PlanboardError
+from ..plan.errors import PlanboardError, StorageError
 from ..plan.values import Json
 from ..tools.context import CallContext, Suspended, Usage
 from ..tools.toolbox import Toolbox
@@ -19,6 +19,10 @@ class Waiting(Suspended):
 
     def __init__(self, wait: Wait) -> None:
         self.wait = wait
+
+
+class Interruption(Suspended):
+    """A call cannot go on because runs cannot be stored. That is no failure of its step, and takes no `on_error`."""
 
 
 class Final(PlanboardError):
@@ -77,6 +81,8 @@ async def attempt(
             tried.output = await toolbox.call(tool, args, context)
     except Waiting as waiting:
         tried.wait = waiting.wait
+    except Interruption as interruption:
+        raise StorageError(str(interruption)) from None
     except TimeoutError:
         tried.attempt["error"] = f"{tool} gave no answer within {seconds:g} s."
     except PlanboardError as error:

@@ -202,7 +202,7 @@ class Calls:
     def _context(self, item: str) -> tuple[CallContext, list[Usage]]:
         ledger, call = self._ledger, self._call(item)
         context = CallContext(
-            idempotency_key=_digest(ledger.run.id, *self._key, item),
+            idempotency_key=idempotency_key(ledger.run.id, self._key, item),
             inputs=ledger.run.setup["inputs"],
             rejections=[
                 Rejection(output=each["output"], reason=each["error"])
@@ -254,6 +254,10 @@ def _gather_evidence(ledger: Ledger, step: Step) -> list[Evidence]:
 def evidence_of(step: Step, record: StepRecord) -> Evidence:
     description = step.description or step.name
     return Evidence(id=step.id, description=description, tool=step.tool, args=record["args"], output=record["output"])
+
+
+def idempotency_key(run_id: str, key: Key, item: str) -> str:
+    return _digest(run_id, *key, item)
 
 
 def _digest(*parts: Json) -> str:

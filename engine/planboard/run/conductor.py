@@ -22,7 +22,7 @@ class Conductor:
         self._reuse = reuse
         self._turns: dict[str, Turn] = {}
         self._unchecked_loops = set(ledger.structure.loops if ledger.run.records else ())
-        self.stopped = False
+        self.stopped = ledger.run.is_stopping
         self.inner_runs_left: list[str] = []
         """Inner runs that were waiting when the run was stopped."""
 

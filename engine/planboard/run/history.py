@@ -1,6 +1,7 @@
 """Reading stored runs. A run whose process has died is first marked as interrupted."""
 
 import json
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,16 +9,19 @@ from typing import cast
 
 from ..plan.errors import InputError, StorageError
 from ..plan.values import Json, as_text
+from ..store.choosing import open_database
 from ..store.database import Queue, Row
-from ..store.journal import Journal, Progress, UnknownRun, encode
-from ..store.leases import Lease
+from ..store.journal import UNCLAIMED_SECONDS, Journal, Progress, UnknownRun, encode
+from ..store.leases import Lease, LeaseLost
+from ..store.workspace import Workspace
 from ..tools.context import Usage
 from .commands import OpenWait, open_waits
-from .records import Event, Mark, Run, RunSetup, RunStatus
+from .records import FINISHED, Event, Mark, Run, RunSetup, RunStatus
+
+PROCESS_ENDED = "Its process ended before the run did. Resume it to go on."
 
 _PREVIEW_CHARACTERS = 300
 _ALL = 1_000_000
-_UNCLAIMED_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,27 @@ def progress_of(run: Run, waits: int | None = None) -> Progress:
 
 
 class History:
-    def __init__(self, journal: Journal, queue: Queue | None) -> None:
-        self.journal = journal
-        self.queue = queue
+    """The database is opened at its first use, so that plans can be edited while it is locked, damaged or down."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._opening = threading.Lock()
+        self._opened: tuple[Journal, Queue | None] | None = None
+
+    @property
+    def journal(self) -> Journal:
+        return self._open()[0]
+
+    @property
+    def queue(self) -> Queue | None:
+        return self._open()[1]
+
+    def _open(self) -> tuple[Journal, Queue | None]:
+        with self._opening:
+            if self._opened is None:
+                database, queue = open_database(self.workspace)
+                self._opened = Journal(database), queue
+            return self._opened
 
     def load(self, run_id: str) -> Run:
         self._mend(self.journal.row(run_id))
@@ -99,7 +121,7 @@ class History:
         if row["status"] == "interrupted":
             # Asked in this order, or a worker could take the run and end it between the two.
             return self._is_queued(run_id) or self.journal.row(run_id)["seq"] > row["seq"]
-        return _is_unsettled(row)
+        return _is_unsettled(row) and not (row["status"] in FINISHED and self._is_forsaken(row))
 
     def needs_driving(self, run_id: str) -> bool:
         return _is_unsettled(self.journal.row(run_id))
@@ -182,31 +204,35 @@ class History:
     def interrupt(self, lease: Lease, reason: str) -> None:
         """Give up a run whose owner could not go on. Steps that were in flight are pending again."""
         run = self.take_over(lease)
-        changes = [
+        changes: list[Event] = [
             {"type": "step", "id": key[0], "lap": key[1], "status": "pending"}
             for key, record in run.records.items()
             if record["status"] == "running"
         ]
-        changes.append({"type": "run", "status": "interrupted", "error": reason})
+        if run.is_stopping:
+            changes.append({"type": "run", "status": "cancelled", "ended": time.time(), "pausing": False})
+        elif run.status not in FINISHED:
+            changes.append({"type": "run", "status": "interrupted", "error": reason})
         events = [{"seq": run.seq + number, "at": time.time(), **each} for number, each in enumerate(changes, 1)]
         for event in events:
             run.apply(event)
-        self.journal.release(lease, encode(events), progress_of(run), summary_of(run), force=True)
+        self.journal.release(lease, encode(events) if events else "", progress_of(run), summary_of(run), force=True)
 
     def _mend(self, row: Row) -> Row:
         if row["owner"] is None:
-            overdue = row["status"] == "queued" and time.time() - row["created"] > _UNCLAIMED_SECONDS
-            if not overdue or self._is_queued(row["id"]):
+            if not (_awaits_an_owner(row) and self._is_forsaken(row)):
                 return row
         elif self.journal.leases.is_owned(row):
             return row
         if lease := self.journal.leases.take(row["id"]):
             try:
                 # Its owner may have left in good order since the row was read.
-                if self.journal.row(row["id"])["status"] in ("queued", "running") or lease.left_thread:
-                    self.interrupt(lease, "Its process ended before the run did. Resume it to go on.")
+                if _awaits_an_owner(self.journal.row(row["id"])) or lease.left_thread:
+                    self.interrupt(lease, PROCESS_ENDED)
                 else:
                     self.journal.abandon(lease)
+            except LeaseLost:
+                pass  # another process sees to it
             finally:
                 self.journal.leases.drop(lease)
         return self.journal.row(row["id"])
@@ -217,12 +243,28 @@ class History:
             with suppress(StorageError), self.journal.database.checkpoints() as saver:
                 saver.delete_thread(thread)
 
+    def _is_forsaken(self, row: Row) -> bool:
+        """Whether the process that stored a run, or a command for it, has died before it could have the run driven."""
+        if time.time() - row["created"] < UNCLAIMED_SECONDS or row["time_left"] > 0:
+            return False
+        while not self._is_queued(row["id"]):
+            if row["parent"] is None:
+                return True
+            row = self.journal.row(row["parent"])
+            if self.journal.leases.is_owned(row):
+                break
+        return False
+
     def _is_queued(self, run_id: str) -> bool:
         return self.queue is not None and self.queue.holds(run_id)
 
 
 def _is_unsettled(row: Row) -> bool:
     return row["status"] in ("queued", "running", "interrupted") or row["commands_sent"] > row["commands_done"]
+
+
+def _awaits_an_owner(row: Row) -> bool:
+    return _is_unsettled(row) and row["status"] not in (*FINISHED, "interrupted")
 
 
 def _summary(row: Row) -> RunSummary:

@@ -1,18 +1,19 @@
 """The run behind a `plan` step."""
 
 import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..formats.opening import open_file
 from ..plan import limits
-from ..plan.errors import InputError, StepError
+from ..plan.errors import InputError, StepError, StorageError
 from ..plan.model import Document
 from ..plan.problems import refuse_errors
 from ..plan.values import Json, quote
 from ..store.journal import UnknownRun
 from ..tools.context import Usage
-from .attempts import Final, Waiting
-from .records import Run, Wait
+from .attempts import Final, Interruption, Waiting
+from .records import FINISHED, Run, Wait
 
 if TYPE_CHECKING:
     from .runner import Runner
@@ -28,17 +29,23 @@ class InnerRuns:
 
     async def result(self, outer: Run, run_id: str, file: str, inputs: dict[str, Json], usages: list[Usage]) -> Json:
         runner = self._runner
-        counted = await asyncio.to_thread(self._prepare, outer, run_id, file, inputs)
         try:
+            while await asyncio.to_thread(self._is_owned, run_id):
+                await asyncio.sleep(0.1)  # an earlier attempt may still be stopping it
+            counted = await asyncio.to_thread(self._prepare, outer, run_id, file, inputs)
             while (driving := await asyncio.to_thread(runner.drive, run_id)) is None:
                 await asyncio.sleep(0.1)  # an owner that has died keeps its lease for a while
             await asyncio.shield(asyncio.wrap_future(driving))
+            run = await asyncio.to_thread(runner.load, run_id)
         except asyncio.CancelledError:
             runner.cancel_here(run_id)
             raise
-        run = await asyncio.to_thread(runner.load, run_id)
+        except StorageError as error:
+            raise Interruption(str(error)) from error
         if run.status in ("waiting", "paused"):
             raise Waiting(Wait(id="", kind="plan", run=run_id))
+        if run.status not in FINISHED:
+            raise Interruption(run.error or f"Another process has taken over the run of {quote(file)}.")
         if usage := run.usage:
             usages.append(usage if counted is None else _less(usage, counted))
         if run.status != "done":
@@ -46,6 +53,11 @@ class InnerRuns:
                 f"The plan {quote(file)} {'was stopped.' if run.status == 'cancelled' else f'failed. {run.error}'}"
             )
         return run.result
+
+    def _is_owned(self, run_id: str) -> bool:
+        with suppress(UnknownRun):
+            return self._runner.journal.leases.is_owned(self._runner.journal.row(run_id))
+        return False
 
     def _prepare(self, outer: Run, run_id: str, file: str, inputs: dict[str, Json]) -> Usage | None:
         """Make the run, or have it go on. Gives the usage that an earlier, failed attempt has already counted."""

@@ -222,6 +222,11 @@ class Run:
         return self.state["error"]
 
     @property
+    def is_stopping(self) -> bool:
+        """Whether a Stop has cancelled its steps, and the run has yet to end."""
+        return self.status == "running" and any(record["status"] == "cancelled" for record in self.records.values())
+
+    @property
     def steps(self) -> list[StepRecord]:
         """A record for each step and lap, in the order decided. Steps not yet decided come last, as `pending`."""
         decided = {step_id for step_id, _ in self.records}

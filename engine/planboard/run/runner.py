@@ -18,16 +18,15 @@ from ..plan.model import Document, Plan
 from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
-from ..store.choosing import open_database
 from ..store.database import URL_VARIABLE, Queue
-from ..store.journal import Journal, UnknownRun
+from ..store.journal import UnknownRun
 from ..store.leases import Lease, LeaseLost
 from ..store.workspace import Workspace
 from ..tools.context import Exchange
 from ..tools.toolbox import Toolbox
 from .commands import Command, breakpoints_fault, pace_fault, refusal, step_fault
 from .driver import Driver
-from .history import History, summary_of
+from .history import PROCESS_ENDED, History, summary_of
 from .inner import InnerRuns
 from .inputs import complete_inputs, plain_json
 from .records import FINISHED, Breakpoint, Event, Mark, Run, RunSetup
@@ -71,9 +70,7 @@ class Runner(History):
     _sharing: ClassVar[threading.Lock] = threading.Lock()
 
     def __init__(self, workspace: Workspace) -> None:
-        database, queue = open_database(workspace)
-        super().__init__(Journal(database), queue)
-        self.workspace = workspace
+        super().__init__(workspace)
         self.toolbox = toolbox_of(workspace)
         self._driving: dict[str, tuple[Driver, futures.Future[None]]] = {}
 
@@ -264,7 +261,9 @@ class Runner(History):
 
     def _give_up(self, lease: Lease, error: Exception) -> PlanboardError | None:
         """Mark the run as interrupted. Gives the error if even that cannot be stored."""
-        if not isinstance(error, PlanboardError):
+        if not threading.main_thread().is_alive():  # libraries refuse work while Python shuts down
+            error = PlanboardError(PROCESS_ENDED)
+        elif not isinstance(error, PlanboardError):
             _log.error("Run %s met a fault in Planboard", lease.run, exc_info=error)
             error = PlanboardError(
                 self.toolbox.redact(f"Planboard met a fault of its own ({type(error).__name__}: {error}).")

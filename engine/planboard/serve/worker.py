@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import procrastinate
@@ -29,6 +30,7 @@ class Worker:
         self._runner = runner
         self._concurrency = concurrency
         database = queue.database
+        import_module("..run.graph", __package__)  # slow, so not while a run's lease is ticking
         connector = procrastinate.PsycopgConnector(
             conninfo=database.url,
             kwargs={"connect_timeout": database.connect_seconds},

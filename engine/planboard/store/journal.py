@@ -10,6 +10,9 @@ from .database import Database, Execute, Row
 from .leases import Lease, Leases
 from .migrations import migrate
 
+UNCLAIMED_SECONDS = 5.0
+"""How long a new run, or a command for a run at rest, may go without an owner before that counts as a crash."""
+
 _TABLES = ("run_setups", "run_events", "run_commands", "run_streams")
 _SEARCHED_CHARACTERS = 1_000
 
@@ -133,7 +136,11 @@ class Journal:
             insert = "INSERT INTO run_commands VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING number"
             if row["status"] in refused_when or not execute(insert, [run_id, number, once, encode(command)]):
                 return False
-            execute("UPDATE runs SET commands_sent = ? WHERE id = ?", [number, run_id])
+            execute(
+                "UPDATE runs SET commands_sent = ?,"
+                f" expires = CASE WHEN owner IS NULL THEN {self.database.now} + ? ELSE expires END WHERE id = ?",
+                [number, UNCLAIMED_SECONDS, run_id],
+            )
         return True
 
     def commands(self, run_id: str, after: int) -> list[Json]:

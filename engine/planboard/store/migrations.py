@@ -1,5 +1,7 @@
 """The journal's tables, in SQL that both SQLite and PostgreSQL take. A released migration never changes."""
 
+from contextlib import suppress
+
 from ..plan.errors import StorageError
 from .database import Database
 
@@ -47,6 +49,9 @@ MIGRATIONS = [
 
 
 def migrate(database: Database) -> None:
+    with suppress(StorageError):  # asked without a lock, so that runs can be read while another program holds it
+        if len(database.query("SELECT number FROM run_migrations")) == len(MIGRATIONS):
+            return
     with database.setting_up(), database.transaction() as execute:
         execute("CREATE TABLE IF NOT EXISTS run_migrations (number INTEGER PRIMARY KEY)")
         applied = len(execute("SELECT number FROM run_migrations"))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from ..plan.errors import InputError
+from ..plan.errors import InputError, StorageError
 from .state import Studio
 
 
@@ -16,8 +16,11 @@ def open_address(studio: Studio, query: Mapping[str, str]) -> None:
         if wanted["plan"] != studio.address.get("plan"):
             studio.open_plan(wanted["plan"])
         if "run" in wanted:
-            with suppress(InputError):  # the plan is of use without a run that has been deleted
-                studio.show_run(wanted["run"])
+            try:
+                with suppress(InputError):  # the plan is of use without a run that has been deleted
+                    studio.show_run(wanted["run"])
+            except StorageError as error:
+                studio.storage_faults.append(str(error))
     elif "run" in wanted:
         run = studio.runner.load(wanted["run"])
         studio.close()

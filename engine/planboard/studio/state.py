@@ -7,7 +7,7 @@ from typing import TypeAlias
 from uuid import uuid4
 
 from ..plan.check import check
-from ..plan.errors import InputError
+from ..plan.errors import InputError, StorageError
 from ..plan.model import Document, Plan
 from ..plan.problems import Problem
 from ..plan.read import read_plan
@@ -46,6 +46,8 @@ class Studio:
         self.store = PlanStore(workspace, person)
         self.catalog: Catalog = self.runner.toolbox.catalog()
         self._analysed: tuple[Document, Structure] | None = None
+        self.storage_faults: list[str] = []
+        """Why a run is no longer shown, until the page has said so."""
         self.close()
 
     def close(self) -> None:
@@ -90,6 +92,10 @@ class Studio:
                 self.run.apply(event)
         except UnknownRun:
             self.run = None
+            return False
+        except StorageError as error:  # the plan stays open
+            self.run = None
+            self.storage_faults.append(str(error))
             return False
         return is_active
 
