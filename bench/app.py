@@ -50,7 +50,8 @@ show()
 WATCH = """(selector) => {
   window.seen = {};
   new MutationObserver(() => {
-    for (const each of document.querySelectorAll(selector)) window.seen[each.dataset.step ?? each.textContent] ??= Date.now();
+    for (const each of document.querySelectorAll(selector))
+      window.seen[each.dataset.step ?? each.textContent] ??= Date.now();
   }).observe(document, {subtree: true, childList: true, characterData: true, attributeFilter: ["data-status"]});
 }"""
 

@@ -152,3 +152,9 @@ def test_one_step_can_be_tried_with_an_earlier_runs_evidence(bench):
     record = loop.submit(try_step(bench.runner.toolbox, original, changed, "send")).result()
     assert (record["status"], record["output"], bench.calls()) == ("done", "other, Billing", ["other, Billing"])
     assert len(bench.runner.runs()) == 1
+
+
+def test_a_served_run_takes_no_breakpoints(bench):
+    run = bench.run("steps: [{id: a, tool: ask, args: Why}]", origin="serve")
+    with pytest.raises(InputError, match="never apply to a served run"):
+        bench.send(run, "breakpoints", breakpoints=[{"step": "a", "at": "after"}])

@@ -97,7 +97,7 @@ def test_a_cut_off_reply_is_never_passed_on(model, toolbox, context, finish, req
     model.respond = lambda _: Reply("half of it", finish=finish)
     with pytest.raises(CutOff, match="cut off") as cut:
         submit(toolbox.chat(HELLO, context)).result()
-    assert cut.value.text == "half of it"
+    assert cut.value.text == "half of "  # an unfinished word may be the start of a secret
     assert len(model.requests) == len(context.exchanges) == requests
 
 
@@ -241,6 +241,15 @@ def test_a_key_leaves_no_trace_in_prompts_streams_or_exchanges(model, call, cont
     model.script(Reply(["It is ", model.key[:12], model.key[12:], "!"]))
     assert call("llm", prompt=f"Repeat {model.key}") == "It is [secret]!"
     assert "sk-test" not in f"{seen} {context.exchanges} {model.requests[0].prompt}"
+
+
+def test_a_stream_does_not_confirm_a_guess_at_a_key(model, call, context):
+    seen = []
+    context.on_text = seen.append
+    for guess in (model.key[:9], model.key[:8] + "z"):
+        model.script(Reply([f"It is {guess}"]))
+        call("llm", prompt="Repeat it")
+    assert seen == ["It is ", "It is "]
 
 
 def test_the_connection_test_passes_on_a_long_reply_and_not_on_a_fault(model, toolbox):

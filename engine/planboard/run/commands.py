@@ -68,6 +68,8 @@ def refusal(run: Run, plan: Plan, command: Command) -> str | None:
             return None
         case "pace":
             return pace_fault(command.get("seconds"))
+        case "breakpoints" if run.setup["origin"] == "serve":
+            return "Breakpoints never apply to a served run. Fork it to debug it."
         case "breakpoints":
             return breakpoints_fault(plan, command.get("breakpoints"))
         case "run_to":

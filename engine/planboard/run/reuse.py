@@ -97,7 +97,7 @@ def _key(stored: Key) -> Key:
 
 
 def _caption(step: Step | None) -> str | None:
-    return step and (step.description or step.name)
+    return None if step is None else step.description or step.name
 
 
 def _meaning(step: Step) -> str:

@@ -155,4 +155,5 @@ class Scope:
                 return lap < later.laps[head]
         # Whatever a loop needed from outside is upstream of all of its later laps.
         fed = [loop for loop in later.repeated if earlier.step not in loop.body]
-        return any(self._structure.precedes(earlier.step, node) for node in (later.step, *fed))
+        precedes = self._structure.precedes
+        return precedes(earlier.step, later.step) or any(precedes(earlier.step, loop) for loop in fed)

@@ -141,7 +141,7 @@ class Models(Service):
                     usage["cost"] = cost_of(request.model, counted)
                 if chunk.text:
                     reply.text += chunk.text
-                    context.on_text(self.secrets.remove_from_partial(_spoken(reply.text)))
+                    context.on_text(self._partial(reply.text))
                 if len(reply.text) > EVIDENCE_BYTES:
                     reply.finish = "length"
                     break
@@ -161,7 +161,7 @@ class Models(Service):
         )
 
     def _partial(self, text: str) -> str:
-        return self.secrets.remove_from_partial(_spoken(text), at_least=4)
+        return self.secrets.remove_from_partial(_spoken(text))
 
 
 def _spoken(text: str) -> str:

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import re
+import string
 import traceback
 from urllib.parse import quote, quote_plus
 from weakref import WeakSet
@@ -12,6 +13,7 @@ from ...plan.values import Json
 from ...store.settings import Settings
 
 REMOVED = "[secret]"
+_WORD_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 SHORTEST = 8
 """Shorter values, such as the placeholder keys of local servers, are too likely to be ordinary words."""
 
@@ -53,17 +55,16 @@ class Secrets:
             return {self.remove(key): self.remove(each) for key, each in value.items()}
         return value
 
-    def remove_from_partial(self, text: str, at_least: int = 1) -> str:
-        """For text that is not whole: an end that may be `at_least` characters of a secret is held back too."""
+    def remove_from_partial(self, text: str) -> str:
+        """For text that is not whole, whose end may be the start of a secret.
+
+        Any unfinished word is held back. Holding back only one that matches would confirm a guess, letter by letter.
+        """
         text = str(self.remove(text))
-        cut = len(text)
-        for spelling in self._spellings:
-            at = text.find(spelling[0], max(0, len(text) - len(spelling)))
-            while at >= 0 and not spelling.startswith(text[at:]):
-                at = text.find(spelling[0], at + 1)
-            if 0 <= at <= len(text) - at_least:
-                cut = min(cut, at)
-        return text[:cut]
+        safe = max(0, len(text) - max(map(len, self._spellings), default=0))
+        words = text[safe:].rstrip(_WORD_CHARACTERS)
+        begun = (at for at in range(len(words)) if any(each.startswith(words[at:]) for each in self._spellings))
+        return text[:safe] + words[: next(begun, None)]
 
 
 _in_use: WeakSet[Secrets] = WeakSet()
