@@ -21,7 +21,7 @@ def write_paper(title: str, view: PlanView, run: Run, sources: list[Source]) -> 
     facts = [
         f"Run {run.id}",
         run.status,
-        started and f"{datetime.fromtimestamp(started, UTC):%d %B %Y, %H:%M} UTC",
+        f"{datetime.fromtimestamp(started, UTC):%d %B %Y, %H:%M} UTC" if started else "",
     ]
     parts = [
         Markup("<h1>{}</h1><p class=facts>{}</p>").format(title, " · ".join(each for each in facts if each)),
