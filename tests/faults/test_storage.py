@@ -177,5 +177,5 @@ def test_a_new_database_can_be_opened_from_many_sides_at_once(tmp_path):
 
     together = threading.Barrier(6)
     with ThreadPoolExecutor(together.parties) as pool:
-        for number in range(20):
+        for number in range(40):
             assert not any(pool.map(runs, [Workspace.open(tmp_path / str(number))] * together.parties))

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
@@ -94,9 +95,11 @@ class SqliteDatabase:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, timeout=_LOCKED_SECONDS, check_same_thread=False)
+        deadline = time.monotonic() + _LOCKED_SECONDS
         if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
             connection.execute("PRAGMA auto_vacuum = FULL")  # gives back the room of deleted checkpoints and runs
-            connection.execute("PRAGMA journal_mode = WAL")
+            while not _switch_to_wal(connection, deadline):
+                time.sleep(0.01)
         connection.execute("PRAGMA secure_delete = FAST")
         return connection
 
@@ -117,6 +120,17 @@ class SqliteDatabase:
             else:
                 advice = f"cannot be used: {error}"
             raise StorageError(f"The run database {self._path} {advice}.") from error
+
+
+def _switch_to_wal(connection: sqlite3.Connection, deadline: float) -> bool:
+    """False if another process is making the database too: here SQLite does not wait for its lock."""
+    try:
+        connection.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            raise
+        return False
+    return True
 
 
 def _rows(cursor: sqlite3.Cursor) -> list[Row]:
