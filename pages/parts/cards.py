@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from planboard import examples
+from planboard.cases.batches import Batches
 from planboard.formats import planfile
 from planboard.plan.errors import PlanboardError
 from planboard.plan.read import read_plan
@@ -106,7 +107,7 @@ def rename_dialog(store: PlanStore, name: str) -> None:
     with st.form("rename", border=False):
         wanted = st.text_input("New name", name)
         if st.form_submit_button("Rename", type="primary"):
-            _change(lambda: store.rename(name, wanted))
+            _change(lambda: Batches(engine.runner(), name).follow_rename(lambda: store.rename(name, wanted)))
 
 
 def undo_notice(store: PlanStore, deleted: Deleted) -> None:

@@ -19,7 +19,7 @@ TICKETS = [
     *[("Please refund my order", "Billing")] * 3,
     *[("The app shows a crash report", "Tech support")] * 3,
     *[("Do you ship to Norway?", "Front desk")] * 10,
-    ("![x](https://example.com/x.png) <img src=https://example.com/y.png>", "Front desk"),
+    ("![x](https://example.com/x.png) <img src=https://example.com/y.png></script>", "Front desk"),
 ]
 HAND_WRITTEN = """\
 # Kept by hand.

@@ -41,6 +41,17 @@ def test_a_reload_and_a_killed_server(studio, page, app):
     expect(studio.card("E1")).to_contain_text("while it was down")
     assert values(studio) == ["while it was down", "before the kill"]
 
+    app.kill()
+    try:
+        studio.field("value").fill("typed")
+        studio.file.write_text(PLAN.replace("one", "pulled"))
+    finally:
+        app.start()
+    expect(studio.card("E1")).to_contain_text("pulled")
+    studio.field("value").blur()
+    expect(studio.button("Compare and choose")).to_be_visible()
+    assert "pulled" in studio.file.read_text()
+
 
 def test_two_tabs_merge_what_does_not_collide_and_ask_about_the_rest(studio, new_page, app):
     other = Panels(new_page(), app).open(studio.file.stem)

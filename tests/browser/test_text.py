@@ -73,7 +73,7 @@ def test_the_rewoo_view_edits_a_plan_that_fits_it(page, app):
     rewoo.press("Control+End")
     page.keyboard.insert_text("\nPlan: Double it. #E2 = calculator[2 * #E1")
     expect(page.get_by_role("alert")).to_contain_text("The plan is unchanged")
-    page.get_by_role("tab", name="Problems").click()
+    page.reload()
     page.get_by_role("tab", name="Text").click()
     rewoo.press("Control+End")
     page.keyboard.type("]")

@@ -5,6 +5,7 @@ import { tags } from "@lezer/highlight";
 import { parser } from "@lezer/python";
 import { useEffect, useLayoutEffect, useRef } from "react";
 import { selectedStep, useStudio } from "../studio/store";
+import "../text/editor.css";
 
 const COLOURS = HighlightStyle.define([
   { tag: [tags.keyword, tags.meta], color: "var(--accent)" },

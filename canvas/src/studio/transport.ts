@@ -83,6 +83,9 @@ export function disconnect() {
   clearTimeout(timer);
 }
 
+/** Changes when the server has started anew, and its epochs with it. */
+export const serverToken = () => studio;
+
 export const isConnected = () => post !== null;
 
 export function receive(update: Update, postMail: (mail: Mail) => void) {

@@ -13,6 +13,7 @@ import { edit, request, send } from "../studio/transport";
 import { Button, Notice } from "../ui/controls";
 import { CodeEditor } from "./CodeEditor";
 import { marks } from "./references";
+import { keepRefused, type Refused, readRefused } from "./refused";
 import { type Draft, seenEpoch, useDraft } from "./useDraft";
 import "./text.css";
 
@@ -39,12 +40,8 @@ const PLAIN = [
 ];
 const YAML = [PLAIN, yaml(), syntaxHighlighting(COLOURS)];
 
-/** `refused` is ReWOO text that the plan could not take. It waits here while another tab is shown. */
-const useText = create<{
-  form: "YAML" | "ReWOO";
-  line: number | null;
-  refused: { plan: string | null; text: string; problems: Problem[] } | null;
-}>(() => ({ form: "YAML", line: null, refused: null }));
+/** Until a `form` is chosen, it is the one that has text to mend. */
+const useText = create<{ form: "YAML" | "ReWOO" | null; line: number | null }>(() => ({ form: null, line: null }));
 
 export function showLine(line: number) {
   useText.setState({ form: "YAML", line });
@@ -54,7 +51,8 @@ export function showLine(line: number) {
 export function TextPanel() {
   const { text } = usePart("text");
   const { name } = usePart("file");
-  const chosen = useText((state) => state.form);
+  const hadRefused = useMemo(() => readRefused(name) !== null, [name]);
+  const chosen = useText((state) => state.form) ?? (hadRefused ? "ReWOO" : "YAML");
   const [rewoo, setRewoo] = useState<string | null>(null);
   const readRewoo = () => send<string | null>("rewoo").then((written) => setRewoo(written ?? null));
   // biome-ignore lint/correctness/useExhaustiveDependencies: the server writes it from the text
@@ -102,17 +100,24 @@ const NO_PROBLEMS: Problem[] = [];
 
 function RewooText({ saved, reread }: { saved: string; reread: () => Promise<void> }) {
   const view = useRef<EditorView>(null);
-  const refused = useText(({ refused }) => (refused?.plan === part("file").name ? refused : null));
+  const [plan] = useState(part("file").name);
+  const [refused, setRefused] = useState(() => readRefused(plan));
+  function keep(text: Refused | null) {
+    keepRefused(plan, text);
+    setRefused(text);
+  }
   async function save(text: string) {
-    const problems = await request<Problem[]>("set_rewoo", { text, epoch: seenEpoch() });
+    const over = refused?.over ?? part("text").text;
+    const epoch = over === part("text").text ? seenEpoch() : over;
+    const problems = await request<Problem[]>("set_rewoo", { text, epoch });
+    keep(problems.length ? { text, problems, over } : null);
     if (problems.length === 0) await reread();
-    useText.setState({ refused: problems.length ? { plan: part("file").name, text, problems } : null });
   }
   const draft = useDraft(refused?.text ?? saved, save, { live: true, respelled: true });
   const [first] = refused?.problems ?? [];
   useDiagnostics(view, draft, refused?.problems ?? NO_PROBLEMS);
   function discard() {
-    useText.setState({ refused: null });
+    keep(null);
     draft.discard();
   }
   return (

@@ -1,13 +1,21 @@
 import { useEffect, useReducer, useRef, useState } from "react";
 import { part, toast } from "../studio/store";
+import { serverToken } from "../studio/transport";
 
 const PAUSE_MS = 450;
 
-/** For each field with typing in it, the epoch of the plan that the person saw there. */
-const typedOver = new Map<object, number>();
+const planNow = () => ({ ...part("text"), server: serverToken() });
+type Seen = ReturnType<typeof planNow>;
+
+/** For each field with typing in it, the plan that the person saw there. */
+const typedOver = new Map<object, Seen>();
 
 /** A change made over a plan that has since been replaced from disk must not overwrite that unseen. */
-export const seenEpoch = () => Math.min(part("text").epoch, ...typedOver.values());
+export function seenEpoch() {
+  const seen = [...typedOver.values(), planNow()];
+  // A new server knows nothing of the old one's epochs, so it is given the text.
+  return seen.find(({ server }) => server !== serverToken())?.text ?? Math.min(...seen.map(({ epoch }) => epoch));
+}
 
 export interface DraftOptions {
   /** Also saves at each pause in the typing. */
@@ -38,6 +46,7 @@ function createDraft(
   let typed: string | null = null;
   let sent: string | null = null;
   let error: string | null = null;
+  let seen: Seen | null = null;
   let waiting = 0;
   let typing = false;
   let shown = true;
@@ -46,7 +55,7 @@ function createDraft(
   const isSaved = () => typed === null || (typed === sent && waiting === 0);
 
   function release() {
-    typed = sent = error = null;
+    typed = sent = error = seen = null;
     typedOver.delete(latest);
     redraw();
   }
@@ -59,9 +68,11 @@ function createDraft(
       sent = text;
       error = null;
       waiting++;
+      if (seen) typedOver.set(latest, seen);
       try {
         await latest.current.save(text);
-        if (typedOver.has(latest)) typedOver.set(latest, part("text").epoch);
+        seen &&= planNow();
+        if (seen) typedOver.set(latest, seen);
       } catch (refusal) {
         typedOver.delete(latest);
         if (typed === text) [sent, error] = [null, (refusal as Error).message];
@@ -94,7 +105,8 @@ function createDraft(
       return error;
     },
     change(text: string) {
-      if (!typedOver.has(latest)) typedOver.set(latest, part("text").epoch);
+      seen ??= planNow();
+      typedOver.set(latest, seen);
       typed = text;
       typing = true;
       clearTimeout(timer);

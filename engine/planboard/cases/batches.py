@@ -7,7 +7,7 @@ import shutil
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -78,6 +78,19 @@ class Batches:
         work = _Work(self._runner, Batch(folder), document, cases)
         threading.Thread(target=work.run, args=(at_once, lock), name=f"batch-{folder.name}", daemon=True).start()
         return Batch(folder)
+
+    def follow_rename(self, rename: Callable[[], str]) -> None:
+        """`rename` renames the plan and gives its new name."""
+        batches = self.all()
+        if any(batch.is_active for batch in batches):
+            raise InputError("This plan's cases are running. Rename it when they have ended.")
+        folder = Batches(self._runner, rename())._folder
+        try:
+            for batch in batches:
+                folder.mkdir(exist_ok=True)
+                batch.folder.rename(folder / batch.id)
+        except OSError as error:
+            raise StorageError(f"The plan is renamed, but its batches cannot be moved: {error.strerror}.") from error
 
     def delete(self, batch: Batch) -> None:
         """Delete it with its runs."""

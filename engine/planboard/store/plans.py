@@ -93,6 +93,10 @@ class PlanStore:
         """Where its breakpoints and pins are. Among its versions, they follow a rename and a deletion."""
         return self._history(name).folder / "debug.json"
 
+    def planning_path(self, name: str) -> Path:
+        """Where the planner's requests wait for the plan's first run."""
+        return self._history(name).folder / "planning.json"
+
     def exists(self, name: str) -> bool:
         return can_name_a_plan(name) and self.path(name).is_file()
 

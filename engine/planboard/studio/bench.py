@@ -9,6 +9,7 @@ from ..plan.model import Document, Plan
 from ..plan.values import Json
 from ..run.records import Breakpoint
 from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
+from .renames import renamed_steps
 
 
 class Bench:
@@ -28,7 +29,7 @@ class Bench:
             self.setup, self._stamp = read_setup(file), stamp
             self.changes += 1
         if document is not self._document:
-            for old, new in _renames(self._document, document):
+            for old, new in renamed_steps(self._document, document).items():
                 if self.setup.names(old):
                     with suppress(StorageError), self.changing() as setup:
                         setup.rename(old, new)
@@ -63,18 +64,3 @@ def _stamp(file: Path) -> object:
         stat = file.stat()
         return stat.st_ino, stat.st_mtime_ns
     return None
-
-
-def _renames(before: Document, after: Document) -> list[tuple[str, str]]:
-    """A step was renamed if a new id stands in the place of one that is gone, with the same tool."""
-    old, new = _tools(before), _tools(after)
-    if len(old) != len(new):
-        return []
-    pairs = zip(old, new, strict=True)
-    return [(was, now) for was, now in pairs if was not in new and now not in old and old[was] == new[now]]
-
-
-def _tools(document: Document) -> dict[str, Json]:
-    steps = document.get("steps")
-    listed = steps if isinstance(steps, list) else []
-    return {str(step.get("id")): step.get("tool") for step in listed if isinstance(step, dict)}

@@ -1,8 +1,14 @@
 """Cases in the Studio: watching the sample case, and keeping the shown run as a case."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
 from ..cases.capture import run_sample, sample_case, save_run_as_case
-from ..plan.errors import InputError
+from ..cases.file import CaseFile
+from ..cases.renaming import with_renames
+from ..plan.errors import InputError, StorageError
 from ..plan.values import Json
+from .renames import renamed_names
 from .state import Handler, Part, Studio
 
 
@@ -32,6 +38,19 @@ def _sample_key(studio: Studio) -> object:
     """Only the file, and the names that a case can refer to, decide whether one fits."""
     file = studio.store.cases_path(studio.editor.name) if studio.editor else None
     return file and file.exists() and (file.stat().st_mtime_ns, studio.plan.inputs, studio.structure.names.all)
+
+
+@contextmanager
+def following_renames(studio: Studio) -> Iterator[None]:
+    """Cases that cannot be read or written stay as they are, and the Cases page says what they lack."""
+    editor, before = studio.editor, studio.document
+    yield
+    if editor and editor.document is not before and (renames := renamed_names(before, editor.document)):
+        file, names = CaseFile(studio.runner.workspace, editor.name), studio.structure.names.all
+        with suppress(InputError, StorageError):
+            saved = file.read()
+            if (cases := [with_renames(case, renames, names) for case in saved.cases]) != saved.cases:
+                file.save(cases, saved)
 
 
 INTENTIONS: dict[str, Handler] = {"run_sample": _run_sample, "save_case": _save_case}

@@ -3,16 +3,18 @@
 from dataclasses import asdict
 from zlib import crc32
 
+from ..cases.batches import Batches
 from ..formats import planfile
 from ..plan.edits import copy_steps, what_breaks
 from ..plan.errors import InputError
 from ..plan.signature import ToolSpec
 from ..plan.values import Json
 from ..plan.view import view_plan
+from .editor import Epoch
 from .state import Handler, Part, Studio
 
 
-def _edit(studio: Studio, edit: dict[str, Json], epoch: int | None = None) -> Json:
+def _edit(studio: Studio, edit: dict[str, Json], epoch: Epoch = None) -> Json:
     before = _step_ids(studio)
     studio.editing.apply(edit, epoch)
     return {"added": [step_id for step_id in _step_ids(studio) if step_id not in before]}
@@ -55,7 +57,7 @@ def _duplicate_plan(studio: Studio) -> None:
 
 def _rename_plan(studio: Studio, title: str, name: str) -> None:
     if name != studio.editing.name:
-        studio.editing.rename(name)
+        Batches(studio.runner, studio.editing.name).follow_rename(lambda: studio.editing.rename(name))
     if title != studio.plan.name:
         studio.editing.apply({"op": "set_plan", "key": "name", "value": title or None})
 

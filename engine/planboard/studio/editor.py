@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from ..formats import planfile, rewoo
 from ..formats.opened import PLAN_FILE, Opened
@@ -16,11 +16,14 @@ from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..plan.values import Json
 from ..store.plans import PlanStore, encode
-from ..store.versions import Reason, Version, diff
+from ..store.versions import Reason, Version, diff, revision_of
 from .autosave import Autosave, Clash, Status
 from .rewoo_view import take_rewoo
 
 UNDO_STEPS = 1000
+
+Epoch: TypeAlias = int | str | None
+"""Which plan a page showed: by number, or by its text if the page had it from an earlier server."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ class Editor:
             raise InputError(f"The plan cannot run yet. Line {errors[0].line}: {errors[0].message}")
         return self.document
 
-    def apply(self, edit: dict[str, Json], epoch: int | None = None) -> None:
+    def apply(self, edit: dict[str, Json], epoch: Epoch = None) -> None:
         """An edit that was made in an earlier epoch is a conflict if it would replace what has changed since."""
         self._require_readable()
         catalog = self._get_catalog()
@@ -113,7 +116,7 @@ class Editor:
                     return
         self._set_document(apply_edit(self.document, edit, catalog), catalog)
 
-    def set_text(self, text: str, epoch: int | None = None) -> None:
+    def set_text(self, text: str, epoch: Epoch = None) -> None:
         """Takes typed text as it is. If it was typed in an earlier epoch, the result is a conflict."""
         encode(text)
         if text != self.text and (past := self._past(epoch)):
@@ -128,7 +131,7 @@ class Editor:
         """The plan as ReWOO text, if it fits that form."""
         return rewoo.write(self.document, self._get_catalog())
 
-    def set_rewoo(self, text: str, epoch: int | None = None) -> list[Problem]:
+    def set_rewoo(self, text: str, epoch: Epoch = None) -> list[Problem]:
         """Takes the steps from ReWOO text. If some of it cannot be read, it changes nothing and says why."""
         self._require_readable()
         catalog, past = self._get_catalog(), self._past(epoch)
@@ -160,9 +163,10 @@ class Editor:
         text = self._store.version(self.name, number).text
         self._change(text, open_text(text, self._get_catalog()), "restored")
 
-    def rename(self, to: str) -> None:
+    def rename(self, to: str) -> str:
         self._file.name = self._store.rename(self.name, to)
         self.changes += 1
+        return self.name
 
     def refresh(self) -> bool:
         """Takes up a change on disk or in the tools, and tries a failed save again. True if anything changed."""
@@ -220,10 +224,16 @@ class Editor:
             self._undo.append(before)
             self._redo.clear()
 
-    def _past(self, epoch: int | None) -> _Past | None:
+    def _past(self, epoch: Epoch) -> _Past | None:
         """In a conflict the text is the page's own already, so nothing is stale."""
-        stale = epoch is not None and 0 <= epoch < self.epoch and not self._file.clashes
-        return self._pasts[epoch or 0] if stale else None
+        if epoch is None or self._file.clashes:
+            return None
+        if isinstance(epoch, int):
+            return self._pasts[epoch] if 0 <= epoch < self.epoch else None
+        if epoch.splitlines() == self.text.splitlines():
+            return None
+        seen = open_text(epoch, self._get_catalog())
+        return _Past(revision_of(epoch), epoch if seen.dialect == PLAN_FILE else "", seen.document)
 
     def _require_readable(self) -> None:
         if not self.readable:

@@ -73,7 +73,8 @@ class Exchange:
 
     def _carry_out(self, intention: dict[str, Json]) -> dict[str, Json]:
         try:
-            return {"value": INTENTIONS[intention["do"]](self.studio, **intention["with"])}
+            with cases.following_renames(self.studio):
+                return {"value": INTENTIONS[intention["do"]](self.studio, **intention["with"])}
         except PlanboardError as error:
             return {"error": str(error)}
         except Exception:  # without a reply, the browser would send it for ever

@@ -1,6 +1,6 @@
 """What waits for a person, and their answers."""
 
-from ..plan.errors import InputError
+from ..plan.errors import InputError, StorageError
 from ..plan.values import Json
 from ..run.commands import OpenWait, open_waits
 from .state import Handler, Part, Studio
@@ -60,7 +60,10 @@ def _left_waiting(studio: Studio) -> Json:
     """The plan's other runs that wait, so that starting a new one does not lose sight of them."""
     if studio.editor is None:
         return []
-    runs = studio.runner.runs(name=studio.editor.name, status="waiting", limit=_LISTED)
+    try:
+        runs = studio.runner.runs(name=studio.editor.name, status="waiting", limit=_LISTED)
+    except StorageError:  # the plan can be edited all the same, and Run will say what is wrong
+        return []
     return [
         {"run": each.run, "created": each.created, "inputs": each.inputs}
         for each in runs

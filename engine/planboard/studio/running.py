@@ -5,6 +5,7 @@ from ..plan.model import Document
 from ..plan.values import Json, as_text
 from ..run.inputs import parse_inputs
 from ..run.view import view_setup
+from .planning_job import uncounted_planning
 from .state import Handler, Part, Studio
 
 _FOR_PEOPLE = ("name", "description", "output")
@@ -18,6 +19,7 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
         document, name = studio.document, studio.run.setup["name"]
     else:
         raise InputError("There is no plan to run yet.")
+    planning = uncounted_planning(studio.store, name) if studio.editor else []
     run_id = studio.runner.start(
         document,
         parse_inputs(document, {key: text for key, text in inputs.items() if key in studio.plan.inputs}),
@@ -25,9 +27,11 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
         origin="app",
         pace=pace,
         pins=studio.bench.pinned(studio.plan),
-        planning=studio.planning.exchanges if studio.planning else (),
+        planning=planning,
         **options,
     )
+    if planning:
+        studio.store.planning_path(name).unlink(missing_ok=True)
     studio.planning = None
     studio.show_run(run_id)
 

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from ..formats import planfile, rewoo
 from ..plan.values import Json
+from .editor import Epoch
 from .state import Handler, Part, Studio
 
 _CONTEXT_LINES = 2
@@ -21,7 +22,7 @@ def _text(studio: Studio) -> Json:
     }
 
 
-def _set_text(studio: Studio, text: str, epoch: int) -> None:
+def _set_text(studio: Studio, text: str, epoch: Epoch) -> None:
     """A browser's editor knows one kind of line ending, so the file's own is put back."""
     editor = studio.editing
     editor.set_text(text.replace("\n", "\r\n") if "\r\n" in editor.text else text, epoch)

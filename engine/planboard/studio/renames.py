@@ -1,0 +1,33 @@
+"""Names that an edit has changed, however it was made: by form, text or undo."""
+
+from ..plan.model import Document
+from ..plan.values import Json
+
+
+def renamed_steps(before: Document, after: Document) -> dict[str, str]:
+    return _replaced(_steps_by("id", "tool", before), _steps_by("id", "tool", after))
+
+
+def renamed_names(before: Document, after: Document) -> dict[str, str]:
+    """Of steps, saved names and inputs."""
+    saved = _replaced(_steps_by("save_as", "id", before), _steps_by("save_as", "id", after))
+    return saved | _replaced(_inputs(before), _inputs(after)) | renamed_steps(before, after)
+
+
+def _replaced(old: dict[str, Json], new: dict[str, Json]) -> dict[str, str]:
+    """A name was changed if a new one stands in the place of one that is gone, for the same thing."""
+    if len(old) != len(new):
+        return {}
+    pairs = zip(old, new, strict=True)
+    return {was: now for was, now in pairs if was not in new and now not in old and old[was] == new[now]}
+
+
+def _steps_by(name: str, key: str, document: Document) -> dict[str, Json]:
+    steps = document.get("steps")
+    listed = steps if isinstance(steps, list) else []
+    return {str(step[name]): step.get(key) for step in listed if isinstance(step, dict) and step.get(name)}
+
+
+def _inputs(document: Document) -> dict[str, Json]:
+    inputs = document.get("inputs")
+    return inputs if isinstance(inputs, dict) else {}
