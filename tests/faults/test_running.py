@@ -133,3 +133,16 @@ def test_an_answer_whose_sender_died_is_kept_and_the_run_says_how_to_go_on(bench
         run = bench.answer(run, "pay", approve=True)
     assert (run.status, bench.calls()) == ("interrupted", [])
     assert bench.send(run, "resume").result == "paid"
+
+
+def test_a_step_that_was_cut_short_is_past_its_breakpoint_and_takes_answers(bench, monkeypatch):
+    plan = "{inputs: {all: [p, q]}, steps: [{id: a, tool: gate, for_each: '#all', args: ['#item', ok], approve: true}]}"
+    bench.open_gate("q")
+    run = bench.send(bench.run(plan, breakpoints=[{"step": "a", "at": "before"}]), "continue")
+    fail_once(monkeypatch, "beat")
+    run = bench.answer(run, "a.0", approve=True)
+    assert run.status == "interrupted"
+    bench.open_gate("p")
+    run = bench.answer(run, "a.1", approve=True)
+    assert (run.status, [each.label for each in bench.runner.waiting(run.id)]) == ("waiting", ["a.0"])
+    assert bench.answer(run, "a.0", approve=True).result == ["ok", "ok"]

@@ -50,7 +50,7 @@ class Turn:
         known = ledger.run.records.get(self._key)
         if known and known["status"] == "paused":
             return
-        if known and known["status"] in ("running", "waiting"):
+        if known and (known["status"] in ("running", "waiting") or _was_cut_short(known)):
             self._begin()
             return
         if known and "edited-args" in known["marks"]:
@@ -266,6 +266,11 @@ class Turn:
 
     def _note(self, **changes: Json) -> None:
         self._ledger.note_step(self._key, **changes)
+
+
+def _was_cut_short(record: StepRecord) -> bool:
+    """Such a step is past any pause before it, and some of its calls may wait for a person."""
+    return record["status"] == "pending" and record["started"] is not None
 
 
 def forget_failure(ledger: Ledger, record: StepRecord) -> None:
