@@ -1,5 +1,6 @@
 """Fifty runs at once in the app's process, watched from twenty browser tabs. It is `python -m bench.chaos --tabs`."""
 
+import json
 import shutil
 import time
 
@@ -17,6 +18,12 @@ TABS = 20
 RUNS = 50
 PATIENCE_MS = 300_000
 PLAN = """
+inputs: {orders: [x]}
+steps:
+  - {id: each, tool: plan, for_each: "#orders", args: {file: inner, n: "#item"}, timeout: 3600}
+  - {id: all, tool: text, args: "from #each.0"}
+"""
+INNER = """
 inputs: {n: ""}
 steps:
   - {id: first, tool: note, args: "first #n"}
@@ -36,29 +43,32 @@ async def hold(value):
 
 
 def crowd(workspace: Workspace) -> None:
-    """Each tab starts two or three runs, which are all held until the fiftieth has begun, and then let go at once."""
+    """Each tab starts a run with one or two inner runs. All are held until the fiftieth has begun, and then let go."""
     bench = Bench(workspace)
     (workspace.tools / "hold.py").write_text(HOLD)
     (workspace.plans / "crowd.yaml").write_text(PLAN)
+    (workspace.plans / "inner.yaml").write_text(INNER)
+    orders = [[str(number) for number in range(tab, RUNS - TABS, TABS)] for tab in range(TABS)]
     expect.set_options(timeout=PATIENCE_MS)
     with AppServer(workspace) as app, sync_playwright() as playwright:
         context = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_context()
         context.set_default_timeout(PATIENCE_MS)
-        tabs = [StudioPage(context.new_page(), app) for _ in range(TABS)]
         watched = {}
-        for number in range(RUNS):
-            tab = tabs[number * TABS // RUNS]
-            tab.open("crowd").start(n=str(number))
-            watched[tab] = f"last after first {number}"
-        until(lambda: len(bench.calls()) == RUNS)
+        for own in orders:
+            tab = StudioPage(context.new_page(), app).open("crowd")
+            tab.page.get_by_role("region", name="Inputs").get_by_label("orders", exact=True).fill(json.dumps(own))
+            watched[tab] = f"from last after first {own[0]}"
+        for tab in watched:
+            tab.button("Run").dispatch_event("click")
+        until(lambda: len(bench.calls()) == RUNS - TABS)
         at_once, began = len(bench.runner.runs(status="running", limit=RUNS)), time.monotonic()
         bench.open_gate("go")
         for tab, result in watched.items():
             expect(tab.result.locator("[data-value]").first).to_have_text(result)
         seconds, memory = time.monotonic() - began, psutil.Process(app.process.pid).memory_info().rss
-    expected = [f"last after first {number}" for number in range(RUNS)]
+    expected = [*watched.values(), *(f"last after first {number}" for number in range(RUNS - TABS))]
     assert sorted(each.result for each in bench.runner.runs(limit=2 * RUNS)) == sorted(expected)
-    assert len(bench.calls()) == 2 * RUNS and "Traceback" not in app.log.read_text(), app.log.read_text()
+    assert len(bench.calls()) == 2 * (RUNS - TABS) and "Traceback" not in app.log.read_text(), app.log.read_text()
     rows = {
         "runs in flight at once": [at_once],
         "tabs that showed their own run's result": [len(watched)],
