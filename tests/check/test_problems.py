@@ -108,6 +108,8 @@ WARNINGS = [
     ("off-route", "c", "whatever pick chooses", False, plan(PICK, "a", "b", 'c, args: "#pick"')),
     ("missing-on-route", "c", "a is not done", True, plan(PICK, "a, route: c", "b, route: c", 'c, args: "#a"')),
     ("result-never-ready", None, "every run fails", False, plan(PICK, "a", "b", top='result: "#a #b"')),
+    ("no-ending", "a", "route: END", True, plan("a, on_error: b", "b")),
+    ("no-ending", "a", "When a succeeds", True, plan(PICK, "a, on_error: c", "b", "c")),
     ("loop-without-result", "a", '"result"', True, plan(f"a, {loop('a', 'b')}", "b")),
     (
         *("leaves-and-repeats", "a", "leave for out", False),
@@ -138,14 +140,14 @@ CLEAN = {
     "a hashtag, a heading and an escape": plan('a, args: "## Title #tag ##E7"'),
     "code is never filled in": plan('a, tool: python, args: "1 #E7"', "b, accept: {python: 'value #E7'}"),
     "item and error where they are known": plan(
-        'a, for_each: "#l", args: "#item", on_error: b', 'b, args: "#error"', top="inputs: {l: []}"
+        'a, for_each: "#l", args: "#item", on_error: b, route: END', 'b, args: "#error"', top="inputs: {l: []}"
     ),
     "a step's own name in its conditions": plan('a, save_as: v, accept: {of: "#v.n", gt: "#a.least"}'),
     "a schema with a $ref": plan('a, accept: {schema: {$ref: "#/$defs/x", $defs: {x: {type: string}}}}'),
     "a rule for each label": plan("a, tool: classify, args: [x, [p, q]], route: {p: END, q: END}"),
     "a join that reads the chooser": plan(PICK, "a, route: c", "b, route: c", 'c, args: "#pick"'),
     "a fan-out that meets again": plan("p, route: {x: [a, b], '*': END}", "a, route: c", "b, route: c", "c"),
-    "one handler for two steps": plan("a, on_error: c", "b, on_error: c", "c"),
+    "one handler for two steps": plan("a, on_error: c", "b, on_error: c, route: END", "c"),
     "a writer on the other branch": plan(PICK, "a, save_as: v", 'b, args: "#v"', top="inputs: {v: 0}"),
     "the same choice, through a join": plan(PICK, "a, route: c", "b, route: c", "c", 'd, args: "#c #a"'),
     "a solver after a branch": plan(PICK, "a", "b", "z, tool: solve"),

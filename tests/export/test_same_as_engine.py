@@ -80,3 +80,14 @@ def test_random_plans(make, exports):
         seen["looped"] += any(record["lap"] > 1 for record in run.steps)
     assert min(seen[kind] for kind in ("done", "failed", "skipped", "blocked", "looped")) >= 2, seen
     assert_clean(exports.folder)
+
+
+@pytest.mark.parametrize(("given", "saved"), [("item", "error"), ("error", "item")])
+def test_item_and_error_as_plain_names(given, saved, exports):
+    run = exports.same(f"""
+inputs: {{{given}: pen}}
+steps:
+  - {{id: a, tool: text, args: "#{given}!", save_as: {saved}}}
+  - {{id: b, tool: text, args: "#{saved} #{given}"}}
+""")
+    assert run.result == "pen! pen"

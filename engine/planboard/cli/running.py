@@ -6,6 +6,7 @@ import click
 
 from ..api import load
 from ..formats import planfile
+from ..formats.dialects.assemble import TASK
 from ..plan.errors import InputError
 from ..plan.problems import refuse_errors
 from ..plan.values import Json, json_or_text, quote
@@ -27,7 +28,7 @@ _breaks = click.option(
 @command
 @click.argument("file")
 @_inputs
-@click.option("--task", help="The task that a ReWOO plan answers.")
+@click.option("--task", help='The task that a ReWOO plan answers, or the input "task" of a plan file.')
 @click.option("--pin", "pins", multiple=True, metavar="STEP=VALUE", help="Use this output, and do not call the tool.")
 @_breaks
 @click.option("--queue", is_flag=True, help="Hand the run to the workers of a shared database, and wait for it.")
@@ -45,7 +46,12 @@ def run(
     plan.check()
     for warning in plan.problems:
         console.say(problem_line(warning))
-    given = parse_inputs(plan.document, pairs(inputs, "-i"))
+    typed = pairs(inputs, "-i")
+    if task and TASK in (plan.document.get("inputs") or {}):
+        typed.setdefault(TASK, task)
+    elif task:
+        console.say(f'--task is not used, because the plan has no input "{TASK}".')
+    given = parse_inputs(plan.document, typed)
     run_id = console.runner.start(
         plan.document,
         given,

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from .errors import StepError
 from .patterns import is_found
-from .values import Json, as_number, as_text, quote, same
+from .values import Json, as_number, as_text, composed, quote, same
 
 COMPARISONS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 TESTS = ("equals", "contains", "matches", *COMPARISONS, "schema", "python", "tool", "judge", "not", "any")
@@ -126,7 +126,7 @@ async def _test(key: str, operand: Json, value: Json, fill: Callable[[Json], Jso
         case "contains" if isinstance(value, list):
             return any(same(item, operand) for item in value)
         case "contains":
-            return as_text(operand).casefold() in as_text(value).casefold()
+            return composed(operand).casefold() in composed(value).casefold()
         case "matches":
             return is_found(as_text(operand), as_text(value))
         case "schema":

@@ -17,14 +17,26 @@ STEP_KEYS = (
 RULE_KEYS = ("when", "to", "repeat")
 FALLBACK = "*"
 
+_CLAIMED_BY = {ITEM: "for_each", ERROR: "on_error"}
+
 
 def read_plan(document: Document) -> tuple[Plan, list[Problem]]:
     reader = _Reader()
     return reader.plan(document), reader.problems
 
 
+def unclaimed_words(steps: Json) -> set[str]:
+    """Which of `item` and `error` mean nothing in these raw steps, and so are free for an input or `save_as`."""
+    listed = [step for step in steps if isinstance(step, dict)] if isinstance(steps, list) else []
+    claimed = {
+        ITEM: any(step.get("for_each") for step in listed),
+        ERROR: any(step.get("on_error") not in (None, [], END, [END]) for step in listed),
+    }
+    return {word for word, is_claimed in claimed.items() if not is_claimed}
+
+
 def name_fault(name: Json) -> str | None:
-    """Why this cannot be an id, an input or a `save_as` name; None if it can."""
+    """Why this cannot be an id, an input or a `save_as` name in every plan; None if it can."""
     if not isinstance(name, str) or not name.isidentifier():
         return f"{quote(name)} cannot be a name. Start with a letter or _, and go on with letters, digits or _."
     if name in (END, ITEM, ERROR):
@@ -38,6 +50,7 @@ class _Reader:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self._step_id: str | None = None
+        self._unclaimed: set[str] = set()
 
     def plan(self, document: Document) -> Plan:
         version = document.get("format", FORMAT)
@@ -49,11 +62,12 @@ class _Reader:
             )
             return Plan()
         self._known_keys(document, PLAN_KEYS)
+        self._unclaimed = unclaimed_words(document.get("steps"))
         inputs = self._mapping(document, "inputs", "each input's name to its default")
         return Plan(
             name=self._text(document, "name"),
             description=self._text(document, "description"),
-            inputs={name: default for name, default in inputs.items() if self._name(name, "inputs", name)},
+            inputs={name: default for name, default in inputs.items() if self._value_name(name, "inputs", name)},
             layout=self._layout(document),
             result=document.get("result"),
             steps=self._steps(document.get("steps") or [], inputs),
@@ -114,7 +128,7 @@ class _Reader:
             output=self._text(raw, "output", *path),
             args=raw.get("args"),
             depends_on=self._ids(raw.get("depends_on"), *path, "depends_on"),
-            save_as=save_as if save_as is not None and self._name(save_as, *path, "save_as") else None,
+            save_as=save_as if save_as is not None and self._value_name(save_as, *path, "save_as") else None,
             rules=self._rules(raw.get("route"), (*path, "route")),
             join=self._join(raw.get("join"), (*path, "join")),
             accept=raw.get("accept"),
@@ -175,8 +189,10 @@ class _Reader:
 
     def _count(self, raw: dict[str, Json], key: str, least: int, most: int, path: KeyPath) -> int | None:
         value = raw.get(key)
-        if value is None or (type(value) is int and least <= value <= most):
-            return value
+        if value is None:
+            return None
+        if _is_number(value) and least <= value <= most and value == int(value):
+            return int(value)
         self._report("shape", f'"{key}" is {quote(value)}. Write a whole number from {least} to {most:,}.', *path, key)
         return least
 
@@ -214,6 +230,14 @@ class _Reader:
         if fault := name_fault(name):
             self._report("bad-name", fault, *path)
         return not fault
+
+    def _value_name(self, name: Json, *path: str | int) -> bool:
+        if name not in (ITEM, ERROR):
+            return self._name(name, *path)
+        if name not in self._unclaimed:
+            message = f'"{name}" is a reserved word in a plan that uses {_CLAIMED_BY[name]}. Choose another name.'
+            self._report("bad-name", message, *path)
+        return name in self._unclaimed
 
     def _known_keys(self, raw: dict[str, Json], known: tuple[str, ...], *path: str | int) -> None:
         for key in raw:

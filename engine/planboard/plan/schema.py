@@ -31,7 +31,7 @@ def plan_schema() -> dict[str, Json]:
         "type": "string",
         "pattern": "^[A-Za-z_\\u0080-\\uffff][A-Za-z0-9_\\u0080-\\uffff]*$",
         "maxLength": limits.NAME_LENGTH,
-        "not": {"enum": [END, ITEM, ERROR]},
+        "not": {"const": END},
     }
     target = {"type": ["string", "array"], "items": {"type": "string"}}
     return {
@@ -51,7 +51,10 @@ def _step() -> dict[str, Json]:
     ]
     ids = {"items": {"type": "string"}}
     return _mapping(
-        id=_ref("name", 'Unique in the plan. Other steps read the output as "#id".'),
+        id={
+            "allOf": [_ref("name"), {"not": {"enum": [ITEM, ERROR]}}],
+            "description": 'Unique in the plan. Other steps read the output as "#id".',
+        },
         name=_optional(_TEXT, "The card's title."),
         description=_optional(_TEXT, "Why the step is there."),
         output=_optional(_TEXT, "What the step should yield, in words."),

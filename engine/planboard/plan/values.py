@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -41,9 +42,14 @@ def as_number(value: Json) -> Decimal | None:
     return Decimal(text) if _NUMBER.fullmatch(text) else None
 
 
+def composed(value: Json) -> str:
+    """The value's text with each accent joined to its letter, since "é" can be stored in two ways."""
+    return unicodedata.normalize("NFC", as_text(value))
+
+
 def same(left: Json, right: Json) -> bool:
     """Whether the `equals` condition holds."""
-    if as_text(left).strip() == as_text(right).strip():
+    if composed(left).strip() == composed(right).strip():
         return True
     if isinstance(left, dict) and isinstance(right, dict):
         return left.keys() == right.keys() and all(same(each, right[key]) for key, each in left.items())

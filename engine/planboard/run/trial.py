@@ -83,7 +83,7 @@ def _bindings(structure: Structure, step: Step, run: Run, earlier: StepRecord | 
     bindings, inputs = Bindings(), structure.plan.inputs | run.setup["inputs"]
     read_then = earlier["sources"] if earlier else {}
     for name in structure.reads[step.id]:
-        source = structure.step_named(name)
+        source, is_message = structure.step_named(name), name == ERROR and step.id in structure.handlers
         writers = (
             [source]
             if source
@@ -92,10 +92,10 @@ def _bindings(structure: Structure, step: Step, run: Run, earlier: StepRecord | 
         saved = [key for key, record in run.records.items() if key[0] in writers and record["status"] == "done"]
         if key := read_then.get(name) or (saved[-1] if saved else None):
             bindings.sources[name] = key
-            bindings.values[name] = run.records[key[0], key[1]]["error" if name == ERROR else "output"]
+            bindings.values[name] = run.records[key[0], key[1]]["error" if is_message else "output"]
         elif inputs.get(name) is not None:
             bindings.values[name] = inputs[name]
-        elif structure.joins_any(step) or name == ERROR:
+        elif structure.joins_any(step) or is_message:
             bindings.values[name] = ABSENT
         else:
             bindings.faults[name] = f"That run has no value for #{name}."

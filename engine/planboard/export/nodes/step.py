@@ -57,7 +57,7 @@ class Step:
     def require(self, *names: str) -> None:
         """Fail unless each of these names has a value."""
         for name in names:
-            if name not in self._bindings.values and name != ITEM:
+            if name not in self._bindings.values and (name != ITEM or ITEM in self._names.all):
                 self._bindings.values[name] = self._value(name)
 
     def call(
@@ -147,7 +147,7 @@ class Step:
         return StepError(f'No rule holds for {quote(self.output)}. Add a rule for it, or a fallback ("*").')
 
     def _value(self, name: str) -> Json:
-        if name != ERROR:
+        if name != ERROR or not self._steps.is_handler(self._declared.id):
             return self._steps.value(self.state, self._log, name, reader=self._declared)
         failed = (step for step in self._steps.declared if self._log.status(step) == "failed")
         errors = [self._log.present[step]["error"] for step in failed if self._declared.id in self._log.taken(step)]
@@ -162,8 +162,8 @@ class Step:
         names = Names([*self._names.all, ITEM]) if for_each else self._names
         self.require(*(each.name for each in names.references([catalog.fillable(tool, args), for_each]) if each.known))
         spec, calls, room = catalog.require(tool), [], limits.ARGUMENT_BYTES
-        for item in self._items(for_each) if for_each else [None]:
-            calls.append(spec.fill(args, names, self._bindings.plus({ITEM: item}).lookup))
+        for more in [{ITEM: item} for item in self._items(for_each)] if for_each else [{}]:
+            calls.append(spec.fill(args, names, self._bindings.plus(more).lookup))
             if (room := room - size_of(calls[-1], room)) < 0:
                 raise StepError(f"The filled-in arguments are over the limit of {limits.ARGUMENT_BYTES:,} characters.")
         return calls

@@ -106,9 +106,11 @@ class Steps:
                 return state[self.declared[step].key]
         raise StepError("The run has no result: no path reached a last step or END with a value.")
 
+    def is_handler(self, step_id: str) -> bool:
+        return any(step_id in each.on_error for each in self.declared.values())
+
     def names_at(self, step_id: str) -> Names:
-        is_handler = any(step_id in each.on_error for each in self.declared.values())
-        return Names([*self._names.all, ERROR]) if is_handler else self._names
+        return Names([*self._names.all, ERROR]) if self.is_handler(step_id) else self._names
 
     def value(self, state: State, log: Log, name: str, reader: Declared | None) -> Json:
         """What `#name` stands for. With no reader, it is read for the result."""

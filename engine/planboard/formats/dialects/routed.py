@@ -3,12 +3,14 @@
 import keyword
 import re
 from collections import defaultdict
+from collections.abc import Callable
 
 from ...plan import limits
 from ...plan.model import END, Document
 from ...plan.problems import KeyPath, Problem, did_you_mean
-from ...plan.read import FALLBACK, STEP_KEYS
+from ...plan.read import FALLBACK, STEP_KEYS, read_plan, unclaimed_words
 from ...plan.signature import Catalog
+from ...plan.structure import Structure
 from ...plan.values import Json, as_text, quote
 from ..opened import Opened
 from .arguments import Mentions, as_name, map_text
@@ -63,7 +65,8 @@ class _Reader:
         self.ids = number_steps([as_name(each, "T") if each else "" for each in written], "T")
         self.step_named = {each: each for each in self.ids} | dict(zip(written, self.ids, strict=True))
         self.step_named.pop("", None)
-        saved = {name: as_name(name, "_") for step in self.steps if (name := _text(step.get("save_as")))}
+        self.unclaimed = unclaimed_words(self.steps)
+        saved = {name: self._value_name(name) for step in self.steps if (name := _text(step.get("save_as")))}
         self.inputs: dict[str, Json] = {}
         self.values = dict(saved)
         """The names that a list argument may stand for, as written and as the plan has them."""
@@ -80,9 +83,11 @@ class _Reader:
         for step in steps:
             for target in dict.fromkeys(_forward_targets(step.get("route"))):
                 routers[target].append(step["id"])
+        shown = self._inputs_shown(steps)
         for index, (step, raw) in enumerate(zip(steps, self.steps, strict=True)):
             if index != self.broken and "tool" not in step and step.keys() & {"name", "description", "output", "args"}:
-                step |= {"tool": "llm", "args": self._prompt(step, raw.get("route"), routers[step["id"]])}
+                prompt = self._prompt(step, raw.get("route"), routers[step["id"]], shown(step["id"]))
+                step |= {"tool": "llm", "args": prompt}
         skipped = ("plan_id", "context", "inputs", "steps", *[TASK] * (TASK in self.inputs))
         rest = {key: as_data(value) for key, value in self.plan.items() if key not in skipped}
         if "goal" in rest and "description" not in rest:
@@ -90,6 +95,9 @@ class _Reader:
         order = {key: index for index, key in enumerate(STEP_KEYS)}
         steps = [dict(sorted(step.items(), key=lambda entry: order.get(entry[0], len(order)))) for step in steps]
         return {**rest, **({"inputs": self.inputs} if self.inputs else {}), "steps": steps}
+
+    def _value_name(self, written: str) -> str:
+        return written if written in self.unclaimed else as_name(written, "_")
 
     def _read_inputs(self, saved: set[str], task: str | None) -> None:
         given: dict[str, Json] = {TASK: self.plan[TASK]} if TASK in self.plan else {}
@@ -102,7 +110,7 @@ class _Reader:
         for key, value in (given | ({TASK: task} if task else {})).items():
             # An empty slot for a step to fill is no input.
             if value is not None or key not in saved:
-                self.values[key] = as_name(key, "_")
+                self.values[key] = self._value_name(key)
                 self.inputs[self.values[key]] = None if holds_code(value) else value
 
     def _outline(self, step_id: str, raw: dict[str, Json]) -> dict[str, Json]:
@@ -236,7 +244,21 @@ class _Reader:
             passed.append(f"{key}={variable}" if isinstance(key, str) else variable)
         return {"code": f"({source.strip()})({', '.join(passed)})", **variables}
 
-    def _prompt(self, step: dict[str, Json], route: Json, routers: list[str]) -> str:
+    def _inputs_shown(self, steps: list[dict[str, Json]]) -> Callable[[str], list[str]]:
+        """The inputs for a step's prompt: all but the empty slots that a step beside it fills."""
+        slots = {name for name, value in self.inputs.items() if value in ("", [], {})}
+        if not slots:
+            return lambda _: list(self.inputs)
+        structure = Structure(read_plan({"inputs": self.inputs, "steps": steps})[0], self.catalog)
+
+        def is_raced(name: str, reader: str) -> bool:
+            writers = structure.writers.get(name, ()) if name in slots and reader in structure.steps else ()
+            precedes = structure.precedes
+            return any(not (each == reader or precedes(each, reader) or precedes(reader, each)) for each in writers)
+
+        return lambda reader: [name for name in self.inputs if not is_raced(name, reader)]
+
+    def _prompt(self, step: dict[str, Json], route: Json, routers: list[str], inputs: list[str]) -> str:
         """With no `depends_on`, a step depends on whichever step routed to it."""
         evidence = [
             each for each in step.get("depends_on", routers) if isinstance(each, str) and each in self.step_named
@@ -248,8 +270,8 @@ class _Reader:
         given = args if isinstance(args, list) else [args] if args else []
         parts = [
             bind("\n".join(step[key] for key in ("name", "description") if step.get(key))),
-            "\n".join(f"{name}: #{name}" for name in self.inputs),
-            "\n".join(as_text(each) for each in given if as_text(each).removeprefix("#") not in self.inputs),
+            "\n".join(f"{name}: #{name}" for name in inputs),
+            "\n".join(as_text(each) for each in given if as_text(each).removeprefix("#") not in inputs),
             "\n".join(f"Result of {each}: #{each}" for each in evidence),
             bind(f"Reply with: {step['output']}") if step.get("output") else "",
             bind(f"If one of these applies, reply with it alone: {', '.join(choices)}") if choices else "",

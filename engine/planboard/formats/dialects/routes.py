@@ -47,6 +47,8 @@ def _routes_back(structure: Structure) -> set[tuple[str, str]]:
     needs: nx.DiGraph[str] = nx.DiGraph()
     needs.add_nodes_from(graph)
     needs.add_edges_from((source, target) for target, sources in structure.needs.items() for source in sources)
+    if not any(step.depends_on for step in structure.steps.values()):
+        needs.remove_edges_from(_read_before_saved(structure, list(needs.edges)))
     if nx.is_directed_acyclic_graph(needs):
         order = list(nx.lexicographical_topological_sort(needs, key=rank.__getitem__))
         rank = {step_id: index for index, step_id in enumerate(order)}
@@ -57,6 +59,28 @@ def _routes_back(structure: Structure) -> set[tuple[str, str]]:
         for source in sources
         if circle[source] == circle[target] and rank[target] <= rank[source]
     }
+
+
+def _read_before_saved(structure: Structure, needs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The needs whose source is reached only by way of its reader. They must not turn the routes around."""
+    first = next(iter(structure.steps))
+    above = nx.immediate_dominators(_routes(structure), first)
+    tree: nx.DiGraph[str] = nx.DiGraph((parent, child) for child, parent in above.items() if child != first)
+    tree.add_node(first)
+    entered = {step_id: index for index, step_id in enumerate(nx.dfs_preorder_nodes(tree, first))}
+    left = {step_id: index for index, step_id in enumerate(nx.dfs_postorder_nodes(tree, first))}
+    return [
+        (source, reader)
+        for source, reader in needs
+        if source in tree and reader in tree and entered[reader] < entered[source] and left[source] < left[reader]
+    ]
+
+
+def _routes(structure: Structure) -> "nx.DiGraph[str]":
+    routes: nx.DiGraph[str] = nx.DiGraph()
+    routes.add_nodes_from(structure.steps)
+    routes.add_edges_from((source, to) for to, sources in structure.routed_from.items() for source in sources)
+    return routes
 
 
 def _completed(route: Json, step: Step, back: set[tuple[str, str]]) -> Json:
@@ -92,11 +116,8 @@ def _either_spelling(when: Json) -> Json:
 
 
 def _unreached(document: Document, structure: Structure) -> Iterator[Problem]:
-    routes: nx.DiGraph[str] = nx.DiGraph()
-    routes.add_nodes_from(structure.steps)
-    routes.add_edges_from((source, to) for to, sources in structure.routed_from.items() for source in sources)
     first, *others = structure.steps.values()
-    reached = nx.descendants(routes, first.id)
+    reached = nx.descendants(_routes(structure), first.id)
     for step in others:
         if step.id not in reached:
             document["steps"][step.position]["depends_on"] = [UNREACHED]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from ..model import ERROR, Step
+from ..model import END, ERROR, Step
 from ..problems import Fix, Problem
 from .flow import Flow
-from .subject import Subject, error, join_any, listed, path_of, warning
+from .subject import Subject, error, join_any, listed, path_of, set_at, warning
 from .ways import NEVER
 
 _NEIGHBOURS = 6
@@ -28,6 +28,7 @@ def reach_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
             if source in choosers:
                 yield from _off_route(subject, flow, step, subject.structure.steps[source])
     yield from _no_result(subject, flow)
+    yield from _no_ending(subject, flow)
 
 
 def _needs_failed_source(subject: Subject, step: Step) -> Problem | None:
@@ -104,6 +105,30 @@ def _off_route(subject: Subject, flow: Flow, step: Step, chooser: Step) -> Itera
             f"chooses. If it belongs to one branch, route to it."
         )
         yield warning("off-route", message, step, path_of(step))
+
+
+def _no_ending(subject: Subject, flow: Flow) -> Iterator[Problem]:
+    """`on_error` is an edge out, so a last step that has one is no ending even when it succeeds."""
+    structure, graph = subject.structure, subject.structure.graph
+    if structure.plan.result is not None or flow.has_cycle:
+        return
+    last = [step for step in flow.steps if not step.rules and set(graph[step.id]) <= set(step.on_error)]
+    handled = [step for step in last if graph[step.id]]
+    if not handled:
+        return
+    may = flow.may
+    endings = [may.done[step.id] for step in last if not graph[step.id]]
+    endings += [may.taking(step, at) for step in flow.steps for at, rule in enumerate(step.rules) if END in rule.to]
+    ends_well = may.choices.without_failures(may.choices.any_of(*endings))
+    for step in handled:
+        succeeds = may.choices.without_failures(may.done[step.id])
+        if succeeds != NEVER and not may.choices.together(succeeds, ends_well):
+            message = (
+                f"When {step.id} succeeds the run has no result, because a step that on_error leads on from is not "
+                'the end of a path. Give it "route: END", or set "result".'
+            )
+            fix = set_at("Route it to END", path_of(step, "route"), END)
+            yield warning("no-ending", message, step, path_of(step, "on_error"), fix)
 
 
 def _no_result(subject: Subject, flow: Flow) -> Iterator[Problem]:

@@ -55,10 +55,16 @@ def _rule_order(subject: Subject, step: Step) -> Iterator[Problem]:
     if step.rules[-1].repeat:
         message = f"Nothing follows the repeat rule of {step.id}, so it fails once the repeats are used up."
         yield warning("repeat-last", f"{message} Add a rule after it.", step, path, fix)
-    elif not _covers_all_labels(subject, step):
+    elif not (_covers_all_labels(subject, step) or _covers_all_but_repeats(step)):
         example = '"*": END' if isinstance(route, dict) else "{to: END}"
         message = f"{step.id} fails if none of its rules holds. Add a fallback, such as {example}."
         yield warning("no-fallback", message, step, path, fix)
+
+
+def _covers_all_but_repeats(step: Step) -> bool:
+    """A last rule that negates the `repeat` rules is a fallback that fails, on purpose, once they are used up."""
+    repeating = [rule.when for rule in step.rules if rule.repeat]
+    return bool(repeating) and step.rules[-1].when in ({"not": repeating[0]}, {"not": {"any": repeating}})
 
 
 def _covers_all_labels(subject: Subject, step: Step) -> bool:

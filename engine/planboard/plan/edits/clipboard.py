@@ -8,7 +8,7 @@ from zlib import crc32
 from .. import limits
 from ..errors import InputError
 from ..model import END, Document
-from ..read import name_fault
+from ..read import name_fault, unclaimed_words
 from ..signature import Catalog
 from ..values import Json
 from .draft import Draft, Position, RawStep, id_of, listed
@@ -64,7 +64,12 @@ def paste(draft: Draft, fragment: Fragment, position: Position | None = None) ->
     # One step that is as it was shows that this is the plan of the copy, where the others were only edited since.
     strangers = [] if alike or set(fragment.names) == present else [name for name in fragment.sources if name in steps]
     renames = _fresh_names(draft, fragment, strangers)
-    inputs = {name: value for name, value in fragment.inputs.items() if name not in present and not name_fault(name)}
+    unclaimed = unclaimed_words([*draft.steps, *fragment.steps])
+    inputs = {
+        name: value
+        for name, value in fragment.inputs.items()
+        if name not in present and (name in unclaimed or not name_fault(name))
+    }
     own = {*ids, *(step["save_as"] for step in fragment.steps if isinstance(step.get("save_as"), str))}
     after = {*present, *inputs, *(renames.get(name, name) for name in own)}
     rewrite = PlanRewrite({*(fragment.names or present), *fragment.inputs, *own}, after, renames)

@@ -15,6 +15,7 @@ SECONDS = 5.0
 MEMORY_BYTES = 256_000_000
 CODE_LENGTH = 100_000
 WORKERS = 4
+READY_MODULES = ("datetime", "json", "math", "re")
 
 _lock = threading.Lock()
 _pools: list["Monty"] = []
@@ -24,7 +25,18 @@ async def run_python(code: str, variables: dict[str, Json]) -> object:
     """The value of the last expression. If that is a lambda, it is called with the variables."""
     if len(code) > CODE_LENGTH:
         raise StepError(f"The code is longer than {CODE_LENGTH:,} characters.")
-    return await on_thread(lambda: _run(_with_lambda_called(code.strip(), list(variables)), variables))
+    names = list(variables)
+    return await on_thread(lambda: _run(_with_imports(_with_lambda_called(code.strip(), names), names), variables))
+
+
+def _with_imports(code: str, names: list[str]) -> str:
+    """A lone expression, such as a lambda, has no place for an import, so it gets the modules that it names."""
+    try:
+        tree = ast.parse(code, mode="eval")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return code
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}.difference(names)
+    return "".join(f"import {module}; " for module in READY_MODULES if module in used) + code
 
 
 def _with_lambda_called(code: str, names: list[str]) -> str:
@@ -67,4 +79,5 @@ def _run(code: str, variables: dict[str, Json]) -> object:
             raise StepError(f"The Python code needed more than {MEMORY_BYTES // 10**6} MB.") from error
         frames = error.traceback() if isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError) else []
         line = f" on line {frames[-1].line}" if frames and "\n" in code else ""
-        raise StepError(f"The Python code raised {type(inner).__name__}{line}: {str(inner).rstrip('.')}.") from error
+        said = f"The Python code raised {type(inner).__name__}{line}: {str(inner).rstrip('.')}"
+        raise StepError(said if said.endswith("?") else f"{said}.") from error
