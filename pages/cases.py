@@ -57,7 +57,7 @@ def choose_tab(suite: Suite) -> str:
 
 store = PlanStore(engine.workspace())
 if not (names := store.names()):
-    plain.text("Cases", "title")
+    st.header("Cases", anchor=False)
     plain.text(
         "Cases test a plan: they hold inputs and what should come of them. Each example comes with some.", "info"
     )

@@ -146,7 +146,7 @@ def keys() -> None:
 
 
 workspace, toolbox = engine.workspace(), engine.runner().toolbox
-st.title("Settings", anchor=False)
+st.header("Settings", anchor=False)
 person.require_admin()
 plain.text(f"Kept in {workspace.settings_file}, which you can also edit yourself.", "caption")
 st.html("<style>[data-testid=stMain] hr { margin: 0.4rem 0; } [data-testid=stMain] h3 { padding-top: 0; }</style>")

@@ -124,7 +124,7 @@ st.html("""<style>
 .page-group { margin: 0.6rem 0.6rem 0.2rem; font-size: 0.84rem; font-weight: 600; opacity: 0.65; }
 </style>""")
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Tools", anchor=False)
+    st.header("Tools", anchor=False)
     with st.popover("Add your own", icon=":material/add:"):
         plain.text(f"Save a Python file in {engine.workspace().tools}", "heading")
         st.caption("Each public function and each LangChain tool in it is a tool, and is reloaded when you save.")

@@ -133,6 +133,21 @@ def test_cards_are_moved_together_tidied_and_copied_to_another_plan(studio):
     assert studio.statuses()["E3"] == "skipped"
 
 
+def test_the_context_menus_cut_paste_and_select_what_they_act_on(studio):
+    page = studio.open("menus", CHOICE).page
+    studio.select("E4", button="right")
+    page.get_by_role("menuitem", name="Cut").click()
+    expect(studio.card("E4")).to_have_count(0)
+    page.mouse.click(600, 610, button="right")
+    page.get_by_role("menuitem", name="Paste here").click()
+    settled(studio.card("E4"))
+    assert studio.saved()["layout"].keys() >= {"E1", "E4"}
+
+    page.mouse.click(*studio.point_on(studio.edge("E1", "E2")), button="right")
+    expect(page.locator(".react-flow__edge.selected")).to_have_count(1)
+    expect(page.locator(".react-flow__node.selected")).to_have_count(0)
+
+
 def test_the_keyboard_alone_finds_adds_connects_and_deletes(studio):
     page = studio.open("keys", CHOICE).page
 

@@ -15,13 +15,30 @@ declare module "../studio/protocol" {
   }
 }
 
-const showsSample = ({ run }: StudioState) =>
+export const showsSample = ({ run }: StudioState) =>
   run !== null && [...run.records.values()].some((record) => record.marks.includes("sample"));
 
 const hasEnded = ({ run }: StudioState) => run?.state.status === "done" || run?.state.status === "failed";
 
 /** The sample evidence belongs to the inputs of its case, which replace those in the form. */
 const runSample = () => send("run_sample", { pace: useStudio.getState().pace });
+
+export function SettingsLink() {
+  return (
+    <a className="pb-button" data-small="true" href="settings">
+      Open Settings
+    </a>
+  );
+}
+
+export function SetupActions() {
+  return (
+    <>
+      <SampleRunButton />
+      <SettingsLink />
+    </>
+  );
+}
 
 export function SampleRunButton() {
   const [sample, startable] = [usePart("sample"), useStudio(canStart)];
@@ -41,8 +58,12 @@ export function SampleRunButton() {
 }
 
 export function SampleBanner() {
-  if (!useStudio(showsSample)) return null;
-  return <Notice>This run uses sample data. Steps marked "sample" called no model or service.</Notice>;
+  const [isShown, lacksSetup] = [useStudio(showsSample), usePart("setup").length > 0];
+  if (!isShown) return null;
+  const actions = lacksSetup && <SetupActions />;
+  return (
+    <Notice actions={actions}>This run uses sample data. Steps marked "sample" called no model or service.</Notice>
+  );
 }
 
 export function SaveAsCase() {

@@ -2,10 +2,12 @@
 
 import { useLayoutEffect } from "react";
 import { count } from "../model/format";
-import { isElsewhere, isTyping } from "../studio/keys";
+import type { XY } from "../model/plan";
+import { isElsewhere, isTyping, keysOf } from "../studio/keys";
 import { isEditable, toast, useStudio } from "../studio/store";
 import { edit, isConnected, request, send } from "../studio/transport";
 import { selectAdded, selectedSteps } from "./actions";
+import { unplaced } from "./placing";
 
 export async function copy(andDelete = false) {
   const ids = selectedSteps();
@@ -18,6 +20,16 @@ export async function copy(andDelete = false) {
   }
   if (andDelete) await edit({ op: "delete_steps", ids });
   else toast(`Copied ${count(ids.length, "step")}.`);
+}
+
+export async function pasteAt(position: XY | undefined) {
+  let text: string;
+  try {
+    text = await navigator.clipboard.readText();
+  } catch {
+    return toast(`The browser did not allow pasting from a menu. Press ${keysOf("Mod+V")}.`, "bad");
+  }
+  selectAdded(await send<{ added: string[] }>("paste", { text, position, others: unplaced() }));
 }
 
 export function useClipboard() {

@@ -1,7 +1,7 @@
 /** What dragging and clicking on the canvas mean. */
 
 import type { ReactFlowProps } from "@xyflow/react";
-import { Cable, Copy, CopyPlus, LayoutGrid, Pencil, Plus, Trash2 } from "lucide-react";
+import { Cable, ClipboardPaste, Copy, CopyPlus, LayoutGrid, Pencil, Plus, Scissors, Trash2 } from "lucide-react";
 import { stepMenu } from "../debug/live/actions";
 import type { CardNode, LineEdge } from "../graph/elements";
 import { INPUTS, type PlanEdge } from "../model/plan";
@@ -21,7 +21,7 @@ import {
   selectedSteps,
   tidy,
 } from "./actions";
-import { copy } from "./clipboard";
+import { copy, pasteAt } from "./clipboard";
 import { positionAt } from "./placing";
 import type { Outlet } from "./state";
 
@@ -62,6 +62,7 @@ const STEP_ACTIONS: MenuItem[] = [
   { label: "Add a step after", icon: Plus, keys: "A", act: addStep },
   { label: "Connect", icon: Cable, keys: "C", act: () => open({ kind: "connect" }) },
   { label: "Duplicate", icon: CopyPlus, keys: keysOf("Mod+D"), act: duplicate },
+  { label: "Cut", icon: Scissors, keys: keysOf("Mod+X"), act: () => copy(true) },
   { label: "Copy", icon: Copy, keys: keysOf("Mod+C"), act: () => copy() },
   { label: "Delete", icon: Trash2, keys: "Delete", danger: true, act: deleteSelection },
 ];
@@ -121,10 +122,15 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
     showMenu(event, selectedSteps().length > 1 ? STEP_ACTIONS : [...stepMenu(id), ...STEP_ACTIONS]);
   },
   onSelectionContextMenu: (event) => showMenu(event, STEP_ACTIONS),
-  onEdgeContextMenu: (event, { data }) => data && showMenu(event, edgeActions(data.edge, pointOf(event))),
+  onEdgeContextMenu(event, { data }) {
+    if (!data) return;
+    select({ edge: data.edge });
+    showMenu(event, edgeActions(data.edge, pointOf(event)));
+  },
   onPaneContextMenu(event) {
     showMenu(event, [
       { label: "Add a step here", icon: Plus, act: () => addAt(pointOf(event)) },
+      { label: "Paste here", icon: ClipboardPaste, act: () => pasteAt(positionAt(pointOf(event))) },
       { label: "Tidy the layout", icon: LayoutGrid, keys: "T", act: tidy },
     ]);
   },

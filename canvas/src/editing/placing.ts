@@ -16,7 +16,7 @@ export function positionAt(point: Point): XY | undefined {
 }
 
 /** Once one card is placed by hand, all keep their places, or the rest would shift around it. */
-function unplaced(): Record<string, XY> {
+export function unplaced(): Record<string, XY> {
   const { layout } = part("graph");
   const { moved } = useEditing.getState();
   const astray = [...stage.boxes].filter(([id, { x, y }]) => !moved.has(id) && `${layout[id]}` !== `${[x, y]}`);

@@ -11,14 +11,10 @@ export const Line = memo(function Line({ id, data, selected, ...ends }: EdgeProp
   if (!data) return null;
   const { targetX, targetY } = ends;
   const [path, x, y] = pathOf(data.edge, { ...ends, targetX: targetX - ARROW }, data.lane);
+  // An edge that leads on to the next row is the main line, however long.
+  const isFar = data.lane !== null && targetX > ends.sourceX;
   return (
-    <g
-      className="pb-line"
-      data-edge={id}
-      data-kind={data.edge.kind}
-      data-state={data.state}
-      data-far={data.lane !== null}
-    >
+    <g className="pb-line" data-edge={id} data-kind={data.edge.kind} data-state={data.state} data-far={isFar}>
       <BaseEdge path={path} interactionWidth={16} />
       <path className="pb-arrow" d={`M${targetX},${targetY}l${-ARROW - 1},-4.5v9z`} />
       {selected && EdgeTools && (

@@ -16,9 +16,10 @@ export function arrange(view: PlanView): Boxes {
   const shapes = shapesOf(view);
   const links = linksOf(view, shapes);
   if (view.cards.some((card) => Object.hasOwn(view.layout, card.id))) return aroundPlaced(view, shapes, links);
+  const ties = tiesOf(view);
   // Most edits change no shape and no edge.
-  const key = JSON.stringify([[...shapes], links]);
-  if (key !== lastAutomatic.key) lastAutomatic = { key, boxes: automatic(shapes, links) };
+  const key = JSON.stringify([[...shapes], links, ties]);
+  if (key !== lastAutomatic.key) lastAutomatic = { key, boxes: automatic(shapes, links, ties) };
   return lastAutomatic.boxes;
 }
 
@@ -35,7 +36,15 @@ function linksOf(view: PlanView, shapes: Map<string, Shape>): Link[] {
   });
 }
 
-function automatic(shapes: Map<string, Shape>, links: Link[]): Boxes {
+/** Loops and choices, whose edges would cross if a row ended between their ends. */
+function tiesOf(view: PlanView): Link[] {
+  const choosers = new Set(view.cards.filter((card) => card.ports.length > 1).map((card) => card.id));
+  return view.edges
+    .filter(({ kind, source }) => kind === "repeat" || (kind === "route" && choosers.has(source)))
+    .map(({ source, target }) => [source, target]);
+}
+
+function automatic(shapes: Map<string, Shape>, links: Link[], ties: Link[]): Boxes {
   const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP });
   // The prefix keeps a step called `constructor` out of the way of dagre's plain objects.
   for (const [id, { width, height }] of shapes) graph.setNode(`#${id}`, { width, height });
@@ -47,7 +56,8 @@ function automatic(shapes: Map<string, Shape>, links: Link[]): Boxes {
     boxes.set(id, { ...shape, x: Math.round(x - shape.width / 2), y: Math.round(y - shape.height / 2) });
   }
   straighten(boxes, links);
-  if (boxes.size) spread([...boxes.values()]);
+  const tied = ties.map((ids) => ids.flatMap((id) => boxes.get(id) ?? []));
+  if (boxes.size) spread([...boxes.values()], tied);
   return boxes;
 }
 

@@ -13,12 +13,15 @@ const LEAST_COLUMNS = 3;
 
 type Column = Box[];
 
-/** Moves the boxes, whose middles must line up in columns. */
-export function spread(boxes: Box[]) {
+/** Moves the boxes, whose middles must line up in columns. Those that are `tied` stay in one row if they can. */
+export function spread(boxes: Box[], tied: Box[][]) {
   const byMiddle = Map.groupBy(boxes, (box) => box.x + box.width / 2);
   const columns = [...byMiddle].sort(([a], [b]) => a - b).map(([, column]) => column);
-  const rows = rowsOf(columns, bestLength(columns));
-  const length = rows[0]?.length ?? 1;
+  const place = new Map(columns.flatMap((column, index) => column.map((box) => [box, index])));
+  const spans = tied.map((pair) => pair.map((box) => place.get(box) ?? 0));
+  const mayBegin = columns.map((_, at) => !spans.some((span) => Math.min(...span) < at && at <= Math.max(...span)));
+  const rows = rowsOf(columns, bestLength(columns, mayBegin), mayBegin);
+  const length = Math.max(...rows.map((row) => row.length));
   const room = CANVAS.width / Math.min(1, CANVAS.height / heightOf(rows));
   const gap = Math.round(Math.min(WIDEST_GAP, Math.max(COLUMN_GAP, room / length - STEP_WIDTH)));
   let y = 0;
@@ -34,11 +37,11 @@ export function spread(boxes: Box[]) {
   }
 }
 
-function bestLength(columns: Column[]): number {
+function bestLength(columns: Column[], mayBegin: boolean[]): number {
   const zoomAt = (length: number) =>
     Math.min(
       CANVAS.width / (length * (STEP_WIDTH + COLUMN_GAP) - COLUMN_GAP),
-      CANVAS.height / heightOf(rowsOf(columns, length)),
+      CANVAS.height / heightOf(rowsOf(columns, length, mayBegin)),
     );
   let best = { length: columns.length, zoom: zoomAt(columns.length) * LEAST_GAIN };
   if (best.zoom >= READABLE_ZOOM * LEAST_GAIN) return best.length;
@@ -49,10 +52,17 @@ function bestLength(columns: Column[]): number {
   return best.length;
 }
 
-const rowsOf = (columns: Column[], length: number) =>
-  Array.from({ length: Math.ceil(columns.length / length) }, (_, row) =>
-    columns.slice(row * length, (row + 1) * length),
-  );
+function rowsOf(columns: Column[], length: number, mayBegin: boolean[]): Column[][] {
+  const rows = [];
+  for (let start = 0; start < columns.length; ) {
+    const full = start + length;
+    const clean = full < columns.length ? mayBegin.lastIndexOf(true, full) : full;
+    const end = clean > start ? clean : full;
+    rows.push(columns.slice(start, end));
+    start = end;
+  }
+  return rows;
+}
 
 function extent(row: Column[]): [top: number, bottom: number] {
   const boxes = row.flat();

@@ -1,33 +1,18 @@
 import { RotateCw, Square } from "lucide-react";
 import { useState } from "react";
-import { SampleRunButton } from "../cases/Cases";
+import { SettingsLink, SetupActions, showsSample } from "../cases/Cases";
 import { count } from "../model/format";
 import { Button, Notice } from "../ui/controls";
 import { runLink } from "./overlay";
 import { usePart, useStudio } from "./store";
 import { send } from "./transport";
 
-function SettingsLink() {
-  return (
-    <a className="pb-button" data-small="true" href="settings">
-      Open Settings
-    </a>
-  );
-}
-
+/** The banner of a sample run takes its place, to leave the canvas its room. */
 export function SetupBanner() {
-  const missing = usePart("setup");
-  if (!missing.length) return null;
+  const [missing, isSample] = [usePart("setup"), useStudio(showsSample)];
+  if (!missing.length || isSample) return null;
   return (
-    <Notice
-      tone="warn"
-      actions={
-        <>
-          <SampleRunButton />
-          <SettingsLink />
-        </>
-      }
-    >
+    <Notice tone="warn" actions={<SetupActions />}>
       {missing.join("\n")}
     </Notice>
   );

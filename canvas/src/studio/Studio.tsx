@@ -21,6 +21,7 @@ export function Studio() {
   const hasSide = useStudio((state) => state.hasSide);
   const [sideTab, dockTab] = [useStudio((state) => state.sideTab), useStudio((state) => state.dockTab)];
   const isPresenting = useStudio((state) => state.isPresenting);
+  const isVacant = useStudio(({ parts, run }) => !parts.file?.name && !parts.planning && !run);
   useShortcuts();
   if (isPresenting) return <Present />;
   return (
@@ -28,6 +29,7 @@ export function Studio() {
       key={opened}
       className="pb pb-studio"
       data-side={hasSide}
+      data-vacant={isVacant}
       style={{ "--dock": `${dockHeight}px` } as CSSProperties}
     >
       <ReactFlowProvider>

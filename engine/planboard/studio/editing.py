@@ -31,11 +31,13 @@ def _copy(studio: Studio, ids: list[str]) -> str:
     return planfile.write(copy_steps(studio.document, ids))
 
 
-def _paste(studio: Studio, text: str) -> Json:
+def _paste(studio: Studio, text: str, position: Json = None, others: Json = None) -> Json:
+    """`others` are the places of the cards that are there, which would else shift around a placed one."""
     fragment = planfile.read(text).document
     if not fragment.get("steps"):
         raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
-    return _edit(studio, {"op": "paste", "fragment": fragment})
+    paste = {"op": "paste", "fragment": fragment, "position": position}
+    return _edit(studio, {"op": "several", "edits": [{"op": "move", "positions": others}, paste]} if others else paste)
 
 
 def _text(studio: Studio) -> str:
