@@ -12,7 +12,7 @@ from planboard.formats import yamltree
 from planboard.run.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.export.branching_plans import branching_plan
-from tests.export.support import assert_clean, engine_outcome, graph_outcome, load_module
+from tests.export.support import assert_clean, engine_outcome, exported, graph_outcome, load_module
 from tests.run.random_plans import random_plan
 from tests.run.support import document
 from tests.servers import MediaWikiServer, OpenAIServer, TavilyServer, configure
@@ -91,3 +91,11 @@ steps:
   - {{id: b, tool: text, args: "#{saved} #{given}"}}
 """)
     assert run.result == "pen! pen"
+
+
+def test_two_exports_in_one_process_each_call_their_own_tools(tmp_path):
+    for place in ("north", "south"):
+        workspace = Workspace.open(tmp_path / place)
+        (workspace.tools / "mine.py").write_text(f"def where():\n    return {place!r}\n")
+        _, module = exported("steps: [{id: a, tool: where}]", workspace)
+        assert module.graph.invoke({}) == {"result": place}

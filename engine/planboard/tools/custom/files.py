@@ -3,7 +3,6 @@
 import importlib
 import importlib.util
 import inspect
-import itertools
 import shutil
 import sys
 import threading
@@ -14,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from uuid import uuid4
 
 from ...plan.errors import PlanboardError, StepError
 from ...plan.values import Json
@@ -25,7 +25,6 @@ from .printing import prints_to_stderr
 
 LOAD_SECONDS = 30
 
-_numbers = itertools.count()
 _folders: set[str] = set()
 
 
@@ -100,7 +99,8 @@ def _fresh_package(folder: Path) -> str:
     sys.path[:] = [*(each for each in sys.path if each not in _folders), str(folder)]
     shutil.rmtree(folder / "__pycache__", ignore_errors=True)  # it misses two edits within a second
     importlib.invalidate_caches()
-    package = ModuleType(f"planboard_workspace_{next(_numbers)}")
+    # Not a counter: each export has its own copy of this module, and they share `sys.modules`.
+    package = ModuleType(f"planboard_workspace_{uuid4().hex}")
     package.__path__ = [str(folder)]
     sys.modules[package.__name__] = package
     return package.__name__
