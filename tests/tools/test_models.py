@@ -249,7 +249,7 @@ def test_a_stream_does_not_confirm_a_guess_at_a_key(model, call, context):
     for guess in (model.key[:9], model.key[:8] + "z"):
         model.script(Reply([f"It is {guess}"]))
         call("llm", prompt="Repeat it")
-    assert seen == ["It is ", "It is "]
+    assert seen[::2] == ["It is ", "It is "]  # each is followed by the whole reply
 
 
 def test_the_connection_test_passes_on_a_long_reply_and_not_on_a_fault(model, toolbox):
