@@ -185,6 +185,7 @@ def test_with_nothing_selected_the_plans_own_keys_are_edited(studio, page):
     expect(studio.field("New input")).to_have_value("")
     studio.field("Default of ticket").fill("")
     studio.field("Name of input ticket").fill("message")
+    studio.saved()  # filling selects and then types, and a reply in between would drop the selection
     studio.field("Plan result").fill("At most #limit")
     studio.field("Plan result").blur()
     saved = studio.saved()
