@@ -11,8 +11,8 @@ run: .venv/.app  ## Start the app. Pass options as ARGS="-w DIR --port N".
 test: .venv/.dev browser postgres  ## Run the tests. Narrow them as ARGS="tests/examples".
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
-bench: .venv/.bench browser postgres  ## Measure speed beside the peers. Takes about 15 minutes on an idle machine.
-	for measure in engine app editing cases; do $(BIN)/python -m bench.$$measure || exit; done
+bench: .venv/.bench browser postgres  ## Measure speed beside the peers. Wants an idle machine.
+	for measure in engine app editing cases readers team chaos; do $(BIN)/python -m bench.$$measure || exit; done
 
 lint: .venv/.dev canvas/node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -12,8 +12,9 @@ from .database import Database, Execute, Row
 
 LEASE_SECONDS = 15.0
 
-_taking = threading.Lock()
-_held: set[tuple[str, int]] = set()
+_counting = threading.Lock()
+_held: dict[tuple[str, int], int] = {}
+"""For each run and fence, how many threads of this process hold it or are about to."""
 
 
 class LeaseLost(PlanboardError):
@@ -40,22 +41,26 @@ class Leases:
     def take(self, run_id: str) -> Lease | None:
         """None if the run has a live owner, or does not exist."""
         now = self._database.now
-        with _taking:
-            rows = self._database.query(
-                f"SELECT id, owner, fence, expires - {now} AS time_left FROM runs WHERE id = ?", [run_id]
-            )
-            if not rows or _is_live(rows[0]):
-                return None
+        rows = self._database.query(
+            f"SELECT id, owner, fence, expires - {now} AS time_left FROM runs WHERE id = ?", [run_id]
+        )
+        if not rows or self.is_owned(rows[0]):
+            return None
+        claim, taken = (run_id, rows[0]["fence"] + 1), []
+        # Claimed first, or another thread could find this process named as the owner and take it for a dead one.
+        _count(claim, +1)
+        try:
             with self._database.transaction() as execute:
-                taken = execute(
+                changed = execute(
                     f"UPDATE runs SET owner = ?, fence = fence + 1, expires = {now} + ?"
-                    " WHERE id = ? AND fence = ? RETURNING fence, thread",
+                    " WHERE id = ? AND fence = ? RETURNING thread",
                     [_this_process(), LEASE_SECONDS, run_id, rows[0]["fence"]],
                 )
+            taken = changed  # only once it is committed
+        finally:
             if not taken:
-                return None
-            _held.add((run_id, taken[0]["fence"]))
-        return Lease(run_id, taken[0]["fence"], taken[0]["thread"])
+                _count(claim, -1)
+        return Lease(*claim, taken[0]["thread"]) if taken else None
 
     def renew(self, execute: Execute, lease: Lease, **columns: object) -> Row:
         """Extend the lease and set columns of the run, or raise LeaseLost. It guards the rest of the transaction."""
@@ -71,12 +76,18 @@ class Leases:
 
     def drop(self, lease: Lease) -> None:
         """This process has stopped driving the run, whether or not the database could be told."""
-        _held.discard((lease.run, lease.fence))
+        _count((lease.run, lease.fence), -1)
 
     def is_owned(self, row: Row) -> bool:
         """Whether the run has a live owner. The row needs `id`, `owner`, `fence` and `time_left`."""
-        with _taking:
-            return _is_live(row)
+        return _is_live(row)
+
+
+def _count(claim: tuple[str, int], change: int) -> None:
+    with _counting:
+        _held[claim] = _held.get(claim, 0) + change
+        if _held[claim] <= 0:
+            del _held[claim]
 
 
 def _this_process() -> str:
