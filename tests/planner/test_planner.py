@@ -116,6 +116,13 @@ def test_problems_are_fed_back(reply, told, model, plan):
     assert told in messages(model.requests[1], "user")[-1]
 
 
+def test_a_bare_sum_goes_to_the_calculator(model, runner, plan):
+    model.script("#E1 = calculator[6 * 7]\n#E2 = 50% * #E1", "21")
+    planned = plan()
+    assert (planned.problems, len(planned.exchanges)) == ([], 1)
+    assert runner.wait(runner.start(planned.document, {})).latest["E2"]["output"] == 21
+
+
 def test_after_two_corrections_the_best_plan_is_kept(model, plan):
     best = GOOD + "\n#E3 = Compare them"
     model.script("#E1 = a[1]\n#E2 = b[2]", best, "I give up.", GOOD)

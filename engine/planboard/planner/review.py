@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from ..formats.dialects import QUOTED, read_dialect, read_steps
 from ..formats.dialects.assemble import TASK, is_calculator, number_steps
-from ..formats.dialects.written import CUT_OFF
+from ..formats.dialects.written import CUT_OFF, NO_CALL
 from ..formats.opened import Opened
 from ..formats.opening import checked
 from ..plan.errors import StepError
 from ..plan.model import Document
 from ..plan.problems import Problem
 from ..plan.read import read_plan
+from ..plan.references import Names
 from ..plan.signature import Catalog, ToolSpec
 from ..plan.structure import Structure
 from ..plan.values import as_text, quote
@@ -23,7 +24,9 @@ NOT_ARITHMETIC = "not-arithmetic"
 def read_reply(text: str, task: str, catalog: Catalog) -> Opened | None:
     """In whichever dialect the model wrote, though it was asked for one."""
     opened = read_steps(text, catalog, task=task) or read_dialect(text, catalog, task=task)
-    return opened if opened and opened.dialect != QUOTED and opened.document.get("steps") else None
+    if opened is None or opened.dialect == QUOTED or not opened.document.get("steps"):
+        return None
+    return _with_sums_called(opened, catalog)
 
 
 def draft(text: str, task: str, catalog: Catalog) -> Document | None:
@@ -78,15 +81,34 @@ def _not_arithmetic(structure: Structure) -> Iterator[Problem]:
         written = tool.name_arguments(step.args).get("expression") if tool else None
         if not is_calculator(step.tool, structure.catalog) or not isinstance(written, str):
             continue
-        expression = written
-        for reference in reversed(list(structure.names.scan(written))):
-            expression = f"{expression[: reference.start]}(2){expression[reference.end :]}"
-        try:
-            question = parse(expression)
-            equation = any(isinstance(part, list) and part[0] in RELATIONS for part in question.parts)
-            fault = f"{quote(question.unknowns[0])} is no number" if question.unknowns and not equation else None
-        except StepError as error:
-            fault = str(error)
-        if fault and expression != "(2)":
+        if fault := _sum_fault(written, structure.names):
             message = f"The calculator cannot work out {quote(written)} in {step.id}: {fault}. Write only arithmetic."
             yield Problem(NOT_ARITHMETIC, message, step.id, ("steps", step.position, "args"), "warning")
+
+
+def _sum_fault(written: str, names: Names) -> str | None:
+    """Why the calculator could not read the text, whatever numbers its references stand for."""
+    expression = written
+    for reference in reversed(list(names.scan(written))):
+        expression = f"{expression[: reference.start]}(2){expression[reference.end :]}"
+    try:
+        question = parse(expression)
+    except StepError as error:
+        return str(error)
+    equation = any(isinstance(part, list) and part[0] in RELATIONS for part in question.parts)
+    return f"{quote(question.unknowns[0])} is no number" if question.unknowns and not equation else None
+
+
+def _with_sums_called(opened: Opened, catalog: Catalog) -> Opened:
+    """`#E3 = #E1 + #E2` can only mean the calculator, and a small model that is told so writes it the same again."""
+    steps, problems = list(opened.document["steps"]), []
+    names = Names(as_text(step.get("id")) for step in steps)
+    for problem in opened.problems:
+        index = int(problem.path[1]) if problem.code == NO_CALL else 0
+        given = steps[index].get("args") if problem.code == NO_CALL else None
+        if isinstance(given, str) and is_calculator("calculator", catalog) and not _sum_fault(given, names):
+            steps[index] = {key: value for key, value in steps[index].items() if key != "args"}
+            steps[index] |= {"tool": "calculator", "args": given}
+        else:
+            problems.append(problem)
+    return replace(opened, document={**opened.document, "steps": steps}, problems=problems)
