@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -73,17 +74,22 @@ def over_critical_path(seed: int) -> dict[str, float]:
         needs[step] = chance.sample(list(needs), min(len(needs), chance.randint(0, 3)))
         seconds[step] = round(chance.uniform(0.05, 0.7), 3)
         ends[step] = seconds[step] + max((ends[need] for need in needs[step]), default=0)
-    ratios = {}
     with engines(
         needs,
         lambda step, before: {"tool": "nap", "args": [seconds[step], [f"#{need}" for need in before]]},
         lambda step, _: time.sleep(seconds[step]) or seconds[step],
     ) as ready:
-        for name, (run, _) in ready.items():
+
+        def ratio(name: str) -> float:
             started = time.perf_counter()
-            assert run() == seconds["s29"]
-            ratios[name] = (time.perf_counter() - started) / max(ends.values())
-    return ratios
+            assert ready[name][0]() == seconds["s29"]
+            return (time.perf_counter() - started) / max(ends.values())
+
+        # The two that take one step at a time only sleep for ten seconds, which they can do side by side.
+        in_turn = list(ready)[2:]
+        ratios = {name: ratio(name) for name in ready if name not in in_turn}
+        with ThreadPoolExecutor() as pool:
+            return ratios | dict(zip(in_turn, pool.map(ratio, in_turn), strict=True))
 
 
 def path() -> None:

@@ -1,10 +1,15 @@
 import os
+import signal
 
 import pytest
 
 from planboard.store.workspace import Workspace
 
 OUTSIDE_SETTINGS = ("OPENAI_", "DASHSCOPE_", "DEEPSEEK_", "OPENROUTER_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")
+
+
+# A shell's background job ignores Ctrl-C, and the processes that the tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -21,9 +21,9 @@ new MutationObserver(() => {
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
-    """Chromium from PATH, or else Playwright's own."""
+    """Chromium from PATH, or else Playwright's own. While it is open, no other test can call `asyncio.run`."""
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=[LOOPBACK_ONLY])

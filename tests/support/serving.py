@@ -1,7 +1,6 @@
 """`planboard serve` in a process of its own."""
 
 import json
-import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -20,7 +19,7 @@ class Served(Bench):
         self.log = workspace.root.parent / "serve.log"
         line = [sys.executable, "-m", "planboard", "serve", "--port", "0", "--json", "-w", str(workspace.root)]
         with self.log.open("a") as log:
-            self.process = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, preexec_fn=_heed_ctrl_c)
+            self.process = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log)
         with self.process.stdout as said:
             self.url = json.loads(said.readline())["url"]
         self.token = dotenv_values(workspace.env_file)["PLANBOARD_API_TOKEN"]
@@ -51,7 +50,3 @@ class Served(Bench):
         self.process.kill()
         self.process.wait()
         assert "Traceback" not in self.log.read_text(), self.log.read_text()
-
-
-def _heed_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits "ignore"
