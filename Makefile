@@ -28,11 +28,12 @@ bundle-check: bundle
 	@test -z "$$(git status --porcelain static)" \
 		|| { echo "The canvas bundle does not match its source. Run 'make bundle' and commit the result."; exit 1; }
 
-# The tests use a Chromium on PATH. Without one, root gets Debian's, and anyone else Playwright's own.
+# The tests use a Chromium on PATH. Root gets Debian's headless one, and anyone else who has none gets Playwright's own.
 browser: .venv/.dev
-	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+	@command -v chromium-headless-shell \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -q && DEBIAN_FRONTEND=noninteractive \
-			apt-get install -qy --no-install-recommends chromium fonts-noto-cjk; } \
+			apt-get install -qy --no-install-recommends chromium-headless-shell fonts-noto-cjk; } \
+		|| command -v chromium || command -v chromium-browser || command -v google-chrome \
 		|| $(BIN)/playwright install --with-deps chromium
 
 # The tests start a PostgreSQL of their own. Where there is none and none can be installed, they say so and skip.

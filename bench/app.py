@@ -1,7 +1,6 @@
 """The app beside bare Streamlit. Run `python -m bench.app [highlight] [start] [check] [runs]`."""
 
 import random
-import shutil
 import statistics
 import subprocess
 import sys
@@ -20,6 +19,7 @@ from planboard.store.journal import encode
 from planboard.store.workspace import Workspace
 from tests.servers import OpenAIServer, configure
 from tests.support.app import AppServer, button
+from tests.support.chromium import CHROMIUM
 from tests.support.studio import StudioPage
 
 from .figures import print_table, verdict
@@ -208,7 +208,7 @@ if __name__ == "__main__":
     measures = {"highlight": highlight, "start": start, "check": check, "runs": runs}
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
         for measure in sys.argv[1:] or measures:
             with (
                 tempfile.TemporaryDirectory() as scratch,

@@ -2,7 +2,6 @@
 
 import random
 import re
-import shutil
 import statistics
 import string
 import sys
@@ -19,6 +18,7 @@ from planboard.formats.yamltree import load
 from planboard.run.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.support.app import AppServer, button
+from tests.support.chromium import CHROMIUM
 
 FEW, MANY = 100, 1_000
 TARGET_RATIO = 12
@@ -74,7 +74,7 @@ def page_meanwhile(workspace: Workspace) -> None:
     file = CaseFile(workspace, "letter-case")
     file.save(letter_cases(MANY), file.read())
     with AppServer(workspace) as app, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.goto(f"{app.url}/cases?plan=letter-case")
         page.get_by_role("link", name="Debug").first.wait_for()

@@ -1,7 +1,6 @@
 """How editing in the browser scales from 10 steps to 300. Run it with `python -m bench.editing`."""
 
 import itertools
-import shutil
 import statistics
 import tempfile
 from pathlib import Path
@@ -11,6 +10,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 from planboard.plan.model import Document
 from planboard.store.workspace import Workspace
 from tests.support.app import AppServer
+from tests.support.chromium import CHROMIUM
 from tests.support.studio import StudioPage, middle
 
 SIZES = (10, 300)
@@ -79,7 +79,7 @@ def main() -> None:
         AppServer(Workspace.open(Path(folder) / "workspace")) as app,
         sync_playwright() as playwright,
     ):
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
         studio = StudioPage(browser.new_page(viewport={"width": 1440, "height": 900}), app)
         # The sizes take turns, so that a change in the machine's load falls on both.
         for turn, size in enumerate(SIZES * ROUNDS):

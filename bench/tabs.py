@@ -1,7 +1,6 @@
 """Fifty runs at once in the app's process, watched from twenty browser tabs. It is `python -m bench.chaos --tabs`."""
 
 import json
-import shutil
 import time
 
 import psutil
@@ -10,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from planboard.store.workspace import Workspace
 from tests.run.support import Bench, until
 from tests.support.app import AppServer
+from tests.support.chromium import CHROMIUM
 from tests.support.studio import StudioPage
 
 from .figures import print_table
@@ -51,7 +51,7 @@ def crowd(workspace: Workspace) -> None:
     orders = [[str(number) for number in range(tab, RUNS - TABS, TABS)] for tab in range(TABS)]
     expect.set_options(timeout=PATIENCE_MS)
     with AppServer(workspace) as app, sync_playwright() as playwright:
-        context = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_context()
+        context = playwright.chromium.launch(executable_path=CHROMIUM).new_context()
         context.set_default_timeout(PATIENCE_MS)
         watched = {}
         for own in orders:

@@ -3,7 +3,6 @@
 The model is the tests' loopback server, which is told what to reply.
 """
 
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from planboard import examples
 from planboard.store.workspace import Workspace
 from tests.servers import OpenAIServer, Reply, configure
 from tests.support.app import AppServer
+from tests.support.chromium import CHROMIUM
 from tests.support.debugger import DebuggerPage
 
 IMAGES = Path(__file__).parent / "images"
@@ -72,7 +72,7 @@ def main() -> None:
         workspace = Workspace.open(Path(folder) / "workspace")
         configure(workspace.root, model)
         with AppServer(workspace) as app:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(executable_path=CHROMIUM)
             studio = DebuggerPage(browser.new_page(viewport={"width": 1440, "height": 900}), app)
             studio.open("warm-up", LOOSE_LABEL).run()  # or the first call's time would be that of loading the client
             misrouted_ticket(studio, model)

@@ -5,7 +5,6 @@ The pointer and the line of words below the window are drawn on afterwards.
 """
 
 import io
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from planboard.store.workspace import Workspace
 from tests.support.app import AppServer, button
+from tests.support.chromium import CHROMIUM
 from tests.support.debugger import DebuggerPage
 from tests.support.studio import middle
 
@@ -143,7 +143,7 @@ def main() -> None:
         AppServer(Workspace.open(Path(folder) / "workspace")) as app,
         sync_playwright() as playwright,
     ):
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
         studio, other = (DebuggerPage(browser.new_page(viewport={"width": WIDTH, "height": HEIGHT}), app) for _ in "12")
         studio.page.add_init_script(f"localStorage.setItem('planboard.pace', {SLOWEST_PACE})")
         tour = Recording(studio.page)

@@ -1,4 +1,3 @@
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
@@ -6,9 +5,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from planboard.store.workspace import Workspace
 from tests.support.app import AppServer
+from tests.support.chromium import CHROMIUM
 
 PATIENCE_MS = 30_000
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 # Tells the test of a traceback even if the page is drawn again without it.
 WATCH_FOR_TRACEBACKS = """
@@ -24,9 +23,8 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture(scope="module")
 def browser():
     """Chromium from PATH, or else Playwright's own. While it is open, no other test can call `asyncio.run`."""
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[LOOPBACK_ONLY])
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[LOOPBACK_ONLY])
 
 
 @pytest.fixture(scope="module")

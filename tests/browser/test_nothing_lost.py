@@ -47,7 +47,8 @@ def test_a_reload_and_a_killed_server(studio, page, app):
         studio.file.write_text(PLAN.replace("one", "pulled"))
     finally:
         app.start()
-    expect(studio.card("E1")).to_contain_text("pulled")
+    # Once the page is back, the typing has either been sent again by itself, or is sent when the field is left.
+    expect(studio.card("E1")).not_to_contain_text("while it was down")
     studio.field("value").blur()
     expect(studio.button("Compare and choose")).to_be_visible()
     assert "pulled" in studio.file.read_text()
