@@ -113,7 +113,7 @@ def _highlight_delays(page: Page, app: AppServer, size: int) -> list[float]:
     while len(delays) < CHANGES:
         page.evaluate("window.seen = {}")
         studio.start()
-        page.wait_for_function(f"window.seen.s{min(size, CHANGES + 3) - 1}", polling=500)
+        page.wait_for_selector(f'[data-step="s{min(size, CHANGES + 3) - 1}"][data-status="done"]', state="attached")
         if size > CHANGES:
             studio.button("Stop").click()
         runner, seen = Runner.of(app.workspace), page.evaluate("window.seen")
@@ -123,6 +123,8 @@ def _highlight_delays(page: Page, app: AppServer, size: int) -> list[float]:
         }
         # The first steps share the processor with the run's start.
         delays += [seen[step] - at * 1000 for step, at in list(began.items())[2:] if step in seen]
+        if unseen := [step for step in list(began)[2:CHANGES] if step not in seen]:
+            print(f"  With {size} steps, {len(unseen)} ended before they were drawn as running.")
         expect(studio.button("Run")).to_be_enabled()
     return delays
 
