@@ -40,4 +40,5 @@ def require_admin() -> None:
 
 def show() -> None:
     if email := name():
+        st.html("<style>div[data-testid=stStatusWidget]{margin-right:calc(20vw + 5rem)}</style>")
         st.html(f'<div class="page-account"><span>{html.escape(email)}</span><a href="{SIGN_OUT}">Sign out</a></div>')
