@@ -18,7 +18,9 @@ _HERE = Path(__file__).parent
 def show(page: st.Page) -> None:
     st.set_page_config(page_title=f"{page.title} · Planboard", page_icon=str(_HERE / "icon.svg"), layout="wide")
     st.logo(str(_HERE / "icon.svg"))
-    st.html(_HERE / "style.css")
+    st.html(_HERE / "frame.css")
+    if page.url_path != "studio":
+        st.html(_HERE / "style.css")
     try:
         person.show()
         page.run()
@@ -28,7 +30,10 @@ def show(page: st.Page) -> None:
 
 def fill_window() -> None:
     """Drop this page's margins. `var(--page-height)` is then the height under the navigation."""
-    st.html("<style>div[data-testid=stMainBlockContainer]{max-width:none;padding:var(--bar-height) 0 0}</style>")
+    st.html(
+        "<style>div[data-testid=stMainBlockContainer]{max-width:none;padding:var(--bar-height) 0 0}"
+        "div.stElementContainer{opacity:1;transition:none}</style>"  # Streamlit fades what awaits an update
+    )
 
 
 def open_studio(**query: str) -> NoReturn:
