@@ -12,7 +12,7 @@ from ..plan.errors import InputError
 from ..plan.values import Json
 from ..store.settings import AUTOMATIC_VARIABLES, Settings, read_text
 from ..store.workspace import Workspace
-from ..tools.services.library import SUFFIXES
+from ..tools.services.library import document_names
 from .shipping import closure
 from .survey import Survey
 
@@ -60,9 +60,8 @@ def _defined(tree: ast.Module) -> Iterator[object]:
 
 
 def docs(survey: Survey, workspace: Workspace) -> dict[str, bytes]:
-    paths = sorted(workspace.docs.rglob("*")) if "retrieve" in survey.built_ins else []
-    named = {path.relative_to(workspace.root).as_posix(): path for path in paths if path.suffix.lower() in SUFFIXES}
-    return {name: path.read_bytes() for name, path in named.items() if "/." not in name and path.is_file()}
+    names = document_names(workspace.docs) if "retrieve" in survey.built_ins else []
+    return {f"docs/{name.as_posix()}": (workspace.docs / name).read_bytes() for name in names}
 
 
 def settings_tables(survey: Survey, workspace: Workspace) -> dict[str, Json]:

@@ -12,7 +12,7 @@ from ...plan.errors import StepError
 from ...store.settings import Settings
 from .service import Service
 
-SUFFIXES = (".md", ".markdown", ".txt", ".rst")
+_SUFFIXES = (".md", ".markdown", ".txt", ".rst")
 TOTAL_BYTES = 50_000_000
 PASSAGE_LENGTH = 1_000
 QUERY_TERMS = 200
@@ -57,8 +57,7 @@ class Library(Service):
             return self._index.execute(select, (match, limit)).fetchall() if terms else []
 
     def _refresh(self) -> None:
-        names = sorted(path.relative_to(self._folder) for path in self._folder.rglob("*") if path.is_file())
-        names = [name for name in names if name.suffix.lower() in SUFFIXES and "/." not in f"/{name.as_posix()}"]
+        names = document_names(self._folder)
         stamp = [(name, (stat := (self._folder / name).stat()).st_mtime_ns, stat.st_size) for name in names]
         if not names:
             raise StepError("There is nothing to retrieve from: put .md or .txt files in the workspace's docs folder.")
@@ -85,6 +84,12 @@ class Library(Service):
         if "\0" in text:
             raise StepError(f"docs/{name.as_posix()} is not UTF-8 text: save it as UTF-8.")
         return text
+
+
+def document_names(folder: Path) -> list[Path]:
+    """The files that are searched, by their paths inside the folder."""
+    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return [name for name in names if name.suffix.lower() in _SUFFIXES and "/." not in f"/{name.as_posix()}"]
 
 
 def _terms(text: str) -> Iterator[str]:
