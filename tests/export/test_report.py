@@ -168,6 +168,32 @@ def test_it_holds_no_key_from_the_settings_and_no_credential_that_was_typed_in(b
     assert written(bench, run, "api_key")[0].omission.further["header"] == "reads #api_key"
 
 
+@pytest.mark.parametrize(
+    ("inputs", "step"),
+    [
+        ({"password": "#hunter2hunter"}, {"args": "#password"}),
+        ({"password": 918273645}, {"args": "#password"}),
+        ({"accessToken": "hunter2" * 12}, {"args": "#accessToken", "route": {"cut short in the error": "END"}}),
+        (
+            {"token": "hunter2/hunter"},
+            {"tool": "python", "args": {"code": "{t.replace('/', '%2F'): 1}", "t": "#token"}},
+        ),
+        ({"t": "hunter2hunter"}, {"args": [{"Authorization": "Token #t"}]}),
+        ({"t": "hunter2hunter"}, {"args": [{"Cookie": "theme=dark; id=#t"}]}),
+        ({}, {"args": '{"Authorization": "Bearer hunter2hunter"}'}),
+        ({}, {"args": "password=hunter2hunter&user=ana"}),
+    ],
+)
+def test_a_typed_credential_is_removed_in_whatever_form_it_stands(bench, inputs, step):
+    run = bench.run({"inputs": inputs, "steps": [{"id": "a", "tool": "text", **step}]})
+    assert re.findall("hunter2|918273645", written(bench, run)[1]) == []
+
+
+def test_a_credential_that_is_part_of_a_name_does_not_unhide_its_step(bench):
+    run = bench.run("{inputs: {token: customer}, steps: [{id: find_customer, tool: text, args: medlar}]}")
+    assert "medlar" not in written(bench, run, "find_customer")[1]
+
+
 def test_a_research_run_is_small_and_names_the_pages_behind_its_answer(bench):
     name = examples.install(bench.workspace, "home-town")
     document = read((bench.workspace.plans / f"{name}.yaml").read_text()).document

@@ -11,8 +11,8 @@ from .base import Raw, Server
 
 @dataclass
 class Reply:
-    text: str | list[str]
-    """Text is streamed a word at a time, and a list an item at a time."""
+    text: str | list
+    """Text is streamed a word at a time, and a list an item at a time. An item may be a list of content parts."""
     delay: float = 0.0
     """Seconds before each piece."""
     hold: threading.Event | None = None

@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import time
+from urllib.parse import quote
 
 import pytest
 
@@ -109,6 +110,14 @@ def test_a_key_goes_only_to_its_host_and_is_removed_from_the_reply(site, workspa
     assert not {"authorization", "x-private"} & {name.lower() for name in site.requests[2].headers}
 
 
+def test_a_key_that_a_site_echoes_is_removed_however_it_is_spelled(site, workspace, call, failure):
+    workspace.env_file.write_text(f"SITE_TOKEN={(key := 'first/half+' + 'x' * 60)}")
+    site.script(quote(key), Raw(key.replace("/", "\\/"), 401), Raw("", 302, {"Location": f"app://in?k={key}"}))
+    assert call("http", url=site.url) == "[secret]"
+    assert failure("http", url=site.url) == "site.test answered 401 Unauthorized: [secret]."
+    assert 'redirected to "app://in?k=[secret]"' in failure("http", url=site.url)
+
+
 def test_size_and_time_are_bounded(site, add_settings, failure):
     site.script(Raw(gzip.compress(b"a" * 20_000_000), headers={"Content-Encoding": "gzip"}))
     assert "more than 5 MB" in failure("http", url=site.url)
@@ -128,6 +137,8 @@ def test_replies_are_read_as_they_are_declared(site, call, failure):
     site.script(Raw("退款".encode("gbk"), headers={"Content-Type": "text/plain; charset=gbk"}), Raw(b"\x89PNG\0"))
     assert call("http", url=site.url) == "退款"
     assert "not text" in failure("http", url=site.url)
+    site.script(Raw("", headers={"Content-Type": "image/png"}))
+    assert call("http", url=site.url, method="HEAD") == ""
 
 
 def test_bad_headers_are_refused(site, failure):

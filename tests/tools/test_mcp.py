@@ -25,7 +25,7 @@ def test_a_server_over_stdio(workspace, add_settings, toolbox, call, failure, mo
     assert "did not answer within 2 s" in failure("sample.misbehave", how="hang")
     assert call("sample.about", variable="OTHER") == {"pid": first["pid"], "value": None}
 
-    assert "sample.misbehave failed" in failure("sample.misbehave", how="crash")
+    assert "sample.misbehave gave no result" in failure("sample.misbehave", how="crash")
     second = call("sample.about", variable="COLOUR")["pid"]
     assert second != first["pid"]
     toolbox.close()

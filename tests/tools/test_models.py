@@ -49,6 +49,8 @@ def test_cost_comes_from_the_workspace_else_the_price_list(model, add_settings, 
 
 def test_a_server_with_no_key_is_not_sent_openais(model, workspace, monkeypatch, call):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-meant-for-openai")
+    monkeypatch.setenv("OPENAI_ORG_ID", "sk-meant-org")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer sk-meant-too\nX-Gateway: sk-meant-gate")
     monkeypatch.setenv("OPENAI_API_BASE", f"{model.url}/elsewhere")
     workspace.settings_file.write_text(f'[models.local]\nmodel = "gpt-5-pro"\nbase_url = "{model.base_url}"')
     assert call("llm", prompt="x") == "OK"
@@ -90,6 +92,13 @@ def test_a_model_that_refuses_stop_sequences_is_stopped_here(model, toolbox, con
 def test_thinking_is_left_out(model, call):
     model.script("<think>Let me see.</think>\n\nParis")
     assert call("llm", prompt="x") == "Paris"
+
+
+def test_content_that_comes_as_a_list_gives_its_text_quietly(model, call, recwarn):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Let me see."}]}
+    model.script(Reply([[thinking], [{"type": "text", "text": "Par"}], "is"]))
+    assert call("llm", prompt="x") == "Paris"
+    assert not [each for each in recwarn if "serializer" in str(each.message)]
 
 
 @pytest.mark.parametrize(("finish", "requests"), [("length", 1), ("content_filter", 1), ("error", 1), (None, 4)])
@@ -214,6 +223,14 @@ def test_classify_gives_exactly_one_label(model, call, failure):
     assert call("classify", text="x", labels=["billing", "tech"]) == "tech"
     assert call("classify", text="x", labels=[1, 2]) == 2
     assert "exactly one of a, b" in failure("classify", text="x", labels=["a", "b"])
+
+
+def test_classify_tells_apart_labels_that_differ_by_a_sign_or_their_case(model, call):
+    model.script("A", "Label: mW", "**A**", "A*")
+    assert call("classify", text="x", labels=["A", "A*"]) == "A"
+    assert call("classify", text="x", labels=["mW", "MW"]) == "mW"
+    assert call("classify", text="x", labels=["A*", "A"]) == "A*"
+    assert len(model.requests) == 4
 
 
 def test_judge_takes_only_yes_or_no(model, toolbox, context):

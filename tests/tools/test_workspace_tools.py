@@ -151,6 +151,21 @@ def test_secrets_from_env_reach_tools_and_nothing_else(write, workspace, call, f
     assert "CRM_TOKEN" in failure("leak")
 
 
+def test_passwords_and_keys_of_several_lines_are_secrets_and_stock_passwords_are_not(write, workspace, call, failure):
+    workspace.env_file.write_text(
+        'SIGNING_PRIVATE_KEY="first line\\nsecond line"\nPGPASSWORD=hunter2hunter\n'
+        "SHOP=postgres://shop:p%40ssw0rd@db\nLOCAL=postgres://postgres:postgres@db"
+    )
+    write("import os\ndef sign(): raise ValueError(os.environ['SIGNING_PRIVATE_KEY'])")
+    assert "ValueError: [secret]" in failure("sign")
+    assert call("text", value="hunter2hunter p@ssw0rd postgres") == "[secret] [secret] postgres"
+
+
+def test_a_missing_tool_is_explained_by_the_file_that_does_not_load(write, failure):
+    write("import not_installed\ndef price(): ...")
+    assert failure("price").startswith('There is no tool "price". tools/mine.py cannot be loaded: ModuleNotFound')
+
+
 def test_langchain_tools(write, toolbox, call, failure):
     write('''
         from langchain_core.tools import Tool, tool

@@ -20,7 +20,7 @@ from .report_flow import answer_sources
 from .report_masking import mask_events, mask_view, mask_words
 from .report_omission import find_omission
 from .report_paper import write_paper
-from .report_secrets import typed_secrets, without
+from .report_secrets import TypedSecrets
 
 _PAGE = Markup("""<!doctype html>
 <html lang="en">
@@ -55,9 +55,8 @@ class Report:
         self._events = [event for event in runner.events(run_id) if event["seq"] <= self._run.seq]
         plan, inputs = self._run.setup["plan"], self._run.setup["inputs"]
         self._structure = self._structure_of(plan)
-        self._secrets = typed_secrets(
-            [plan, inputs, [event.get("args") for event in self._events]], self._structure.steps
-        )
+        arguments = [event.get("args") for event in self._events]
+        self._secrets = TypedSecrets(plan, self._structure.names, [inputs, arguments])
         self.omission = find_omission(self._structure, self._run, self._events, omit)
         names = (mask_words(name, self.omission) for name in (self._structure.plan.name, self._run.setup["name"]))
         self.title: str = self._cleaned(next(filter(None, names), "A run"))
@@ -100,7 +99,7 @@ class Report:
 
     def _cleaned(self, value: Json) -> Json:
         """The run was stored without the keys known then, but the settings may have gained one."""
-        return without(self._secrets, self._toolbox.redact(value))
+        return self._secrets.remove(self._toolbox.redact(value))
 
 
 def _hash(source: str) -> Markup:

@@ -4,20 +4,18 @@ Whatever was made from a hidden value is hidden whole, because no search finds a
 is only the second net, for a value that also stands where it did not flow, such as in the page that it was picked from.
 """
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from urllib.parse import quote, quote_plus
 
 import networkx as nx
 
-from ..plan import values
 from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
 from ..plan.structure import Structure
-from ..plan.values import Json, as_text
+from ..plan.values import Json, as_text, quote
 from ..run.records import Event, Run
+from ..tools.services.secrets import spellings
 from .report_flow import data_flow, result_reads
 
 _TELLING_BYTES = 3
@@ -30,7 +28,7 @@ class Needles:
     """Values to look for, in any letter case and spacing, and as JSON and URLs write them."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._spellings = {_folded(spelling) for text in texts for spelling in _spellings(text)} - {""}
+        self._spellings = {_folded(spelling) for text in texts for spelling in spellings(text.strip())} - {""}
 
     def found_in(self, value: Json) -> bool:
         text = "\0".join(map(_folded, _texts(value)))
@@ -102,7 +100,7 @@ def _named(structure: Structure, names: list[str], typed: str) -> list[str]:
     name = typed.strip().removeprefix("#")
     if found := [each for each in [name, *structure.writers.get(name, ())] if each in names]:
         return found
-    raise InputError(f"The run has no step or input {values.quote(typed)} to leave out.{did_you_mean(name, names)}")
+    raise InputError(f"The run has no step or input {quote(typed)} to leave out.{did_you_mean(name, names)}")
 
 
 def _values(
@@ -143,12 +141,6 @@ def _texts(value: Json, *, named: bool = True) -> Iterator[str]:
         yield value
     elif value is not None and not isinstance(value, bool):
         yield from {as_text(value), f"{value:,}".removesuffix(".0")}
-
-
-def _spellings(text: str) -> list[str]:
-    text = text.strip()
-    escaped = [json.dumps(text, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)]
-    return [text, *escaped, quote(text, safe="", errors="replace"), quote_plus(text, errors="replace")]
 
 
 def _folded(text: str) -> str:

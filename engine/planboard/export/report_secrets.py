@@ -1,34 +1,42 @@
 """Credentials that were typed into a plan or its inputs, and that the workspace therefore does not know."""
 
-import json
 import re
-from collections.abc import Container, Iterator
-from urllib.parse import quote, unquote
+from collections.abc import Iterator
+from urllib.parse import unquote
 
-from ..plan.values import Json
-from ..tools.services.secrets import REMOVED, SHORTEST, URL_PASSWORD, looks_secret
+from ..plan.model import ITEM, Document
+from ..plan.references import Names
+from ..plan.values import Json, json_or_text
+from ..tools.services.secrets import REMOVED, SHORTEST, Secrets, looks_secret, url_passwords
 
-_IN_A_QUERY = re.compile(r"[?&]([\w-]+)=([^&#\s]+)")
+_IN_A_QUERY = re.compile(r"(?:^|[?&])([\w-]+)=([^&#\s]+)")
+_IN_A_HEADER = re.compile(r"(?:^\w+ |=)([^\s;]+)")  # after a scheme such as Bearer, or a cookie's name
 _HEADERS = ("authorization", "proxy_authorization", "cookie")
 
 
-def typed_secrets(value: Json, step_ids: Container[str]) -> list[str]:
-    """The spellings of all that stands under a name such as `password` or `Authorization`, longest first."""
-    found = {each for each in _found(value) if len(each) >= SHORTEST and each[0] != "#" and each not in step_ids}
-    spellings = {
-        spelling for each in found for spelling in (each, quote(each, errors="replace"), json.dumps(each)[1:-1])
-    }
-    return sorted(spellings, key=len, reverse=True)
+class TypedSecrets(Secrets):
+    """All that stands under a name such as `password` or `Authorization`, in a plan or in the values of its run."""
 
+    def __init__(self, plan: Document, names: Names, values: Json) -> None:
+        referable = Names([*names.all, ITEM])
+        written = (each for each in _found(plan) if not any(referable.references(each)))
+        # The report is held together by its names, so what is part of one cannot be removed.
+        super().__init__(each for each in {*written, *_found(values)} if not any(each in name for name in names.all))
 
-def without(secrets: list[str], value: Json) -> Json:
-    if isinstance(value, dict):
-        return {key: without(secrets, each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [without(secrets, each) for each in value]
-    for secret in secrets if isinstance(value, str) else ():
-        value = value.replace(secret, REMOVED)
-    return value
+    def remove(self, value: Json) -> Json:
+        value = super().remove(value)
+        if isinstance(value, str) and "…" in value:
+            *cut, rest = value.split("…")
+            return "…".join([*map(self._without_a_start, cut), rest])
+        return REMOVED if isinstance(value, int) and str(value) in self._spellings else value
+
+    def _without_a_start(self, cut: str) -> str:
+        """A message cuts a long value short, and so may end in the first half of a secret."""
+        for spelling in self._spellings:
+            at = cut.find(spelling[:SHORTEST], -len(spelling))
+            if at >= 0 and spelling.startswith(cut[at:]):
+                return cut[:at] + REMOVED
+        return cut
 
 
 def _found(value: Json, name: str = "") -> Iterator[str]:
@@ -38,11 +46,18 @@ def _found(value: Json, name: str = "") -> Iterator[str]:
     elif isinstance(value, list):
         for each in value:
             yield from _found(each)
-    elif isinstance(value, str):
-        name = name.replace("-", "_").lower()
-        if name in _HEADERS or looks_secret(name, value):
-            yield from (value, value.removeprefix("Bearer ").removeprefix("Basic "))
-        yield from URL_PASSWORD.findall(value)
-        for key, each in _IN_A_QUERY.findall(value):
-            if looks_secret(f"_{key.replace('-', '_')}", each):
+    elif isinstance(value, str | int):
+        text = str(value)
+        if _is_credential(name, text):
+            yield from (text, *_IN_A_HEADER.findall(text))
+        yield from url_passwords(text)
+        for key, each in _IN_A_QUERY.findall(text):
+            if _is_credential(f"_{key}", each):  # so that a bare "key" counts
                 yield from (each, unquote(each))
+        if text.lstrip().startswith("{") and isinstance(spelled := json_or_text(text), dict):
+            yield from _found(spelled)
+
+
+def _is_credential(name: str, value: str) -> bool:
+    name = re.sub(r"-|(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return name in _HEADERS or looks_secret(name, value)

@@ -12,21 +12,21 @@ from typing import TypeVar, cast
 from ..plan.conditions import expand_accept, leaves
 from ..plan.errors import InputError, PlanboardError, StepError
 from ..plan.model import Plan
-from ..plan.problems import did_you_mean
 from ..plan.signature import Catalog
-from ..plan.values import Json, as_text, quote
+from ..plan.values import Json, as_text
 from ..store.settings import AUTOMATIC_VARIABLES, Settings, Tables, parse_tables, parse_variables, read_text
 from ..store.workspace import Workspace
+from .catalog import LiveCatalog
 from .context import CallContext
 from .custom.files import Loaded, ToolFiles
-from .custom.mcp_servers import LiveCatalog, McpServers
+from .custom.mcp_servers import McpServers
 from .function import Function, Tool
 from .output import as_evidence
 from .services import prompts
 from .services.model_faults import CutOff
 from .services.models import Message, Models
 from .services.sandbox import run_python
-from .services.secrets import Secrets
+from .services.secrets import workspace_secrets
 from .services.service import Service
 from .services.tavily import Tavily
 from .threads import on_thread
@@ -54,7 +54,7 @@ class _Setup:
         except InputError as error:
             self.fault = str(error)
         self.settings = Settings(workspace.root, tables, saved)
-        self.secrets = Secrets(self.settings)
+        self.secrets = workspace_secrets(self.settings)
         self._services: dict[type[Service], Service] = {}
 
     def service(self, kind: type[S]) -> S:
@@ -80,7 +80,7 @@ class Toolbox:
     def catalog(self) -> Catalog:
         """The tools as their files now are. Calls use those that were last listed, and do not look at the disk."""
         self._found = {}
-        return LiveCatalog(self._tools, self._servers)
+        return self._catalog()
 
     def faults(self) -> list[str]:
         """A sentence for each settings file, tool file or server that cannot be used."""
@@ -118,7 +118,7 @@ class Toolbox:
             found = self._found
             if (tool := found.get(name)) is None:
                 with context.off_the_clock():
-                    tool = await on_thread(lambda: self._find(name))  # a changed file may take seconds to load
+                    tool = await on_thread(lambda: self._catalog().tool(name))  # a file may take seconds to load
                 if tool.spec.origin != "mcp":  # its server may have to be started again
                     found[name] = tool
             if misfits := tool.spec.misfits(args):
@@ -167,15 +167,8 @@ class Toolbox:
                 self._kept = stamp, _Setup(self.workspace)
             return self._kept[1]
 
-    def _find(self, name: str) -> Tool:
-        tools = self._tools()
-        if self._servers.start_server_of(name.strip()):
-            tools = self._tools()
-        spec = Catalog(tool.spec for tool in tools).find(name)
-        if spec is None:
-            hint = did_you_mean(name, (tool.spec.name for tool in tools))
-            raise StepError(" ".join([f"There is no tool {quote(name)}.{hint}", *self.faults()[:1]]))
-        return next(tool for tool in tools if tool.spec is spec)
+    def _catalog(self) -> LiveCatalog:
+        return LiveCatalog(self._tools, self.faults, self._servers)
 
     def _tools(self) -> list[Tool]:
         served, _ = self._servers.load(self._setup().settings)
@@ -216,7 +209,7 @@ class Toolbox:
             raise
         except Exception as error:
             known = isinstance(error, PlanboardError)
-            message = self.redact(str(error) if known else f"{subject} failed with {type(error).__name__}: {error}")
+            message = self.redact(str(error) if known else f"{subject} raised {type(error).__name__}: {error}")
             raise StepError(message if len(message) <= _MESSAGE_LENGTH else message[:_MESSAGE_LENGTH] + "…") from None
 
 

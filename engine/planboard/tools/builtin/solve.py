@@ -22,7 +22,7 @@ async def solve(task: str | None = None, model: str | None = None, *, models: Mo
     """
     task = task or as_text(context.inputs.get("task") or "")
     if not task.strip():
-        raise StepError('solve has no task: give it the argument "task", or give the plan an input of that name.')
+        raise StepError('There is no task: add the argument "task", or give the plan an input of that name.')
     steps = "\n\n".join(map(_written, context.evidence)) or "(none)"
     prompt = f"Task: {task}\n\nThe plan's steps and their evidence:\n\n{steps}\n\nNow answer the task: {task}"
     return await models.chat(conversation(_SYSTEM, prompt, context), context, model=model)

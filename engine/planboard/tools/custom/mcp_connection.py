@@ -63,10 +63,10 @@ class Connection:
             # The next call connects again. This one is not sent again, as it may have had its effect.
             if (code == CONNECTION_CLOSED or "session" in str(error).lower()) and holder is self._holder:
                 await self.close()
-            raise StepError(f"{name} failed: {_innermost(error)}.") from None
+            raise StepError(f"{name} gave no result: {_innermost(error)}.") from None
         parts = [getattr(getattr(block, "resource", block), "text", f"[{block.type}]") for block in result.content]
         if result.is_error:
-            raise StepError(f"{name} failed: {' '.join(' '.join(parts).split()).rstrip('.') or 'it gave no reason'}.")
+            raise StepError(f"{name} reported an error: {_clause(' '.join(parts)) or 'it gave no reason'}.")
         structured = result.structured_content
         if structured is not None:  # Python servers wrap any value that is no object in "result"
             return (
@@ -134,4 +134,8 @@ class Connection:
 def _innermost(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    return " ".join(str(error).split()).rstrip(".") or type(error).__name__
+    return _clause(str(error)) or type(error).__name__
+
+
+def _clause(text: str) -> str:
+    return " ".join(text.split()).rstrip(".")

@@ -5,13 +5,12 @@ import atexit
 import hashlib
 import json
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 
 from ...plan.errors import StepError
-from ...plan.signature import Catalog, ToolSpec
+from ...plan.signature import ToolSpec
 from ...plan.values import Json
 from ...store.settings import Settings
 from ..context import CallContext
@@ -22,21 +21,6 @@ from .mcp_connection import Connection, Target
 from .schemas import fit, parameters_of
 
 AT_ONCE = 8
-
-
-class LiveCatalog(Catalog):
-    """Asks a server for its tools before it finds one of them, as the list on disk may be out of date."""
-
-    def __init__(self, tools: Callable[[], list[Tool]], servers: "McpServers") -> None:
-        self._load, self._servers = tools, servers
-        self._asked: set[str] = set()
-        super().__init__(tool.spec for tool in tools())
-
-    def find(self, name: str) -> ToolSpec | None:
-        if "." in name and name not in self._asked and self._servers.start_server_of(name.strip()):
-            super().__init__(tool.spec for tool in self._load())
-            self._asked.add(name)
-        return super().find(name)
 
 
 class McpServers:

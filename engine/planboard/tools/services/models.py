@@ -1,7 +1,9 @@
 """Chat models, through any endpoint that speaks OpenAI's protocol."""
 
 import asyncio
+import os
 import re
+import warnings
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -173,6 +175,8 @@ def _new_client(model: ModelSettings, key: str) -> "ChatOpenAI":
     from langchain_openai import ChatOpenAI
     from pydantic import SecretStr
 
+    # Some servers send content as a list of parts. LangChain reads those, but pydantic would print each one.
+    warnings.filterwarnings("ignore", r"(?s)Pydantic serializer warnings.*field_name='content'")
     return ChatOpenAI(
         model=model.model,
         base_url=model.base_url.rstrip("/").removesuffix("/chat/completions"),
@@ -184,4 +188,14 @@ def _new_client(model: ModelSettings, key: str) -> "ChatOpenAI":
         stream_usage=True,
         use_responses_api=False,
         require_finish_signal=True,
+        model_kwargs={} if model.api_key_env == OPENAI.api_key_env else {"extra_headers": _without_openais(key)},
     )
+
+
+def _without_openais(key: str) -> dict[str, object]:
+    """The client adds headers from the environment's OpenAI account to a request to any host. These undo that."""
+    from openai import Omit
+
+    custom = (line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines())
+    omitted = dict.fromkeys(["openai-organization", "openai-project", *map(str.lower, custom)], Omit())
+    return {**omitted, "authorization": f"Bearer {key}"}

@@ -6,7 +6,8 @@ import os
 import re
 import string
 import traceback
-from urllib.parse import quote, quote_plus
+from collections.abc import Iterable
+from urllib.parse import quote, quote_plus, unquote
 from weakref import WeakSet
 
 from ...plan.values import Json
@@ -16,12 +17,14 @@ REMOVED = "[secret]"
 _WORD_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 SHORTEST = 8
 """Shorter values, such as the placeholder keys of local servers, are too likely to be ordinary words."""
+_STOCK_PASSWORDS = ("password", "postgres", "changeme")
+"""They guard nothing, and removing them would garble plans, prompts and evidence."""
 
 _SECRET_NAME = re.compile(
-    r"(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)_?KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)(?:_?\d+)?$",
+    r"(?:PASSWORD|(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)_?KEY|TOKEN|SECRET|PASSWD|PASS|PAT|CREDENTIALS?))(?:_?\d+)?$",
     re.IGNORECASE,
 )
-URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 
 
 def looks_secret(name: str, value: str) -> bool:
@@ -29,20 +32,21 @@ def looks_secret(name: str, value: str) -> bool:
     return bool(_SECRET_NAME.search(name) or (name.upper().endswith("_KEY") and re.search(r"\d|[a-z][A-Z]", value)))
 
 
+def url_passwords(text: str) -> list[str]:
+    return [each for password in _URL_PASSWORD.findall(text) for each in (password, unquote(password))]
+
+
+def spellings(text: str) -> set[str]:
+    """The text as it is, on one line, and as URLs and JSON write it."""
+    in_urls = [encode(text, safe=safe, errors="replace") for encode in (quote, quote_plus) for safe in ("", "/")]
+    in_json = [json.dumps(text, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)]
+    return {text, " ".join(text.split()), *in_urls, *in_json, *(each.replace("/", "\\/") for each in in_json)}
+
+
 class Secrets:
-    def __init__(self, settings: Settings) -> None:
-        named = settings.key_names
-        variables = [*os.environ.items(), *settings.saved.items()]
-        values = {value.strip() for name, value in variables if name in named or looks_secret(name, value)}
-        values.update(password for _, value in variables for password in URL_PASSWORD.findall(value))
-        spellings = {
-            spelling
-            for value in values
-            if len(value) >= SHORTEST and value.replace("\n", "").isprintable()
-            for spelling in (value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1])
-        }
-        self._spellings = sorted(spellings, key=len, reverse=True)
-        _in_use.add(self)
+    def __init__(self, values: Iterable[str]) -> None:
+        kept = (each for each in map(str.strip, values) if len(each) >= SHORTEST and each not in _STOCK_PASSWORDS)
+        self._spellings = sorted(set[str]().union(*map(spellings, kept)), key=len, reverse=True)
 
     def remove(self, value: Json) -> Json:
         if isinstance(value, str):
@@ -70,6 +74,15 @@ class Secrets:
 _in_use: WeakSet[Secrets] = WeakSet()
 
 
+def workspace_secrets(settings: Settings) -> Secrets:
+    """For as long as they are kept, `remove_known` removes them too."""
+    named, variables = settings.key_names, [*os.environ.items(), *settings.saved.items()]
+    values = [value for name, value in variables if name in named or looks_secret(name, value)]
+    secrets = Secrets([*values, *(password for _, value in variables for password in url_passwords(value))])
+    _in_use.add(secrets)
+    return secrets
+
+
 def remove_known(text: str) -> str:
     """The text without the secrets of any workspace that is open in this process."""
     for secrets in list(_in_use):
@@ -85,7 +98,7 @@ def _guard_logs() -> None:
         record = make(*args, **kwargs)
         try:
             message = record.getMessage()
-        except (TypeError, ValueError):
+        except Exception:
             return record  # the handler reports a bad format
         if (clean := remove_known(message)) != message:
             record.msg, record.args = clean, ()

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from ...plan.errors import StepError
 from ...store.settings import Settings
 from ..context import CallContext
-from .secrets import Secrets
+from .secrets import Secrets, workspace_secrets
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class Service:
 
     @cached_property
     def secrets(self) -> Secrets:
-        return Secrets(self.settings)
+        return workspace_secrets(self.settings)
 
     @asynccontextmanager
     async def turn(self, queue: str, at_once: int, context: CallContext) -> AsyncIterator[None]:

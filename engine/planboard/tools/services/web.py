@@ -12,6 +12,7 @@ from ...plan.values import Json, json_or_text, quote
 from ..context import CallContext
 from ..threads import on_thread
 from .guard import checked_addresses, is_listed
+from .secrets import remove_known
 from .service import PassingFault, Service, with_back_off
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ class Web(Service):
             if response.status_code in (429, 502, 503, 504):
                 raise PassingFault(message, response.headers.get("retry-after"))
             raise StepError(message)
-        if (kind.startswith(_NOT_TEXT) and "xml" not in kind) or "\0" in text:
+        if (body and kind.startswith(_NOT_TEXT) and "xml" not in kind) or "\0" in text:
             raise StepError(f"{hop.url.host} sent {kind or 'a file'}, which is not text.")
         return json_or_text(text) if "json" in kind or text.lstrip().startswith(("{", "[")) else text
 
@@ -129,7 +130,8 @@ def _parsed(url: str, base: "httpx2.URL | None" = None) -> "httpx2.URL":
             return parsed
     except (httpx2.InvalidURL, ValueError):
         pass
-    subject = f"{base.host} redirected to {quote(url)}, which" if base else quote(url)
+    shown = quote(remove_known(url))  # or the cut might leave half a key
+    subject = f"{base.host} redirected to {shown}, which" if base else shown
     raise StepError(f"{subject} is not a web address that starts with http:// or https://.")
 
 

@@ -1,0 +1,36 @@
+"""The catalog of a workspace whose tools come from files and servers, either of which may be broken."""
+
+from collections.abc import Callable
+
+from ..plan.errors import StepError
+from ..plan.signature import Catalog, ToolSpec
+from .custom.mcp_servers import McpServers
+from .function import Tool
+
+
+class LiveCatalog(Catalog):
+    def __init__(self, load: Callable[[], list[Tool]], faults: Callable[[], list[str]], servers: McpServers) -> None:
+        self._load, self._faults, self._servers = load, faults, servers
+        self._asked: set[str] = set()
+        self._list()
+
+    def find(self, name: str) -> ToolSpec | None:
+        """A server is asked for its tools before one of them is found, as the list on disk may be out of date."""
+        if "." in name and name not in self._asked and self._servers.start_server_of(name.strip()):
+            self._list()
+            self._asked.add(name)
+        return super().find(name)
+
+    def require(self, name: str) -> ToolSpec:
+        try:
+            return super().require(name)
+        except StepError as error:  # it may be in a file or on a server that could not be loaded
+            raise StepError(" ".join([str(error), *self._faults()])) from None
+
+    def tool(self, name: str) -> Tool:
+        spec = self.require(name)
+        return next(tool for tool in self._listed if tool.spec is spec)
+
+    def _list(self) -> None:
+        self._listed = self._load()
+        super().__init__(tool.spec for tool in self._listed)
