@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from .errors import StepError
+from .fitting import misfit
 from .patterns import is_found
 from .values import Json, as_number, as_text, composed, quote, same
 
@@ -130,7 +131,7 @@ async def _test(key: str, operand: Json, value: Json, fill: Callable[[Json], Jso
         case "matches":
             return is_found(as_text(operand), as_text(value))
         case "schema":
-            return _fits(operand, value)
+            return misfit(operand, value) is None
         case "tool":
             return await oracle.tool(as_text(operand), value)
         case "judge":
@@ -139,24 +140,3 @@ async def _test(key: str, operand: Json, value: Json, fill: Callable[[Json], Jso
     if left is None or right is None:
         raise StepError(f'{quote(value if left is None else operand)} is not a number, so "{key}" cannot compare it.')
     return bool(COMPARISONS[key](left, right))
-
-
-def _fits(schema: Json, value: Json) -> bool:
-    # Imported here because most plans have no schema, and this import is slow.
-    import jsonschema
-    import referencing.exceptions
-
-    def pattern(validator: Json, expected: str, instance: Json, _: Json) -> Iterator[jsonschema.ValidationError]:
-        if validator.is_type(instance, "string") and not is_found(expected, instance):
-            yield jsonschema.ValidationError("no match")
-
-    draft = jsonschema.validators.validator_for(schema) if isinstance(schema, dict) else jsonschema.Draft202012Validator
-    try:
-        draft.check_schema(schema)
-        # An empty registry keeps `$ref` from fetching a URL.
-        timed = jsonschema.validators.extend(draft, {"pattern": pattern})  # type: ignore[no-untyped-call]
-        return bool(timed(schema, registry=referencing.Registry()).is_valid(value))
-    except jsonschema.SchemaError as error:
-        raise StepError(f"The schema is not valid: {error.message}.") from error
-    except (referencing.exceptions.Unresolvable, RecursionError) as error:
-        raise StepError('The schema has a "$ref" that cannot be followed within it.') from error

@@ -14,6 +14,8 @@ END = "END"
 ITEM = "item"
 ERROR = "error"
 DEFAULT_TIMEOUT = 120.0
+DEFAULT_REPEATS = 3
+"""How often a loop that is drawn, or made by a fix, may go round again."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Rule:
     @property
     def targets(self) -> tuple[str, ...]:
         return tuple(target for target in self.to if target != END)
+
+    def written(self) -> dict[str, Json]:
+        """As it stands in a list of rules."""
+        keys = {"when": self.when, "to": self.to[0] if len(self.to) == 1 else list(self.to), "repeat": self.repeat}
+        return {key: value for key, value in keys.items() if value is not None}
 
 
 @dataclass(frozen=True)

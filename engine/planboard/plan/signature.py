@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from .errors import StepError
 from .problems import did_you_mean
 from .references import Lookup, Names, Render
-from .values import Json, quote
+from .values import Json, as_list, quote
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,15 @@ class ToolSpec:
     reaches: Literal["model", "search", "network", "person", "plan"] | None = None
     """What a call needs outside this process."""
 
+    def is_built_in(self, name: str) -> bool:
+        """Whether it is that built-in tool, and not a workspace's tool of the same name."""
+        return (self.name, self.origin) == (name, "built-in")
+
+    @cached_property
+    def unfilled(self) -> frozenset[str | int]:
+        """The name and the position of each parameter in which `#` is never a reference."""
+        return frozenset(key for at, each in enumerate(self.parameters) if not each.filled for key in (at, each.name))
+
     def parameter(self, name: str) -> Parameter:
         return next((each for each in self.parameters if each.name == name), Parameter(name))
 
@@ -43,7 +53,7 @@ class ToolSpec:
         """A step's `args` by name. Positions past the last parameter are left out."""
         if isinstance(args, dict):
             return args
-        return {each.name: value for each, value in zip(self.parameters, _by_position(args), strict=False)}
+        return {each.name: value for each, value in zip(self.parameters, as_list(args), strict=False)}
 
     def misfits(self, args: Json) -> list[str]:
         """A sentence for each way in which `args` does not fit the parameters."""
@@ -51,7 +61,7 @@ class ToolSpec:
         takes = f"It takes {', '.join(known) or 'no arguments'}."
         named = self.name_arguments(args)
         found = []
-        if not isinstance(args, dict) and len(_by_position(args)) > len(known):
+        if not isinstance(args, dict) and len(as_list(args)) > len(known):
             found.append(f"{self.name} is given too many arguments. {takes}")
         if not self.takes_others:
             unknown = [name for name in named if name not in known]
@@ -99,10 +109,6 @@ class Catalog:
     def fillable(self, tool: str, args: Json) -> Json:
         """The part of a step's `args` in which references count."""
         spec = self.find(tool)
-        if spec is None or all(each.filled for each in spec.parameters):
+        if spec is None or not spec.unfilled:
             return args
-        return [value for name, value in spec.name_arguments(args).items() if spec.parameter(name).filled]
-
-
-def _by_position(args: Json) -> list[Json]:
-    return [] if args is None else args if isinstance(args, list) else [args]
+        return [value for name, value in spec.name_arguments(args).items() if name not in spec.unfilled]

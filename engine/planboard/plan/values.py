@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -16,6 +17,20 @@ _PADDED = re.compile(r"0\d")
 def as_text(value: Json) -> str:
     """The value as it stands inside a longer text."""
     return value if isinstance(value, str) else json.dumps(_drop_point_zero(value), ensure_ascii=False)
+
+
+def as_list(value: Json) -> list[Json]:
+    """A key that holds nothing, one value or several, as a list."""
+    return [] if value is None else value if isinstance(value, list) else [value]
+
+
+def map_text(value: Json, change: Callable[[str], Json]) -> Json:
+    """The value with each text in it changed, at any depth. Keys stay."""
+    if isinstance(value, list):
+        return [map_text(each, change) for each in value]
+    if isinstance(value, dict):
+        return {key: map_text(each, change) for key, each in value.items()}
+    return change(value) if isinstance(value, str) else value
 
 
 def _drop_point_zero(value: Json) -> Json:

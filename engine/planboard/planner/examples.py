@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from ..plan.signature import Parameter, ToolSpec
 from ..plan.values import Json, as_text
-from .offer import is_built_in
 
 _MOST = 3
 _LOOK_UPS = ("search", "wikipedia", "retrieve")
@@ -93,7 +92,7 @@ def routed_examples(tools: Sequence[ToolSpec]) -> list[Example]:
 
 
 def sample_arguments(tool: ToolSpec) -> dict[str, Json]:
-    if is_built_in(tool, "python"):
+    if tool.is_built_in("python"):
         return {"code": "sum(range(10))"}
     return {each.name: _sample(each) for each in tool.parameters if each.required}
 

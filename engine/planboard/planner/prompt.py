@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from ..plan.problems import Problem
 from ..plan.signature import Parameter, ToolSpec
 from .examples import rewoo_examples, routed_examples
-from .offer import is_built_in
 
 Messages = list[dict[str, str]]
 
@@ -61,11 +60,11 @@ def _describe(tool: ToolSpec, *, routed: bool) -> str:
     else:
         given = shown[0].name if shown else ""
     about = " ".join(tool.description.split())[:_DESCRIPTION_LENGTH]
-    if is_built_in(tool, "python") and not routed:
+    if tool.is_built_in("python") and not routed:
         about = "Run Python, with no files or network, and give its last expression."
-    elif is_built_in(tool, "llm"):
+    elif tool.is_built_in("llm"):
         about = "Ask a language model. It sees only this prompt, so put in the results that it needs."
-    elif is_built_in(tool, "calculator"):
+    elif tool.is_built_in("calculator"):
         about += " It takes no words."
     elif tool.origin != "built-in":
         about += "".join(

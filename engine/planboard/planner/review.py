@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..formats.dialects import QUOTED, read_dialect, read_steps
 from ..formats.dialects.assemble import TASK, is_calculator, number_steps
-from ..formats.dialects.written import CUT_OFF, NO_CALL
+from ..formats.dialects.written import CUT_OFF, NO_CALL, SECOND_TASK
 from ..formats.opened import Opened
 from ..formats.opening import checked
 from ..plan.errors import StepError
@@ -45,7 +45,7 @@ def review(text: str, task: str, catalog: Catalog, offered: Sequence[ToolSpec], 
     if opened is None:
         message = f"The reply {quote(text.strip(), 80)} has no steps. Each step must call a tool."
         return Opened({"inputs": {TASK: task}, "steps": []}, [Problem("no-steps", message, path=("steps",), line=1)])
-    if cut_off and not any(each.code in (CUT_OFF, "syntax", "second-task") for each in opened.problems):
+    if cut_off and not any(each.code in (CUT_OFF, "syntax", SECOND_TASK) for each in opened.problems):
         opened = _with_missing_end(opened, text.count("\n") + 1)
     structure = Structure(read_plan(opened.document)[0], catalog)
     more = [*_not_offered(structure, offered), *_not_arithmetic(structure)]

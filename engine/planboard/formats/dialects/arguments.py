@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from ...plan import limits
 from ...plan.read import name_fault
@@ -70,14 +70,6 @@ def free_name(wanted: str, taken: Iterable[str]) -> str:
     while wanted in used:
         wanted += "_"
     return wanted
-
-
-def map_text(value: Json, change: Callable[[str], Json]) -> Json:
-    if isinstance(value, list):
-        return [map_text(each, change) for each in value]
-    if isinstance(value, dict):
-        return {key: map_text(each, change) for key, each in value.items()}
-    return change(value) if isinstance(value, str) else value
 
 
 class Mentions:

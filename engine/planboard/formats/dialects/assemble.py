@@ -4,9 +4,9 @@ from ...plan import limits
 from ...plan.model import Document
 from ...plan.problems import Fix, KeyPath, Problem
 from ...plan.signature import Catalog
-from ...plan.values import Json, as_text, quote
+from ...plan.values import Json, as_text, map_text, quote
 from ..opened import Opened
-from .arguments import Mentions, as_args, as_name, free_name, map_text
+from .arguments import Mentions, as_args, as_name, free_name
 from .written import CUT_OFF, NO_CALL, Written, WrittenStep
 
 TASK = "task"
@@ -74,7 +74,7 @@ def is_solver(step: dict[str, Json], task_name: str, catalog: Catalog) -> bool:
 
 def is_calculator(tool: str, catalog: Catalog) -> bool:
     spec = catalog.find(tool)
-    return spec is not None and (spec.name, spec.origin) == ("calculator", "built-in")
+    return spec is not None and spec.is_built_in("calculator")
 
 
 def _args(step: WrittenStep, catalog: Catalog, mentions: Mentions, *, bare_ids: bool) -> Json:

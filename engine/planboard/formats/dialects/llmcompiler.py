@@ -6,9 +6,9 @@ from dataclasses import replace
 from ...plan import limits
 from ...plan.problems import Fix, Problem
 from ...plan.signature import Catalog
-from ...plan.values import Json, as_text, quote
+from ...plan.values import Json, as_text, map_text, quote
 from ..opened import Opened
-from .arguments import map_text, unquoted
+from .arguments import unquoted
 from .assemble import SOLVE, TASK, assemble, is_calculator
 from .literals import read_arguments
 from .rewoocalls import call_at, read_call
@@ -64,8 +64,7 @@ def _read_items(text: str, catalog: Catalog) -> Written:
         said = text[item.end() : limit].partition(_END_OF_PLAN)[0].strip()
         line = lines.at(item.start())
         if item["task"] and written.steps:
-            message = f"A second task starts on line {line}, and is left out. Open it as a plan of its own."
-            written.problems.append(Problem("second-task", message, severity="warning", line=line))
+            written.leave_out_task(line)
             break
         if item["task"]:
             written.task, written.task_line = said.partition("\n\n")[0].partition("\n```")[0], line

@@ -67,8 +67,7 @@ class _Reader:
             if block.kind == "task" and not self.written.steps:
                 self._take_task(block)
             elif block.kind == "task" and not (last and span.step and span.step.id not in self.read_so_far):
-                message = f"A second task starts on line {block.line}, and is left out. Open it as a plan of its own."
-                self.written.problems.append(Problem("second-task", message, severity="warning", line=block.line))
+                self.written.leave_out_task(block.line)
                 return False
             elif last and span.step and not self._names_other_step(block):
                 span.step.description = block.text if block.kind else last_paragraph(block.text)

@@ -11,9 +11,9 @@ from ...plan.problems import KeyPath, Problem, did_you_mean
 from ...plan.read import FALLBACK, STEP_KEYS, read_plan, unclaimed_words
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
-from ...plan.values import Json, as_text, quote
+from ...plan.values import Json, as_list, as_text, map_text, quote
 from ..opened import Opened
-from .arguments import Mentions, as_name, map_text
+from .arguments import Mentions, as_name
 from .assemble import TASK, number_steps, too_many_steps
 from .literals import Code, Literal, as_data, holds_code
 from .routes import complete_routes
@@ -53,14 +53,7 @@ class _Reader:
         self.plan: dict[str, Json] = literal.value
         self.catalog, self.broken = catalog, literal.broken_step
         self.problems: list[Problem] = []
-        self.steps: list[dict[str, Json]] = [
-            {key: value for key, value in each.items() if value not in (None, "", [], {})}
-            if isinstance(each, dict)
-            else {"name": each}
-            if isinstance(each, str)
-            else {}
-            for each in self.plan["steps"] + [{}] * (self.broken == len(self.plan["steps"]))
-        ]
+        self.steps = [_said(each) for each in self.plan["steps"] + [{}] * (self.broken == len(self.plan["steps"]))]
         written = [_text(step.get("id")) for step in self.steps]
         self.ids = number_steps([as_name(each, "T") if each else "" for each in written], "T")
         self.step_named = {each: each for each in self.ids} | dict(zip(written, self.ids, strict=True))
@@ -184,9 +177,7 @@ class _Reader:
         args = self._args(given, step["id"], (*path, "args"), plain_text=not tool)
         if spec and args is not None and not spec.misfits(given):
             # Code is no place for references.
-            kept = {
-                name: as_data(v) for name, v in spec.name_arguments(given).items() if not spec.parameter(name).filled
-            }
+            kept = {name: as_data(each) for name, each in spec.name_arguments(given).items() if name in spec.unfilled}
             args = {**spec.name_arguments(args), **kept} if kept else args
         if signature := _LAMBDA.match(tool):
             tool, args = "python", self._lambda_call(tool, signature[1], args)
@@ -203,19 +194,19 @@ class _Reader:
                     self.problems.append(Problem("literal-argument", message, step_id, (*path, key), "warning"))
             return self._value(args)
         if not isinstance(args, list):
-            return f"#{self.values[args]}" if isinstance(args, str) and args in self.values else self._value(args)
-        bound = []
+            return self._argument(args)
+        bound = [self._argument(each) for each in args]
         for position, each in enumerate(args):
-            bound.append(
-                f"#{self.values[each]}" if isinstance(each, str) and each in self.values else self._value(each)
-            )
-            if isinstance(each, str) and not self.mentions.refers(bound[-1]) and not plain_text:
+            if isinstance(each, str) and not self.mentions.refers(bound[position]) and not plain_text:
                 advice = did_you_mean(each, self.values) if len(self.problems) < 100 else ""
                 message = (
                     f"{quote(each)} is neither in the context nor saved by a step, so it is passed as text.{advice}"
                 )
                 self.problems.append(Problem("literal-argument", message, step_id, (*path, position), "warning"))
         return bound
+
+    def _argument(self, value: Json) -> Json:
+        return f"#{self.values[value]}" if isinstance(value, str) and value in self.values else self._value(value)
 
     def _value(self, value: Json) -> Json:
         """A Python variable is a reference. Other code becomes one that names nothing, which the check refuses."""
@@ -233,7 +224,7 @@ class _Reader:
         names = [each.strip() for each in parameters.split(",") if each.strip()]
         if args is None:
             args = [f"#{self.values[name]}" for name in names] if all(name in self.values for name in names) else []
-        given = args if isinstance(args, dict) else dict(enumerate(args if isinstance(args, list) else [args]))
+        given = args if isinstance(args, dict) else dict(enumerate(as_list(args)))
         variables: dict[str, Json] = {}
         passed = []
         for position, (key, value) in enumerate(given.items()):
@@ -277,6 +268,13 @@ class _Reader:
             bind(f"If one of these applies, reply with it alone: {', '.join(choices)}") if choices else "",
         ]
         return "\n\n".join(filter(None, parts))
+
+
+def _said(step: Json) -> dict[str, Json]:
+    """The keys of a step that hold something. A step that is bare text is its own name."""
+    if isinstance(step, dict):
+        return {key: value for key, value in step.items() if value not in (None, "", [], {})}
+    return {"name": step} if isinstance(step, str) else {}
 
 
 def _text(value: Json) -> str:

@@ -101,8 +101,7 @@ def _completed(route: Json, step: Step, back: set[tuple[str, str]]) -> Json:
             # Once its repeats are used up, that output must match no rule, so that the step fails.
             when = {"not": spent[0] if len(spent) == 1 else {"any": list(spent)}}
         repeat = REPEATS if rule in returning else rule.repeat
-        spelled = {"when": when, "to": rule.to[0] if len(rule.to) == 1 else list(rule.to), "repeat": repeat}
-        written.append({key: value for key, value in spelled.items() if value is not None})
+        written.append(Rule(rule.to, when, repeat).written())
         if rule in returning and rule.when is not None:
             spent.append(when)
     return written

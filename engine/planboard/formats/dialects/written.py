@@ -10,6 +10,7 @@ from ...plan.values import Json
 CUT_OFF = "cut-off"
 NO_CALL = "no-call"
 NO_ID = "no-id"
+SECOND_TASK = "second-task"
 
 
 @dataclass
@@ -36,6 +37,10 @@ class Written:
     bare_ids: bool = False
     """Whether the ids are written with no `#`, as `E1`."""
     problems: list[Problem] = field(default_factory=list)
+
+    def leave_out_task(self, line: int) -> None:
+        message = f"A second task starts on line {line}, and is left out. Open it as a plan of its own."
+        self.problems.append(Problem(SECOND_TASK, message, severity="warning", line=line))
 
 
 class Lines:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..conditions import COMPARISONS, KEYS, TESTS, expand, expand_accept
+from ..fitting import schema_fault
 from ..model import Step
 from ..patterns import pattern_fault
 from ..problems import Fix, KeyPath, Problem
@@ -95,17 +96,4 @@ def _python_fault(code: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _schema_fault(spelled: str) -> str | None:
-    # Imported here because most plans have no schema, and this import is slow.
-    import jsonschema
-
-    schema = json.loads(spelled)
-    names_draft = isinstance(schema, dict) and isinstance(schema.get("$schema"), str)
-    try:
-        (jsonschema.validators.validator_for(schema) if names_draft else jsonschema.Draft202012Validator).check_schema(
-            schema
-        )
-    except jsonschema.SchemaError as fault:
-        return fault.message[:200]
-    except (ValueError, OverflowError, RecursionError) as fault:
-        return str(fault)[:200]
-    return None
+    return schema_fault(json.loads(spelled))

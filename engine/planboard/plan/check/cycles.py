@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 import networkx as nx
 
-from ..model import END, Step
+from ..model import DEFAULT_REPEATS, END, Rule, Step
 from ..problems import Fix, Problem
 from ..structure import Loop
 from ..values import Json
 from .flow import Flow
 from .loops import overlapping
 from .subject import Subject, add_input, error, listed, path_of, set_at
-
-_REPEATS = 3
 
 
 def cycle_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
@@ -58,11 +56,10 @@ def _make_repeat(step: Step, head: str) -> Fix | None:
     for rule in step.rules:
         if not rule.to or (head in rule.to and len(rule.to) > 1):
             return None
-        repeat = rule.repeat or (_REPEATS if head in rule.to else None)
-        written = {"when": rule.when, "to": rule.to[0] if len(rule.to) == 1 else list(rule.to), "repeat": repeat}
-        rules.append({key: value for key, value in written.items() if value is not None})
+        repeat = rule.repeat or (DEFAULT_REPEATS if head in rule.to else None)
+        rules.append(Rule(rule.to, rule.when, repeat).written())
     fallback = [{"to": END}] * ("repeat" in rules[-1])
-    return set_at(f"Repeat up to {_REPEATS} times", path_of(step, "route"), rules + fallback)
+    return set_at(f"Repeat up to {DEFAULT_REPEATS} times", path_of(step, "route"), rules + fallback)
 
 
 def _waiting_loops(subject: Subject) -> Iterator[Problem]:

@@ -52,8 +52,7 @@ def _texts(value: Json, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
 
 def _texts_in_args(subject: Subject, step: Step) -> Iterator[tuple[KeyPath, str]]:
     spec = subject.structure.catalog.find(step.tool)
-    parameters = enumerate(spec.parameters if spec else ())
-    unfilled = {key for index, each in parameters if not each.filled for key in (index, each.name)}
+    unfilled = spec.unfilled if spec else ()
     for path, text in _texts(step.args, path_of(step, "args")):
         if (path[3] if len(path) > 3 else 0) not in unfilled:
             yield path, text

@@ -70,7 +70,7 @@ def _covers_all_but_repeats(step: Step) -> bool:
 def _covers_all_labels(subject: Subject, step: Step) -> bool:
     """`classify` gives one of its labels, so a rule for each needs no fallback."""
     spec = subject.structure.catalog.find(step.tool)
-    if spec is None or (spec.name, spec.origin) != ("classify", "built-in") or step.for_each:
+    if spec is None or not spec.is_built_in("classify") or step.for_each:
         return False
     labels, route = spec.name_arguments(step.args).get("labels"), subject.written(step, "route")
     if not isinstance(labels, list | dict) or not isinstance(route, dict):

@@ -5,7 +5,7 @@ from functools import cache
 
 from pydantic import ConfigDict, ValidationError, validate_call
 
-from ..errors import InputError
+from ..errors import InputError, StepError
 from ..model import Document
 from ..signature import Catalog
 from ..values import Json, quote
@@ -41,6 +41,8 @@ def _carry_out(draft: Draft, edit: Json) -> None:
     fields = {"origin" if key == "from" else key: value for key, value in edit.items() if key != "op"}
     try:
         _validating(op)(draft, **fields)
+    except StepError as error:  # from the catalog, and here nothing runs
+        raise InputError(str(error)) from error
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f'The edit "{op}" is malformed at "{fault["loc"][0]}": {fault["msg"]}.') from error

@@ -3,18 +3,11 @@
 from ..errors import InputError
 from ..read import STEP_KEYS
 from ..signature import Parameter, ToolSpec
-from ..values import Json, as_text, quote
-from .draft import Draft, RawStep, listed, put
+from ..values import Json, as_list, as_text
+from .draft import Draft, RawStep, put
 
 _ADDRESSES = ("url", "file", "model")
 """Parameters that more text on the end would spoil."""
-
-
-def find_tool(draft: Draft, name: str) -> ToolSpec:
-    tool = draft.catalog.find(name)
-    if tool is None:
-        raise InputError(f"The workspace has no tool {quote(name)}.")
-    return tool
 
 
 def set_argument(draft: Draft, step: str, name: str, value: Json) -> None:
@@ -24,7 +17,7 @@ def set_argument(draft: Draft, step: str, name: str, value: Json) -> None:
 
 def set_tool(draft: Draft, step: str, tool: str) -> None:
     """Arguments stay where the new tool has their name, and the first one stays the first."""
-    raw, new = draft.step(step), find_tool(draft, tool)
+    raw, new = draft.step(step), draft.catalog.require(tool)
     old = draft.tool_of(raw)
     changed = put(raw, "tool", tool, STEP_KEYS)
     if old and old is not new:
@@ -45,9 +38,9 @@ def with_argument(step: RawStep, tool: ToolSpec | None, name: str, value: Json) 
     order = [each.name for each in tool.parameters] if tool else []
     if isinstance(args, dict):
         return put(step, "args", put(args, name, value, order) or None)
-    if len(listed(args)) > len(order):
+    if len(as_list(args)) > len(order):
         raise InputError(f'The arguments of {as_text(step["id"])} do not fit its tool. Change "args" as a whole.')
-    named = put(dict(zip(order, listed(args), strict=False)), name, value, order)
+    named = put(dict(zip(order, as_list(args), strict=False)), name, value, order)
     if isinstance(args, list) and named and list(named) == order[: len(named)]:
         return put(step, "args", list(named.values()))
     return put(step, "args", _shortest(tool, named), STEP_KEYS)
@@ -55,7 +48,7 @@ def with_argument(step: RawStep, tool: ToolSpec | None, name: str, value: Json) 
 
 def with_reference(step: RawStep, tool: ToolSpec | None, name: str, *, gap: str = " ") -> RawStep | None:
     """The step reading `#name` in the first argument that it fits; None if there is none."""
-    if tool is None or len(listed(step.get("args"))) > max(len(tool.parameters), 1):
+    if tool is None or len(as_list(step.get("args"))) > max(len(tool.parameters), 1):
         return None
     reference = f"#{name}"
     named = tool.name_arguments(step.get("args"))
@@ -88,7 +81,7 @@ def _takers(tool: ToolSpec) -> list[Parameter]:
 def _takes_text(schema: dict[str, Json]) -> bool:
     if "anyOf" in schema:
         return any(map(_takes_text, schema["anyOf"]))
-    return "enum" not in schema and "string" in listed(schema.get("type", "string"))
+    return "enum" not in schema and "string" in as_list(schema.get("type", "string"))
 
 
 def _shortest(tool: ToolSpec | None, named: dict[str, Json]) -> Json:

@@ -10,8 +10,8 @@ from ..errors import InputError
 from ..model import END, Document
 from ..read import name_fault, unclaimed_words
 from ..signature import Catalog
-from ..values import Json
-from .draft import Draft, Position, RawStep, id_of, listed
+from ..values import Json, as_list
+from .draft import Draft, Position, RawStep, id_of
 from .naming import with_names, without_targets
 from .rewriting import PlanRewrite
 from .rules import rules_of
@@ -73,12 +73,12 @@ def paste(draft: Draft, fragment: Fragment, position: Position | None = None) ->
     own = {*ids, *(step["save_as"] for step in fragment.steps if isinstance(step.get("save_as"), str))}
     after = {*present, *inputs, *(renames.get(name, name) for name in own)}
     rewrite = PlanRewrite({*(fragment.names or present), *fragment.inputs, *own}, after, renames)
-    handlers = [target for step in fragment.steps for target in listed(step.get("on_error"))]
+    handlers = [target for step in fragment.steps for target in as_list(step.get("on_error"))]
     copies = []
     for step in fragment.steps:
         step = rewrite.step(step, draft.tool_of(step), handles_errors=step["id"] in handlers)
-        led_to = [*listed(step.get("on_error")), *(to for rule in rules_of(step) for to in listed(rule.get("to")))]
-        missing = [each for each in listed(step.get("depends_on")) if each not in list(steps) or each in strangers]
+        led_to = [*as_list(step.get("on_error")), *(to for rule in rules_of(step) for to in as_list(rule.get("to")))]
+        missing = [each for each in as_list(step.get("depends_on")) if each not in list(steps) or each in strangers]
         outside = {each for each in led_to + missing if isinstance(each, str)} - {*ids, END}
         copies.append(with_names(without_targets(step, outside, lambda _: []), renames))
     if inputs:

@@ -4,13 +4,13 @@ import json
 
 from ..model import Document
 from ..problems import KeyPath
-from ..values import Json
-from .draft import id_of, listed
+from ..values import Json, as_list
+from .draft import id_of
 
 
 def collide(base: Document, mine: Document, theirs: Document) -> bool:
     """Whether both changed one key, input or argument of `base`, and differently. Positions and new steps never do."""
-    known = set(map(id_of, listed(base.get("steps"))))
+    known = set(map(id_of, as_list(base.get("steps"))))
     was, ours, others = (_settings(document, known) for document in (base, mine, theirs))
     return any(len({was.get(path), ours.get(path), others.get(path)}) == 3 for path in {*was, *ours, *others})
 
@@ -20,7 +20,7 @@ def _settings(document: Document, step_ids: set[str | None]) -> dict[KeyPath, st
     for key, value in document.items():
         if key not in ("steps", "layout"):
             found |= _spread((key,), value)
-    for step in listed(document.get("steps")):
+    for step in as_list(document.get("steps")):
         if (step_id := id_of(step)) and step_id in step_ids:
             for key, value in step.items():
                 found |= _spread(("steps", step_id, key), value)

@@ -126,11 +126,6 @@ def share(old: Json, new: Json) -> Json:
     return old if old == new else new
 
 
-def listed(ids: Json) -> list[Json]:
-    """A key that holds one id or several, as a list."""
-    return [] if ids is None else ids if isinstance(ids, list) else [ids]
-
-
 def spelled(ids: Iterable[Json], like: Json = None) -> Json:
     """The ids as such a key: a lone id stands bare unless the key was written as a list of one."""
     unique: list[Json] = []

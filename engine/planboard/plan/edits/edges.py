@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from ..errors import InputError
 from ..model import END, ERROR, ITEM
 from . import routing, wiring
-from .arguments import find_tool, with_reference
+from .arguments import with_reference
 from .draft import Draft, Position, RawStep
 from .flow import leads_back
 from .rules import RawRule, is_fallback, retargeted, rules_of, with_key
@@ -136,9 +136,9 @@ def _depend_or_repeat(draft: Draft, source: str, target: str) -> None:
 
 
 def _new_step(draft: Draft, tool: str, position: Position | None, reads: str | None, at: int | None = None) -> str:
-    spec, step_id = find_tool(draft, tool), draft.fresh_id()
+    spec, step_id = draft.catalog.require(tool), draft.fresh_id()
     step: RawStep = {"id": step_id, "tool": spec.name}
-    if (spec.name, spec.origin) == ("solve", "built-in"):
+    if spec.is_built_in("solve"):
         inputs = draft.mapping("inputs")
         reads = "task" if "task" in inputs else next(iter(inputs), None)
     draft.add_steps([(with_reference(step, spec, reads) if reads else None) or step], at)

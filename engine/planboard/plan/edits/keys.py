@@ -2,14 +2,15 @@
 
 from ..conditions import expand
 from ..errors import InputError
+from ..model import DEFAULT_REPEATS
 from ..problems import did_you_mean
 from ..read import PLAN_KEYS, STEP_KEYS, read_plan
-from ..values import Json, as_text, quote
+from ..values import Json, as_list, as_text, quote
 from .arguments import set_tool
-from .draft import Draft, Position, id_of, listed, put, spelled
+from .draft import Draft, Position, id_of, put, spelled
 from .flow import leads_back
 from .naming import rename, save_as
-from .routing import REPEATS, save_rules
+from .routing import save_rules
 from .rules import RawRule, rules_of, with_key
 
 _DEFAULTS = {"join": "all", "retries": 0, "approve": False}
@@ -20,7 +21,7 @@ def set_step(draft: Draft, step: str, key: str, value: Json = None) -> None:
     if key not in ("args", "accept") and value in ("", [], _DEFAULTS.get(key)):
         value = None
     if key == "on_error":
-        value = spelled(listed(value), draft.step(step).get(key))
+        value = spelled(as_list(value), draft.step(step).get(key))
     if key == "id":
         rename(draft, step, as_text(value or ""))
     elif key == "tool" and value is not None:
@@ -38,18 +39,18 @@ def set_rules(draft: Draft, step: str, rules: list[RawRule]) -> None:
     """A rule that means the same keeps its spelling. One newly pointed back gains a `repeat`; forward, it loses it."""
     written = rules_of(draft.step(step))
     meanings = list(map(_meaning, written))
-    before = [(spelled(listed(rule.get("to"))), rule.get("repeat")) for rule in written]
+    before = [(spelled(as_list(rule.get("to"))), rule.get("repeat")) for rule in written]
     tidied = []
     for rule in rules:
         if _meaning(rule) in meanings:
             tidied.append(written[meanings.index(_meaning(rule))])
             continue
         rule = {
-            key: spelled(listed(value)) if key == "to" else value for key, value in rule.items() if value is not None
+            key: spelled(as_list(value)) if key == "to" else value for key, value in rule.items() if value is not None
         }
         if isinstance(rule.get("to"), str) and (rule["to"], rule.get("repeat")) not in before:
             back = leads_back(draft.structure, step, rule["to"])
-            rule = with_key(rule, "repeat", rule.get("repeat", REPEATS) if back else None)
+            rule = with_key(rule, "repeat", rule.get("repeat", DEFAULT_REPEATS) if back else None)
         tidied.append(rule)
     if tidied:
         _require_shape({"steps": [{"id": step, "route": tidied}]})
@@ -83,7 +84,7 @@ def tidy(draft: Draft) -> None:
 
 def _meaning(rule: RawRule) -> str:
     when = rule.get("when")
-    return as_text([None if when is None else expand(when), listed(rule.get("to")), rule.get("repeat")])
+    return as_text([None if when is None else expand(when), as_list(rule.get("to")), rule.get("repeat")])
 
 
 def _set_within(holder: Json, path: list[str | int], value: Json, depth: int) -> Json:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from ..errors import InputError
 from ..model import END
 from ..read import name_fault
-from ..values import Json, quote
-from .draft import Draft, RawStep, id_of, listed, put, spelled
-from .rewriting import PlanRewrite, Rewrite, in_value
+from ..values import Json, as_list, map_text, quote
+from .draft import Draft, RawStep, id_of, put, spelled
+from .rewriting import PlanRewrite, Rewrite
 from .rules import is_fallback, retargeted, rules_of, with_rules
 from .wiring import swap_references
 
@@ -75,7 +75,7 @@ def replace_reference(draft: Draft, name: str, to: str, step: str | None = None)
         swap_references(draft, step, {name: to})
     else:
         names = draft.structure.names
-        draft.set("result", in_value(draft.document.get("result"), Rewrite(names, names, {name: to})))
+        draft.set("result", map_text(draft.document.get("result"), Rewrite(names, names, {name: to})))
 
 
 def require_name(name: Json) -> None:
@@ -95,7 +95,7 @@ def onward_of(draft: Draft, step_id: str, gone: Collection[str]) -> list[Json]:
     seen, waiting = {step_id}, [step_id]
     while waiting:
         rules = rules_of(draft.step(waiting.pop(0)))
-        for target in listed(rules[0].get("to")) if rules and is_fallback(rules[0]) else ():
+        for target in as_list(rules[0].get("to")) if rules and is_fallback(rules[0]) else ():
             if isinstance(target, str) and target not in seen and target != END:
                 seen.add(target)
                 (waiting if target in gone else found).append(target)
@@ -125,9 +125,9 @@ def without_targets(step: RawStep, gone: Collection[str], onward: Callable[[str]
     def forward(target: Json) -> list[Json]:
         return [each for each in onward(target) if each != step["id"]] if is_gone(target) else [target]
 
-    if any(map(is_gone, needed := listed(step.get("depends_on")))):
+    if any(map(is_gone, needed := as_list(step.get("depends_on")))):
         step = put(step, "depends_on", [each for each in needed if not is_gone(each)] or None)
-    if any(map(is_gone, handlers := listed(step.get("on_error")))):
+    if any(map(is_gone, handlers := as_list(step.get("on_error")))):
         step = put(step, "on_error", spelled(new for old in handlers for new in forward(old)))
     before = rules_of(step)
     rules = retargeted(before, forward)
@@ -141,7 +141,7 @@ def _rewrite_plan(draft: Draft, after: Collection[str], renames: Mapping[str, st
         lambda step: rewrite.step(step, draft.tool_of(step), handles_errors=id_of(step) in structure.handlers)
     )
     if draft.document.get("result") is not None:
-        draft.set("result", in_value(draft.document["result"], rewrite.knowing()))
+        draft.set("result", map_text(draft.document["result"], rewrite.knowing()))
 
 
 def _unplace(draft: Draft, names: Collection[str]) -> None:

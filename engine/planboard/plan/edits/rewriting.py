@@ -8,8 +8,8 @@ from ..conditions import expand
 from ..model import ERROR, ITEM
 from ..references import Names, Reference
 from ..signature import ToolSpec
-from ..values import Json
-from .draft import RawStep, put, share
+from ..values import Json, map_text
+from .draft import RawStep, put
 from .rules import rules_of, with_key, with_rules
 
 Change: TypeAlias = Callable[[str], str]
@@ -82,30 +82,21 @@ class PlanRewrite:
         error = (ERROR,) * handles_errors
         step = in_arguments(step, tool, self.knowing(*error, *(ITEM,) * bool(step.get("for_each"))))
         if step.get("for_each"):
-            step = put(step, "for_each", in_value(step["for_each"], self.knowing(*error)))
+            step = put(step, "for_each", map_text(step["for_each"], self.knowing(*error)))
         return in_conditions(step, self.knowing(*error))
-
-
-def in_value(value: Json, change: Change) -> Json:
-    if isinstance(value, list):
-        return share(value, [in_value(each, change) for each in value])
-    if isinstance(value, dict):
-        return share(value, {key: in_value(each, change) for key, each in value.items()})
-    return change(value) if isinstance(value, str) else value
 
 
 def in_arguments(step: RawStep, tool: ToolSpec | None, change: Change) -> RawStep:
     args = step.get("args")
     if args is None:
         return step
-    parameters = tool.parameters if tool else ()
-    code = {key for at, each in enumerate(parameters) if not each.filled for key in (at, each.name)}
+    code = tool.unfilled if tool else ()
     if isinstance(args, dict):
-        args = {name: each if name in code else in_value(each, change) for name, each in args.items()}
+        args = {name: each if name in code else map_text(each, change) for name, each in args.items()}
     elif isinstance(args, list):
-        args = [each if at in code else in_value(each, change) for at, each in enumerate(args)]
+        args = [each if at in code else map_text(each, change) for at, each in enumerate(args)]
     elif 0 not in code:
-        args = in_value(args, change)
+        args = map_text(args, change)
     return put(step, "args", args)
 
 
@@ -121,7 +112,7 @@ def in_conditions(step: RawStep, change: Change) -> RawStep:
 
 def _in_condition(condition: Json, change: Change) -> Json:
     if not isinstance(condition, dict):
-        return condition if "python" in expand(condition) else in_value(condition, change)
+        return condition if "python" in expand(condition) else map_text(condition, change)
     changed = {}
     for key, operand in condition.items():
         if key == "not":
@@ -129,5 +120,5 @@ def _in_condition(condition: Json, change: Change) -> Json:
         elif key == "any" and isinstance(operand, list):
             changed[key] = [_in_condition(each, change) for each in operand]
         else:
-            changed[key] = operand if key == "python" else in_value(operand, change)
+            changed[key] = operand if key == "python" else map_text(operand, change)
     return changed

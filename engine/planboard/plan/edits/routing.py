@@ -4,16 +4,13 @@ import re
 from itertools import chain, count
 
 from ..errors import InputError
-from ..model import END
-from ..values import Json
+from ..model import DEFAULT_REPEATS, END
+from ..values import Json, as_list
 from .arguments import likely_outputs
-from .draft import Draft, listed, spelled
+from .draft import Draft, spelled
 from .flow import leads_back
 from .labels import label_of, parse_label
 from .rules import RawRule, equal_to, is_fallback, retargeted, rules_of, with_key, with_rules
-
-REPEATS = 3
-"""How often a newly drawn loop may go round again."""
 
 _TIMES = re.compile(r"(.*?)[\s,]*(?:×|\brepeat\s|(?<!\S)x)\s*([0-9]{1,4})\s*", re.DOTALL)
 
@@ -25,7 +22,7 @@ def save_rules(draft: Draft, step_id: str, rules: list[RawRule]) -> None:
 def find_rule(draft: Draft, source: str, index: int | None, target: str | None = None) -> tuple[list[RawRule], int]:
     rules = rules_of(draft.step(source))
     for at, rule in enumerate(rules):
-        if index in (None, at) and (target is None or target in listed(rule.get("to"))):
+        if index in (None, at) and (target is None or target in as_list(rule.get("to"))):
             return rules, at
     raise InputError(f"{source} no longer has that route.")
 
@@ -33,7 +30,7 @@ def find_rule(draft: Draft, source: str, index: int | None, target: str | None =
 def add_rule(draft: Draft, source: str, target: str, when: Json = None) -> None:
     """The first route is plain, the second makes a choice with a fallback, and later ones go before that fallback."""
     rules = rules_of(draft.step(source))
-    if when is None and len(rules) == 1 and target in listed(rules[0].get("to")) and is_fallback(rules[0]):
+    if when is None and len(rules) == 1 and target in as_list(rules[0].get("to")) and is_fallback(rules[0]):
         return
     new = with_key({"to": target}, "when", when)
     fallback = next((at for at, rule in enumerate(rules) if is_fallback(rule)), None)
@@ -41,7 +38,7 @@ def add_rule(draft: Draft, source: str, target: str, when: Json = None) -> None:
         if fallback is None:
             fallback = len(rules)
             rules.append({"to": END})
-        rules.insert(fallback, with_key(new, "repeat", REPEATS))
+        rules.insert(fallback, with_key(new, "repeat", DEFAULT_REPEATS))
     elif fallback is None:
         rules.append(new)
     elif when is not None:
@@ -61,9 +58,9 @@ def point_rule(draft: Draft, source: str, index: int, target: str, instead_of: s
     """Leads a rule to the target too. A rule cannot lead both back and on, so such a pair becomes two rules."""
     rules, at = find_rule(draft, source, index)
     rule = rules[at]
-    others = [each for each in listed(rule.get("to")) if each != instead_of]
+    others = [each for each in as_list(rule.get("to")) if each != instead_of]
     back = leads_back(draft.structure, source, target)
-    aimed = with_key(with_key(rule, "to", target), "repeat", (rule.get("repeat") or REPEATS) if back else None)
+    aimed = with_key(with_key(rule, "to", target), "repeat", (rule.get("repeat") or DEFAULT_REPEATS) if back else None)
     if target in others and instead_of == END:
         return
     if not others:
@@ -88,7 +85,7 @@ def point_error(draft: Draft, source: str, target: str | None, instead_of: str =
     if target and leads_back(draft.structure, source, target):
         raise InputError(f"A failure cannot lead back to {target}. To try {source} again, give it retries.")
     before = draft.step(source).get("on_error")
-    targets = [each for each in listed(before) if each != instead_of] + listed(target)
+    targets = [each for each in as_list(before) if each != instead_of] + as_list(target)
     draft.set_step(source, "on_error", spelled(targets, before))
 
 

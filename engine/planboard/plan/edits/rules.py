@@ -6,8 +6,8 @@ from typing import TypeAlias
 from ..conditions import expand
 from ..model import END
 from ..read import FALLBACK, RULE_KEYS, STEP_KEYS
-from ..values import Json
-from .draft import RawStep, listed, put, share, spelled
+from ..values import Json, as_list
+from .draft import RawStep, put, share, spelled
 
 RawRule: TypeAlias = dict[str, Json]
 
@@ -49,8 +49,8 @@ def retargeted(rules: list[RawRule], replace: Callable[[Json], list[Json]]) -> l
     """The rules with each target replaced. One left with none ends the path, so that its condition is kept."""
     changed = []
     for rule in rules:
-        targets = [new for old in listed(rule.get("to")) for new in replace(old)]
-        if targets == listed(rule.get("to")):
+        targets = [new for old in as_list(rule.get("to")) for new in replace(old)]
+        if targets == as_list(rule.get("to")):
             changed.append(rule)
         elif targets or not rule.get("repeat"):
             changed.append(with_key(rule, "to", spelled(targets, rule.get("to")) or END))

@@ -3,10 +3,11 @@
 from ..errors import InputError
 from ..read import STEP_KEYS
 from ..structure import Structure
+from ..values import as_list, map_text
 from .arguments import with_argument, with_reference
-from .draft import Draft, listed, put, spelled
+from .draft import Draft, put, spelled
 from .flow import alternatives_to
-from .rewriting import Rewrite, in_arguments, in_conditions, in_value
+from .rewriting import Rewrite, in_arguments, in_conditions
 
 
 def add_need(draft: Draft, source: str, target: str) -> None:
@@ -35,7 +36,7 @@ def add_need(draft: Draft, source: str, target: str) -> None:
 
 
 def add_dependency(draft: Draft, source: str, target: str) -> None:
-    before = listed(draft.step(target).get("depends_on"))
+    before = as_list(draft.step(target).get("depends_on"))
     if source not in before:
         draft.set_step(target, "depends_on", [*before, source])
 
@@ -56,8 +57,8 @@ def cut_need(draft: Draft, source: str, target: str) -> None:
         if value == "" and before[name] != "":
             step = with_argument(step, tool, name, None)
     if step.get("for_each"):
-        step = put(step, "for_each", in_value(step["for_each"], cut) or None)
-    needed = listed(step.get("depends_on"))
+        step = put(step, "for_each", map_text(step["for_each"], cut) or None)
+    needed = as_list(step.get("depends_on"))
     if target in structure.gatherers and source in structure.steps:
         needed = list(structure.needs[target])
         if needed == [source]:
@@ -75,8 +76,8 @@ def move_need(draft: Draft, source: str, to: str, target: str) -> None:
         raise InputError(f'The plan has no step or input "{to}".')
     swap_references(draft, target, dict.fromkeys(_names_of(structure, source), to))
     before = step.get("depends_on")
-    if source in listed(before):
-        moved = [to if each == source else each for each in listed(before)]
+    if source in as_list(before):
+        moved = [to if each == source else each for each in as_list(before)]
         draft.set_step(
             target, "depends_on", spelled((each for each in moved if each != to or to in structure.steps), before)
         )
@@ -88,7 +89,7 @@ def swap_references(draft: Draft, step_id: str, renames: dict[str, str]) -> None
     step = in_arguments(step, draft.tool_of(step), Rewrite(inside, inside, renames))
     swap = Rewrite(outside, outside, renames)
     if step.get("for_each"):
-        step = put(step, "for_each", in_value(step["for_each"], swap))
+        step = put(step, "for_each", map_text(step["for_each"], swap))
     draft.replace_step(step_id, in_conditions(step, swap))
 
 
