@@ -89,12 +89,15 @@ def test_a_frozen_workers_run_goes_on_elsewhere_and_it_cannot_write_when_it_wake
     team.open_gate("frozen")
     run = team.runner.wait(run_id)
     assert run.result == "last after first frozen"
-    frozen.send_signal(signal.SIGCONT)
+    last = team.start("steps: [{id: a, tool: wait, args: 0.5}]")
+    until(lambda: team.workers.owner_of(team.runner, last))
     successor.terminate()
-    assert successor.wait(60) == 0
+    assert (successor.wait(60), team.runner.load(last).status) == (0, "done")  # it saw its run through
+    frozen.send_signal(signal.SIGCONT)
     assert team.run("steps: [{id: a, tool: text, args: awake}]", queue=True).result == "awake"
     assert team.runner.load(run_id).seq == run.seq
     assert [team.calls().count(each) for each in ("first frozen", run.result)] == [1, 1]
+    assert "Traceback" not in (team.workspace.root / "workers.log").read_text()
 
 
 @pytest.mark.parametrize("arguments", [("worker",), ("run", "--queue", "plan.yaml")])

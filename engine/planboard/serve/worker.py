@@ -37,22 +37,25 @@ class Worker:
             configure=_commit_at_once,
             min_size=1,
             max_size=3,
+            timeout=_GRACE_SECONDS,
             reconnect_timeout=4,
         )
         self._app = procrastinate.App(connector=connector)
         self._app.task(name=TASK, pass_context=True, retry=procrastinate.RetryStrategy(wait=1))(self._job)
         self._registrations: set[int | None] = set()
         self._busy_with: list[int | None] = []
+        self._is_cut_off = False
 
     async def work(self) -> None:
         """Work until SIGINT or SIGTERM, through outages of the database."""
-        asyncio.get_running_loop().set_exception_handler(_log_stray)
-        async with self._app.open_async():
-            tasks = asyncio.gather(self._take_jobs(), self._retry_stalled_jobs())
+        for library in ("procrastinate", "psycopg"):  # they tell of each attempt to connect, some with a traceback
+            logging.getLogger(library).setLevel(logging.CRITICAL)
+        loop = asyncio.get_running_loop()
+        loop.set_exception_handler(self._tell_of_stray)
+        async with self._app.open_async(), asyncio.TaskGroup() as group:
+            tasks = [group.create_task(self._take_jobs()), group.create_task(self._retry_stalled_jobs())]
             with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles
-                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, tasks.cancel)
-            with suppress(asyncio.CancelledError):
-                await tasks
+                loop.add_signal_handler(signal.SIGTERM, lambda: [task.cancel() for task in tasks])
 
     async def _take_jobs(self) -> None:
         while True:
@@ -67,7 +70,7 @@ class Worker:
                     install_signal_handlers=False,
                 )
             except _OUTAGE as error:
-                _log.warning("The queue cannot be reached, and is tried again: %s", error.__cause__ or error)
+                self._tell(error, "No run could be taken, and it is tried again")
             if (task := asyncio.current_task()) and task.cancelling():
                 return
             await asyncio.sleep(1)
@@ -75,7 +78,7 @@ class Worker:
     async def _retry_stalled_jobs(self) -> None:
         jobs, unfinished = self._app.job_manager, set[int | None]()
         while True:
-            with suppress(*_OUTAGE):  # also raised if another worker has just retried the same job
+            try:
                 # A job stays with its live worker for ever if the database was down just as it ended.
                 mine = [
                     job for job in await jobs.list_jobs_async(status="doing") if job.worker_id in self._registrations
@@ -83,7 +86,14 @@ class Worker:
                 idle = [job for job in mine if job.id not in self._busy_with]
                 forgotten, unfinished = [job for job in idle if job.id in unfinished], {job.id for job in idle}
                 for job in [*await jobs.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS), *forgotten]:
-                    await jobs.retry_job(job)
+                    with suppress(*_OUTAGE):  # also raised if another worker has just retried the same job
+                        await jobs.retry_job(job)
+            except _OUTAGE as error:
+                self._tell(error, "The queue cannot be read")
+            else:
+                if self._is_cut_off:
+                    _log.info("The database is back.")
+                self._is_cut_off = False
             await asyncio.sleep(_BEAT_SECONDS)
 
     async def _job(self, context: procrastinate.JobContext, run_id: str) -> None:
@@ -92,6 +102,9 @@ class Worker:
         try:
             if context.job.attempts < _HANDOVERS:
                 await self._see_through(run_id)
+        except Exception:
+            _log.exception("Run %s met a fault in Planboard", run_id)
+            raise
         finally:
             self._busy_with.remove(context.job.id)
 
@@ -108,24 +121,38 @@ class Worker:
                 if driving := await asyncio.to_thread(runner.drive, run_id):
                     await asyncio.wrap_future(driving)
                     status = (await asyncio.to_thread(runner.summary, run_id)).status
-                    _log.info("Run %s: %s", run_id, status)
+                    _log.info(
+                        "Run %s: %s", run_id, "another worker has taken it over" if status == "running" else status
+                    )
                     if status != "interrupted":
                         continue
                     interruptions += 1
             except UnknownRun:
                 return
             except StorageError as error:
-                _log.warning("%s", error)
+                if not self._is_cut_off:
+                    _log.warning("%s", error)
             await asyncio.sleep(0.5 * 2**interruptions)
+
+    def _tell(self, error: BaseException, otherwise: str) -> None:
+        """One line, and one for a whole outage."""
+        cause = error.__cause__ or error
+        reason = str(cause).partition("\n")[0].rstrip(".")
+        if isinstance(cause, psycopg.errors.ForeignKeyViolation):  # the others have struck it off
+            _log.warning("This worker was silent for over %g s, so it signs on again.", STALLED_SECONDS)
+        elif not isinstance(cause, psycopg.OperationalError):
+            _log.warning("%s: %s.", otherwise, reason)
+        elif not self._is_cut_off:
+            self._is_cut_off = True
+            _log.warning("The database is lost, and this worker waits for it: %s.", reason)
+
+    def _tell_of_stray(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        if isinstance(error := context.get("exception"), _OUTAGE):
+            self._tell(error, "A job could not be marked as ended, as another worker may have taken it over")
+        else:
+            loop.default_exception_handler(context)
 
 
 async def _commit_at_once(connection: psycopg.AsyncConnection[Any]) -> None:
     """A worker that froze before a COMMIT would keep its job locked."""
     await connection.set_autocommit(True)
-
-
-def _log_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    if isinstance(error := context.get("exception"), _OUTAGE):
-        _log.warning("A job could not be marked as ended: %s", str(error.__cause__ or error).partition("\n")[0])
-    else:
-        loop.default_exception_handler(context)
