@@ -36,6 +36,7 @@ ANSWERS = {
     "15% of 80": 12, "80 * 15%": 12, "7 % 4": 3, "7%4": 3, "7 mod 4": 3, "7 // 2": 3, "50% - 10%": 0.4,
     "（１＋２）×３": 9, "3 x 4": 12, "2(3 + 1)": 8, "3² + 1½": 10.5, "√16": 4, "1.5 million / 3": 500_000,
     "3万 + 1": 30_001,
+    "3万亿": 3 * 10**12,
     "What is 2 + 3?": 5, "2 + 3 =": 5, "16 - 3 = 13": 13, "2004 > 1996": True, "1e3 + 1": 1001, "5!": 120,
     "2^100": 2**100, "Sqrt(3^2 + 4^2)": 5, "sqrt(2)^2": 2, "sin(pi)": 0, "cos(60°)": 0.5, "floor(log(1000, 10))": 3,
     "round(2.5)": 3, "round(2.675, 2)": 2.68, "round(1,234.56, 1)": 1234.6, "math.ceil(7/2)": 4, "abs(-3)": 3,
@@ -141,3 +142,8 @@ def test_any_text_gives_json_or_a_sentence(text):
         assert str(error).startswith("The calculator cannot work out")
     else:
         assert json.loads(json.dumps(answer, allow_nan=False)) == answer
+
+
+def test_not_equal_is_not_read_as_a_factorial(call, failure):
+    assert '"!=" is out of place' in failure("calculator", expression="2 != 2")
+    assert call("calculator", expression="5! = 120") == 120

@@ -9,7 +9,7 @@ from fractions import Fraction
 from ...plan.errors import StepError
 from ...plan.values import Json, quote
 from .parse import LENGTH, parse
-from .tokens import normalise
+from .tokens import SCALES, normalise
 
 _NUMBER = re.compile(
     r"(?P<minus>(?<![A-Za-z0-9)])-)?(?<![A-Za-z0-9_^.])(?<![A-Za-z]-)"
@@ -17,17 +17,7 @@ _NUMBER = re.compile(
     r"(?P<over>/[1-9]\d*(?![\d.]\d))?(?P<scale> ?(?:%|percent\b|(?:thousand|million|billion|trillion)\b|万亿|万|亿))?",
     re.IGNORECASE,
 )
-_SCALES = {
-    "%": -2,
-    "percent": -2,
-    "thousand": 3,
-    "million": 6,
-    "billion": 9,
-    "trillion": 12,
-    "万": 4,
-    "亿": 8,
-    "万亿": 12,
-}
+_SCALES = {"%": -2, "percent": -2, **SCALES}
 _CONCLUDES = re.compile(
     r"(?:(?<![<>!])=|≈|\b(?:is|are|was|be|equals|gives|get)|(?<!\d):|####|是|为|等于|得)[\s*`(]*(?:\\?boxed\()?$", re.I
 )

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from ...plan.errors import StepError
 from ...plan.values import quote
-from .tokens import OPTIONAL_SECOND, PAIRED, VARIADIC, Token, normalise, tokenise
+from .tokens import OPTIONAL_SECOND, PAIRED, SCALES, VARIADIC, Token, normalise, tokenise
 
 LENGTH = 10_000
 DIGITS = 1_000
@@ -16,14 +16,12 @@ DEPTH = 60
 Tree: TypeAlias = Any
 """A Fraction, a name, or a list of an operator or function and its operands."""
 
-CONSTANTS = frozenset({"pi", "e"})
 RELATIONS = ("=", "==", "<", ">", "<=", ">=")
 _SINGLE = frozenset(
     {"sqrt", "cbrt", "abs", "floor", "ceil", "exp", "ln", "log10", "log2", "factorial", "radians", "degrees"}
     | {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "int"}
 )
 _FUNCTIONS = _SINGLE | VARIADIC | PAIRED | OPTIONAL_SECOND
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12, "万": 10**4, "亿": 10**8}
 _OPENING = re.compile(
     r"(?:solve(?: for (\w+))?|calculate|compute|evaluate|what is|计算|求解|解方程)(?![a-z])[\s:,]*", re.I
 )
@@ -135,8 +133,8 @@ class _Parser:
 
     def _suffixed(self) -> Tree:
         tree = self._atom()
-        if scale := self._take(*_SCALES):
-            return ["*", tree, Fraction(_SCALES[scale])]
+        if scale := self._take(*SCALES):
+            return ["*", tree, Fraction(10 ** SCALES[scale])]
         if self._take("!"):
             return ["factorial", tree]
         if self._take("°"):

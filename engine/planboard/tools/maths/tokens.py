@@ -10,6 +10,8 @@ from ...plan.values import quote
 VARIADIC = frozenset({"min", "max", "sum", "mean", "average", "median", "gcd", "lcm"})
 PAIRED = frozenset({"pow", "mod", "root", "comb", "perm"})
 OPTIONAL_SECOND = frozenset({"round", "log"})
+SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "万": 4, "亿": 8, "万亿": 12}
+"""The power of ten for which each word stands."""
 
 _SIGNS = str.maketrans(
     {**dict.fromkeys("×∗·⋅✕", "*"), **dict.fromkeys("÷⁄∕", "/"), **dict.fromkeys("−–‐", "-"), "{": "(", "}": ")"}
@@ -21,7 +23,7 @@ _LATEX = {r"\times": "*", r"\cdot": "*", r"\div": "/", r"\left": "", r"\right": 
 _GROUPED = r"[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
 _TOKEN = re.compile(
     rf"(?P<number>(?:(?:{_GROUPED}|\d+)(?:\.\d+|\.(?![\w.]))?|\.\d+)(?:[eE][+-]?\d+)?)"
-    r"|(?P<word>[^\W\d]\w*)|(?P<sign>\*\*|//|[<>=]=|[-+*/^%!()\[\],;=<>√°])|(?P<other>\S)"
+    r"|(?P<word>[^\W\d]\w*)|(?P<sign>\*\*|//|[<>=!]=|[-+*/^%!()\[\],;=<>√°])|(?P<other>\S)"
 )
 
 
