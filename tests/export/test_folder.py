@@ -87,7 +87,7 @@ def test_only_what_the_plan_uses_is_shipped(export, workspace, out):
     export(PLAIN)
     files = files_in(out)
     assert [name.rpartition("/")[2] for name in sorted(files) if "/builtin/" in name] == ["__init__.py", "text.py"]
-    assert not [name for name in files if name.startswith(("tools/", "docs/", "planboard.toml"))]
+    assert not [name for name in files if name.startswith(("tools/", "docs/", "planboard.toml", ".env"))]
     assert not any(re.search(rb"(?m)^\s*(from|import) planboard", data) for data in files.values())
     assert required(out) == {"langgraph", "pydantic", "pydantic-core", "python-dotenv", "regex", "typing-extensions"}
     assert json.loads(files["langgraph.json"]) == {"dependencies": ["."], "graphs": {"plan": "./graph.py:graph"}}
@@ -121,7 +121,9 @@ def test_a_tool_brings_its_neighbours_packages_and_variables(workspace):
     assert {"pyyaml", "langchain-core"} < required(folder)
     assert (folder / ".env.example").read_text().splitlines()[1:] == ["SHOP_URL="]
     assert module.graph.invoke({}) == {"result": 8}
-    with pytest.raises(Exception, match=r"a failed: Too few\."):
+    with pytest.raises(
+        sys.modules[module.Step.__module__.removesuffix(".step")].StepError, match=r"a failed: Too few\."
+    ):
         module.graph.invoke({"n": -1})
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..plan.errors import InputError, StorageError
 from ..plan.model import Document
+from ..plan.values import Json
 from ..store.settings import load_settings
 from ..store.workspace import SETTINGS_FILE
 from ..tools.toolbox import Toolbox
@@ -48,16 +49,15 @@ def project_files(document: Document, toolbox: Toolbox, name: str = "") -> dict[
     tables = belongings.settings_tables(survey, workspace)
     variables = belongings.variable_names(survey, settings, tables, b"".join(tools.values()))
     shipped, engine_needs = engine_source(_working_modules(survey))
-    # The shipped code reads .env itself, but a deployment takes its variables from here.
-    described = {"dependencies": ["."], "graphs": {survey.title: "./graph.py:graph"}} | (
-        {"env": ".env"} if variables else {}
-    )
+    described: dict[str, Json] = {"dependencies": ["."], "graphs": {survey.title: "./graph.py:graph"}}
     texts = {f"{name}.py": write_graph(each.structure, package, each.inner) for name, each in survey.modules.items()}
     texts |= {SETTINGS_FILE: belongings.settings_text(tables)} if tables else {}
+    if variables:
+        described["env"] = ".env"  # the shipped code reads it anyway, but a deployment takes its variables from here
+        texts[".env.example"] = "# Copy this file to .env, and fill it in.\n" + "=\n".join([*variables, ""])
     texts |= {
         "requirements.txt": requirements(engine_needs | tools_need),
         "langgraph.json": json.dumps(described, indent=2) + "\n",
-        ".env.example": "# Copy this file to .env, and fill it in.\n" + "".join(f"{name}=\n" for name in variables),
         ".gitignore": ".env\n.planboard/\n.langgraph_api/\n__pycache__/\n",
         "ruff.toml": _RUFF,
     }

@@ -36,6 +36,7 @@ print(state["result"])
 ```
 
 An approval takes `True`, `False`, or `{{"approve": True, "args": {{...}}}}` to correct the arguments.
+Give each run a `thread_id` of its own: on a used one, an input that is left out keeps its last value.
 """
 _ONE_PATH = (
     """One step runs at a time, and the edges decide which. A step that fails with no `on_error` raises `StepError`."""
@@ -54,7 +55,7 @@ def write_readme(survey: Survey, variables: list[str], files: list[str]) -> str:
     rows = {"graph.py": "the state, a node for each step, and the edges"}
     rows |= {f"{name}.py": "a plan that a step runs" for name in survey.modules if name != MAIN}
     rows |= {name: said for name, said in _FILES.items() if any(each.startswith(name) for each in files)}
-    rows[f"{survey.package}/"] = "the built-in tools' source, and `Step` in `nodes/step.py`"
+    rows[f"{survey.package}/"] = "the source of the built-in tools in use, and `Step` in `nodes/step.py`"
     table = "".join(f"| `{name}` | {said} |\n" for name, said in rows.items())
     takes = ", ".join(f"`{name}`" for name in plan.inputs) or "no input"
     return f"""# {_as_text(plan.name) or "A plan"}
@@ -80,7 +81,13 @@ For LangGraph Studio, run `pip install "langgraph-cli[inmem]"` and then `langgra
 |---|---|
 {table}
 In a node, `step.call` fills in each `#name` with an input or a step's output, and calls the tool. `step.state` is the
-state, whose `"run.log"` says how each step ended. A node may do anything else, and set `step.output`.
+state, whose `"run.log"` says how each step ended. A node may do anything else: set `step.output`, or fail by raising
+`StepError` from `{survey.package}.nodes`.
+
+- A new step needs a decorated function, a field in `State`, an `add_node` and its edges.
+- `step.to` only names the route, so each of its targets needs an edge too.
+- A public function in `tools/*.py` is a tool. Built-in tools that the plan did not use are not here.
+- Where a message speaks of Settings, it means `planboard.toml` and `.env` in this folder.
 
 {_ONE_PATH if one_path(main.structure) else _PARALLEL}
 """
