@@ -49,7 +49,7 @@ def test_a_timed_out_thread_is_not_tried_again_while_it_runs(bench):
 def test_a_timed_out_step_that_can_be_cancelled_is_tried_again(bench):
     run = bench.run("steps: [{id: a, tool: wait, args: [60, x], timeout: 0.05, retries: 1}]")
     assert len(run.latest["a"]["calls"][""]["attempts"]) == 2
-    assert run.error == "a failed: wait gave no answer within 0.05 s."
+    assert run.error == "a failed: It gave no answer within 0.05 s."
 
 
 @pytest.mark.parametrize(

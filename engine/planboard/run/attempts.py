@@ -84,7 +84,7 @@ async def attempt(
     except Interruption as interruption:
         raise StorageError(str(interruption)) from None
     except TimeoutError:
-        tried.attempt["error"] = f"{tool} gave no answer within {seconds:g} s."
+        tried.attempt["error"] = f"It gave no answer within {seconds:g} s."
     except PlanboardError as error:
         tried.attempt["error"] = str(error)
         tried.final = isinstance(error.__context__, Final)  # the toolbox has made a StepError of it
