@@ -15,7 +15,7 @@ from tests.support.studio import StudioPage, middle
 
 SIZES = (10, 300)
 ROUNDS = 2
-EDITS = 5
+EDITS = 10
 DRAG_MOVES = 40
 TARGET_RATIO = 3
 
@@ -42,6 +42,14 @@ def plan_of(size: int) -> Document:
         for n in range(1, size + 1)
     ]
     return {"inputs": {"start": "go"}, "steps": steps}
+
+
+def come_close(studio: StudioPage) -> None:
+    """A large plan opens from afar, where cards leave out their arguments and are quicker to draw."""
+    studio.select("E5")
+    while not studio.card("E5").locator(".pb-card-body").is_visible():
+        studio.page.mouse.wheel(0, -100)
+        studio.page.wait_for_timeout(300)
 
 
 def edit_times(page: Page) -> list[float]:
@@ -83,7 +91,7 @@ def main() -> None:
         studio = StudioPage(browser.new_page(viewport={"width": 1440, "height": 900}), app)
         # The sizes take turns, so that a change in the machine's load falls on both.
         for turn, size in enumerate(SIZES * ROUNDS):
-            studio.open(f"plan-{turn}", plan_of(size)).select("E5")
+            come_close(studio.open(f"plan-{turn}", plan_of(size)))
             edits[size] += edit_times(studio.page)
             frames[size] += frame_times(studio)
     print("steps  edit confirmed, median  frame while dragging, median and p95")

@@ -104,7 +104,7 @@ def test_a_skipped_step_is_traced_to_a_near_miss_that_one_click_fixes(studio):
     studio.page.mouse.click(*studio.point_on(studio.edge("pick", "refund")))
     expect(studio.why("pick>refund")).to_contain_text("Not taken, as its rule does not hold.")
     studio.button("Ignore letter case").click()
-    expect(studio.card("pick")).to_have_attribute("data-stale", "true")
+    expect(studio.card("pick")).to_have_attribute("data-outdated", "true")
     with studio.new_run():
         studio.button("Fork with the fix").click()
     studio.ends(result="sent refund")
@@ -254,7 +254,7 @@ def test_forks_call_only_what_a_change_affects(studio, model):
     assert len(model.requests) == 3
 
     studio.page.get_by_role("region", name="Inputs").get_by_label("topic").fill("milk")
-    expect(studio.card("C")).to_have_attribute("data-stale", "true")
+    expect(studio.card("C")).to_have_attribute("data-outdated", "true")
     with studio.new_run() as original:
         studio.button("Fork").click()
     studio.ends(result="<SECOND: FIRST: MILK>")

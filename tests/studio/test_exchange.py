@@ -18,7 +18,7 @@ def exchange(workspace):
 
 def mail(update, *intentions, run=None):
     numbered = [{"seq": seq, **intention} for seq, intention in enumerate(intentions, 1)]
-    fixed = {"client": "tab", "tick": 1, "selected": []}
+    fixed = {"client": "tab", "tick": 1, "selected": [], "is_poll": False}
     return {"studio": update["studio"], "have": update["versions"], "intentions": numbered, "run": run, **fixed}
 
 

@@ -42,7 +42,7 @@ def studio(workspace):
 
 def do(studio, intention, /, **fields):
     intentions = [{"seq": 1, "do": intention, "with": fields}]
-    fixed = {"client": "tab", "tick": 1, "selected": [], "have": {}, "run": None}
+    fixed = {"client": "tab", "tick": 1, "selected": [], "is_poll": False, "have": {}, "run": None}
     [reply] = Exchange(studio).answer({"studio": studio.token, "intentions": intentions, **fixed})["replies"]
     assert "error" not in reply
 

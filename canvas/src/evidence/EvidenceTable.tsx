@@ -124,7 +124,7 @@ const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isC
     <tr
       data-row={id}
       data-outcome={status}
-      data-stale={isStale}
+      data-outdated={isStale}
       aria-selected={isChosen}
       style={{ top }}
       onClick={() => onChoose(id, lap)}

@@ -10,6 +10,7 @@ import { Status, ToolIcon } from "../ui/icons";
 import type { InputsNode, StepData, StepNode } from "./elements";
 import { ExtrasContext } from "./extras";
 import { portHandle, sharesRow } from "./geometry";
+import "./cards.css";
 
 const STREAM_TAIL = 160;
 
@@ -21,7 +22,7 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
   const isOutdated = stale && record !== null && !isUnderWay;
   const innerRun = record && !isOutdated && innerRuns(record).at(-1);
   return (
-    <div className="pb-card" data-step={card.id} data-status={status} data-stale={isOutdated}>
+    <div className="pb-card" data-step={card.id} data-status={status} data-outdated={isOutdated}>
       <div className="pb-card-edge">
         {badges?.map((Badge, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: the list never changes

@@ -8,6 +8,7 @@ import {
   type ReactFlowProps,
   SelectionMode,
   useReactFlow,
+  useViewportStore,
   type XYPosition,
 } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
@@ -30,6 +31,8 @@ const EDGE_TYPES = { line: Line };
 const MULTI_SELECT_KEYS = ["Shift", "Control", "Meta"];
 const NO_EXTRAS: Extras = {};
 const CARDS_FOR_MINIMAP = 12;
+const CARDS_FOR_STILLNESS = 40;
+const LEAST_ZOOM_FOR_DETAIL = 0.38;
 
 export interface Chosen {
   steps: string[];
@@ -58,6 +61,7 @@ export interface GraphProps {
 export function Graph(props: GraphProps) {
   const { view, boxes, overlay, chosen, moved } = props;
   const frame = useRef<HTMLDivElement>(null);
+  const isDistant = useViewportStore((state) => state.transform[2] < LEAST_ZOOM_FOR_DETAIL);
   const running = view.cards.find((card) => overlay.run?.latest.get(card.id)?.status === "running");
   const isTakenOver = useFraming(frame, {
     boxes,
@@ -118,7 +122,13 @@ export function Graph(props: GraphProps) {
   };
 
   return (
-    <div ref={frame} className="pb-graph" data-editable={Boolean(props.onMove)}>
+    <div
+      ref={frame}
+      className="pb-graph"
+      data-editable={Boolean(props.onMove)}
+      data-distant={isDistant}
+      data-crowded={view.cards.length > CARDS_FOR_STILLNESS}
+    >
       <ExtrasContext value={props.extras ?? NO_EXTRAS}>
         <ReactFlow<CardNode, LineEdge>
           nodes={nodes}

@@ -3,6 +3,7 @@ import { memo, useContext } from "react";
 import type { LineEdge } from "./elements";
 import { ExtrasContext } from "./extras";
 import { pathOf } from "./routing";
+import "./line.css";
 
 const ARROW = 7;
 

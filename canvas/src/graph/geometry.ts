@@ -1,4 +1,4 @@
-/** A card's size follows from the plan alone, so nothing moves during a run. graph.css uses the same figures. */
+/** A card's size follows from the plan alone, so nothing moves during a run. cards.css uses the same figures. */
 
 import { type Card, INPUTS, type PlanEdge, type PlanView, type Port } from "../model/plan";
 

@@ -22,6 +22,9 @@ declare module "../studio/protocol" {
   }
 }
 
+/** Not a `body:has()` rule, which would have every card styled again at each change. */
+const NO_NAVIGATION = "header[data-testid=stHeader]{display:none}";
+
 export const present = () => useStudio.setState({ isPresenting: true, replay: null });
 
 function leave() {
@@ -50,6 +53,7 @@ export function Present() {
   useKeys();
   return (
     <div className="pb-present">
+      <style>{NO_NAVIGATION}</style>
       <Stage
         title={view.name || file.name || run?.setup.name || "A plan"}
         {...{ view, run, streams }}

@@ -80,7 +80,7 @@ export function ResultPanel() {
       aria-label="Result"
       data-run-id={shown?.setup.id}
       data-run-status={shown?.state.status}
-      data-stale={isOutdated}
+      data-outdated={isOutdated}
       data-held={shown?.state.pausing || shown?.state.status === "waiting"}
       data-empty={!run && !refusal}
     >

@@ -81,6 +81,8 @@ export interface Mail {
   client: string;
   tick: number;
   intentions: Intention[];
+  /** It only asks for news, so its answer may wait until there is some. */
+  is_poll: boolean;
   /** The version of each part that is here already. */
   have: Record<string, string>;
   run: { id: string; seq: number } | null;

@@ -56,7 +56,7 @@ export function refresh() {
   else mail();
 }
 
-function mail() {
+function mail(isPoll = false) {
   clearTimeout(timer);
   if (!post) return;
   const { run, selection } = useStudio.getState();
@@ -66,6 +66,7 @@ function mail() {
     client,
     tick: ++tick,
     intentions: outbox.map(({ resolve, reject, ...intention }) => intention),
+    is_poll: isPoll,
     have,
     run: run && { id: run.setup.id, seq: lastSeq(run) },
     selected: selection.steps,
@@ -107,7 +108,7 @@ export function receive(update: Update, postMail: (mail: Mail) => void) {
   if (answered < tick) return;
   clearTimeout(timer);
   if (moreToSay || outbox.length || (isAfresh && useStudio.getState().selection.steps.length)) mail();
-  else if (update.poll !== null) timer = setTimeout(mail, update.poll * 1000);
+  else if (update.poll !== null) timer = setTimeout(() => mail(true), update.poll * 1000);
 }
 
 /** Meets a new Studio on the server. What is in the outbox is sent again only if the plan is as it was left. */

@@ -103,8 +103,10 @@ class History:
         return run
 
     def events(self, run_id: str, after: int = 0) -> list[Event]:
-        row = self._mend(self.journal.row(run_id))
-        return self.journal.events(run_id, after) if row["seq"] > after else []
+        return self.journal.events(run_id, after) if self.has_events(run_id, after) else []
+
+    def has_events(self, run_id: str, after: int) -> bool:
+        return bool(self._mend(self.journal.row(run_id))["seq"] > after)
 
     def streams(self, run_id: str) -> dict[str, str]:
         """The end of each running step's reply so far."""

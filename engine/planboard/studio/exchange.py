@@ -18,9 +18,12 @@ FEATURES = (editing, inspecting, texts, running, planning, cases, code, debuggin
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
 
-_POLL_LIVE = 0.04
+_POLL_AFTER_NEWS = 0.03
+"""A run of quick steps is shown in batches, so that showing it does not slow it."""
 _POLL_HELD = 1.5
 """Someone else may answer a run that waits."""
+_LONGEST_WAIT = 0.12
+"""How long a poll may wait here for a run's next event. An intention that follows it waits too."""
 
 _log = logging.getLogger(__name__)
 
@@ -38,6 +41,7 @@ class Exchange:
         self._carried_out = 0
         self._replies: list[dict[str, Json]] = []
         self._made: dict[str, _Made] = {}
+        self._is_live = False
 
     def answer(self, mail: dict[str, Json] | None) -> dict[str, Json]:
         studio = self.studio
@@ -45,10 +49,13 @@ class Exchange:
         if mail and mail["studio"] == studio.token:
             self._take(mail)
         if not mail or mail["studio"] != studio.token:
-            mail = {"tick": 0, "have": {}, "run": None}
-        is_active = studio.follow_run() or forking.is_trying(studio)
+            mail = {"tick": 0, "have": {}, "run": None, "is_poll": False}
+        if mail["is_poll"] and self._is_live:
+            studio.await_news(_LONGEST_WAIT)
+        self._is_live = studio.follow_run() or forking.is_trying(studio) or planning.is_writing(studio)
         made = {name: self._make(name, part) for name, part in PARTS.items()}
         changed = {name: each for name, each in made.items() if each.version != mail["have"].get(name)}
+        feed = running.feed(studio, mail["run"])
         return {
             "studio": studio.token,
             "client": self._client,
@@ -56,8 +63,8 @@ class Exchange:
             "replies": self._replies,
             "parts": {name: each.value for name, each in changed.items()},
             "versions": {name: each.version for name, each in changed.items()},
-            "run": running.feed(studio, mail["run"]),
-            "poll": self._poll(is_active),
+            "run": feed,
+            "poll": self._poll(has_news=bool(feed and feed["events"])),
         }
 
     def _take(self, mail: dict[str, Json]) -> None:
@@ -88,7 +95,7 @@ class Exchange:
             self._made[name] = _Made(key, value, blake2b(json.dumps(value).encode(), digest_size=8).hexdigest())
         return self._made[name]
 
-    def _poll(self, is_active: bool) -> float | None:
-        if is_active or planning.is_writing(self.studio):
-            return _POLL_LIVE
+    def _poll(self, *, has_news: bool) -> float | None:
+        if self._is_live:
+            return _POLL_AFTER_NEWS if has_news else 0.0
         return _POLL_HELD if self.studio.run and self.studio.run.status in ("waiting", "paused") else None

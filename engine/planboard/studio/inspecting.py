@@ -17,7 +17,7 @@ def _inspected(studio: Studio) -> Json:
     step = studio.plan.by_id.get(studio.selected[0]) if len(studio.selected) == 1 else None
     return {
         "step": step and _step(studio, step),
-        "offers": [asdict(offer) for offer in references_for(studio.structure, step.id if step else None)],
+        "offers": [vars(offer) for offer in references_for(studio.structure, step.id if step else None)],
     }
 
 

@@ -1,7 +1,9 @@
 """What one browser tab has open in the Studio."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 from uuid import uuid4
@@ -25,6 +27,7 @@ from .editor import Editor
 from .planning_job import PlanningJob
 
 _NO_PLAN: Document = {}
+_GLANCE_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,13 @@ class Studio:
             self.editor.refresh()
         elif self.planning and self.planning.saved_as:
             self.editor = self._editor_of(self.planning.saved_as)
+
+    def await_news(self, seconds: float) -> None:
+        """Return as soon as the run has a new event, or else after that long."""
+        deadline = time.monotonic() + seconds
+        with suppress(UnknownRun, StorageError):  # `follow_run` deals with these
+            while time.monotonic() < deadline and not (self.run and self.runner.has_events(self.run.id, self.run.seq)):
+                time.sleep(_GLANCE_SECONDS)
 
     def follow_run(self) -> bool:
         """Bring the run up to date, and say whether more is to come with nobody doing anything."""
