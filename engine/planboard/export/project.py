@@ -26,7 +26,7 @@ ignore = ["E741"] # a step may be named l or O
 _MODULE_OF_TEST = {
     "judge": "tools/services/prompts.py",
     "python": "tools/services/sandbox.py",
-    "schema": "plan/conditions.py",
+    "schema": "plan/fitting.py",
 }
 
 

@@ -1,10 +1,9 @@
 import json
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from functools import partial
 
 from ...plan.errors import StepError
-from ...plan.limits import REGEX_SECONDS
+from ...plan.fitting import draft_of, misfit, require_schema
 from ...plan.values import Json, json_or_text
 from ..context import CallContext
 from ..services.models import Models
@@ -34,42 +33,20 @@ async def llm(
         raise StepError("The prompt is empty.")
     if not schema:
         return await models.chat(conversation(system, prompt, context), context, model=model)
+    require_schema(schema)
+    if not schema.keys() & draft_of(schema).VALIDATORS.keys():
+        raise StepError('The schema allows anything. Write it as {"type": "object", "properties": {...}}.')
     # Asked for in words and checked here, because providers differ in which `response_format` they take.
     form = f"Reply with JSON alone. It must fit this JSON Schema:\n{json.dumps(schema, ensure_ascii=False)}"
     messages = conversation(f"{system}\n\n{form}" if system else form, prompt, context)
-    return await reply_in_form(messages, _reader(schema), model, models, context)
+    return await reply_in_form(messages, partial(_read, schema), model, models, context)
 
 
-def _reader(schema: dict[str, Json]) -> Callable[[str], Json]:
-    import jsonschema
-    import referencing.exceptions
-    import regex
-
-    def pattern(_: Any, expected: str, instance: Json, __: Any) -> Iterator[jsonschema.ValidationError]:
-        if isinstance(instance, str) and not regex.search(expected, instance, timeout=REGEX_SECONDS):
-            yield jsonschema.ValidationError(f"{instance!r} does not match {expected!r}")
-
-    draft = jsonschema.validators.validator_for(schema)
-    try:
-        draft.check_schema(schema)
-    except jsonschema.SchemaError as error:
-        raise StepError(f"The schema is not valid: {error.message}.") from error
-    if not schema.keys() & draft.VALIDATORS.keys():
-        raise StepError('The schema allows anything. Write it as {"type": "object", "properties": {...}}.')
-    timed = jsonschema.validators.extend(draft, {"pattern": pattern})  # type: ignore[no-untyped-call]
-    validator = timed(schema, registry=referencing.Registry())  # an empty registry keeps `$ref` from fetching a URL
-
-    def read(reply: str) -> Json:
-        value = _json_in(reply, schema)
-        try:
-            error = jsonschema.exceptions.best_match(validator.iter_errors(value))
-        except (referencing.exceptions.Unresolvable, RecursionError) as fault:
-            raise StepError('The schema has a "$ref" that cannot be followed within it.') from fault
-        if error:
-            raise Misfit(f"that does not fit the schema at {error.json_path}: {error.message[:200]}")
-        return value
-
-    return read
+def _read(schema: dict[str, Json], reply: str) -> Json:
+    value = _json_in(reply, schema)
+    if fault := misfit(schema, value):
+        raise Misfit(f"that does not fit the schema at {fault}")
+    return value
 
 
 def _json_in(reply: str, schema: dict[str, Json]) -> Json:
