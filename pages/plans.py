@@ -34,11 +34,11 @@ def own_plans(store: PlanStore, names: list[str]) -> None:
         cards.undo_notice(store, last)
     if renaming := st.session_state.pop("renaming", None):
         cards.rename_dialog(store, renaming)
-    found = [name for name in names if search.strip().casefold() in name.casefold()]
+    found = [name for name in names if cards.matches(store, name, search)]
     if found:
         cards.own_cards(store, sorted(found, key=lambda name: -store.path(name).stat().st_mtime))
     else:
-        st.caption("No plan has that in its name." if names else "No plans yet.")
+        st.caption("No plan has that in its title or file name." if names else "No plans yet.")
 
 
 store = PlanStore(engine.workspace(), person.name())

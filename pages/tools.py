@@ -9,7 +9,22 @@ from planboard.plan.values import Json, as_text
 from planboard.tools.probe import read_others, try_tool
 
 GROUPS = {"workspace": "Your tools", "mcp": "MCP servers", "built-in": "Built in"}
-ICONS = {"model": "neurology", "search": "travel_explore", "network": "language", "person": "person", "plan": "schema"}
+# The nearest in Streamlit's set to those of canvas/src/ui/icons.tsx.
+ICONS = {
+    "llm": "auto_awesome",
+    "classify": "sell",
+    "solve": "lightbulb",
+    "search": "search",
+    "wikipedia": "import_contacts",
+    "retrieve": "find_in_page",
+    "http": "language",
+    "text": "title",
+    "calculator": "calculate",
+    "python": "code",
+    "wait": "timer",
+    "ask": "contact_support",
+    "plan": "account_tree",
+}
 KINDS = {"string": "text", "integer": "whole number", "boolean": "yes or no", "array": "list", "object": "mapping"}
 LONG_TEXTS = ("prompt", "code", "text", "body", "schema", "headers")
 SAMPLE = '''def shout(text: str, times: int = 1) -> str:
@@ -23,6 +38,10 @@ SAMPLE = '''def shout(text: str, times: int = 1) -> str:
 
 def pick(name: str) -> None:
     st.query_params["tool"] = name
+
+
+def icon_of(tool: ToolSpec) -> str:
+    return ICONS[tool.name] if tool.origin == "built-in" else "power" if tool.origin == "mcp" else "function"
 
 
 def tool_list(tools: list[ToolSpec], chosen: ToolSpec) -> None:
@@ -40,7 +59,7 @@ def tool_list(tools: list[ToolSpec], chosen: ToolSpec) -> None:
                 st.button(
                     plain.label(tool.name),
                     key=f"tool-{tool.name}",
-                    icon=f":material/{ICONS.get(tool.reaches or '', 'function')}:",
+                    icon=f":material/{icon_of(tool)}:",
                     type="secondary" if tool is chosen else "tertiary",
                     width="stretch",
                     on_click=pick,

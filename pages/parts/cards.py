@@ -1,7 +1,8 @@
 """The cards of the Plans page: the examples, and the workspace's own plans."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from planboard import examples
 from planboard.cases.batches import Batches
 from planboard.formats import planfile
 from planboard.plan.errors import PlanboardError
+from planboard.plan.model import Plan
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
 from planboard.store.plans import Deleted, PlanStore
@@ -18,15 +20,29 @@ from . import engine, frame, person, plain, sketch, words
 _PER_PAGE = 8
 
 
+@lru_cache(maxsize=512)
+def _plan(text: str) -> Plan:
+    return read_plan(planfile.read(text).document)[0]
+
+
 def _structure(text: str) -> Structure:
-    plan, _ = read_plan(planfile.read(text).document)
-    return Structure(plan, engine.runner().toolbox.catalog())
+    return Structure(_plan(text), engine.runner().toolbox.catalog())
 
 
-def _face(key: str, title: str, summary: str, structure: Structure | None) -> bool:
+def matches(store: PlanStore, name: str, search: str) -> bool:
+    """Whether the text is in the plan's title or in its file's name."""
+    wanted = search.strip().casefold()
+    with suppress(PlanboardError):  # it has no title
+        return wanted in name.casefold() or wanted in _plan(store.read(name).text).name.casefold()
+    return False
+
+
+def _face(key: str, title: str, summary: str, structure: Structure | None, file: str = "") -> bool:
     """The top of a card. The style sheet stretches its button over the whole card."""
     st.html(sketch.thumbnail(structure))
     opened = st.button(plain.label(title), key=f"open-{key}", type="tertiary", wrap=False)
+    if file:
+        plain.text(file, "file")
     plain.text(summary, "summary")
     return opened
 
@@ -57,20 +73,18 @@ def own_cards(store: PlanStore, names: list[str]) -> None:
 
 
 def _own_card(store: PlanStore, name: str, key: str) -> None:
-    stored = structure = None
+    title, structure, about = name, None, "Cannot be read"
     try:
         stored = store.read(name)
         structure = _structure(stored.text)
-        summary = structure.plan.description or structure.plan.name
+        title, summary = structure.plan.name.strip() or name, structure.plan.description
+        about = f"{words.count(len(structure.steps), 'step')} · {words.moment(stored.modified)}"
     except PlanboardError as error:
         summary = str(error)
-    if _face(key, name, summary, structure):
+    if _face(key, title, summary, structure, file=store.path(name).name * (title != name)):
         frame.open_studio(plan=name)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"foot-{key}"):
-        about = (
-            stored and structure and f"{words.count(len(structure.steps), 'step')} · {words.moment(stored.modified)}"
-        )
-        st.caption(about or "Cannot be read")
+        st.caption(about)
         with st.popover("More", type="tertiary", size="small", key=f"menu-{key}-{st.session_state.get('changes')}"):
             _menu(store, name, key)
 
@@ -102,10 +116,11 @@ def _change(action: Callable[[], object]) -> None:
         st.rerun()
 
 
-@st.dialog("Rename the plan")
+@st.dialog("Rename the file")
 def rename_dialog(store: PlanStore, name: str) -> None:
     with st.form("rename", border=False):
         wanted = st.text_input("New name", name)
+        st.caption("Runs, addresses and the server call the plan by this name. Its title is set in the Studio.")
         if st.form_submit_button("Rename", type="primary"):
             _change(lambda: Batches(engine.runner(), name).follow_rename(lambda: store.rename(name, wanted)))
 

@@ -140,9 +140,10 @@ def test_odd_files_and_markup_stay_text_and_a_new_plan_opens(page, app, store):
 
 
 def test_broken_settings_are_named_and_the_plans_are_still_there(page, app, store):
-    store.create("first", GREETING)
+    store.create("first", f"name: A greeting\n{GREETING}")
     app.workspace.settings_file.write_text("[models\n")
     page.goto(app.url)
-    expect(button(page, "first")).to_be_visible()
+    expect(button(page, "A greeting")).to_be_visible()
+    expect(page.get_by_text("first.yaml")).to_be_visible()
     expect(button(page, "Triage by a model")).to_be_visible()
     expect(page.get_by_role("alert")).to_contain_text("planboard.toml")
