@@ -98,11 +98,11 @@ def outcome(run: Run) -> None:
 def _graph(run: Run, structure: Structure) -> None:
     left, right = st.columns([5, 2])
     with left, st.container(key="graph", border=True, gap=None):
-        clicked = run_graph.show(run, structure)
+        clicked, height = run_graph.show(run, structure)
     failed = next((record["id"] for record in run.steps if record["status"] == "failed"), None)
     step = structure.steps[clicked or failed or run.steps[0]["id"]]
     laps = {record["lap"]: record for record in run.steps if record["id"] == step.id}
-    with right, st.container(key="inspector", border=True, height=run_graph.HEIGHT + 4, gap="xsmall"):
+    with right, st.container(key="inspector", border=True, height=height + 4, gap="xsmall"):
         plain.text(f"#{step.id} {step.name}", "heading")
         lap = max(laps)
         if len(laps) > 1:

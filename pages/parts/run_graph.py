@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -14,8 +15,9 @@ from planboard.run.records import Run, StepRecord
 from . import sketch
 from .markup import STATUS_SIGNS, clip
 
-HEIGHT = 380
+_LEAST_HEIGHT, _MOST_HEIGHT = 380, 720
 _ACROSS, _FOR_A_LABEL, _DOWN = 195, 80, 100
+_UNFOLDED_COLUMNS, _FOLD_AT = 6, 4
 _ACCENT = "#6e6ade"
 _TONES = {"done": "#30a46c", "failed": "#e5484d", "running": _ACCENT, "waiting": "#e2a336", "paused": "#e2a336"}
 
@@ -33,36 +35,68 @@ _LIGHT = _Palette(page="#ffffff", card="#ffffff", text="#1c2024", muted="#80838d
 _DARK = _Palette(page="#111113", card="#1c1d21", text="#edeef0", muted="#8b8f98", faint="#43484e")
 
 
-def show(run: Run, structure: Structure) -> str | None:
-    """The step that was last clicked."""
+class _Place(NamedTuple):
+    line: int
+    column: int
+    y: float
+
+
+def show(run: Run, structure: Structure) -> tuple[str | None, int]:
+    """The step that was last clicked, and the graph's height."""
     from streamlit_agraph import Config, Edge, Node, agraph  # slow: it imports rdflib
 
     palette = _DARK if st.context.theme.type == "dark" else _LIGHT
-    latest, places = run.latest, sketch.places(structure)
+    latest, places = run.latest, _folded(sketch.places(structure))
     links = list(_edges(run, structure, palette))
-    labelled = {places[source][0] for source, _, look in links if look["label"]}
+    labelled = {
+        places[source].column - places[source].line % 2
+        for source, target, look in links
+        if look["label"] and places[source].line == places[target].line
+    }
     nodes = []
-    for step_id, (column, row) in places.items():
+    for step_id, (_, column, y) in places.items():
         x = column * _ACROSS + _FOR_A_LABEL * sum(each < column for each in labelled)
-        node = Node(step_id, x=x, y=row * _DOWN, **_card(latest[step_id], structure, palette))
+        node = Node(step_id, x=x, y=y, **_card(latest[step_id], structure, palette))
         node.title = None  # the component would run a title as HTML, and open it as a URL on a double click
         nodes.append(node)
-    edges = []
-    for source, target, look in links:
-        (from_column, from_row), (to_column, to_row) = places[source], places[target]
-        behind_others = to_column - from_column != 1 and from_row == to_row
-        if behind_others:
-            smooth = {"type": "curvedCCW", "roundness": 0.35}
-        else:
-            smooth = {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.6}
-        edges.append(Edge(source, target, smooth={"enabled": True, **smooth}, **look))
+    edges = [
+        Edge(source, target, smooth={"enabled": True, **_curve(places[source], places[target])}, **look)
+        for source, target, look in links
+    ]
+    ys = [place.y for place in places.values()]
+    needed = round(0.8 * (max(ys) - min(ys) + 1.5 * _DOWN))
+    height = min(max(needed, _LEAST_HEIGHT), _MOST_HEIGHT)
     # A graph that can be zoomed takes the wheel from the page, so only a large one can.
-    large = any(column > 4 or row > 2 for column, row in places.values())
-    config = Config(height=HEIGHT, physics=False, interaction={"hover": True, "zoomView": large, "zoomSpeed": 0.5})
+    large = needed > height or any(place.column > _FOLD_AT for place in places.values())
+    config = Config(height=height, physics=False, interaction={"hover": True, "zoomView": large, "zoomSpeed": 0.5})
     config.width = "100%"
     del config.groups  # vis-network takes None for a mistake
     clicked = agraph(nodes, edges, config)
-    return clicked if clicked in latest else None
+    return clicked if clicked in latest else None, height
+
+
+def _folded(grid: dict[str, tuple[int, float]]) -> dict[str, _Place]:
+    """A long plan winds back and forth in lines, because the component shrinks a graph until all of it shows."""
+    columns = max(column for column, _ in grid.values()) + 1
+    width = columns if columns <= _UNFOLDED_COLUMNS else max(_FOLD_AT, round(columns**0.5))
+    places, top = {}, 0.0
+    for line, first in enumerate(range(0, columns, width)):
+        steps = {step: (column - first, row) for step, (column, row) in grid.items() if 0 <= column - first < width}
+        middle = top + max(row for _, row in steps.values())
+        for step, (column, row) in steps.items():
+            places[step] = _Place(line, width - 1 - column if line % 2 else column, (middle + row) * _DOWN)
+        top = 2 * middle - top + 1.3
+    return places
+
+
+def _curve(source: _Place, target: _Place) -> dict[str, Json]:
+    """One that would run behind other steps goes around them."""
+    is_leftward = source.line % 2
+    if source.line != target.line and source.column == target.column:
+        return {"type": "curvedCCW" if is_leftward else "curvedCW", "roundness": 0.6}
+    if source.y == target.y and target.column - source.column != (-1 if is_leftward else 1):
+        return {"type": "curvedCCW", "roundness": 0.35}
+    return {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.6}
 
 
 def _card(record: StepRecord, structure: Structure, palette: _Palette) -> dict[str, Json]:
