@@ -70,7 +70,7 @@ class Suite:
 
     def _now(self) -> object:
         times = [file.exists() and file.stat().st_mtime_ns for file in (self._plan_file, self.file.path)]
-        return times, [batch.id for batch in self.batches.all()]
+        return times, self.batches.ids()
 
     def remember(self, before: Saved, after: Saved) -> None:
         """Note a save, so that it can be undone."""

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import re
 import shutil
 import threading
@@ -45,10 +46,13 @@ class Batches:
         is_outside = file is not None and file.resolve().parent != runner.workspace.plans.resolve()
         self._folder = runner.workspace.state / "batches" / digest(str(file.resolve()) if file and is_outside else name)
 
+    def ids(self) -> list[str]:
+        """Newest first. Pages poll this, and pathlib would take several times as long over thousands."""
+        names = filter(_ID.fullmatch, os.listdir(self._folder) if self._folder.is_dir() else ())
+        return sorted((name for name in names if os.path.exists(f"{self._folder}/{name}/{SETUP}")), reverse=True)
+
     def all(self) -> list[Batch]:
-        """Newest first."""
-        folders = (setup.parent for setup in self._folder.glob(f"*/{SETUP}"))
-        return [Batch(folder) for folder in sorted(folders, reverse=True) if _ID.fullmatch(folder.name)]
+        return [Batch(self._folder / each) for each in self.ids()]
 
     def get(self, batch_id: str) -> Batch:
         if _ID.fullmatch(batch_id) and (self._folder / batch_id / SETUP).exists():
@@ -57,7 +61,8 @@ class Batches:
 
     def before(self, batch: Batch) -> Batch | None:
         """The last one that ran to its end before this one began."""
-        return next((self.get(each.id) for each in self.all() if each.id < batch.id and each.status == "done"), None)
+        earlier = (self.get(each) for each in self.ids() if each < batch.id)
+        return next((each for each in earlier if each.status == "done"), None)
 
     def start(self, document: Document, cases: Sequence[Case], *, at_once: int = AT_ONCE) -> Batch:
         """Returns at once. Raises InputError if the plan has an error, but not for one case's."""

@@ -11,7 +11,8 @@ from ..run.runner import Runner
 from ..store.journal import UnknownRun
 from ..tools.context import Usage, total_usage
 from .batch import Batch
-from .outcome import Outcome, Visit, step_title
+from .model import step_title
+from .outcome import Outcome, Visit
 
 _IDENTITIES: tuple[Callable[[Outcome], Hashable], ...] = (
     lambda outcome: (outcome.name, outcome.inputs_digest),

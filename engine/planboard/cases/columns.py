@@ -9,11 +9,9 @@ from typing import Literal, TypeAlias
 from ..plan.edits import label_of, parse_label
 from ..plan.errors import InputError
 from ..plan.model import Plan
-from ..plan.references import Names
 from ..plan.values import Json, as_text, json_or_text, quote
 from ..run.inputs import parse_inputs
-from .model import CASE_KEYS, STEP_LISTS, Written, listed, part
-from .outcome import step_title
+from .model import CASE_KEYS, STEP_LISTS, Written, listed, names_in, part, step_title
 
 Kind: TypeAlias = Literal["text", "input", "condition", "equals", "contains", "steps", "approval", "answer", "json"]
 
@@ -49,7 +47,7 @@ class Columns:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.all = [_NAME, *_input_columns(plan), *_answer_columns(plan), *_REST]
-        self._names = Names([*plan.inputs, *plan.by_id, *filter(None, (step.save_as for step in plan.steps))])
+        self._names = names_in(plan)
 
     def named(self, header: str) -> Column | None:
         """The column with exactly this title, or else the one that it most likely means."""

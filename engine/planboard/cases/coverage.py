@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 
 from ..plan.edits import label_of
 from ..plan.model import Plan
-from .outcome import Outcome, step_title
+from .model import step_title
+from .outcome import Outcome
 
 Port: TypeAlias = int | Literal["error"]
 """A rule by its index, or `on_error`."""

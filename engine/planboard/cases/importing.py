@@ -14,7 +14,7 @@ from ..plan.values import Json, as_number, as_text, quote
 from .columns import Column, Columns, folded
 from .file import parse_cases
 from .model import CASE_KEYS, Written
-from .sheets import Sheet, Unreadable, read_csv, read_objects, read_workbook, sheet_of
+from .sheets import TOO_MANY, Sheet, Unreadable, read_csv, read_objects, read_workbook, sheet_of
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson")
 SUFFIXES = (*TABLES, ".json", ".yaml", ".yml")
@@ -134,7 +134,7 @@ class Table:
         if not cases:
             raise InputError("There are no cases under the headers.")
         if len(cases) > limits.CASES:
-            raise InputError(f"There are over {limits.CASES:,} rows. Split the file.")
+            raise InputError(TOO_MANY)
         return cases
 
     def remarks(self, meanings: Sequence[Column | None]) -> list[str]:

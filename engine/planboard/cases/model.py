@@ -10,11 +10,11 @@ from typing import TypeAlias
 from ..plan.check import check
 from ..plan.conditions import expand
 from ..plan.errors import InputError
-from ..plan.model import END, Document
+from ..plan.model import END, Document, Plan
 from ..plan.problems import Problem, did_you_mean, errors_in
 from ..plan.read import read_plan
+from ..plan.references import Names
 from ..plan.signature import Catalog
-from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
 from ..run.inputs import complete_inputs, parse_inputs
 
@@ -77,6 +77,16 @@ def listed(steps: Json) -> list[str]:
     return [] if steps is None else [as_text(step) for step in (steps if isinstance(steps, list) else [steps])]
 
 
+def names_in(plan: Plan) -> Names:
+    """All that an expectation may refer to."""
+    return Names([*plan.inputs, *plan.by_id, *filter(None, (step.save_as for step in plan.steps))])
+
+
+def step_title(plan: Plan, step_id: str) -> str:
+    step = plan.by_id.get(step_id)
+    return f"{step.name} ({step_id})" if step and step.name else step_id
+
+
 def digest(value: Json) -> str:
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
 
@@ -106,7 +116,7 @@ class _Reader:
     def __init__(self, document: Document, catalog: Catalog) -> None:
         self._catalog = catalog
         self._plan = read_plan(document)[0]
-        self._names = Structure(self._plan, catalog).names.all
+        self._names = names_in(self._plan).all
         self._checked: dict[str, list[Problem]] = {}
 
     def read(self, written: Written, name: str) -> Case:

@@ -11,13 +11,14 @@ from ..plan.model import DEFAULT_TIMEOUT, Document, Plan
 from ..plan.references import Names
 from ..plan.values import Json, as_text, quote
 from ..run.bindings import Bindings
+from ..run.drafting import Options
 from ..run.judging import Judge
 from ..run.records import Run, StepRecord
-from ..run.runner import Options, Runner
+from ..run.runner import Runner
 from ..store.journal import UnknownRun
 from ..tools import loop
 from ..tools.context import Usage, total_usage
-from .model import Case, digest, listed
+from .model import Case, digest, listed, names_in, step_title
 
 _RESULT_CHARACTERS = 1_000
 _QUOTED = 120
@@ -118,11 +119,6 @@ def inner_runs_of(runner: Runner, record: StepRecord) -> list[Run]:
     return runs
 
 
-def step_title(plan: Plan, step_id: str) -> str:
-    step = plan.by_id.get(step_id)
-    return f"{step.name} ({step_id})" if step and step.name else step_id
-
-
 def _failed(record: StepRecord) -> bool:
     return record["status"] == "failed"
 
@@ -176,7 +172,7 @@ def _evidence(plan: Plan, run: Run) -> tuple[Names, Bindings]:
         if not _failed(record):
             for name in filter(None, (record["id"], plan.by_id[record["id"]].save_as)):
                 bindings.values[name] = record["output"]
-    return Names([*plan.inputs, *plan.by_id, *filter(None, (step.save_as for step in plan.steps))]), bindings
+    return names_in(plan), bindings
 
 
 def _step_misses(plan: Plan, case: Case, run: Run) -> Iterator[str]:

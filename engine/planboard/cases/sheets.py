@@ -27,7 +27,7 @@ _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
 _HEADER_WITHIN = 20
 _MOST_COLUMNS = 200
 _MOST_ROWS = 2 * limits.CASES + _HEADER_WITHIN
-_TOO_MANY = f"There are over {limits.CASES:,} rows. Split the file."
+TOO_MANY = f"There are over {limits.CASES:,} rows. Split the file."
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,6 @@ class Sheet:
     name: str = ""
     keyed: bool = False
     """Whether row 0 holds the keys of JSON objects, so that no row of the file is the header."""
-
     semicolons: bool = False
     """Spreadsheets separate cells so in the countries that write a thousand as 1.000."""
 
@@ -77,7 +76,7 @@ def _sheet(rows: Iterator[tuple[int, list[Json]]], name: str = "", *, keyed: boo
         if cells:
             kept[number] = cells
         if len(kept) > limits.CASES + _HEADER_WITHIN:
-            raise InputError(_TOO_MANY)
+            raise InputError(TOO_MANY)
     return Sheet(kept, name, keyed)
 
 
@@ -143,7 +142,7 @@ def read_objects(data: bytes) -> dict[int, dict[str, Json]]:
                 raise InputError(f'Row {number} is {quote(each)}. Write each case as an object: {{"name": ...}}.')
             objects[number] = each
         if len(objects) > limits.CASES:
-            raise InputError(_TOO_MANY)
+            raise InputError(TOO_MANY)
         line += _line_breaks(text[skipped.end() : at])
     return objects
 
@@ -204,7 +203,7 @@ def _workbook_rows(values: Any, formulas: Any) -> Iterator[tuple[int, list[Json]
     for number, (row, written) in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
         cells = [_cell(*pair) for pair in islice(zip(row, written, strict=True), _MOST_COLUMNS)]
         if number > _MOST_ROWS and any(cell is not None for cell in cells):
-            raise InputError(_TOO_MANY)
+            raise InputError(TOO_MANY)
         yield number, cells
 
 
