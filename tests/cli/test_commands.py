@@ -137,3 +137,13 @@ def test_init_makes_the_current_folder_a_workspace(tmp_path, monkeypatch, file):
     assert CliRunner().invoke(main, ["init"]).exit_code == 0
     assert CliRunner().invoke(main, ["run", str(file(ROUTED))]).stdout == "4\n"
     assert (tmp_path / ".planboard" / "runs.db").exists()
+
+
+def test_check_passes_over_the_cases_that_a_wildcard_names(cli, file):
+    plan, cases = file("steps: [{id: a, tool: text, args: x}]"), file("- name: one", "plan.cases.yaml")
+    assert (cli("check", cases, plan).exit_code, cli("check", cases).exit_code) == (0, 2)
+
+
+def test_the_launcher_says_why_a_workspace_cannot_be_used(file):
+    result = CliRunner().invoke(main, ["ui", "-w", str(file(""))], catch_exceptions=False)
+    assert (result.exit_code, "cannot be used as a workspace" in result.output) == (1, True)

@@ -1,5 +1,6 @@
 """The command that writes a plan in another form."""
 
+from os.path import expanduser
 from pathlib import Path
 
 import click
@@ -23,7 +24,7 @@ def export(console: Console, file: str, form: str, output: str | None, task: str
     """Write a plan as YAML, JSON, ReWOO text, a diagram, or a LangGraph project that runs without Planboard."""
     plan = load(file, workspace=console.workspace.root, task=task)
     plan.check()
-    toolbox, path = toolbox_of(plan.workspace), Path(output).expanduser() if output and output != "-" else None
+    toolbox, path = toolbox_of(plan.workspace), Path(expanduser(output)) if output and output != "-" else None
     if form == "langgraph":
         if path is None:
             raise InputError("A LangGraph project is a folder. Name one with -o.")

@@ -9,6 +9,7 @@ import click
 from ..plan.values import as_text, quote
 from ..run.compare import compare
 from ..run.records import Run, RunStatus, StepRecord
+from ..run.table import tokens_in
 from .console import DONE, Console, command
 from .following import outcome, step_line
 
@@ -89,7 +90,7 @@ def _cell(record: StepRecord | None) -> str:
 def _spent(run: Run) -> str:
     parts = ["not ended" if run.seconds is None else f"{run.seconds:.2f} s"]
     if usage := run.usage:
-        sent, received, cost = usage["input_tokens"], usage["output_tokens"], usage["cost"]
-        parts.append("tokens unknown" if sent is None or received is None else f"{sent + received:,} tokens")
+        tokens, cost = tokens_in(usage), usage["cost"]
+        parts.append("tokens unknown" if tokens is None else f"{tokens:,} tokens")
         parts.append("cost unknown" if cost is None else f"${cost:.4f}")
     return ", ".join(parts)

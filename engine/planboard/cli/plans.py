@@ -1,10 +1,13 @@
 """Commands about workspaces and plan files."""
 
+from pathlib import Path
+
 import click
 
 from ..api import load
 from ..plan.errors import InputError
 from ..plan.problems import Problem, errors_in
+from ..store.plan_names import CASES
 from ..store.workspace import Workspace
 from .console import DONE, INVALID, Console, command, problem_json, problem_line
 
@@ -25,7 +28,8 @@ def init(console: Console, directory: str | None) -> int:
 def check(console: Console, files: tuple[str, ...], task: str | None) -> int:
     """List every problem of each plan, without running it."""
     code = DONE
-    for file in files:
+    plans = [file for file in files if not Path(file).stem.endswith(CASES)]  # plans/*.yaml also names their cases
+    for file in plans or files:
         try:
             plan = load(file, workspace=console.workspace.root, task=task)
             document, problems = plan.document, plan.problems

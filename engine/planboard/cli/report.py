@@ -1,5 +1,6 @@
 """The command that writes a run as one file to send."""
 
+from os.path import expanduser
 from pathlib import Path
 
 import click
@@ -20,7 +21,7 @@ def report(console: Console, run_id: str, output: str | None, omit: tuple[str, .
     from ..export.saving import save_file
 
     made = Report(console.runner, run_id, omit)
-    path, page, omission = Path(output or f"run-{run_id}.html").expanduser(), made.html(), made.omission
+    path, page, omission = Path(expanduser(output or f"run-{run_id}.html")), made.html(), made.omission
     save_file(page, path, force=force, replaces=_OURS)
     console.print(f"Wrote {path} ({len(page.encode()) / 1000:,.0f} kB).")
     if omission.chosen:

@@ -138,7 +138,7 @@ def fork(
     old = console.runner.load(run_id).setup
     document = old["plan"]
     if file:
-        task = old["inputs"].get("task")
+        task = old["inputs"].get(TASK)
         plan = load(file, workspace=console.workspace.root, task=task if isinstance(task, str) else None)
         plan.check()
         document = plan.document

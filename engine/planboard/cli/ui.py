@@ -4,6 +4,7 @@ import os
 
 import click
 
+from ..plan.errors import PlanboardError
 from ..store.site import SITE
 from ..store.workspace import Workspace
 
@@ -16,7 +17,10 @@ def ui(folder: str | None = None, host: str = "127.0.0.1", port: int | None = No
     """Open the app."""
     from streamlit.web.cli import main as streamlit  # slow, and no other command needs it
 
-    workspace = Workspace.open(folder)
+    try:
+        workspace = Workspace.open(folder)
+    except PlanboardError as error:
+        raise SystemExit(str(error)) from None
     os.environ["PLANBOARD_WORKSPACE"] = str(workspace.root)
     click.echo(f"Workspace: {workspace.root}")
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]

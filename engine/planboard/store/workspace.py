@@ -25,7 +25,7 @@ class Workspace:
         """
         here = Path.cwd() if Path(SETTINGS_FILE).is_file() else None
         chosen = folder or os.environ.get("PLANBOARD_WORKSPACE") or here or "~/planboard"
-        workspace = cls(Path(chosen).expanduser().resolve())
+        workspace = cls(Path(os.path.expanduser(chosen)).resolve())
         try:
             for each in (workspace.plans, workspace.tools, workspace.docs, workspace.state):
                 each.mkdir(parents=True, exist_ok=True)
