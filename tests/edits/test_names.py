@@ -1,12 +1,16 @@
 """Renaming, deleting and copying, which change the names that text refers to."""
 
+import random
+
 import pytest
 
+from planboard.formats import planfile
 from planboard.plan.check import check
 from planboard.plan.edits import copy_steps, references_for, what_breaks
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
+from tests.edits.random_edits import random_edits
 from tests.edits.support import CATALOG, edited, plan, step, text
 
 
@@ -105,11 +109,11 @@ SOURCE = plan(
 )
 
 
-def test_duplicates_are_wired_to_each_other():
+def test_duplicates_are_wired_to_each_other_and_lead_where_their_originals_do():
     document = edited(SOURCE, {"op": "duplicate", "ids": ["tidy", "E2"]})
     assert document["steps"][4:] == [
         text("E5", "#E1 #tag", save_as="notes_2", route="tidy_2"),
-        text("tidy_2", "#notes_2 on #topic"),
+        text("tidy_2", "#notes_2 on #topic", route="E4"),
     ]
     assert document["layout"]["E5"] != document["layout"]["E2"]
 
@@ -126,6 +130,51 @@ def test_a_pasted_step_does_not_read_a_stranger_that_has_its_sources_id():
     document = edited(plan(text("E1", "unrelated")), {"op": "paste", "fragment": copy_steps(SOURCE, ["E2"])})
     assert Structure(read_plan(document)[0], CATALOG).needs["E2"] == ()
     assert any(problem.step == "E2" for problem in check(document, CATALOG))
+
+
+def test_a_pasted_step_does_not_route_to_a_stranger_or_to_nothing():
+    source = plan(text("E1", route={"a": "E2", "*": "E3"}, on_error="E3"), text("E2"), text("E3"))
+    document = edited(plan(text("E2", "unrelated")), {"op": "paste", "fragment": copy_steps(source, ["E1"])})
+    assert step(document, "E1") == text("E1", route={"a": "END", "*": "END"})
+
+
+def test_pasted_names_do_not_turn_the_plans_own_text_into_references():
+    document = edited(plan(text("post", "Hot #topic")), {"op": "paste", "fragment": copy_steps(SOURCE, ["E1"])})
+    assert step(document, "post")["args"] == "Hot ##topic"
+
+
+def cut_and_pasted(document, ids, *between):
+    clipboard = planfile.write(copy_steps(document, ids))
+    paste = {"op": "paste", "fragment": planfile.read(clipboard).document}
+    return edited(document, {"op": "delete_steps", "ids": ids}, *between, paste)
+
+
+def test_what_is_cut_and_pasted_is_back_in_its_place():
+    document = cut_and_pasted(DOOMED, ["draft", "E4"])
+    assert document == edited(DOOMED, {"op": "set_argument", "step": "E3", "name": "value", "value": "Send #{draft}"})
+
+
+def test_one_of_two_writers_goes_on_saving_the_variable_after_a_cut():
+    document = plan(text("E1", save_as="reply"), text("E2", save_as="reply"), text("E3", "#reply"))
+    assert cut_and_pasted(document, ["E1"]) == document
+
+
+def test_a_paste_leaves_a_route_that_was_changed_after_the_cut():
+    document = cut_and_pasted(DOOMED, ["draft"], {"op": "set_step", "step": "E1", "key": "route", "value": "E4"})
+    assert [step(document, each)["route"] for each in ("E1", "draft")] == ["E4", "E3"]
+
+
+def test_any_cut_and_paste_keeps_the_order_and_the_edges():
+    def wiring(document):
+        structure = Structure(read_plan(document)[0], CATALOG)
+        routes = [(each.id, [rule.to for rule in each.rules], each.on_error) for each in structure.plan.steps]
+        return routes, structure.needs
+
+    rng = random.Random(5)
+    for _ in range(10):
+        for _, document in random_edits(rng, DOOMED, 10):
+            if ids := [each["id"] for each in document["steps"] if rng.random() < 0.3]:
+                assert wiring(cut_and_pasted(document, ids)) == wiring(document), (document, ids)
 
 
 def test_the_other_side_of_a_choice_is_offered_only_where_the_sides_meet():

@@ -1,8 +1,10 @@
 """Copying steps out of one plan and into the same or another."""
 
 import json
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Literal, TypeAlias, get_args
 from zlib import crc32
 
 from .. import limits
@@ -12,12 +14,24 @@ from ..read import name_fault, unclaimed_words
 from ..signature import Catalog
 from ..values import Json, as_list
 from .draft import Draft, Position, RawStep, id_of
-from .naming import with_names, without_targets
+from .naming import delete_steps, rewrite_plan, with_names, without_targets
 from .rewriting import PlanRewrite
 from .rules import rules_of
 
+_LinkKey: TypeAlias = Literal["route", "on_error", "depends_on"]
+
 _BESIDE = (40, 120)
 """How far a copy lands from its original, which clears a card."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """A key by which a step outside a fragment leads to it or waits for it: as it was, and as a cut leaves it."""
+
+    step: str
+    key: _LinkKey
+    whole: Json
+    cut: Json
 
 
 @dataclass(frozen=True)
@@ -26,88 +40,142 @@ class Fragment:
     inputs: dict[str, Json] = field(default_factory=dict)
     layout: dict[str, Position] = field(default_factory=dict)
     names: list[str] = field(default_factory=list)
-    """All the names of the plan that it came from, which say what in its text is a reference."""
-    sources: dict[str, str] = field(default_factory=dict)
-    """A mark of each step outside it that it needs, to tell that step from another plan's of the same id."""
+    """All the names of the plan that it came from, the steps in their order. They say what is a reference."""
+    variables: list[str] = field(default_factory=list)
+    neighbours: dict[str, str] = field(default_factory=dict)
+    """A mark of each outside step that it is tied to, to tell that step from another plan's of the same id."""
+    links: list[Link] = field(default_factory=list)
 
 
 def copy_steps(document: Document, ids: list[str]) -> dict[str, Json]:
-    """The steps as JSON for the clipboard, with the inputs that they read."""
-    draft = Draft(document, Catalog([]))
-    steps = [draft.steps[index] for index in sorted({draft.index(step_id) for step_id in ids})]
-    structure = draft.structure
+    """The steps as JSON for the clipboard, with the inputs that they read and their ties to the rest."""
+    draft, rest = Draft(document, Catalog([])), Draft(document, Catalog([]))
+    delete_steps(rest, ids)
+    structure, chosen = draft.structure, set(ids)
+    steps = [draft.steps[index] for index in sorted(map(draft.index, chosen))]
+    linking = [name for name, step in structure.steps.items() if chosen & _linked(draft.steps[step.position])]
+    links = [
+        {"step": name, "key": key, "whole": draft.step(name).get(key), "cut": rest.step(name).get(key)}
+        for name in linking
+        for key in get_args(_LinkKey)
+        if name not in chosen
+    ]
     read = {name for step_id in ids for name in structure.reads.get(step_id, ())}
-    needed = {name for step_id in ids for name in structure.needs.get(step_id, ())}
+    tied = set(linking).union(*map(_linked, steps), *(structure.needs.get(step_id, ()) for step_id in ids)) - chosen
     return {
         "steps": steps,
         "inputs": {name: default for name, default in structure.plan.inputs.items() if name in read},
-        "layout": {name: list(at) for name, at in structure.plan.layout.items() if name in ids},
-        "names": sorted(structure.names.all),
-        "sources": {name: _mark(draft.step(name)) for name in sorted(needed - set(ids))},
+        "layout": {name: list(at) for name, at in structure.plan.layout.items() if name in chosen},
+        "names": list(dict.fromkeys([*structure.steps, *structure.plan.inputs, *structure.writers])),
+        "variables": sorted(structure.variables),
+        "neighbours": {name: _mark(draft.step(name)) for name in structure.steps if name in tied},
+        "links": [link for link in links if link["whole"] != link["cut"]],
     }
 
 
 def duplicate(draft: Draft, ids: list[str]) -> None:
-    paste(draft, Fragment(**copy_steps(draft.document, ids)))
+    paste(draft, replace(Fragment(**copy_steps(draft.document, ids)), links=[]))
 
 
 def paste(draft: Draft, fragment: Fragment, position: Position | None = None) -> None:
-    """The copies are wired to each other. They still read what they read outside, but route nowhere outside."""
+    """The steps are wired to each other, and to the neighbours that this plan has. After a cut, they go back."""
     ids = [id_of(step) or "" for step in fragment.steps]
     if not ids or "" in ids or len(set(ids)) < len(ids):
         raise InputError("There is nothing to paste: each step needs an id of its own.")
-    if len(ids) > limits.STEPS:
-        raise InputError(f"A plan has at most {limits.STEPS:,} steps. Split it.")
-    present = draft.structure.names.all
-    steps = draft.structure.steps
-    alike = [name for name, mark in fragment.sources.items() if name in steps and _mark(draft.step(name)) == mark]
-    # One step that is as it was shows that this is the plan of the copy, where the others were only edited since.
-    strangers = [] if alike or set(fragment.names) == present else [name for name in fragment.sources if name in steps]
-    renames = _fresh_names(draft, fragment, strangers)
+    draft.require_room(len(ids))
+    present, steps = draft.structure.names.all, draft.structure.steps
+    is_home = _is_home(draft, fragment)
+    strangers = [] if is_home else [name for name in fragment.neighbours if name in steps]
+    renames = _fresh_names(draft, fragment, strangers, {*draft.structure.variables, *fragment.variables * is_home})
     unclaimed = unclaimed_words([*draft.steps, *fragment.steps])
     inputs = {
         name: value
         for name, value in fragment.inputs.items()
         if name not in present and (name in unclaimed or not name_fault(name))
     }
-    own = {*ids, *(step["save_as"] for step in fragment.steps if isinstance(step.get("save_as"), str))}
+    own = {*ids, *_saved(fragment)}
     after = {*present, *inputs, *(renames.get(name, name) for name in own)}
     rewrite = PlanRewrite({*(fragment.names or present), *fragment.inputs, *own}, after, renames)
     handlers = [target for step in fragment.steps for target in as_list(step.get("on_error"))]
+    in_reach = {*steps, *ids, END}.difference(strangers)
     copies = []
     for step in fragment.steps:
         step = rewrite.step(step, draft.tool_of(step), handles_errors=step["id"] in handlers)
-        led_to = [*as_list(step.get("on_error")), *(to for rule in rules_of(step) for to in as_list(rule.get("to")))]
-        missing = [each for each in as_list(step.get("depends_on")) if each not in list(steps) or each in strangers]
-        outside = {each for each in led_to + missing if isinstance(each, str)} - {*ids, END}
-        copies.append(with_names(without_targets(step, outside, lambda _: []), renames))
+        copies.append(with_names(without_targets(step, _linked(step) - in_reach, lambda _: []), renames))
+    cut_links = [link for link in fragment.links if is_home and _is_as_cut(draft, link)]
+    rewrite_plan(draft, after, {})
+    for link in cut_links:
+        draft.set_step(link.step, link.key, with_names({link.key: link.whole}, renames).get(link.key))
     if inputs:
         draft.set("inputs", draft.mapping("inputs") | inputs)
+    goes_back = is_home and not renames
     draft.add_steps(copies)
+    if goes_back:
+        _restore_order(draft, ids, fragment.names)
     places = {renames.get(name, name): at for name, at in fragment.layout.items() if name in ids}
     if position and not places:
         places = {renames.get(name, name): (0, at * _BESIDE[1]) for at, name in enumerate(ids)}
     if places:
         left, top = (min(at[axis] for at in places.values()) for axis in (0, 1))
-        dx, dy = (position[0] - left, position[1] - top) if position else _BESIDE
+        dx, dy = (position[0] - left, position[1] - top) if position else (0, 0) if goes_back else _BESIDE
         draft.place({name: (x + dx, y + dy) for name, (x, y) in places.items()})
 
 
+def _linked(step: RawStep) -> set[str]:
+    """The ids that the step names in its routes, `on_error` and `depends_on`."""
+    keys = [step.get("on_error"), step.get("depends_on"), *(rule.get("to") for rule in rules_of(step))]
+    return {each for key in keys for each in as_list(key) if isinstance(each, str)}
+
+
+def _saved(fragment: Fragment) -> list[str]:
+    return [step["save_as"] for step in fragment.steps if isinstance(step.get("save_as"), str)]
+
+
 def _mark(step: RawStep) -> str:
-    return f"{crc32(json.dumps([step.get('tool'), step.get('args')]).encode()):08x}"
+    """It passes over the braces and escapes that a cut puts into the step's text."""
+    call = json.dumps([step.get("tool"), step.get("args")])
+    return f"{crc32(re.sub('[#{}]', '', call).encode()):08x}"
 
 
-def _fresh_names(draft: Draft, fragment: Fragment, strangers: list[str]) -> dict[str, str]:
+def _is_home(draft: Draft, fragment: Fragment) -> bool:
+    """Whether it comes from this plan. One neighbour that is as it was shows that the others were only edited since."""
+    structure = draft.structure
+    differing = structure.names.all ^ set(fragment.names)
+    if not fragment.neighbours:
+        return differing <= {*map(id_of, fragment.steps), *_saved(fragment)}
+    marks = {name: _mark(draft.step(name)) for name in fragment.neighbours if name in structure.steps}
+    return not differing or not marks.items().isdisjoint(fragment.neighbours.items())
+
+
+def _is_as_cut(draft: Draft, link: Link) -> bool:
+    """A key that someone has changed since the cut stays as they made it."""
+    return link.step in draft.structure.steps and draft.step(link.step).get(link.key) == link.cut
+
+
+def _restore_order(draft: Draft, ids: list[str], order: list[str]) -> None:
+    """Moves each of the last steps to before the first one that it used to precede."""
+    rank: dict[str | None, int] = {name: at for at, name in enumerate(order)}
+    steps, pasted = draft.steps[: -len(ids)], draft.steps[-len(ids) :]
+    ranks = [rank.get(id_of(step), -1) for step in steps]
+    for name, step in zip(ids, pasted, strict=True):
+        own = rank.get(name, len(order))
+        at = next((at for at, other in enumerate(ranks) if other > own), len(steps))
+        steps.insert(at, step)
+        ranks.insert(at, own)
+    draft.set("steps", steps)
+
+
+def _fresh_names(draft: Draft, fragment: Fragment, strangers: list[str], variables: set[str]) -> dict[str, str]:
     """A new name for each one that the plan already has. A copy that saves a variable goes on saving it."""
     structure = draft.structure
     ids = [*(id_of(step) or "" for step in fragment.steps), *strangers]
-    saved = [step["save_as"] for step in fragment.steps if isinstance(step.get("save_as"), str)]
+    saved = _saved(fragment)
     taken = {*structure.names.all, *ids, *saved, *fragment.inputs}
     first = draft.fresh_id(fragment.steps)
     numbered = (f"{first[0]}{number}" for number in count(int(first[1:])))
     renames = {}
     for name in dict.fromkeys(ids + saved):
-        if name in structure.names.all and (name in ids or name not in structure.variables):
+        if name in structure.names.all and (name in ids or name not in variables):
             stem = name[: limits.NAME_LENGTH - 6]
             stem = stem.rpartition("_")[0] if stem.rpartition("_")[2].isdecimal() and "_" in stem else stem
             is_numbered = name in ids and name[1:].isdecimal()

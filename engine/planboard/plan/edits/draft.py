@@ -72,9 +72,12 @@ class Draft:
         if self.steps:
             self.set("steps", [step if id_of(step) is None else change(step) for step in self.steps])
 
-    def add_steps(self, steps: list[RawStep], at: int | None = None) -> None:
-        if len(self.steps) + len(steps) > limits.STEPS:
+    def require_room(self, more_steps: int) -> None:
+        if len(self.steps) + more_steps > limits.STEPS:
             raise InputError(f"A plan has at most {limits.STEPS:,} steps. Split it.")
+
+    def add_steps(self, steps: list[RawStep], at: int | None = None) -> None:
+        self.require_room(len(steps))
         at = len(self.steps) if at is None else at
         self.set("steps", [*self.steps[:at], *steps, *self.steps[at:]])
 

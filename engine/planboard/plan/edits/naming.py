@@ -21,7 +21,7 @@ def rename(draft: Draft, name: str, to: str) -> None:
     require_name(to)
     if to in structure.names.all:
         raise InputError(f"The name {quote(to)} is already in use. Choose another.")
-    _rewrite_plan(draft, structure.names.all - {name} | {to}, {name: to})
+    rewrite_plan(draft, structure.names.all - {name} | {to}, {name: to})
     draft.change_steps(lambda step: with_names(step, {name: to}))
     for key in ("inputs", "layout"):
         if name in draft.mapping(key):
@@ -36,7 +36,7 @@ def save_as(draft: Draft, step_id: str, name: Json) -> None:
         if name in structure.steps:
             raise InputError(f"{quote(name)} is a step's id. Choose another name.")
     if isinstance(old, str) and old not in (name, step_id) and structure.step_named(old) == step_id:
-        _rewrite_plan(draft, structure.names.all - {old} | {name or step_id}, {old: name or step_id})
+        rewrite_plan(draft, structure.names.all - {old} | {name or step_id}, {old: name or step_id})
     draft.set_step(step_id, "save_as", name)
 
 
@@ -53,7 +53,7 @@ def delete_input(draft: Draft, name: str) -> None:
     if name not in draft.mapping("inputs"):
         raise InputError(f"The plan has no input {quote(name)}.")
     if name not in draft.structure.writers and name not in draft.structure.steps:
-        _rewrite_plan(draft, draft.structure.names.all - {name}, {})
+        rewrite_plan(draft, draft.structure.names.all - {name}, {})
     draft.set("inputs", put(draft.mapping("inputs"), name, None) or None)
 
 
@@ -63,7 +63,7 @@ def delete_steps(draft: Draft, ids: list[str]) -> None:
         draft.index(step_id)
     gone = set(ids)
     onward = {step_id: onward_of(draft, step_id, gone) for step_id in gone}
-    _rewrite_plan(draft, draft.structure.names.all - names_lost(draft, gone), {})
+    rewrite_plan(draft, draft.structure.names.all - names_lost(draft, gone), {})
     draft.set("steps", [step for step in draft.steps if id_of(step) not in gone])
     draft.change_steps(lambda step: without_targets(step, gone, lambda target: onward[target]))
     _unplace(draft, gone)
@@ -134,7 +134,8 @@ def without_targets(step: RawStep, gone: Collection[str], onward: Callable[[str]
     return step if rules == before else with_rules(step, [] if rules == [{"to": END}] else rules)
 
 
-def _rewrite_plan(draft: Draft, after: Collection[str], renames: Mapping[str, str]) -> None:
+def rewrite_plan(draft: Draft, after: Collection[str], renames: Mapping[str, str]) -> None:
+    """Keeps the meaning of every text in the plan, for when its names are those `after`."""
     structure = draft.structure
     rewrite = PlanRewrite(structure.names.all, after, renames)
     draft.change_steps(
