@@ -96,6 +96,17 @@ def test_comments_outlive_a_value_that_changes_its_form():
     assert "# money" in write(document, over=HAND_WRITTEN)
 
 
+@pytest.mark.parametrize(
+    "ending", ["", "\n        \n# keep\n", "\n\n        # keep\n"], ids=["none", "spaces", "comment"]
+)
+def test_a_new_text_of_several_lines_fits_before_any_ending(ending):
+    text = "steps:\n  - tool: 'llm'  # keep\n    id: E1"
+    document = {"steps": [{"tool": "llm", "id": "E1", "args": "two\nlines\n"}]}
+    written = write(document, over=text + ending)
+    assert read(written).document == document and "  - tool: 'llm'  # keep\n" in written
+    assert written.count("# keep") == (text + ending).count("# keep")
+
+
 def test_a_moved_step_takes_its_comment_along():
     document = read(HAND_WRITTEN).document
     document["steps"].reverse()

@@ -18,6 +18,7 @@ from .yamlpatch import patch
 from .yamlsource import Source
 from .yamltree import Node, load, parse
 
+_BLANK_LINE = re.compile(r"^[ \t]++$", re.MULTILINE)
 _ANCHOR = re.compile(r"&([\w-]+)")
 
 
@@ -59,15 +60,16 @@ def write(document: Document, over: str = "") -> str:
 
 def _attempts(document: Document, old: str) -> Iterator[str]:
     """Texts that may hold the document, those that keep most of the old text first."""
+    # A new text of several lines would take in the spaces of a blank line below it, or lack the file's last line break.
+    for start in (old, _BLANK_LINE.sub("", old).removesuffix("\n") + "\n"):
+        with suppress(YamlError):
+            if isinstance(parse(start).value, dict) and document:
+                yield (text := patch(start, document, _PlanStyle()))
+                # A change to an anchored value reaches its aliases, which the second pass sets right.
+                text = patch(_without_aliases(start, keep=set(_ANCHOR.findall(text))), document, _PlanStyle())
+                yield text
+                yield patch(text, document, _PlanStyle())
     comments = []
-    with suppress(YamlError):
-        root = parse(old)
-        if isinstance(root.value, dict) and document:
-            yield (text := patch(old, document, _PlanStyle()))
-            # A change to an anchored value reaches its aliases, which the second pass sets right.
-            text = patch(_without_aliases(old, keep=set(_ANCHOR.findall(text))), document, _PlanStyle())
-            yield text
-            yield patch(text, document, _PlanStyle())
     with suppress(YamlError):
         comments = [comment + "\n" for _, comment in Source(old).comments(parse(old), 0, len(old))]
     yield "".join(comments) + _afresh(document)

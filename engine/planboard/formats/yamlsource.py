@@ -7,7 +7,7 @@ from .yamltree import Node
 
 _COMMENT = re.compile(r"#[^\n]*")
 _BEFORE_DASH = re.compile(r"(?:\s++|#[^\n]*+|[&!]\S*+)*+")
-_COMMENT_LINE = re.compile(r"\n( *+)#[^\n]*+")
+_COMMENT_LINE = re.compile(r"\n(?: *+\n)*+( *+)#[^\n]*+")
 
 
 class Entry(NamedTuple):
@@ -75,7 +75,7 @@ class Source:
         return skipped.end() if skipped else at
 
     def _entry_end(self, node: Node, column: int) -> int:
-        """Comments that are indented under an entry are part of it."""
+        """Comments that are indented under an entry are part of it, also past blank lines."""
         end = self._line_end(self.end_of(node))
         while (comment := _COMMENT_LINE.match(self.text, end)) and len(comment[1]) > column:
             end = comment.end()
