@@ -8,7 +8,7 @@ import pytest
 
 from planboard.plan.errors import InputError, StorageError
 from planboard.store.plans import Conflict, PlanStore
-from planboard.store.versions import BURST_SECONDS, PAUSE_SECONDS
+from planboard.store.versions import BURST_SECONDS, PAUSE_SECONDS, Draft
 
 
 @pytest.fixture
@@ -131,6 +131,7 @@ def test_a_burst_of_edits_is_one_version(store, monkeypatch):
         now[0] += 30
         save(store, "p", f"more {number:02}")
     assert len(store.versions("p")) == 5
+    assert [each.number for each in store.versions("p", most=2)] == [5, 4]
 
 
 def test_what_a_burst_would_wipe_out_is_kept(store):
@@ -165,6 +166,15 @@ def test_cases_and_versions_follow_a_plan(store):
     assert [[each.text for each in store.versions(name)] for name in ("乙", "乙-2")] == [["another"], ["two", "one"]]
     with pytest.raises(InputError, match="no longer"):
         store.bring_back(gone.id)
+
+
+def test_a_new_plan_inherits_nothing_from_one_that_another_program_removed(store):
+    store.create("p", "one")
+    store.swap_draft("p", None, Draft("{unfinished", store.read("p").revision))
+    store.debug_path("p").write_text("pins")
+    store.path("p").unlink()
+    store.create("p", "two")
+    assert (store.drafts("p"), store.debug_path("p").exists(), len(store.versions("p"))) == ([], False, 1)
 
 
 def test_a_rename_never_replaces_another_file(store):

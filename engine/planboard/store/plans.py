@@ -81,9 +81,8 @@ class PlanStore:
         """The plan's file, or where it would be."""
         if not can_name_a_plan(name):
             raise InputError(f"{quote(name)} cannot be a plan's name.")
-        files = [self._folder / (name + suffix) for suffix in SUFFIXES] + [self._folder / name] * name.endswith(
-            SUFFIXES
-        )
+        suffixes = (*SUFFIXES, "") if name.endswith(SUFFIXES) else SUFFIXES
+        files = [self._folder / (name + suffix) for suffix in suffixes]
         return next((file for file in files if file.is_file()), files[0])
 
     def cases_path(self, name: str) -> Path:
@@ -119,6 +118,7 @@ class PlanStore:
         """A new plan, under the safe and free name that is nearest to the one wanted."""
         with self._changing():
             name = self._free(safe_name(wanted) or "Untitled")
+            self._set_aside_history(name)
             return self.save(name, text or EMPTY_PLAN, NO_FILE, reason="created")
 
     def save(self, name: str, text: str, revision: str, reason: Reason = "edited") -> Stored:
@@ -189,9 +189,9 @@ class PlanStore:
             shutil.rmtree(folder)
             return name
 
-    def versions(self, name: str) -> list[Version]:
-        """Newest first."""
-        return self._history(name).versions()
+    def versions(self, name: str, most: int | None = None) -> list[Version]:
+        """Newest first. Each is a file to read, and a plan may have thousands."""
+        return self._history(name).versions(most)
 
     def version(self, name: str, number: int) -> Version:
         if version := self._history(name).version(number):
@@ -237,11 +237,15 @@ class PlanStore:
         self.path(name)  # refuses a name that would lead elsewhere
         return History(self._histories / name)
 
+    def _set_aside_history(self, name: str) -> None:
+        """The next plan of that name must not inherit the drafts and pins of one that another program removed."""
+        if (folder := self._history(name).folder).exists():
+            folder.rename(folder.with_name(f".{time.time_ns()}"))
+
     def _move_in(self, name: str, file: Path, cases: Path, history: Path) -> None:
         target = self._history(name).folder
-        if history.exists() and target.exists() and not target.samefile(history):
-            # Versions of a plan that another program removed. They stay on disk, out of the way.
-            target.rename(target.with_name(f".{time.time_ns()}"))
+        if not (history.exists() and target.exists() and target.samefile(history)):
+            self._set_aside_history(name)
         self._folder.mkdir(exist_ok=True)
         shutil.move(file, self._folder / (name + file.suffix))
         _move_any(cases, self.cases_path(name))

@@ -3,8 +3,10 @@
 import difflib
 import hashlib
 import json
+import os
 import time
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -46,14 +48,15 @@ def diff(old: str, new: str, old_label: str = "before", new_label: str = "after"
 
 
 class History:
-    """The caller holds the store's lock while it changes anything."""
+    """Made anew for each call of the store, which holds its lock while it changes anything."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def versions(self) -> list[Version]:
+    def versions(self, most: int | None = None) -> list[Version]:
         """Newest first."""
-        return [version for number in self._numbers() if (version := self.version(number))]
+        numbers = sorted(self._numbers, reverse=True)[:most]
+        return [version for number in numbers if (version := self.version(number))]
 
     def version(self, number: int) -> Version | None:
         try:
@@ -63,7 +66,7 @@ class History:
 
     def record(self, text: str, reason: Reason, author: str | None = None) -> None:
         """Adds a version, unless the newest has this text. A burst of edits is one version."""
-        number = max(self._numbers(), default=0)
+        number = max(self._numbers, default=0)
         last = self.version(number)
         if last and last.text == text:
             return
@@ -73,6 +76,7 @@ class History:
         else:
             version = Version(number + 1, now, reason, author, text, now)
         write_atomically(self.folder / f"{version.number}.json", json.dumps(asdict(version)).encode())
+        self._numbers.add(version.number)
 
     def drafts(self) -> list[Draft]:
         """Newest first."""
@@ -92,8 +96,11 @@ class History:
         # Named by content, so that two tabs never write over each other's draft.
         return self.folder / f"{draft.base}.{revision_of(draft.text)}.draft"
 
-    def _numbers(self) -> list[int]:
-        return sorted((int(file.stem) for file in self.folder.glob("*.json") if file.stem.isdecimal()), reverse=True)
+    @cached_property
+    def _numbers(self) -> set[int]:
+        """Every save asks for these, and `glob` takes ten times as long over thousands of versions."""
+        names = os.listdir(self.folder) if self.folder.is_dir() else ()
+        return {int(stem) for name in names if (stem := name.removesuffix(".json")).isdecimal()}
 
 
 def _continues(last: Version, text: str, reason: Reason, author: str | None, now: float) -> bool:
