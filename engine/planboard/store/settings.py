@@ -7,7 +7,7 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from dotenv import dotenv_values
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -24,9 +24,16 @@ AUTOMATIC_VARIABLES = (
 """What makes a model of a workspace that names none."""
 
 
+def _has_host(parts: SplitResult) -> bool:
+    try:
+        return bool(parts.hostname) and parts.port != 0
+    except ValueError:  # its message quotes what stands for the port, which may be a key
+        return False
+
+
 def _url(text: str) -> str:
     parts = urlsplit(text.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+    if parts.scheme not in ("http", "https") or not _has_host(parts):
         raise ValueError("it must be an address that starts with http:// or https://")
     if parts.password:
         raise ValueError("it must not hold a password, which belongs in .env")
@@ -41,7 +48,7 @@ def _variable_name(text: str) -> str:
 
 def _host(text: str) -> str:
     parts = urlsplit(text.strip() if "://" in text else f"//{text.strip()}")
-    if not parts.hostname or parts.port == 0 or parts.path.strip("/") or re.search(r"[\s*@]", parts.netloc):
+    if not _has_host(parts) or parts.path.strip("/") or re.search(r"[\s*@]", parts.netloc):
         raise ValueError("it must be a host with an optional port, such as intranet.example:8080")
     return text.strip().rstrip("/").lower()
 
@@ -243,6 +250,8 @@ def checked_tables(found: dict[str, Any], *, in_file: bool = True) -> Tables:
     path = [part for part in first["loc"] if isinstance(part, str) and part != "[key]"] or ["default_model"]
     place = ".".join(path)
     reason = re.sub(r"^(?:Input|String) should", "it should", first["msg"].removeprefix("Value error, "))
+    if first["type"] in ("dict_type", "model_type"):
+        reason = "it should be a table, with a [heading] of its own"
     if first["type"] in ("missing", "string_too_short"):
         raise InputError(f"planboard.toml lacks {place}." if in_file else f"Fill in the {path[-1]}.")
     if not in_file:
@@ -253,7 +262,9 @@ def checked_tables(found: dict[str, Any], *, in_file: bool = True) -> Tables:
         raise InputError(f"planboard.toml has {place}: put the key in .env, and its name in api_key_env.")
     if first["type"] == "extra_forbidden":
         names = [name for table in _Table.__subclasses__() for name in table.model_fields if name != path[-1]]
-        raise InputError(f"planboard.toml has {place}, which is not a setting.{did_you_mean(path[-1], names)}")
+        has_dot = len(path) == 3 and path[0] in ("models", "mcp") and isinstance(first["input"], dict)
+        advice = did_you_mean(path[-1], names) or has_dot * " A name with a dot goes in quotes."
+        raise InputError(f"planboard.toml has {place}, which is not a setting.{advice}")
     raise InputError(f"In planboard.toml, {place} is wrong: {reason}.")
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -15,6 +14,7 @@ from dotenv import set_key, unset_key
 from filelock import FileLock
 
 from ..plan.errors import InputError, StorageError
+from .files import write_atomically
 from .presets import PRESETS
 from .settings import AUTOMATIC_VARIABLES, Settings, checked_tables, load_settings, parse_tables, read_text
 from .workspace import Workspace
@@ -140,7 +140,7 @@ def _write_key(workspace: Workspace, variable: str, key: str | None) -> None:
         raise InputError("The key is empty, or holds a character that no key has. Copy it again.")
     ignore = workspace.root / ".gitignore"
     if not {".env", "/.env"} & set((ignored := read_text(ignore)).split()):
-        ignore.write_text(f"{ignored.rstrip()}\n.env\n".lstrip(), encoding="utf-8")
+        _replace(ignore, f"{ignored.rstrip()}\n.env\n".lstrip())
     file = workspace.env_file.resolve()
     file.touch(mode=0o600)
     file.chmod(0o600)
@@ -152,11 +152,7 @@ def _write_key(workspace: Workspace, variable: str, key: str | None) -> None:
 
 
 def _replace(file: Path, text: str) -> None:
-    file = file.resolve()
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, prefix=".", delete=False) as new:
-        new.write(text)
-    os.chmod(new.name, file.stat().st_mode if file.exists() else 0o644)
-    os.replace(new.name, file)
+    write_atomically(file, text.replace("\n", os.linesep).encode())
 
 
 def _variable_for(name: str, url: str, key: str, settings: Settings) -> str | None:
