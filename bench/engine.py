@@ -103,7 +103,7 @@ def path() -> None:
 
 
 def cpu() -> None:
-    lengths, figures = {10: 15, 100: 7, 1000: 3}, {name: [] for name in (OURS, *PEERS)}
+    lengths, figures = {10: 15, 100: 21, 1000: 5}, {name: [] for name in (OURS, *PEERS)}
     for length, repeats in lengths.items():
         spent = {name: [] for name in figures}
         for _ in range(repeats):

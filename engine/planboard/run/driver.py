@@ -20,20 +20,27 @@ from .scope import Scope
 
 _POLL_SECONDS = 0.08
 _STREAMED_CHARACTERS = 4_000
+_JOURNAL_LAG_SECONDS = 0.015
+_JOURNAL_LAG_CHARACTERS = 8_000
 
 
 class Driver:
-    """Events go to a checkpoint, then to the journal, and only then do the jobs that follow from them start."""
+    """Events go to a checkpoint before the jobs that follow from them start, and then to the journal."""
 
-    def __init__(self, history: History, toolbox: Toolbox, inner_plans: InnerPlans, lease: Lease) -> None:
+    def __init__(
+        self, history: History, toolbox: Toolbox, inner_plans: InnerPlans, lease: Lease, structure: Structure | None
+    ) -> None:
         self._history = history
         self._journal = history.journal
         self._toolbox = toolbox
         self._inner_plans = inner_plans
         self._lease = lease
+        self._structure = structure
         self._inbox: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._flying: dict[Job, Future[Any]] = {}
-        self._checkpointed: tuple[str, Progress] | None = None
+        self._ahead: tuple[str, Progress] | None = None
+        """The events that the checkpoint has and the journal lacks, and where they leave the run."""
+        self._journaled_at = 0.0
         self._streams: dict[str, str] = {}
         self._next_poll = 0.0
         self._next_beat = time.monotonic() + LEASE_SECONDS / 5
@@ -71,7 +78,7 @@ class Driver:
         if row["status"] in FINISHED and row["commands_sent"] == row["commands_done"]:
             return False
         run = self._history.take_over(self._lease)
-        structure = Structure(read_plan(run.setup["plan"])[0], self._toolbox.catalog())
+        structure = self._structure or Structure(read_plan(run.setup["plan"])[0], self._toolbox.catalog())
         self._ledger = Ledger(run, structure, Scope(structure, run.setup["inputs"]), self._toolbox, self._inner_plans)
         self._conductor = Conductor(self._ledger, self._reuse())
         self._conductor.begin()
@@ -86,23 +93,32 @@ class Driver:
             return None
 
     def _work(self) -> str | None:
-        """The next batch of events, or None if there will be none."""
-        self._flush()
+        """Wait for events, and give all that the journal lacks. None if there will be no more."""
         ledger = self._ledger
         while not ledger.events:
+            if not self._journal_may_lag():
+                self._flush()
             self._start_jobs()
             if not self._flying:
                 return None
             self._listen()
-        batch = encode(ledger.events)
-        ledger.events = []
-        self._checkpointed = batch, progress_of(ledger.run, len(ledger.open_waits))
+        batch, ledger.events = encode(ledger.events), []
+        if self._ahead:
+            batch = f"{self._ahead[0][:-1]},{batch[1:]}"
+        self._ahead = batch, progress_of(ledger.run, len(ledger.open_waits))
         return batch
 
+    def _journal_may_lag(self) -> bool:
+        """Quick steps share a write. The last one renewed the lease just now, so the run can have no other owner."""
+        is_small = self._ahead is None or len(self._ahead[0]) < _JOURNAL_LAG_CHARACTERS
+        # By the wall clock, as the monotonic one stands still while a machine sleeps.
+        return is_small and 0 <= time.time() - self._journaled_at < _JOURNAL_LAG_SECONDS
+
     def _flush(self) -> None:
-        if self._checkpointed:
-            self._journal.append(self._lease, *self._checkpointed)
-            self._checkpointed = None
+        if self._ahead:
+            self._journaled_at = time.time()
+            self._journal.append(self._lease, *self._ahead)
+            self._ahead = None
 
     def _start_jobs(self) -> None:
         jobs, self._ledger.jobs = self._ledger.jobs, []
@@ -112,7 +128,7 @@ class Driver:
 
     def _listen(self) -> None:
         try:
-            arrived = [self._inbox.get(timeout=_POLL_SECONDS)]
+            arrived = [self._inbox.get(timeout=_JOURNAL_LAG_SECONDS if self._ahead else _POLL_SECONDS)]
         except queue.Empty:
             arrived = []
         arrived += [self._inbox.get() for _ in range(self._inbox.qsize())]
@@ -147,6 +163,7 @@ class Driver:
 
     def _rest(self) -> bool:
         """Give the run up, unless a command has come that must be carried out first."""
+        self._journal.database.shrink()
         run = self._ledger.run
         running = run.state.copy()
         event = {"seq": run.seq + 1, "at": time.time(), "type": "run", **self._conductor.rest()}

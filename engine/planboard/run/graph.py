@@ -20,7 +20,7 @@ SUPERSTEPS = 200
 
 class State(TypedDict):
     batch: str
-    """The latest events; the journal has all before them. As JSON text they outlast LangGraph's encodings."""
+    """The events that the journal may lack. As JSON text they outlast LangGraph's encodings."""
 
 
 def _work(state: State, config: RunnableConfig) -> Command[Any]:
@@ -39,8 +39,13 @@ def _graph(saver: BaseCheckpointSaver[str]) -> CompiledStateGraph[State, None, S
 
 def run_graph(saver: BaseCheckpointSaver[str], thread: str, work: Callable[[], str | None]) -> None:
     """Call `work` until it gives None. Each batch that it gives is on disk before it is called again."""
-    config = RunnableConfig(configurable={"thread_id": thread, "work": work}, recursion_limit=SUPERSTEPS + 10)
-    _graph(saver).invoke(State(batch="[]"), config, durability="sync")
+    config = RunnableConfig(
+        configurable={"thread_id": thread, "work": work},
+        recursion_limit=SUPERSTEPS + 10,
+        max_concurrency=1,  # or LangGraph wakes a second thread at each step, for the pending writes
+    )
+    # With no stream mode nothing is yielded, where `invoke` would make an output at each step.
+    list(_graph(saver).stream(State(batch="[]"), config, durability="sync", stream_mode=[]))
 
 
 def checkpointed_events(saver: BaseCheckpointSaver[str], thread: str) -> list[Event]:

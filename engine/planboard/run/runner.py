@@ -1,35 +1,33 @@
 """Starts runs and passes commands to them. Runs go on in threads of their own, whoever is watching."""
 
 import logging
-import secrets
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent import futures
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, TypedDict, Unpack
+from typing import ClassVar, Unpack
 
-from ..plan.check import check
 from ..plan.errors import InputError, PlanboardError, StorageError
-from ..plan.model import Document, Plan
-from ..plan.problems import refuse_errors
+from ..plan.model import Document
 from ..plan.read import read_plan
-from ..plan.values import Json, quote
+from ..plan.structure import Structure
+from ..plan.values import Json
 from ..store.database import URL_VARIABLE, Queue
 from ..store.journal import UnknownRun
 from ..store.leases import Lease, LeaseLost
 from ..store.workspace import Workspace
-from ..tools.context import Exchange
 from ..tools.toolbox import Toolbox
-from .commands import Command, breakpoints_fault, pace_fault, refusal, step_fault
+from .commands import Command, refusal
+from .drafting import Draft, Options, draft_run, inherited
 from .driver import Driver
 from .history import PROCESS_ENDED, History, summary_of
 from .inner import InnerRuns
-from .inputs import complete_inputs, plain_json
-from .records import FINISHED, Breakpoint, Event, Mark, Run, RunSetup
+from .inputs import plain_json
+from .records import FINISHED, Run
 
 _log = logging.getLogger(__name__)
 
@@ -38,31 +36,6 @@ _log = logging.getLogger(__name__)
 def toolbox_of(workspace: Workspace) -> Toolbox:
     """The one toolbox of this process for that workspace, which keeps its clients and servers."""
     return Toolbox(workspace)
-
-
-class Options(TypedDict, total=False):
-    """See RunSetup and RunState for what these mean."""
-
-    run_id: str
-    """If there already is a run with this id, no other is made."""
-    queue: bool
-    """Whether workers run it, or this process. By default workers do, if one is alive."""
-    name: str
-    origin: str
-    pins: Mapping[str, Json] | None
-    failures: Mapping[str, str]
-    pin_marks: Mapping[str, Mark]
-    answers: Mapping[str, Json] | None
-    planning: Sequence[Exchange]
-    parent: str | None
-    fork_of: str | None
-    rerun: Sequence[str]
-    batch: str | None
-    pace: float
-    breakpoints: Sequence[Breakpoint]
-    pausing: bool
-    pause_on_failure: bool
-    run_to: str | None
 
 
 class Runner(History):
@@ -86,42 +59,22 @@ class Runner(History):
         """Check the plan, start a run of its own copy, and give the run's id at once."""
         if options.get("queue") and self.queue is None:
             raise InputError(f"There is no queue without a shared database. Set {URL_VARIABLE} to a PostgreSQL URL.")
-        run, first = self._draft(document, inputs or {}, options)
+        draft = draft_run(self.toolbox, document, inputs or {}, options)
         queue = self._workers(options.get("queue"))
         with self.journal.database.transaction() if queue else nullcontext():
-            fresh = self.journal.create(run.id, dict(run.setup), summary_of(run), [first])
+            fresh = self._store(draft)
             if fresh and queue:
-                queue.add(run.id)
+                queue.add(draft.run.id)
         if fresh and not queue:
-            self.drive(run.id)
-        return run.id
+            self.drive(draft.run.id, draft.structure)
+        return draft.run.id
 
     def create(self, document: Document, inputs: Mapping[str, Json], **options: Unpack[Options]) -> None:
         """Store a run that the caller will drive."""
-        run, first = self._draft(document, inputs, options)
-        self.journal.create(run.id, dict(run.setup), summary_of(run), [first])
+        self._store(draft_run(self.toolbox, document, inputs, options))
 
-    def _draft(self, document: Document, inputs: Mapping[str, Json], options: Options) -> tuple[Run, Event]:
-        document = plain_json(document, "The plan")
-        refuse_errors(check(document, self.toolbox.catalog()))
-        plan, answers = read_plan(document)[0], options.get("answers")
-        setup = RunSetup(
-            plan=document,
-            inputs=complete_inputs(plan, inputs),
-            name=options.get("name", ""),
-            pins=_checked_pins(plan, options.get("pins") or {}),
-            failures=_checked_pins(plan, options.get("failures", {})),
-            pin_marks=dict(options.get("pin_marks", {})),
-            origin=options.get("origin", "api"),
-            parent=options.get("parent"),
-            fork_of=options.get("fork_of"),
-            rerun=list(options.get("rerun", ())),
-            batch=options.get("batch"),
-            answers=None if answers is None else plain_json(dict(answers), "An answer"),
-            planning=list(options.get("planning", ())),
-        )
-        first = {"seq": 1, "at": time.time(), "type": "run", "status": "queued", **_controls(plan, options)}
-        return Run(options.get("run_id") or secrets.token_hex(6), self.toolbox.redact(setup)), first
+    def _store(self, draft: Draft) -> bool:
+        return self.journal.create(draft.run.id, dict(draft.run.setup), summary_of(draft.run), [draft.first])
 
     def fork(
         self,
@@ -136,30 +89,9 @@ class Runner(History):
 
         It keeps the old run's pins unless `pins` is given.
         """
-        old = self.load(original).setup
-        document = old["plan"] if document is None else document
-        plan, outputs = read_plan(document)[0], dict(outputs or {})
-        old_defaults = read_plan(old["plan"])[0].inputs
-        # An input that was left at its default follows a changed default.
-        kept = {
-            name: value
-            for name, value in old["inputs"].items()
-            if name in plan.inputs and (value != old_defaults[name] or plan.inputs[name] is None)
-        }
-        still_pinned = plan.by_id.keys() - {*outputs, *options.get("rerun", ())}
-        pins, failures = (
-            {key: value for key, value in each.items() if key.partition("@")[0] in still_pinned}
-            for each in (old["pins"], old["failures"])
-        )
-        if (given := options.get("pins")) is not None:
-            pins, failures = dict(given), {}
-        marks: dict[str, Mark] = {
-            **old["pin_marks"],
-            **options.get("pin_marks", {}),
-            **dict.fromkeys(outputs, "edited"),
-        }
-        merged: Options = {"name": old["name"], "answers": old["answers"], "failures": failures, **options}
-        merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original})
+        old = self.load(original)
+        document = old.setup["plan"] if document is None else document
+        kept, merged = inherited(old, document, outputs or {}, options)
         return self.start(document, kept | dict(inputs or {}), **merged)
 
     def vet(self, run_id: str, command: Command) -> Run:
@@ -211,11 +143,11 @@ class Runner(History):
                 time.sleep(min(left, 0.05))
         return True
 
-    def drive(self, run_id: str) -> futures.Future[None] | None:
+    def drive(self, run_id: str, structure: Structure | None = None) -> futures.Future[None] | None:
         """Drive the run in this process until nothing more can run. None if it has another owner."""
         if (lease := self.journal.leases.take(run_id)) is None:
             return None
-        driver = Driver(self, self.toolbox, InnerRuns(self), lease)
+        driver = Driver(self, self.toolbox, InnerRuns(self), lease, structure)
         ended: futures.Future[None] = futures.Future()
         ended.set_running_or_notify_cancel()
         self._driving[run_id] = driver, ended
@@ -275,32 +207,3 @@ class Runner(History):
         except PlanboardError:
             return StorageError(f"{error} Run {lease.run} can then be resumed.")
         return None
-
-
-def _checked_pins(plan: Plan, pins: Mapping[str, Json]) -> dict[str, Json]:
-    for key in pins:
-        step_id, at, lap = key.partition("@")
-        if fault := step_fault(plan, step_id):
-            raise InputError(fault)
-        if at and not (lap.isascii() and lap.isdecimal() and lap[0] != "0"):
-            raise InputError(f'{quote(key)} names no lap. Write "{step_id}@2" for the second.')
-    return {key: plain_json(value, f"The value for {key}") for key, value in pins.items()}
-
-
-def _controls(plan: Plan, options: Options) -> dict[str, Json]:
-    controls: dict[str, Json] = {
-        "pace": options.get("pace", 0.0),
-        "breakpoints": list(options.get("breakpoints", ())),
-        "pausing": options.get("pausing", False),
-        "pause_on_failure": options.get("pause_on_failure", False),
-        "run_to": options.get("run_to"),
-    }
-    named = [*options.get("rerun", ()), *filter(None, [controls["run_to"]])]
-    faults = [
-        pace_fault(controls["pace"]),
-        breakpoints_fault(plan, controls["breakpoints"]),
-        *(step_fault(plan, each) for each in named),
-    ]
-    if fault := next(filter(None, faults), None):
-        raise InputError(fault)
-    return controls

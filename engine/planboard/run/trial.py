@@ -2,12 +2,11 @@
 
 import asyncio
 
-from ..plan.check import check
+from ..plan.check import examine
 from ..plan.errors import InputError, StepError
 from ..plan.limits import ITEMS_AT_ONCE
 from ..plan.model import ERROR, Document, Step
 from ..plan.problems import refuse_errors
-from ..plan.read import read_plan
 from ..plan.references import ABSENT
 from ..plan.structure import Structure
 from ..plan.values import Json
@@ -27,11 +26,12 @@ async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str,
 
     Asking for the try stands for the approval that the step may need.
     """
-    catalog, plan = toolbox.catalog(), read_plan(document)[0]
-    if fault := step_fault(plan, step_id):
+    catalog = toolbox.catalog()
+    structure, problems = examine(document, catalog)
+    if fault := step_fault(structure.plan, step_id):
         raise InputError(fault)
-    refuse_errors(problem for problem in check(document, catalog) if problem.step == step_id)
-    structure, step = Structure(plan, catalog), plan.by_id[step_id]
+    refuse_errors(problem for problem in problems if problem.step == step_id)
+    step = structure.steps[step_id]
     earlier = run.records.get((step_id, lap)) if lap else run.latest.get(step_id)
     bindings = _bindings(structure, step, run, earlier)
     record = blank_record(step_id, lap or 1)

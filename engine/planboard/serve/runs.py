@@ -14,9 +14,10 @@ from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
 from ..run.commands import Command, OpenWait
+from ..run.drafting import Options
 from ..run.history import RunSummary
 from ..run.records import FINISHED, Event
-from ..run.runner import Options, Runner
+from ..run.runner import Runner
 from ..store.journal import UnknownRun
 from .offers import NotFound, Offers
 

@@ -1,10 +1,11 @@
 """The database that holds runs, and its default: one SQLite file in the workspace."""
 
+import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -18,6 +19,7 @@ Row: TypeAlias = dict[str, Any]
 
 URL_VARIABLE = "PLANBOARD_DATABASE_URL"
 _LOCKED_SECONDS = 20
+_LARGE_LOG_BYTES = 1_000_000
 
 
 class Execute(Protocol):
@@ -39,6 +41,9 @@ class Database(Protocol):
 
     def setting_up(self) -> AbstractContextManager[None]:
         """Keeps other processes from making tables at the same time."""
+
+    def shrink(self) -> None:
+        """Give back disk space that only a run under way needed, if that takes no waiting."""
 
 
 class Queue(Protocol):
@@ -84,6 +89,13 @@ class SqliteDatabase:
     def setting_up(self) -> AbstractContextManager[None]:
         return nullcontext()  # any transaction keeps all others out
 
+    def shrink(self) -> None:
+        """SQLite reuses its write-ahead log, but leaves it as long as it has ever been."""
+        with suppress(OSError, sqlite3.Error):
+            if os.path.getsize(f"{self._path}-wal") > _LARGE_LOG_BYTES:
+                with self._writing, closing(sqlite3.connect(self._path, timeout=0)) as connection:
+                    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     @cached_property
     def _saver(self) -> "BaseCheckpointSaver[str]":
         from langgraph.checkpoint.sqlite import SqliteSaver
@@ -97,6 +109,7 @@ class SqliteDatabase:
         connection = sqlite3.connect(self._path, timeout=_LOCKED_SECONDS, check_same_thread=False)
         deadline = time.monotonic() + _LOCKED_SECONDS
         if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+            connection.execute("PRAGMA page_size = 2048")  # less is written at each step, and less left empty
             connection.execute("PRAGMA auto_vacuum = FULL")  # gives back the room of deleted checkpoints and runs
             while not _switch_to_wal(connection, deadline):
                 time.sleep(0.01)

@@ -80,7 +80,19 @@ class Leases:
 
     def is_owned(self, row: Row) -> bool:
         """Whether the run has a live owner. The row needs `id`, `owner`, `fence` and `time_left`."""
-        return _is_live(row)
+        if row["owner"] is None:
+            return False
+        if row["owner"] == _this_process():
+            return (row["id"], row["fence"]) in _held
+        pid, machine = row["owner"].split(" ", 1)
+        if row["time_left"] <= 0 or machine != _machine():
+            return bool(row["time_left"] > 0)
+        try:
+            return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+        except psutil.AccessDenied:
+            return True
 
 
 def _count(claim: tuple[str, int], change: int) -> None:
@@ -98,19 +110,3 @@ def _machine() -> str:
     # Containers can share a host name, but then not their process ids.
     namespace = os.stat("/proc/self/ns/pid").st_ino if psutil.LINUX else 0
     return f"{socket.gethostname()} {namespace}"
-
-
-def _is_live(row: Row) -> bool:
-    if row["owner"] is None:
-        return False
-    if row["owner"] == _this_process():
-        return (row["id"], row["fence"]) in _held
-    pid, machine = row["owner"].split(" ", 1)
-    if row["time_left"] <= 0 or machine != _machine():
-        return bool(row["time_left"] > 0)
-    try:
-        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-    except psutil.AccessDenied:
-        return True

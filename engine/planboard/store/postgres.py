@@ -92,6 +92,9 @@ class PostgresDatabase:
         with self._explained():
             yield self._saver
 
+    def shrink(self) -> None:
+        """The server's autovacuum sees to that."""
+
     @cached_property
     def _saver(self) -> "BaseCheckpointSaver[str]":
         from langgraph.checkpoint.postgres import PostgresSaver

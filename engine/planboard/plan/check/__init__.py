@@ -17,11 +17,16 @@ from .routes import route_problems
 from .subject import Subject
 from .variables import variable_problems
 
-__all__ = ["check"]
+__all__ = ["check", "examine"]
 
 
 def check(document: Document, catalog: Catalog) -> list[Problem]:
     """All the problems at once, errors first. A plan with no error among them can be run."""
+    return examine(document, catalog)[1]
+
+
+def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Problem]]:
+    """The problems, and the structure in which they were looked for."""
     plan, unread = read_plan(document)
     subject = Subject(document, Structure(plan, catalog))
     flow = Flow(subject.structure)
@@ -37,4 +42,4 @@ def check(document: Document, catalog: Catalog) -> list[Problem]:
         *lap_problems(subject, flow),
         *variable_problems(subject, flow),
     ]
-    return sorted(problems, key=lambda problem: problem.severity != "error")
+    return subject.structure, sorted(problems, key=lambda problem: problem.severity != "error")

@@ -1,0 +1,137 @@
+"""A new run before it is stored: its plan, inputs and options, checked."""
+
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from ..plan.check import examine
+from ..plan.errors import InputError
+from ..plan.model import Document, Plan
+from ..plan.problems import refuse_errors
+from ..plan.read import read_plan
+from ..plan.structure import Structure
+from ..plan.values import Json, quote
+from ..tools.context import Exchange
+from ..tools.toolbox import Toolbox
+from .commands import breakpoints_fault, pace_fault, step_fault
+from .inputs import complete_inputs, plain_json
+from .records import Breakpoint, Event, Mark, Run, RunSetup
+
+
+class Options(TypedDict, total=False):
+    """See RunSetup and RunState for what these mean."""
+
+    run_id: str
+    """If there already is a run with this id, no other is made."""
+    queue: bool
+    """Whether workers run it, or this process. By default workers do, if one is alive."""
+    name: str
+    origin: str
+    pins: Mapping[str, Json] | None
+    failures: Mapping[str, str]
+    pin_marks: Mapping[str, Mark]
+    answers: Mapping[str, Json] | None
+    planning: Sequence[Exchange]
+    parent: str | None
+    fork_of: str | None
+    rerun: Sequence[str]
+    batch: str | None
+    pace: float
+    breakpoints: Sequence[Breakpoint]
+    pausing: bool
+    pause_on_failure: bool
+    run_to: str | None
+
+
+@dataclass(frozen=True)
+class Draft:
+    run: Run
+    first: Event
+    structure: Structure | None
+    """What the check worked out, unless the run's copy of the plan has lost a secret since."""
+
+
+def draft_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json], options: Options) -> Draft:
+    """Raises InputError."""
+    document = plain_json(document, "The plan")
+    structure, problems = examine(document, toolbox.catalog())
+    refuse_errors(problems)
+    plan, answers = structure.plan, options.get("answers")
+    setup = RunSetup(
+        plan=document,
+        inputs=complete_inputs(plan, inputs),
+        name=options.get("name", ""),
+        pins=_checked_pins(plan, options.get("pins") or {}),
+        failures=_checked_pins(plan, options.get("failures", {})),
+        pin_marks=dict(options.get("pin_marks", {})),
+        origin=options.get("origin", "api"),
+        parent=options.get("parent"),
+        fork_of=options.get("fork_of"),
+        rerun=list(options.get("rerun", ())),
+        batch=options.get("batch"),
+        answers=None if answers is None else plain_json(dict(answers), "An answer"),
+        planning=list(options.get("planning", ())),
+    )
+    run = Run(options.get("run_id") or secrets.token_hex(6), toolbox.redact(setup))
+    first = {"seq": 1, "at": time.time(), "type": "run", "status": "queued", **_controls(plan, options)}
+    return Draft(run, first, structure if run.setup["plan"] == document else None)
+
+
+def inherited(
+    original: Run, document: Document, outputs: Mapping[str, Json], options: Options
+) -> tuple[dict[str, Json], Options]:
+    """The inputs and options of a fork that runs `document`, with `outputs` given."""
+    old, plan = original.setup, read_plan(document)[0]
+    old_defaults = read_plan(old["plan"])[0].inputs
+    # An input that was left at its default follows a changed default.
+    kept = {
+        name: value
+        for name, value in old["inputs"].items()
+        if name in plan.inputs and (value != old_defaults[name] or plan.inputs[name] is None)
+    }
+    still_pinned = plan.by_id.keys() - {*outputs, *options.get("rerun", ())}
+    pins, failures = (
+        {key: value for key, value in each.items() if key.partition("@")[0] in still_pinned}
+        for each in (old["pins"], old["failures"])
+    )
+    if (given := options.get("pins")) is not None:
+        pins, failures = dict(given), {}
+    marks: dict[str, Mark] = {
+        **old["pin_marks"],
+        **options.get("pin_marks", {}),
+        **dict.fromkeys(outputs, "edited"),
+    }
+    merged: Options = {"name": old["name"], "answers": old["answers"], "failures": failures, **options}
+    merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original.id})
+    return kept, merged
+
+
+def _checked_pins(plan: Plan, pins: Mapping[str, Json]) -> dict[str, Json]:
+    for key in pins:
+        step_id, at, lap = key.partition("@")
+        if fault := step_fault(plan, step_id):
+            raise InputError(fault)
+        if at and not (lap.isascii() and lap.isdecimal() and lap[0] != "0"):
+            raise InputError(f'{quote(key)} names no lap. Write "{step_id}@2" for the second.')
+    return {key: plain_json(value, f"The value for {key}") for key, value in pins.items()}
+
+
+def _controls(plan: Plan, options: Options) -> dict[str, Json]:
+    controls: dict[str, Json] = {
+        "pace": options.get("pace", 0.0),
+        "breakpoints": list(options.get("breakpoints", ())),
+        "pausing": options.get("pausing", False),
+        "pause_on_failure": options.get("pause_on_failure", False),
+        "run_to": options.get("run_to"),
+    }
+    named = [*options.get("rerun", ()), *filter(None, [controls["run_to"]])]
+    faults = [
+        pace_fault(controls["pace"]),
+        breakpoints_fault(plan, controls["breakpoints"]),
+        *(step_fault(plan, each) for each in named),
+    ]
+    if fault := next(filter(None, faults), None):
+        raise InputError(fault)
+    return controls
