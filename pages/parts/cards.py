@@ -134,7 +134,7 @@ def undo_notice(store: PlanStore, deleted: Deleted) -> None:
 
 def deleted_menu(store: PlanStore, deleted: list[Deleted]) -> None:
     with st.popover("Deleted", icon=":material/delete:", key=f"bin-{st.session_state.get('changes')}"):
-        for each in deleted:
+        for each in frame.paged(deleted, _PER_PAGE, "deleted-page"):
             with st.container(horizontal=True, vertical_alignment="center", width=420):
                 plain.text(f"{each.name} · {words.moment(each.time)}", "caption")
                 if st.button("Bring back", key=f"back-{each.id}", size="small"):
