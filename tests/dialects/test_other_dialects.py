@@ -12,6 +12,12 @@ def test_llmcompiler_runs_without_a_task(run):
     assert run("1. add(a=1, b=1)\n2. add($1, 1)\n3. today()\n4. join()").result == [3, "Monday"]
 
 
+@pytest.mark.parametrize("copied", ["\x1b[1;32m{}\x1b[0m", "\u00a0\u00a0{}", "\u3000{}"])
+@pytest.mark.parametrize("text", ["Task: Why?\nPlan: Ask.\n#E1 = llm[a]", 'Question: Why?\n1. llm("a")\n2. join()'])
+def test_lines_copied_from_a_terminal_or_a_web_page_read_the_same(opened, text, copied):
+    assert opened("\n".join(map(copied.format, text.split("\n")))).document == opened(text).document
+
+
 def test_join_is_the_solver_when_there_is_a_task(opened, calls):
     text = "Question: Who is older?\nThought: Look.\n1. search(Ada Lovelace)\n2. search('Babbage (1791)')\n3. join()"
     assert calls(text) == [

@@ -16,6 +16,7 @@ from .written import Lines, blanked
 QUOTED = "quoted"
 """A plan file inside other text, such as a chat reply."""
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _THINKING = re.compile(r"\s*+<think>.*?(?:</think>|\Z)", re.DOTALL)
 _COMMENTS = re.compile(r"(?:\s++|[#%][^\n]*+|---)*+")
 _PLAN_KEY = re.compile(rf"""["']?(?:{"|".join(PLAN_KEYS)})["']?[ \t]*+:""")
@@ -39,7 +40,7 @@ _MOST_LITERALS = 1_000
 
 def read_dialect(text: str, catalog: Catalog, *, task: str | None = None) -> Opened | None:
     """The plan that the text spells, with the problems of its spelling. None if it is a plan file, or no plan."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _COLOUR.sub("", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if thinking := _THINKING.match(text):
         text = blanked(thinking[0]) + text[thinking.end() :]
     start = _past_comments(text)

@@ -18,7 +18,7 @@ from .written import CUT_OFF, NO_CALL, Lines, Written, WrittenStep
 LLMCOMPILER = "llmcompiler"
 
 _ITEM = re.compile(
-    r"""^[ \t>*`-]{0,20}+(?:
+    r"""^[ \t\u00a0\u3000>*`-]{0,20}+(?:
         (?:(?i:step)\ )?(?P<number>\d{1,6})(?:[.):](?!\d)|[、．：）])
         |(?P<thought>Thought|思考)[*]{0,2}[:：]
         |(?P<task>Question|Task|问题|任务)[*]{0,2}[:：])[*]{0,2}""",

@@ -7,7 +7,7 @@ from textwrap import dedent
 
 from .written import Lines
 
-_LEAD = r"[ \t\u3000>#*_`+•|-]{0,20}+(?:\d{1,4}[.)、][ \t*_]{0,8}+)?"
+_LEAD = r"[ \t\u00a0\u3000>#*_`+•|-]{0,20}+(?:\d{1,4}[.)、][ \t*_]{0,8}+)?"
 _NUMBER = r"[ \t]?\#?[\d一二三四五六七八九十]{1,4}+"
 _COLON = r"[*_`]{0,3}+[ \t]?[:：][*_]{0,3}+"
 _WORD = r"(?:plan|step|thought|计划|計劃|計畫|规划|步骤|步驟)"
