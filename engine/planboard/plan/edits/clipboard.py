@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal, TypeAlias, get_args
 from zlib import crc32
@@ -51,30 +51,17 @@ def copy_steps(document: Document, ids: list[str]) -> dict[str, Json]:
     """The steps as JSON for the clipboard, with the inputs that they read and their ties to the rest."""
     draft, rest = Draft(document, Catalog([])), Draft(document, Catalog([]))
     delete_steps(rest, ids)
-    structure, chosen = draft.structure, set(ids)
-    steps = [draft.steps[index] for index in sorted(map(draft.index, chosen))]
-    linking = [name for name, step in structure.steps.items() if chosen & _linked(draft.steps[step.position])]
+    fragment = _fragment(draft, set(ids))
     links = [
         {"step": name, "key": key, "whole": draft.step(name).get(key), "cut": rest.step(name).get(key)}
-        for name in linking
+        for name in fragment["neighbours"]
         for key in get_args(_LinkKey)
-        if name not in chosen
     ]
-    read = {name for step_id in ids for name in structure.reads.get(step_id, ())}
-    tied = set(linking).union(*map(_linked, steps), *(structure.needs.get(step_id, ()) for step_id in ids)) - chosen
-    return {
-        "steps": steps,
-        "inputs": {name: default for name, default in structure.plan.inputs.items() if name in read},
-        "layout": {name: list(at) for name, at in structure.plan.layout.items() if name in chosen},
-        "names": list(dict.fromkeys([*structure.steps, *structure.plan.inputs, *structure.writers])),
-        "variables": sorted(structure.variables),
-        "neighbours": {name: _mark(draft.step(name)) for name in structure.steps if name in tied},
-        "links": [link for link in links if link["whole"] != link["cut"]],
-    }
+    return fragment | {"links": [link for link in links if link["whole"] != link["cut"]]}
 
 
 def duplicate(draft: Draft, ids: list[str]) -> None:
-    paste(draft, replace(Fragment(**copy_steps(draft.document, ids)), links=[]))
+    paste(draft, Fragment(**_fragment(draft, set(ids))))
 
 
 def paste(draft: Draft, fragment: Fragment, position: Position | None = None) -> None:
@@ -119,6 +106,23 @@ def paste(draft: Draft, fragment: Fragment, position: Position | None = None) ->
         left, top = (min(at[axis] for at in places.values()) for axis in (0, 1))
         dx, dy = (position[0] - left, position[1] - top) if position else (0, 0) if goes_back else _BESIDE
         draft.place({name: (x + dx, y + dy) for name, (x, y) in places.items()})
+
+
+def _fragment(draft: Draft, ids: set[str]) -> dict[str, Json]:
+    structure = draft.structure
+    steps = [draft.steps[index] for index in sorted(map(draft.index, ids))]
+    written = {name: draft.steps[step.position] for name, step in structure.steps.items()}
+    read = {name for step_id in ids for name in structure.reads.get(step_id, ())}
+    tied = {name for name, step in written.items() if ids & _linked(step)}
+    tied.update(*map(_linked, steps), *(structure.needs.get(step_id, ()) for step_id in ids))
+    return {
+        "steps": steps,
+        "inputs": {name: default for name, default in structure.plan.inputs.items() if name in read},
+        "layout": {name: list(at) for name, at in structure.plan.layout.items() if name in ids},
+        "names": list(dict.fromkeys([*structure.steps, *structure.plan.inputs, *structure.writers])),
+        "variables": sorted(structure.variables),
+        "neighbours": {name: _mark(step) for name, step in written.items() if name in tied and name not in ids},
+    }
 
 
 def _linked(step: RawStep) -> set[str]:
