@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from planboard.plan import limits
+from planboard.plan.errors import StepError
+from planboard.plan.fitting import misfit
 from tests.faults.past_limits import TRIES
 from tests.run.support import until
 
@@ -46,3 +48,8 @@ def test_items_past_the_limit_wait_their_turn(bench, monkeypatch):
     for name in "pqr":
         bench.open_gate(name)
     assert bench.runner.wait(run_id).result == ["p", "q", "r"]
+
+
+def test_a_slow_pattern_for_a_schemas_keys_is_given_up():
+    with pytest.raises(StepError, match="took over 1 s"):
+        misfit({"patternProperties": {"^(a|aa)+$": {}}}, {"a" * 99 + "!": 1})

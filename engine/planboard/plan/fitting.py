@@ -1,6 +1,8 @@
 """Whether a value fits a JSON Schema that a user wrote. jsonschema is slow to import, so that waits for a schema."""
 
-from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 from .errors import StepError
@@ -31,13 +33,9 @@ def misfit(schema: Json, value: Json) -> str | None:
     import jsonschema
     import referencing.exceptions
 
-    def pattern(_: Any, expected: str, instance: Json, __: Any) -> Iterator[jsonschema.ValidationError]:
-        if isinstance(instance, str) and not is_found(expected, instance):
-            yield jsonschema.ValidationError(f"{instance!r} does not match {expected!r}")
-
     require_schema(schema)
-    timed = jsonschema.validators.extend(draft_of(schema), {"pattern": pattern})  # type: ignore[no-untyped-call]
-    validator = timed(schema, registry=referencing.Registry())  # an empty registry keeps `$ref` from fetching a URL
+    _limit_regular_expressions()
+    validator = draft_of(schema)(schema, registry=referencing.Registry())  # with it, `$ref` fetches no URL
     try:
         error = jsonschema.exceptions.best_match(validator.iter_errors(value))
     except (referencing.exceptions.Unresolvable, RecursionError) as fault:
@@ -51,3 +49,10 @@ def draft_of(schema: Json) -> Any:
 
     names_draft = isinstance(schema, dict) and isinstance(schema.get("$schema"), str)
     return jsonschema.validators.validator_for(schema if names_draft else {})
+
+
+@cache
+def _limit_regular_expressions() -> None:
+    """jsonschema has no hook for these, and four keywords search with `re`, which holds up every thread."""
+    for module in ("_keywords", "_legacy_keywords", "_utils"):
+        vars(import_module(f"jsonschema.{module}"))["re"] = SimpleNamespace(search=is_found)
