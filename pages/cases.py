@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import case_dialogs, case_editing, case_results, engine, frame, plain, words
+from pages.parts import case_dialogs, case_editing, case_results, case_text, engine, frame, plain, words
 from pages.parts.case_suite import Suite, current_view, turn_to
 from planboard.cases.capture import run_sample
 from planboard.plan.problems import errors_in
@@ -86,7 +86,7 @@ with plain.errors():
     elif tab == "Batches":
         case_results.history(suite)
     elif tab == "YAML":
-        case_editing.text(suite)
+        case_text.show(suite)
     elif not suite.fault:
         case_editing.table(suite, bar)
 frame.redraw_when(suite.is_outdated)

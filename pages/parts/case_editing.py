@@ -1,4 +1,4 @@
-"""Editing cases, as a table that saves each change, or as the file's text."""
+"""Editing cases as a table that saves each change."""
 
 from dataclasses import dataclass, field
 from uuid import uuid4
@@ -138,23 +138,3 @@ def _save(suite: Suite, editing: _Editing) -> None:
         editing.error, editing.unsaved = str(error), cases
     except PlanboardError as error:
         editing.error = f"{error} Nothing more is saved until that is mended."
-
-
-def text(suite: Suite) -> None:
-    editing: _Editing | None = st.session_state.get("cases-text")
-    if editing is None or editing.plan != suite.name or editing.key not in st.session_state:
-        editing = st.session_state["cases-text"] = _Editing(suite.name, suite.saved, suite.saved)
-    with st.container(key="cases-yaml"), st.form("cases-yaml-form", border=False):
-        typed = st.text_area("The file of cases", editing.base.text, key=editing.key, height=560)
-        is_submitted = st.form_submit_button("Save", type="primary")
-    if is_submitted:
-        with plain.errors():
-            before, editing.saved = editing.saved, suite.file.save_text(typed, editing.saved)
-            suite.remember(before, editing.saved)
-            st.toast("The cases are saved.")
-            st.rerun()
-    if editing.saved != suite.saved:
-        plain.text("The file has changed since this text was loaded. Copy what you want to keep.", "warning")
-        if st.button("Load the newer file"):
-            del st.session_state["cases-text"]
-            st.rerun()

@@ -1,0 +1,61 @@
+"""Editing the file of cases as text."""
+
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import streamlit as st
+
+from planboard.cases.file import Saved
+from planboard.plan.errors import PlanboardError
+
+from . import plain
+from .case_suite import Suite
+
+
+@dataclass
+class _Typing:
+    """It outlasts the box, so that text that could not be saved is there again after another tab or plan."""
+
+    saved: Saved
+    text: str
+    error: str | None = None
+    key: str = field(default_factory=lambda: f"cases-text-{uuid4().hex}")
+
+
+def show(suite: Suite) -> None:
+    kept: dict[str, _Typing] = st.session_state.setdefault("cases-typing", {})
+    typing = kept.get(suite.name)
+    if typing is None or not (typing.error or typing.key in st.session_state):
+        typing = kept[suite.name] = _Typing(suite.saved, suite.saved.text)
+    with st.container(key="cases-yaml"):
+        st.text_area(
+            "The file of cases", typing.text, key=typing.key, height=560, on_change=_save, args=(suite, typing)
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Save", type="primary", on_click=_save, args=(suite, typing))
+        plain.text("The text is also saved when you leave the box.", "caption")
+    if typing.error:
+        plain.error(typing.error)
+    if typing.saved != suite.saved:
+        plain.text("The file has changed since this text was loaded. Copy what you want to keep.", "warning")
+        st.button("Load the newer file", on_click=_forget, args=(suite,))
+    elif typing.error:
+        st.button("Back to the saved text", on_click=_forget, args=(suite,))
+
+
+def _forget(suite: Suite) -> None:
+    del st.session_state["cases-typing"][suite.name]
+
+
+def _save(suite: Suite, typing: _Typing) -> None:
+    typing.text, typing.error = st.session_state[typing.key], None
+    if typing.text == typing.saved.text:
+        return
+    try:
+        before, typing.saved = typing.saved, suite.file.save_text(typing.text, typing.saved)
+    except PlanboardError as error:
+        typing.error = str(error)
+        st.toast("The cases are not saved. Your text is kept under YAML.")
+    else:
+        suite.remember(before, typing.saved)
+        st.toast("The cases are saved.")
