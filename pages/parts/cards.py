@@ -105,7 +105,7 @@ def _menu(store: PlanStore, name: str, key: str) -> None:
             on_click="ignore",
         )
         if st.button("Delete", key=f"delete-{key}", icon=":material/delete:", type="tertiary"):
-            _change(lambda: st.session_state.update(just_deleted=store.delete(name)))
+            _move(name, lambda: st.session_state.update(just_deleted=store.delete(name)))
 
 
 def _change(action: Callable[[], object]) -> None:
@@ -116,13 +116,19 @@ def _change(action: Callable[[], object]) -> None:
         st.rerun()
 
 
+def _move(name: str, action: Callable[[], object]) -> None:
+    with plain.errors():
+        Batches(engine.runner(), name).require_ended()
+        _change(action)
+
+
 @st.dialog("Rename the file")
 def rename_dialog(store: PlanStore, name: str) -> None:
     with st.form("rename", border=False):
         wanted = st.text_input("New name", name)
         st.caption("Runs, addresses and the server call the plan by this name. Its title is set in the Studio.")
         if st.form_submit_button("Rename", type="primary"):
-            _change(lambda: Batches(engine.runner(), name).follow_rename(lambda: store.rename(name, wanted)))
+            _move(name, lambda: store.rename(name, wanted))
 
 
 def undo_notice(store: PlanStore, deleted: Deleted) -> None:

@@ -30,8 +30,8 @@ def test_plans_versions_pins_and_the_bin(stored):
     studio.open_plan("order")
     assert (store.names(), studio.problems) == (["label", "order"], [])
     assert [each.text for each in store.versions("order")] == [store.read("order").text, "steps: []\n"]
-    assert studio.bench.pinned(studio.plan) == {"price": 7}
-    assert studio.bench.breakpoints(studio.plan) == [{"step": "pack", "at": "before", "when": None}]
+    assert studio.debug.pinned(studio.plan) == {"price": 7}
+    assert studio.debug.breakpoints(studio.plan) == [{"step": "pack", "at": "before", "when": None}]
     assert store.bring_back(store.deleted()[0].id) == "fragile"
 
 

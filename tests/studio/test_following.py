@@ -64,12 +64,16 @@ def test_cases_follow_a_renamed_step_and_input_and_the_undo(studio, workspace):
     assert file.read().text == CASES
 
 
-def test_batches_follow_a_renamed_plan(studio):
+def test_batches_follow_a_plan_that_is_renamed_deleted_and_brought_back(studio):
     batch = Batches(studio.runner, "one").start(studio.document, read_cases([{}], studio.document, studio.catalog))
     assert batch.settles(within=120)
     do(studio, "rename_plan", title="", name="other")
     assert [each.tally.passed for each in Batches(studio.runner, "other").all()] == [1]
     assert Batches(studio.runner, "one").all() == []
+    deleted = studio.store.delete("other")
+    studio.store.create("other")
+    assert Batches(studio.runner, "other").all() == []
+    assert [each.id for each in Batches(studio.runner, studio.store.bring_back(deleted.id)).all()] == [batch.id]
 
 
 @pytest.mark.parametrize(("step", "status"), [("E2", "conflict"), ("E1", "saved")])

@@ -8,7 +8,7 @@ import shutil
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -25,6 +25,7 @@ from ..plan.values import Json, quote
 from ..run.runner import Runner
 from ..store.files import write_atomically
 from ..store.journal import UnknownRun
+from ..store.plans import PlanStore
 from .batch import END, ID_FORMAT, LOCK, OUTCOMES, SETUP, STOP, Batch
 from .model import Case, digest
 from .outcome import Outcome, judge_case, start_case, unjudged
@@ -43,8 +44,11 @@ class Batches:
         """`name` is the plan's. A `file` outside `plans/` has batches of its own, whatever its name."""
         self._runner = runner
         self._name = name
-        is_outside = file is not None and file.resolve().parent != runner.workspace.plans.resolve()
-        self._folder = runner.workspace.state / "batches" / digest(str(file.resolve()) if file and is_outside else name)
+        store = PlanStore(runner.workspace)
+        if file and not (store.exists(name) and store.path(name).resolve() == file.resolve()):
+            self._folder = runner.workspace.state / "batches" / digest(str(file.resolve()))
+        else:
+            self._folder = store.batches_path(name)
 
     def ids(self) -> list[str]:
         """Newest first. Pages poll this, and pathlib would take several times as long over thousands."""
@@ -84,18 +88,10 @@ class Batches:
         threading.Thread(target=work.run, args=(at_once, lock), name=f"batch-{folder.name}", daemon=True).start()
         return Batch(folder)
 
-    def follow_rename(self, rename: Callable[[], str]) -> None:
-        """`rename` renames the plan and gives its new name."""
-        batches = self.all()
-        if any(batch.is_active for batch in batches):
-            raise InputError("This plan's cases are running. Rename it when they have ended.")
-        folder = Batches(self._runner, rename())._folder
-        try:
-            for batch in batches:
-                folder.mkdir(exist_ok=True)
-                batch.folder.rename(folder / batch.id)
-        except OSError as error:
-            raise StorageError(f"The plan is renamed, but its batches cannot be moved: {error.strerror}.") from error
+    def require_ended(self) -> None:
+        """Batches move with a plan that is renamed or deleted, which one that is being written cannot."""
+        if any(batch.is_active for batch in self.all()):
+            raise InputError("This plan's cases are running. Stop them, or wait until they have ended.")
 
     def delete(self, batch: Batch) -> None:
         """Delete it with its runs."""

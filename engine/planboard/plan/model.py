@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from .values import Json
+from .values import Json, as_text
 
 Document: TypeAlias = dict[str, Json]
 """A plan as its file spells it. This is what is edited and stored, and it may be half built."""
@@ -75,3 +75,10 @@ class Plan:
     @cached_property
     def by_id(self) -> dict[str, Step]:
         return {step.id: step for step in self.steps}
+
+
+def written_steps(document: Document) -> dict[str, dict[str, Json]]:
+    """The steps by id, as the document spells them. It takes a broken document too."""
+    steps = document.get("steps")
+    listed = steps if isinstance(steps, list) else []
+    return {as_text(step.get("id")): step for step in listed if isinstance(step, dict)}

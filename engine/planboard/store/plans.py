@@ -92,6 +92,10 @@ class PlanStore:
         """Where its breakpoints and pins are. Among its versions, they follow a rename and a deletion."""
         return self._history(name).folder / "debug.json"
 
+    def batches_path(self, name: str) -> Path:
+        """Where the results of its cases are."""
+        return self._history(name).folder / "batches"
+
     def planning_path(self, name: str) -> Path:
         """Where the planner's requests wait for the plan's first run."""
         return self._history(name).folder / "planning.json"

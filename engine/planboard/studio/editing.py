@@ -7,6 +7,7 @@ from ..cases.batches import Batches
 from ..formats import planfile
 from ..plan.edits import copy_steps, what_breaks
 from ..plan.errors import InputError
+from ..plan.model import written_steps
 from ..plan.signature import ToolSpec
 from ..plan.values import Json
 from ..plan.view import view_plan
@@ -15,16 +16,9 @@ from .state import Handler, Part, Studio
 
 
 def _edit(studio: Studio, edit: dict[str, Json], epoch: Epoch = None) -> Json:
-    before = _step_ids(studio)
+    before = written_steps(studio.document)  # not from the plan, as a row of quick edits would pay for an analysis each
     studio.editing.apply(edit, epoch)
-    return {"added": [step_id for step_id in _step_ids(studio) if step_id not in before]}
-
-
-def _step_ids(studio: Studio) -> dict[str, None]:
-    """Read from the document, as a row of quick edits should not pay for an analysis each."""
-    steps = studio.document.get("steps")
-    listed = steps if isinstance(steps, list) else []
-    return {str(step.get("id")): None for step in listed if isinstance(step, dict)}
+    return {"added": [step_id for step_id in written_steps(studio.document) if step_id not in before]}
 
 
 def _copy(studio: Studio, ids: list[str]) -> str:
@@ -44,27 +38,25 @@ def _text(studio: Studio) -> str:
     return studio.editor.text if studio.editor else planfile.write(studio.document)
 
 
-def _name(studio: Studio) -> str:
-    return studio.editor.name if studio.editor else (studio.run and studio.run.setup["name"]) or "plan"
-
-
 def _duplicate_plan(studio: Studio) -> None:
     if studio.editor:
         studio.open_plan(studio.store.duplicate(studio.editor.name).name)
     else:
         run = studio.run
-        studio.open_plan(studio.store.create(_name(studio), _text(studio)).name)
+        studio.open_plan(studio.store.create(studio.name or "plan", _text(studio)).name)
         studio.run = run
 
 
 def _rename_plan(studio: Studio, title: str, name: str) -> None:
     if name != studio.editing.name:
-        Batches(studio.runner, studio.editing.name).follow_rename(lambda: studio.editing.rename(name))
+        Batches(studio.runner, studio.name).require_ended()
+        studio.editing.rename(name)
     if title != studio.plan.name:
         studio.editing.apply({"op": "set_plan", "key": "name", "value": title or None})
 
 
 def _delete_plan(studio: Studio) -> Json:
+    Batches(studio.runner, studio.editing.name).require_ended()
     deleted = studio.store.delete(studio.editing.name)
     studio.close()
     return deleted.id
@@ -106,8 +98,8 @@ INTENTIONS: dict[str, Handler] = {
     "copy": _copy,
     "paste": _paste,
     "what_breaks": lambda studio, ids: what_breaks(studio.document, ids, studio.catalog),
-    "download": lambda studio: {"name": f"{_name(studio)}.yaml", "text": _text(studio)},
-    "new_plan": lambda studio: studio.open_plan(studio.store.create("Untitled plan", "steps: []\n").name),
+    "download": lambda studio: {"name": f"{studio.name or 'plan'}.yaml", "text": _text(studio)},
+    "new_plan": lambda studio: studio.open_plan(studio.store.create("Untitled plan").name),
     "rename_plan": _rename_plan,
     "duplicate_plan": _duplicate_plan,
     "delete_plan": _delete_plan,
