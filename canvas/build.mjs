@@ -8,7 +8,7 @@ const { outputFiles } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome123", "firefox128", "safari17.5"],
+  target: ["chrome123", "firefox135", "safari18.4"],
   define: { "process.env.NODE_ENV": '"production"' },
   legalComments: "eof",
   write: false,

@@ -3,6 +3,7 @@
 import "./ui/base.css";
 import { createRoot, type Root } from "react-dom/client";
 import { Viewer, type ViewerProps } from "./graph/Viewer";
+import { parseJson } from "./model/json";
 import { share } from "./model/share";
 import type { Mail, Update } from "./studio/protocol";
 import { Studio } from "./studio/Studio";
@@ -25,7 +26,7 @@ await new Promise((onload) => {
 });
 
 export function mount({ data, parentElement, setStateValue }: Component) {
-  const given: Data = JSON.parse(new TextDecoder().decode(data));
+  const given = parseJson<Data>(new TextDecoder().decode(data));
   const key = "graph" in given ? given.graph.key : "";
   let mounted = roots.get(key);
   if (!mounted) {

@@ -194,6 +194,16 @@ def test_with_nothing_selected_the_plans_own_keys_are_edited(studio, page):
     assert saved["steps"][0]["args"] == "#message"
 
 
+def test_a_long_whole_number_is_shown_and_saved_with_all_its_digits(page, app):
+    long = 12345678901234567891
+    rules = [{"when": {"equals": long}, "to": "END"}]
+    studio = Panels(page, app).open("long", {"steps": [{"id": "E1", "tool": "text", "args": long, "route": rules}]})
+    studio.inspect("E1")
+    studio.button("Otherwise").click()  # the form sends all the rules back
+    assert studio.step("E1")["route"] == [*rules, {"to": "END"}]
+    assert studio.run() == str(long)
+
+
 def test_deleting_says_what_it_breaks(studio, page):
     studio.inspect("E1")
     studio.button("Delete step").click()

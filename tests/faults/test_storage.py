@@ -179,3 +179,10 @@ def test_a_new_database_can_be_opened_from_many_sides_at_once(tmp_path):
     with ThreadPoolExecutor(together.parties) as pool:
         for number in range(40):
             assert not any(pool.map(runs, [Workspace.open(tmp_path / str(number))] * together.parties))
+
+
+def test_a_run_at_rest_takes_little_more_room_than_its_arguments_and_outputs(workspace):
+    steps = [{"id": f"s{n}", "tool": "text", "args": f"#s{n - 1}" if n else "x" * 50_000} for n in range(30)]
+    runner = Runner.of(workspace)
+    assert runner.wait(runner.start({"steps": steps})).status == "done"
+    assert sum(file.stat().st_size for file in workspace.state.glob("*.db*")) < 2.5 * 30 * 50_000

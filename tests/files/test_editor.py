@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from planboard.formats import rewoo
 from planboard.formats.opening import open_file
 from planboard.plan.errors import InputError
 from planboard.plan.signature import Catalog, ToolSpec
@@ -106,7 +107,7 @@ def test_a_stale_tab_keeps_both_texts_across_a_reload_until_the_person_chooses(s
     assert not second.refresh() and store.read("p").text == first.text
     editor = tab()
     assert (editor.status, editor.conflict.mine, editor.conflict.theirs) == ("conflict", second.text, first.text)
-    assert "-name: 'Theirs'" in editor.conflict.diff and "+name: 'Mine'" in editor.conflict.diff
+    assert "name: 'Theirs'" in editor.conflict.theirs and "name: 'Mine'" in editor.conflict.mine
     texts = {"mine": second.text, "theirs": first.text}
     copy = editor.resolve(choice)
     assert editor.text == tab().text == store.read("p").text == texts.get(choice, texts["theirs"])
@@ -194,7 +195,6 @@ def test_a_version_is_shown_as_a_diff_and_restored(store, tab):
     editor = tab()
     editor.apply(titled("Second"))
     first = editor.versions()[-1].number
-    assert "+name: 'Second'" in editor.diff(first)
     editor.restore(first)
     assert store.read("p").text == HAND_WRITTEN
     assert [each.reason for each in editor.versions()] == ["restored", "edited", "created"]
@@ -236,8 +236,8 @@ layout:
 
 def test_an_edit_in_the_rewoo_view_keeps_all_that_the_view_does_not_show(store, tab, catalog):
     editor = tab(store.create("sums", SUMS).name, catalog)
-    assert editor.set_rewoo(editor.rewoo()) == [] and editor.text == SUMS
-    assert editor.set_rewoo(editor.rewoo().replace("* 2", "* 3")) == []
+    assert editor.set_rewoo(rewoo.write(editor.document, catalog)) == [] and editor.text == SUMS
+    assert editor.set_rewoo(rewoo.write(editor.document, catalog).replace("* 2", "* 3")) == []
     assert editor.text == SUMS.replace("* 2", "* 3")
     assert [each.line for each in editor.set_rewoo("#E1 = calculator[1]\n#E2 = calculator[2 +")] == [2]
     assert editor.text == SUMS.replace("* 2", "* 3")
@@ -247,7 +247,7 @@ def test_an_edit_in_the_rewoo_view_keeps_all_that_the_view_does_not_show(store, 
 
 def test_stale_rewoo_text_is_a_conflict(store, tab, catalog):
     editor = tab(store.create("sums", SUMS).name, catalog)
-    epoch, shown = editor.epoch, editor.rewoo()
+    epoch, shown = editor.epoch, rewoo.write(editor.document, catalog)
     store.path("sums").write_text(theirs := SUMS.replace("1 + 1", "5"))
     editor.refresh()
     editor.set_rewoo(shown.replace("* 2", "* 3"), epoch)

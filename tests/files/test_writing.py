@@ -2,6 +2,7 @@ import json
 import math
 import random
 import re
+from difflib import unified_diff
 
 import pytest
 import yaml
@@ -9,7 +10,6 @@ import yaml
 from planboard.formats.planfile import read, write
 from planboard.plan.edits import apply_edit
 from planboard.plan.errors import InputError
-from planboard.store.versions import diff
 from tests.edits.random_edits import CATALOG, random_edits
 from tests.files.samples import HAND_WRITTEN, STYLES
 
@@ -19,7 +19,7 @@ def changed(text, *edits):
     document = apply_edit(read(text).document, {"op": "several", "edits": list(edits)}, CATALOG)
     written = write(document, over=text)
     assert read(written).document == document
-    return [line for line in diff(text, written).splitlines()[2:] if line[0] in "+-"]
+    return [line for line in list(unified_diff(text.splitlines(), written.splitlines()))[2:] if line[0] in "+-"]
 
 
 def at(*path, to):

@@ -121,17 +121,6 @@ def test_a_pin_for_one_lap(workspace):
     assert [record["output"] for record in tab.start().steps] == [1, 2.5, 3.5, 4.5]
 
 
-def test_a_long_id_that_the_browser_rounded_keeps_its_digits(workspace):
-    tab = Tab(workspace, "steps: [{id: A, tool: text, args: {value: {id: 12345678901234567891, n: 1}}}]")
-    tab.start()
-    typed = as_json('{"id": 12345678901234567000, "n": 2, "new": 12345678901234567892}')
-    assert tab.start("fork", step="A", output=typed).result == {
-        "id": 12345678901234567891,
-        "n": 2,
-        "new": 12345678901234567892,
-    }
-
-
 @pytest.mark.parametrize("typed", ["", "{'a': 1}", "NaN", "[" * 100_000, "9" * 5000], ids=range(5))
 def test_a_value_that_is_no_json_is_refused(tab, typed):
     with pytest.raises(InputError, match="The pinned output"):

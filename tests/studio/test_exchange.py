@@ -36,6 +36,20 @@ def test_an_intention_for_one_plan_never_reaches_another(exchange):
     assert len(update["parts"]["graph"]["cards"]) == 1
 
 
+def test_a_poll_of_a_live_run_brings_its_next_event(exchange, workspace):
+    (workspace.plans / "slow.yaml").write_text("steps: [{id: E1, tool: wait, args: [0.3, late]}]\n")
+    exchange.studio.open_plan("slow")
+    first = exchange.answer(None)
+    update = exchange.answer(mail(first, {"do": "run", "with": {"inputs": {}, "pace": 0}}))
+    events = update["run"]["events"]
+    while update["poll"] is not None:
+        seen = {"id": update["run"]["id"], "seq": events[-1]["seq"]}
+        update = exchange.answer(mail(first, run=seen) | {"is_poll": True})
+        events += update["run"]["events"]
+    assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
+    assert events[-1]["result"] == "late"
+
+
 def test_only_news_is_sent_and_nothing_is_polled_when_idle(exchange):
     first = exchange.answer(None)
     quiet = exchange.answer(mail(first))

@@ -2,6 +2,7 @@
 
 import { FlaskConical, ListPlus } from "lucide-react";
 import { useState } from "react";
+import { marksIn } from "../model/run";
 import { canStart } from "../studio/running";
 import { type StudioState, toast, usePart, useStudio } from "../studio/store";
 import { request, send } from "../studio/transport";
@@ -15,8 +16,7 @@ declare module "../studio/protocol" {
   }
 }
 
-export const showsSample = ({ run }: StudioState) =>
-  run !== null && [...run.records.values()].some((record) => record.marks.includes("sample"));
+export const showsSample = ({ run }: StudioState) => run !== null && marksIn(run).includes("sample");
 
 const hasEnded = ({ run }: StudioState) => run?.state.status === "done" || run?.state.status === "failed";
 

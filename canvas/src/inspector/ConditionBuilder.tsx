@@ -2,13 +2,14 @@
 
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
+import { expand } from "../debug/conditions";
 import { asText } from "../model/format";
+import { jsonOrText } from "../model/json";
 import type { Json } from "../model/plan";
 import { usePart } from "../studio/store";
 import { Button, IconButton } from "../ui/controls";
 import { Choice, TextBox } from "./fields";
 import { type Condition, report, type Save } from "./model";
-import { jsonOrText } from "./ValueField";
 
 type Operand = "text" | "number" | "code" | "json" | "tool" | "condition" | "conditions";
 
@@ -28,14 +29,7 @@ const TESTS: Record<string, { words: string; operand: Operand; example?: string 
   any: { words: "any of", operand: "conditions" },
 };
 
-export const BLANK: Condition = { equals: "" };
-
-function expand(condition: Json): Condition {
-  if (condition && typeof condition === "object" && !Array.isArray(condition)) return condition;
-  return typeof condition === "string" && /^\s*lambda\b/.test(condition)
-    ? { python: condition }
-    : { equals: condition };
-}
+const BLANK: Condition = { equals: "" };
 
 /** What a test starts with, keeping what it can of the test that it replaces. */
 function startOf(key: string, [oldKey, old]: [string, Json]): Json {

@@ -1,10 +1,10 @@
 import { ArrowDown, ArrowUp, CornerDownRight, Plus, Repeat, X } from "lucide-react";
+import { jsonOrText } from "../model/json";
 import { Button, IconButton } from "../ui/controls";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { LineInput } from "./fields";
 import { change, type Rule, report, type Save, type Step, useAhead } from "./model";
 import { END, StepList } from "./StepList";
-import { jsonOrText } from "./ValueField";
 
 const isFallback = (rule: Rule) => rule.when === null && !rule.repeat;
 

@@ -1,6 +1,7 @@
 import { Copy, Plus, Trash2, X } from "lucide-react";
 import { deleteSteps, duplicate } from "../editing/actions";
 import { asText, count } from "../model/format";
+import { jsonOrText } from "../model/json";
 import type { Json, Origin } from "../model/plan";
 import { ProblemList, useProblemsOf } from "../problems/Problems";
 import { usePart } from "../studio/store";
@@ -12,7 +13,6 @@ import { Choice, Labelled, LineInput, Section, Switch, TextBox } from "./fields"
 import { change, report, type Save, type Step, useAhead } from "./model";
 import { Routes } from "./Routes";
 import { StepList } from "./StepList";
-import { jsonOrText } from "./ValueField";
 
 const ORIGINS: Record<Origin, string> = { "built-in": "Built in", workspace: "Your tools", mcp: "MCP servers" };
 

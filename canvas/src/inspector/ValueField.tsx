@@ -3,6 +3,7 @@
 import { Braces } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { asText } from "../model/format";
+import { jsonOrText, parseJson } from "../model/json";
 import type { Json } from "../model/plan";
 import { IconButton } from "../ui/controls";
 import { type BoxProps, Choice, Labelled, TextBox } from "./fields";
@@ -10,16 +11,6 @@ import type { Save } from "./model";
 
 type Schema = Record<string, Json>;
 type Form = "text" | "number" | "list" | "json" | "choice";
-
-export function jsonOrText(text: string): Json {
-  try {
-    const value = JSON.parse(text);
-    // A long id would lose digits as a number.
-    return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? text : value;
-  } catch {
-    return text;
-  }
-}
 
 const COMMA = /[,，、\n]/;
 const splitList = (text: string) =>
@@ -109,7 +100,7 @@ export function ValueField({ value, save, schema = {}, title, hint, aside, ...bo
       }
     >
       {form === "choice" ? (
-        <Choice label={box.label} value={JSON.stringify(value)} save={(chosen) => save(JSON.parse(chosen))}>
+        <Choice label={box.label} value={JSON.stringify(value)} save={(chosen) => save(parseJson(chosen))}>
           <option value="null">{box.placeholder ? `Default (${box.placeholder})` : "Not set"}</option>
           {choicesOf(schema).map((choice) => (
             <option key={asText(choice)} value={JSON.stringify(choice)}>

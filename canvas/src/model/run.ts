@@ -219,4 +219,6 @@ export function totalUsage(run: Run): Usage | null {
   return { input_tokens: total("input_tokens"), output_tokens: total("output_tokens"), cost: total("cost") };
 }
 
+export const marksIn = (run: Run) => [...new Set([...run.records.values()].flatMap((record) => record.marks))];
+
 export const innerRuns = (record: StepRecord) => Object.values(record.calls).flatMap((call) => call.inner_run ?? []);

@@ -4,7 +4,7 @@ import { useEffect, useRef } from "react";
 import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
 import { asText } from "../model/format";
-import { type Run, recordKey, type StepRecord } from "../model/run";
+import { marksIn, recordKey, type StepRecord } from "../model/run";
 import { ToolIcon } from "../ui/icons";
 import { titleOf } from "./captions";
 
@@ -18,8 +18,6 @@ export interface Source {
 const EXCERPT = 600;
 const SHORT_ANSWER = 100;
 const LONGEST_ANSWER = 20_000;
-
-export const marksIn = (run: Run) => [...new Set([...run.records.values()].flatMap((record) => record.marks))];
 
 export function Findings({ scene, sources, stream }: { scene: Scene; sources: Source[]; stream?: string }) {
   const { run } = scene;

@@ -57,7 +57,9 @@ function ofTheRun(view: PlanView, run: Run | null): Caption {
       const needed = ran.size < view.cards.length ? `${ran.size} of the ` : "";
       // A run that was slowed for watching took no time worth telling.
       const time = run.state.pace ? "" : ` and ${duration(run.state).replace("<", "under ")}`;
-      return { title: "Here is the answer", sentence: `It took ${needed}${count(view.cards.length, "step")}${time}.` };
+      const again = records.some(({ lap, started }) => lap > 1 && started) ? " Some of them ran more than once." : "";
+      const sentence = `It took ${needed}${count(view.cards.length, "step")}${time}.${again}`;
+      return { title: "Here is the answer", sentence };
     }
     case "failed":
       return {

@@ -3,6 +3,7 @@
 import "../ui/base.css";
 import { Printer } from "lucide-react";
 import { createRoot } from "react-dom/client";
+import { parseJson } from "../model/json";
 import type { PlanView } from "../model/plan";
 import { blankRun, fold, isOver, type RunEvent, type RunSetup } from "../model/run";
 import type { Source } from "../present/Findings";
@@ -20,7 +21,7 @@ interface Data {
 }
 
 const element = (id: string) => document.getElementById(id) as HTMLElement;
-const { view, setup, events, sources, hidden }: Data = JSON.parse(element("run").textContent);
+const { view, setup, events, sources, hidden } = parseJson<Data>(element("run").textContent);
 const run = fold(blankRun(setup), events);
 const { started, status } = run.state;
 

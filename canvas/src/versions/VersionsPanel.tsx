@@ -22,6 +22,7 @@ interface Version {
   current: boolean;
 }
 
+const LISTED_AT_FIRST = 50;
 /** In pixels: the table's heading and a line. */
 const ABOVE_FIRST_CHANGE = 52;
 const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
@@ -30,8 +31,9 @@ export function VersionsPanel() {
   const file = usePart("file");
   const [versions, setVersions] = useState<Version[]>();
   const [chosen, choose] = useState<number>();
+  const [most, setMost] = useState(LISTED_AT_FIRST);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each save may add a version
-  useEffect(() => void send<Version[]>("versions").then(setVersions), [file]);
+  useEffect(() => void send<Version[]>("versions", { most }).then(setVersions), [file, most]);
   if (!versions) return null;
   const shown = versions.find(({ number }) => number === chosen) ?? versions.find(({ current }) => !current);
   if (!shown) {
@@ -57,6 +59,11 @@ export function VersionsPanel() {
             )}
           </button>
         ))}
+        {versions.length === most && (
+          <button type="button" onClick={() => setMost(most * 4)}>
+            Show older versions
+          </button>
+        )}
       </nav>
       <VersionView key={shown.number} version={shown} />
     </div>

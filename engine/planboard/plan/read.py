@@ -7,7 +7,7 @@ from typing import Literal
 from . import limits
 from .model import DEFAULT_TIMEOUT, END, ERROR, FORMAT, ITEM, Document, Plan, Rule, Step
 from .problems import KeyPath, Problem, did_you_mean
-from .values import Json, as_text, quote
+from .values import Json, as_list, as_text, quote
 
 PLAN_KEYS = ("format", "name", "description", "inputs", "steps", "result", "layout")
 STEP_KEYS = (
@@ -176,7 +176,7 @@ class _Reader:
         return self._ids(value, *path)
 
     def _ids(self, value: Json, *path: str | int) -> tuple[str, ...]:
-        listed = [] if value is None else value if isinstance(value, list) else [value]
+        listed = as_list(value)
         for each in listed:
             if not isinstance(each, str):
                 self._report("shape", f"{quote(each)} is not a step's id. Write an id, or a list of ids.", *path)

@@ -96,7 +96,7 @@ class Structure:
 
     def is_solver(self, step: Step) -> bool:
         spec = self.catalog.find(step.tool)
-        return spec is not None and (spec.name, spec.origin) == ("solve", "built-in")
+        return spec is not None and spec.is_built_in("solve")
 
     def joins_any(self, step: Step) -> bool:
         return step.join == "any" or step.id in self.gatherers

@@ -1,6 +1,5 @@
 """A plan's earlier texts, and the texts that could not be saved yet. Both lie in a folder of its own."""
 
-import difflib
 import hashlib
 import json
 import os
@@ -40,11 +39,6 @@ class Draft:
 
 def revision_of(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:20]
-
-
-def diff(old: str, new: str, old_label: str = "before", new_label: str = "after") -> str:
-    """A unified diff, or nothing if the lines are the same."""
-    return "\n".join(difflib.unified_diff(old.splitlines(), new.splitlines(), old_label, new_label, lineterm=""))
 
 
 class History:

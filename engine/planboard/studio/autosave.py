@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from ..plan.errors import InputError, StorageError
 from ..store.plans import NO_FILE, Conflict, PlanStore, Stored
-from ..store.versions import Draft, Reason, diff
+from ..store.versions import Draft, Reason
 
 Status: TypeAlias = Literal["saved", "draft", "conflict", "unsaved"]
 
@@ -16,10 +16,6 @@ class Clash:
 
     mine: str
     theirs: str | None
-
-    @property
-    def diff(self) -> str:
-        return diff(self.theirs or "", self.mine, "on disk", "yours")
 
 
 class Autosave:

@@ -18,12 +18,10 @@ def _run_sample(studio: Studio, pace: float) -> None:
 
 
 def _save_case(studio: Studio, name: str, pin: bool) -> Json:
-    if studio.run is None:
-        raise InputError("Run the plan first.")
-    plan = studio.editor.name if studio.editor else studio.run.setup["name"]
+    run, plan = studio.shown_run, studio.name
     if not studio.store.exists(plan):
         raise InputError("Cases belong to a saved plan. Save this as a plan of your own first.")
-    return {"plan": plan, "name": save_run_as_case(studio.runner, studio.run.id, plan, name=name, pin=pin)}
+    return {"plan": plan, "name": save_run_as_case(studio.runner, run.id, plan, name=name, pin=pin)}
 
 
 def _sample(studio: Studio) -> str | None:

@@ -5,16 +5,11 @@ from base64 import b64encode
 from ..export.project import graph_source, project_files
 from ..export.saving import zipped
 from ..export.texts import export_text
-from ..plan.model import Document
 from ..plan.values import Json
 from ..store.plan_names import safe_name
 from .state import Handler, Part, Studio
 
 _SUFFIXES = {"langgraph": "zip", "svg": "svg", "mermaid": "mmd"}
-
-
-def _runnable(studio: Studio) -> Document:
-    return studio.editor.runnable() if studio.editor else studio.document
 
 
 def _name(studio: Studio) -> str:
@@ -25,14 +20,14 @@ def _export(studio: Studio, form: str) -> Json:
     """A plan with problems can still be drawn."""
     name = _name(studio)
     if form == "langgraph":
-        data = zipped(project_files(_runnable(studio), studio.runner.toolbox, name), name)
+        data = zipped(project_files(studio.runnable(), studio.runner.toolbox, name), name)
     else:
         data = export_text(studio.document, studio.catalog, form).encode()
     return {"name": f"{name}.{_SUFFIXES[form]}", "base64": b64encode(data).decode()}
 
 
 INTENTIONS: dict[str, Handler] = {
-    "code": lambda studio: graph_source(_runnable(studio), studio.runner.toolbox, _name(studio)),
+    "code": lambda studio: graph_source(studio.runnable(), studio.runner.toolbox, _name(studio)),
     "export": _export,
 }
 PARTS: dict[str, Part] = {}

@@ -27,7 +27,7 @@ def _debug(studio: Studio, inputs: dict[str, str], pace: float, run_to: str | No
 
 
 def _controls(studio: Studio, plan: Plan) -> dict[str, Json]:
-    return {"breakpoints": studio.bench.breakpoints(plan), "pause_on_failure": studio.bench.setup.pause_on_failure}
+    return {"breakpoints": studio.debug.breakpoints(plan), "pause_on_failure": studio.debug.setup.pause_on_failure}
 
 
 def _hand_over(studio: Studio, run: Run) -> None:
@@ -56,20 +56,20 @@ def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], c
     for key, operand in conditions.leaves(stop.when):
         if key == "matches" and (fault := pattern_fault(as_text(operand))):
             raise InputError(f"{quote(operand)} cannot be used as a regular expression: {fault}.")
-    with studio.bench.changing() as setup:
+    with studio.debug.changing() as setup:
         others = [each for each in setup.breakpoints if (each.step, each.at) != (step, at)]
         setup.breakpoints = others if condition is None else [*others, stop]
     _update_run(studio, is_addition=condition is not None)
 
 
 def _clear_breakpoints(studio: Studio) -> None:
-    with studio.bench.changing() as setup:
+    with studio.debug.changing() as setup:
         setup.breakpoints = []
     _update_run(studio, is_addition=False)
 
 
 def _pause_on_failure(studio: Studio, wanted: bool) -> None:
-    with studio.bench.changing() as setup:
+    with studio.debug.changing() as setup:
         setup.pause_on_failure = wanted
     _update_run(studio, is_addition=wanted)
 
@@ -83,9 +83,9 @@ def _go_on(studio: Studio, command: dict[str, Json]) -> None:
 
 
 def _set_output(studio: Studio, step: str, output: Typed) -> None:
-    run = studio.shown_run
-    value = value_of(output, "The output", run.latest[step]["output"])
-    studio.runner.send(run.id, {"do": "set_output", "step": step, "output": value})
+    studio.runner.send(
+        studio.shown_run.id, {"do": "set_output", "step": step, "output": value_of(output, "The output")}
+    )
 
 
 def _set_args(studio: Studio, step: str, changes: dict[str, Typed]) -> None:
@@ -101,15 +101,13 @@ def _pin(studio: Studio, step: str, lap: int | None, value: Typed) -> None:
         raise InputError("Pins belong to a saved plan. Save this as a plan of your own first.")
     if fault := step_fault(studio.plan, step):
         raise InputError(fault)
-    records = studio.run.records.values() if studio.run else ()
-    before = [studio.bench.pinned(studio.plan), *(record["output"] for record in records if record["id"] == step)]
-    pin = Pin(step, lap, studio.plan.by_id[step].tool, value_of(value, "The pinned output", before))
-    with studio.bench.changing() as setup:
+    pin = Pin(step, lap, studio.plan.by_id[step].tool, value_of(value, "The pinned output"))
+    with studio.debug.changing() as setup:
         setup.pins = [*(each for each in setup.pins if each.key != pin.key), pin]
 
 
 def _unpin(studio: Studio, keys: list[str]) -> None:
-    with studio.bench.changing() as setup:
+    with studio.debug.changing() as setup:
         setup.pins = [each for each in setup.pins if each.key not in keys]
 
 
@@ -124,15 +122,15 @@ def _fix_rule(studio: Studio, step: str, rule: int, was: Json, when: Json) -> No
 
 
 def _view(studio: Studio) -> Json:
-    bench, plan = studio.bench, studio.plan
-    stops = sorted(bench.breakpoints(plan), key=lambda each: (plan.by_id[each["step"]].position, each["at"] == "after"))
+    debug, plan = studio.debug, studio.plan
+    stops = sorted(debug.breakpoints(plan), key=lambda each: (plan.by_id[each["step"]].position, each["at"] == "after"))
     return {
         "breakpoints": [
             {"step": each["step"], "at": each["at"], "condition": label_of(each["when"]) if each["when"] else ""}
             for each in stops
         ],
-        "pause_on_failure": bench.setup.pause_on_failure,
-        "pins": [{"key": pin.key, "step": pin.step, "lap": pin.lap, "value": pin.value} for pin in bench.pins(plan)],
+        "pause_on_failure": debug.setup.pause_on_failure,
+        "pins": [{"key": pin.key, "step": pin.step, "lap": pin.lap, "value": pin.value} for pin in debug.pins(plan)],
         "looped": [step for step, loops in studio.structure.loops_around.items() if loops],
     }
 
@@ -149,4 +147,4 @@ INTENTIONS: dict[str, Handler] = {
     "unpin": _unpin,
     "fix_rule": _fix_rule,
 }
-PARTS = {"debug": Part(_view, key=lambda studio: (studio.structure, studio.bench, studio.bench.changes))}
+PARTS = {"debug": Part(_view, key=lambda studio: (studio.structure, studio.debug, studio.debug.changes))}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ..formats import planfile, rewoo
+from ..formats import planfile
 from ..formats.opened import PLAN_FILE, Opened
 from ..formats.opening import checked, open_text
 from ..plan.edits import apply_edit, collide
@@ -16,7 +16,7 @@ from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..plan.values import Json
 from ..store.plans import PlanStore, encode
-from ..store.versions import Reason, Version, diff, revision_of
+from ..store.versions import Reason, Version, revision_of
 from .autosave import Autosave, Clash, Status
 from .rewoo_view import take_rewoo
 
@@ -127,10 +127,6 @@ class Editor:
         """Goes back from text with a syntax error to the last that could be read."""
         self.set_text(self._texts.readable)
 
-    def rewoo(self) -> str | None:
-        """The plan as ReWOO text, if it fits that form."""
-        return rewoo.write(self.document, self._get_catalog())
-
     def set_rewoo(self, text: str, epoch: Epoch = None) -> list[Problem]:
         """Takes the steps from ReWOO text. If some of it cannot be read, it changes nothing and says why."""
         self._require_readable()
@@ -152,12 +148,8 @@ class Editor:
             self._undo.append(self._texts)
             self._go_to(self._redo.pop())
 
-    def versions(self) -> list[Version]:
-        return self._store.versions(self.name)
-
-    def diff(self, number: int) -> str:
-        """What changed from that version to the present text."""
-        return diff(self._store.version(self.name, number).text, self.text, f"version {number}", "now")
+    def versions(self, most: int | None = None) -> list[Version]:
+        return self._store.versions(self.name, most)
 
     def restore(self, number: int) -> None:
         text = self._store.version(self.name, number).text

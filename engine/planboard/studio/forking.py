@@ -22,11 +22,11 @@ def _fork(
     output: Typed | None = None,
 ) -> None:
     """With the plan, inputs and pins as they are shown. `step` gets `output`, or without one is called again."""
-    old, document = studio.shown_run, _runnable(studio)
+    old, document = studio.shown_run, studio.runnable()
     outputs = {}
     if step and output:
         key = f"{step}@{lap}" if studio.structure.loops_around.get(step) else step
-        outputs[key] = value_of(output, "The output", old.records[step, lap]["output"])
+        outputs[key] = value_of(output, "The output")
     rerun = [step] if step and not output else []
     replaced = {*outputs, *rerun}
 
@@ -34,7 +34,7 @@ def _fork(
         step_id = key.partition("@")[0]
         return step_id in studio.plan.by_id and step_id not in replaced and key not in replaced
 
-    pinned = studio.bench.pinned(studio.plan)
+    pinned = studio.debug.pinned(studio.plan)
     marks: dict[str, Mark] = dict.fromkeys(pinned, "pinned")
     run_id = studio.runner.fork(
         old.id,
@@ -45,15 +45,11 @@ def _fork(
         pins={key: value for key, value in (_given(studio, old) | pinned).items() if stands(key)},
         failures={key: error for key, error in old.setup["failures"].items() if stands(key) and key not in pinned},
         pin_marks=marks,
-        name=studio.editor.name if studio.editor else old.setup["name"],
+        name=studio.name,
         origin="app",
         pace=pace,
     )
     studio.show_run(run_id)
-
-
-def _runnable(studio: Studio) -> Document:
-    return studio.editor.runnable() if studio.editor else studio.document
 
 
 def _inputs(studio: Studio, document: Document, typed: Mapping[str, str]) -> dict[str, Json]:

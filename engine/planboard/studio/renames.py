@@ -1,6 +1,6 @@
 """Names that an edit has changed, however it was made: by form, text or undo."""
 
-from ..plan.model import Document
+from ..plan.model import Document, written_steps
 from ..plan.values import Json
 
 
@@ -23,9 +23,7 @@ def _replaced(old: dict[str, Json], new: dict[str, Json]) -> dict[str, str]:
 
 
 def _steps_by(name: str, key: str, document: Document) -> dict[str, Json]:
-    steps = document.get("steps")
-    listed = steps if isinstance(steps, list) else []
-    return {str(step[name]): step.get(key) for step in listed if isinstance(step, dict) and step.get(name)}
+    return {str(step[name]): step.get(key) for step in written_steps(document).values() if step.get(name)}
 
 
 def _inputs(document: Document) -> dict[str, Json]:

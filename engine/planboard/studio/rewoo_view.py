@@ -2,7 +2,7 @@
 
 from ..formats import rewoo
 from ..plan.errors import InputError
-from ..plan.model import Document
+from ..plan.model import Document, written_steps
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text
@@ -24,20 +24,16 @@ def take_rewoo(document: Document, text: str, catalog: Catalog) -> tuple[Documen
 
 def _merge(document: Document, shown: Document, typed: Document) -> Document:
     """The document with all that differs between the text that was shown and the one that was typed."""
-    steps, shown_steps = _by_id(document), _by_id(shown)
+    steps, shown_steps = written_steps(document), written_steps(shown)
     merged = _changed(document, shown, typed)
     merged["steps"] = [
         _changed(steps.get(as_text(step["id"]), {}), shown_steps.get(as_text(step["id"]), {}), step)
         for step in typed["steps"]
     ]
     if isinstance(layout := merged.get("layout"), dict):
-        gone = steps.keys() - _by_id(typed).keys()
+        gone = steps.keys() - written_steps(typed).keys()
         merged["layout"] = {name: at for name, at in layout.items() if name not in gone}
     return merged
-
-
-def _by_id(document: Document) -> dict[str, Json]:
-    return {as_text(step.get("id")): step for step in document.get("steps") or []}
 
 
 def _changed(whole: dict[str, Json], shown: dict[str, Json], typed: dict[str, Json]) -> dict[str, Json]:

@@ -1,8 +1,8 @@
 """Starting a run, steering it, and following it."""
 
 from ..plan.errors import InputError
-from ..plan.model import Document
-from ..plan.values import Json, as_text
+from ..plan.model import Document, written_steps
+from ..plan.values import Json
 from ..run.inputs import parse_inputs
 from ..run.view import view_setup
 from .planning_job import uncounted_planning
@@ -13,12 +13,9 @@ _FOR_PEOPLE = ("name", "description", "output")
 
 def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) -> None:
     """Run what is shown, with the inputs as typed. `options` are those of `Runner.start`."""
-    if studio.editor:
-        document, name = studio.editor.runnable(), studio.editor.name
-    elif studio.run:
-        document, name = studio.document, studio.run.setup["name"]
-    else:
+    if not (studio.editor or studio.run):
         raise InputError("There is no plan to run yet.")
+    document, name = studio.runnable(), studio.name
     planning = uncounted_planning(studio.store, name) if studio.editor else []
     run_id = studio.runner.start(
         document,
@@ -26,7 +23,7 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
         name=name,
         origin="app",
         pace=pace,
-        pins=studio.bench.pinned(studio.plan),
+        pins=studio.debug.pinned(studio.plan),
         planning=planning,
         **options,
     )
@@ -68,11 +65,9 @@ def _changes(studio: Studio) -> Json:
 
 
 def _meanings(document: Document) -> dict[str, Json]:
-    steps = document.get("steps")
     return {
-        as_text(step.get("id")): {key: value for key, value in step.items() if key not in _FOR_PEOPLE}
-        for step in (steps if isinstance(steps, list) else [])
-        if isinstance(step, dict)
+        step_id: {key: value for key, value in step.items() if key not in _FOR_PEOPLE}
+        for step_id, step in written_steps(document).items()
     }
 
 

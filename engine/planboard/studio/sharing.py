@@ -2,19 +2,11 @@
 
 from ..export.report import Report
 from ..export.report_flow import answer_sources
-from ..plan.errors import InputError
 from ..plan.read import read_plan
 from ..plan.structure import Structure
 from ..plan.values import Json
-from ..run.records import Run
 from ..store.plan_names import safe_name
 from .state import Handler, Part, Studio
-
-
-def _shown_run(studio: Studio) -> Run:
-    if studio.run is None:
-        raise InputError("There is no run to share yet. Run the plan first.")
-    return studio.run
 
 
 def _sources(studio: Studio) -> Json:
@@ -25,7 +17,7 @@ def _sources(studio: Studio) -> Json:
 
 def _omission(studio: Studio, omit: list[str]) -> Json:
     """What a report would hide, of the run's own copy of the plan."""
-    run = _shown_run(studio)
+    run = studio.shown_run
     omission = Report(studio.runner, run.id, omit).omission
     titles = {step.id: step.name or step.description or step.tool for step in read_plan(run.setup["plan"])[0].steps}
     return {
@@ -38,7 +30,7 @@ def _omission(studio: Studio, omit: list[str]) -> Json:
 
 
 def _report(studio: Studio, omit: list[str]) -> Json:
-    run = _shown_run(studio)
+    run = studio.shown_run
     report = Report(studio.runner, run.id, omit)
     return {"name": f"{safe_name(report.title) or 'run'}-{run.id}.html", "html": report.html()}
 

@@ -22,7 +22,7 @@ from ..store.debug_setup import DebugSetup, Stop
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace
-from .bench import Bench
+from .debug_state import DebugState
 from .editor import Editor
 from .planning_job import PlanningJob
 
@@ -61,7 +61,7 @@ class Studio:
         self.run: Run | None = None
         self.selected: list[str] = []
         self.trial: Trial | None = None
-        self._bench: Bench | None = None
+        self._debug: DebugState | None = None
 
     def open_plan(self, name: str) -> None:
         editor = self._editor_of(name)
@@ -121,19 +121,27 @@ class Studio:
         return self.editor
 
     @property
+    def name(self) -> str:
+        """The plan's name in `plans/`, or else the one that it ran under."""
+        return self.editor.name if self.editor else self.run.setup["name"] if self.run else ""
+
+    def runnable(self) -> Document:
+        return self.editor.runnable() if self.editor else self.document
+
+    @property
     def shown_run(self) -> Run:
         if self.run is None:
             raise InputError("Run the plan first.")
         return self.run
 
     @property
-    def bench(self) -> Bench:
-        if self._bench is None:
+    def debug(self) -> DebugState:
+        if self._debug is None:
             own = self.run.state["breakpoints"] if self.run and not self.editor else []
-            self._bench = Bench(DebugSetup([Stop(each["step"], each["at"], each.get("when")) for each in own]))
+            self._debug = DebugState(DebugSetup([Stop(each["step"], each["at"], each.get("when")) for each in own]))
         if self.editor:
-            self._bench.follow(self.store.debug_path(self.editor.name), self.document)
-        return self._bench
+            self._debug.follow(self.store.debug_path(self.editor.name), self.document)
+        return self._debug
 
     @property
     def document(self) -> Document:

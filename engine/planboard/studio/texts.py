@@ -28,7 +28,7 @@ def _set_text(studio: Studio, text: str, epoch: Epoch) -> None:
     editor.set_text(text.replace("\n", "\r\n") if "\r\n" in editor.text else text, epoch)
 
 
-def _versions(studio: Studio) -> Json:
+def _versions(studio: Studio, most: int) -> Json:
     editor = studio.editing
     return [
         {
@@ -38,7 +38,7 @@ def _versions(studio: Studio) -> Json:
             "author": each.author,
             "current": each.text == editor.text,
         }
-        for each in editor.versions()
+        for each in editor.versions(most)
     ]
 
 

@@ -4,6 +4,7 @@ import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
 import { Marks } from "../../evidence/Marks";
 import { edgeId, INPUTS } from "../../model/plan";
+import { marksIn } from "../../model/run";
 import { runLink, useOverlay } from "../../studio/overlay";
 import { canStart, command } from "../../studio/running";
 import { isEditable, reveal, selectedStep, shownRun, showSideTab, usePart, useStudio } from "../../studio/store";
@@ -98,7 +99,7 @@ export function TimelinePanel() {
 export function Provenance() {
   const run = useStudio(shownRun);
   if (!run) return null;
-  const marks = [...new Set([...run.records.values()].flatMap((record) => record.marks))];
+  const marks = marksIn(run);
   const original = run.setup.fork_of;
   if (!marks.length && !original) return null;
   return (

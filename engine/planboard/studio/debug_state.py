@@ -12,7 +12,7 @@ from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
 from .renames import renamed_steps
 
 
-class Bench:
+class DebugState:
     """Those of a plan file are stored. Those of a stored run's copy last as long as it is open."""
 
     def __init__(self, setup: DebugSetup | None = None) -> None:
