@@ -26,6 +26,21 @@ def at(*path, to):
     return {"op": "set_at", "path": list(path), "value": to}
 
 
+def test_a_route_that_changes_its_form_keeps_each_comment_with_its_rule():
+    head = "steps:\n  - id: E1\n    tool: text\n    route:  # by topic\n"
+    mapping = head + '      refund: E2  # finance\n      # at night too\n      crash: E3\n      "*": END  # the rest\n'
+    rules = [{"when": {"contains": "refund"}, "to": "E2"}, {"when": "crash", "to": "E3"}, {"to": "END"}]
+    document = {"steps": [{"id": "E1", "tool": "text", "route": rules}]}
+    listed = write(document, over=mapping)
+    assert listed.removeprefix(head).splitlines() == [
+        "      - {when: {contains: refund}, to: E2}  # finance",
+        "      # at night too",
+        "      - {when: crash, to: E3}",
+        "      - {to: END}  # the rest",
+    ]
+    assert write(read(mapping).document, over=listed) == mapping
+
+
 def test_a_new_file_is_short_ordered_and_quotes_its_references():
     rules = [{"when": {"gt": 1}, "to": "E2"}, {"to": "END"}]
     document = {

@@ -47,6 +47,18 @@ def match_keys(old: dict[str, Json], new: dict[str, Json], order: tuple[str, ...
     return kept
 
 
+def match_reshaped(old: Json, new: Json) -> list[Match]:
+    """For a mapping that becomes a list, or the reverse: `a: E2` and `{when: a, to: E2}` end in the same value."""
+    before, after = (list(each.items() if isinstance(each, dict) else enumerate(each)) for each in (old, new))
+    places = _fill_in_place(_follow([*map(_ending, before)], [*map(_ending, after)]), len(before))
+    return [Match(name, value, place) for (name, value), place in zip(after, places, strict=True)]
+
+
+def _ending(entry: tuple[Json, Json]) -> str:
+    value = entry[1]
+    return repr([*value.values()][-1:] if isinstance(value, dict) else [value])
+
+
 def _identity(item: Json) -> object:
     return (repr(item["id"]),) if isinstance(item, dict) and "id" in item else repr(item)
 

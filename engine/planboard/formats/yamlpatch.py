@@ -7,7 +7,7 @@ from typing import Protocol
 from ..plan.problems import KeyPath
 from ..plan.values import Json
 from . import yamlspell
-from .yamlmatch import Match, identical, match_items, match_keys
+from .yamlmatch import Match, identical, match_items, match_keys, match_reshaped
 from .yamlsource import Entry, Source
 from .yamltree import Node, parse
 
@@ -102,16 +102,28 @@ class _Patcher:
 
     def _block_entry(self, entry: Entry, match: Match, column: int, path: KeyPath) -> str:
         node, text = entry.node, self._text
+        if isinstance(match.name, int) == bool(node.key):  # its block has been reshaped
+            lead = yamlspell.key(match.name) if isinstance(match.name, str) else "-"
+            return self._respelled(entry, lead, match.value, column, path)
         lead, rest = self._key(node, match.name, in_flow=False) if node.key else ("-", entry.start + 1)
         if identical(node.value, match.value):
             return lead + text[rest : entry.end]
-        matches = self._matches(node, match.value, path)
+        matches = self._matches(node, match.value, path) or self._reshaped(entry, match.value, column)
         if matches and node.style == "block":
             start, end, body = self._block(node, matches, path)
             return lead + text[rest:start] + body + text[end : entry.end]
         if matches and not self._is_as_we_spell_it(node, path):
             return lead + text[rest : node.start] + self._flow(node, matches, path) + text[node.end : entry.end]
         return self._respelled(entry, lead + ":" * bool(node.key), match.value, column, path)
+
+    def _reshaped(self, entry: Entry, value: Json, column: int) -> list[Match]:
+        """A block with comments that changes its kind, as a route does, keeps each comment with its entry."""
+        node = entry.node
+        if node.style != "block" or not value or {type(node.value), type(value)} != {dict, list}:
+            return []
+        is_indented = self._source.column(self._source.entries(node, is_root=False)[0].start) > column
+        has_comments = self._source.comments(node, entry.start, entry.end)
+        return match_reshaped(node.value, value) if node.key and is_indented and has_comments else []
 
     def _is_as_we_spell_it(self, node: Node, path: KeyPath) -> bool:
         """Such a value has no style of its own to keep, and is spread over lines once it outgrows one."""
