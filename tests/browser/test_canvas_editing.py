@@ -109,6 +109,12 @@ def test_edges_are_repointed_relabelled_split_and_deleted(studio):
 
 def test_cards_are_moved_together_tidied_and_copied_to_another_plan(studio):
     page = studio.open("moved", CHOICE).page
+    top, bottom = studio.card("E2").bounding_box(), studio.card("E3").bounding_box()
+    page.keyboard.down("Shift")
+    studio.drag((top["x"] + top["width"] + 20, top["y"] - 20), (bottom["x"] + 60, bottom["y"] + 30))
+    page.keyboard.up("Shift")
+    expect(page.get_by_text("2 steps selected")).to_be_visible()
+    page.keyboard.press("Escape")
     studio.select("E2")
     studio.select("E3", modifiers=["Shift"])
     before = {step: middle(studio.card(step)) for step in ("E1", "E2", "E3")}
@@ -166,6 +172,11 @@ def test_the_keyboard_alone_finds_adds_connects_and_deletes(studio):
     choose("a", "math")
     expect(page.get_by_role("textbox", name="expression")).to_be_focused()
     assert studio.step("E5") == {"id": "E5", "tool": "calculator", "args": "#E4"}
+    page.keyboard.press("Control+z")  # the field has nothing of its own to undo
+    expect(studio.card("E5")).to_have_count(0)
+    choose("/", "E4")
+    choose("a", "math")
+    expect(page.get_by_role("textbox", name="expression")).to_be_focused()
 
     page.keyboard.press("Escape")
     expect(focused).to_have_attribute("data-step", "E5")

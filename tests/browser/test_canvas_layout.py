@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from tests.support.studio import StudioPage
 
-BOXES = """(elements) => elements.map((element) => {
+BOXES = """(elements) => elements.flatMap((element) => {
+  if (!element.checkVisibility({ visibilityProperty: true })) return [];
   const { left, top, right, bottom } = element.getBoundingClientRect();
   return { left, top, right, bottom, card: element.closest(".react-flow__node").dataset.id, text: element.textContent };
 })"""

@@ -92,6 +92,21 @@ def test_text_typed_over_a_file_that_changed_on_disk(page, app, choice, kept):
     assert {PLAN.replace("one", "pulled"), PLAN.replace("one", "typed")} <= texts
 
 
+def test_a_stale_undo_or_delete_leaves_newer_work_alone(studio, page):
+    set_value(studio, "E1", "mine")
+    studio.inspect("E2")
+    assert values(studio) == ["mine", "two"]
+    studio.file.write_text(studio.file.read_text().replace("two", "pulled"))
+    studio.button("Undo").click()
+    expect(page.get_by_role("alert")).to_contain_text("nothing was undone")
+    assert values(studio) == ["mine", "pulled"]
+
+    studio.file.write_text(studio.file.read_text().replace("pulled", "pulled again"))
+    page.keyboard.press("Delete")
+    expect(studio.button("Compare and choose")).to_be_visible()
+    assert "pulled again" in studio.file.read_text()
+
+
 def test_a_file_deleted_elsewhere_can_be_saved_again(studio):
     studio.file.unlink()
     set_value(studio, "E1", "still here")

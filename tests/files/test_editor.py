@@ -241,6 +241,8 @@ def test_an_edit_in_the_rewoo_view_keeps_all_that_the_view_does_not_show(store, 
     assert editor.text == SUMS.replace("* 2", "* 3")
     assert [each.line for each in editor.set_rewoo("#E1 = calculator[1]\n#E2 = calculator[2 +")] == [2]
     assert editor.text == SUMS.replace("* 2", "* 3")
+    assert [each.line for each in editor.set_rewoo("#E1 = calculator[1]\nPlan: Half typed\n")] == [2]
+    assert editor.text == SUMS.replace("* 2", "* 3")
     with pytest.raises(InputError, match="cannot hold"):
         tab().set_rewoo("#E1 = text[x]")
 

@@ -25,8 +25,16 @@ function rank({ title, aliases = [], detail = "" }: Choice, query: string): numb
   ].indexOf(true);
 }
 
+interface Props {
+  label: string;
+  choices: Choice[];
+  /** Stands after "Nothing matches." */
+  advice?: string;
+  onClose: () => void;
+}
+
 /** A list to search and pick from, by pointer or keys. */
-export function Picker({ label, choices, onClose }: { label: string; choices: Choice[]; onClose: () => void }) {
+export function Picker({ label, choices, advice, onClose }: Props) {
   const listId = useId();
   const [query, setQuery] = useState("");
   const [active, setActive] = useState(0);
@@ -92,7 +100,7 @@ export function Picker({ label, choices, onClose }: { label: string; choices: Ch
             </button>
           </Fragment>
         ))}
-        {!found.length && <p className="pb-hint pb-pad">Nothing matches.</p>}
+        {!found.length && <p className="pb-hint pb-pad">Nothing matches. {advice}</p>}
       </div>
     </div>
   );

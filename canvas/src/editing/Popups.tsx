@@ -9,6 +9,8 @@ import { Picker } from "./Picker";
 import { type Popup, useEditing } from "./state";
 
 const HALF_PICKER = 170;
+const NO_SUCH_STEP =
+  'A condition, switch, loop or merge needs no step of its own: point at a card, and drag its "+\u00a0route".';
 
 export function Popups() {
   const popup = useEditing((state) => state.popup);
@@ -18,7 +20,9 @@ export function Popups() {
   if (popup.kind === "menu") return <Menu at={at} items={popup.items} onClose={close} />;
   return (
     <Popover key={JSON.stringify(popup)} at={at} onClose={close}>
-      {popup.kind === "palette" && <Picker label="Search tools" choices={toolChoices(popup)} onClose={close} />}
+      {popup.kind === "palette" && (
+        <Picker label="Search tools" choices={toolChoices(popup)} advice={NO_SUCH_STEP} onClose={close} />
+      )}
       {popup.kind === "find" && <Picker label="Find a step" choices={findChoices()} onClose={close} />}
       {popup.kind === "connect" && (
         <Picker

@@ -3,7 +3,7 @@
 import { FIT } from "../graph/viewport";
 import { INPUTS, type PlanEdge } from "../model/plan";
 import { part, reveal, select, selectedStep, showSideTab, useStudio } from "../studio/store";
-import { edit, send } from "../studio/transport";
+import { edit, editFields, send } from "../studio/transport";
 import { withPlacesKept } from "./placing";
 import { type Outlet, type Placing, type Popup, stage, useEditing } from "./state";
 
@@ -73,9 +73,11 @@ export function disconnect(edge: PlanEdge) {
 
 /** Asks first if that would break other steps. */
 export async function deleteSteps(ids: string[]) {
+  // Made now, as the answer to the question may bring a newer plan than the one that the person was looking at.
+  const deletion = editFields({ op: "delete_steps", ids });
   const breaks = await send<string[]>("what_breaks", { ids });
   if (breaks?.length) open({ kind: "delete", ids, breaks });
-  else if (breaks) await edit({ op: "delete_steps", ids });
+  else if (breaks) await send("edit", deletion);
 }
 
 export function deleteSelection() {
@@ -87,7 +89,7 @@ export function deleteSelection() {
 export function selectAdded(reply: { added: string[] } | undefined) {
   const step = reply?.added[0];
   if (!reply || !step) return;
-  reveal(step);
+  focusCard(step);
   select({ steps: reply.added });
 }
 
@@ -104,9 +106,9 @@ export async function tidy() {
 
 export const selectAll = () => select({ steps: [...stage.boxes.keys()] });
 
-/** Goes through the cards from left to right. */
+/** Goes through the cards in the file's order. */
 export function selectNeighbour(direction: 1 | -1) {
-  const ids = [...stage.boxes].sort(([, a], [, b]) => a.x - b.x || a.y - b.y).map(([id]) => id);
+  const ids = [INPUTS, ...part("graph").cards.map((card) => card.id)].filter((id) => stage.boxes.has(id));
   const at = ids.indexOf(selectedStep(useStudio.getState()) ?? "");
   const next = ids.at(at < 0 ? Math.min(direction, 0) : (at + direction) % ids.length);
   if (next) focusCard(next);
@@ -119,6 +121,11 @@ export function focusCard(id: string) {
       .querySelector<HTMLElement>(`.pb-canvas .react-flow__node[data-id="${CSS.escape(id)}"]`)
       ?.focus({ preventScroll: true });
   });
+}
+
+export function closeInOn(id: string) {
+  focusCard(id);
+  useStudio.setState({ revealed: { step: id, closeUp: true } });
 }
 
 export function view(change: "fit" | "in" | "out") {

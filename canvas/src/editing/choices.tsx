@@ -5,7 +5,7 @@ import type { Card } from "../model/plan";
 import type { Tool } from "../studio/protocol";
 import { part } from "../studio/store";
 import { ToolIcon } from "../ui/icons";
-import { addTool, cardOf, connect, focusCard, open, selectedSteps } from "./actions";
+import { addTool, cardOf, closeInOn, connect, open, selectedSteps } from "./actions";
 import type { Choice } from "./Picker";
 import type { Outlet, Placing } from "./state";
 
@@ -14,6 +14,19 @@ const BUILT_IN_GROUPS = {
   Compute: ["text", "calculator", "python"],
   "Look up": ["search", "wikipedia", "retrieve", "http"],
   Flow: ["ask", "wait", "plan"],
+};
+/** What other editors call such a step. */
+const KNOWN_AS: Record<string, string> = {
+  llm: "prompt model chat ai",
+  classify: "label router",
+  text: "template set",
+  python: "code script function",
+  search: "web",
+  retrieve: "rag documents",
+  http: "api request webhook",
+  ask: "human person approval",
+  wait: "delay sleep",
+  plan: "subflow workflow",
 };
 const ORDER = Object.values(BUILT_IN_GROUPS).flat();
 
@@ -30,7 +43,7 @@ export function toolChoices(placing: Placing): Choice[] {
       id: tool.name,
       title: tool.name,
       detail: tool.description.split("\n")[0],
-      aliases: tool.aliases,
+      aliases: [...tool.aliases, ...((tool.origin === "built-in" && KNOWN_AS[tool.name]?.split(" ")) || [])],
       group: groupOf(tool),
       icon: <ToolIcon tool={tool.name} origin={tool.origin} />,
       pick: () => addTool(tool.name, placing),
@@ -68,7 +81,7 @@ function stepChoice(card: Card, pick: () => void): Choice {
   };
 }
 
-export const findChoices = () => part("graph").cards.map((card) => stepChoice(card, () => focusCard(card.id)));
+export const findChoices = () => part("graph").cards.map((card) => stepChoice(card, () => closeInOn(card.id)));
 
 /** First the selected step's ways out, then the steps that one of them can lead to. */
 export function connectChoices(from: Outlet | undefined): Choice[] {

@@ -23,7 +23,7 @@ import { type Extras, ExtrasContext } from "./extras";
 import type { Boxes } from "./geometry";
 import { Line } from "./Line";
 import { laneOf } from "./routing";
-import { FIT, useFraming } from "./viewport";
+import { FIT, type Revealed, useFraming } from "./viewport";
 import "./graph.css";
 
 const NODE_TYPES = { step: StepCard, inputs: InputsCard };
@@ -46,7 +46,7 @@ export interface GraphProps {
   overlay: Overlay;
   chosen: Chosen;
   onChoose: (chosen: Chosen) => void;
-  revealed?: { step: string } | null;
+  revealed?: Revealed | null;
   /** One of the children moves the view, so the graph leaves it alone. */
   hasCamera?: boolean;
   extras?: Extras;
@@ -114,7 +114,9 @@ export function Graph(props: GraphProps) {
       props.onMove?.(positions, !moves.some((move) => move.dragging));
     }
   };
+  const isBoxing = useRef(false);
   const onEdgesChange: OnEdgesChange<LineEdge> = (changes) => {
+    if (isBoxing.current) return; // React Flow also selects the edges of the cards in a box
     const picks = changes.getByType("select");
     const picked = picks.find((pick) => pick.selected);
     if (picked) choose({ steps: [], edge: view.edges.find((edge) => edgeId(edge) === picked.id) ?? null });
@@ -137,6 +139,12 @@ export function Graph(props: GraphProps) {
           edgeTypes={EDGE_TYPES}
           onNodesChange={onNodesChange}
           onEdgesChange={onEdgesChange}
+          onSelectionStart={() => {
+            isBoxing.current = true;
+          }}
+          onSelectionEnd={() => {
+            isBoxing.current = false;
+          }}
           onMoveStart={(event) => event && takeOver()}
           nodesDraggable={Boolean(props.onMove)}
           nodesConnectable={false}

@@ -6,6 +6,8 @@ import { pathOf } from "./routing";
 import "./line.css";
 
 const ARROW = 7;
+/** On the line itself, its tools would cover a short edge and the ends by which it is re-pointed. */
+const TOOLS_ABOVE = 18;
 
 export const Line = memo(function Line({ id, data, selected, ...ends }: EdgeProps<LineEdge>) {
   const { EdgeTools } = useContext(ExtrasContext);
@@ -19,7 +21,7 @@ export const Line = memo(function Line({ id, data, selected, ...ends }: EdgeProp
       <BaseEdge path={path} interactionWidth={16} />
       <path className="pb-arrow" d={`M${targetX},${targetY}l${-ARROW - 1},-4.5v9z`} />
       {selected && EdgeTools && (
-        <EdgeToolbar edgeId={id} x={x} y={y} isVisible>
+        <EdgeToolbar edgeId={id} x={x} y={y - TOOLS_ABOVE} alignY="bottom" isVisible>
           <EdgeTools edge={data.edge} />
         </EdgeToolbar>
       )}

@@ -8,14 +8,21 @@ const TOOLS = 56;
 const GLIDE_MS = 250;
 /** Below this cards cannot be told apart, so a large plan opens at its start instead of whole. */
 const LEAST_READABLE_ZOOM = 0.32;
+const CLOSE_UP_ZOOM = 0.8;
 
 export const FIT = { padding: { x: `${PADDING}px`, y: `${TOOLS}px` }, maxZoom: 1, duration: GLIDE_MS } as const;
+
+export interface Revealed {
+  step: string;
+  /** Whether to zoom in until the card can be read. */
+  closeUp?: boolean;
+}
 
 interface Subject {
   boxes: Boxes;
   /** Then a change of the boxes leaves the view alone, or a card would jump from where it was dropped. */
   isPlacedByHand: boolean;
-  revealed: { step: string } | null;
+  revealed: Revealed | null;
   running: string | undefined;
 }
 
@@ -46,13 +53,18 @@ export function useFraming(
     flow.setViewport({ x, y: size.height / 2 - middle * zoom, zoom });
   });
 
-  const bringIntoView = useEffectEvent((step: string, takesOver: boolean) => {
+  const bringIntoView = useEffectEvent(({ step, closeUp }: Revealed, takesOver: boolean) => {
     const [size, box] = [frame.current?.getBoundingClientRect(), boxes.get(step)];
     if (!size || !box) return;
     const { x, y, zoom } = flow.getViewport();
-    if (isInside(box, -x / zoom, -y / zoom, size.width / zoom, size.height / zoom)) return;
+    const wanted = closeUp ? Math.max(zoom, CLOSE_UP_ZOOM) : zoom;
+    if (wanted === zoom && isInside(box, -x / zoom, -y / zoom, size.width / zoom, size.height / zoom)) return;
     isTakenOver.current ||= takesOver;
-    flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom, duration: GLIDE_MS, interpolate: "linear" });
+    flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, {
+      zoom: wanted,
+      duration: GLIDE_MS,
+      interpolate: "linear",
+    });
   });
 
   useEffect(() => {
@@ -68,12 +80,12 @@ export function useFraming(
 
   useEffect(() => {
     // After the frame in which a new card may have been framed along with the rest.
-    const timer = revealed ? setTimeout(() => bringIntoView(revealed.step, true), 50) : undefined;
+    const timer = revealed ? setTimeout(() => bringIntoView(revealed, true), 50) : undefined;
     return () => clearTimeout(timer);
   }, [revealed]);
 
   useEffect(() => {
-    if (running && !isTakenOver.current) bringIntoView(running, false);
+    if (running && !isTakenOver.current) bringIntoView({ step: running }, false);
   }, [running]);
 
   return isTakenOver;

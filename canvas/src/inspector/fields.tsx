@@ -4,7 +4,9 @@ import { insertNewlineAndIndent } from "@codemirror/commands";
 import { EditorView, placeholder as hintInside, keymap } from "@codemirror/view";
 import { ChevronRight, ChevronsUpDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
+import { isPressed } from "../studio/keys";
 import { usePart } from "../studio/store";
+import { undo } from "../studio/transport";
 import { CodeEditor } from "../text/CodeEditor";
 import { references } from "../text/references";
 import { type Draft, useDraft } from "../text/useDraft";
@@ -35,6 +37,10 @@ export function LineInput({ label, value, save, live, className = "", ...rest }:
         onBlur={draft.leave}
         onKeyDown={({ key, nativeEvent }) => {
           if (nativeEvent.isComposing) return;
+          if (isPressed("Mod+Z", nativeEvent) && !draft.isTyped) {
+            nativeEvent.preventDefault();
+            undo();
+          }
           if (key === "Enter") draft.leave();
           if (key === "Escape") draft.discard();
         }}

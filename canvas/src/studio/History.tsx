@@ -1,7 +1,7 @@
 import { Check, CircleAlert, LoaderCircle, Redo2, Undo2, WifiOff } from "lucide-react";
 import { Chip, IconButton } from "../ui/controls";
 import { usePart, useStudio } from "./store";
-import { send } from "./transport";
+import { redo, undo } from "./transport";
 
 const TROUBLES = { draft: "Text has an error", conflict: "Conflict", unsaved: "Not saved" };
 
@@ -41,8 +41,8 @@ export function UndoRedo() {
   if (!name) return null;
   return (
     <div className="pb-buttons">
-      <IconButton icon={Undo2} label="Undo" disabled={!can_undo} onClick={() => send("undo")} />
-      <IconButton icon={Redo2} label="Redo" disabled={!can_redo} onClick={() => send("redo")} />
+      <IconButton icon={Undo2} label="Undo" disabled={!can_undo} onClick={undo} />
+      <IconButton icon={Redo2} label="Redo" disabled={!can_redo} onClick={redo} />
     </div>
   );
 }

@@ -13,7 +13,7 @@ import {
 import { present } from "../present/Present";
 import { command, startRun } from "./running";
 import { select, useStudio } from "./store";
-import { send } from "./transport";
+import { redo, undo } from "./transport";
 
 export interface Shortcut {
   group: string;
@@ -46,8 +46,8 @@ export const SHORTCUTS: Shortcut[] = [
     { label: "Copy, cut, paste", keys: ["Mod+C", "Mod+X", "Mod+V"] },
     { label: "Move the focused cards", keys: ["Arrows"] },
     { label: "Tidy the layout", keys: ["T"], edits: true, act: tidy },
-    { label: "Undo", keys: ["Mod+Z"], edits: true, where: "studio", act: () => send("undo") },
-    { label: "Redo", keys: ["Mod+Shift+Z", "Mod+Y"], edits: true, where: "studio", act: () => send("redo") },
+    { label: "Undo", keys: ["Mod+Z"], edits: true, where: "studio", act: undo },
+    { label: "Redo", keys: ["Mod+Shift+Z", "Mod+Y"], edits: true, where: "studio", act: redo },
   ]),
   ...group("Select", [
     { label: "Find a step", keys: ["/", "Mod+F"], act: () => open({ kind: "find" }) },

@@ -1,4 +1,5 @@
 import { create } from "zustand";
+import type { Revealed } from "../graph/viewport";
 import type { PlanEdge } from "../model/plan";
 import type { Run } from "../model/run";
 import type { Tone } from "../ui/controls";
@@ -27,7 +28,7 @@ export interface StudioState {
   replay: Run | null;
   selection: Selection;
   /** A card to bring into view. It is a new object for each request. */
-  revealed: { step: string } | null;
+  revealed: Revealed | null;
   /** What the person has typed over the inputs' defaults. */
   inputs: Record<string, string>;
   /** The inputs' texts when the run began. */

@@ -50,6 +50,13 @@ export const edit = (change: Edit) => send<{ added: string[] }>("edit", editFiel
 /** With the epoch, an edit of a plan that has since changed on disk becomes a conflict for the person to settle. */
 export const editFields = (change: Edit) => ({ edit: change, epoch: useStudio.getState().parts.file?.epoch });
 
+export async function undo() {
+  if (!(await send<boolean>("undo", { epoch: useStudio.getState().parts.file?.epoch }))) return;
+  toast("That took back a change made in another tab or program.", "warn", { label: "Redo", act: redo });
+}
+
+export const redo = () => send("redo");
+
 /** Asks Python for what is new. One mail is under way at a time, so a slow server is never flooded. */
 export function refresh() {
   if (answered < tick) moreToSay = true;
@@ -165,4 +172,17 @@ useStudio.subscribe((state, before) => {
 });
 // The file may have been changed in another window.
 addEventListener("focus", refresh);
+// A change of page would overtake what is still in the outbox.
+addEventListener(
+  "click",
+  (event) => {
+    const link = event.target instanceof Element && event.target.closest<HTMLElement>("a[href]");
+    const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+    if (!link || opensElsewhere || !event.isTrusted || !post || !outbox.length || useStudio.getState().offline) return;
+    event.preventDefault();
+    event.stopPropagation();
+    send("look").then(() => link.click());
+  },
+  true,
+);
 addEventListener("beforeunload", (event) => outbox.length && event.preventDefault());

@@ -1,8 +1,9 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, redoDepth } from "@codemirror/commands";
 import { Annotation, Compartment, EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { type ComponentProps, type RefObject, useLayoutEffect, useRef } from "react";
 import { isEditable, useStudio } from "../studio/store";
+import { undo } from "../studio/transport";
 import { smallestChange } from "./smallestChange";
 import type { Draft } from "./useDraft";
 import "./editor.css";
@@ -18,7 +19,18 @@ interface Props extends ComponentProps<"div"> {
 const fromServer = Annotation.define();
 const settings = new Compartment();
 // Mod-Enter is Run.
-const KEYS = [...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap];
+const KEYS = [
+  ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
+  ...historyKeymap,
+  { key: "Mod-z", run: undoInPlan },
+];
+
+/** In an editor that nothing was typed in, such as the one that a new step has just focused. */
+function undoInPlan({ state }: EditorView) {
+  if (redoDepth(state) > 0 || state.readOnly) return false;
+  undo();
+  return true;
+}
 
 /** CodeMirror over a draft. */
 export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props) {

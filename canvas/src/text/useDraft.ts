@@ -1,10 +1,10 @@
 import { useEffect, useReducer, useRef, useState } from "react";
-import { part, toast } from "../studio/store";
+import { part, toast, useStudio } from "../studio/store";
 import { serverToken } from "../studio/transport";
 
 const PAUSE_MS = 450;
 
-const planNow = () => ({ ...part("text"), server: serverToken() });
+const planNow = () => ({ ...part("text"), server: serverToken(), opened: useStudio.getState().opened });
 type Seen = ReturnType<typeof planNow>;
 
 /** For each field with typing in it, the plan that the person saw there. */
@@ -70,6 +70,7 @@ function createDraft(
       waiting++;
       if (seen) typedOver.set(latest, seen);
       try {
+        if (seen && seen.opened !== planNow().opened) throw new Error("It was typed in the plan that was open before.");
         await latest.current.save(text);
         seen &&= planNow();
         if (seen) typedOver.set(latest, seen);
@@ -135,6 +136,7 @@ function createDraft(
       const first = { capture: true, signal: listening.signal };
       addEventListener("keydown", onSaveKey, first);
       addEventListener("pointerdown", beforePress, first);
+      addEventListener("popstate", flush, first);
       addEventListener("beforeunload", beforeUnload, first);
       return () => {
         shown = false;

@@ -1,7 +1,7 @@
 import { Check, History, RotateCcw } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { toast, usePart } from "../studio/store";
-import { request, send } from "../studio/transport";
+import { request, send, undo } from "../studio/transport";
 import { Button, Chip, Empty, stepFocus } from "../ui/controls";
 import { Comparison, type Hunk } from "./Comparison";
 
@@ -81,7 +81,7 @@ function VersionView({ version }: { version: Version }) {
   }, [hunks]);
   const restore = () =>
     request("restore", { number }).then(
-      () => toast(`Restored version ${number}.`, "good", { label: "Undo", act: () => send("undo") }),
+      () => toast(`Restored version ${number}.`, "good", { label: "Undo", act: undo }),
       (error: Error) => toast(error.message, "bad"),
     );
   if (version.current) return <Empty icon={Check} title="This is the plan as it is now" />;

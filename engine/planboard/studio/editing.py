@@ -41,6 +41,8 @@ def _text(studio: Studio) -> str:
 def _duplicate_plan(studio: Studio) -> None:
     if studio.editor:
         studio.open_plan(studio.store.duplicate(studio.editor.name).name)
+        if studio.plan.name:  # or the copy could not be told from the original
+            studio.editing.apply({"op": "set_plan", "key": "name", "value": f"{studio.plan.name} copy"})
     else:
         run = studio.run
         studio.open_plan(studio.store.create(studio.name or "plan", _text(studio)).name)
@@ -93,7 +95,7 @@ def _tool(spec: ToolSpec) -> Json:
 INTENTIONS: dict[str, Handler] = {
     "edit": _edit,
     "look": lambda studio: None,
-    "undo": lambda studio: studio.editing.undo(),
+    "undo": lambda studio, epoch=None: studio.editing.undo(epoch),
     "redo": lambda studio: studio.editing.redo(),
     "copy": _copy,
     "paste": _paste,

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from ..formats import planfile
@@ -31,6 +31,7 @@ class _Texts:
     typed: str
     readable: str
     """The last text that could be read, which the canvas shows."""
+    is_from_elsewhere: bool = field(default=False, compare=False)
 
 
 @dataclass
@@ -138,10 +139,15 @@ class Editor:
             self._set_document(document, catalog)
         return errors
 
-    def undo(self) -> None:
-        if self._undo:
-            self._redo.append(self._texts)
-            self._go_to(self._undo.pop())
+    def undo(self, epoch: Epoch = None) -> bool:
+        """True if it took back what another tab or program did, which it does only once the page has shown that."""
+        if self._past(epoch):
+            raise InputError("The plan has just been changed elsewhere, so nothing was undone.")
+        if not self._undo:
+            return False
+        self._redo.append(self._texts)
+        self._go_to(self._undo.pop())
+        return self._redo[-1].is_from_elsewhere
 
     def redo(self) -> None:
         if self._redo:
@@ -212,6 +218,7 @@ class Editor:
         past = _Past(base, before.readable if self._opened.dialect == PLAN_FILE else "", self.document)
         self._load()
         if self._texts != before:
+            self._texts = replace(self._texts, is_from_elsewhere=True)
             self._pasts.append(past)
             self._undo.append(before)
             self._redo.clear()
@@ -249,7 +256,7 @@ class Editor:
     def _show(self, texts: _Texts, opened: Opened | None = None) -> None:
         catalog = self._get_catalog()
         self._tools = list(catalog)
-        self._texts = texts
+        self._texts: _Texts = texts
         self._opened: Opened = opened or open_text(texts.typed, catalog)
         self.document: Document = (self._opened if self.readable else open_text(texts.readable, catalog)).document
         self.changes += 1

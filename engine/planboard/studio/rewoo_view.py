@@ -18,6 +18,9 @@ def take_rewoo(document: Document, text: str, catalog: Catalog) -> tuple[Documen
         return document, [Problem("syntax", "There is no step here. Write each as #E1 = Tool[input].", line=1)]
     if errors := errors_in(typed.with_problems([]).problems):
         return document, errors
+    if "description" in typed.document:  # the reader keeps closing words there, in the place of the plan's own
+        message = 'No step follows this "Plan:" line yet. Write one below it, as #E1 = Tool[input].'
+        return document, [Problem("no-step", message, line=text.rstrip().count("\n") + 1)]
     shown = rewoo.read(written or "", catalog)
     return _merge(document, shown.document if shown else {}, typed.document), []
 
