@@ -1,5 +1,7 @@
 """Planboard's app. Start it with `planboard` or `streamlit run app.py`."""
 
+import gc
+
 import streamlit as st
 
 from pages.parts import frame, guard, person
@@ -18,4 +20,5 @@ def main() -> None:
     frame.show(st.navigation(pages, position="top"))
 
 
+gc.freeze()  # or a full collection would go through all that is imported, and stall every sixth edit of a large plan
 app = st.App(main, middleware=guard.protect(), secrets=guard.secrets())

@@ -1,4 +1,4 @@
-import { Check, CircleAlert, LoaderCircle, Redo2, Undo2, WifiOff } from "lucide-react";
+import { Check, CircleAlert, Ellipsis, Redo2, Undo2, WifiOff } from "lucide-react";
 import { Chip, IconButton } from "../ui/controls";
 import { usePart, useStudio } from "./store";
 import { redo, undo } from "./transport";
@@ -30,7 +30,7 @@ export function SaveState() {
   }
   return (
     <span className="pb-saved" data-save={isBusy ? "saving" : "saved"} title={`plans/${name}.yaml`}>
-      {isBusy ? <LoaderCircle className="pb-spin" /> : <Check />}
+      {isBusy ? <Ellipsis /> : <Check />}
       {isBusy ? "Saving" : "Saved"}
     </span>
   );

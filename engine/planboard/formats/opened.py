@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ..plan.model import Document
 from ..plan.problems import KeyPath, Problem
+from ..plan.structure import Structure
 
 PLAN_FILE = "plan"
 
@@ -17,6 +18,8 @@ class Opened:
     dialect: str = PLAN_FILE
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
     """The line, from 1, at which each part of the document stands in the text."""
+    structure: Structure | None = field(default=None, compare=False, repr=False)
+    """What the check worked out, once it has been checked."""
 
     @property
     def readable(self) -> bool:

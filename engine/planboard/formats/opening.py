@@ -2,10 +2,11 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from ..plan import limits
-from ..plan.check import check
+from ..plan.check import examine
 from ..plan.errors import InputError
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
@@ -52,7 +53,9 @@ def open_file(path: str | os.PathLike[str], catalog: Catalog, *, task: str | Non
 
 def checked(opened: Opened, catalog: Catalog) -> Opened:
     """The same with the check's problems added."""
-    found = check(opened.document, catalog) if opened.document or not opened.problems else []
+    structure, found = examine(opened.document, catalog) if opened.document or not opened.problems else (None, [])
     # Where the reader has named the cause, the check would only name its effect.
     explained = {problem.path for problem in errors_in(opened.problems) if problem.path}
-    return opened.with_problems(problem for problem in found if problem.path not in explained)
+    return replace(opened, structure=structure).with_problems(
+        problem for problem in found if problem.path not in explained
+    )

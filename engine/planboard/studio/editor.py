@@ -14,6 +14,7 @@ from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
+from ..plan.structure import Structure
 from ..plan.values import Json
 from ..store.plans import PlanStore, encode
 from ..store.versions import Reason, Version, revision_of
@@ -56,6 +57,7 @@ class Editor:
         """By epoch."""
         self.changes = 0
         """Rises whenever anything that is shown may have changed."""
+        self._texts = _Texts("", "")
         self._load()
 
     @property
@@ -256,7 +258,9 @@ class Editor:
     def _show(self, texts: _Texts, opened: Opened | None = None) -> None:
         catalog = self._get_catalog()
         self._tools = list(catalog)
-        self._texts: _Texts = texts
+        self._texts = texts
         self._opened: Opened = opened or open_text(texts.typed, catalog)
-        self.document: Document = (self._opened if self.readable else open_text(texts.readable, catalog)).document
+        shown = self._opened if self.readable else open_text(texts.readable, catalog)
+        self.document: Document = shown.document
+        self.structure: Structure | None = shown.structure
         self.changes += 1

@@ -153,6 +153,8 @@ class Studio:
 
     @property
     def structure(self) -> Structure:
+        if self.editor and self.editor.structure:
+            return self.editor.structure
         document = self.document
         if not self._analysed or self._analysed[0] is not document or self._analysed[1].catalog is not self.catalog:
             self._analysed = document, Structure(read_plan(document)[0], self.catalog)
