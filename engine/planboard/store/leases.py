@@ -10,7 +10,7 @@ import psutil
 from ..plan.errors import PlanboardError
 from .database import Database, Execute, Row
 
-LEASE_SECONDS = 15.0
+LEASE_SECONDS = 12.0
 
 _counting = threading.Lock()
 _held: dict[tuple[str, int], int] = {}

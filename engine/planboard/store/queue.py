@@ -5,7 +5,7 @@ import procrastinate
 from .postgres import PostgresDatabase
 
 TASK = "planboard.drive"
-STALLED_SECONDS = 15.0
+STALLED_SECONDS = 12.0
 
 
 class PostgresQueue:
