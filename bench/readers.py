@@ -1,5 +1,6 @@
 """Whether reading takes linear time, on texts shaped to be slow. Run `python -m bench.readers`."""
 
+import gc
 import json
 import tempfile
 import time
@@ -58,10 +59,13 @@ def growth(read: Callable[[str], object], make: Callable[[int], str], size: int)
     """CPU milliseconds for the larger text, and its time for each character over that of the smaller one."""
 
     def seconds(text: str) -> float:
+        gc.disable()  # a full collection falls into one timing or another by chance
         began = time.process_time()
         with suppress(StepError):
             read(text)
-        return max(time.process_time() - began, NOTICEABLE_SECONDS)
+        spent = time.process_time() - began
+        gc.enable()
+        return max(spent, NOTICEABLE_SECONDS)
 
     small, large = (min(seconds(text), seconds(text)) for text in (make(size), make(GROWTH * size)))
     return [large * 1_000, large / small / GROWTH]
