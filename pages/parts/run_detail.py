@@ -6,7 +6,6 @@ import streamlit as st
 from markupsafe import Markup
 
 from planboard.plan.conditions import describe
-from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
 from planboard.run import table
@@ -25,7 +24,7 @@ def show(run_id: str) -> None:
     with st.container():
         outcome(run)
     waiting.show(runner.waiting(run_id), with_links=False)
-    _graph(run, Structure(read_plan(run.setup["plan"])[0], runner.toolbox.catalog()))
+    _graph(run, Structure.of(run.setup["plan"], runner.toolbox.catalog()))
     _evidence(run)
     if run.status != "done":
         frame.redraw_when(lambda: bool(runner.events(run_id, after=run.seq)))

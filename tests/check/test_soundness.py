@@ -129,7 +129,7 @@ def test_with_loops_the_scheduler_ends_each_accepted_plan_and_runs_no_step_calle
     for _ in range(1000):
         document = random_plan(rng, loops=True)
         errors = errors_in(check(document, catalog))
-        structure = Structure(read_plan(document)[0], catalog)
+        structure = Structure.of(document, catalog)
         if not structure.loops or not {problem.code for problem in errors} <= ABOUT_RUNNING:
             continue
         dead = {problem.step for problem in errors if problem.code == "never-runs"}

@@ -2,7 +2,6 @@
 
 from planboard.plan.edits import apply_edit, copy_steps
 from planboard.plan.errors import InputError
-from planboard.plan.read import read_plan
 from planboard.plan.signature import Catalog, Parameter, ToolSpec
 from planboard.plan.structure import Structure
 
@@ -28,7 +27,7 @@ VALUES = [
 
 def random_edit(rng, document, catalog=CATALOG):
     """One edit. It may still be refused, as a person's may."""
-    structure = Structure(read_plan(document)[0], catalog)
+    structure = Structure.of(document, catalog)
     ids, names = list(structure.steps), sorted(structure.names.all)
     tool = rng.choice([each.name for each in catalog])
     position = [rng.randint(-500, 500), rng.randint(-500, 500)]

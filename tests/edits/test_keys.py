@@ -99,7 +99,7 @@ def test_changes_collide_only_where_they_differ_on_one_thing(mine, collides):
 
 
 def filled_arguments(document, stands_for):
-    structure = Structure(read_plan(document)[0], CATALOG)
+    structure = Structure.of(document, CATALOG)
     filled = []
     for each in structure.plan.steps:
         names, args = structure.names_at(each), CATALOG.fillable(each.tool, each.args)
@@ -114,7 +114,7 @@ def test_renaming_in_random_plans_changes_no_filled_in_argument():
     for seed in range(60):
         rng = random.Random(seed)
         *_, (_, document) = random_edits(rng, plan(text("E1")), 25)
-        names = Structure(read_plan(document)[0], CATALOG).names.all
+        names = Structure.of(document, CATALOG).names.all
         if not names:
             continue
         name, to = rng.choice(sorted(names)), next(new for new in ("topic", "Heading", "问") if new not in names)

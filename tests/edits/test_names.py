@@ -8,7 +8,6 @@ from planboard.formats import planfile
 from planboard.plan.check import check
 from planboard.plan.edits import copy_steps, references_for, what_breaks
 from planboard.plan.errors import InputError
-from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
 from tests.edits.random_edits import random_edits
 from tests.edits.support import CATALOG, edited, plan, step, text
@@ -128,7 +127,7 @@ def test_pasting_into_another_plan_brings_inputs_and_keeps_text_plain():
 
 def test_a_pasted_step_does_not_read_a_stranger_that_has_its_sources_id():
     document = edited(plan(text("E1", "unrelated")), {"op": "paste", "fragment": copy_steps(SOURCE, ["E2"])})
-    assert Structure(read_plan(document)[0], CATALOG).needs["E2"] == ()
+    assert Structure.of(document, CATALOG).needs["E2"] == ()
     assert any(problem.step == "E2" for problem in check(document, CATALOG))
 
 
@@ -166,7 +165,7 @@ def test_a_paste_leaves_a_route_that_was_changed_after_the_cut():
 
 def test_any_cut_and_paste_keeps_the_order_and_the_edges():
     def wiring(document):
-        structure = Structure(read_plan(document)[0], CATALOG)
+        structure = Structure.of(document, CATALOG)
         routes = [(each.id, [rule.to for rule in each.rules], each.on_error) for each in structure.plan.steps]
         return routes, structure.needs
 
@@ -179,7 +178,7 @@ def test_any_cut_and_paste_keeps_the_order_and_the_edges():
 
 def test_the_other_side_of_a_choice_is_offered_only_where_the_sides_meet():
     document = plan(text("E1", route={"a": "E2", "*": "E3"}), text("E2"), text("E3"), text("E4", "#E2"))
-    structure = Structure(read_plan(document)[0], CATALOG)
+    structure = Structure.of(document, CATALOG)
     assert [offer.name for offer in references_for(structure, "E2")] == ["E1"]
     assert [offer.name for offer in references_for(structure, "E4")] == ["E2", "E1", "E3"]
 
@@ -193,5 +192,5 @@ def test_only_references_that_make_no_cycle_are_offered():
         text("E3", "#E2"),
         inputs={"topic": None},
     )
-    offers = references_for(Structure(read_plan(document)[0], CATALOG), "E2")
+    offers = references_for(Structure.of(document, CATALOG), "E2")
     assert [offer.name for offer in offers] == ["item", "error", "topic", "E1", "grade", "E1.score", "aside"]

@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 import pytest
 
 from planboard.export.texts import export_text
-from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
 from planboard.plan.view import view_plan
 from tests.run.random_plans import random_plan
@@ -82,7 +81,7 @@ def test_every_card_and_edge_is_drawn_inside_the_picture_and_no_cards_overlap(ca
             for rect in card.findall(f"{SVG}rect")
         ]
         assert len(boxes) == len(plan["steps"]) + 1
-        assert len(picture.findall(f"{SVG}path")) == len(view_plan(Structure(read_plan(plan)[0], catalog))["edges"])
+        assert len(picture.findall(f"{SVG}path")) == len(view_plan(Structure.of(plan, catalog))["edges"])
         assert all(left < x and x + w < left + across and top < y and y + h < top + down for x, y, w, h in boxes)
         for (x1, y1, w1, h1), (x2, y2, w2, h2) in combinations(boxes, 2):
             assert x1 + w1 < x2 or x2 + w2 < x1 or y1 + h1 < y2 or y2 + h2 < y1

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from ..plan.errors import InputError
 from ..plan.model import Document
-from ..plan.read import read_plan
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
@@ -109,7 +108,7 @@ def _inner_answers(runner: Runner, run: Run) -> dict[str, Json]:
 
 
 def _expectations(run: Run, catalog: Catalog, *, with_result: bool) -> dict[str, Json]:
-    structure = Structure(read_plan(run.setup["plan"])[0], catalog)
+    structure = Structure.of(run.setup["plan"], catalog)
     ran = {record["id"] for record in visited(run)}
     failed = {record["id"] for record in visited(run) if record["status"] == "failed"}
     skipped = {step for step, record in run.latest.items() if record["status"] == "skipped"} - ran

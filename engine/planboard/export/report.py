@@ -8,7 +8,6 @@ from hashlib import sha256
 from markupsafe import Markup
 
 from ..plan.model import Document
-from ..plan.read import read_plan
 from ..plan.structure import Structure
 from ..plan.values import Json
 from ..plan.view import view_plan
@@ -95,7 +94,7 @@ class Report:
         return page.encode(errors="backslashreplace").decode()  # half a surrogate pair has no UTF-8
 
     def _structure_of(self, document: Document) -> Structure:
-        return Structure(read_plan(document)[0], self._toolbox.catalog())
+        return Structure.of(document, self._toolbox.catalog())
 
     def _cleaned(self, value: Json) -> Json:
         """The run was stored without the keys known then, but the settings may have gained one."""

@@ -54,7 +54,7 @@ class Survey:
         return any(tool.reaches == what for tool in self.tools.values()) or (what == "model" and "judge" in self.tests)
 
     def _add(self, name: str, document: Document) -> None:
-        module = self.modules[name] = Module(Structure(read_plan(document)[0], self._catalog))
+        module = self.modules[name] = Module(Structure.of(document, self._catalog))
         for each in filter(is_reserved, module.structure.plan.inputs):
             raise InputError(f'The input "{each}" cannot be exported: LangGraph keeps that name for itself. Rename it.')
         for step in module.structure.plan.steps:

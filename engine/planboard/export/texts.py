@@ -5,7 +5,6 @@ import json
 from ..formats import planfile, rewoo
 from ..plan.errors import InputError
 from ..plan.model import Document
-from ..plan.read import read_plan
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.view import view_plan
@@ -23,7 +22,7 @@ def export_text(document: Document, catalog: Catalog, form: str) -> str:
             return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
         case "rewoo":
             return _rewoo(document, catalog)
-    view = view_plan(Structure(read_plan(document)[0], catalog))
+    view = view_plan(Structure.of(document, catalog))
     return {"mermaid": write_mermaid, "svg": write_svg}[form](view)
 
 

@@ -9,7 +9,8 @@ from typing import Generic, TypeAlias, TypeVar
 import networkx as nx
 
 from .conditions import fillable
-from .model import ERROR, ITEM, Plan, Step
+from .model import ERROR, ITEM, Document, Plan, Step
+from .read import read_plan
 from .references import Names
 from .signature import Catalog
 
@@ -76,6 +77,10 @@ class Structure:
         for loop in self.loops:
             for step_id in loop.body:
                 self.loops_around[step_id].append(loop)
+
+    @classmethod
+    def of(cls, document: Document, catalog: Catalog) -> "Structure":
+        return cls(read_plan(document)[0], catalog)
 
     def step_named(self, name: str) -> str | None:
         """The step that an id or an alias stands for."""

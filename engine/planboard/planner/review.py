@@ -11,7 +11,6 @@ from ..formats.opening import checked
 from ..plan.errors import StepError
 from ..plan.model import Document
 from ..plan.problems import Problem
-from ..plan.read import read_plan
 from ..plan.references import Names
 from ..plan.signature import Catalog, ToolSpec
 from ..plan.structure import Structure
@@ -47,7 +46,7 @@ def review(text: str, task: str, catalog: Catalog, offered: Sequence[ToolSpec], 
         return Opened({"inputs": {TASK: task}, "steps": []}, [Problem("no-steps", message, path=("steps",), line=1)])
     if cut_off and not any(each.code in (CUT_OFF, "syntax", SECOND_TASK) for each in opened.problems):
         opened = _with_missing_end(opened, text.count("\n") + 1)
-    structure = Structure(read_plan(opened.document)[0], catalog)
+    structure = Structure.of(opened.document, catalog)
     more = [*_not_offered(structure, offered), *_not_arithmetic(structure)]
     return checked(replace(opened, problems=[*opened.problems, *more]), catalog)
 

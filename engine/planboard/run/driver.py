@@ -5,7 +5,6 @@ import time
 from concurrent.futures import Future
 from typing import Any
 
-from ..plan.read import read_plan
 from ..plan.structure import Structure
 from ..store.journal import Progress, UnknownRun, encode
 from ..store.leases import LEASE_SECONDS, Lease
@@ -78,7 +77,7 @@ class Driver:
         if row["status"] in FINISHED and row["commands_sent"] == row["commands_done"]:
             return False
         run = self._history.take_over(self._lease)
-        structure = self._structure or Structure(read_plan(run.setup["plan"])[0], self._toolbox.catalog())
+        structure = self._structure or Structure.of(run.setup["plan"], self._toolbox.catalog())
         self._ledger = Ledger(run, structure, Scope(structure, run.setup["inputs"]), self._toolbox, self._inner_plans)
         self._conductor = Conductor(self._ledger, self._reuse())
         self._conductor.begin()

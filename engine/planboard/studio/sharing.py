@@ -12,7 +12,7 @@ from .state import Handler, Part, Studio
 def _sources(studio: Studio) -> Json:
     if studio.run is None or studio.run.status != "done":
         return []
-    return answer_sources(Structure(read_plan(studio.run.setup["plan"])[0], studio.catalog), studio.run)
+    return answer_sources(Structure.of(studio.run.setup["plan"], studio.catalog), studio.run)
 
 
 def _omission(studio: Studio, omit: list[str]) -> Json:

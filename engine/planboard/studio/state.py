@@ -12,7 +12,6 @@ from ..plan.check import check
 from ..plan.errors import InputError, StorageError
 from ..plan.model import Document, Plan
 from ..plan.problems import Problem
-from ..plan.read import read_plan
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json
@@ -157,7 +156,7 @@ class Studio:
             return self.editor.structure
         document = self.document
         if not self._analysed or self._analysed[0] is not document or self._analysed[1].catalog is not self.catalog:
-            self._analysed = document, Structure(read_plan(document)[0], self.catalog)
+            self._analysed = document, Structure.of(document, self.catalog)
         return self._analysed[1]
 
     @property

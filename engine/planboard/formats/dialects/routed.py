@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ...plan import limits
 from ...plan.model import END, Document
 from ...plan.problems import KeyPath, Problem, did_you_mean
-from ...plan.read import FALLBACK, STEP_KEYS, read_plan, unclaimed_words
+from ...plan.read import FALLBACK, STEP_KEYS, unclaimed_words
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
 from ...plan.values import Json, as_list, as_text, map_text, quote
@@ -240,7 +240,7 @@ class _Reader:
         slots = {name for name, value in self.inputs.items() if value in ("", [], {})}
         if not slots:
             return lambda _: list(self.inputs)
-        structure = Structure(read_plan({"inputs": self.inputs, "steps": steps})[0], self.catalog)
+        structure = Structure.of({"inputs": self.inputs, "steps": steps}, self.catalog)
 
         def is_raced(name: str, reader: str) -> bool:
             writers = structure.writers.get(name, ()) if name in slots and reader in structure.steps else ()

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from .. import limits
 from ..errors import InputError
 from ..model import Document
-from ..read import PLAN_KEYS, STEP_KEYS, read_plan
+from ..read import PLAN_KEYS, STEP_KEYS
 from ..signature import Catalog, ToolSpec
 from ..structure import Structure
 from ..values import Json, as_text, quote
@@ -29,7 +29,7 @@ class Draft:
     @property
     def structure(self) -> Structure:
         if self._structure is None or self._structure[0] is not self.document:
-            self._structure = self.document, Structure(read_plan(self.document)[0], self.catalog)
+            self._structure = self.document, Structure.of(self.document, self.catalog)
         return self._structure[1]
 
     @property
