@@ -50,10 +50,11 @@ class OpenWait:
 
 
 def open_waits(run: Run) -> list[OpenWait]:
+    """A step's items come in the list's order, whichever began to wait first."""
     return [
         OpenWait(run.id, run.setup["name"], *key, item, wait)
         for key, record in run.records.items()
-        for item, call in record["calls"].items()
+        for item, call in sorted(record["calls"].items(), key=lambda entry: int(entry[0] or 0))
         if (wait := call.get("wait"))
     ]
 
