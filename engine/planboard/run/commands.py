@@ -51,12 +51,12 @@ class OpenWait:
 
 def open_waits(run: Run) -> list[OpenWait]:
     """A step's items come in the list's order, whichever began to wait first."""
-    return [
-        OpenWait(run.id, run.setup["name"], *key, item, wait)
-        for key, record in run.records.items()
-        for item, call in sorted(record["calls"].items(), key=lambda entry: int(entry[0] or 0))
-        if (wait := call.get("wait"))
-    ]
+    found = []
+    for key, record in run.records.items():
+        waits = {item: wait for item, call in record["calls"].items() if (wait := call.get("wait"))}
+        for item in sorted(waits, key=lambda item: int(item or 0)):
+            found.append(OpenWait(run.id, run.setup["name"], *key, item, waits[item]))
+    return found
 
 
 def refusal(run: Run, plan: Plan, command: Command) -> str | None:

@@ -2,10 +2,12 @@
 
 import procrastinate
 
+from .leases import LEASE_SECONDS
 from .postgres import PostgresDatabase
 
 TASK = "planboard.drive"
-STALLED_SECONDS = 12.0
+STALLED_SECONDS = LEASE_SECONDS
+"""A silent worker's job is retried when its runs' leases lapse: any sooner, nobody could take them."""
 
 
 class PostgresQueue:

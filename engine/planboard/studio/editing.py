@@ -16,7 +16,7 @@ from .state import Handler, Part, Studio
 
 
 def _edit(studio: Studio, edit: dict[str, Json], epoch: Epoch = None) -> Json:
-    before = written_steps(studio.document)  # not from the plan, as a row of quick edits would pay for an analysis each
+    before = written_steps(studio.document)
     studio.editing.apply(edit, epoch)
     return {"added": [step_id for step_id in written_steps(studio.document) if step_id not in before]}
 

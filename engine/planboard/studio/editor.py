@@ -47,6 +47,8 @@ class _Past:
 class Editor:
     """Every change saves itself. A change that is refused raises InputError, and leaves all as it was."""
 
+    _texts: _Texts
+
     def __init__(self, store: PlanStore, name: str, catalog_getter: Callable[[], Catalog]) -> None:
         self._store = store
         self._get_catalog = catalog_getter
@@ -57,7 +59,6 @@ class Editor:
         """By epoch."""
         self.changes = 0
         """Rises whenever anything that is shown may have changed."""
-        self._texts = _Texts("", "")
         self._load()
 
     @property
@@ -163,10 +164,9 @@ class Editor:
         text = self._store.version(self.name, number).text
         self._change(text, open_text(text, self._get_catalog()), "restored")
 
-    def rename(self, to: str) -> str:
+    def rename(self, to: str) -> None:
         self._file.name = self._store.rename(self.name, to)
         self.changes += 1
-        return self.name
 
     def refresh(self) -> bool:
         """Takes up a change on disk or in the tools, and tries a failed save again. True if anything changed."""
