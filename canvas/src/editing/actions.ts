@@ -2,6 +2,7 @@
 
 import { FIT } from "../graph/viewport";
 import { INPUTS, type PlanEdge } from "../model/plan";
+import { focusOn, unlessGoneOn } from "../studio/focus";
 import { part, reveal, select, selectedStep, showSideTab, useStudio } from "../studio/store";
 import { edit, editFields, send } from "../studio/transport";
 import { withPlacesKept } from "./placing";
@@ -23,23 +24,24 @@ export function addStep() {
 
 export async function addTool(tool: string, { from, onEdge, position }: Placing) {
   const change = onEdge ? { op: "insert_step", tool, edge: onEdge } : { op: "add_step", tool, from };
-  const [added] = (await edit(position ? withPlacesKept({ ...change, position }) : change))?.added ?? [];
+  const reply = await unlessGoneOn(edit(position ? withPlacesKept({ ...change, position }) : change));
+  const added = reply?.added[0];
   if (!added) return;
   reveal(added);
   showSideTab("edit");
   if (from && askForLabel(from, added)) return;
   // The inspector gets the new step with the reply to its selection.
-  await send("look");
-  requestAnimationFrame(() => {
-    const marked = document.querySelector<HTMLElement>(".pb-side [data-autofocus]");
-    const field = marked?.querySelector<HTMLElement>("input, textarea, [contenteditable]") ?? marked;
-    const isBusy = useEditing.getState().popup || document.activeElement?.closest(".pb-side, .pb-dock");
-    if (!isBusy && selectedStep(useStudio.getState()) === added) field?.focus();
-  });
+  const isAwaited = await unlessGoneOn(send("look").then(() => true));
+  if (isAwaited && selectedStep(useStudio.getState()) === added) focusOn(firstArgument);
+}
+
+function firstArgument() {
+  const marked = document.querySelector<HTMLElement>(".pb-side [data-autofocus]");
+  return marked?.querySelector<HTMLElement>("input, textarea, [contenteditable]") ?? marked;
 }
 
 export async function connect(from: Outlet, target: string) {
-  if (await edit({ op: "connect", ...from, target })) askForLabel(from, target);
+  if (await unlessGoneOn(edit({ op: "connect", ...from, target }))) askForLabel(from, target);
 }
 
 /** A new route may have made a choice, whose condition is then only a guess. */
@@ -86,15 +88,16 @@ export function deleteSelection() {
   else if (selectedSteps().length) deleteSteps(selectedSteps());
 }
 
-export function selectAdded(reply: { added: string[] } | undefined) {
+export async function selectAdded(adding: Promise<{ added: string[] } | undefined>) {
+  const reply = await unlessGoneOn(adding);
   const step = reply?.added[0];
   if (!reply || !step) return;
   focusCard(step);
   select({ steps: reply.added });
 }
 
-export async function duplicateSteps(ids: string[]) {
-  if (ids.length) selectAdded(await edit({ op: "duplicate", ids }));
+export function duplicateSteps(ids: string[]) {
+  if (ids.length) selectAdded(edit({ op: "duplicate", ids }));
 }
 
 export const duplicate = () => duplicateSteps(selectedSteps());
@@ -116,11 +119,8 @@ export function selectNeighbour(direction: 1 | -1) {
 
 export function focusCard(id: string) {
   reveal(id);
-  requestAnimationFrame(() => {
-    document
-      .querySelector<HTMLElement>(`.pb-canvas .react-flow__node[data-id="${CSS.escape(id)}"]`)
-      ?.focus({ preventScroll: true });
-  });
+  const card = `.pb-canvas .react-flow__node[data-id="${CSS.escape(id)}"]`;
+  focusOn(() => document.querySelector<HTMLElement>(card), { preventScroll: true });
 }
 
 export function closeInOn(id: string) {

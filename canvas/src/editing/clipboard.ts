@@ -29,7 +29,7 @@ export async function pasteAt(position: XY | undefined) {
   } catch {
     return toast(`The browser did not allow pasting from a menu. Press ${keysOf("Mod+V")}.`, "bad");
   }
-  selectAdded(await send<{ added: string[] }>("paste", { text, position, others: unplaced() }));
+  selectAdded(send<{ added: string[] }>("paste", { text, position, others: unplaced() }));
 }
 
 export function useClipboard() {
@@ -44,7 +44,7 @@ export function useClipboard() {
       const text = event.clipboardData?.getData("text/plain");
       if (!text || !isOurs(event) || !isEditable(useStudio.getState())) return;
       event.preventDefault();
-      send<{ added: string[] }>("paste", { text }).then(selectAdded);
+      selectAdded(send<{ added: string[] }>("paste", { text }));
     };
     const listening = new AbortController();
     document.addEventListener("copy", onCopy, listening);

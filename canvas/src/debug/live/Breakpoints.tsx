@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { LineInput, Switch } from "../../inspector/fields";
 import { INPUTS } from "../../model/plan";
+import { focusOn, unlessGoneOn } from "../../studio/focus";
 import { reveal, selectedStep, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request, send } from "../../studio/transport";
 import { Button, Chip, IconButton } from "../../ui/controls";
@@ -37,8 +38,8 @@ function Dot({ step, at }: Omit<Stop, "condition">) {
         event.preventDefault();
         event.stopPropagation();
         showSideTab("breakpoints");
-        if (!isSet) await toggleBreakpoint(step, at);
-        requestAnimationFrame(() => document.getElementById(fieldId(step, at))?.focus());
+        const isAwaited = isSet || (await unlessGoneOn(toggleBreakpoint(step, at).then(() => true)));
+        if (isAwaited) focusOn(() => document.getElementById(fieldId(step, at)));
       }}
     >
       {condition && "?"}
