@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
@@ -46,11 +46,5 @@ def parse(text: str, *, workspace: Folder = None, task: str | None = None, name:
     """Read and check a plan's text, in any dialect."""
     home = Workspace.open(workspace)
     supply_tools(home, text)
-    toolbox = toolbox_of(home)
-    opened = open_text(text, toolbox.catalog(), task=task)
-    problems = list(opened.problems)
-    unknown = next((at for at, problem in enumerate(problems) if problem.code == "unknown-tool"), None)
-    if unknown is not None and (faults := toolbox.faults()):
-        # The tool may be there, in a file or on a server that could not be loaded.
-        problems[unknown] = replace(problems[unknown], message=" ".join([problems[unknown].message, *faults]))
-    return LoadedPlan(opened.document, problems, name, home)
+    opened = open_text(text, toolbox_of(home).catalog(), task=task)
+    return LoadedPlan(opened.document, opened.problems, name, home)

@@ -98,7 +98,12 @@ class Catalog:
     def require(self, name: str) -> ToolSpec:
         if spec := self.find(name):
             return spec
-        raise StepError(f"There is no tool {quote(name)}.{did_you_mean(name, [tool.name for tool in self])}")
+        unknown = f"There is no tool {quote(name)}.{did_you_mean(name, [tool.name for tool in self])}"
+        raise StepError(" ".join([unknown, *self.faults()]))
+
+    def faults(self) -> list[str]:
+        """A sentence for each file or server that could not be loaded, and so may hold a tool that is missing."""
+        return []
 
     def __contains__(self, name: str) -> bool:
         return self.find(name) is not None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from ..plan.errors import StepError
 from ..plan.signature import Catalog, ToolSpec
 from .custom.mcp_servers import McpServers
 from .function import Tool
@@ -21,11 +20,8 @@ class LiveCatalog(Catalog):
             self._asked.add(name)
         return super().find(name)
 
-    def require(self, name: str) -> ToolSpec:
-        try:
-            return super().require(name)
-        except StepError as error:  # it may be in a file or on a server that could not be loaded
-            raise StepError(" ".join([str(error), *self._faults()])) from None
+    def faults(self) -> list[str]:
+        return self._faults()
 
     def tool(self, name: str) -> Tool:
         spec = self.require(name)

@@ -23,7 +23,8 @@ def unknown_tool(subject: Subject, step: Step, name: str, path: KeyPath) -> Prob
     meant = subject.meant(name, known)
     advice = f'Did you mean "{meant}"?' if meant else "Choose another, or define it in the workspace's tools folder."
     fix = set_at(f'Use "{meant}"', path, meant) if meant else None
-    return error("unknown-tool", f"{step.id} uses {quote(name)}, and there is no such tool. {advice}", step, path, fix)
+    message = " ".join([f"{step.id} uses {quote(name)}, and there is no such tool.", advice, *subject.untold_faults()])
+    return error("unknown-tool", message, step, path, fix)
 
 
 def _misfits(subject: Subject, step: Step, spec: ToolSpec) -> Iterator[Problem]:

@@ -17,6 +17,7 @@ class Subject:
         self.structure = structure
         self.steps = structure.plan.steps
         self._suggestions = 0
+        self._has_told_faults = False
 
     def at(self, path: KeyPath) -> Json:
         """That part of the document."""
@@ -54,6 +55,11 @@ class Subject:
         """The known word that was likely meant. Each search reads every name, so only the first few are made."""
         self._suggestions += 1
         return nearest(word, known) if self._suggestions <= _MOST_SUGGESTIONS else None
+
+    def untold_faults(self) -> list[str]:
+        """Why tools may be missing. That is the same for each, so it is said once."""
+        has_told, self._has_told_faults = self._has_told_faults, True
+        return [] if has_told else self.structure.catalog.faults()
 
 
 def path_of(step: Step, *keys: str | int) -> KeyPath:
