@@ -1,6 +1,7 @@
 /** The bundle's entry. `pages/parts/component.py` calls `mount` with each update. */
 
 import "./ui/base.css";
+import "./studio/leaving";
 import { createRoot, type Root } from "react-dom/client";
 import { Viewer, type ViewerProps } from "./graph/Viewer";
 import { parseJson } from "./model/json";

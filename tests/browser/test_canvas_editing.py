@@ -138,6 +138,13 @@ def test_cards_are_moved_together_tidied_and_copied_to_another_plan(studio):
     assert studio.run() == "Spare"
     assert studio.statuses()["E3"] == "skipped"
 
+    studio.select("E1")
+    page.keyboard.press("Control+c")
+    expect(page.get_by_text("Copied 1 step")).to_be_visible()
+    studio.open("third", "steps: []\n")
+    page.keyboard.press("Control+v")
+    expect(page.get_by_text("no longer lead to or wait for #E2, #E3")).to_be_visible()
+
 
 def test_the_context_menus_cut_paste_and_select_what_they_act_on(studio):
     page = studio.open("menus", CHOICE).page

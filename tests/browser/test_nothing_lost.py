@@ -112,3 +112,17 @@ def test_a_file_deleted_elsewhere_can_be_saved_again(studio):
     set_value(studio, "E1", "still here")
     studio.button("Save it again").click()
     assert values(studio) == ["still here", "two"]
+
+
+@pytest.mark.parametrize("label", ["Step name", "value"])
+def test_typing_is_saved_before_the_browser_goes_back(page, app, label):
+    studio = Panels(page, app).open(f"back {label}", PLAN)
+    page.goto(f"{app.url}/tools")
+    tools = page.evaluate("navigation.currentEntry.index")
+    expect(page.get_by_role("heading", name="Tools")).to_be_visible()
+    page.get_by_role("link", name="Studio").click()
+    studio.inspect("E1")
+    studio.field(label).fill("just typed")
+    page.evaluate("to => history.go(to - navigation.currentEntry.index)", tools)
+    expect(page.get_by_role("heading", name="Tools")).to_be_visible()
+    assert "just typed" in studio.file.read_text()

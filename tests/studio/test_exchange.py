@@ -61,3 +61,13 @@ def test_only_news_is_sent_and_nothing_is_polled_when_idle(exchange):
     assert [event["seq"] for event in update["run"]["events"]] == list(range(3, run.seq + 1))
     assert update["run"]["setup"] is None
     assert "graph" not in update["parts"]
+
+
+def test_a_missing_tool_names_the_file_that_is_broken_now(exchange, workspace):
+    (workspace.plans / "mine.yaml").write_text("steps: [{id: E1, tool: price}, {id: E2, tool: cost}]\n")
+    exchange.studio.open_plan("mine")
+    for source, cause in (("import absent", "ModuleNotFoundError"), ("def price(:", "SyntaxError")):
+        (workspace.tools / "shop.py").write_text(source)
+        first, second = exchange.answer(None)["parts"]["problems"]
+        assert f"tools/shop.py cannot be loaded: {cause}" in first["message"]
+        assert "shop.py" not in second["message"]

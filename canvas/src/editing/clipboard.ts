@@ -29,7 +29,15 @@ export async function pasteAt(position: XY | undefined) {
   } catch {
     return toast(`The browser did not allow pasting from a menu. Press ${keysOf("Mod+V")}.`, "bad");
   }
-  selectAdded(send<{ added: string[] }>("paste", { text, position, others: unplaced() }));
+  paste({ text, position, others: unplaced() });
+}
+
+async function paste(fields: Record<string, unknown>) {
+  const pasting = send<{ added: string[]; dropped: string[] }>("paste", fields);
+  selectAdded(pasting);
+  const dropped = (await pasting)?.dropped.map((id) => `#${id}`);
+  if (!dropped?.length) return;
+  toast(`The pasted steps no longer lead to or wait for ${dropped.join(", ")}, which did not come with them.`, "warn");
 }
 
 export function useClipboard() {
@@ -44,7 +52,7 @@ export function useClipboard() {
       const text = event.clipboardData?.getData("text/plain");
       if (!text || !isOurs(event) || !isEditable(useStudio.getState())) return;
       event.preventDefault();
-      selectAdded(send<{ added: string[] }>("paste", { text }));
+      paste({ text });
     };
     const listening = new AbortController();
     document.addEventListener("copy", onCopy, listening);

@@ -31,3 +31,12 @@ export async function unlessGoneOn<Reply>(asking: Promise<Reply>): Promise<Reply
   const reply = await asking.finally(() => listening.abort());
   return hasPressed || (keyedIn && keyedIn !== document.activeElement) ? undefined : reply;
 }
+
+/** A field sends its edit as it loses the focus, and that must come before what is to use the edit. */
+export function flushField() {
+  const focused = document.activeElement;
+  if (focused instanceof HTMLElement) {
+    focused.blur();
+    focused.focus({ preventScroll: true });
+  }
+}

@@ -1,4 +1,5 @@
 import { isOver } from "../model/run";
+import { flushField } from "./focus";
 import { typedInputs } from "./overlay";
 import { part, type StudioState, showDockTab, useStudio } from "./store";
 import { request, send } from "./transport";
@@ -8,15 +9,6 @@ export const isUnderWay = ({ run }: StudioState) => run !== null && !isOver(run.
 /** A run that only waits is left waiting when another starts. */
 export const canStart = ({ run, starting, parts }: StudioState) =>
   !starting && run?.state.status !== "running" && run?.state.status !== "queued" && Boolean(parts.file?.name ?? run);
-
-/** A field sends its edit as it loses the focus, and that must come before what is to use the edit. */
-export function flushField() {
-  const focused = document.activeElement;
-  if (focused instanceof HTMLElement) {
-    focused.blur();
-    focused.focus({ preventScroll: true });
-  }
-}
 
 /** Runs the plan with the inputs in the form, by the intention `name`. It is rejected with the reason for a refusal. */
 export async function requestRun(name: string, options: Record<string, unknown>) {

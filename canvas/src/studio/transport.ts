@@ -172,17 +172,3 @@ useStudio.subscribe((state, before) => {
 });
 // The file may have been changed in another window.
 addEventListener("focus", refresh);
-// A change of page would overtake what is still in the outbox.
-addEventListener(
-  "click",
-  (event) => {
-    const link = event.target instanceof Element && event.target.closest<HTMLElement>("a[href]");
-    const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
-    if (!link || opensElsewhere || !event.isTrusted || !post || !outbox.length || useStudio.getState().offline) return;
-    event.preventDefault();
-    event.stopPropagation();
-    send("look").then(() => link.click());
-  },
-  true,
-);
-addEventListener("beforeunload", (event) => outbox.length && event.preventDefault());

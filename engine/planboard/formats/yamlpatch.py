@@ -11,7 +11,6 @@ from .yamlmatch import Match, identical, match_items, match_keys, match_reshaped
 from .yamlsource import Entry, Source
 from .yamltree import Node, parse
 
-_COMMENTED_OUT_ITEM = re.compile(r"\s*#\s*- ")
 _COMMA = re.compile(r"(#[^\n]*)|,")
 
 
@@ -234,9 +233,7 @@ def _takes_in(value: Json, comment: str) -> bool:
 
 
 def _outliving_lines(removed: Entry) -> list[str]:
-    """A list item takes along the comment right above it. Headings and what is commented out stay."""
-    stays = removed.node.key is not None or any(map(_COMMENTED_OUT_ITEM.match, removed.about))
-    lines = removed.apart + removed.about * stays
+    lines = removed.apart + ([] if removed.own_comments else removed.about)
     while lines and not lines[-1].strip():
         lines.pop()
     return lines

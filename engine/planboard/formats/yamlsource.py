@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .yamltree import Node
 
 _COMMENT = re.compile(r"#[^\n]*")
+_COMMENTED_OUT_ITEM = re.compile(r"\s*#\s*- ")
 _BEFORE_DASH = re.compile(r"(?:\s++|#[^\n]*+|[&!]\S*+)*+")
 _COMMENT_LINE = re.compile(r"\n(?: *+\n)*+( *+)#[^\n]*+")
 
@@ -20,6 +21,11 @@ class Entry(NamedTuple):
     """The blank lines and comments above it that are not about it."""
     about: list[str]
     """The comment lines right above it."""
+
+    @property
+    def own_comments(self) -> list[str]:
+        """Those above a list item go wherever it goes. A key's heading and what is commented out stay behind."""
+        return [] if self.node.key is not None or any(map(_COMMENTED_OUT_ITEM.match, self.about)) else self.about
 
 
 class Source:

@@ -5,8 +5,7 @@ from zlib import crc32
 
 from ..cases.batches import Batches
 from ..formats import planfile
-from ..plan.edits import copy_steps, what_breaks
-from ..plan.errors import InputError
+from ..plan.edits import what_breaks
 from ..plan.model import written_steps
 from ..plan.signature import ToolSpec
 from ..plan.values import Json
@@ -19,19 +18,6 @@ def _edit(studio: Studio, edit: dict[str, Json], epoch: Epoch = None) -> Json:
     before = written_steps(studio.document)
     studio.editing.apply(edit, epoch)
     return {"added": [step_id for step_id in written_steps(studio.document) if step_id not in before]}
-
-
-def _copy(studio: Studio, ids: list[str]) -> str:
-    return planfile.write(copy_steps(studio.document, ids))
-
-
-def _paste(studio: Studio, text: str, position: Json = None, others: Json = None) -> Json:
-    """`others` are the places of the cards that are there, which would else shift around a placed one."""
-    fragment = planfile.read(text).document
-    if not fragment.get("steps"):
-        raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
-    paste = {"op": "paste", "fragment": fragment, "position": position}
-    return _edit(studio, {"op": "several", "edits": [{"op": "move", "positions": others}, paste]} if others else paste)
 
 
 def _text(studio: Studio) -> str:
@@ -97,8 +83,6 @@ INTENTIONS: dict[str, Handler] = {
     "look": lambda studio: None,
     "undo": lambda studio, epoch=None: studio.editing.undo(epoch),
     "redo": lambda studio: studio.editing.redo(),
-    "copy": _copy,
-    "paste": _paste,
     "what_breaks": lambda studio, ids: what_breaks(studio.document, ids, studio.catalog),
     "download": lambda studio: {"name": f"{studio.name or 'plan'}.yaml", "text": _text(studio)},
     "new_plan": lambda studio: studio.open_plan(studio.store.create("Untitled plan").name),

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from ..formats import planfile
+from ..formats.carrying import with_comments
 from ..formats.opened import PLAN_FILE, Opened
 from ..formats.opening import checked, open_text
 from ..plan.edits import apply_edit, collide
 from ..plan.errors import InputError
-from ..plan.model import Document
+from ..plan.model import Document, written_steps
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
@@ -70,6 +71,11 @@ class Editor:
         return self._texts.typed
 
     @property
+    def plan_text(self) -> str:
+        """The text, if it is a plan file that can be read. Other dialects have no lines worth keeping."""
+        return self.text if self.readable and self._opened.dialect == PLAN_FILE else ""
+
+    @property
     def readable(self) -> bool:
         return self._opened.readable
 
@@ -119,6 +125,15 @@ class Editor:
                     self.set_text(planfile.write(past.document, over=past.text), epoch)
                     return
         self._set_document(apply_edit(self.document, edit, catalog), catalog)
+
+    def paste(self, edit: dict[str, Json], source: str) -> None:
+        """An edit that adds the steps of the text `source`. They keep their comments."""
+        self._require_readable()
+        catalog, before = self._get_catalog(), written_steps(self.document)
+        document = apply_edit(self.document, edit, catalog)
+        added = [step_id for step_id in written_steps(document) if step_id not in before]
+        origins = dict(zip(added, written_steps(planfile.read(source).document), strict=False))
+        self._take_written(with_comments(planfile.write(document, over=self.plan_text), source, origins), catalog)
 
     def set_text(self, text: str, epoch: Epoch = None) -> None:
         """Takes typed text as it is. If it was typed in an earlier epoch, the result is a conflict."""
@@ -176,7 +191,7 @@ class Editor:
             self._take_from_disk(base)
         elif self.save_error:
             self._file.put(self.text, readable=self.readable)
-        if list(self._get_catalog()) != self._tools:
+        if self._tools_now() != self._tools:
             self._show(self._texts)
         changed = before != (self.changes, self._file.disk_revision, self.save_error)
         self.changes += changed
@@ -241,7 +256,9 @@ class Editor:
             raise InputError(f"The text has an error on line {self.problems[0].line}. Mend it or undo it first.")
 
     def _set_document(self, document: Document, catalog: Catalog) -> None:
-        text = planfile.write(document, over=self.text if self._opened.dialect == PLAN_FILE else "")
+        self._take_written(planfile.write(document, over=self.plan_text), catalog)
+
+    def _take_written(self, text: str, catalog: Catalog) -> None:
         encode(text)
         self._change(text, checked(planfile.read(text), catalog))
 
@@ -257,10 +274,16 @@ class Editor:
 
     def _show(self, texts: _Texts, opened: Opened | None = None) -> None:
         catalog = self._get_catalog()
-        self._tools = list(catalog)
         self._texts = texts
         self._opened: Opened = opened or open_text(texts.typed, catalog)
         shown = self._opened if self.readable else open_text(texts.readable, catalog)
         self.document: Document = shown.document
         self.structure: Structure | None = shown.structure
+        self._tools = self._tools_now()
         self.changes += 1
+
+    def _tools_now(self) -> object:
+        """All that the problems depend on besides the text."""
+        catalog = self._get_catalog()
+        lacks_a_tool = any(problem.code == "unknown-tool" for problem in self.problems)
+        return list(catalog), lacks_a_tool and catalog.faults()

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from ..plan.errors import PlanboardError
 from ..plan.values import Json
-from . import cases, code, debugging, editing, forking, inspecting, people, planning, running, sharing, texts
+from . import cases, clipboard, code, debugging, editing, forking, inspecting, people, planning, running, sharing, texts
 from .state import Handler, Part, Studio
 
-FEATURES = (editing, inspecting, texts, running, planning, cases, code, debugging, forking, people, sharing)
+FEATURES = (editing, clipboard, inspecting, texts, running, planning, cases, code, debugging, forking, people, sharing)
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
 

@@ -3,8 +3,9 @@
 import { CircleDot, FlaskRound, Pin, RedoDot } from "lucide-react";
 import { INPUTS } from "../../model/plan";
 import type { StepRecord } from "../../model/run";
+import { flushField } from "../../studio/focus";
 import { keysOf } from "../../studio/keys";
-import { canStart, command, flushField, isUnderWay, requestRun, startRun } from "../../studio/running";
+import { canStart, command, isUnderWay, requestRun, startRun } from "../../studio/running";
 import type { Shortcut } from "../../studio/shortcuts";
 import { part, selectedStep, showDockTab, showSideTab, toast, useStudio } from "../../studio/store";
 import { send } from "../../studio/transport";

@@ -3,7 +3,7 @@
 from .advice import Offer, references_for, what_breaks
 from .apply import OPERATIONS, apply_edit
 from .arguments import likely_outputs
-from .clipboard import copy_steps
+from .clipboard import copy_steps, ties_dropped
 from .collisions import collide
 from .labels import label_of, parse_label
 from .rules import rules_of
@@ -19,5 +19,6 @@ __all__ = [
     "parse_label",
     "references_for",
     "rules_of",
+    "ties_dropped",
     "what_breaks",
 ]

@@ -108,6 +108,15 @@ def paste(draft: Draft, fragment: Fragment, position: Position | None = None) ->
         draft.place({name: (x + dx, y + dy) for name, (x, y) in places.items()})
 
 
+def ties_dropped(originals: list[RawStep], copies: list[RawStep]) -> list[str]:
+    """The ids that pasted steps led to or waited for, and that their new plan has no step for."""
+    return sorted(_outside_ties(originals) - _outside_ties(copies))
+
+
+def _outside_ties(steps: list[RawStep]) -> set[str]:
+    return {name for step in steps for name in _linked(step)}.difference(map(id_of, steps), [END])
+
+
 def _fragment(draft: Draft, ids: set[str]) -> dict[str, Json]:
     structure = draft.structure
     steps = [draft.steps[index] for index in sorted(map(draft.index, ids))]
