@@ -138,7 +138,9 @@ def test_cards_are_moved_together_tidied_and_copied_to_another_plan(studio):
     assert studio.run() == "Spare"
     assert studio.statuses()["E3"] == "skipped"
 
+    expect(page.locator(".react-flow__node.selected")).to_have_count(4)
     studio.select("E1")
+    expect(page.locator(".react-flow__node.selected")).to_have_count(1)
     page.keyboard.press("Control+c")
     expect(page.get_by_text("Copied 1 step")).to_be_visible()
     studio.open("third", "steps: []\n")
@@ -151,9 +153,9 @@ def test_the_context_menus_cut_paste_and_select_what_they_act_on(studio):
     studio.select("E4", button="right")
     page.get_by_role("menuitem", name="Cut").click()
     expect(studio.card("E4")).to_have_count(0)
-    page.mouse.click(600, 610, button="right")
+    page.mouse.click(500, 520, button="right")  # where the card fits, so the view stays still
     page.get_by_role("menuitem", name="Paste here").click()
-    settled(studio.card("E4"))
+    expect(studio.card("E4")).to_be_in_viewport(ratio=1)
     assert studio.saved()["layout"].keys() >= {"E1", "E4"}
 
     page.mouse.click(*studio.point_on(studio.edge("E1", "E2")), button="right")

@@ -74,6 +74,7 @@ def test_twenty_tickets_show_an_untaken_route_and_then_which_of_them_changed_rou
     button(page, "Open in Studio").click()
     studio = Panels(page, app)
     studio.file = app.workspace.plans / "triage.yaml"
+    studio.saved()  # until the Studio is there, E1 is the card of the coverage graph
     studio.inspect("E1")
     studio.field("Rule 3 value").fill("crash")
     page.keyboard.press("Enter")

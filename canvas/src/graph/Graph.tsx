@@ -156,6 +156,12 @@ export function Graph(props: GraphProps) {
           maxZoom={2}
           attributionPosition="top-right"
           {...props.flow}
+          onNodeClick={(event, node) => {
+            // React Flow leaves a selection of several as it is, so Delete would take them all.
+            const isPlain = !event.shiftKey && !event.ctrlKey && !event.metaKey;
+            if (isPlain && latest.current.steps.length > 1) choose({ steps: [node.id] });
+            props.flow?.onNodeClick?.(event, node);
+          }}
         >
           <Background gap={20} size={1.3} />
           <ViewTools isLarge={view.cards.length > CARDS_FOR_MINIMAP} onUse={takeOver} />
