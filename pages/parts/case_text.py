@@ -48,6 +48,7 @@ def _forget(suite: Suite) -> None:
 
 
 def _save(suite: Suite, typing: _Typing) -> None:
+    told = typing.text, typing.error  # pressing Save also leaves the box, so this runs twice
     typing.text, typing.error = st.session_state[typing.key], None
     if typing.text == typing.saved.text:
         return
@@ -55,7 +56,8 @@ def _save(suite: Suite, typing: _Typing) -> None:
         before, typing.saved = typing.saved, suite.file.save_text(typing.text, typing.saved)
     except PlanboardError as error:
         typing.error = str(error)
-        st.toast("The cases are not saved. Your text is kept under YAML.")
+        if (typing.text, typing.error) != told:
+            st.toast("The cases are not saved. Your text is kept under YAML.")
     else:
         suite.remember(before, typing.saved)
         st.toast("The cases are saved.")
