@@ -3,16 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.studio import StudioPage, middle
+from tests.support.studio import TWO_DESKS, StudioPage, middle
 
-CHOICE = """\
-inputs: {ticket: refund}
-steps:
-  - {id: E1, tool: text, args: "#ticket", route: {refund: E2, "*": E3}}
-  - {id: E2, tool: text, args: Billing}
-  - {id: E3, tool: text, args: Tech}
-  - {id: E4, name: 备用, tool: text, args: Spare}
-"""
+CHOICE = TWO_DESKS + "  - {id: E4, name: 备用, tool: text, args: Spare}\n"
 
 
 @pytest.fixture

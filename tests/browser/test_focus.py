@@ -7,14 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.panels import Panels
+from tests.support.studio import TWO_DESKS
 
-PLAN = """\
-inputs: {ticket: refund}
-steps:
-  - {id: E1, tool: text, args: "#ticket", route: {refund: E2, "*": E3}}
-  - {id: E2, tool: text, args: Billing}
-  - {id: E3, tool: text, args: Tech}
-"""
 HOLD_FRAMES = """() => {
   const [request, held] = [window.requestAnimationFrame, []];
   window.requestAnimationFrame = (callback) => void held.push(callback);
@@ -28,7 +22,7 @@ HOLD_FRAMES = """() => {
 
 @pytest.fixture
 def studio(page, app, request):
-    return Panels(page, app).open(request.node.name[:40], PLAN)
+    return Panels(page, app).open(request.node.name[:40], TWO_DESKS)
 
 
 @contextmanager
@@ -71,7 +65,7 @@ def test_a_shortcut_in_the_frame_of_escape_is_not_typed_into_the_field(studio, p
 
 @pytest.mark.parametrize("keys", [["Control+d"], ["a", *"math", "Enter"]], ids=["duplicate", "add"])
 def test_a_late_step_leaves_the_field_that_is_being_typed_in(page, app, keys):
-    studio = Panels(page, app).open(f"late {len(keys)}", PLAN)
+    studio = Panels(page, app).open(f"late {len(keys)}", TWO_DESKS)
     studio.inspect("E2")
     with no_replies(app):
         for key in keys:

@@ -6,6 +6,14 @@ from playwright.sync_api import expect
 
 from planboard.formats import planfile
 
+TWO_DESKS = """\
+inputs: {ticket: refund}
+steps:
+  - {id: E1, tool: text, args: "#ticket", route: {refund: E2, "*": E3}}
+  - {id: E2, tool: text, args: Billing}
+  - {id: E3, tool: text, args: Tech}
+"""
+
 
 class StudioPage:
     def __init__(self, page, app):

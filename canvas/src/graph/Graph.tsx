@@ -13,7 +13,7 @@ import {
 } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
 import { Map as MapIcon, Maximize, ZoomIn, ZoomOut } from "lucide-react";
-import { type ReactNode, useMemo, useRef, useState } from "react";
+import { type ModifierKey, type ReactNode, useMemo, useRef, useState } from "react";
 import { edgeId, type PlanEdge, type PlanView } from "../model/plan";
 import { share } from "../model/share";
 import { IconButton } from "../ui/controls";
@@ -28,7 +28,7 @@ import "./graph.css";
 
 const NODE_TYPES = { step: StepCard, inputs: InputsCard };
 const EDGE_TYPES = { line: Line };
-const MULTI_SELECT_KEYS = ["Shift", "Control", "Meta"];
+const MULTI_SELECT_KEYS: ModifierKey[] = ["Shift", "Control", "Meta"];
 const NO_EXTRAS: Extras = {};
 const CARDS_FOR_MINIMAP = 12;
 const CARDS_FOR_STILLNESS = 40;
@@ -158,7 +158,7 @@ export function Graph(props: GraphProps) {
           {...props.flow}
           onNodeClick={(event, node) => {
             // React Flow leaves a selection of several as it is, so Delete would take them all.
-            const isPlain = !event.shiftKey && !event.ctrlKey && !event.metaKey;
+            const isPlain = !MULTI_SELECT_KEYS.some((key) => event.getModifierState(key));
             if (isPlain && latest.current.steps.length > 1) choose({ steps: [node.id] });
             props.flow?.onNodeClick?.(event, node);
           }}

@@ -47,11 +47,13 @@ export function send<Reply = null>(name: string, fields: Record<string, unknown>
 /** Makes one undoable change to the plan, and gives the ids of the steps that it added. */
 export const edit = (change: Edit) => send<{ added: string[] }>("edit", editFields(change));
 
+const shownEpoch = () => useStudio.getState().parts.file?.epoch;
+
 /** With the epoch, an edit of a plan that has since changed on disk becomes a conflict for the person to settle. */
-export const editFields = (change: Edit) => ({ edit: change, epoch: useStudio.getState().parts.file?.epoch });
+export const editFields = (change: Edit) => ({ edit: change, epoch: shownEpoch() });
 
 export async function undo() {
-  if (!(await send<boolean>("undo", { epoch: useStudio.getState().parts.file?.epoch }))) return;
+  if (!(await send<boolean>("undo", { epoch: shownEpoch() }))) return;
   toast("That took back a change made in another tab or program.", "warn", { label: "Redo", act: redo });
 }
 

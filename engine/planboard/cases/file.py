@@ -13,7 +13,7 @@ from ..formats import yamlspell
 from ..formats.opening import read_text
 from ..formats.yamlerrors import YamlError, line_at
 from ..formats.yamlpatch import patch
-from ..formats.yamlsource import Source
+from ..formats.yamlsource import Source, with_line_feeds
 from ..formats.yamltree import Node, load, parse
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
@@ -76,7 +76,7 @@ def refuse_faults(cases: Sequence[Case], text: str = "") -> None:
 
 def write_cases(cases: Sequence[Written], over: str = "") -> str:
     """The cases as YAML, with the comments and layout of the text that they replace. Raises InputError."""
-    old = over.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    old = with_line_feeds(over)
     newline = "\r\n" if "\r\n" in over else "\n"
     wanted, refusal = json.dumps(cases, sort_keys=True), "One of them holds a value that YAML cannot."
     for text in _attempts(list(cases), old):

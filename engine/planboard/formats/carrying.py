@@ -2,16 +2,17 @@
 
 import re
 
+from ..plan.model import Document
 from ..plan.values import as_text
 from . import planfile
-from .yamlsource import Entry, Source
+from .yamlsource import Entry, Source, usual_newline, with_line_feeds
 from .yamltree import parse
 
 
-def with_comments(text: str, source: str, origins: dict[str, str]) -> str:
-    """The same plan, with comments from `source`. `origins` gives a step's id there, by its id in `text`."""
-    newline = "\r\n" if "\r\n" in text else "\n"
-    into, out_of = (Source(re.sub("\r\n?", "\n", each.removeprefix("\ufeff"))) for each in (text, source))
+def write_with_comments(document: Document, source: str, origins: dict[str, str], over: str = "") -> str:
+    """As `planfile.write`, with comments from `source`. `origins` gives a step's id there, by its id here."""
+    text = planfile.write(document, over)
+    into, out_of = Source(with_line_feeds(text)), Source(with_line_feeds(source))
     originals = _steps(out_of)
     parts, done = [], 0
     for step_id, entry in _steps(into).items():
@@ -26,7 +27,7 @@ def with_comments(text: str, source: str, origins: dict[str, str]) -> str:
     grafted = "".join(parts) + into.text[done:]
     if not planfile.read(grafted).readable:
         return text
-    return planfile.write(planfile.read(text).document, over=grafted.replace("\n", newline))
+    return planfile.write(document, over=grafted.replace("\n", usual_newline(text)))
 
 
 def _steps(source: Source) -> dict[str, Entry]:

@@ -15,7 +15,7 @@ from .cutrefs import cut_references
 from .opened import Opened
 from .yamlerrors import YamlError
 from .yamlpatch import patch
-from .yamlsource import Source
+from .yamlsource import Source, usual_newline, with_line_feeds
 from .yamltree import Node, load, parse
 
 _BLANK_LINE = re.compile(r"^[ \t]++$", re.MULTILINE)
@@ -44,8 +44,7 @@ def write(document: Document, over: str = "") -> str:
     arranged = _ordered(document, PLAN_KEYS)
     if isinstance(steps := arranged.get("steps"), list):
         arranged["steps"] = [_ordered(step, STEP_KEYS) if isinstance(step, dict) else step for step in steps]
-    newline = "\r\n" if over.count("\r\n") * 2 > over.count("\n") else "\n"
-    old = over.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    newline, old = usual_newline(over), with_line_feeds(over)
     wanted = _fingerprint(arranged)
     for text in _attempts(arranged, old):
         with suppress(YamlError):

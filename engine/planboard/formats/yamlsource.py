@@ -11,6 +11,15 @@ _BEFORE_DASH = re.compile(r"(?:\s++|#[^\n]*+|[&!]\S*+)*+")
 _COMMENT_LINE = re.compile(r"\n(?: *+\n)*+( *+)#[^\n]*+")
 
 
+def with_line_feeds(text: str) -> str:
+    """The text with no byte order mark, and a line feed alone at each line's end."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def usual_newline(text: str) -> str:
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
 class Entry(NamedTuple):
     """A key or list item of a block. `text[start:end]` runs from its key or dash to the end of its last line."""
 

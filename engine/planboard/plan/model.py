@@ -82,3 +82,8 @@ def written_steps(document: Document) -> dict[str, dict[str, Json]]:
     steps = document.get("steps")
     listed = steps if isinstance(steps, list) else []
     return {as_text(step.get("id")): step for step in listed if isinstance(step, dict)}
+
+
+def added_steps(before: Document, after: Document) -> dict[str, dict[str, Json]]:
+    known = written_steps(before)
+    return {step_id: step for step_id, step in written_steps(after).items() if step_id not in known}

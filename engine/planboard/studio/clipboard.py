@@ -1,17 +1,17 @@
 """Steps to and from the clipboard, as a plan's YAML."""
 
 from ..formats import planfile
-from ..formats.carrying import with_comments
+from ..formats.carrying import write_with_comments
 from ..plan.edits import copy_steps, ties_dropped
 from ..plan.errors import InputError
-from ..plan.model import written_steps
+from ..plan.model import added_steps, written_steps
 from ..plan.values import Json
 from .state import Handler, Part, Studio
 
 
 def _copy(studio: Studio, ids: list[str]) -> str:
-    text = planfile.write(copy_steps(studio.document, ids))
-    return with_comments(text, studio.editor.plan_text if studio.editor else "", {each: each for each in ids})
+    source = studio.editor.plan_text if studio.editor else ""
+    return write_with_comments(copy_steps(studio.document, ids), source, {each: each for each in ids})
 
 
 def _paste(studio: Studio, text: str, position: Json = None, others: Json = None) -> Json:
@@ -19,11 +19,11 @@ def _paste(studio: Studio, text: str, position: Json = None, others: Json = None
     fragment = planfile.read(text).document
     if not fragment.get("steps"):
         raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
-    before = written_steps(studio.document)
+    before = studio.document
     paste = {"op": "paste", "fragment": fragment, "position": position}
     edit = {"op": "several", "edits": [{"op": "move", "positions": others}, paste]} if others else paste
-    studio.editing.paste(edit, text)
-    added = {step_id: step for step_id, step in written_steps(studio.document).items() if step_id not in before}
+    studio.editing.paste(edit, text, list(written_steps(fragment)))
+    added = added_steps(before, studio.document)
     return {"added": list(added), "dropped": ties_dropped(fragment["steps"], list(added.values()))}
 
 

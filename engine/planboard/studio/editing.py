@@ -6,7 +6,7 @@ from zlib import crc32
 from ..cases.batches import Batches
 from ..formats import planfile
 from ..plan.edits import what_breaks
-from ..plan.model import written_steps
+from ..plan.model import added_steps
 from ..plan.signature import ToolSpec
 from ..plan.values import Json
 from ..plan.view import view_plan
@@ -15,9 +15,9 @@ from .state import Handler, Part, Studio
 
 
 def _edit(studio: Studio, edit: dict[str, Json], epoch: Epoch = None) -> Json:
-    before = written_steps(studio.document)
+    before = studio.document
     studio.editing.apply(edit, epoch)
-    return {"added": [step_id for step_id in written_steps(studio.document) if step_id not in before]}
+    return {"added": list(added_steps(before, studio.document))}
 
 
 def _text(studio: Studio) -> str:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from ..formats import planfile
-from ..formats.carrying import with_comments
+from ..formats.carrying import write_with_comments
 from ..formats.opened import PLAN_FILE, Opened
 from ..formats.opening import checked, open_text
 from ..plan.edits import apply_edit, collide
 from ..plan.errors import InputError
-from ..plan.model import Document, written_steps
+from ..plan.model import Document, added_steps
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
@@ -126,14 +126,13 @@ class Editor:
                     return
         self._set_document(apply_edit(self.document, edit, catalog), catalog)
 
-    def paste(self, edit: dict[str, Json], source: str) -> None:
-        """An edit that adds the steps of the text `source`. They keep their comments."""
+    def paste(self, edit: dict[str, Json], source: str, ids: list[str]) -> None:
+        """An edit that adds the steps `ids` of the text `source`. They keep their comments."""
         self._require_readable()
-        catalog, before = self._get_catalog(), written_steps(self.document)
+        catalog = self._get_catalog()
         document = apply_edit(self.document, edit, catalog)
-        added = [step_id for step_id in written_steps(document) if step_id not in before]
-        origins = dict(zip(added, written_steps(planfile.read(source).document), strict=False))
-        self._take_written(with_comments(planfile.write(document, over=self.plan_text), source, origins), catalog)
+        origins = dict(zip(added_steps(self.document, document), ids, strict=False))
+        self._take_written(write_with_comments(document, source, origins, over=self.plan_text), catalog)
 
     def set_text(self, text: str, epoch: Epoch = None) -> None:
         """Takes typed text as it is. If it was typed in an earlier epoch, the result is a conflict."""

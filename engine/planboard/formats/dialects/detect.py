@@ -9,6 +9,7 @@ from ...plan.signature import Catalog
 from ...plan.values import Json, json_or_text, quote
 from .. import planfile
 from ..opened import Opened
+from ..yamlsource import with_line_feeds
 from . import jsonlist, llmcompiler, rewoo, routed
 from .literals import Code, Literal, read_literal
 from .written import Lines, blanked
@@ -40,7 +41,7 @@ _MOST_LITERALS = 1_000
 
 def read_dialect(text: str, catalog: Catalog, *, task: str | None = None) -> Opened | None:
     """The plan that the text spells, with the problems of its spelling. None if it is a plan file, or no plan."""
-    text = _COLOUR.sub("", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = with_line_feeds(_COLOUR.sub("", text))
     if thinking := _THINKING.match(text):
         text = blanked(thinking[0]) + text[thinking.end() :]
     start = _past_comments(text)
