@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Unpack
 
 from ..plan import conditions
 from ..plan.errors import InputError, StepError
-from ..plan.model import DEFAULT_TIMEOUT, Document, Plan
+from ..plan.model import Document, Plan
 from ..plan.references import Names
 from ..plan.values import Json, as_text, quote
 from ..run.bindings import Bindings
@@ -146,7 +146,7 @@ def _ending_misses(runner: Runner, plan: Plan, case: Case, run: Run, usages: lis
     elif ending in case.expect:
         wanted, value = case.expect[ending], run.result if ending == "result" else run.error
         names, bindings = _evidence(plan, run)
-        judge = Judge(runner.toolbox, runner.toolbox.catalog(), names, bindings, DEFAULT_TIMEOUT)
+        judge = Judge(runner.toolbox, runner.toolbox.catalog(), names, bindings)
         try:
             if not loop.submit(judge.holds(wanted, value)).result():
                 yield _miss(ending, wanted, value, names, bindings)

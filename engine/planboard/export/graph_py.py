@@ -6,7 +6,7 @@ from math import prod
 
 from ..plan import limits
 from ..plan.conditions import expand, expand_accept
-from ..plan.model import DEFAULT_TIMEOUT, END, Rule, Step
+from ..plan.model import END, Rule, Step
 from ..plan.structure import Loop, Structure
 from ..plan.values import Json
 from .edges import Edges
@@ -114,7 +114,7 @@ class _Module:
             "join": self._structure.joins_any(step) and "any",
             "save_as": step.save_as,
             "on_error": step.on_error,
-            "timeout": step.timeout != DEFAULT_TIMEOUT and step.timeout,
+            "timeout": step.timeout,
         }
         said = [step.name, step.description, step.output and f"It should give: {step.output}"]
         body = [*self._early_reads(step), self._call(step), *self._routes(step)]

@@ -52,7 +52,8 @@ class Step:
     join: Literal["all", "any"] = "all"
     accept: Json = None
     retries: int = 0
-    timeout: float = DEFAULT_TIMEOUT
+    timeout: float | None = None
+    """None leaves it to DEFAULT_TIMEOUT, and to the settings of the service that it calls."""
     on_error: tuple[str, ...] = ()
     approve: bool = False
     for_each: str | None = None

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Literal
 
 from . import limits
-from .model import DEFAULT_TIMEOUT, END, ERROR, FORMAT, ITEM, Document, Plan, Rule, Step
+from .model import END, ERROR, FORMAT, ITEM, Document, Plan, Rule, Step
 from .problems import KeyPath, Problem, did_you_mean
 from .values import Json, as_list, as_text, quote
 
@@ -196,12 +196,12 @@ class _Reader:
         self._report("shape", f'"{key}" is {quote(value)}. Write a whole number from {least} to {most:,}.', *path, key)
         return least
 
-    def _timeout(self, value: Json, path: KeyPath) -> float:
+    def _timeout(self, value: Json, path: KeyPath) -> float | None:
         if _is_number(value) and value > 0:
             return float(value)
         if value is not None:
             self._report("shape", f'"timeout" is {quote(value)}. Write a number of seconds above 0.', *path)
-        return DEFAULT_TIMEOUT
+        return None
 
     def _layout(self, document: Document) -> dict[str, tuple[float, float]]:
         """Positions never affect meaning, so one that cannot be read is laid out anew."""

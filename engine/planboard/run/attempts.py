@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..plan.errors import PlanboardError, StorageError
+from ..plan.model import DEFAULT_TIMEOUT
 from ..plan.values import Json
 from ..tools.context import CallContext, Suspended, Usage
+from ..tools.timeouts import time_limit
 from ..tools.toolbox import Toolbox
 from .records import Attempt, Wait
 
@@ -36,30 +36,8 @@ class Tried:
     output: Json = None
     wait: Wait | None = None
     final: bool = False
+    redacted: bool = False
     usages: list[Usage] = field(default_factory=list)
-
-
-class _Clock:
-    """A time-out that can stand still."""
-
-    def __init__(self, timeout: asyncio.Timeout) -> None:
-        self._timeout = timeout
-        self._stops = 0
-        self._left = 0.0
-
-    @contextmanager
-    def stopped(self) -> Iterator[None]:
-        loop, deadline = asyncio.get_running_loop(), self._timeout.when()
-        if deadline is not None and not self._timeout.expired():
-            self._left = deadline - loop.time()
-            self._timeout.reschedule(None)
-        self._stops += 1
-        try:
-            yield
-        finally:
-            self._stops -= 1
-            if self._stops == 0 and not self._timeout.expired():
-                self._timeout.reschedule(loop.time() + self._left)
 
 
 async def attempt(
@@ -67,17 +45,16 @@ async def attempt(
     tool: str,
     args: dict[str, Json],
     context: CallContext,
-    seconds: float,
+    timeout: float | None,
     *,
     delay: float = 0,
     more_to_come: bool = False,
 ) -> Tried:
     if delay:
         await asyncio.sleep(delay)
-    tried = Tried(Attempt(started=time.time()))
+    tried, seconds = Tried(Attempt(started=time.time())), timeout or DEFAULT_TIMEOUT
     try:
-        async with asyncio.timeout(seconds) as timeout:
-            context.off_the_clock = _Clock(timeout).stopped
+        async with time_limit(context, timeout):
             tried.output = await toolbox.call(tool, args, context)
     except Waiting as waiting:
         tried.wait = waiting.wait
@@ -89,6 +66,7 @@ async def attempt(
         tried.attempt["error"] = str(error)
         tried.final = isinstance(error.__context__, Final)  # the toolbox has made a StepError of it
     tried.attempt["ended"] = time.time()
+    tried.redacted = context.redacted
     if context.exchanges:
         tried.attempt["exchanges"] = context.exchanges
         tried.usages = [exchange["usage"] for exchange in context.exchanges]

@@ -9,7 +9,7 @@ from functools import partial
 from ..plan import limits
 from ..plan.model import Step
 from ..plan.values import Json, quote
-from ..tools.context import CallContext, Evidence, Rejection, Usage
+from ..tools.context import CallContext, Evidence, Rejection, Stream, Usage
 from .attempts import Final, Tried, Waiting, attempt
 from .ledger import Ledger
 from .records import Attempt, Call, Key, StepRecord, Wait, given_for
@@ -144,6 +144,8 @@ class Calls:
     def _on_tried(self, item: str, tried: Tried) -> None:
         self._flying.remove(item)
         self._ledger.charge(self._key, tried.usages)
+        if tried.redacted:
+            self._ledger.mark(self._key, "redacted")
         call, woken = self._call(item), item in self._woken
         self._woken.discard(item)
         if not tried.wait:
@@ -210,7 +212,8 @@ class Calls:
                 if "output" in each
             ],
             evidence=_gather_evidence(ledger, self._step),
-            on_text=partial(ledger.streams.__setitem__, self._step.id),
+            on_text=lambda text: ledger.stream(self._step.id, Stream(text=text)),
+            on_thinking=lambda thinking: ledger.stream(self._step.id, Stream(thinking=thinking)),
             ask=partial(self._ask, call),
         )
         usages: list[Usage] = []

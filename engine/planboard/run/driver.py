@@ -40,7 +40,7 @@ class Driver:
         self._ahead: tuple[str, Progress] | None = None
         """The events that the checkpoint has and the journal lacks, and where they leave the run."""
         self._journaled_at = 0.0
-        self._streams: dict[str, str] = {}
+        self._streams: dict[str, dict[str, str]] = {}
         self._next_poll = 0.0
         self._next_beat = time.monotonic() + LEASE_SECONDS / 5
         self._cancelled = False
@@ -151,7 +151,10 @@ class Driver:
             self._cancel_jobs()
 
     def _beat(self) -> None:
-        streams = {step: text[-_STREAMED_CHARACTERS:] for step, text in self._ledger.streams.copy().items()}
+        streams = {
+            step: {kind: str(text)[-_STREAMED_CHARACTERS:] for kind, text in stream.items()}
+            for step, stream in self._ledger.streams.copy().items()
+        }
         if streams != self._streams or time.monotonic() >= self._next_beat:
             self._journal.beat(self._lease, streams)
             self._streams, self._next_beat = streams, time.monotonic() + LEASE_SECONDS / 5

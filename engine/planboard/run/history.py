@@ -14,7 +14,7 @@ from ..store.database import Queue, Row
 from ..store.journal import UNCLAIMED_SECONDS, Journal, Progress, UnknownRun, encode
 from ..store.leases import Lease, LeaseLost
 from ..store.workspace import Workspace
-from ..tools.context import Usage
+from ..tools.context import Stream, Usage
 from .commands import OpenWait, open_waits
 from .records import FINISHED, Event, Mark, Run, RunSetup, RunStatus
 
@@ -108,7 +108,7 @@ class History:
     def has_events(self, run_id: str, after: int) -> bool:
         return bool(self._mend(self.journal.row(run_id))["seq"] > after)
 
-    def streams(self, run_id: str) -> dict[str, str]:
+    def streams(self, run_id: str) -> dict[str, Stream]:
         """The end of each running step's reply so far."""
         return self.journal.streams(run_id)
 

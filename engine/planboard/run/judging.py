@@ -1,15 +1,15 @@
 """What a step's conditions make of its output: the accept check, the route, and breakpoints."""
 
-import asyncio
 from dataclasses import dataclass, field
 
 from ..plan import conditions
 from ..plan.errors import StepError
-from ..plan.model import Rule, Step
+from ..plan.model import DEFAULT_TIMEOUT, Rule, Step
 from ..plan.references import Names
 from ..plan.signature import Catalog
 from ..plan.values import Json, quote
 from ..tools.context import CallContext, Exchange
+from ..tools.timeouts import time_limit
 from ..tools.toolbox import Toolbox
 from .bindings import Bindings
 from .records import Verdict
@@ -29,20 +29,22 @@ class Judged:
 class Judge:
     """Tests conditions with the names of one step."""
 
-    def __init__(self, toolbox: Toolbox, catalog: Catalog, names: Names, bindings: Bindings, seconds: float) -> None:
+    def __init__(
+        self, toolbox: Toolbox, catalog: Catalog, names: Names, bindings: Bindings, timeout: float | None = None
+    ) -> None:
         self._toolbox = toolbox
         self._catalog = catalog
         self._names = names
         self._bindings = bindings
-        self._seconds = seconds
+        self._timeout = timeout
         self.context = CallContext()
 
     async def holds(self, condition: Json, value: Json) -> bool:
         try:
-            async with asyncio.timeout(self._seconds):
+            async with time_limit(self.context, self._timeout):
                 return await conditions.holds(condition, value, self._fill, self)
         except TimeoutError as error:
-            raise StepError(f"A condition gave no answer within {self._seconds:g} s.") from error
+            raise StepError(f"A condition gave no answer within {self._timeout or DEFAULT_TIMEOUT:g} s.") from error
 
     async def stops_at(self, watched: list[Json], value: Json) -> bool:
         """Whether a breakpoint with one of these conditions is hit. One that cannot be tested is, as in a debugger."""

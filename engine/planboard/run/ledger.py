@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 from ..plan.structure import Structure
 from ..plan.values import Json
-from ..tools.context import Usage, total_usage
+from ..tools.context import Stream, Usage, total_usage
 from ..tools.toolbox import Toolbox
 from .records import Event, Key, Mark, Run
 from .scope import Scope
@@ -38,13 +38,16 @@ class Ledger:
     inner_plans: InnerPlans
     events: list[Event] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
-    streams: dict[str, str] = field(default_factory=dict)
+    streams: dict[str, Stream] = field(default_factory=dict)
     """Each step's reply so far. The tools' loop writes it."""
     open_waits: set[tuple[Key, str]] = field(default_factory=set)
     """The calls that wait for a person in this run itself."""
 
     def start(self, work: Callable[[], Coroutine[Any, Any, T]], then: Callable[[T], None]) -> None:
         self.jobs.append(Job(work, then))
+
+    def stream(self, step_id: str, part: Stream) -> None:
+        self.streams[step_id] = self.streams.get(step_id, Stream()) | part
 
     def note_run(self, **changes: Json) -> None:
         self._note({"type": "run"}, changes)

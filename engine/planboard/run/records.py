@@ -15,7 +15,7 @@ RunStatus: TypeAlias = Literal["queued", "running", "paused", "waiting", "done",
 StepStatus: TypeAlias = Literal[
     "pending", "running", "paused", "waiting", "done", "skipped", "failed", "blocked", "cancelled"
 ]
-Mark: TypeAlias = Literal["pinned", "sample", "edited", "edited-args", "forced", "reused"]
+Mark: TypeAlias = Literal["pinned", "sample", "edited", "edited-args", "forced", "reused", "redacted"]
 Hold: TypeAlias = Literal["before", "after", "failure"]
 Key: TypeAlias = tuple[str, int]
 """A step's id and lap."""

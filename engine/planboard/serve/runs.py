@@ -125,7 +125,9 @@ class ServedRuns:
         is_active = runner.is_active(run_id)
         status = runner.summary(run_id).status
         events = runner.events(run_id, after)  # read last, so that none is missed at the end
-        now: dict[str, Json] = {"text": runner.streams(run_id)}
+        now: dict[str, Json] = {
+            "text": {step: stream["text"] for step, stream in runner.streams(run_id).items() if "text" in stream}
+        }
         if events or not is_active:
             now["waits"] = list(map(_wait_json, runner.waiting(run_id)))
         if is_active or status not in _OVER:

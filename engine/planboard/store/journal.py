@@ -113,7 +113,7 @@ class Journal:
         with self.database.transaction() as execute:
             self.leases.renew(execute, lease, owner=None)
 
-    def beat(self, lease: Lease, streams: dict[str, str]) -> None:
+    def beat(self, lease: Lease, streams: dict[str, Json]) -> None:
         with self.database.transaction() as execute:
             self.leases.renew(execute, lease)
             execute(
@@ -121,7 +121,7 @@ class Journal:
                 [lease.run, encode(streams)],
             )
 
-    def streams(self, run_id: str) -> dict[str, str]:
+    def streams(self, run_id: str) -> dict[str, Json]:
         rows = self.database.query("SELECT body FROM run_streams WHERE run = ?", [run_id])
         return dict(json.loads(rows[0]["body"])) if rows else {}
 

@@ -172,6 +172,8 @@ class Tables(_Table):
     http: HttpSettings = Field(default_factory=HttpSettings.model_construct)
     mcp: dict[str, McpSettings] = {}
     sign_in: SignInSettings | None = None
+    tracing: bool = False
+    """Whether LangSmith's variables are heeded, so that runs are uploaded to it."""
 
     @model_validator(mode="after")
     def _default_exists(self) -> Self:

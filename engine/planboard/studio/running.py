@@ -34,7 +34,8 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
 
 
 def _streams(studio: Studio) -> Json:
-    return studio.runner.streams(studio.run.id) if studio.run and studio.run.status == "running" else {}
+    streams = studio.runner.streams(studio.run.id) if studio.run and studio.run.status == "running" else {}
+    return {step: stream.get("text", "") for step, stream in streams.items()}
 
 
 def feed(studio: Studio, seen: Json) -> Json:

@@ -25,8 +25,16 @@ class Exchange(TypedDict):
     model: str
     messages: list[dict[str, str]]
     reply: str
+    reasoning: NotRequired[str]
     usage: Usage
     error: NotRequired[str]
+
+
+class Stream(TypedDict, total=False):
+    """A model's reply so far."""
+
+    text: str
+    thinking: str
 
 
 class Evidence(TypedDict):
@@ -62,6 +70,14 @@ class CallContext:
     """Filled for `solve` alone."""
     on_text: Callable[[str], None] = lambda text: None
     """Takes the whole of a model's reply so far, as it streams."""
+    on_thinking: Callable[[str], None] = lambda thinking: None
+    """Takes the model's reasoning so far, as it streams."""
+    on_progress: Callable[[], None] = lambda: None
+    """Starts the default time-out anew. A step's own time-out is not moved."""
+    timeout: float | None = None
+    """The step's own time-out in seconds, if it sets one."""
+    redacted: bool = False
+    """Set once a key has been removed from the call's output."""
     exchanges: list[Exchange] = field(default_factory=list)
     """Each request to a model is appended, a failed or cancelled one too."""
     threads: list[Future[Json]] = field(default_factory=list)

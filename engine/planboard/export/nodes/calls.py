@@ -47,7 +47,7 @@ class Calls:
     calls: list[Call]
     context: Callable[[Call], CallContext]
     retries: int
-    timeout: float
+    timeout: float | None
     _fault: StepError | None = None
 
     def approve(self, person: Person) -> None:

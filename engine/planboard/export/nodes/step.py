@@ -36,7 +36,7 @@ class Declared:
     save_as: str | None
     on_error: list[str]
     joins_any: bool
-    timeout: float
+    timeout: float | None
 
 
 class Step:

@@ -10,7 +10,7 @@ from uuid import uuid4
 from langgraph.types import Overwrite
 
 from ...plan.errors import StepError
-from ...plan.model import DEFAULT_TIMEOUT, END, ERROR, Plan
+from ...plan.model import END, ERROR, Plan
 from ...plan.references import ABSENT, Names
 from ...plan.values import Json
 from ...run.inputs import complete_inputs
@@ -63,7 +63,7 @@ class Steps:
             save_as=options.get("save_as"),
             on_error=list(options.get("on_error", ())),
             joins_any=options.get("join") == "any",
-            timeout=options.get("timeout", DEFAULT_TIMEOUT),
+            timeout=options.get("timeout"),
         )
 
         def decorate(body: Body) -> Node:
