@@ -29,7 +29,7 @@ def start_thread(work: Callable[[], T]) -> Future[T]:
         try:
             future.set_result(work())
         except BaseException as error:
-            future.set_exception(_tamed(error))
+            future.set_exception(tamed(error))
 
     try:
         _idle.pop().put(run)
@@ -75,7 +75,7 @@ class SideLoop:
                 try:
                     future.set_result(await work())
                 except BaseException as error:
-                    future.set_exception(_tamed(error))
+                    future.set_exception(tamed(error))
 
         task = asyncio.run_coroutine_threadsafe(guarded(), self.loop)
         try:
@@ -84,7 +84,7 @@ class SideLoop:
             task.cancel()
 
 
-def _tamed(error: BaseException) -> Exception:
+def tamed(error: BaseException) -> Exception:
     """An error that a future can carry: SystemExit would end the loop that awaits it."""
     if isinstance(error, SystemExit):
         return StepError(f"The tool called sys.exit({'' if error.code is None else repr(error.code)}).")

@@ -18,7 +18,8 @@ from ..store.settings import AUTOMATIC_VARIABLES, Settings, Tables, parse_tables
 from ..store.workspace import Workspace
 from .catalog import LiveCatalog
 from .context import CallContext
-from .custom.files import Loaded, ToolFiles
+from .custom.files import DirectFiles
+from .custom.loader import Loaded
 from .custom.mcp_servers import McpServers
 from .function import Function, Tool
 from .output import as_evidence
@@ -66,16 +67,16 @@ class _Setup:
 class Toolbox:
     """Its coroutines run on the loop in `tools.loop`. Only the modules of `built_ins` are imported."""
 
-    def __init__(self, workspace: Workspace, built_ins: Iterable[str] = BUILT_INS) -> None:
+    def __init__(self, workspace: Workspace, built_ins: Iterable[str] = BUILT_INS, *, direct: bool = False) -> None:
+        """With `direct`, the workspace's own tools run in this process."""
         self.workspace = workspace
         self._built_ins = [self._built_in(name) for name in built_ins]
-        self._files = ToolFiles(workspace.tools)
+        self._files = DirectFiles(workspace.tools)
         self._servers = McpServers(workspace.state / "mcp")
         self._found: dict[str, Tool] = {}
         self._settings_files = [str(workspace.settings_file), str(workspace.env_file)]
         self._lock = threading.Lock()
         self._kept: tuple[object, _Setup] | None = None
-        self._exported: dict[str, str] = {}
 
     def catalog(self) -> Catalog:
         """The tools as their files now are. Calls use those that were last listed, and do not look at the disk."""
@@ -180,12 +181,6 @@ class Toolbox:
         own = [name for name in settings.saved if name.startswith("PLANBOARD_")]
         reserved = {*settings.key_names, *AUTOMATIC_VARIABLES, *own}
         shared = {name: value for name, value in settings.saved.items() if name not in reserved and "\0" not in value}
-        with self._lock:
-            if shared != self._exported:
-                for name in self._exported:
-                    os.environ.pop(name, None)
-                os.environ.update(shared)
-                self._exported = shared
         return self._files.load(shared)
 
     def _built_in(self, name: str) -> Tool:

@@ -6,10 +6,7 @@ from typing import Any
 
 from ...plan.signature import ToolSpec
 from ...plan.values import Json
-from ..context import CallContext
-from ..function import Tool, read_docstring
-from ..threads import SideLoop, on_thread
-from .printing import prints_to_stderr
+from ..function import read_docstring
 from .schemas import fit, parameters_of
 
 
@@ -19,27 +16,16 @@ def is_langchain_tool(value: object) -> bool:
     return library is not None and isinstance(value, getattr(library, "BaseTool", ()))
 
 
-def langchain_tool(tool: Any, side_loop: SideLoop) -> Tool:
+def langchain_spec(tool: Any) -> ToolSpec:
     from langchain_core.utils.function_calling import convert_to_openai_tool
 
     schema = convert_to_openai_tool(tool)["function"].get("parameters", {})
     if "__arg1" in schema.get("properties", {}):  # a `Tool`, which takes one text
         schema = {"properties": {"input": {"type": "string"}}, "required": ["input"]}
-    spec = ToolSpec(tool.name, read_docstring(tool.description)[0], parameters_of(schema), origin="workspace")
+    return ToolSpec(tool.name, read_docstring(tool.description)[0], parameters_of(schema), origin="workspace")
 
-    async def run(args: dict[str, Json], context: CallContext) -> object:
-        given = fit(spec, copy.deepcopy(args))
 
-        def invoke() -> object:
-            with prints_to_stderr():
-                return tool.invoke(given)
-
-        async def ainvoke() -> object:
-            with prints_to_stderr():
-                return await tool.ainvoke(given)
-
-        if getattr(tool, "coroutine", None):
-            return await side_loop.run(ainvoke, context.threads)
-        return await on_thread(invoke, context.threads)
-
-    return Tool(spec, run)
+def invoke(tool: Any, spec: ToolSpec, args: dict[str, Json]) -> Any:
+    """The output, or an awaitable of it."""
+    given = fit(spec, copy.deepcopy(args))
+    return tool.ainvoke(given) if getattr(tool, "coroutine", None) else tool.invoke(given)
