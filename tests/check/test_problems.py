@@ -12,6 +12,7 @@ from planboard.plan.problems import errors_in
 ROOT = Path(__file__).parents[2]
 SHARED_CASES = ROOT.parent / "shared" / "cases.yaml"
 PICK = 'pick, route: {x: a, "*": b}'
+ADDS = 'args: "#v!", save_as: v'
 
 
 def plan(*steps, top=""):
@@ -77,7 +78,8 @@ ERRORS = [
     ("never-runs", "c", "both a and b", True, plan("a, on_error: b", "b", 'c, args: "#a #b"')),
     ("needs-failed-step", "b", "#error", True, plan("a, on_error: b", 'b, args: "Sorry: #a"')),
     ("needs-failed-step", "b", "depends_on", True, plan("a, on_error: b", "b, depends_on: a")),
-    ("variable-race", "b", "neither comes", True, plan("a, save_as: v", 'b, args: "#v"', top="inputs: {v: 0}")),
+    ("variable-race", "a", "neither comes", True, plan(f"a, {ADDS}", f"b, {ADDS}", top="inputs: {v: 0}")),
+    ("variable-race", "a", "Route from", False, plan(PICK, f"a, {ADDS}", "b", f"c, {ADDS}", top="inputs: {v: 0}")),
     ("repeat-target", "a", "not come before", True, plan(f"a, {loop('b')}", "b")),
     ("repeat-target", "a", "not come before", True, plan(f"a, {loop('END')}")),
     ("repeat-target", "b", "several", False, plan("a, route: b", f"b, {loop('[a, END]')}", top="result: x")),
@@ -108,8 +110,6 @@ WARNINGS = [
     ("off-route", "c", "whatever pick chooses", False, plan(PICK, "a", "b", 'c, args: "#pick"')),
     ("missing-on-route", "c", "a is not done", True, plan(PICK, "a, route: c", "b, route: c", 'c, args: "#a"')),
     ("result-never-ready", None, "every run fails", False, plan(PICK, "a", "b", top='result: "#a #b"')),
-    ("no-ending", "a", "route: END", True, plan("a, on_error: b", "b")),
-    ("no-ending", "a", "When a succeeds", True, plan(PICK, "a, on_error: c", "b", "c")),
     ("loop-without-result", "a", '"result"', True, plan(f"a, {loop('a', 'b')}", "b")),
     (
         *("leaves-and-repeats", "a", "leave for out", False),
@@ -150,6 +150,8 @@ CLEAN = {
     "one handler for two steps": plan("a, on_error: c", "b, on_error: c, route: END", "c"),
     "a writer on the other branch": plan(PICK, "a, save_as: v", 'b, args: "#v"', top="inputs: {v: 0}"),
     "the same choice, through a join": plan(PICK, "a, route: c", "b, route: c", "c", 'd, args: "#c #a"'),
+    "a reader beside its writer": plan("a, save_as: v", 'b, args: "#v"', top="inputs: {v: 0}"),
+    "a last step with a handler": plan("a, on_error: b", "b"),
     "a solver after a branch": plan(PICK, "a", "b", "z, tool: solve"),
     "nested loops": plan("a, route: b", f"b, {loop('b', 'c')}", f"c, {loop('a')}", top="result: x"),
     "a ladder of forty choices": plan(

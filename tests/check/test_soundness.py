@@ -2,10 +2,11 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
+from planboard.plan import ways as ways_module
 from planboard.plan.check import check
-from planboard.plan.check import ways as ways_module
 from planboard.plan.problems import errors_in
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
@@ -70,18 +71,21 @@ def every_run(plan):
 def claims_and_truth(document, catalog):
     plan = read_plan(document)[0]
     structure, runs = Structure(plan, catalog), list(every_run(plan))
+    unread = replace(plan, steps=tuple(replace(step, args=step.args.replace("#v", "")) for step in plan.steps))
+    precedes = Structure(unread, catalog).precedes
     problems = check(document, catalog)
     assert {problem.code for problem in errors_in(problems)} <= ABOUT_RUNNING
     dead = {step.id for step in plan.steps if not any(step.id in called for called, _ in runs)}
     racing = {
-        reader.id
+        (writer.id, reader.id)
         for reader in plan.steps
         for writer in plan.steps
         if "#v" in reader.args and writer.save_as and reader is not writer
-        if not structure.precedes(reader.id, writer.id) and not structure.precedes(writer.id, reader.id)
+        if not precedes(reader.id, writer.id) and not precedes(writer.id, reader.id)
         if any(reader.id in called and writer.id in done for called, done in runs)
     }
     claimed = {code: {problem.step for problem in problems if problem.code == code} for code in ABOUT_RUNNING}
+    claimed["waits"] = {wait[:2] for waits in [*structure.waits.values(), structure.races] for wait in waits}
     return claimed, dead, racing
 
 
@@ -94,7 +98,7 @@ def test_what_can_never_run_and_what_can_both_run_are_found_exactly(catalog):
         if dead:
             assert claimed["never-runs"] | claimed["needs-failed-step"], document
         else:
-            assert claimed["variable-race"] == racing, document
+            assert claimed["waits"] == racing, document
         seen["dead" if dead else "racing" if racing else "sound"] += 1
     assert min(seen[kind] for kind in ("dead", "racing", "sound")) > 50, seen
 
@@ -106,7 +110,7 @@ def test_a_plan_too_tangled_to_follow_exactly_is_not_refused_wrongly(catalog, mo
         document = random_plan(rng)
         claimed, dead, racing = claims_and_truth(document, catalog)
         assert claimed["never-runs"] <= dead, document
-        assert dead or claimed["variable-race"] <= racing, document
+        assert dead or claimed["waits"] <= racing, document
 
 
 def scheduled(structure, rng):

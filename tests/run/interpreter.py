@@ -40,14 +40,61 @@ class Interpreter:
         self.refers = {each: set(re.findall(r"#(s\d+)", step["args"])) for each, step in self.steps.items()}
         self.routers = {each: {other for other in self.steps if each in self.targets(other)} for each in self.steps}
         self.before = {each: self.needs(each) | self.routers[each] for each in self.steps}
-        self.bodies = {}
-        for tail, step in self.steps.items():
-            for head in [rule["to"] for rule in step.get("route", []) if "repeat" in rule]:
-                body = {each for each in self.above(tail) if head in self.above(each)}
-                self.bodies[head] = self.bodies.get(head, set()) | body
+        self.bodies = self.find_bodies()
+        self.writers = {each for each, step in self.steps.items() if "save_as" in step}
+        self.awaited = {each: self.find_awaited(each) for each in self.steps}
+        self.before = {each: self.before[each] | self.awaited[each] for each in self.steps}
+        self.bodies = self.find_bodies()
         self.history = []
         self.now = {}
         self.counts = {}
+
+    def find_bodies(self):
+        bodies = {}
+        for tail, step in self.steps.items():
+            for head in [rule["to"] for rule in step.get("route", []) if "repeat" in rule]:
+                body = {each for each in self.above(tail) if head in self.above(each)}
+                bodies[head] = bodies.get(head, set()) | body
+        return bodies
+
+    def find_awaited(self, reader):
+        """The writers that are neither before nor after the reader, and that can be done in a run that calls it."""
+        beside = {each for each in self.writers if reader not in self.ended_by(each)} - self.ended_by(reader)
+        if not beside or "#v" not in self.steps[reader]["args"]:
+            return set()
+        return {each for called, done, _ in self.every_lap() if reader in called for each in beside & done}
+
+    def ended_by(self, step_id):
+        """As `above`, but a step after a loop comes after the whole of it."""
+        sources = self.before[step_id]
+        left = [body for body in self.bodies.values() if step_id not in body and body & sources]
+        return {step_id}.union(*map(self.ended_by, sources.union(*left)))
+
+    def every_lap(self):
+        """Under each combination of choices: the steps that are called, that are done, and that a route leads to."""
+        laps = {(frozenset(),) * 3}
+        for each in sorted(self.steps, key=lambda each: len(self.above(each))):
+            step, earlier, laps = self.steps[each], laps, set()
+            ways = [[] if "repeat" in rule else listed(rule["to"]) for rule in step.get("route", [])] or [[]]
+            for called, done, taken in earlier:
+                if not self.starts(each, done, each in taken):
+                    laps.add((called, done, taken))
+                    continue
+                if step.get("join") == "any" or self.refers[each] <= done:
+                    called |= {each}
+                    laps.update((called, done | {each}, taken.union(way)) for way in ways)
+                if "on_error" in step or each not in called:
+                    laps.add((called, done, taken.union(listed(step.get("on_error")))))
+        return laps
+
+    def starts(self, step_id, done, taken, saved=()):
+        """`saved` says whether the variable has a value, if the step waits for one."""
+        step, routers = self.steps[step_id], self.routers[step_id]
+        lenient = step.get("join") == "any"
+        if routers:
+            return taken and (lenient or set(step.get("depends_on", [])) - routers <= done)
+        met = [*(each in done for each in self.needs(step_id)), *saved]
+        return all(met) or (lenient and any(met))
 
     def targets(self, step_id):
         step = self.steps[step_id]
@@ -113,17 +160,15 @@ class Interpreter:
         step, sources = self.steps[step_id], [self.now[each] for each in self.before[step_id]]
         lap = Lap(step_id, earlier_laps.union(*({each} | each.upstream for each in sources)))
         done = {each.step for each in sources if each.status == "done"}
-        lenient, routers, needs = step.get("join") == "any", self.routers[step_id], self.needs(step_id)
-        if routers:
-            taken = any(step_id in self.now[each].to and self.now[each].repeats is None for each in routers)
-            runs = taken and (lenient or set(step.get("depends_on", [])) - routers <= done)
-        else:
-            runs = needs <= done or (lenient and bool(done))
+        taken = any(step_id in self.now[each].to and self.now[each].repeats is None for each in self.routers[step_id])
+        saved = []
+        if self.awaited[step_id] and "v" not in self.plan["inputs"]:
+            saved = [any(each.status == "done" and each.step in self.writers for each in lap.upstream)]
         if any(map(self.blocks, self.before[step_id])):
             lap.status = "blocked"
-        elif runs:
+        elif self.starts(step_id, done, taken, saved):
             try:
-                self.call(step, lap, lenient)
+                self.call(step, lap, step.get("join") == "any")
             except Failure:
                 lap.status, lap.to = "failed", listed(step.get("on_error"))
         self.history.append(lap)
@@ -160,7 +205,9 @@ class Interpreter:
             latest = [lap for lap in saved if not any(lap in other.upstream for other in saved)]
             if len(latest) > 1:
                 raise Failure
-            return latest[0].output if latest else self.plan["inputs"]["v"]
+            if not (latest or lenient or "v" in self.plan["inputs"]):
+                raise Failure
+            return latest[0].output if latest else self.plan["inputs"].get("v", "")
         if self.now[name].status != "done" and not lenient:
             raise Failure
         return self.now[name].output if self.now[name].status == "done" else ""
@@ -172,7 +219,10 @@ class Interpreter:
             return self.value(self.plan["result"][1:], set(self.history), False)
         done = [each for each in self.steps if self.now[each].status == "done"]
         for each in reversed(done):
-            last = not any(each in sources for sources in self.before.values())
+            step = self.steps[each]
+            after = {other for other, sources in self.before.items() if each in sources}
+            routed = {target for rule in step.get("route", []) for target in listed(rule["to"])}
+            last = after <= set(listed(step.get("on_error"))) - routed
             if (last or "END" in self.now[each].to) and not any(each in self.above(other) - {other} for other in done):
                 return self.now[each].output
         raise Failure

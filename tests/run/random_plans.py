@@ -37,6 +37,9 @@ def random_plan(seed, catalog, *, loops=True):
         rng.choice(changes)(rng, steps[at], ids[:at], ids[at + 1 :])
         if not errors_in(check(plan | {"steps": steps}, catalog)):
             plan["steps"] = steps
+    unset = plan | {"inputs": {"pair": plan["inputs"]["pair"]}}
+    if sum("save_as" in step for step in plan["steps"]) > 1 and seed % 2 and not errors_in(check(unset, catalog)):
+        plan = unset
     if rng.random() < 0.3:
         plan["result"] = f"#{rng.choice([*ids, 'v'])}"
     rng.shuffle(plan["steps"])

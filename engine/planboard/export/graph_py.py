@@ -130,8 +130,9 @@ class _Module:
         routers, needs = structure.routed_from[step.id], list(structure.needs[step.id])
         if routers:
             needs = [] if structure.joins_any(step) else [need for need in step.depends_on if need not in routers]
+        values = [] if routers else list(structure.needed_variables(step.id))
         others = [source for source in structure.graph.predecessors(step.id) if source not in (*routers, *needs)]
-        return {"routed_from": routers, "needs": needs, "after": others}
+        return {"routed_from": routers, "needs": needs, "values": values, "after": others}
 
     def _early_reads(self, step: Step) -> Iterator[str]:
         """A name that only a condition reads must fail the step before its call, not after."""
@@ -174,7 +175,7 @@ class _Module:
         if self._plan.result is not None:
             result = f"steps.result(state, {literal(self._plan.result)})"
         else:
-            last = [step for step, edges in self._structure.graph.out_degree() if not edges]
+            last = list(filter(self._structure.is_last, self._structure.steps))
             result = f"steps.ending(state, last={literal(last)})"
         return f'def finish(state: State) -> Output:\n    """Give the result."""\n    return {{"result": {result}}}'
 

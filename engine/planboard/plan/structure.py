@@ -13,6 +13,7 @@ from .model import ERROR, ITEM, Document, Plan, Step
 from .read import read_plan
 from .references import Names
 from .signature import Catalog
+from .waits import Wait, find_waits
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Structure:
             for step in plan.steps
         }
         self.graph: nx.DiGraph[str] = nx.DiGraph()
-        """Needs and routes. It has no cycle if the plan passes the check."""
+        """Needs, routes and waits. It has no cycle if the plan passes the check."""
         self.graph.add_nodes_from(self.steps)
         for step_id in self.steps:
             self.graph.add_edges_from(
@@ -71,12 +72,15 @@ class Structure:
         self.gatherers = frozenset(step.id for step in plan.steps if self.is_solver(step) and not step.depends_on)
         """The `solve` steps that need everything not downstream of them."""
         self._add_gathering_edges()
-        self.loops = self._find_loops()
+        self.loops: list[Loop] = []
         """Outer loops come before the loops inside them."""
-        self.loops_around: dict[str, list[Loop]] = {step_id: [] for step_id in self.steps}
-        for loop in self.loops:
-            for step_id in loop.body:
-                self.loops_around[step_id].append(loop)
+        self.loops_around: dict[str, list[Loop]] = {}
+        self._place_loops()
+        self.waits: dict[str, list[Wait]] = {}
+        """For each reader of a variable, the writers that it comes after for no other reason."""
+        self.races: list[Wait] = []
+        """The waits that would go round in a circle. They draw no edge."""
+        self._add_waits()
 
     @classmethod
     def of(cls, document: Document, catalog: Catalog) -> "Structure":
@@ -105,6 +109,16 @@ class Structure:
 
     def joins_any(self, step: Step) -> bool:
         return step.join == "any" or step.id in self.gatherers
+
+    def needed_variables(self, step_id: str) -> tuple[str, ...]:
+        """The variables that the step waits for and that may get no value. Each counts as one of its needs."""
+        return _unique(wait.name for wait in self.waits.get(step_id, ()) if wait.name not in self.plan.inputs)
+
+    def is_last(self, step_id: str) -> bool:
+        """Whether no edge but an `on_error` leads on from the step."""
+        step = self.steps[step_id]
+        handlers = set(step.on_error).difference(*(rule.to for rule in step.rules))
+        return handlers.issuperset(self.graph.successors(step_id))
 
     @cached_property
     def order(self) -> "nx.DiGraph[Node]":
@@ -149,6 +163,23 @@ class Structure:
             gathered = [step_id for step_id in self.steps if step_id not in left_out]
             self.needs[solver] = _unique([*self.needs[solver], *gathered])
             self.graph.add_edges_from((source, solver) for source in gathered)
+
+    def _add_waits(self) -> None:
+        waits, self.races = find_waits(self)
+        for wait in waits:
+            self.waits.setdefault(wait.reader, []).append(wait)
+            self.graph.add_edge(wait.writer, wait.reader)
+        if waits:  # a wait can put steps on the way round a loop
+            self._place_loops()
+
+    def _place_loops(self) -> None:
+        self.loops = self._find_loops()
+        self.loops_around = {step_id: [] for step_id in self.steps}
+        for loop in self.loops:
+            for step_id in loop.body:
+                self.loops_around[step_id].append(loop)
+        for cached in ("order", "_ancestry"):
+            vars(self).pop(cached, None)
 
     def _find_loops(self) -> list[Loop]:
         tails: dict[str, list[str]] = defaultdict(list)

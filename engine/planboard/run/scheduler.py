@@ -43,6 +43,8 @@ class Scheduler:
         self._due: deque[Node] = deque(node for node, count in self._unended.items() if count == 0)
         self._repeated: dict[Loop, Counter[tuple[str, int]]] = {loop: Counter() for loop in structure.loops}
         self._returning: dict[str, tuple[Loop, list[Key]]] = {}
+        self._saved: set[str | None] = set()
+        """The names under which some step has saved a value, in any lap."""
         self.outcomes: dict[str, Outcome] = {}
         """How each step ended in its present lap."""
         self.laps: Counter[str] = Counter()
@@ -64,6 +66,8 @@ class Scheduler:
 
     def finish(self, step_id: str, outcome: Outcome) -> None:
         self.outcomes[step_id] = outcome
+        if outcome.status == "done":
+            self._saved.add(self._structure.steps[step_id].save_as)
         self._release(step_id)
 
     def key(self, step_id: str) -> Key:
@@ -110,7 +114,7 @@ class Scheduler:
             unvisited += fresh
         for step in reversed(self._structure.plan.steps):
             last = self.is_done(step.id) and step.id not in above_done
-            if last and (graph.out_degree(step.id) == 0 or END in self.taken(step.id)):
+            if last and (self._structure.is_last(step.id) or END in self.taken(step.id)):
                 return step.id
         return None
 
@@ -171,14 +175,26 @@ class Scheduler:
             if all(self.outcomes[router].status == "failed" for router in leading):
                 return "run", f"{_listed(leading)} failed, and on_error leads here.", leading
             return "run", f"{_listed(leading)} routed here.", leading
-        needs = structure.needs[step.id]
-        if not needs:
-            return "run", "It needs no other step.", []
-        done = [need for need in needs if self.is_done(need)]
-        if len(done) == len(needs) or (done and any_will_do):
-            return "run", f"{_listed(done)} {'is' if len(done) == 1 else 'are'} done.", done
+        return self._weigh_needs(step)
+
+    def _weigh_needs(self, step: Step) -> tuple[Literal["run", "skipped"], str, list[str]]:
+        structure = self._structure
+        needs, variables = structure.needs[step.id], structure.needed_variables(step.id)
+        waits = structure.waits.get(step.id, [])
         lacking = [need for need in needs if not self.is_done(need)]
-        return "skipped", f"It needs {self._with_status(lacking)}.", lacking
+        unset = [name for name in variables if name not in self._saved]
+        missing = len(lacking) + len(unset)
+        if missing and not (structure.joins_any(step) and missing < len(needs) + len(variables)):
+            if lacking:
+                return "skipped", f"It needs {self._with_status(lacking)}.", lacking
+            writers = [wait.writer for wait in waits if wait.name == unset[0]]
+            return "skipped", f"It needs #{unset[0]}, which {self._with_status(writers)} did not save.", writers
+        writers = [wait.writer for wait in waits]
+        if done := list(filter(self.is_done, [*needs, *writers])):
+            return "run", f"{_listed(done)} {'is' if len(done) == 1 else 'are'} done.", done
+        if waits:
+            return "run", f"It waited for {self._with_status(writers)}, and #{waits[0].name} is unchanged.", writers
+        return "run", "It needs no other step.", []
 
     def _with_status(self, step_ids: list[str]) -> str:
         return _listed([f"{step_id} ({self.outcomes[step_id].status})" for step_id in step_ids])

@@ -106,7 +106,7 @@ class Scope:
 
     def _source(self, name: str, reader: _Moment | None, lenient: bool) -> Key | None:
         if name in self._structure.variables:
-            return self._latest_writer(name, reader)
+            return self._latest_writer(name, reader, lenient)
         step_id = self._structure.step_named(name)
         if step_id and self.scheduler.is_done(step_id):
             return self.scheduler.key(step_id)
@@ -123,7 +123,7 @@ class Scope:
             raise StepError(f"#{name} has no value, because {step_id} {fate}.{advice}")
         return None
 
-    def _latest_writer(self, name: str, reader: _Moment | None) -> Key | None:
+    def _latest_writer(self, name: str, reader: _Moment | None, lenient: bool) -> Key | None:
         seen = []
         for writer in self._structure.writers[name]:
             upstream = (
@@ -132,7 +132,7 @@ class Scope:
             if save := next(upstream, None):
                 seen.append(save)
         if not seen:
-            if name in self._inputs:
+            if lenient or name in self._inputs:
                 return None
             raise StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
         # A save that is downstream of all the others must be the one made last.

@@ -21,6 +21,7 @@ from .steps import Body, Node, Options, Steps
 class _Gate:
     routed_from: Sequence[str]
     needs: Sequence[str]
+    values: Sequence[str]
     after: Sequence[str]
 
     @property
@@ -42,6 +43,7 @@ class ParallelSteps(Steps):
         *,
         routed_from: Sequence[str] = (),
         needs: Sequence[str] = (),
+        values: Sequence[str] = (),
         after: Sequence[str] = (),
         **options: Unpack[Options],
     ) -> Callable[[Body], Node]:
@@ -50,9 +52,10 @@ class ParallelSteps(Steps):
         Args:
             routed_from: It is skipped unless one of these routes to it.
             needs: It is skipped unless all of these are done, or with `join="any"` one of them.
+            values: Variables that count among its needs. One is met once a step has saved it.
             after: The other steps that come before it.
         """
-        self._gates[step_id] = _Gate(routed_from, needs, after)
+        self._gates[step_id] = _Gate(routed_from, needs, values, after)
         return super().node(step_id, **options)
 
     def branch(self, *targets: str) -> Callable[[Any], str]:
@@ -88,10 +91,13 @@ class ParallelSteps(Steps):
         if self._is_blocked(log, gate.sources):
             return {LOG: [Entry(step=declared.id, status="blocked")]}
         is_routed = not gate.routed_from or any(declared.id in log.taken(router) for router in gate.routed_from)
-        done = [log.status(need) == "done" for need in gate.needs]
+        done = [log.status(need) == "done" for need in gate.needs] + [self._is_saved(log, name) for name in gate.values]
         if is_routed and (all(done) or (declared.joins_any and any(done))):
             return super()._run(declared, body, state)
         return {LOG: [Entry(step=declared.id, status="skipped")]}
+
+    def _is_saved(self, log: Log, name: str) -> bool:
+        return any(entry["status"] == "done" and self.declared[entry["step"]].save_as == name for entry in log.entries)
 
     def _is_blocked(self, log: Log, steps: Sequence[str]) -> bool:
         """Whether one of the steps, or one upstream of them, failed with no `on_error`."""

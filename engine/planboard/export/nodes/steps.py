@@ -129,9 +129,11 @@ class Steps:
             raise StepError(f"#{name} has no value, because {sources[0]} {fate}.{advice}")
         if writer := self._latest_writer(log, name, sources):
             return state[self.declared[writer].key]
-        if name not in self.inputs:
-            raise StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
-        return state[name]
+        if name in self.inputs:
+            return state[name]
+        if reader and reader.joins_any:
+            return ABSENT
+        raise StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
 
     @cached_property
     def _names(self) -> Names:

@@ -1,5 +1,6 @@
 """Everything that is wrong with a plan, found before it runs. docs/problems.md lists the codes."""
 
+from ..flow import Flow
 from ..model import Document
 from ..problems import Problem
 from ..read import read_plan
@@ -8,7 +9,6 @@ from ..structure import Structure
 from .calls import call_problems
 from .conditions import condition_problems
 from .cycles import cycle_problems
-from .flow import Flow
 from .keys import with_key_fix
 from .loops import lap_problems, loop_problems
 from .names import reference_problems

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import networkx as nx
 
+from ..flow import Flow
 from ..model import DEFAULT_REPEATS, END, Rule, Step
 from ..problems import Fix, Problem
 from ..structure import Loop
 from ..values import Json
-from .flow import Flow
 from .loops import overlapping
 from .subject import Subject, add_input, error, listed, path_of, set_at
 

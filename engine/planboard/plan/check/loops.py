@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..flow import Flow, Runs
 from ..model import END, Step
 from ..problems import KeyPath, Problem
 from ..structure import Loop, Structure
-from .flow import Flow, Runs
+from ..ways import Ways
 from .subject import Subject, error, path_of, set_at, warning
-from .ways import Ways
 
 
 def loop_problems(subject: Subject) -> Iterator[Problem]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from ..model import END, ERROR, Step
+from ..flow import Flow
+from ..model import ERROR, Step
 from ..problems import Fix, Problem
-from .flow import Flow
-from .subject import Subject, error, join_any, listed, path_of, set_at, warning
-from .ways import NEVER
+from ..ways import NEVER
+from .subject import Subject, error, join_any, listed, path_of, warning
 
 _NEIGHBOURS = 6
 _MOST_PAIRS = 100
@@ -28,7 +28,6 @@ def reach_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
             if source in choosers:
                 yield from _off_route(subject, flow, step, subject.structure.steps[source])
     yield from _no_result(subject, flow)
-    yield from _no_ending(subject, flow)
 
 
 def _needs_failed_source(subject: Subject, step: Step) -> Problem | None:
@@ -54,9 +53,12 @@ def _needs_failed_source(subject: Subject, step: Step) -> Problem | None:
 
 
 def _never_runs(subject: Subject, flow: Flow, step: Step) -> Problem:
-    may, needs = flow.may, subject.structure.needs[step.id]
+    may = flow.may
+    met = {need: may.done[need] for need in subject.structure.needs[step.id]}
+    met |= {f"a step that saves {name}": may.saved(name) for name in subject.structure.needed_variables(step.id)}
+    needs = list(met)
     pairs = islice(combinations(needs, 2), _MOST_PAIRS)
-    apart = next((pair for pair in pairs if not may.choices.together(may.done[pair[0]], may.done[pair[1]])), None)
+    apart = next((pair for pair in pairs if not may.choices.together(met[pair[0]], met[pair[1]])), None)
     if apart:
         cause = f"it needs both {apart[0]} and {apart[1]}, which are never done in the same run"
     elif subject.structure.routed_from[step.id]:
@@ -105,30 +107,6 @@ def _off_route(subject: Subject, flow: Flow, step: Step, chooser: Step) -> Itera
             f"chooses. If it belongs to one branch, route to it."
         )
         yield warning("off-route", message, step, path_of(step))
-
-
-def _no_ending(subject: Subject, flow: Flow) -> Iterator[Problem]:
-    """`on_error` is an edge out, so a last step that has one is no ending even when it succeeds."""
-    structure, graph = subject.structure, subject.structure.graph
-    if structure.plan.result is not None or flow.has_cycle:
-        return
-    last = [step for step in flow.steps if not step.rules and set(graph[step.id]) <= set(step.on_error)]
-    handled = [step for step in last if graph[step.id]]
-    if not handled:
-        return
-    may = flow.may
-    endings = [may.done[step.id] for step in last if not graph[step.id]]
-    endings += [may.taking(step, at) for step in flow.steps for at, rule in enumerate(step.rules) if END in rule.to]
-    ends_well = may.choices.without_failures(may.choices.any_of(*endings))
-    for step in handled:
-        succeeds = may.choices.without_failures(may.done[step.id])
-        if succeeds != NEVER and not may.choices.together(succeeds, ends_well):
-            message = (
-                f"When {step.id} succeeds the run has no result, because a step that on_error leads on from is not "
-                'the end of a path. Give it "route: END", or set "result".'
-            )
-            fix = set_at("Route it to END", path_of(step, "route"), END)
-            yield warning("no-ending", message, step, path_of(step, "on_error"), fix)
 
 
 def _no_result(subject: Subject, flow: Flow) -> Iterator[Problem]:

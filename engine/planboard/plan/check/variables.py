@@ -1,20 +1,25 @@
 """Names with several sources: whether each reader gets one value, whichever step ends first."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations
 
+from ..flow import Flow
 from ..model import Step
 from ..problems import Fix, Problem
-from .flow import Flow
+from ..waits import Wait
+from ..ways import Ways
 from .subject import Subject, add_input, error, listed, path_of, warning
-from .ways import Ways
 
-_MOST_PAIRS = 100_000
 _MOST_WRITERS = 12
 
 
 def variable_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
     structure = subject.structure
+    told: set[str] = set()
+    for race in structure.races:
+        if told.isdisjoint({race.reader, race.writer}) and {race.reader, race.writer} <= flow.bits.keys():
+            told |= {race.reader, race.writer}
+            yield _race(subject, flow, race)
     readers: dict[str, list[Step]] = {}
     for step in flow.steps:
         for name in structure.reads[step.id]:
@@ -22,9 +27,8 @@ def variable_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
                 readers.setdefault(name, []).append(step)
     for name, steps in readers.items():
         if all(each in flow.bits for each in structure.writers[name]):
-            variable = _Variable(subject, flow, name, steps)
-            yield from variable.races()
-            for reader in steps:
+            variable = _Variable(subject, flow, name)
+            for reader in (step for step in steps if step.id not in told):
                 yield from variable.late_writers(reader)
                 yield from variable.rival_writers(reader)
 
@@ -32,33 +36,15 @@ def variable_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
 class _Variable:
     """Sets of steps are masks of `Flow.bits`, since a plan may have thousands of readers and writers."""
 
-    def __init__(self, subject: Subject, flow: Flow, name: str, readers: list[Step]) -> None:
+    def __init__(self, subject: Subject, flow: Flow, name: str) -> None:
         self._subject = subject
         self._flow = flow
         self._name = name
         self._writer_ids = subject.structure.writers[name]
         self._writers = sum(flow.bits[each] for each in self._writer_ids)
-        self._readers = sum(flow.bits[each.id] for each in readers)
         self._before_a_writer = 0
         for each in self._writer_ids:
             self._before_a_writer |= flow.before[each]
-
-    def races(self) -> Iterator[Problem]:
-        flow = self._flow
-        unreported = self._readers
-        share = _MOST_PAIRS // len(flow.steps)
-        for step in reversed(list(self._steps_in(self._readers | self._writers))):
-            bit = flow.bits[step.id]
-            beside = (bit - 1) & ~flow.before[step.id]
-            pairs = []
-            if bit & self._readers:
-                pairs += [(step, writer) for writer in islice(self._steps_in(beside & self._writers), share)]
-            if bit & self._writers:
-                pairs += [(reader, step) for reader in islice(self._steps_in(beside & unreported), share)]
-            for reader, writer in pairs:
-                if flow.bits[reader.id] & unreported and self._both_run(flow.can.calls[reader.id], writer):
-                    unreported ^= flow.bits[reader.id]
-                    yield self._race(reader, writer)
 
     def late_writers(self, reader: Step) -> Iterator[Problem]:
         structure, name = self._subject.structure, self._name
@@ -80,7 +66,7 @@ class _Variable:
         flow, latest = self._flow, list[Step]()
         left = self._writers & flow.before[reader.id]
         while left and len(latest) < _MOST_WRITERS:
-            latest.append(next(self._steps_in(left)))
+            latest.append(next(flow.steps_in(left)))
             left &= ~(flow.bits[latest[-1].id] | flow.before[latest[-1].id])
         for one, other in combinations(reversed(latest), 2):
             can = flow.can
@@ -97,17 +83,20 @@ class _Variable:
     def _both_run(self, ways: Ways, writer: Step) -> bool:
         return self._flow.can.choices.together(ways, self._flow.can.done[writer.id])
 
-    def _race(self, reader: Step, writer: Step) -> Problem:
-        message = (
-            f"{reader.id} reads #{self._name}, and {writer.id} saves it, but neither comes after the other. "
-            f"Add {writer.id} to the depends_on of {reader.id} to read the new value, or the reverse to read the old."
-        )
-        edit = {"op": "set_step", "step": reader.id, "key": "depends_on", "value": [*reader.depends_on, writer.id]}
-        return error("variable-race", message, reader, path_of(reader), Fix(f"Wait for {writer.id}", edit))
 
-    def _steps_in(self, mask: int) -> Iterator[Step]:
-        """The last first."""
-        while mask:
-            index = mask.bit_length() - 1
-            yield self._flow.steps[index]
-            mask ^= 1 << index
+def _race(subject: Subject, flow: Flow, race: Wait) -> Problem:
+    """The fix puts the two in the order of the list, unless the later one would then be skipped on some route."""
+    reader, writer = subject.structure.steps[race.reader], subject.structure.steps[race.writer]
+    first, second = sorted([reader, writer], key=lambda step: step.position)
+    said = (
+        f"{reader.id} reads #{race.name}, and {writer.id} saves it, but neither comes after the other. {reader.id} "
+        f"cannot simply wait, because {writer.id} in turn waits for a value from it."
+    )
+    if not flow.may.choices.implies(flow.may.starts[second.id], flow.can.done[first.id]):
+        advice = "Route from one of them to the other, on each way that leads past it, or save under two names."
+        return error("variable-race", f"{said} {advice}", reader, path_of(reader))
+    edit = {"op": "set_step", "step": second.id, "key": "depends_on", "value": [*second.depends_on, first.id]}
+    advice = f"If {first.id} comes first, add it to the depends_on of {second.id}."
+    return error(
+        "variable-race", f"{said} {advice}", reader, path_of(reader), Fix(f"Run {second.id} after {first.id}", edit)
+    )

@@ -11,8 +11,9 @@ _Choices: TypeAlias = dict[str, frozenset[int]]
 
 
 def drawn_graph(structure: Structure) -> "nx.DiGraph[str]":
-    """The graph without a solver's gathering edges, which give way to any edge that is drawn against them."""
-    graph = structure.graph.copy() if structure.gatherers else structure.graph
+    """The graph without waits and a solver's gathering edges, which give way to any edge drawn against them."""
+    graph = structure.graph.copy() if structure.gatherers or structure.waits else structure.graph
+    graph.remove_edges_from([(wait.writer, wait.reader) for waits in structure.waits.values() for wait in waits])
     for solver in structure.gatherers:
         drawn = {*structure.refers_to[solver], *structure.routed_from[solver]}
         graph.remove_edges_from([(source, solver) for source in structure.needs[solver] if source not in drawn])

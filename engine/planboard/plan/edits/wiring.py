@@ -14,7 +14,7 @@ def add_need(draft: Draft, source: str, target: str) -> None:
     structure, step = draft.structure, draft.step(target)
     if source not in structure.names.all:
         raise InputError(f'The plan has no step or input "{source}".')
-    if _names_of(structure, source) & set(structure.reads[target]):
+    if _names_of(structure, source, target) & set(structure.reads[target]):
         return
     is_step = source in structure.steps
     if is_step and structure.is_solver(structure.steps[target]):
@@ -44,9 +44,9 @@ def add_dependency(draft: Draft, source: str, target: str) -> None:
 def cut_need(draft: Draft, source: str, target: str) -> None:
     draft.index(target)
     structure = draft.structure
-    if source not in structure.needs[target] and source not in structure.reads[target]:
+    step, names = draft.step(target), _names_of(structure, source, target)
+    if source not in structure.needs[target] and names.isdisjoint(structure.reads[target]):
         raise InputError(f"{target} no longer reads {source}.")
-    step, names = draft.step(target), _names_of(structure, source)
     tool, known = draft.tool_of(step), structure.names_at(structure.steps[target])
     cut = Rewrite(known, known, dropped=names)
     if in_conditions(step, cut) is not step:
@@ -74,7 +74,7 @@ def move_need(draft: Draft, source: str, to: str, target: str) -> None:
     step, structure = draft.step(target), draft.structure
     if to not in structure.names.all:
         raise InputError(f'The plan has no step or input "{to}".')
-    swap_references(draft, target, dict.fromkeys(_names_of(structure, source), to))
+    swap_references(draft, target, dict.fromkeys(_names_of(structure, source, target), to))
     before = step.get("depends_on")
     if source in as_list(before):
         moved = [to if each == source else each for each in as_list(before)]
@@ -93,5 +93,7 @@ def swap_references(draft: Draft, step_id: str, renames: dict[str, str]) -> None
     draft.replace_step(step_id, in_conditions(step, swap))
 
 
-def _names_of(structure: Structure, source: str) -> set[str]:
-    return {source, *(name for name in structure.writers if structure.step_named(name) == source)}
+def _names_of(structure: Structure, source: str, reader: str) -> set[str]:
+    """The names that draw an edge from the source to the reader."""
+    awaited = (wait.name for wait in structure.waits.get(reader, ()) if wait.writer == source)
+    return {source, *awaited, *(name for name in structure.writers if structure.step_named(name) == source)}

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import TypeAlias
 
-from ..model import Rule, Step
+from .model import Rule, Step
 
 Ways: TypeAlias = tuple[int, ...]
 _Exit: TypeAlias = tuple[tuple[str, ...], bool]
@@ -64,6 +64,10 @@ class Choices:
         """True only if the left can happen without the right. It may miss some such cases."""
         shared = reduce(operator.and_, right, -1)
         return any(way | shared != way or not self.together((way,), right) for way in left)
+
+    def implies(self, left: Ways, right: Ways) -> bool:
+        """True only if the left never happens without the right. It may miss some such cases."""
+        return all(any(way | other == way for other in right) for way in left)
 
     def all_of(self, *each: Ways) -> Ways:
         result = ALWAYS

@@ -1,20 +1,24 @@
 """Under which choices each step runs, assuming that any rule may hold and any step may fail."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from ..model import Step
-from ..structure import Node, Structure
+from .model import Step
 from .ways import ALWAYS, NEVER, Choices, Ways
+
+if TYPE_CHECKING:
+    from .structure import Node, Structure
 
 
 class Flow:
     """Covers the steps that are neither on a cycle nor after one."""
 
-    def __init__(self, structure: Structure) -> None:
+    def __init__(self, structure: "Structure") -> None:
         self._structure = structure
         nodes: list[Node] = []
         with suppress(nx.NetworkXUnfeasible):
@@ -23,28 +27,42 @@ class Flow:
         self.has_cycle = len(nodes) < len(structure.order)
         self.steps = [structure.steps[node] for node in nodes if isinstance(node, str)]
         """Each after all that precede it."""
-        bits = {step.id: 1 << index for index, step in enumerate(self.steps)}
-        self.bits = bits
-        self.before: dict[Node, int] = {}
+        self.bits = {step.id: 1 << index for index, step in enumerate(self.steps)}
+        self.before = self._reached(nodes, structure.order.reverse(copy=False))
         """The bits of the steps that precede each step: `Structure.precedes` for many steps at once."""
-        for node in nodes:
-            mask = 0
-            for source in structure.order.predecessors(node):
-                mask |= self.before[source] | (bits[source] if isinstance(source, str) else 0)
-            self.before[node] = mask
-        self.may = Runs(structure, self.steps, generous=True)
+        self.after = self._reached(nodes[::-1], structure.order)
+
+    @cached_property
+    def may(self) -> "Runs":
         """What this rules out never happens."""
+        return Runs(self._structure, self.steps, generous=True)
 
     @cached_property
     def can(self) -> "Runs":
         """What this allows does happen under some choices. It differs from `may` only in very tangled plans."""
         return self.may if self.may.choices.exact else Runs(self._structure, self.steps, generous=False)
 
+    def steps_in(self, mask: int) -> Iterator[Step]:
+        """The last first."""
+        while mask:
+            index = mask.bit_length() - 1
+            yield self.steps[index]
+            mask ^= 1 << index
+
+    def _reached(self, nodes: "list[Node]", graph: "nx.DiGraph[Node]") -> "dict[Node, int]":
+        reached: dict[Node, int] = {}
+        for node in nodes:
+            mask = 0
+            for other in graph.successors(node):
+                mask |= reached.get(other, 0) | (self.bits.get(other, 0) if isinstance(other, str) else 0)
+            reached[node] = mask
+        return reached
+
 
 class Runs:
     """A lap is like a run: `repeat` rules are outcomes that lead nowhere, and other steps see the last lap."""
 
-    def __init__(self, structure: Structure, steps: list[Step], *, generous: bool) -> None:
+    def __init__(self, structure: "Structure", steps: list[Step], *, generous: bool) -> None:
         self._structure = structure
         self._generous = generous
         self.choices = Choices(steps, generous=generous)
@@ -65,6 +83,13 @@ class Runs:
 
     def failing(self, step: Step) -> Ways:
         return self.choices.all_of(self.starts[step.id], self.choices.failing(step))
+
+    def saved(self, name: str) -> Ways:
+        """When a variable has a value from one of the steps followed so far. A save outlasts its lap."""
+        writers = self._structure.writers[name]
+        if any(self._structure.loops_around[each] for each in writers):
+            return ALWAYS
+        return self.choices.any_of(*(self.done[each] for each in writers if each in self.done))
 
     def _follow(self, step: Step) -> None:
         starts, calls = self._entry(step, self._structure.joins_any(step))
@@ -91,6 +116,7 @@ class Runs:
             gates = (self.done[each] for each in step.depends_on if each in self.done and each not in sources)
             starts = choices.all_of(taken, *gates)
             return starts, choices.all_of(starts, *(self.done[each] for each in structure.refers_to[step.id]))
-        needs = [self.done[each] for each in structure.needs[step.id]] or [ALWAYS]
+        saved = map(self.saved, structure.needed_variables(step.id))
+        needs = [*(self.done[each] for each in structure.needs[step.id]), *saved] or [ALWAYS]
         starts = choices.any_of(*needs) if joins_any else choices.all_of(*needs)
         return starts, starts
