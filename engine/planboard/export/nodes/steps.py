@@ -174,4 +174,4 @@ class Steps:
 
 @cache
 def _toolbox(folder: Path) -> Toolbox:
-    return Toolbox(Workspace(folder), _BUILT_INS)
+    return Toolbox(Workspace(folder), _BUILT_INS, direct=True)
