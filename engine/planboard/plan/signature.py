@@ -1,6 +1,6 @@
 """What a plan needs to know of a tool: its names and parameters."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -9,6 +9,13 @@ from .errors import StepError
 from .problems import did_you_mean
 from .references import Lookup, Names, Render
 from .values import Json, as_list, quote
+
+
+@dataclass(frozen=True)
+class ChosenRender:
+    """Picks a parameter's Render from its argument as written, and a getter of the call's other arguments."""
+
+    choose: Callable[[Json, Callable[[str], Json]], Render]
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,7 @@ class Parameter:
     """Its JSON Schema; empty for any value."""
     filled: bool = True
     """False where `#` is never a reference, as in Python code."""
-    render: Render | None = None
+    render: Render | ChosenRender | None = None
     """How referenced values enter its text, where pasting them in would be wrong."""
 
 
@@ -75,10 +82,13 @@ class ToolSpec:
         """The arguments of one call, by name and filled in."""
         if misfits := self.misfits(args):
             raise StepError(misfits[0])
-        filled = {}
-        for name, value in self.name_arguments(args).items():
+        named, filled = self.name_arguments(args), {}
+        for name, value in named.items():
             parameter = self.parameter(name)
-            filled[name] = names.fill(value, lookup, parameter.render) if parameter.filled else value
+            render = parameter.render
+            if isinstance(render, ChosenRender):
+                render = render.choose(value, lambda other: names.fill(named.get(other), lookup))
+            filled[name] = names.fill(value, lookup, render) if parameter.filled else value
         return filled
 
 

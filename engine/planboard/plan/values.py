@@ -5,18 +5,60 @@ import re
 import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, TypeAlias
+
+from .limits import NESTING
 
 Json: TypeAlias = Any
 """None, bool, int, float, str, or a list or str-keyed dict of these."""
 
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?")
+_FENCE = re.compile(r"(`{3,}+|~{3,}+)(?:[ \t]*+[\w+-]*+[ \t\r]*+\n|(?i:json)(?=[ {\[]))?(.*)\1", re.DOTALL)
 _PADDED = re.compile(r"0\d")
 
 
 def as_text(value: Json) -> str:
-    """The value as it stands inside a longer text."""
+    """The value written out: text as it is, and anything else as JSON."""
     return value if isinstance(value, str) else json.dumps(_drop_point_zero(value), ensure_ascii=False)
+
+
+def in_text(value: Json) -> str:
+    """The value as it stands inside a longer text, where null is nothing."""
+    return "" if value is None else as_text(value)
+
+
+def unfenced(text: str) -> str:
+    """The text without the white space and the one code fence around it."""
+    text = text.strip().removeprefix("\ufeff").lstrip()
+    fenced = _FENCE.fullmatch(text)
+    return fenced[2].strip() if fenced else text
+
+
+def structured(value: Json) -> Json:
+    """The object or list that a text is as JSON, bare or in one code fence. Any other value stays as it is."""
+    held = _held_in(value) if isinstance(value, str) else None
+    return value if held is None else held
+
+
+@lru_cache(maxsize=4)  # each item of a for_each may read a part of the same long text
+def _held_in(text: str) -> Json:
+    text = unfenced(text)
+    if not text.startswith(("{", "[")):
+        return None
+    try:
+        held = json.loads(text, strict=False)  # models put raw line breaks in strings
+        json.dumps(held, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        return None
+    return None if deeper_than(held, NESTING) else held
+
+
+def deeper_than(value: Json, depth: int) -> bool:
+    if not isinstance(value, list | dict):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(deeper_than(each, depth - 1) for each in inner)
 
 
 def as_list(value: Json) -> list[Json]:
