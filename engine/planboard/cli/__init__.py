@@ -2,6 +2,7 @@
 
 import click
 
+from ..tools.services.logs import guard_logs
 from . import cases, export, history, plans, running
 from .report import report
 from .serve import serve
@@ -17,6 +18,7 @@ def main(context: click.Context) -> None:
 
     Exit codes: 0 done, 1 failed, 2 invalid input, 3 waiting or paused.
     """
+    guard_logs()
     if context.invoked_subcommand is None:
         context.invoke(ui)
 

@@ -1,39 +1,26 @@
-"""Removing known secrets, by value, from what is kept or shown."""
+"""A workspace's secrets: finding them in what is given, and removing them from what is kept or shown."""
 
 import json
-import logging
 import os
 import re
 import string
-import traceback
-from collections.abc import Iterable
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus, unquote
-from weakref import WeakSet
+from weakref import WeakValueDictionary
 
+from ...plan.errors import InputError
+from ...plan.problems import KeyPath
+from ...plan.secrets import HeldSecret
 from ...plan.values import Json
 from ...store.settings import Settings
+from ..context import CallContext
+from .credentials import SHORTEST, Places, is_ordinary, is_secret, userinfos
 
 REMOVED = "[secret]"
 _WORD_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
-SHORTEST = 8
-"""Shorter values, such as the placeholder keys of local servers, are too likely to be ordinary words."""
-_STOCK_PASSWORDS = ("password", "postgres", "changeme")
-"""They guard nothing, and removing them would garble plans, prompts and evidence."""
-
-_SECRET_NAME = re.compile(
-    r"(?:PASSWORD|(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)_?KEY|TOKEN|SECRET|PASSWD|PASS|PAT|CREDENTIALS?))(?:_?\d+)?$",
-    re.IGNORECASE,
-)
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
-
-
-def looks_secret(name: str, value: str) -> bool:
-    # STRIPE_KEY=sk_51Hx is one, and SORT_KEY=created_at is not.
-    return bool(_SECRET_NAME.search(name) or (name.upper().endswith("_KEY") and re.search(r"\d|[a-z][A-Z]", value)))
-
-
-def url_passwords(text: str) -> list[str]:
-    return [each for password in _URL_PASSWORD.findall(text) for each in (password, unquote(password))]
+_SWITCH = re.compile(r".{0,3}|true|false|none|null|empty", re.IGNORECASE)
+"""Such a value turns something on or off, or stands in for a key that is not needed."""
 
 
 def spellings(text: str) -> set[str]:
@@ -43,20 +30,42 @@ def spellings(text: str) -> set[str]:
     return {text, " ".join(text.split()), *in_urls, *in_json, *(each.replace("/", "\\/") for each in in_json)}
 
 
-class Secrets:
-    def __init__(self, values: Iterable[str]) -> None:
-        kept = (each for each in map(str.strip, values) if len(each) >= SHORTEST and each not in _STOCK_PASSWORDS)
-        self._spellings = sorted(set[str]().union(*map(spellings, kept)), key=len, reverse=True)
+def _in_base64(text: str) -> Iterator[str]:
+    """The text's own encoding, and the characters that it alone decides at each offset in a longer one."""
+    data = text.encode(errors="replace")
+    inner = (b64encode(bytes(at) + data)[(at * 4 + 2) // 3 : (at + len(data)) * 4 // 3] for at in range(3))
+    for each in map(bytes.decode, [b64encode(data), *inner]):
+        yield from (each, each.replace("+", "-").replace("/", "_"))
 
-    def remove(self, value: Json) -> Json:
-        if isinstance(value, str):
-            for spelling in self._spellings:
-                value = value.replace(spelling, REMOVED)
+
+class Secrets:
+    """A key counts wherever it stands. A value that could be ordinary data counts only as a credential."""
+
+    def __init__(self, variables: Iterable[tuple[str, str]]) -> None:
+        self._variables: dict[str, str] = {}
+        """By each spelling, the variable that holds it."""
+        self._ordinary: set[str] = set()
+        for name, value in ((name, value.strip()) for name, value in variables):
+            if _SWITCH.fullmatch(value):
+                continue
+            if self._is_ordinary(value):
+                self._ordinary |= (written := spellings(value))
+            else:
+                written = {*spellings(value), *_in_base64(value)}
+            self._variables = dict.fromkeys(written, name) | self._variables
+        self._spellings = sorted(self._variables, key=len, reverse=True)
+        self._places = Places(sorted({self._variables[each] for each in self._ordinary}))
+
+    _is_ordinary = staticmethod(is_ordinary)
+
+    def remove(self, value: Json, context: CallContext | None = None) -> Json:
+        """`context` is that of the call whose output this is. It is told if anything is removed."""
+        if not (present := self._present(value)):
             return value
-        if isinstance(value, list):
-            return [self.remove(each) for each in value]
-        if isinstance(value, dict):
-            return {self.remove(key): self.remove(each) for key, each in value.items()}
+        found: list[HeldSecret] = []
+        value = self._without(value, present, (), found)
+        if found and context:
+            context.redacted = True
         return value
 
     def remove_from_partial(self, text: str) -> str:
@@ -67,48 +76,92 @@ class Secrets:
         text = str(self.remove(text))
         safe = max(0, len(text) - max(map(len, self._spellings), default=0))
         words = text[safe:].rstrip(_WORD_CHARACTERS)
-        begun = (at for at in range(len(words)) if any(each.startswith(words[at:]) for each in self._spellings))
-        return text[:safe] + words[: next(begun, None)]
+        spaced = [each for each in self._spellings if each.strip(_WORD_CHARACTERS)]
+        begun = (at for at in range(len(words)) if any(each.startswith(words[at:]) for each in spaced))
+        return text[:safe] + words[: next(begun, None) if spaced else None]
+
+    def find(self, value: Json) -> list[HeldSecret]:
+        """All that `remove` would remove."""
+        found: list[HeldSecret] = []
+        if present := self._present(value):
+            self._without(value, present, (), found)
+        return list(dict.fromkeys(found))
+
+    def refuse(self, value: Json, subject: str) -> None:
+        """For what must not be changed. Raises InputError, which names the variable and the place."""
+        if found := self.find(value):
+            raise InputError(self.remove(found[0].refusal(subject)))
+
+    def _present(self, value: Json) -> list[str]:
+        """The spellings that are anywhere in the value. Searching one text is far quicker than walking its parts."""
+        if isinstance(value, str):
+            return [each for each in self._spellings if each in value]
+        if not self._spellings:
+            return []
+        text = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+        return [each for each in self._spellings if json.encoder.encode_basestring(each)[1:-1] in text]
+
+    def _without(self, value: Json, present: list[str], path: KeyPath, found: list[HeldSecret]) -> Json:
+        if isinstance(value, str):
+            return self._text_without(value, present, path, found)
+        if isinstance(value, list | tuple):
+            return [self._without(each, present, (*path, at), found) for at, each in enumerate(value)]
+        if isinstance(value, dict):
+            kept: dict[str, Json] = {}
+            for name, each in value.items():
+                if (shown := self._without(name, present, path, found)) != name:
+                    while shown in kept or shown in value:  # or one field would replace another
+                        shown += "'"
+                kept[shown] = self._without(each, present, (*path, shown), found)
+            return kept
+        if type(value) is int and (digits := str(value)) in present:
+            return value if self._text_without(digits, present, path, found) == digits else REMOVED
+        return value
+
+    def _text_without(self, text: str, present: list[str], path: KeyPath, found: list[HeldSecret]) -> str:
+        for spelling in present:
+            if spelling not in text:
+                continue
+            if spelling in self._ordinary:
+                clean = self._without_credential(spelling, text, path)
+            else:
+                clean = text.replace(spelling, REMOVED)
+            if clean != text:
+                found.append(HeldSecret(self._variables[spelling], path))
+            text = clean
+        return text
+
+    def _without_credential(self, spelling: str, text: str, path: KeyPath) -> str:
+        scheme = text.removesuffix(spelling)
+        if path and scheme.lower() in ("", "bearer ", "basic ", "token ") and self._places.is_field(str(path[-1])):
+            return scheme + REMOVED
+        starts = list(self._places.find(spelling, text))
+        ends = [0, *(start + len(spelling) for start in starts)]
+        return REMOVED.join(text[end:start] for end, start in zip(ends, [*starts, len(text)], strict=True))
 
 
-_in_use: WeakSet[Secrets] = WeakSet()
+_in_use: WeakValueDictionary[tuple[tuple[str, str], ...], Secrets] = WeakValueDictionary()
 
 
 def workspace_secrets(settings: Settings) -> Secrets:
     """For as long as they are kept, `remove_known` removes them too."""
-    named, variables = settings.key_names, [*os.environ.items(), *settings.saved.items()]
-    values = [value for name, value in variables if name in named or looks_secret(name, value)]
-    secrets = Secrets([*values, *(password for _, value in variables for password in url_passwords(value))])
-    _in_use.add(secrets)
-    return secrets
+    held = tuple(_held([*settings.saved.items(), *os.environ.items()], settings.key_names))
+    return _in_use.get(held) or _in_use.setdefault(held, Secrets(held))
+
+
+def _held(variables: list[tuple[str, str]], named: set[str]) -> Iterator[tuple[str, str]]:
+    for name, value in variables:
+        if name in named or is_secret(name, value):
+            yield name, value
+        for user, password in userinfos(value):
+            yield from ((name, password), (name, unquote(password)))
+            if len(pair := unquote(f"{user}:{password}")) >= SHORTEST:  # as Basic authentication sends them
+                yield name, b64encode(pair.encode(errors="replace")).decode()
 
 
 def remove_known(text: str) -> str:
     """The text without the secrets of any workspace that is open in this process."""
-    for secrets in list(_in_use):
-        text = secrets.remove(text)
+    for reference in _in_use.valuerefs():
+        if secrets := reference():
+            text = secrets.remove(text)
     return text
-
-
-def _guard_logs() -> None:
-    """Records are cleaned as they are made, because a filter covers only one logger or handler."""
-    make = logging.getLogRecordFactory()
-
-    def cleaned(*args: Json, **kwargs: Json) -> logging.LogRecord:
-        record = make(*args, **kwargs)
-        try:
-            message = record.getMessage()
-        except Exception:
-            return record  # the handler reports a bad format
-        if (clean := remove_known(message)) != message:
-            record.msg, record.args = clean, ()
-        if record.exc_info and record.exc_info[1]:
-            trace = "".join(traceback.format_exception(record.exc_info[1])).rstrip()
-            if (clean := remove_known(trace)) != trace:
-                record.exc_info, record.exc_text = None, clean
-        return record
-
-    logging.setLogRecordFactory(cleaned)
-
-
-_guard_logs()

@@ -1,0 +1,115 @@
+"""Telling a key from an ordinary value, and a credential's place in a text from any other."""
+
+import re
+from collections.abc import Iterator
+
+SHORTEST = 8
+"""A shorter value turns up by chance, whatever it is made of."""
+
+_SECRET_NAME = re.compile(
+    r"(?:PASSWORD|PASSPHRASE|(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)_?KEY|TOKEN|SECRET|PASSWD|PASS|PAT|CREDENTIALS?)"
+    r"|_PWD)(?:_?\d+)?$",
+    re.IGNORECASE,
+)
+_USERINFO = re.compile(r"://([^/:@\s]*):([^/\s]+)@")
+_NUMBER_OR_DATE = re.compile(r"[-+]?(?:\d[-+/.,: TZ]{0,2}){1,20}")
+_PATH = re.compile(r"~?/|\.\.?[/\\]|[A-Za-z]:\\")
+_ISSUED = re.compile(r"(?:sk|tvly)-|[spr]k_(?:live|test)_")
+_PIECE = re.compile(r"([^\W\d_]*)(\d*)|\d{1,4}[a-z]{1,2}")
+_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_ONE_SOUND = re.compile(r"sch|[cgpst]h|ck|ng")
+_UNSPEAKABLE = re.compile(r"[^aeiouy]{5}")
+
+_CREDENTIAL = (
+    r"pass(?:word|wd|phrase)|(?<![a-z])pwd|[_-]pass|secret|credentials?|(?:api|access|secret|private)[ _-]?key"
+    r"|(?:api|access|auth|bearer|refresh|private|session)[ _-]?token|authorization"
+)
+_QUOTE = r"""(?:\\*["'`]|%22)"""
+_SCHEME = r"(?:(?:bearer|basic|token|api-?key)(?: +|%20|\+))"
+_LOOK_BACK = 200
+_USER = re.compile(r"(?:(?::|%3A)(?:\\?/|%2F){2})[^/:@\s]*(?::|%3A)\Z", re.IGNORECASE)
+_ANNOUNCES = re.compile(r"""(?:[=:>"'`*+]|%\w\w|bearer|basic|token|key|is|pass\w*|pwd|secret)[ \t]*\Z""", re.IGNORECASE)
+_VALUE_ENDS = re.compile(r"(?![\w-]|[.@]\w)")
+_FIELD_ENDS = re.compile(r"""[ \t.]*(?:[\r\n,;"'`<)}\]\\]|\Z)""")
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Whether a variable holds a credential. STRIPE_KEY=sk_51HxQ2b does, and SORT_KEY=createdAt does not."""
+    return bool(_SECRET_NAME.search(name)) or (name.upper().endswith("_KEY") and not _is_identifier(value))
+
+
+def userinfos(text: str) -> list[tuple[str, str]]:
+    """The user and the password of each URL, as written."""
+    return _USERINFO.findall(text)
+
+
+def is_ordinary(value: str) -> bool:
+    """Whether it could be a word, a name, a date, a number or a path, and so may turn up as data."""
+    if len(value) < SHORTEST or _NUMBER_OR_DATE.fullmatch(value):
+        return True
+    if _PATH.match(value):
+        return _is_identifier(value)
+    pieces = re.split(r"[-_.,/' ]+", value)
+    words = sum(not piece.isdecimal() for piece in pieces)
+    # More words than a name has are a passphrase.
+    is_short = words <= (3 if " " in value else 2)
+    return is_short and not _ISSUED.match(value) and all(_is_plain(piece, digits=4) for piece in pieces)
+
+
+def _is_identifier(value: str) -> bool:
+    """Whether it is made of words and numbers, however many, as a field's or a file's name is."""
+    if len(value) < SHORTEST or _NUMBER_OR_DATE.fullmatch(value):
+        return True
+    pieces = re.split(r"[-_.,/\\:#~@{}' ]+|(?<=\d)(?=[A-Z][a-z]{2})", value)
+    return not _ISSUED.match(value) and all(_is_plain(piece, digits=8) for piece in pieces)
+
+
+def _is_plain(piece: str, digits: int) -> bool:
+    if not (match := _PIECE.fullmatch(piece)) or len(match[2] or "") > digits:
+        return False
+    humps = _HUMP.findall(match[1] or "")
+    if len(humps) > 2 and len(match[1]) < 3 * len(humps):  # letters of random case
+        return False
+    return all(len(hump) <= 20 and not _UNSPEAKABLE.search(_ONE_SOUND.sub("c", hump.lower())) for hump in humps)
+
+
+class Places:
+    """The places in which a value is a credential. `variables` are further names that announce one."""
+
+    def __init__(self, variables: list[str]) -> None:
+        name = "(?:{})".format("|".join([_CREDENTIAL, *map(re.escape, variables)]))
+        self._name = re.compile(rf"{name}(?:_?\d+)?\Z", re.IGNORECASE)
+        self._assigned = re.compile(
+            rf"(?:{name}(?:_?\d+)?{_QUOTE}?\]?[ \t]*(?:=>?|%3D)[ \t]*{_QUOTE}?{_SCHEME}?"
+            rf"|authorization{_QUOTE}?[:,][ \t]*b?{_QUOTE}?{_SCHEME}?|(?-i:Bearer) +|[?&]token="
+            rf"|--{name} +{_QUOTE}?|(?:-u|--user) +{_QUOTE}?[^\s:]+:|(?:password|identified by) +{_QUOTE})\Z",
+            re.IGNORECASE,
+        )
+        self._labelled = re.compile(
+            rf"{name}(?:_?\d+)?(?:{_QUOTE}?\**[ \t]*[:>]\**| is:?)[ \t]*b?{_QUOTE}?{_SCHEME}?\Z", re.IGNORECASE
+        )
+
+    def is_field(self, name: str) -> bool:
+        """Whether a mapping's field of this name holds a credential."""
+        return bool(self._name.search(name[-_LOOK_BACK:]))
+
+    def find(self, value: str, text: str) -> Iterator[int]:
+        """Each index at which the value stands in the text as a credential."""
+        at = text.find(value)
+        while at >= 0:
+            if self._holds(text, at, at + len(value)):
+                yield at
+            at = text.find(value, at + len(value))
+
+    def _holds(self, text: str, start: int, end: int) -> bool:
+        before = text[max(0, start - _LOOK_BACK) : start]
+        if text.startswith(("@", "%40"), end) and _USER.search(before):
+            return True
+        # Most of the time the word stands in prose, and these searches are what a large output would pay for.
+        if not _ANNOUNCES.search(before[-12:]):
+            return False
+        before = before[-80:]
+        if _VALUE_ENDS.match(text, end) and self._assigned.search(before):
+            return True
+        # After "Forgot your password:" a sentence may go on.
+        return bool(_FIELD_ENDS.match(text, end) and self._labelled.search(before))

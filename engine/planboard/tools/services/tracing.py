@@ -1,0 +1,71 @@
+"""LangChain uploads all that it handles if a variable says so. Here `tracing` in planboard.toml decides."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from ...store.settings import Settings
+from .secrets import Secrets, workspace_secrets
+
+if TYPE_CHECKING:
+    from langsmith import Client
+
+_SWITCHES = ("LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2", "LANGSMITH_TRACING", "LANGCHAIN_TRACING")
+_RETIRED = ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER")
+"""With one of these set, LangChain refuses to run unless it has a tracer."""
+
+
+@contextmanager
+def tracing(settings: Settings) -> Iterator[None]:
+    """LangChain and LangGraph trace inside it only if the workspace asks. It covers this context, and its copies."""
+    if not (settings.tables.tracing or "langsmith" in sys.modules or any(map(os.getenv, {*_SWITCHES, *_RETIRED}))):
+        yield  # nothing would trace, and the import is slow
+        return
+    from langsmith.run_helpers import tracing_context
+
+    if settings.tables.tracing:
+        service = (_variable(settings, name) for name in ("ENDPOINT", "API_KEY", "WORKSPACE_ID"))
+        client = _client(*service, workspace_secrets(settings))
+        with tracing_context(enabled=True, client=client, project_name=_variable(settings, "PROJECT")):
+            yield
+    else:
+        with tracing_context(enabled=False, parent=False), _idle_tracer():
+            yield
+
+
+def tracing_variables(settings: Settings) -> dict[str, str]:
+    """What to lay over the environment of a process that runs the workspace's code, so that all its threads obey."""
+    if settings.tables.tracing:
+        return {_SWITCHES[0]: "true"}
+    return dict.fromkeys([*_SWITCHES, *_RETIRED], "false")
+
+
+def _variable(settings: Settings, name: str) -> str | None:
+    return settings.variable(f"LANGSMITH_{name}") or settings.variable(f"LANGCHAIN_{name}")
+
+
+@cache
+def _client(endpoint: str | None, key: str | None, workspace: str | None, secrets: Secrets) -> "Client":
+    from langsmith import Client
+
+    return Client(endpoint, api_key=key, workspace_id=workspace, anonymizer=secrets.remove)
+
+
+@contextmanager
+def _idle_tracer() -> Iterator[None]:
+    if not any(map(os.getenv, _RETIRED)):
+        yield
+        return
+    from langchain_core.callbacks import BaseCallbackHandler
+    from langchain_core.tracers.context import tracing_v2_callback_var
+
+    idle: Any = BaseCallbackHandler()
+    idle.run_inline = True
+    token = tracing_v2_callback_var.set(idle)
+    try:
+        yield
+    finally:
+        tracing_v2_callback_var.reset(token)
