@@ -205,6 +205,7 @@ class Calls:
         ledger, call = self._ledger, self._call(item)
         context = CallContext(
             idempotency_key=idempotency_key(ledger.run.id, self._key, item),
+            run=ledger.run.id,
             inputs=ledger.run.setup["inputs"],
             rejections=[
                 Rejection(output=each["output"], reason=each["error"])

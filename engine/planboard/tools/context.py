@@ -64,6 +64,8 @@ class CallContext:
 
     idempotency_key: str = field(default_factory=lambda: uuid4().hex)
     """The same for every attempt at one step, lap and item of one run."""
+    run: str = ""
+    """The run's id. A workspace's tools keep the calls of different runs apart."""
     inputs: dict[str, Json] = field(default_factory=dict)
     rejections: list[Rejection] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
