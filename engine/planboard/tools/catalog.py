@@ -2,14 +2,20 @@
 
 from collections.abc import Callable
 
+from ..plan.secrets import HeldSecret
 from ..plan.signature import Catalog, ToolSpec
+from ..plan.values import Json
 from .custom.mcp_servers import McpServers
 from .function import Tool
+from .services.secrets import Secrets
 
 
 class LiveCatalog(Catalog):
-    def __init__(self, load: Callable[[], list[Tool]], faults: Callable[[], list[str]], servers: McpServers) -> None:
+    def __init__(
+        self, load: Callable[[], list[Tool]], faults: Callable[[], list[str]], servers: McpServers, secrets: Secrets
+    ) -> None:
         self._load, self._faults, self._servers = load, faults, servers
+        self._secrets = secrets
         self._asked: set[str] = set()
         self._list()
 
@@ -22,6 +28,9 @@ class LiveCatalog(Catalog):
 
     def faults(self) -> list[str]:
         return self._faults()
+
+    def secrets_in(self, value: Json) -> list[HeldSecret]:
+        return self._secrets.find(value)
 
     def tool(self, name: str) -> Tool:
         spec = self.require(name)

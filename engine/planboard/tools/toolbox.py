@@ -27,9 +27,10 @@ from .services import prompts
 from .services.model_faults import CutOff
 from .services.models import Message, Models
 from .services.sandbox import run_python
-from .services.secrets import workspace_secrets
+from .services.secrets import Secrets, workspace_secrets
 from .services.service import Service
 from .services.tavily import Tavily
+from .services.tracing import tracing
 from .threads import on_thread
 
 __all__ = ["BUILT_INS", "CutOff", "Toolbox"]
@@ -78,6 +79,10 @@ class Toolbox:
         self._lock = threading.Lock()
         self._kept: tuple[object, _Setup] | None = None
 
+    @property
+    def secrets(self) -> Secrets:
+        return self._setup().secrets
+
     def catalog(self) -> Catalog:
         """The tools as their files now are. Calls use those that were last listed, and do not look at the disk."""
         self._found = {}
@@ -111,7 +116,7 @@ class Toolbox:
         return usable
 
     def redact(self, value: Json) -> Json:
-        return self._setup().secrets.remove(value)
+        return self.secrets.remove(value)
 
     async def call(self, name: str, args: dict[str, Json], context: CallContext) -> Json:
         """The tool's output as plain JSON. Every failure is a StepError."""
@@ -124,7 +129,8 @@ class Toolbox:
                     found[name] = tool
             if misfits := tool.spec.misfits(args):
                 raise StepError(misfits[0])
-            return self.redact(as_evidence(tool.spec.name, await tool.run(args, context)))
+            output = as_evidence(tool.spec.name, await tool.run(args, context))
+            return self.secrets.remove(output, context)
 
     async def test_python(self, code: str, value: Json) -> bool:
         with self._one_sentence("The condition"):
@@ -169,7 +175,7 @@ class Toolbox:
             return self._kept[1]
 
     def _catalog(self) -> LiveCatalog:
-        return LiveCatalog(self._tools, self.faults, self._servers)
+        return LiveCatalog(self._tools, self.faults, self._servers, self.secrets)
 
     def _tools(self) -> list[Tool]:
         served, _ = self._servers.load(self._setup().settings)
@@ -199,7 +205,8 @@ class Toolbox:
     @contextmanager
     def _one_sentence(self, subject: str) -> Iterator[None]:
         try:
-            yield
+            with tracing(self._setup().settings):
+                yield
         except CutOff:
             raise
         except Exception as error:

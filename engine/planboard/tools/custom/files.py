@@ -5,6 +5,7 @@ import os
 import threading
 from collections import defaultdict
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,7 @@ class DirectFiles:
                 return await result
 
         try:
-            result = await on_thread(begin, context.threads)
+            result = await on_thread(partial(copy_context().run, begin), context.threads)  # which says whether to trace
             return await side_loop.run(finish, context.threads) if inspect.isawaitable(result) else result
         except Exception as error:
             raise StepError(explain(tool.spec.name, error, self._folder)) from error
