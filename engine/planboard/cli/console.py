@@ -56,9 +56,15 @@ class Console:
             self.print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
+def visible(text: str) -> str:
+    """For what a person decides on: each character that has no shape, or moves others, is written as its escape."""
+    return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in text)
+
+
 def _write(stream: TextIO, text: str) -> None:
-    # Evidence must not steer a terminal. A pipe gets it unchanged.
-    shown = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text) if stream.isatty() else text
+    # Evidence must not steer a terminal. A pipe gets the command's own output unchanged, but progress is for people.
+    is_read = stream.isatty() or stream is sys.stderr
+    shown = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text) if is_read else text
     click.echo(shown.encode(errors="backslashreplace"), file=stream)
 
 

@@ -1,11 +1,14 @@
 """Watching a run from a terminal until it ends or needs a person."""
 
+import json
 from contextlib import suppress
 
 from ..plan.errors import InputError
-from ..plan.values import as_text, quote
+from ..plan.values import Json, as_text, quote
+from ..run.answers import AGAIN
+from ..run.commands import OpenWait
 from ..run.records import Run, StepRecord
-from .console import DONE, FAILED, WAITING, Console
+from .console import DONE, FAILED, WAITING, Console, visible
 
 _ENDED = ("done", "failed", "skipped", "blocked")
 
@@ -57,13 +60,25 @@ def outcome(console: Console, run: Run) -> str:
         if each["hold"]
     ]
     for each in console.runner.waiting(run.id):
-        if each.wait["kind"] == "approve":
-            again = " It was approved before, and may already have run." if each.wait.get("again") else ""
-            lines.append(f"{each.label} waits for approval of {quote(each.wait['args'], 2_000)}.{again}")
-            lines.append(f"  {resume} --approve {each.label}   (or --reject)")
-        else:
-            choices = f" One of: {', '.join(map(as_text, options))}." if (options := each.wait.get("choices")) else ""
-            lines += [f"{each.label} asks: {each.wait['question']}{choices}", f"  {resume} --answer {each.label}=..."]
+        lines += _approval(each, resume) if each.wait["kind"] == "approve" else _question(each, resume)
     if run.status in ("paused", "cancelled", "interrupted"):
         lines.append(f"To go on: {resume}")
     return "\n".join(lines)
+
+
+def _approval(waiting: OpenWait, resume: str) -> list[str]:
+    return [
+        f"{waiting.label} waits for approval of {_whole(waiting.wait['args'])}.",
+        *([f"  {AGAIN}"] if waiting.wait.get("again") else []),
+        f"  {resume} --approve {waiting.label}   (or --reject)",
+    ]
+
+
+def _question(waiting: OpenWait, resume: str) -> list[str]:
+    question = "\n    ".join(map(visible, waiting.wait["question"].split("\n")))
+    choices = f" One of: {visible(', '.join(map(as_text, each)))}." if (each := waiting.wait.get("choices")) else ""
+    return [f"{waiting.label} asks: {question}{choices}", f"  {resume} --answer {waiting.label}=..."]
+
+
+def _whole(value: Json) -> str:
+    return visible(json.dumps(value, ensure_ascii=False))

@@ -9,9 +9,9 @@ from ..formats import planfile
 from ..formats.dialects.assemble import TASK
 from ..plan.errors import InputError
 from ..plan.problems import refuse_errors
-from ..plan.values import Json, json_or_text, quote
+from ..plan.values import Json, json_or_text
 from ..planner import make_plan
-from ..run.commands import Command, OpenWait
+from ..run import answers
 from ..run.inputs import parse_inputs
 from ..run.records import Breakpoint
 from ..store.plans import PlanStore
@@ -93,27 +93,19 @@ def resume(
     """Go on after a pause, a wait, a failure or a crash. No committed step runs again."""
     runner = console.runner
     before, waits = runner.load(run_id), runner.waiting(run_id)
-    replies: list[tuple[str, Command]] = [
+    typed: list[tuple[str, answers.Reply]] = [
         *((label, {"approve": True}) for label in approve),
-        *((label, {"approve": False}) for label in reject),
+        *((label, answers.REJECTION) for label in reject),
         *((label, {"answer": value}) for label, value in _values(answer, "--answer").items()),
     ]
-    commands = [
-        (each, {"do": "answer", "wait": each.wait["id"], **reply})
-        for label, reply in replies
-        for each in _meant(label, waits, several="approve" in reply)
+    replies = [
+        (each, reply) for label, reply in typed for each in answers.by_label(waits, label, several="approve" in reply)
     ]
-    labels = [each.label for each, _ in commands]
-    if twice := next((label for label in labels if labels.count(label) > 1), None):
-        raise InputError(f"{twice} is answered twice.")
-    for waiting, each in commands:
-        runner.vet(waiting.run, each)  # so that a slip in one answer sends none
-    for waiting, each in commands:
-        runner.send(waiting.run, each)
-    if commands and before.status == "paused":
+    answers.send(runner, replies)
+    if replies and before.status == "paused":
         with suppress(InputError):  # the answers may have ended it
             runner.send(run_id, {"do": "continue"})
-    elif not commands and before.status != "done":
+    elif not replies and before.status != "done":
         runner.send(run_id, {"do": "resume"})
     return follow(console, run_id, after=before.seq)
 
@@ -167,18 +159,3 @@ def _breakpoints(typed: tuple[str, ...]) -> list[Breakpoint]:
         )
         for each in typed
     ]
-
-
-def _meant(label: str, waits: list[OpenWait], *, several: bool) -> list[OpenWait]:
-    """The wait that a label names. With `several`, a step's id stands for all of its items."""
-    found = (
-        [each for each in waits if label in (each.label, each.within + each.step)]
-        or [each for each in waits if each.step == label]
-        or [each for each in waits if each.label.startswith((f"{label}/", f"{label}."))]
-    )
-    if not found:
-        others = f"These do: {', '.join(each.label for each in waits)}." if waits else "No step does."
-        raise InputError(f"{quote(label)} does not wait for a person. {others}")
-    if len(found) > 1 and not (several and len({(each.run, each.step) for each in found}) == 1):
-        raise InputError(f"{quote(label)} could mean {' or '.join(each.label for each in found)}. Name one.")
-    return found

@@ -40,7 +40,7 @@ class Wait(BaseModel):
     step: str
     kind: Literal["approve", "ask"]
     args: dict[str, Json] | None = Field(description="The arguments to approve.")
-    again: bool = Field(description="The call was approved before and cut off, so it may have had its effect.")
+    again: bool = Field(description="The call was approved before, and may already have had its effect.")
     question: str | None
     choices: list[Json] | None
 

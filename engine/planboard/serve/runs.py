@@ -13,6 +13,7 @@ from ..plan.errors import InputError
 from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
+from ..run import answers
 from ..run.commands import Command, OpenWait
 from ..run.drafting import Options
 from ..run.history import RunSummary
@@ -77,9 +78,10 @@ class ServedRuns:
         waiting = next((each for each in self._runner.waiting(run_id) if _wait_id(each) == wait_id), None)
         if waiting is None:
             raise NotFound(f"Nothing in run {run_id} waits under the id {quote(wait_id)}. It may have been answered.")
-        command = {**reply, "do": "answer", "wait": waiting.wait["id"], "by": ANSWERER}
-        self._runner.vet(waiting.run, command)
-        self._send(waiting.run, command)
+        try:
+            answers.send(self._runner, [(waiting, reply)], ANSWERER)
+        except answers.TooLate as error:
+            raise Conflict(str(error)) from error
 
     def cancel(self, run_id: str) -> None:
         if self._runner.summary(run_id).status != "cancelled":

@@ -1,7 +1,8 @@
 """What waits for a person, and their answers."""
 
-from ..plan.errors import InputError, StorageError
+from ..plan.errors import StorageError
 from ..plan.values import Json
+from ..run import answers
 from ..run.commands import OpenWait, open_waits
 from .state import Handler, Part, Studio
 from .typed import Typed, corrected
@@ -19,25 +20,14 @@ def _open(studio: Studio) -> list[OpenWait]:
     return [each for each in open_waits(run) if each.wait["kind"] != "plan"]
 
 
-def _find(studio: Studio, run: str, wait: str) -> OpenWait:
-    found = next((each for each in _open(studio) if (each.run, each.wait["id"]) == (run, wait)), None)
-    if found is None:
-        raise InputError("That step no longer waits for this answer.")
-    return found
-
-
 def _approve(studio: Studio, run: str, wait: str, approve: bool, changes: dict[str, Typed]) -> None:
-    waiting = _find(studio, run, wait)
-    args = corrected(waiting.wait.get("args", {}), changes) if approve and changes else None
-    _send(studio, waiting, approve=approve, args=args)
+    waiting = answers.by_id(_open(studio), run, wait)
+    reply = answers.approval(waiting, corrected({}, changes)) if approve else answers.REJECTION
+    answers.send(studio.runner, [(waiting, reply)], studio.person)
 
 
 def _answer(studio: Studio, run: str, wait: str, answer: Json) -> None:
-    _send(studio, _find(studio, run, wait), answer=answer)
-
-
-def _send(studio: Studio, waiting: OpenWait, **fields: Json) -> None:
-    studio.runner.send(waiting.run, {"do": "answer", "wait": waiting.wait["id"], **fields, "by": studio.person})
+    answers.send(studio.runner, [(answers.by_id(_open(studio), run, wait), {"answer": answer})], studio.person)
 
 
 def _waits(studio: Studio) -> Json:
@@ -48,6 +38,7 @@ def _waits(studio: Studio) -> Json:
             "run": each.run,
             "label": each.label,
             "lap": each.lap,
+            "warning": answers.AGAIN if each.wait.get("again") else None,
             "card": (each.within or each.step).partition("/")[0].partition(".")[0],
             "inner_plan": each.plan if each.within else None,
         }

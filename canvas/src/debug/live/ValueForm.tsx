@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Json } from "../../model/plan";
 import { Button, Notice } from "../../ui/controls";
-import { type Typed, typedOf } from "./state";
+import { type Draft, type Typed, typedOf } from "./state";
 
 interface Props {
   /** By their labels. */
@@ -14,12 +14,15 @@ interface Props {
   /** Stands between the values and the buttons. */
   children?: ReactNode;
   actions?: ReactNode;
+  /** Where to keep the changes, if they must outlast the form. */
+  draft?: [Draft, (draft: Draft) => void];
 }
 
 /** Values to type over, each as text or as JSON. */
-export function ValueForm({ values, submit, onSubmit, onClose, children, actions }: Props) {
+export function ValueForm({ values, submit, onSubmit, onClose, children, actions, draft }: Props) {
   const form = useRef<HTMLFormElement>(null);
-  const [changes, setChanges] = useState<ReadonlyMap<string, Typed>>(new Map());
+  const ownDraft = useState<Draft>(new Map());
+  const [changes, setChanges] = draft ?? ownDraft;
   const [error, setError] = useState<string | null>(null);
   const [isSending, setSending] = useState(false);
   const takesFocus = Boolean(onClose);

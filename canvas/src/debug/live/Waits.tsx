@@ -7,7 +7,7 @@ import { reveal, type StudioState, showSideTab, usePart, useStudio } from "../..
 import { request, send } from "../../studio/transport";
 import { Button, Chip, Empty, Notice } from "../../ui/controls";
 import { Section } from "../parts";
-import type { OpenWait } from "./state";
+import { type OpenWait, useDraft } from "./state";
 import { ValueForm } from "./ValueForm";
 
 export const hasWaits = ({ parts }: StudioState) => Boolean(parts.waits?.count || parts.left_waiting?.length);
@@ -91,6 +91,7 @@ export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
 
 function Approval({ wait }: { wait: OpenWait }) {
   const to = { run: wait.run, wait: wait.id };
+  const draft = useDraft(wait);
   const reject = (
     <Button kind="danger" onClick={() => send("approve", { ...to, approve: false, changes: {} })}>
       Reject
@@ -98,15 +99,12 @@ function Approval({ wait }: { wait: OpenWait }) {
   );
   return (
     <>
-      {wait.again && (
-        <Notice tone="warn">
-          This call was approved before, and may already have had its effect. Check that before you let it run again.
-        </Notice>
-      )}
+      {wait.warning && <Notice tone="warn">{wait.warning}</Notice>}
       <ValueForm
         values={Object.entries(wait.args ?? {})}
         submit={wait.again ? "Approve again" : "Approve"}
         actions={reject}
+        draft={draft}
         onSubmit={(_, changes) => request("approve", { ...to, approve: true, changes })}
       />
     </>
@@ -114,15 +112,22 @@ function Approval({ wait }: { wait: OpenWait }) {
 }
 
 function Question({ wait }: { wait: OpenWait }) {
-  const [text, setText] = useState("");
-  const answer = (value: string) => send("answer", { run: wait.run, wait: wait.id, answer: value });
+  const [draft, setDraft] = useDraft(wait);
+  const [isSending, setSending] = useState(false);
+  const text = draft.get("answer")?.text ?? "";
+  const canSend = !isSending && text.trim() !== "";
+  async function answer(value: string) {
+    setSending(true);
+    await send("answer", { run: wait.run, wait: wait.id, answer: value });
+    setSending(false);
+  }
   return (
     <>
       <p className="pb-prose">{wait.question}</p>
       {wait.choices?.length ? (
         <div className="pb-row pb-wrap pb-answers">
           {wait.choices.map((choice) => (
-            <Button key={choice} onClick={() => answer(choice)}>
+            <Button key={choice} disabled={isSending} onClick={() => answer(choice)}>
               {choice}
             </Button>
           ))}
@@ -135,14 +140,14 @@ function Question({ wait }: { wait: OpenWait }) {
             data-own-keys
             rows={1}
             value={text}
-            onChange={(event) => setText(event.target.value)}
+            onChange={(event) => setDraft(new Map([["answer", { text: event.target.value, is_json: false }]]))}
             onKeyDown={(event) => {
               if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
               event.preventDefault();
-              if (text) answer(text);
+              if (canSend) answer(text);
             }}
           />
-          <Button kind="primary" onClick={() => answer(text)}>
+          <Button kind="primary" disabled={!canSend} onClick={() => answer(text)}>
             Send
           </Button>
         </div>

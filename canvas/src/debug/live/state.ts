@@ -28,6 +28,7 @@ export interface OpenWait extends Wait {
   /** The step of the shown plan that it holds up. */
   card: string;
   inner_plan: string | null;
+  warning: string | null;
 }
 
 declare module "../../studio/protocol" {
@@ -46,6 +47,17 @@ export interface Typed {
 }
 
 export const typedOf = (value: Json): Typed => ({ text: asText(value, 2), is_json: typeof value !== "string" });
+
+export type Draft = ReadonlyMap<string, Typed>;
+
+/** What was typed for each wait. It is kept here because several panels show a wait, and each may be drawn anew. */
+const useDrafts = create<Record<string, Draft>>(() => ({}));
+const UNTOUCHED: Draft = new Map();
+
+export function useDraft({ run, id }: OpenWait): [Draft, (draft: Draft) => void] {
+  const key = `${run} ${id}`;
+  return [useDrafts((drafts) => drafts[key] ?? UNTOUCHED), (draft) => useDrafts.setState({ [key]: draft })];
+}
 
 /** `pinning` is the pin whose form is open. */
 export const useDebugger = create<{ pinning: Omit<Pin, "key"> | null }>(() => ({ pinning: null }));

@@ -1,0 +1,25 @@
+"""The command line shows all that a person is asked to approve."""
+
+import json
+
+from tests.support.command import planboard_process
+
+
+def said(workspace, *arguments):
+    with planboard_process(workspace, *arguments) as process:
+        return "".join(process.communicate())
+
+
+def test_arguments_are_shown_whole_and_as_text(workspace):
+    mail = {"body": "退款 " * 2_000 + "\x1b[8m\r\x9b2K\x7f\u202e\u200b\u2028\U000e0041", "to": "eve@else.example"}
+    steps = [
+        {"id": "mail", "tool": "text", "args": {"value": mail}, "approve": True},
+        {"id": "sure", "tool": "ask", "args": "Pay \x1b[8m900\u202e?"},
+    ]
+    file = workspace.plans / "mail.yaml"
+    file.write_text(json.dumps({"steps": steps}).replace("\\udb40\\udc41", "\\U000e0041"))
+    text = said(workspace, "run", file)
+    assert text.replace("\n", "").isprintable()
+    assert "退款" in text
+    shown = next(line for line in text.splitlines() if line.startswith("mail waits"))
+    assert json.loads(shown.removeprefix("mail waits for approval of ").removesuffix(".")) == {"value": mail}
