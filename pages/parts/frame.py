@@ -13,12 +13,15 @@ from . import person, plain
 
 T = TypeVar("T")
 _HERE = Path(__file__).parent
+_CLICK_GUARD = f"<script>{(_HERE / 'clicks.js').read_text(encoding='utf-8')}</script>"
 
 
 def show(page: st.Page) -> None:
     st.set_page_config(page_title=f"{page.title} · Planboard", page_icon=str(_HERE / "icon.svg"), layout="wide")
     st.logo(str(_HERE / "icon.svg"))
     st.html(_HERE / "frame.css")
+    with st.container(key="click-guard"):
+        st.html(_CLICK_GUARD, unsafe_allow_javascript=True)
     if page.url_path != "studio":
         st.html(_HERE / "style.css")
     try:
