@@ -34,12 +34,13 @@ def app(tmp_path_factory):
 
 @pytest.fixture
 def sign_in(app, new_page):
-    def as_person(email, path="/", *, verified=True, **options):
+    def as_person(email, path="/", *, verified=True, entra=False, **options):
         page = new_page(**options)
         assert page.goto(app.url + path).status == 401
         page.get_by_role("link", name="Sign in").click()
         page.get_by_label("Email").fill(email)
         page.get_by_label("Verified").set_checked(verified)
+        page.get_by_label("Microsoft Entra").set_checked(entra)
         page.get_by_role("button", name="Continue").click()
         page.wait_for_url(app.url + path)
         return page
@@ -88,6 +89,13 @@ def test_a_stranger_is_told_why_and_reaches_nothing(app, sign_in, email, verifie
     assert not socket_opens(app, cookie(page))
     page.get_by_role("link", name="Sign out").click()
     expect(page.get_by_role("link", name="Sign in")).to_be_visible()
+
+
+def test_a_microsoft_entra_account_enters_if_its_tenant_owns_the_domain(app, sign_in):
+    assert socket_opens(app, cookie(sign_in(MEMBER, "/tools", entra=True)))
+    page = sign_in(ADMIN, entra=True, verified=False)
+    expect(page.get_by_text(f"does not say that {ADMIN} is verified")).to_be_visible()
+    assert not socket_opens(app, cookie(page))
 
 
 def test_a_member_lands_on_the_deep_link_and_is_recorded_until_taken_off_the_list(app, sign_in):

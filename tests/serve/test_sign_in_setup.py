@@ -59,11 +59,19 @@ def test_listed_addresses_and_domains_enter(workspace):
         claims(None),
         claims("ana@example.com", email_verified="false"),
         claims("ana@example.com", email_verified=None),
+        claims("ana@example.com", email_verified=False, xms_edov=True),
+        {"email": "ana@example.com", "tid": "a", "xms_edov": "0"},
     ],
 )
 def test_nobody_else_does(workspace, given):
     with pytest.raises(KeptOut):
         set_up(workspace).member(given | {"iat": time.time()})
+
+
+@pytest.mark.parametrize("name", ["email", "preferred_username"])
+def test_an_entra_token_without_the_optional_claims_says_which_to_add(workspace, name):
+    with pytest.raises(KeptOut, match="optional claims email and xms_edov"):
+        set_up(workspace).member({name: "ana@example.com", "tid": "a", "iat": time.time()})
 
 
 def test_a_session_ends(workspace):

@@ -5,6 +5,7 @@ import secrets
 import time
 from base64 import b64encode
 from urllib.parse import parse_qsl, urlencode
+from uuid import uuid4
 
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from joserfc import jwt
@@ -16,6 +17,7 @@ FORM = """<!doctype html><title>Provider</title><link rel="icon" href="data:,">
 <form method="post" action="{action}">
 <label>Email <input name="email"></label>
 <label><input type="checkbox" name="verified" checked> Verified</label>
+<label><input type="checkbox" name="entra"> Microsoft Entra</label>
 <button>Continue</button>
 </form>"""
 
@@ -71,6 +73,9 @@ class OidcServer(Server):
             return Raw({"error": "invalid_grant"}, 400)
         now = int(time.time())
         claims = {"iss": self.url, "aud": self.client_id, "iat": now, "exp": now + 600, "nonce": grant["nonce"]}
-        claims |= {"sub": grant["email"], "email": grant["email"], "email_verified": "verified" in grant}
+        claims |= {"sub": grant["email"], "email": grant["email"]}
+        if "entra" in grant:
+            claims |= {"ver": "2.0", "tid": str(uuid4()), "oid": str(uuid4()), "preferred_username": grant["email"]}
+        claims["xms_edov" if "entra" in grant else "email_verified"] = "verified" in grant
         id_token = jwt.encode({"alg": "RS256", "kid": "one"}, claims, self._key)
         return {"access_token": secrets.token_hex(), "token_type": "Bearer", "expires_in": 600, "id_token": id_token}

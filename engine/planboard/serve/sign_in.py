@@ -20,6 +20,7 @@ COOKIE_SECRET = "PLANBOARD_COOKIE_SECRET"
 CALLBACK = "/oauth2callback"
 _DISCOVERY = "/.well-known/openid-configuration"
 _SHORTEST_COOKIE_SECRET = 32
+_ENTRA_ADVICE = " In Microsoft Entra, an admin must add the optional claims email and xms_edov to the app's ID token."
 
 _tables = lru_cache(maxsize=1)(parse_tables)
 
@@ -84,10 +85,14 @@ class SignIn:
         issued, email = claims.get("iat"), claims.get("email")
         if not isinstance(issued, int | float) or time.time() - issued > table.session_hours * 3600:
             return None
+        is_entra = "tid" in claims and "email_verified" not in claims
+        advice = _ENTRA_ADVICE if is_entra and "xms_edov" not in claims else ""
         if not isinstance(email, str) or "@" not in email:
-            raise KeptOut("Your sign-in provider did not give your email address.")
-        if str(claims.get("email_verified")).lower() != "true":  # some providers send it as text
-            raise KeptOut(f"Your sign-in provider does not say that {email} is verified.")
+            raise KeptOut(f"Your sign-in provider did not give your email address.{advice}")
+        # Microsoft Entra lets a tenant give its users any address, and says in xms_edov whether it owns the domain.
+        verified = claims.get("email_verified", claims.get("xms_edov"))
+        if str(verified).lower() not in ("true", "1"):  # some providers send it as text
+            raise KeptOut(f"Your sign-in provider does not say that {email} is verified.{advice}")
         # In lower case, some other letters turn into those of ASCII.
         email = email.lower() if email.isascii() else email
         if not {email, email[email.rindex("@") :]} & {*table.allow, *table.admins}:
