@@ -2,14 +2,11 @@
 
 import json
 import logging
-from pathlib import Path
-from string import Template
 from urllib.parse import quote, unquote, urlencode
 
-from markupsafe import escape
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.user_info import generate_login_redirect_url
@@ -19,15 +16,13 @@ from streamlit.web.server.starlette.starlette_websocket import _get_signed_cooki
 from planboard.plan.errors import InputError
 from planboard.serve.sign_in import CALLBACK, KeptOut, SignIn
 
+from .door_page import HEALTH, POLICY_VIOLATION, refusal
+
 SIGN_OUT = "/auth/logout"
 _START = "/auth/start"
-_OPEN = ("/auth/login", CALLBACK, SIGN_OUT, "/_stcore/health")
+_OPEN = ("/auth/login", CALLBACK, SIGN_OUT, HEALTH)
 _NEXT_COOKIE = "planboard_next"
 _NEXT_SECONDS = 900
-_POLICY_VIOLATION = 1008
-_HERE = Path(__file__).parent
-_PAGE = Template((_HERE / "door.html").read_text(encoding="utf-8"))
-_ICON = "data:image/svg+xml," + quote((_HERE / "icon.svg").read_text(encoding="utf-8"))
 
 _log = logging.getLogger(__name__)
 
@@ -52,8 +47,8 @@ class SignedInOnly:
         answer: ASGIApp = self._app
         if path == _START:
             answer = _start(request)
-        elif path not in _OPEN and (refusal := self._refusal(claims)):
-            answer = self._refuse(request, *refusal)
+        elif path not in _OPEN and (reason := self._refusal(claims)):
+            answer = self._refuse(request, *reason)
         await answer(scope, receive, self._adjusting(request, send))
 
     def _refusal(self, claims: dict[str, object]) -> tuple[int, str] | None:
@@ -65,15 +60,11 @@ class SignedInOnly:
             _log.error("Nobody can enter: %s", error)
             return 503, "The list of who may enter cannot be read. The server's log says why."
 
-    def _refuse(self, request: HTTPConnection, status: int, sentence: str) -> Response:
-        headers = {"Cache-Control": "no-store"}
-        if "text/html" not in request.headers.get("accept", ""):
-            return PlainTextResponse(f"{sentence} Reload the page.", status, headers)
+    def _refuse(self, request: HTTPConnection, status: int, sentence: str) -> ASGIApp:
         here = f"{quote(request.scope['path'])}?{request.scope['query_string'].decode('latin-1')}".removesuffix("?")
         start = f"{self._sign_in.url}{_START}?{urlencode({'next': here})}"
         label, link = {401: ("Sign in", start), 403: ("Sign out", SIGN_OUT), 503: ("Try again", "")}[status]
-        page = _PAGE.substitute(icon=_ICON, sentence=escape(sentence), label=label, link=escape(link))
-        return HTMLResponse(page, status, headers)
+        return refusal(request, status, sentence, label, link)
 
     def _adjusting(self, request: HTTPConnection, send: Send) -> Send:
         """Streamlit ends a login on the first page, leaves Secure off its cookies, and lets any cache keep a file."""
@@ -97,8 +88,8 @@ class SignedInOnly:
 
     async def _talk(self, request: HTTPConnection, claims: dict[str, object], receive: Receive, send: Send) -> None:
         """A page's socket, which carries every rerun, fragment and intention of the Studio."""
-        close = {"type": "websocket.close", "code": _POLICY_VIOLATION}
-        if request.headers.get("origin") != self._sign_in.url or self._refusal(claims):
+        close = {"type": "websocket.close", "code": POLICY_VIOLATION}
+        if self._refusal(claims):
             await send(close)
             return
         is_open = True
@@ -113,7 +104,7 @@ class SignedInOnly:
             reload.auth_redirect.url = ""  # the same address, which now says why
             await send({"type": "websocket.send", "bytes": reload.SerializeToString()})
             await send(close)
-            return {"type": "websocket.disconnect", "code": _POLICY_VIOLATION}
+            return {"type": "websocket.disconnect", "code": POLICY_VIOLATION}
 
         async def while_open(message: Message) -> None:
             if is_open:

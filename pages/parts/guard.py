@@ -1,4 +1,4 @@
-"""Who may reach the app. It runs tools and spends keys, so: those who sign in, or else this machine alone."""
+"""Who may reach the app. It runs tools and spends keys, so: those who sign in, or else whoever started it."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -15,6 +15,8 @@ from planboard.serve.sign_in import SignIn
 
 from . import engine
 from .door import SignedInOnly
+from .origins import SameOriginOnly
+from .starter import StarterOnly
 
 HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 _FIXED_OPTIONS = {
@@ -42,8 +44,13 @@ def protect() -> list[Middleware]:
     config.on_config_parsed(_fix_options, force_connect=True)  # Streamlit reads its options anew when a file changes
     if sign_in:
         print(f"Sign-in is on. People open Planboard at {sign_in.url}", flush=True)
-        return [Middleware(SignedInOnly, sign_in)]
-    return [Middleware(LoopbackOnly), Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS, www_redirect=False)]
+        return [Middleware(SameOriginOnly, sign_in.url), Middleware(SignedInOnly, sign_in)]
+    return [
+        Middleware(LoopbackOnly),
+        Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS, www_redirect=False),
+        Middleware(SameOriginOnly),
+        Middleware(StarterOnly, engine.workspace()),
+    ]
 
 
 def secrets() -> dict[str, Json] | None:
@@ -63,7 +70,6 @@ def _options_for(sign_in: SignIn) -> dict[str, object]:
         "browser.serverAddress": urlsplit(sign_in.url).hostname,  # its pages may connect, whatever a proxy says in Host
         "server.baseUrlPath": "",
         "server.headless": True,
-        "logger.hideWelcomeMessage": True,  # it would give an address that people cannot use
     }
 
 
