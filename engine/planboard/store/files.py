@@ -5,6 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 
@@ -15,7 +16,8 @@ def replacing(path: Path, data: bytes) -> Iterator[None]:
     target.parent.mkdir(parents=True, exist_ok=True)
     aside = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        with aside.open("xb") as file:
+        # Whoever opened it while its mode was wider could read on.
+        with open(aside, "xb", opener=partial(os.open, mode=0o600 if target.exists() else 0o666)) as file:
             if target.exists():
                 shutil.copymode(target, aside)
             file.write(data)

@@ -1,6 +1,8 @@
 """Where a workspace is, and what lies in it."""
 
 import os
+import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,8 +29,10 @@ class Workspace:
         chosen = folder or os.environ.get("PLANBOARD_WORKSPACE") or here or "~/planboard"
         workspace = cls(Path(os.path.expanduser(chosen)).resolve())
         try:
-            for each in (workspace.plans, workspace.tools, workspace.docs, workspace.state):
+            for each in (workspace.plans, workspace.tools, workspace.docs):
                 each.mkdir(parents=True, exist_ok=True)
+            workspace.state.mkdir(mode=0o700, exist_ok=True)
+            workspace.keep_private()
             for name, text in _NEW_FILES.items():
                 if not (workspace.root / name).exists():
                     (workspace.root / name).write_text(text, encoding="utf-8")
@@ -37,6 +41,13 @@ class Workspace:
         except OSError as error:
             raise StorageError(f"{workspace.root} cannot be used as a workspace: {error.strerror}.") from error
         return workspace
+
+    def keep_private(self) -> None:
+        """Close the runs and the keys to other accounts. A closed folder covers all that is in it."""
+        for path in (self.state, self.env_file):
+            with suppress(OSError):  # it is missing, or is another account's, who has chosen to share it
+                if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+                    path.chmod(mode & ~0o077)
 
     @property
     def settings_file(self) -> Path:
