@@ -25,6 +25,7 @@ _MARKS = {
     "edited-args": ("A person changed the arguments", "edited input"),
     "forced": ("A person chose this route", "forced"),
     "reused": ("Taken from an earlier run", "reused"),
+    "redacted": ("The tool gave a secret of this workspace, and [secret] stands in its place", "redacted"),
 }
 
 

@@ -84,7 +84,7 @@ def _is_outside(record: StepRecord, catalog: Catalog) -> bool:
 
 def _was_tried(record: StepRecord) -> bool:
     """Whether it was its call that failed. What failed before that, such as a rejection, will fail again by itself."""
-    return bool(record["marks"]) or any(call.get("attempts") for call in record["calls"].values())
+    return bool({*record["marks"]} - {"redacted"}) or any(call.get("attempts") for call in record["calls"].values())
 
 
 def _answers(record: StepRecord) -> list[Json]:

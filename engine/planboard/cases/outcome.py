@@ -101,7 +101,7 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
         error=run.error and run.error[:_RESULT_CHARACTERS],
         result_digest=digest([run.status, run.result]),
         trail=[Visit(each["id"], each["lap"], _failed(each), each["rule"], each["to"]) for each in visited(run)],
-        pinned=list(dict.fromkeys(record["id"] for record in visited(run) if record["marks"])),
+        pinned=list(dict.fromkeys(record["id"] for record in visited(run) if {*record["marks"]} - {"redacted"})),
         seconds=run.seconds,
         usage=total_usage(usages),
     )
