@@ -11,9 +11,11 @@ from ..plan.errors import InputError
 from ..plan.model import Document, Plan
 from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
+from ..plan.secrets import secret_problems
 from ..plan.structure import Structure
 from ..plan.values import Json, quote
 from ..tools.context import Exchange
+from ..tools.services.secrets import Secrets
 from ..tools.toolbox import Toolbox
 from .commands import breakpoints_fault, pace_fault, step_fault
 from .inputs import complete_inputs, plain_json
@@ -49,13 +51,14 @@ class Options(TypedDict, total=False):
 class Draft:
     run: Run
     first: Event
-    structure: Structure | None
-    """What the check worked out, unless the run's copy of the plan has lost a secret since."""
+    structure: Structure
+    """What the check worked out."""
 
 
 def draft_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json], options: Options) -> Draft:
     """Raises InputError."""
     document = plain_json(document, "The plan")
+    _refuse_secrets(toolbox.secrets, document, inputs, options)  # first, or another refusal might quote one
     structure, problems = examine(document, toolbox.catalog())
     refuse_errors(problems)
     plan, answers = structure.plan, options.get("answers")
@@ -72,11 +75,25 @@ def draft_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json], 
         rerun=list(options.get("rerun", ())),
         batch=options.get("batch"),
         answers=None if answers is None else plain_json(dict(answers), "An answer"),
-        planning=list(options.get("planning", ())),
+        planning=toolbox.redact(list(options.get("planning", ()))),
     )
-    run = Run(options.get("run_id") or secrets.token_hex(6), toolbox.redact(setup))
+    run = Run(options.get("run_id") or secrets.token_hex(6), setup)
     first = {"seq": 1, "at": time.time(), "type": "run", "status": "queued", **_controls(plan, options)}
-    return Draft(run, first, structure if run.setup["plan"] == document else None)
+    return Draft(run, first, structure)
+
+
+def _refuse_secrets(known: Secrets, document: Document, inputs: Mapping[str, Json], options: Options) -> None:
+    refuse_errors(secret_problems(document, known.find(document)))
+    given = {
+        "An input": inputs,
+        "A pinned value": options.get("pins"),
+        "A pinned failure": options.get("failures"),
+        "An answer": options.get("answers"),
+    }
+    for subject, values in given.items():
+        known.refuse(dict(values or {}), subject)
+    known.refuse(list(options.get("breakpoints", ())), "A breakpoint")
+    known.refuse(options.get("name"), "The plan's name")
 
 
 def inherited(

@@ -15,6 +15,8 @@ _USERINFO = re.compile(r"://([^/:@\s]*):([^/\s]+)@")
 _NUMBER_OR_DATE = re.compile(r"[-+]?(?:\d[-+/.,: TZ]{0,2}){1,20}")
 _PATH = re.compile(r"~?/|\.\.?[/\\]|[A-Za-z]:\\")
 _ISSUED = re.compile(r"(?:sk|tvly)-|[spr]k_(?:live|test)_")
+_CALLS_ITSELF_A_KEY = re.compile(r"(?<![a-z])(?:key|token|secret)(?![a-z])", re.IGNORECASE)
+_DATE = re.compile(r"\d+\W[A-Za-z]+\W\d+|[A-Za-z]+\W\d\d?\W\d{4}")
 _PIECE = re.compile(r"([^\W\d_]*)(\d*)|\d{1,4}[a-z]{1,2}")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ONE_SOUND = re.compile(r"sch|[cgpst]h|ck|ng")
@@ -50,10 +52,11 @@ def is_ordinary(value: str) -> bool:
     if _PATH.match(value):
         return _is_identifier(value)
     pieces = re.split(r"[-_.,/' ]+", value)
-    words = sum(not piece.isdecimal() for piece in pieces)
-    # More words than a name has are a passphrase.
-    is_short = words <= (3 if " " in value else 2)
-    return is_short and not _ISSUED.match(value) and all(_is_plain(piece, digits=4) for piece in pieces)
+    # More pieces than a name or a date has are a passphrase. A code such as "eu" in "eu-west-1" hardly adds to it.
+    words = [piece for piece in pieces if len(piece) > 2 or piece.isdecimal()]
+    is_short = len(pieces) <= 4 and len(words) <= (3 if " " in value or _DATE.fullmatch(value) else 2)
+    is_made_up = _ISSUED.match(value) or (len(pieces) > 1 and _CALLS_ITSELF_A_KEY.search(value))
+    return is_short and not is_made_up and all(_is_plain(piece, digits=4) for piece in pieces)
 
 
 def _is_identifier(value: str) -> bool:

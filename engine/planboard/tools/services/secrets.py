@@ -48,15 +48,14 @@ class Secrets:
         for name, value in ((name, value.strip()) for name, value in variables):
             if _SWITCH.fullmatch(value):
                 continue
-            if self._is_ordinary(value):
+            if is_ordinary(value):
                 self._ordinary |= (written := spellings(value))
             else:
                 written = {*spellings(value), *_in_base64(value)}
-            self._variables = dict.fromkeys(written, name) | self._variables
+            for spelling in written:
+                self._variables.setdefault(spelling, name)
         self._spellings = sorted(self._variables, key=len, reverse=True)
         self._places = Places(sorted({self._variables[each] for each in self._ordinary}))
-
-    _is_ordinary = staticmethod(is_ordinary)
 
     def remove(self, value: Json, context: CallContext | None = None) -> Json:
         """`context` is that of the call whose output this is. It is told if anything is removed."""
@@ -98,7 +97,10 @@ class Secrets:
             return [each for each in self._spellings if each in value]
         if not self._spellings:
             return []
-        text = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+        try:
+            text = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+        except (ValueError, RecursionError):
+            return []  # it is circular or far too deep, so nothing can store or send it
         return [each for each in self._spellings if json.encoder.encode_basestring(each)[1:-1] in text]
 
     def _without(self, value: Json, present: list[str], path: KeyPath, found: list[HeldSecret]) -> Json:
