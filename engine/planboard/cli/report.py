@@ -30,11 +30,14 @@ def report(console: Console, run_id: str, output: str | None, omit: tuple[str, .
         console.print(f"Also left out: #{name}, which {reason}.")
     if omission.result:
         console.print("Also left out: the result.")
+    if made.renamed:
+        renamed = ", ".join(f"#{old} is #{new}" for old, new in made.renamed.items())
+        console.print(f"Renamed, because they hold words of the task: {renamed}.")
     if omission.given:
         console.print(f"Still in the file, although a step that you left out read it: {_listed(omission.given)}.")
     console.print_json(
         {"path": str(path), "omitted": omission.chosen, "also_omitted": omission.further}
-        | {"result_omitted": omission.result, "still_shown": omission.given}
+        | {"result_omitted": omission.result, "still_shown": omission.given, "renamed": made.renamed}
     )
     return DONE
 

@@ -20,6 +20,7 @@ from .report_masking import mask_events, mask_view, mask_words
 from .report_omission import find_omission
 from .report_paper import write_paper
 from .report_secrets import TypedSecrets
+from .report_sweep import Sweep
 
 _PAGE = Markup("""<!doctype html>
 <html lang="en">
@@ -54,11 +55,14 @@ class Report:
         self._events = [event for event in runner.events(run_id) if event["seq"] <= self._run.seq]
         plan, inputs = self._run.setup["plan"], self._run.setup["inputs"]
         self._structure = self._structure_of(plan)
-        arguments = [event.get("args") for event in self._events]
-        self._secrets = TypedSecrets(plan, self._structure.names, [inputs, arguments])
+        self._secrets = TypedSecrets(plan, self._structure.names, inputs, self._events)
         self.omission = find_omission(self._structure, self._run, self._events, omit)
         names = (mask_words(name, self.omission) for name in (self._structure.plan.name, self._run.setup["name"]))
-        self.title: str = self._cleaned(next(filter(None, names), "A run"))
+        self._is_named = not (self.omission.is_planned and self._run.setup["planning"])  # else the planner worded it
+        self.title: str = self._cleaned(next(filter(None, names if self._is_named else ()), "A run"))
+        self._sweep = Sweep(self.omission, self._structure)
+        self.renamed = self._sweep.renamed
+        """The ids that would give a value away, each with the one that stands for it."""
 
     def html(self) -> str:
         title, omission, setup = self.title, self.omission, self._cleaned(view_setup(self._run))
@@ -66,25 +70,27 @@ class Report:
         view = mask_view(
             view_plan(self._structure_of(self._cleaned(self._run.setup["plan"]))), setup["inputs"], omission
         )
-        events = self._cleaned(mask_events(self._events, omission))
-        shown = Run(self._run.id, self._run.setup)
-        for event in events:
-            shown.apply(event)
+        if not self._is_named:
+            view["name"] = view["description"] = ""
         sources = [
             self._cleaned({**source, "cited": []} if source["step"] in omission.hidden else source)
             for source in answer_sources(self._structure, self._run)
         ]
-        data = {
+        data: Json = {
             "view": view,
             "setup": setup | {"name": title, "inputs": {each["name"]: each["text"] for each in view["inputs"]}},
-            "events": events,
+            "events": self._cleaned(mask_events(self._events, omission)),
             "sources": sources,
             "hidden": [*omission.chosen, *omission.further],
         }
+        data = self._sweep.swept(data)
+        shown = Run(self._run.id, self._run.setup | {"plan": self._sweep.renamed_plan(self._run.setup["plan"])})
+        for event in data["events"]:
+            shown.apply(event)
         script, style = ((SITE / "static" / name).read_text(encoding="utf-8") for name in ("report.js", "report.css"))
         page = _PAGE.format(
             title=title,
-            paper=write_paper(title, view, shown, sources),
+            paper=write_paper(title, data["view"], shown, data["sources"]),
             data=Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")),
             script=Markup(script),
             script_hash=_hash(script),

@@ -1,5 +1,7 @@
 """Taking hidden values out of what a report holds. Only fields that are named here get through."""
 
+from typing import TypeVar, cast
+
 from ..plan.edits import label_of
 from ..plan.values import Json
 from ..plan.view import Card, PlanView, Port
@@ -7,6 +9,10 @@ from ..run.records import Event
 from .report_omission import Omission
 
 LEFT_OUT = "[left out]"
+
+_HIDDEN_RULE = {"when": {"hidden": True}, "words": "meets a condition that is left out"}
+
+_Part = TypeVar("_Part", PlanView, Card, Port)
 
 _OF_ANY = ("seq", "at", "type", "status", "started", "ended")
 _OF_THE_PATH = ("why", "causes", "sources", "rule", "to", "hold")
@@ -19,8 +25,10 @@ def mask_events(events: list[Event], omission: Omission) -> list[Event]:
     for event in events:
         if event["type"] == "run":
             masked.append(_run_event(event, omission))
+        elif event["type"] not in ("step", "call"):
+            masked.append(_only(event, _OF_ANY))
         elif event["id"] not in hidden:
-            masked.append(event)
+            masked.append(event | {"rules": list(map(_without_fix, event["rules"]))} if "rules" in event else event)
         elif event["type"] == "step":
             masked.append(_step_event(event))
         elif not event["item"]:  # how many items there were is part of the value
@@ -32,7 +40,7 @@ def mask_view(view: PlanView, inputs: dict[str, str], omission: Omission) -> Pla
     """`inputs` take the place of the defaults, which the run may not have used."""
     hidden = omission.hidden
     return {
-        **view,
+        **(_blanked(view, ("edges", "layout")) if hidden else view),
         "name": mask_words(view["name"], omission),
         "description": mask_words(view["description"], omission),
         "inputs": [{"name": name, "text": LEFT_OUT if name in hidden else text} for name, text in inputs.items()],
@@ -41,14 +49,15 @@ def mask_view(view: PlanView, inputs: dict[str, str], omission: Omission) -> Pla
 
 
 def mask_words(words: str, omission: Omission) -> str:
-    return "" if omission.telling.found_in(words) else words
+    return "" if omission.is_told_by(words) else words
 
 
 def _card(card: Card, is_hidden: bool, omission: Omission) -> Card:
+    is_told = is_hidden and omission.is_planned  # the planner may have put the task in other words
     return {
-        **card,
-        "name": mask_words(card["name"], omission),
-        "description": mask_words(card["description"], omission),
+        **(_blanked(card, ("id", "tool", "origin")) if is_hidden else card),
+        "name": "" if is_told else mask_words(card["name"], omission),
+        "description": "" if is_told else mask_words(card["description"], omission),
         "summary": LEFT_OUT if is_hidden else card["summary"],
         "traits": [trait for trait in card["traits"] if mask_words(trait, omission)],
         "ports": [_port(port) if is_hidden else port for port in card["ports"]],
@@ -59,7 +68,7 @@ def _port(port: Port) -> Port:
     """The condition of the rule that was taken would give the value away."""
     if port["id"] == "error" or port["text"] == label_of(None):
         return port
-    return {**port, "label": f"rule {port['id'] + 1}", "text": ""}
+    return {**_blanked(port, ()), "label": f"rule {port['id'] + 1}"}
 
 
 def _step_event(event: Event) -> Event:
@@ -70,8 +79,7 @@ def _step_event(event: Event) -> Event:
         masked["error"] = None if event["error"] is None else LEFT_OUT
     if "rules" in event:
         masked["rules"] = [
-            _only(each, ("to", "held", "repeat", "spent"))
-            | {"when": None if each["when"] is None else {"hidden": True}}
+            _only(each, ("to", "held", "repeat", "spent")) | ({"when": None} if each["when"] is None else _HIDDEN_RULE)
             for each in event["rules"]
         ]
     return masked
@@ -93,6 +101,17 @@ def _run_error(event: Event, omission: Omission) -> str:
     if failed and step.isidentifier():
         return f"{step} failed: {LEFT_OUT}" if step in omission.hidden else error
     return f"The run ended with an error: {LEFT_OUT}" if omission.chosen else error
+
+
+def _without_fix(verdict: dict[str, Json]) -> dict[str, Json]:
+    """A report cannot change the plan."""
+    return verdict | {"miss": _only(verdict["miss"], ("sentence",))} if "miss" in verdict else verdict
+
+
+def _blanked(part: _Part, kept: tuple[str, ...]) -> _Part:
+    """With its other texts, lists and mappings empty. The page may need a field to be there."""
+    blanks = {name: type(each)() for name, each in part.items() if isinstance(each, str | list | dict)}
+    return cast(_Part, {**part, **{name: blank for name, blank in blanks.items() if name not in kept}})
 
 
 def _only(fields: dict[str, Json], names: tuple[str, ...]) -> dict[str, Json]:

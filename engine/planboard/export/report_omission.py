@@ -13,29 +13,24 @@ import networkx as nx
 from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
 from ..plan.structure import Structure
-from ..plan.values import Json, as_text, quote
+from ..plan.values import Json, quote
 from ..run.records import Event, Run
-from ..tools.services.secrets import spellings
 from .report_flow import data_flow, result_reads
+from .report_search import Haystack, Needles, texts_in
 
 _TELLING_BYTES = 3
 """A shorter value, such as 1, is sought only in what its step was given."""
-_LONG = 8
-"""A shorter value counts only as a whole word."""
+_TASK = "task"
+"""The input from which the planner writes a plan."""
+_REFERENCE = re.compile(r"#\{?[A-Za-z_]\w*", re.ASCII)
 
-
-class Needles:
-    """Values to look for, in any letter case and spacing, and as JSON and URLs write them."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._spellings = {_folded(spelling) for text in texts for spelling in spellings(text.strip())} - {""}
-
-    def found_in(self, value: Json) -> bool:
-        text = "\0".join(map(_folded, _texts(value)))
-        return any(
-            each in text and (len(each) >= _LONG or re.search(rf"(?<![a-z0-9]){re.escape(each)}(?![a-z0-9])", text))
-            for each in self._spellings
-        )
+_VALUES = ("args", "output", "answer", "when", "filled", "result")
+"""Under these, any field is the user's own."""
+FRAME = (
+    *("seq", "at", "type", "id", "lap", "item", "status", "started", "ended", "tool", "marks", "usage", "tries"),
+    *("causes", "sources", "rule", "to", "hold", "repeat", "kind", "role", "model", "run", "inner_run"),
+)
+"""The fields of an event that the engine fills with ids, times and its own words. Any other may hold a value."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +42,23 @@ class Omission:
     """Whether the result is hidden."""
     given: list[str]
     """The steps and inputs that a chosen step read, and that stay."""
-    telling: Needles
-    """What no name or description may hold."""
+    sought: Needles
+    """What nothing in the file may hold."""
+    arguments: Needles
+    """What hidden steps were given, which no name or description may hold."""
+    typed: Needles
+    """The chosen inputs. The plan may have been written from them, so its wording may share no word with them."""
+    is_planned: bool
+    """Whether the plan's task is left out."""
 
     @property
     def hidden(self) -> set[str]:
         return {*self.chosen, *self.further}
+
+    def is_told_by(self, wording: str) -> bool:
+        """Whether a name or a description gives away what is left out."""
+        words = Haystack([wording])
+        return self.sought.found_in(words) or self.arguments.whole_in(words) or self.typed.word_in(words)
 
 
 def find_omission(structure: Structure, run: Run, events: list[Event], omit: Iterable[str]) -> Omission:
@@ -60,7 +66,11 @@ def find_omission(structure: Structure, run: Run, events: list[Event], omit: Ite
     names = [*inputs, *structure.steps]
     wanted = {each for name in omit for each in _named(structure, names, name)}
     chosen = [name for name in names if name in wanted]
-    flow, (gave, holds) = data_flow(structure, inputs, events), _values(structure, inputs, events)
+    flow, is_planned = data_flow(structure, inputs, events), _TASK in wanted & inputs.keys()
+    written = {step.id: [step.args, step.for_each, [rule.when for rule in step.rules]] for step in structure.plan.steps}
+    gave, holds = _values(inputs, written, events if chosen else [])
+    # The planner also copies from the task into other inputs.
+    wording = {name: _wording(value) for name, value in (written | (inputs if is_planned else {})).items()}
     reasons: dict[str, str] = {}
 
     def spread(origin: str) -> None:
@@ -71,27 +81,42 @@ def find_omission(structure: Structure, run: Run, events: list[Event], omit: Ite
         spread(origin)
     sought = []
     for origin in chosen:
-        texts = set(_texts(gave[origin], named=False))
-        sought += (long := [text for text in texts if len(text.strip().encode(errors="replace")) >= _TELLING_BYTES])
+        texts = set(texts_in(gave[origin], named=False))
+        sought += (long := _telling(texts))
         anywhere, upstream, before = Needles(long), Needles(texts), nx.ancestors(flow, origin)
         for name in (name for name in names if name not in reasons and name not in wanted):
-            if (upstream if name in before else anywhere).found_in(holds[name]):
+            is_copied = origin in inputs and name in wording and upstream.word_in(wording[name])
+            if (upstream if name in before else anywhere).whole_in(holds[name]):
                 reasons[name] = f"holds a value of #{origin}"
-                spread(name)
+            elif is_copied or anywhere.part_in(holds[name]):
+                reasons[name] = f"holds a part of #{origin}"
+            else:
+                continue
+            spread(name)
     read = {source for origin in chosen for source in flow.predecessors(origin)}
     for name in read & inputs.keys():
         if all(reader in wanted or reader in reasons for reader in flow.successors(name)):
             reasons.setdefault(name, "is read by hidden steps alone")
     hidden = wanted | reasons.keys()
     arguments = [structure.steps[name].args for name in chosen if name in structure.steps]
-    written = _texts([arguments, [inputs[name] for name in hidden & inputs.keys()]], named=False)
+    needles, typed = Needles(sought), Needles(texts_in([inputs[name] for name in wanted & inputs.keys()], named=False))
     return Omission(
         chosen=chosen,
         further={name: reasons[name] for name in names if name in reasons and name not in wanted},
         result=run.status == "done"
-        and (not hidden.isdisjoint(result_reads(structure, run)) or Needles(sought).found_in(run.result)),
+        and bool(chosen)
+        and (
+            not hidden.isdisjoint(result_reads(structure, run))
+            or needles.found_in(Haystack(texts_in(run.result)))
+            or typed.word_in(_wording(structure.plan.result))
+        ),
         given=[name for name in names if name in read and name not in hidden],
-        telling=Needles([*sought, *(text for text in written if len(text) >= _TELLING_BYTES)]),
+        sought=needles,
+        arguments=Needles(
+            _telling(texts_in([arguments, [inputs[name] for name in hidden & inputs.keys()]], named=False))
+        ),
+        typed=typed,
+        is_planned=is_planned,
     )
 
 
@@ -104,44 +129,34 @@ def _named(structure: Structure, names: list[str], typed: str) -> list[str]:
 
 
 def _values(
-    structure: Structure, inputs: dict[str, Json], events: list[Event]
-) -> tuple[dict[str, list[Json]], dict[str, list[Json]]]:
+    inputs: dict[str, Json], written: dict[str, list[Json]], events: list[Event]
+) -> tuple[dict[str, list[Json]], dict[str, Haystack]]:
     """By step and input: what it gave at any time, and all that a report would show of it."""
-    gave: dict[str, list[Json]] = {name: [value] for name, value in inputs.items()} | {id: [] for id in structure.steps}
-    holds = {name: list(each) for name, each in gave.items()}
-    for step in structure.plan.steps:
-        holds[step.id] += [step.args, step.for_each, *(rule.when for rule in step.rules)]
-    for event in (event for event in events if event["type"] != "run"):
-        calls = [event] if event["type"] == "call" else list(event.get("calls", {}).values())
-        attempts = [attempt for call in calls for attempt in call.get("attempts", [])]
-        exchanges = [
-            *event.get("judging", []),
-            *(each for attempt in attempts for each in attempt.get("exchanges", [])),
-        ]
-        parts = [event, *calls, *attempts, *(call["wait"] for call in calls if call.get("wait")), *exchanges]
-        own = [part.get(key) for part in parts for key in ("output", "error", "answer")]
-        gave[event["id"]] += own
-        holds[event["id"]] += [
-            *own,
-            *(part.get(key) for part in parts for key in ("args", "by", "question", "choices", "reply")),
-            *(message["content"] for exchange in exchanges for message in exchange["messages"]),
-            *(verdict.get("filled") for verdict in event.get("rules", [])),
-        ]
-    return gave, holds
+    gave: dict[str, list[Json]] = {name: [value] for name, value in inputs.items()} | {id: [] for id in written}
+    holds = {name: [*each, written.get(name)] for name, each in gave.items()}
+    for event in (event for event in events if event.get("id") in written):
+        for field, value in _contents(event | {"why": None}):
+            holds[event["id"]].append(value)
+            if field in ("output", "error", "answer"):
+                gave[event["id"]].append(value)
+    return gave, {name: Haystack(texts_in(values)) for name, values in holds.items()}
 
 
-def _texts(value: Json, *, named: bool = True) -> Iterator[str]:
-    """Each text and number in the value. Without `named`, keys that are only a field's name are passed over."""
-    if isinstance(value, dict):
-        yield from (key for key in value if named or not key.isidentifier())
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each, named=named)
-    elif isinstance(value, str):
-        yield value
-    elif value is not None and not isinstance(value, bool):
-        yield from {as_text(value), f"{value:,}".removesuffix(".0")}
+def _contents(part: Json, field: str = "") -> Iterator[tuple[str, Json]]:
+    """Each value in an event, with the name of its field, whether or not that field is known here."""
+    if field in _VALUES or not isinstance(part, dict | list):
+        yield field, part
+    elif isinstance(part, list):
+        for each in part:
+            yield from _contents(each, field)
+    else:
+        for name in part.keys() - FRAME:
+            yield from _contents(part[name], name)
 
 
-def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+def _wording(written: Json) -> Haystack:
+    return Haystack(_REFERENCE.sub(" ", text) for text in texts_in(written, named=False))
+
+
+def _telling(texts: Iterable[str]) -> list[str]:
+    return [text for text in texts if len(text.strip().encode(errors="replace")) >= _TELLING_BYTES]
