@@ -1,13 +1,13 @@
 import json
-import re
 from functools import partial
 
 from ...plan.errors import StepError
-from ...plan.fitting import draft_of, misfit, require_schema
-from ...plan.values import Json, json_or_text
+from ...plan.fitting import draft_of, require_schema
+from ...plan.values import Json
 from ..context import CallContext
+from ..services.answers import read_value
 from ..services.models import Models
-from ..services.prompts import Misfit, conversation, reply_in_form
+from ..services.prompts import conversation, reply_in_form
 from ..traits import Traits
 
 
@@ -39,23 +39,4 @@ async def llm(
     # Asked for in words and checked here, because providers differ in which `response_format` they take.
     form = f"Reply with JSON alone. It must fit this JSON Schema:\n{json.dumps(schema, ensure_ascii=False)}"
     messages = conversation(f"{system}\n\n{form}" if system else form, prompt, context)
-    return await reply_in_form(messages, partial(_read, schema), model, models, context)
-
-
-def _read(schema: dict[str, Json], reply: str) -> Json:
-    value = _json_in(reply, schema)
-    if fault := misfit(schema, value):
-        raise Misfit(f"that does not fit the schema at {fault}")
-    return value
-
-
-def _json_in(reply: str, schema: dict[str, Json]) -> Json:
-    """The reply as JSON, which may stand in a code fence or among words."""
-    fenced = re.findall(r"```(?:json)?\s*\n(.*?)```", reply, re.DOTALL | re.IGNORECASE)
-    spans = sorted((reply.find(first), reply.rfind(last) + 1) for first, last in ("{}", "[]") if first in reply)
-    for text in (reply, *fenced, *(reply[start:end] for start, end in spans[:1])):
-        if (value := json_or_text(text)) is not text:
-            return value
-    if schema.get("type") == "string":
-        return reply
-    raise Misfit("that is not valid JSON")
+    return await reply_in_form(messages, partial(read_value, schema), model, models, context)
