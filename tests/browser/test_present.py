@@ -35,7 +35,7 @@ def test_a_live_run_shows_its_evidence_as_it_arrives_and_ends_with_sources(studi
     gate = threading.Event()
     with OpenAIServer() as model, TavilyServer() as search:
         configure(app.workspace.root, model, search)
-        model.script("Jannik Sinner", Reply("He is from Sexten.", hold=gate, hold_after=3))
+        model.script(Reply("He is from Sexten.", hold=gate, hold_after=3))
         search.script(["Jannik Sinner won."], ["Sinner grew up in Sexten."])
         studio.open(examples.install(app.workspace, "home-town")).button("Present").click()
         expect(page.get_by_test_id("stHeader")).to_be_hidden()
@@ -44,7 +44,7 @@ def test_a_live_run_shows_its_evidence_as_it_arrives_and_ends_with_sources(studi
 
         expect(page.get_by_role("region", name="Evidence")).to_contain_text("He is from")
         expect(caption(page)).to_contain_text("Writing the answer from the evidence")
-        expect(page.locator('[data-finding="E3"]')).to_contain_text("Sinner grew up in Sexten.")
+        expect(page.locator('[data-finding="E2"]')).to_contain_text("Sinner grew up in Sexten.")
         expect(page.locator("[data-answer]")).to_have_count(0)
         assert caption(page).locator("p").evaluate("p => parseFloat(getComputedStyle(p).fontSize)") >= 24
         gate.set()

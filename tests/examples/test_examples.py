@@ -101,11 +101,12 @@ def test_a_large_refund_waits_for_a_person(workspace, approve, says):
 def test_home_town_passes_each_finding_on(workspace, servers):
     model, search, _ = servers
     search.script(["Jannik Sinner won the final."], ["He grew up in Sexten."])
-    model.script("Jannik Sinner", "Sexten")
+    model.script("Sexten")
     assert run(workspace, "home-town").result == "Sexten"
-    assert "Sinner won the final" in model.requests[0].prompt
-    assert search.requests[1].json["query"] == "Jannik Sinner tennis player home town"
-    assert "grew up in Sexten" in model.requests[1].prompt
+    assert search.requests[1].json["query"].startswith("exact hometown of ")
+    assert "Sinner won the final" in search.requests[1].json["query"]
+    (solving,) = model.requests
+    assert "grew up in Sexten" in solving.prompt
 
 
 @pytest.mark.parametrize(

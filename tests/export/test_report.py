@@ -205,7 +205,7 @@ def test_a_research_run_is_small_and_names_the_pages_behind_its_answer(bench):
     assert len(page.encode()) < 1_000_000
     assert model.key not in page
     sources = data_of(page)["sources"]
-    assert [(each["step"], len(each["cited"])) for each in sources] == [("E1", 5), ("E2", 0), ("E3", 5), ("E4", 0)]
+    assert [(each["step"], len(each["cited"])) for each in sources] == [("E1", 5), ("E2", 5), ("E3", 0)]
 
 
 def test_the_command_says_what_else_it_hides_and_overwrites_only_a_report(bench, tmp_path):

@@ -28,6 +28,7 @@ def test_search_gives_short_text_with_sources(tavily, call):
     assert len(found) < 1000
     assert tavily.requests[0].json == {
         "query": "who won",
+        "include_answer": True,
         "max_results": 2,
         "include_domains": ["a.example", "b.example"],
     }

@@ -23,11 +23,13 @@ def rewoo_examples(tools: Sequence[ToolSpec]) -> list[Example]:
     look_up = next((name for name in _LOOK_UPS if name in has), None)
     examples = []
     if look_up:
-        steps = [("Find the architect.", look_up, "architect of the Sydney Opera House")]
-        if "llm" in has:
-            steps.append(("Pick out the name.", "llm", "Give only the name of the architect, from this text: #E1"))
-        steps.append(("Find where that person was born.", look_up, f"birthplace of #E{len(steps)}"))
-        examples.append(_rewoo("Where was the architect of the Sydney Opera House born?", *steps))
+        examples.append(
+            _rewoo(
+                "Where was the architect of the Sydney Opera House born?",
+                ("Find the architect.", look_up, "architect of the Sydney Opera House"),
+                ("Find where that person was born.", look_up, "birthplace of #E1"),
+            )
+        )
     elif "llm" in has:
         examples.append(
             _rewoo(

@@ -83,6 +83,12 @@ def _email_or_domain(text: str) -> str:
         raise ValueError(f'{error}, or a domain, such as "@example.com"') from None
 
 
+def _contact(text: str) -> str:
+    if not (text.isprintable() and re.search(r"\S@\S|https?://\S|User:\S", text)):
+        raise ValueError("it must be an email address, a web page that starts with https://, or User:Name on Wikipedia")
+    return text.strip()
+
+
 Url = Annotated[str, AfterValidator(_url)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
 Host = Annotated[str, AfterValidator(_host)]
@@ -118,6 +124,8 @@ class SearchSettings(_Table):
 
 class WikipediaSettings(_Table):
     api_url: Url = "https://{language}.wikipedia.org/w/api.php"
+    contact: Annotated[str, AfterValidator(_contact)] | None = None
+    """How Wikimedia can reach whoever runs this workspace. It is sent in the User-Agent."""
     retries: int = Field(3, ge=0, le=10)
 
 

@@ -58,6 +58,11 @@ def save_search(workspace: Workspace, base_url: str, key: str = "") -> None:
             keys[search.api_key_env] = key
 
 
+def save_wikipedia_contact(workspace: Workspace, contact: str) -> None:
+    with _editing(workspace) as (document, _, _):
+        _update(_table(document, "wikipedia"), {"contact": contact.strip() or None})
+
+
 def allow_hosts(workspace: Workspace, hosts: str) -> None:
     """`hosts` are parted by lines, spaces or commas."""
     with _editing(workspace) as (document, _, _):

@@ -11,16 +11,11 @@ steps:
     tool: search
     args: "#year Australian Open men's singles champion"
   - id: E2
-    name: Pick out the name
-    description: Reduce the search results to the winner's name.
-    tool: llm
-    args: "Who won the men's singles at the #year Australian Open? Reply with the name alone.\n\n#E1"
-  - id: E3
     name: Search for his home town
     description: Find where the winner grew up.
     tool: search
-    args: "#E2 tennis player home town"
-  - id: E4
+    args: "exact hometown of #E1"
+  - id: E3
     name: Answer
     tool: solve
     args: "What is the home town of the winner of the men's singles at the #year Australian Open?"

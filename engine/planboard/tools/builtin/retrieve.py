@@ -3,7 +3,8 @@ from typing import Annotated
 from pydantic import Field
 
 from ..services.library import PASSAGE_LENGTH, Library
-from ..services.passages import as_query, with_sources
+from ..services.passages import with_sources
+from ..services.queries import as_query
 
 
 def retrieve(query: str, limit: Annotated[int, Field(ge=1, le=50)] = 4, *, library: Library) -> str:

@@ -1,14 +1,18 @@
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from ..context import CallContext
-from ..services.passages import as_query, with_sources
+from ..services.passages import with_sources
+from ..services.queries import as_query, fill_query
 from ..services.tavily import Tavily
 from ..traits import Choices, Traits
 
+_LONGEST_QUERY = 400
 
-@Traits(aliases=("Google", "Tavily"), reaches="search")
+
+@Traits(aliases=("Google", "Tavily"), reaches="search", render={"query": partial(fill_query, _LONGEST_QUERY)})
 async def search(
     query: str,
     max_results: Annotated[int, Field(ge=1, le=20)] = 5,
@@ -21,10 +25,10 @@ async def search(
     tavily: Tavily,
     context: CallContext,
 ) -> str:
-    """Search the web, and give the results as short texts with their sources.
+    """Search the web, and give a short answer and the results with their sources.
 
     Args:
-        query: What to look for, in at most 400 characters.
+        query: What to look for, in at most 400 characters. Evidence in it is shortened to fit.
         max_results: How many results to give.
         topic: The kind of source to prefer.
         time_range: Only pages this recent.
@@ -33,6 +37,7 @@ async def search(
         exclude_domains: Never these sites.
     """
     options = {
+        "include_answer": True,
         "max_results": max_results,
         "topic": topic,
         "time_range": time_range,
@@ -40,5 +45,6 @@ async def search(
         "include_domains": include_domains,
         "exclude_domains": exclude_domains,
     }
-    results = await tavily.search(as_query(query, 400), options, context)
-    return with_sources(((each.get("title") or "", each["url"], each.get("content") or "") for each in results), 800)
+    answer, results = await tavily.search(as_query(query, _LONGEST_QUERY), options, context)
+    passages = ((each.get("title") or "", each["url"], each.get("content") or "") for each in results)
+    return with_sources(passages, 800, answer)

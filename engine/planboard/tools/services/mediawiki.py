@@ -1,11 +1,14 @@
 """Wikipedia, through MediaWiki's action API."""
 
+from typing import Any
+
 from ...plan.errors import StepError
 from ...plan.values import Json
 from ..context import CallContext
 from ..threads import on_thread
+from .proxies import client_options, unreachable
 from .service import PassingFault, Service, host_of, with_back_off
-from .web import USER_AGENT, tls_context
+from .web import USER_AGENT
 
 AT_ONCE = 3
 SECONDS = 30
@@ -14,6 +17,7 @@ SECONDS = 30
 class MediaWiki(Service):
     async def search(self, query: str, language: str, limit: int, context: CallContext) -> list[dict[str, Json]]:
         """The best pages, each with its `title`, `fullurl` and `extract`."""
+        self.secrets.refuse(query, "The query")
         config = self.settings.tables.wikipedia
         url = config.api_url.replace("{language}", language)
         parameters = {
@@ -21,7 +25,7 @@ class MediaWiki(Service):
             "format": "json",
             "formatversion": "2",
             "generator": "search",
-            "gsrsearch": self.secrets.remove(query),
+            "gsrsearch": query,
             "gsrlimit": str(limit),
             "prop": "extracts|info",
             "exintro": "1",
@@ -30,23 +34,27 @@ class MediaWiki(Service):
             "inprop": "url",
         }
         with context.off_the_clock():
-            await on_thread(tls_context)
+            options = await on_thread(lambda: client_options(url))
         async with self.turn("wikipedia", AT_ONCE, context):
-            return await with_back_off(lambda: self._request(url, parameters), config.retries)
+            return await with_back_off(lambda: self._request(url, parameters, options), config.retries)
 
-    async def _request(self, url: str, parameters: dict[str, str]) -> list[dict[str, Json]]:
+    async def _request(self, url: str, parameters: dict[str, str], options: dict[str, Any]) -> list[dict[str, Json]]:
         import httpx2
 
-        host = host_of(url)
+        host, contact = host_of(url), self.settings.tables.wikipedia.contact
+        agent = f"{USER_AGENT.partition(' ')[0]} ({contact})" if contact else USER_AGENT
         try:
-            async with httpx2.AsyncClient(verify=tls_context(), timeout=SECONDS, follow_redirects=True) as client:
-                response = await client.get(url, params=parameters, headers={"User-Agent": USER_AGENT})
+            async with httpx2.AsyncClient(timeout=SECONDS, follow_redirects=True, **options) as client:
+                response = await client.get(url, params=parameters, headers={b"User-Agent": agent.encode()})
         except httpx2.RequestError:
-            raise PassingFault(f"{host} cannot be reached: check the network, and the step's language.") from None
+            raise unreachable(host, url, "the network, and the step's language") from None
+        refusal = f"{host} answered {response.status_code}."
+        if response.status_code in (403, 429) and not contact:
+            refusal += " Wikipedia limits those who give no contact: add yours on the Settings page."
         if response.status_code == 429 or response.is_server_error:
-            raise PassingFault(f"{host} answered {response.status_code}.", response.headers.get("retry-after"))
+            raise PassingFault(refusal, response.headers.get("retry-after"))
         if not response.is_success:
-            raise StepError(f"{host} answered {response.status_code}.")
+            raise StepError(refusal)
         try:
             reply = response.json()
             if error := reply.get("error"):  # which comes with status 200

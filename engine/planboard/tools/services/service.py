@@ -1,8 +1,11 @@
 """What the clients of outside services share: a bound on calls at once, and retries with back-off."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -23,9 +26,17 @@ class PassingFault(StepError):
 
     def __init__(self, message: str, retry_after: str | None = None) -> None:
         super().__init__(message)
-        self.pause = 0.0
-        with suppress(ValueError):  # the header may also be a date
-            self.pause = float(retry_after or 0)
+        self.pause = _seconds_to_wait(retry_after or "0")
+
+
+def _seconds_to_wait(retry_after: str) -> float:
+    """The header is a number of seconds, or a date in GMT."""
+    with suppress(ValueError):
+        return max(0.0, float(retry_after))
+    with suppress(ValueError, OverflowError):
+        date = parsedate_to_datetime(retry_after)
+        return max(0.0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time())
+    return 0.0
 
 
 class Service:
