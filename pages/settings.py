@@ -96,6 +96,11 @@ def search() -> None:
             dialogs.edit_search(settings)
         if test:
             show_test(partial(try_search, toolbox))
+    contact = settings.tables.wikipedia.contact
+    with st.container(border=True, key="wikipedia"):
+        line = row("Wikipedia", f"Contact: {contact}" if contact else "Needs no key. With a contact, it allows more.")
+        if line.button("Edit" if contact else "Add a contact", key="edit-wikipedia"):
+            dialogs.edit_wikipedia(settings)
 
 
 def web_access() -> None:
@@ -159,7 +164,7 @@ except InputError as fault:
 
 with section("Models", "For the planner, and for llm, classify and solve steps. A step may name any of them."):
     models()
-with section("Web search", "For search steps."):
+with section("Web search", "For search and wikipedia steps."):
     search()
 with section("Web requests", "An http step reaches only public addresses, and the private hosts allowed here."):
     web_access()

@@ -10,10 +10,12 @@ from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
 from planboard.run import table
 from planboard.run.records import Call, Run, StepRecord, Verdict
+from planboard.tools.context import Exchange
 
 from . import engine, frame, markup, plain, run_graph, run_history, waiting, words
 
 _ROWS_PER_PAGE = 50
+_THOUGHTS_SHOWN = 8
 _CAN_RESUME = ("failed", "cancelled", "interrupted", "paused")
 
 
@@ -26,6 +28,7 @@ def show(run_id: str) -> None:
     waiting.show(runner.waiting(run_id), with_links=False)
     _graph(run, Structure.of(run.setup["plan"], runner.toolbox.catalog()))
     _evidence(run)
+    _thinking(run.setup["planning"], "The planner's thinking")
     if run.status != "done":
         frame.redraw_when(lambda: bool(runner.events(run_id, after=run.seq)))
 
@@ -128,8 +131,19 @@ def _inspect(record: StepRecord, tool: str) -> None:
     for name, value in (args if isinstance(args, dict) else {"for each item": args}).items():
         plain.text(f"Input: {name}", "label")
         plain.value(value)
+    attempts = [attempt for call in record["calls"].values() for attempt in call.get("attempts", [])]
+    _thinking([*(each for attempt in attempts for each in attempt.get("exchanges", [])), *record["judging"]])
     for inner in [call["inner_run"] for call in record["calls"].values() if "inner_run" in call][:20]:
         st.page_link("pages/runs.py", label=plain.label(f"Inner run {inner}"), query_params={"run": inner})
+
+
+def _thinking(exchanges: list[Exchange], title: str = "Thinking") -> None:
+    if thoughts := [each["reasoning"] for each in exchanges if each.get("reasoning")]:
+        with st.expander(title, icon=":material/psychology:"):
+            for thought in thoughts[:_THOUGHTS_SHOWN]:
+                plain.value(thought)
+            if len(thoughts) > _THOUGHTS_SHOWN:
+                st.caption("The debugger shows the rest.")
 
 
 def _deed(call: Call) -> str:

@@ -12,6 +12,7 @@ from planboard.store.settings import DEFAULT_MODEL, ModelSettings, Settings
 from . import engine, person, plain
 
 _OTHER = Preset("Another OpenAI-compatible server", "", "", None)
+_MODEL_HELP = "On Azure, the name of your deployment. On vLLM, the model that it was started with."
 _KEEPS = "Leave empty to keep the saved key"
 
 
@@ -34,8 +35,11 @@ def add_model(settings: Settings) -> None:
         suggested = "" if settings.models else DEFAULT_MODEL
         name = st.text_input("Name", suggested, placeholder="What steps call it, such as fast")
         has_key = settings.variable(preset.api_key_env)
-        hint = _KEEPS if has_key else "" if preset.api_key_env else "Leave empty if the server needs none"
-        values, key = _model_fields(ModelSettings.model_construct(model=preset.model, base_url=preset.base_url), hint)
+        needs_key = preset.api_key_env or preset.has_own_address
+        hint = _KEEPS if has_key else "" if needs_key else "Leave empty if the server needs none"
+        url = "" if preset.has_own_address else preset.base_url
+        model = ModelSettings.model_construct(model=preset.model, base_url=url, concurrency=preset.concurrency)
+        values, key = _model_fields(model, hint, preset.base_url)
         _save(lambda: edits.save_model(engine.workspace(), name, values, key, new=True))
 
 
@@ -48,10 +52,10 @@ def edit_model(settings: Settings, name: str) -> None:
         _save(lambda: edits.save_model(engine.workspace(), name, values, key))
 
 
-def _model_fields(model: ModelSettings, key_hint: str) -> tuple[dict[str, Any], str]:
+def _model_fields(model: ModelSettings, key_hint: str, url_hint: str = "") -> tuple[dict[str, Any], str]:
     values: dict[str, Any] = {
-        "model": st.text_input("Model", model.model, placeholder="As the provider spells it"),
-        "base_url": st.text_input("Base URL", model.base_url, placeholder="http://localhost:8000/v1"),
+        "model": st.text_input("Model", model.model, placeholder="As the provider spells it", help=_MODEL_HELP),
+        "base_url": st.text_input("Base URL", model.base_url, placeholder=url_hint or "http://localhost:8000/v1"),
     }
     key = _key_input("API key", key_hint)
 
@@ -82,6 +86,15 @@ def edit_search(settings: Settings) -> None:
         key = _key_input("Tavily API key", _KEEPS if settings.variable(search.api_key_env) else "tvly-…")
         base_url = st.text_input("Base URL", search.base_url)
         _save(lambda: edits.save_search(engine.workspace(), base_url, key))
+
+
+@st.dialog("Wikipedia")
+def edit_wikipedia(settings: Settings) -> None:
+    with st.form("wikipedia", border=False):
+        saved = settings.tables.wikipedia.contact or ""
+        contact = st.text_input("Contact", saved, placeholder="Your email address or web page")
+        st.caption("It is sent with each search. Wikipedia allows far fewer requests to those who give none.")
+        _save(lambda: edits.save_wikipedia_contact(engine.workspace(), contact))
 
 
 @st.dialog("Tie a key to a host")

@@ -12,7 +12,8 @@ from .base import Raw, Server
 @dataclass
 class Reply:
     text: str | list
-    """Text is streamed a word at a time, and a list an item at a time. An item may be a list of content parts."""
+    """Text is streamed a word at a time, and a list an item at a time. An item may be a list of content parts,
+    a mapping that is a whole delta, or bytes that are sent as they are."""
     delay: float = 0.0
     """Seconds before each piece."""
     hold: threading.Event | None = None
@@ -21,12 +22,16 @@ class Reply:
     finish: str | None = "stop"
     """With None the stream ends without a finish signal."""
     usage: tuple[int, int] | None = (10, 5)
+    uncounted: int = 0
+    """Tokens that are only in the total, as Gemini's thinking is."""
+    fingerprint: str | None = None
 
 
 class OpenAIServer(Server):
     """An answer is text, a Reply, a Raw, or a function from the request to one of those."""
 
     key = "sk-test-0123456789abcdef"
+    path = "/v1/chat/completions"
     variables = f"TEST_MODEL_KEY={key}\n"
 
     @property
@@ -44,7 +49,7 @@ class OpenAIServer(Server):
         return "OK"
 
     def encode(self, answer, request):
-        if request.path != "/v1/chat/completions":
+        if request.path != self.path:
             return self.error(404, "Unknown path")
         reply = answer if isinstance(answer, Reply) else Reply(answer)
         return Raw(_events(reply, request.json), headers={"Content-Type": "text/event-stream"})
@@ -53,6 +58,7 @@ class OpenAIServer(Server):
 def _events(reply, asked):
     def event(choices, **more):
         chunk = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": asked["model"]}
+        chunk["system_fingerprint"] = reply.fingerprint
         return f"data: {json.dumps({**chunk, 'choices': choices, **more})}\n\n".encode()
 
     def delta(content, finish=None):
@@ -65,11 +71,12 @@ def _events(reply, asked):
             reply.hold.wait(120)
         if piece is not None:
             time.sleep(reply.delay)
-            yield delta({"content": piece})
+            yield piece if isinstance(piece, bytes) else delta(piece if isinstance(piece, dict) else {"content": piece})
     if reply.finish is None:
         return
     yield delta({}, reply.finish)
     if reply.usage and asked.get("stream_options", {}).get("include_usage"):
         sent, received = reply.usage
-        yield event([], usage={"prompt_tokens": sent, "completion_tokens": received, "total_tokens": sent + received})
+        total = sent + received + reply.uncounted
+        yield event([], usage={"prompt_tokens": sent, "completion_tokens": received, "total_tokens": total})
     yield b"data: [DONE]\n\n"

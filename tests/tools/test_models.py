@@ -252,11 +252,14 @@ def test_solve_reads_the_evidence(model, call, failure, context):
     assert "Where?" in model.requests[0].prompt
 
 
-def test_a_key_leaves_no_trace_in_prompts_streams_or_exchanges(model, call, context):
+def test_a_key_leaves_no_trace_in_prompts_streams_or_exchanges(model, call, failure, context):
+    assert "TEST_MODEL_KEY" in failure("llm", prompt=f"Repeat {model.key}")
+    assert not model.requests
     seen = []
     context.on_text = seen.append
     model.script(Reply(["It is ", model.key[:12], model.key[12:], "!"]))
-    assert call("llm", prompt=f"Repeat {model.key}") == "It is [secret]!"
+    assert call("llm", prompt="Repeat the key") == "It is [secret]!"
+    assert context.redacted
     assert "sk-test" not in f"{seen} {context.exchanges} {model.requests[0].prompt}"
 
 

@@ -93,7 +93,7 @@ function OneAttempt({ attempt, number }: { attempt: Attempt; number: number }) {
 function Exchanges({ exchanges }: { exchanges: Exchange[] }) {
   return (
     <Few of={exchanges}>
-      {({ model, usage, messages, reply, error }, index) => (
+      {({ model, usage, messages, reply, reasoning, error }, index) => (
         <Fold key={index} title={model} note={tokens(usage)} isOpen={exchanges.length === 1}>
           {messages.map(({ role, content }, at) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: messages never move
@@ -101,6 +101,11 @@ function Exchanges({ exchanges }: { exchanges: Exchange[] }) {
               <Value value={content} />
             </Section>
           ))}
+          {reasoning && (
+            <Section title="Thinking">
+              <Value value={reasoning} />
+            </Section>
+          )}
           <Section title="Reply">
             <Value value={reply} />
           </Section>

@@ -6,7 +6,7 @@ import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
 import { cost, duration, oneLine, tokens } from "../model/format";
 import type { Json } from "../model/plan";
-import { recordKey, type StepRecord } from "../model/run";
+import { recordKey, type StepRecord, type Stream } from "../model/run";
 import { Empty, IconButton } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Calls } from "./Calls";
@@ -14,6 +14,7 @@ import { isLeftOut, readBy, readersOf, recordOf } from "./causes";
 import { Few, type Scene, Section, StepLink } from "./parts";
 import { Decision, Trace } from "./Trace";
 
+const THINKING_TAIL = 500;
 const HOLDS = {
   before: "It is paused before its tool is called.",
   after: "It is paused with its output, before anything follows from it.",
@@ -26,7 +27,7 @@ interface Props {
   /** Null for the step's last lap. */
   lap: number | null;
   /** Its reply so far. */
-  stream?: string;
+  stream?: Stream;
   /** Stands below the heading: what a person can do with the step. */
   children?: ReactNode;
 }
@@ -86,14 +87,19 @@ export function Laps({
 }
 
 /** All that one lap of a step took and gave. */
-function Account({ scene, record, stream }: { scene: Scene; record: StepRecord; stream?: string }) {
+function Account({ scene, record, stream }: { scene: Scene; record: StepRecord; stream?: Stream }) {
   const { usage } = record;
   const figures = [duration(record), usage && tokens(usage), usage && cost(usage)].filter(Boolean);
   return (
     <>
-      {record.status === "running" && stream && (
+      {record.status === "running" && stream?.thinking && !stream.text && (
+        <Section title="Thinking so far">
+          <Value value={stream.thinking.slice(-THINKING_TAIL)} />
+        </Section>
+      )}
+      {record.status === "running" && stream?.text && (
         <Section title="Reply so far">
-          <Value value={stream} />
+          <Value value={stream.text} />
         </Section>
       )}
       <Decision scene={scene} record={record} />

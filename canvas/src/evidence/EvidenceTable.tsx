@@ -2,10 +2,11 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, memo, useEffect, useMemo, useRef } from "react";
 import { cost, duration, inputLine, oneLine, tokens } from "../model/format";
 import type { Card, PlanView } from "../model/plan";
-import { isOver, type Run, recordKey, type StepRecord } from "../model/run";
+import { isOver, isThinking, type Run, recordKey, type StepRecord, type Stream, written } from "../model/run";
 import { Chip } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Marks } from "./Marks";
+import { Thinking } from "./Thinking";
 import "./evidence.css";
 
 const ROW_HEIGHT = 32;
@@ -14,7 +15,7 @@ const STREAM_TAIL = 200;
 interface Props {
   view: PlanView;
   run: Run;
-  streams?: Record<string, string>;
+  streams?: Record<string, Stream>;
   stale?: ReadonlySet<string>;
   step: string | null;
   /** Null for the step's last lap. */
@@ -106,7 +107,7 @@ interface RowProps extends Pick<Props, "onChoose"> {
   record: StepRecord;
   card: Card | undefined;
   top: number;
-  stream: string | undefined;
+  stream: Stream | undefined;
   hasLaps: boolean;
   isStale: boolean;
   isChosen: boolean;
@@ -116,7 +117,7 @@ const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isC
   const { id, lap, status, usage } = record;
   const input = inputLine(record.calls[""]?.args ?? record.args);
   const output =
-    stream?.slice(-STREAM_TAIL) ??
+    written(stream)?.slice(-STREAM_TAIL) ??
     (status === "done" || record.hold === "after"
       ? oneLine(record.output)
       : (record.error ?? (["running", "paused", "waiting"].includes(status) ? "" : record.why)));
@@ -137,9 +138,9 @@ const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isC
       <td>{record.tool || card?.tool}</td>
       <td>{isStale && record.ended !== null ? <Chip>out of date</Chip> : <Status status={status} />}</td>
       <td title={input}>{input}</td>
-      <td title={output} data-column="output" data-streaming={stream !== undefined}>
+      <td title={output} data-column="output" data-streaming={written(stream) !== null}>
         <Marks marks={record.marks} />
-        <span>{output}</span>
+        {isThinking(stream) ? <Thinking text={output} /> : <span>{output}</span>}
       </td>
       <td>{record.to.length > 0 && `→ ${record.to.join(", ")}`}</td>
       <td>{duration(record)}</td>

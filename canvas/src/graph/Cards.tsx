@@ -1,5 +1,5 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
-import { ArrowUpRight, History, LogIn, Repeat } from "lucide-react";
+import { ArrowUpRight, Brain, History, LogIn, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
@@ -30,6 +30,7 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
         ))}
         <span className="pb-grow" />
         {record && record.lap > 1 && !isOutdated && <Chip>lap {record.lap}</Chip>}
+        {data.isThinking && <Chip icon={Brain}>thinking</Chip>}
         {isOutdated ? (
           <Chip icon={History}>out of date</Chip>
         ) : (
@@ -79,9 +80,9 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
   );
 });
 
-function Body({ card, record, stream }: StepData) {
+function Body({ card, record, stream, isThinking }: StepData) {
   const [kind, text] = stream
-    ? ["stream", stream.slice(-STREAM_TAIL)]
+    ? [isThinking ? "thinking" : "stream", stream.slice(-STREAM_TAIL)]
     : record?.status === "done" || (record?.hold === "after" && record.produced)
       ? ["output", oneLine(record.output)]
       : record?.error

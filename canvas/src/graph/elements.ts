@@ -2,13 +2,13 @@
 
 import { type Edge, type Node, Position } from "@xyflow/react";
 import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type PlanView, type Port } from "../model/plan";
-import type { Run, StepRecord } from "../model/run";
+import { isThinking, type Run, type StepRecord, type Stream, written } from "../model/run";
 import { type Box, type Boxes, INLET_Y, portHandle, startOf } from "./geometry";
 
 /** What is laid over a plan. */
 export interface Overlay {
   run?: Run | null;
-  streams?: Record<string, string>;
+  streams?: Record<string, Stream>;
   /** Steps whose evidence no longer belongs to the plan and inputs shown. */
   stale?: ReadonlySet<string>;
   /** Texts to show in place of the inputs' defaults. */
@@ -21,6 +21,7 @@ export type StepData = {
   card: Card;
   record: StepRecord | null;
   stream: string | null;
+  isThinking: boolean;
   stale: boolean;
   /** The handles of the ports taken. */
   taken: string[];
@@ -56,10 +57,12 @@ export function nodesOf(view: PlanView, boxes: Boxes, overlay: Overlay, taken: M
     if (!box) continue;
     const record = overlay.run?.latest.get(card.id) ?? null;
     const stale = overlay.stale?.has(card.id) ?? false;
+    const stream = record?.status === "running" ? overlay.streams?.[card.id] : undefined;
     const data: StepData = {
       card,
       record,
-      stream: (record?.status === "running" && overlay.streams?.[card.id]) || null,
+      stream: written(stream),
+      isThinking: isThinking(stream),
       stale,
       taken: (!stale && taken.get(card.id)) || [],
       counts: overlay.counts?.[card.id] ?? null,

@@ -1,11 +1,14 @@
 /** A run's records and how the journal's events add up to them. It mirrors `run/records.py`. */
 
 import type { Json } from "./plan";
+import type { Verdict } from "./verdict";
+
+export type { Verdict };
 
 export type RunStatus = "queued" | "running" | "paused" | "waiting" | "done" | "failed" | "cancelled" | "interrupted";
 export type StepStatus =
   "pending" | "running" | "paused" | "waiting" | "done" | "skipped" | "failed" | "blocked" | "cancelled";
-export type Mark = "pinned" | "sample" | "edited" | "edited-args" | "forced" | "reused";
+export type Mark = "pinned" | "sample" | "edited" | "edited-args" | "forced" | "reused" | "redacted";
 export type Key = [id: string, lap: number];
 
 export interface Usage {
@@ -18,24 +21,25 @@ export interface Exchange {
   model: string;
   messages: { role: string; content: string }[];
   reply: string;
+  reasoning?: string;
   usage: Usage;
   error?: string;
 }
+
+/** The end of a model's reply so far, and of its reasoning. */
+export interface Stream {
+  text?: string;
+  thinking?: string;
+}
+
+/** What a model is writing now. */
+export const written = (stream: Stream | undefined) => stream?.text || stream?.thinking || null;
+export const isThinking = (stream: Stream | undefined) => !stream?.text && Boolean(stream?.thinking);
 
 export interface Breakpoint {
   step: string;
   at: "before" | "after";
   when?: Json;
-}
-
-export interface Verdict {
-  when: Json;
-  to: string | string[];
-  held: boolean | null;
-  /** `when` with the values of its references, if it has any. */
-  filled?: Json;
-  repeat?: number;
-  spent?: boolean;
 }
 
 export interface Attempt {

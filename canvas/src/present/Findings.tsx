@@ -4,7 +4,7 @@ import { useEffect, useRef } from "react";
 import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
 import { asText } from "../model/format";
-import { marksIn, recordKey, type StepRecord } from "../model/run";
+import { isThinking, marksIn, recordKey, type StepRecord, type Stream, written } from "../model/run";
 import { ToolIcon } from "../ui/icons";
 import { titleOf } from "./captions";
 
@@ -19,7 +19,7 @@ const EXCERPT = 600;
 const SHORT_ANSWER = 100;
 const LONGEST_ANSWER = 20_000;
 
-export function Findings({ scene, sources, stream }: { scene: Scene; sources: Source[]; stream?: string }) {
+export function Findings({ scene, sources, stream }: { scene: Scene; sources: Source[]; stream?: Stream }) {
   const { run } = scene;
   const ending = run.events.flatMap((event) =>
     event.type === "step" && (event.status === "done" || event.status === "failed")
@@ -39,7 +39,12 @@ export function Findings({ scene, sources, stream }: { scene: Scene; sources: So
       {isOver && <Answer scene={scene} sources={sources} />}
       <section className="pb-stack" aria-label="Evidence">
         <h2>Evidence</h2>
-        {stream && <p className="pb-finding pb-prose pb-arriving">{stream.slice(-EXCERPT / 2)}</p>}
+        {stream && (
+          <p className="pb-finding pb-prose pb-arriving" data-thinking={isThinking(stream)}>
+            {isThinking(stream) && <b>Thinking: </b>}
+            {written(stream)?.slice(-EXCERPT / 2)}
+          </p>
+        )}
         <Few of={found}>
           {(record, index) => (
             <Finding key={recordKey(record.id, record.lap)} {...{ scene, record }} isNew={!index && !isOver} />

@@ -11,7 +11,7 @@ import { Marks } from "../evidence/Marks";
 import { type Chosen, Graph } from "../graph/Graph";
 import { arrange } from "../graph/layout";
 import { edgeId, INPUTS, type PlanView } from "../model/plan";
-import { marksIn, type Run } from "../model/run";
+import { marksIn, type Run, type Stream, written } from "../model/run";
 import { Button } from "../ui/controls";
 import { activeIn, beatsOf } from "./beats";
 import { Camera } from "./Camera";
@@ -31,7 +31,7 @@ interface Props {
   /** As it stands, which may be under way. */
   run: Run | null;
   sources: Source[];
-  streams?: Record<string, string>;
+  streams?: Record<string, Stream>;
   seenFrom: "desk" | "room";
   /** In the top corner. */
   actions: ReactNode;
@@ -114,7 +114,7 @@ export function Stage({ title, view, inputs, run, sources, streams, seenFrom, ac
           </div>
         ) : (
           scene && (
-            <Findings scene={scene} sources={sources} stream={active.map(({ id }) => live?.[id]).find(Boolean)} />
+            <Findings scene={scene} sources={sources} stream={active.map(({ id }) => live?.[id]).find(written)} />
           )
         )}
       </aside>

@@ -1,6 +1,7 @@
 import { RotateCw, Square } from "lucide-react";
 import { useState } from "react";
 import { SettingsLink, SetupActions, showsSample } from "../cases/Cases";
+import { Thinking } from "../evidence/Thinking";
 import { count } from "../model/format";
 import { Button, Notice } from "../ui/controls";
 import { runLink } from "./overlay";
@@ -52,6 +53,7 @@ export function PlanningBanner() {
   return (
     <Notice actions={stop}>
       <div className="pb-clip">Planning: {planning.task}</div>
+      {planning.thinking && <Thinking text={planning.thinking} />}
     </Notice>
   );
 }

@@ -1,7 +1,7 @@
 /** What passes between the Studio and `engine/planboard/studio/`. */
 
 import type { Json, Origin, PlanView } from "../model/plan";
-import type { RunEvent, RunSetup } from "../model/run";
+import type { RunEvent, RunSetup, Stream } from "../model/run";
 
 /** An operation of `plan/edits`. */
 export type Edit = { op: string; [field: string]: unknown };
@@ -38,6 +38,7 @@ export interface Planning {
   task: string;
   status: "writing" | "review" | "failed";
   error: string | null;
+  thinking: string;
 }
 
 /**
@@ -66,7 +67,7 @@ export interface Parts {
   /** How the plan differs from the shown run's copy, and the steps that differ. */
   changes: { any: boolean; steps: string[] };
   /** Each running step's reply so far. */
-  streams: Record<string, string>;
+  streams: Record<string, Stream>;
   planning: Planning | null;
 }
 

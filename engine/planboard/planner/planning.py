@@ -40,6 +40,7 @@ async def make_plan(
     tools: Iterable[str] | None = None,
     model: str | None = None,
     on_draft: Callable[[Document], None] | None = None,
+    on_thinking: Callable[[str], None] = lambda thinking: None,
 ) -> Planned:
     """The first plan that has no problem, or else the one with the fewest. Nothing is run.
 
@@ -55,7 +56,7 @@ async def make_plan(
         raise InputError(missing[0])
     offered = await on_thread(lambda: chosen_tools(toolbox, tools))
     opening = prompt.opening(task, offered, routed=routed)
-    context = CallContext()
+    context = CallContext(on_thinking=on_thinking)
     tries: list[tuple[Opened, str]] = []
     correction: prompt.Messages = []
     while len(tries) <= CORRECTIONS:
@@ -95,6 +96,9 @@ class _Drafts:
     shown: int = 0
 
     def take(self, text: str) -> None:
+        if len(text) < self.read_to:  # what came so far was reasoning, or the request is being made again
+            self.read_to = self.shown = 0
+            self.show({})
         new, self.read_to = text[self.read_to :], len(text)
         if len(text) > _DRAFT_LENGTH or not any(closer in new for closer in "])}】）\n"):
             return

@@ -34,7 +34,7 @@ def _progress(studio: Studio) -> Json:
     if (job := studio.planning) is None:
         return None
     status = "review" if studio.editor else "failed" if job.error else "writing"
-    return {"task": job.task, "status": status, "error": job.error}
+    return {"task": job.task, "status": status, "error": job.error, "thinking": job.thinking * (status == "writing")}
 
 
 INTENTIONS: dict[str, Handler] = {"plan_again": _plan_again, "stop_planning": _stop_planning}

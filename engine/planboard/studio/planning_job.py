@@ -17,6 +17,7 @@ from ..tools.loop import submit
 from ..tools.toolbox import Toolbox
 
 _log = logging.getLogger(__name__)
+_THINKING_SHOWN = 300
 
 
 class PlanningJob:
@@ -33,6 +34,8 @@ class PlanningJob:
     ) -> None:
         self.task, self.routed, self.tools, self.model = task, routed, tools, model
         self.draft: Document = {}
+        self.thinking = ""
+        """The end of the model's reasoning so far."""
         self.saved_as: str | None = None
         self.error: str | None = None
         self._future = submit(self._write(toolbox, store))
@@ -44,7 +47,13 @@ class PlanningJob:
     async def _write(self, toolbox: Toolbox, store: PlanStore) -> None:
         try:
             planned = await make_plan(
-                self.task, toolbox, routed=self.routed, tools=self.tools, model=self.model, on_draft=self._take_draft
+                self.task,
+                toolbox,
+                routed=self.routed,
+                tools=self.tools,
+                model=self.model,
+                on_draft=self._take_draft,
+                on_thinking=self._take_thinking,
             )
             self.draft = planned.document
             if not planned.document.get("steps"):
@@ -60,7 +69,10 @@ class PlanningJob:
             self.error = "Planning failed through a fault in Planboard. The server's log has the details."
 
     def _take_draft(self, draft: Document) -> None:
-        self.draft = draft
+        self.draft, self.thinking = draft, "" if draft else self.thinking
+
+    def _take_thinking(self, thinking: str) -> None:
+        self.thinking = thinking[-_THINKING_SHOWN:]
 
 
 def uncounted_planning(store: PlanStore, name: str) -> list[Exchange]:

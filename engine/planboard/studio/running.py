@@ -34,8 +34,7 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
 
 
 def _streams(studio: Studio) -> Json:
-    streams = studio.runner.streams(studio.run.id) if studio.run and studio.run.status == "running" else {}
-    return {step: stream.get("text", "") for step, stream in streams.items()}
+    return studio.runner.streams(studio.run.id) if studio.run and studio.run.status == "running" else {}
 
 
 def feed(studio: Studio, seen: Json) -> Json:

@@ -1,10 +1,10 @@
 """Trying a service or a tool outside any run."""
 
-import asyncio
 import time
-from collections.abc import Awaitable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from ..plan.errors import StepError
 from ..plan.model import DEFAULT_TIMEOUT
@@ -12,6 +12,7 @@ from ..plan.signature import ToolSpec
 from ..plan.values import Json, json_or_text
 from .context import CallContext, Usage, total_usage
 from .loop import submit
+from .timeouts import time_limit
 from .toolbox import CutOff, Toolbox
 
 
@@ -69,15 +70,21 @@ def _timed(work: Awaitable[Json], context: CallContext) -> Trial:
     started, output, error = time.monotonic(), None, None
 
     @contextmanager
-    def off_the_clock() -> Iterator[None]:
+    def uncounted(stopped: Callable[[], AbstractContextManager[None]]) -> Iterator[None]:
         nonlocal started
         paused = time.monotonic()
-        yield
-        started += time.monotonic() - paused
+        with stopped():
+            yield
+        if not context.exchanges:  # a patient model's whole request is off the clock
+            started += time.monotonic() - paused
 
-    context.off_the_clock = off_the_clock
+    async def limited() -> Json:
+        async with time_limit(context, None):
+            context.off_the_clock = partial(uncounted, context.off_the_clock)
+            return await work
+
     try:
-        output = submit(asyncio.wait_for(work, DEFAULT_TIMEOUT)).result()
+        output = submit(limited()).result()
     except StepError as fault:
         error = str(fault)
     except TimeoutError:

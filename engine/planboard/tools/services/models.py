@@ -1,62 +1,79 @@
 """Chat models, through any endpoint that speaks OpenAI's protocol."""
 
 import asyncio
-import os
 import re
-import warnings
-from collections.abc import Sequence
-from contextlib import aclosing
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ...plan.errors import StepError
 from ...plan.limits import EVIDENCE_BYTES
+from ...plan.model import DEFAULT_TIMEOUT
 from ...plan.values import quote
-from ...store.presets import OPENAI
 from ...store.settings import ModelSettings, Settings
 from ..context import CallContext, Exchange, Usage
 from ..threads import on_thread
-from .model_faults import CutOff, StopRefused, explain
-from .prices import cost_of
+from .cut_prompts import was_cut
+from .endpoints import endpoint_of, headers_for, new_client
+from .model_faults import CutOff, ParameterRefused, Unfinished, explain
+from .prices import usage_of
+from .reasoning import Parts
+from .replies import Pacer, Reply
 from .service import Service, host_of, with_back_off
+from .tracing import tracing
 
 if TYPE_CHECKING:
-    from langchain_openai import ChatOpenAI
+    from openai import AsyncOpenAI
 
 Message = dict[str, str]
 
 NO_MODEL = "No model is set up: add one on the Settings page, or set OPENAI_API_KEY or DASHSCOPE_API_KEY."
-_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _CUTS = {
     "length": "its token limit",
-    "content_filter": "the provider's content filter",
+    **dict.fromkeys(("content_filter", "refusal"), "the provider's content filter"),
     **dict.fromkeys(("error", "abort", "aborted", "insufficient_system_resource"), "a fault at the provider"),
 }
+_LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
+_TAG_BEGUN = re.compile(r"[<\[◁][\w:|/]{0,24}")
+
+
+@dataclass
+class _Habits:
+    """What earlier requests have shown of one model."""
+
+    refused: set[str] = field(default_factory=set)
+    thinks_first: bool = False
 
 
 @dataclass(frozen=True)
 class _Request:
-    client: "ChatOpenAI"
+    client: "AsyncOpenAI"
+    headers: dict[str, Any]
     model: ModelSettings
+    habits: _Habits
     messages: list[Message]
-    body: dict[str, Any]
     stop: list[str]
+    limit: int | None
 
-
-@dataclass
-class _Reply:
-    """As much as has come."""
-
-    text: str = ""
-    refusal: str = ""
-    finish: str = ""
+    def body(self) -> dict[str, Any]:
+        refused, names = self.habits.refused, (endpoint_of(self.model).limit_name, *_LIMIT_NAMES)
+        optional = {"stop": self.stop, "stream_options": {"include_usage": True}}
+        body = {"model": self.model.model, "messages": self.messages, "stream": True}
+        body |= {name: value for name, value in optional.items() if value and name not in refused}
+        if self.limit:
+            body[next((name for name in names if name not in refused), names[0])] = self.limit
+        if self.model.temperature is not None:
+            body["temperature"] = self.model.temperature
+        return body | self.model.extra_body
 
 
 class Models(Service):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._clients: dict[tuple[str, str], ChatOpenAI] = {}
-        self._without_stop: set[str] = set()
+        self._clients: dict[tuple[str, str], AsyncOpenAI] = {}
+        self._habits: dict[tuple[str, str], _Habits] = defaultdict(_Habits)
         self._building = asyncio.Lock()
 
     def choose(self, name: str | None) -> tuple[ModelSettings, str]:
@@ -85,117 +102,161 @@ class Models(Service):
         stop: Sequence[str] | None = None,
         max_tokens: int | None = None,
     ) -> str:
-        """The whole reply, without any thinking. One that was cut off raises CutOff."""
+        """The whole reply, without any reasoning. One that was cut off raises CutOff."""
         chosen, key = self.choose(model)
-        sent = self.secrets.remove([dict(message) for message in messages])
+        sent = [dict(message) for message in messages]
+        self.secrets.refuse(sent, "The prompt")
         with context.off_the_clock():
             client = await self._client(chosen, key)
-        body = dict(chosen.extra_body)
-        if limit := min(filter(None, (max_tokens, chosen.max_tokens)), default=None):
-            # OpenAI's newer models refuse the older name, and other servers ignore the newer one.
-            openai = host_of(chosen.base_url).endswith((host_of(OPENAI.base_url), ".openai.azure.com"))
-            body["max_completion_tokens" if openai else "max_tokens"] = limit
-        request = _Request(client, chosen, sent, body, list(stop or ()))
-        async with self.turn(chosen.base_url, chosen.concurrency, context):
-            try:
-                return await with_back_off(lambda: self._send(request, context), chosen.retries)
-            except StopRefused:
-                self._without_stop.add(chosen.model)
-                return await with_back_off(lambda: self._send(request, context), chosen.retries)
+        limit = min(filter(None, (max_tokens, chosen.max_tokens)), default=None)
+        habits = self._habits[chosen.base_url, chosen.model]
+        request = _Request(client, headers_for(chosen, key), chosen, habits, sent, list(stop or ()), limit)
+        # The default time-out must not cut short a longer silence that the model's settings allow.
+        is_patient = context.timeout is None and chosen.timeout >= DEFAULT_TIMEOUT
+        refused: set[str] = set()
+        async with self.turn(chosen.base_url, endpoint_of(chosen).at_once, context):
+            with context.off_the_clock() if is_patient else nullcontext():
+                while True:
+                    try:
+                        return await with_back_off(lambda: self._send(request, context), chosen.retries)
+                    except ParameterRefused as refusal:
+                        if refusal.name in refused:
+                            raise
+                        refused.add(refusal.name)
+                        habits.refused.add(refusal.name)
 
-    async def _client(self, model: ModelSettings, key: str) -> "ChatOpenAI":
+    async def _client(self, model: ModelSettings, key: str) -> "AsyncOpenAI":
         async with self._building:
             if (kept := (model.model_dump_json(), key)) not in self._clients:
-                self._clients[kept] = await on_thread(lambda: _new_client(model, key))  # the import takes seconds
+                self._clients[kept] = await on_thread(lambda: new_client(model, key))  # the import takes a second
             return self._clients[kept]
 
     async def _send(self, request: _Request, context: CallContext) -> str:
         unknown = Usage(input_tokens=None, output_tokens=None, cost=None)
         exchange = Exchange(model=request.model.model, messages=request.messages, reply="", usage=unknown)
         context.exchanges.append(exchange)
-        reply = _Reply()
+        with _traced(exchange, self.settings) if self.settings.tables.tracing else nullcontext():
+            return await self._record(request, exchange, context)
+
+    async def _record(self, request: _Request, exchange: Exchange, context: CallContext) -> str:
+        reply, whole = Reply(thinks_first=request.habits.thinks_first), None
         try:
-            await self._stream(request, reply, exchange["usage"], context)
-            text = self._whole(reply, request.model.model)
+            await self._stream(request, reply, context)
+            whole = self._whole(request, reply, context)
         except asyncio.CancelledError:
-            exchange["reply"], exchange["error"] = self._partial(reply.text), "The request was stopped."
+            exchange["error"] = "The request was stopped."
             raise
         except Exception as error:
-            exchange["reply"] = partial = self._partial(reply.text)
+            partial = self._partial(reply).answer
             fault = error if isinstance(error, StepError) else explain(error, request.model, partial, self.said)
             exchange["error"] = str(fault)
             if hasattr(error, "status_code"):  # a refused request is not billed
                 exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)
             raise fault from None
-        exchange["reply"] = self.secrets.remove(reply.text)
-        context.on_text(text)
-        return text
+        finally:
+            kept = whole or self._partial(reply)
+            exchange["reply"] = kept.answer
+            exchange["usage"] = usage_of(request.model, reply.counted) or exchange["usage"]
+            if kept.reasoning:
+                exchange["reasoning"] = kept.reasoning
+        if whole.reasoning:
+            context.on_thinking(whole.reasoning)
+        context.on_text(whole.answer)
+        return whole.answer
 
-    async def _stream(self, request: _Request, reply: _Reply, usage: Usage, context: CallContext) -> None:
-        stop = None if request.model.model in self._without_stop else request.stop or None
-        stream: Any = request.client.astream(request.messages, stop=stop, extra_body=request.body)
-        async with aclosing(stream):
-            async for chunk in stream:
-                reply.finish = chunk.response_metadata.get("finish_reason") or reply.finish
-                reply.refusal += chunk.additional_kwargs.get("refusal") or ""
-                if counted := chunk.usage_metadata:
-                    usage["input_tokens"], usage["output_tokens"] = counted["input_tokens"], counted["output_tokens"]
-                    usage["cost"] = cost_of(request.model, counted)
-                if chunk.text:
-                    reply.text += chunk.text
-                    context.on_text(self._partial(reply.text))
-                if len(reply.text) > EVIDENCE_BYTES:
-                    reply.finish = "length"
-                    break
-        # Not every server heeds them.
-        if ends := [at for each in request.stop if (at := _spoken(reply.text).find(each)) >= 0]:
-            reply.text, reply.finish = _spoken(reply.text)[: min(ends)], "stop"
+    async def _stream(self, request: _Request, reply: Reply, context: CallContext) -> None:
+        from openai import AsyncStream
 
-    def _whole(self, reply: _Reply, model: str) -> str:
-        if cause := _CUTS.get(reply.finish):
-            cut = CutOff(f"The reply of {model} was cut off by {cause}.", self._partial(reply.text))
+        shown: Parts | None = None
+
+        def show() -> None:
+            nonlocal shown
+            before, shown = shown, self._partial(reply)
+            if not before or shown.reasoning != before.reasoning:
+                context.on_thinking(shown.reasoning)
+            if not before or shown.answer != before.answer:
+                context.on_text("" if _TAG_BEGUN.fullmatch(shown.answer) else shown.answer)
+
+        # Read as plain JSON: the client's own types drop or warn of what other providers add.
+        stream = await request.client.post(
+            "/chat/completions",
+            body=request.body(),
+            options={"headers": request.headers},
+            cast_to=object,
+            stream=True,
+            stream_cls=AsyncStream[Any],
+        )
+        async with stream:
+            _watch(stream.response, context.on_progress)
+            with closing(Pacer(show)) as pacer:
+                async for chunk in stream:
+                    reply.add(chunk)
+                    pacer.grew_to(reply.size)
+                    if reply.size > EVIDENCE_BYTES:
+                        reply.finish = "length"
+                        break
+        if not reply.finish:
+            is_stream = reply.size or "event-stream" in stream.response.headers.get("content-type", "")
+            raise Unfinished if is_stream else ValueError
+
+    def _whole(self, request: _Request, reply: Reply, context: CallContext) -> Parts:
+        name, (reasoning, answer, opened_by_server) = request.model.model, reply.parts(whole=True)
+        self._check_prompt(request, reply)
+        # Not every server heeds stop sequences.
+        if ends := [at for each in request.stop if (at := answer.find(each)) >= 0]:
+            answer = answer[: min(ends)]
+        elif cause := _CUTS.get(reply.finish.partition(":")[0]):
+            partial = self._partial(reply)
+            when = " while it was still thinking" if partial.reasoning and not partial.answer else ""
+            cut = CutOff(f"The reply of {name} was cut off by {cause}{when}.", partial.answer)
             cut.at_limit = reply.finish == "length"
             raise cut
-        if text := str(self.secrets.remove(_spoken(reply.text))).rstrip():
-            return text
-        raise StepError(
-            f"{model} refused: {self.said(reply.refusal)}." if reply.refusal else f"{model} gave an empty reply."
-        )
+        request.habits.thinks_first = opened_by_server
+        if answer:
+            return Parts(self.secrets.remove(reasoning.rstrip()), self.secrets.remove(answer.rstrip(), context))
+        if reply.refusal:
+            raise StepError(f"{name} refused: {self.said(reply.refusal)}.")
+        raise StepError(f"{name} gave an empty reply{', with nothing but its reasoning' if reasoning else ''}.")
 
-    def _partial(self, text: str) -> str:
-        return self.secrets.remove_from_partial(_spoken(text))
+    def _check_prompt(self, request: _Request, reply: Reply) -> None:
+        model, read = request.model, reply.counted.get("prompt_tokens") or 0
+        prompt = "\n".join(message["content"] for message in request.messages)
+        if was_cut(prompt, read, by_ollama=reply.by_ollama or endpoint_of(model).is_ollama):
+            raise StepError(
+                f"{host_of(model.base_url)} cut the prompt short: {model.model} read only {read:,} tokens of its "
+                f"{len(prompt):,} characters. Shorten the prompt, or raise the server's context length. For Ollama, "
+                "start it with OLLAMA_CONTEXT_LENGTH=32768, or set num_ctx in the model's Modelfile."
+            )
 
-
-def _spoken(text: str) -> str:
-    return _THINKING.sub("", text).lstrip()
-
-
-def _new_client(model: ModelSettings, key: str) -> "ChatOpenAI":
-    import genai_prices.data  # noqa: F401  # loaded here, off the loop
-    from langchain_openai import ChatOpenAI
-    from pydantic import SecretStr
-
-    # Some servers send content as a list of parts. LangChain reads those, but pydantic would print each one.
-    warnings.filterwarnings("ignore", r"(?s)Pydantic serializer warnings.*field_name='content'")
-    return ChatOpenAI(
-        model=model.model,
-        base_url=model.base_url.rstrip("/").removesuffix("/chat/completions"),
-        api_key=SecretStr(key),
-        temperature=model.temperature,
-        timeout=model.timeout,
-        stream_chunk_timeout=model.timeout,
-        max_retries=0,
-        stream_usage=True,
-        use_responses_api=False,
-        require_finish_signal=True,
-        model_kwargs={} if model.api_key_env == OPENAI.api_key_env else {"extra_headers": _without_openais(key)},
-    )
+    def _partial(self, reply: Reply) -> Parts:
+        reasoning, answer, _ = reply.parts(whole=False)
+        # Reasoning that an answer follows is whole.
+        clean = self.secrets.remove if answer else self.secrets.remove_from_partial
+        return Parts(clean(reasoning), self.secrets.remove_from_partial(answer))
 
 
-def _without_openais(key: str) -> dict[str, object]:
-    """The client adds headers from the environment's OpenAI account to a request to any host. These undo that."""
-    from openai import Omit
+@contextmanager
+def _traced(exchange: Exchange, settings: Settings) -> Iterator[None]:
+    from langsmith import trace
 
-    custom = (line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines())
-    omitted = dict.fromkeys(["openai-organization", "openai-project", *map(str.lower, custom)], Omit())
-    return {**omitted, "authorization": f"Bearer {key}"}
+    with tracing(settings), trace(exchange["model"], "llm", inputs={"messages": exchange["messages"]}) as run:
+        yield
+        run.end(outputs={"role": "assistant", "content": exchange["reply"]})
+
+
+def _watch(response: Any, on_bytes: Callable[[], None]) -> None:
+    """Keep-alives are comments, which the client's reader of events drops, so progress is seen in the bytes."""
+    import httpx2
+
+    inner = response.stream
+
+    class Watched(httpx2.AsyncByteStream):
+        async def __aiter__(self) -> AsyncIterator[bytes]:
+            async for piece in inner:
+                on_bytes()
+                yield piece
+
+        async def aclose(self) -> None:
+            await inner.aclose()
+
+    response.stream = Watched()

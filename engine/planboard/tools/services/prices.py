@@ -1,9 +1,22 @@
-"""What a request to a model cost."""
+"""What a request to a model used and cost."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from ...store.settings import ModelSettings
+from ..context import Usage
+
+
+def usage_of(model: ModelSettings, reported: Mapping[str, Any]) -> Usage | None:
+    """From a reply's `usage`. Gemini bills thinking as output, but counts it only in the total."""
+    sent, received = reported.get("prompt_tokens"), reported.get("completion_tokens")
+    total = reported.get("total_tokens")
+    if sent is None or (received is None and total is None):
+        return None
+    received = max(received or 0, (total or 0) - sent)
+    cached = (reported.get("prompt_tokens_details") or {}).get("cached_tokens")
+    counted = {"input_tokens": sent, "output_tokens": received, "cached_tokens": cached}
+    return Usage(input_tokens=sent, output_tokens=received, cost=cost_of(model, counted))
 
 
 def cost_of(model: ModelSettings, counted: Mapping[str, Any]) -> float | None:
@@ -13,7 +26,7 @@ def cost_of(model: ModelSettings, counted: Mapping[str, Any]) -> float | None:
     sent, received = counted["input_tokens"], counted["output_tokens"]
     if model.input_price is not None and model.output_price is not None:
         return float(sent * model.input_price + received * model.output_price) / 1e6
-    cached = counted.get("input_token_details", {}).get("cache_read")
+    cached = counted.get("cached_tokens")
     usage = genai_prices.Usage(input_tokens=sent, output_tokens=received, cache_read_tokens=cached or 0)
     try:
         # By address, since a model's name says nothing of what another host charges for it.
