@@ -5,6 +5,7 @@ import gc
 import streamlit as st
 
 from pages.parts import frame, guard, person
+from planboard.tools.services.logs import guard_logs
 
 
 def main() -> None:
@@ -20,5 +21,6 @@ def main() -> None:
     frame.show(st.navigation(pages, position="top"))
 
 
+guard_logs()
 gc.freeze()  # or a full collection would go through all that is imported, and stall every sixth edit of a large plan
 app = st.App(main, middleware=guard.protect(), secrets=guard.secrets())
