@@ -27,7 +27,10 @@ if (!window.planboardGuardsClicks) {
 
   function meansOther() {
     const { control, meaning } = last;
-    return control !== null && (control !== before.control || meaning !== before.meaning || control.matches(ONCE));
+    if (control === null) return false;
+    if (control.matches(ONCE)) return true;
+    const wasScrolledTo = before.hasScrolled && before.control?.isConnected && control !== before.control;
+    return !wasScrolledTo && (control !== before.control || meaning !== before.meaning);
   }
 
   // Holding a key types, moves or undoes. It never runs, approves or goes on.
@@ -72,6 +75,9 @@ if (!window.planboardGuardsClicks) {
     } else {
       [last, isRefused] = [null, false];
     }
+  });
+  on("scroll", ({ target }) => {
+    if (last?.control && target.contains(last.control)) last.hasScrolled = true;
   });
   addEventListener("input", (event) => event.target.matches?.("textarea, [type=text]") && (last = null), true);
 }
