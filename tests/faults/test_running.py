@@ -66,13 +66,13 @@ def test_a_tool_that_hangs_exits_or_gives_no_json_fails_its_step_alone(bench, bo
         resumes_whole(bench, run)
 
 
-def test_a_tool_that_ends_the_process_interrupts_the_run(bench):
+def test_a_tool_that_ends_the_process_fails_its_step(bench):
     write_tool(bench, "os._exit(9)")
     (file := bench.workspace.plans / "plan.yaml").write_text(AROUND % 60)
     with planboard_process(bench.workspace, "run", file) as process:
-        assert process.wait(120) == 9
+        assert process.wait(120) == 1
     run = bench.runner.load(bench.runner.runs()[0].run)
-    assert run.status == "interrupted"
+    assert (run.status, run.error) == ("failed", "bad failed: The tool called os._exit(9).")
     write_tool(bench, "return 'mended'")
     resumes_whole(bench, run)
 

@@ -39,11 +39,10 @@ steps:
     assert run.result.startswith("Sorry: ") and "x is missing" in run.result
 
 
-def test_a_timed_out_thread_is_not_tried_again_while_it_runs(bench):
-    run = bench.run("steps: [{id: a, tool: gate, args: never, timeout: 0.5, retries: 3}]")
-    bench.open_gate("never")
-    assert "no answer within 0.5 s. It is still running" in run.error
-    assert until(bench.calls) == ["never"]
+def test_a_timed_out_function_is_ended_and_tried_again(bench):
+    run = bench.run("steps: [{id: a, tool: gate, args: never, timeout: 0.5, retries: 1}]")
+    assert run.error == "a failed: It gave no answer within 0.5 s."
+    assert bench.calls() == ["never", "never"]
 
 
 def test_a_timed_out_step_that_can_be_cancelled_is_tried_again(bench):

@@ -41,14 +41,14 @@ def held(team, name):
 
 
 def test_run_queue_hands_the_run_over_and_waits(team):
-    (team.workspace.tools / "whose.py").write_text("import os\n\ndef pid():\n    return os.getpid()\n")
+    (team.workspace.tools / "whose.py").write_text("import os\n\ndef pid():\n    return os.getppid()\n")
     (team.workspace.plans / "pid.yaml").write_text("steps: [{id: a, tool: pid}]")
     code, run = planboard_json(team.workspace, "run", team.workspace.plans / "pid.yaml", "--queue")
     assert (code, run["result"]) == (0, team.workers.all[0].pid)
 
 
 def test_a_batch_of_cases_runs_on_workers(team):
-    (team.workspace.tools / "place.py").write_text("import os\n\ndef where(n):\n    return f'{n} {os.getpid()}'\n")
+    (team.workspace.tools / "place.py").write_text("import os\n\ndef where(n):\n    return f'{n} {os.getppid()}'\n")
     plan = document("{inputs: {n: 0}, steps: [{id: a, tool: where, args: '#n', approve: true}]}")
     expected = {n: f"{n} {team.workers.all[0].pid}" for n in range(3)} | {3: "something else"}
     cases = [{"inputs": {"n": n}, "answers": {"a": True}, "expect": {"result": expected[n]}} for n in expected]

@@ -1,4 +1,3 @@
-import logging
 import subprocess
 import sys
 import textwrap
@@ -7,7 +6,10 @@ from concurrent.futures import wait
 
 import pytest
 
+from planboard.tools.custom.loader import fresh_package, tools_in
+from planboard.tools.host.state import keeps_state
 from planboard.tools.loop import submit
+from planboard.tools.toolbox import Toolbox
 
 
 @pytest.fixture
@@ -107,7 +109,8 @@ def test_whatever_a_tool_does_is_one_sentence(write, failure, kind, body, messag
 
 
 @pytest.mark.parametrize("kind", ["def", "async def"])
-def test_a_blocked_tool_holds_up_nothing_else(write, toolbox, context, call, workspace, kind):
+def test_a_blocked_tool_that_is_called_directly_holds_up_nothing_else(write, context, workspace, kind):
+    toolbox = Toolbox(workspace, direct=True)
     write(f"""
         import pathlib, time
         {kind} block(folder: pathlib.Path):
@@ -119,7 +122,7 @@ def test_a_blocked_tool_holds_up_nothing_else(write, toolbox, context, call, wor
     while not (workspace.root / "started").exists():
         time.sleep(0.01)
     running.cancel()
-    assert call("text", value=1) == 1
+    assert submit(toolbox.call("text", {"value": 1}, context)).result() == 1
     assert not context.threads[-1].done()
     (workspace.root / "go").touch()
     assert not wait(context.threads, 60).not_done
@@ -130,11 +133,12 @@ def test_async_tools_keep_their_loop(write, call):
     assert call("loop") == call("loop")
 
 
-def test_secrets_from_env_reach_tools_and_nothing_else(write, workspace, call, failure, capsys, caplog):
+def test_secrets_from_env_reach_tools_and_nothing_else(write, workspace, call, failure, capsys):
     workspace.env_file.write_text("CRM_TOKEN=crm/secret+1\nSORT_KEY=created_at\nTAVILY_API_KEY=tvly-12345678")
     write("""
         import logging, os, urllib.parse
         print("loading")
+        logging.basicConfig(filename=__file__ + ".log", format="%(message)s")
         def leak():
             token = os.environ["CRM_TOKEN"]
             print(token)
@@ -142,11 +146,10 @@ def test_secrets_from_env_reach_tools_and_nothing_else(write, workspace, call, f
             return {token: urllib.parse.quote_plus(token), os.environ["SORT_KEY"]: os.getenv("TAVILY_API_KEY")}
         def fail(): raise KeyError(os.environ["CRM_TOKEN"])
     """)
-    with caplog.at_level(logging.WARNING):
-        assert call("leak") == {"[secret]": "[secret]", "created_at": None}
+    assert call("leak") == {"[secret]": "[secret]", "created_at": None}
     assert "KeyError: '[secret]'" in failure("fail")
     assert capsys.readouterr() == ("", "loading\n[secret]\n")
-    assert caplog.messages == ["sent [secret]"]
+    assert (workspace.tools / "mine.py.log").read_text() == "sent [secret]\n"
     workspace.env_file.unlink()
     assert "CRM_TOKEN" in failure("leak")
 
@@ -192,3 +195,42 @@ def test_the_catalog_imports_no_slow_library(workspace):
     )
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"langchain_core", "langgraph", "openai", "sympy", "mcp", "streamlit", "tavily", "httpx2"} & {*imported}
+
+
+@pytest.mark.parametrize(
+    ("source", "keeps"),
+    [
+        ("RATE = 2\ndef _twice(n): return n * RATE\ndef tool(): return json.dumps([_twice(n) for n in (1, 2)])", False),
+        ("from time import sleep\nlog = logging.getLogger()\ndef tool(): sleep(0); log.info('x')", False),
+        ("n = 0\ndef _add():\n    global n\n    n += 1\ndef tool(): return n", True),
+        ("seen = []\ndef _all(): return seen\ndef tool(): return [_all() for _ in 'a']", True),
+        ("def tool(seen=[]): seen.append(1)", True),
+        ("def tool(): tool.calls = 1", True),
+        ("@functools.cache\ndef _once(): return 1\ndef tool(): return _once()", True),
+        ("class Store:\n    rows = {}\ndef tool(): return Store.rows", True),
+        ("def tool():\n    import _shared\n    return _shared.N", True),
+        ("def tool():\n    from . import _shared\n    return _shared.N", True),
+        ("import _shared\ndef tool(): return _shared.N", True),
+        (
+            "def _make():\n    n = 0\n    def f():\n        nonlocal n\n        n += 1\n    return f\ntool = _make()",
+            True,
+        ),
+    ],
+)
+def test_which_tools_may_keep_state(write, workspace, source, keeps):
+    write("N = 1", "_shared.py")
+    write(f"import functools, json, logging\n{source}")
+    (tool,) = [
+        each
+        for each in tools_in(workspace.tools / "mine.py", fresh_package(workspace.tools))
+        if each.spec.name == "tool"
+    ]
+    assert keeps_state(tool.value, workspace.tools) == keeps
+
+
+def test_a_tool_traces_only_if_the_settings_ask(write, workspace, call, add_settings):
+    workspace.env_file.write_text("LANGSMITH_TRACING=true")
+    write("from langsmith import utils\ndef traces(): return utils.tracing_is_enabled()")
+    assert call("traces") is False
+    add_settings("tracing = true")
+    assert call("traces") is True

@@ -19,7 +19,7 @@ from ..store.workspace import Workspace
 from .catalog import LiveCatalog
 from .context import CallContext
 from .custom.files import DirectFiles
-from .custom.loader import Loaded
+from .custom.loader import Loaded, ToolFiles
 from .custom.mcp_servers import McpServers
 from .function import Function, Tool
 from .output import as_evidence
@@ -30,7 +30,7 @@ from .services.sandbox import run_python
 from .services.secrets import Secrets, workspace_secrets
 from .services.service import Service
 from .services.tavily import Tavily
-from .services.tracing import tracing
+from .services.tracing import tracing, tracing_variables
 from .threads import on_thread
 
 __all__ = ["BUILT_INS", "CutOff", "Toolbox"]
@@ -72,7 +72,10 @@ class Toolbox:
         """With `direct`, the workspace's own tools run in this process."""
         self.workspace = workspace
         self._built_ins = [self._built_in(name) for name in built_ins]
-        self._files = DirectFiles(workspace.tools)
+        self._direct = direct
+        # By name, since an export ships every module that an import statement leads to.
+        files = DirectFiles if direct else importlib.import_module(".host.files", __package__).HostedFiles
+        self._files: ToolFiles = files(workspace.tools)
         self._servers = McpServers(workspace.state / "mcp")
         self._found: dict[str, Tool] = {}
         self._settings_files = [str(workspace.settings_file), str(workspace.env_file)]
@@ -103,7 +106,8 @@ class Toolbox:
         self._servers.load(self._setup().settings, anew=True)
 
     def close(self) -> None:
-        """End the MCP servers that were started. The process's exit does so too."""
+        """End the MCP servers and the tools' processes. This process's exit does so too."""
+        self._files.close()
         self._servers.close()
 
     def model_names(self) -> list[str]:
@@ -187,7 +191,7 @@ class Toolbox:
         own = [name for name in settings.saved if name.startswith("PLANBOARD_")]
         reserved = {*settings.key_names, *AUTOMATIC_VARIABLES, *own}
         shared = {name: value for name, value in settings.saved.items() if name not in reserved and "\0" not in value}
-        return self._files.load(shared)
+        return self._files.load(shared if self._direct else shared | tracing_variables(settings))
 
     def _built_in(self, name: str) -> Tool:
         function = _described(name)

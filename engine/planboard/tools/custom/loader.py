@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Protocol
 from uuid import uuid4
 
 from ...plan.errors import PlanboardError
@@ -37,6 +37,13 @@ class OwnTool:
 class Loaded:
     tools: list[Tool] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+
+
+class ToolFiles(Protocol):
+    def load(self, variables: dict[str, str]) -> Loaded:
+        """The tools as their files now are. They find `variables` in their environment."""
+
+    def close(self) -> None: ...
 
 
 def survey(folder: Path) -> tuple[list[str], object]:
