@@ -90,7 +90,7 @@ def test_a_certificate_is_checked_against_the_name(tmp_path, add_settings, call,
 
 
 def test_each_redirect_is_checked(site, call, failure):
-    site.script(Raw("", 302, {"Location": "/next"}), {"a": 1})
+    site.script(Raw("", 303, {"Location": "/next"}), {"a": 1})
     assert call("http", url=site.url, method="post", body={"b": "退"}) == {"a": 1}
     assert (site.requests[0].json, site.requests[1].method, site.requests[1].path) == ({"b": "退"}, "GET", "/next")
     site.script(Raw("", 302, {"Location": f"http://unlisted.test:{site.port}/"}))

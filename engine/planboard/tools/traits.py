@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from pydantic import BeforeValidator, WithJsonSchema
 
+from ..plan.references import Render
+from ..plan.signature import ChosenRender
 from ..plan.values import Json, json_or_text
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -36,7 +38,7 @@ class Traits:
     reaches: Literal["model", "search", "network", "person", "plan"] | None = None
     verbatim: tuple[str, ...] = ()
     """The parameters in which `#` is never a reference."""
-    render: Mapping[str, Callable[[list[str], list[Json]], Json]] = field(default_factory=dict)
+    render: Mapping[str, Render | ChosenRender] = field(default_factory=dict)
     """By parameter, how referenced values enter its text."""
 
     def __call__(self, function: F) -> F:

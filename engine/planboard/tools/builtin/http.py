@@ -1,14 +1,14 @@
-import json
 import re
 from typing import Annotated, Literal
 from urllib.parse import quote as encode
-from urllib.parse import urlencode
 
 from pydantic import BeforeValidator
 
 from ...plan.errors import StepError
-from ...plan.values import Json, as_text, json_or_text, quote
+from ...plan.signature import ChosenRender
+from ...plan.values import Json, as_text, in_text, quote
 from ..context import CallContext
+from ..services.bodies import choose_render, encode_body
 from ..services.web import Web
 from ..traits import Traits
 
@@ -22,19 +22,42 @@ def _encode_references(texts: list[str], values: list[Json]) -> str:
     """A reference that starts the URL is an address. Any other is one piece of it, and cannot add a path or query."""
     url = texts[0]
     for value, after in zip(values, texts[1:], strict=True):
-        piece = as_text(value)
-        if url.strip() and "?" not in url and piece in (".", ".."):
-            raise StepError(f"{quote(piece)} cannot stand in a URL's path.")
+        piece = in_text(value)
+        if url.strip() and "?" not in url and (value is None or piece in (".", "..")):
+            raise StepError(f"{quote(value)} cannot stand in a URL's path.")
         url += (encode(piece, safe="") if url.strip() else piece.strip()) + after
     return url
 
 
-@Traits(reaches="network", render={"url": _encode_references})
+def _encode_segments(texts: list[str], values: list[Json]) -> str:
+    """A reference keeps its slashes, and still cannot add a query."""
+    path = texts[0]
+    for value, after in zip(values, texts[1:], strict=True):
+        if value is None and "?" not in path:  # or a request for one item would go to the whole collection
+            raise StepError("null cannot stand in a URL's path.")
+        path += encode(in_text(value).strip(), safe="" if "?" in path else "/") + after
+    return path
+
+
+def _with_path(url: str, path: str) -> str:
+    address, _, query = url.strip().partition("#")[0].partition("?")
+    segments, _, more = path.strip().partition("?")
+    if {".", ".."} & set(segments.split("/")):
+        raise StepError(f'The path {quote(segments)} has a "." or "..", which could lead out of the URL.')
+    joined = f"{address.removesuffix('/')}/{segments.lstrip('/')}"
+    return f"{joined}?{'&'.join(filter(None, [query, more]))}" if query or more else joined
+
+
+@Traits(
+    reaches="network",
+    render={"url": _encode_references, "path": _encode_segments, "body": ChosenRender(choose_render)},
+)
 async def http(
     url: str,
     method: Method = "GET",
     headers: dict[str, Json] | None = None,
     body: Json = None,
+    path: str | None = None,
     *,
     web: Web,
     context: CallContext,
@@ -45,8 +68,10 @@ async def http(
         url: The address. References inside it are encoded.
         method: The HTTP method.
         headers: Headers by name. Keys do not go here: tie them to the host in Settings.
-        body: Text is sent as it is, and any other value as JSON.
+        body: Text, in which references are escaped, or a value that is sent as JSON or as a form.
+        path: Added to the URL. References in it keep their slashes, as acme/tools needs.
     """
+    url = _with_path(url, path) if path else url
     sent = {name.lower(): as_text(value).strip() for name, value in (headers or {}).items()}
     for name, value in sent.items():
         if not _HEADER_NAME.fullmatch(name) or name in ("host", "content-length", "transfer-encoding"):
@@ -59,9 +84,5 @@ async def http(
         return await web.request(method, url, sent, None, context)
     if method in ("GET", "HEAD"):
         raise StepError(f"A {method} request has no body: set the method to POST.")
-    if isinstance(body, dict) and "x-www-form-urlencoded" in sent.get("content-type", ""):
-        body = urlencode({name: as_text(value) for name, value in body.items()})
-    text = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)
-    plain = isinstance(body, str) and not isinstance(json_or_text(body), dict | list)
-    sent.setdefault("content-type", "text/plain; charset=utf-8" if plain else "application/json")
-    return await web.request(method, url, sent, text.encode(), context)
+    sent["content-type"], content = encode_body(body, sent.get("content-type", ""))
+    return await web.request(method, url, sent, content, context)

@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -31,6 +32,8 @@ class _Hop:
     url: "httpx2.URL"
     headers: dict[str, str]
     content: bytes | None
+    follows: str | None = None
+    """The method of the request whose outcome this one fetches, after a 303."""
 
     @property
     def port(self) -> int:
@@ -46,11 +49,13 @@ class Web(Service):
             await on_thread(tls_context)
         hop = _Hop(method, _parsed(url), headers, content)
         retries = 2 if method in ("GET", "HEAD") else 0  # any other might take effect twice
+        seconds = context.timeout or self.settings.tables.http.timeout
         async with self.turn(hop.url.host, AT_ONCE, context):
-            return await with_back_off(lambda: self._follow(hop), retries)
+            # The setting takes the place of a step's default time-out, which may be shorter.
+            with nullcontext() if context.timeout else context.off_the_clock():
+                return await with_back_off(lambda: self._follow(hop, seconds), retries)
 
-    async def _follow(self, hop: _Hop) -> Json:
-        seconds = self.settings.tables.http.timeout
+    async def _follow(self, hop: _Hop, seconds: float) -> Json:
         try:
             async with asyncio.timeout(seconds):
                 for _ in range(REDIRECTS + 1):
@@ -58,9 +63,14 @@ class Web(Service):
                     if not response.has_redirect_location:
                         return self._read(hop, response, body)
                     hop = _redirected(hop, response)
+            fault = StepError(f"{hop.url.host} redirected more than {REDIRECTS} times.")
         except TimeoutError:
-            raise StepError(f"{hop.url.host} did not finish answering within {seconds:g} s.") from None
-        raise StepError(f"{hop.url.host} redirected more than {REDIRECTS} times.")
+            fault = StepError(f"{hop.url.host} did not finish answering within {seconds:g} s.")
+        except StepError as error:
+            fault = error
+        if hop.follows:
+            raise StepError(f"The {hop.follows} was taken (303), but the page with its outcome was not read. {fault}")
+        raise fault
 
     async def _send(self, hop: _Hop) -> tuple["httpx2.Response", bytes]:
         import httpx2
@@ -101,16 +111,39 @@ class Web(Service):
 
     def _read(self, hop: _Hop, response: "httpx2.Response", body: bytes) -> Json:
         kind = response.headers.get("content-type", "").lower()
-        text = body.decode(response.encoding or "utf-8", errors="replace").removeprefix("\ufeff")
+        encoding, text = _decoded(kind, body, str(hop.url))
         if not response.is_success:
             detail = f": {self.said(text)}" if text.strip() and "html" not in kind else ""
             message = f"{hop.url.host} answered {response.status_code} {response.reason_phrase}".strip() + f"{detail}."
             if response.status_code in (429, 502, 503, 504):
                 raise PassingFault(message, response.headers.get("retry-after"))
+            if response.status_code == 404 and b"%2F" in hop.url.raw_path.partition(b"?")[0]:
+                message += ' A "/" in a reference was sent as %2F: to keep it, use the argument "path".'
             raise StepError(message)
         if (body and kind.startswith(_NOT_TEXT) and "xml" not in kind) or "\0" in text:
             raise StepError(f"{hop.url.host} sent {kind or 'a file'}, which is not text.")
+        if "\ufffd" in text and not _is_valid(body, encoding):
+            raise StepError(
+                f"{hop.url.host} answered {response.status_code}, but its reply cannot be decoded: "
+                f"it should be {encoding}, and holds bytes that are not."
+            )
         return json_or_text(text) if "json" in kind or text.lstrip().startswith(("{", "[")) else text
+
+
+def _decoded(kind: str, body: bytes, url: str) -> tuple[str, str]:
+    """The encoding and the text. JSON is UTF-8 unless it says otherwise, whatever meta tag a string in it holds."""
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(f"{kind}; charset=utf-8" if "json" in kind else kind, body, url=url)
+
+
+def _is_valid(body: bytes, encoding: str) -> bool:
+    """Whether the replacement characters of its text are the sender's own."""
+    try:
+        body.decode(encoding)
+    except (UnicodeError, LookupError):
+        return False
+    return True
 
 
 @cache
@@ -137,11 +170,26 @@ def _parsed(url: str, base: "httpx2.URL | None" = None) -> "httpx2.URL":
 
 def _redirected(hop: _Hop, response: "httpx2.Response") -> _Hop:
     url = _parsed(response.headers["location"], hop.url)
-    if response.status_code == 303 or (response.status_code in (301, 302) and hop.method == "POST"):
-        hop = replace(hop, method="HEAD" if hop.method == "HEAD" else "GET", content=None)
+    if hop.method not in ("GET", "HEAD"):
+        status = response.status_code
+        # A 303 points to a request's outcome. One that only respells the address says that the request has moved.
+        is_respelled = url != hop.url and _spelled_plainly(url) == _spelled_plainly(hop.url)
+        if (status in (301, 302) and hop.method == "POST") or (status == 303 and is_respelled):
+            target = quote(remove_known(str(url)), 200)
+            raise StepError(
+                f"{hop.url.host} redirected the {hop.method} ({status}) to {target}, which would make it a GET with no "
+                "body. It may not have been carried out: check that, and use that URL if the address has moved."
+            )
+        if status == 303:
+            headers = {name: value for name, value in hop.headers.items() if name != "content-type"}
+            hop = _Hop("GET", hop.url, headers, None, follows=hop.method)
     same_site = url.netloc == hop.url.netloc and url.scheme in (hop.url.scheme, "https")
     kept = {name: value for name, value in hop.headers.items() if same_site or name in ("accept", "content-type")}
     return replace(hop, url=url, headers=kept)
+
+
+def _spelled_plainly(url: "httpx2.URL") -> tuple[str, str, bytes]:
+    return url.host.removeprefix("www."), url.path.rstrip("/"), url.query
 
 
 async def _bounded(host: str, response: "httpx2.Response") -> bytes:
