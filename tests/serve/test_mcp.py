@@ -35,6 +35,14 @@ def test_a_tools_parameters_are_the_plans_inputs(ask):
     assert ask("call_tool", tools["退款 审批"].name, {"金额": 21}).content[0].text == "42"
 
 
+def test_parameter_names_suit_anthropics_pattern(ask):
+    tool = next(tool for tool in ask("list_tools").tools if tool.title == "退款 审批")
+    ((name, schema),) = tool.input_schema["properties"].items()
+    assert re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", name)
+    assert (schema["description"], set(tool.input_schema["required"]) - {name}) == ("金额", set())
+    assert ask("call_tool", tool.name, {name: 4}).content[0].text == "8"
+
+
 def test_the_official_client_calls_a_plan(ask, served):
     result = ask("call_tool", "letter-case", {"original": "LANGgRAPH"})
     assert (result.is_error, result.content[0].text) == (False, "LANGRAPH")

@@ -8,7 +8,7 @@ from mcp.server.lowlevel import Server
 from ..plan.errors import InputError, PlanboardError
 from ..plan.problems import InvalidPlan
 from ..plan.values import Json, as_text, quote
-from .offers import RUN_READER, Offer, Offers, identifier
+from .offers import RUN_READER, Offer, Offers, identifier, parameter_name
 from .runs import ServedRuns
 
 PATIENCE = 45.0
@@ -35,7 +35,8 @@ def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
         if tool != RUN_READER:
             if (name := offers.name_behind(tool)) is None:
                 raise MCPError(types.INVALID_PARAMS, f"There is no tool {quote(tool)}.")
-            return runs.start(name, arguments)[0]
+            inputs = {parameter_name(each): each for each in offers.named(name).plan.inputs}
+            return runs.start(name, {inputs.get(key, key): value for key, value in arguments.items()})[0]
         if not isinstance(run_id := arguments.get("run"), str):
             raise InputError('Give the id of a run as "run".')
         runs.check_reach(run_id)
@@ -66,8 +67,18 @@ def _tool(offer: Offer) -> types.Tool:
         name=identifier(offer.name),
         title=offer.title,
         description=offer.plan.description or offer.title,
-        input_schema=offer.input_schema,
+        input_schema=_input_schema(offer),
     )
+
+
+def _input_schema(offer: Offer) -> dict[str, Json]:
+    """A respelled input is described by its own name, which is all that tells a model what it is for."""
+    schema = offer.input_schema
+    properties = {
+        parameter_name(name): each if parameter_name(name) == name else {"title": name, "description": name} | each
+        for name, each in schema["properties"].items()
+    }
+    return schema | {"properties": properties, "required": list(map(parameter_name, schema["required"]))}
 
 
 def _sentence(run: dict[str, Json]) -> str:
@@ -89,7 +100,10 @@ def _sentence(run: dict[str, Json]) -> str:
 
 
 def _need(wait: dict[str, Json]) -> str:
-    return f"{wait['step']} " + ("needs approval" if wait["kind"] == "approve" else f"asks {quote(wait['question'])}")
+    if wait["kind"] != "approve":
+        return f"{wait['step']} asks {quote(wait['question'])}"
+    again = " again, and may already have had its effect" if wait["again"] else ""
+    return f"{wait['step']} needs approval{again}"
 
 
 def _result(text: str, facts: Json = None, *, is_error: bool) -> types.CallToolResult:

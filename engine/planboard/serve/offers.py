@@ -71,9 +71,16 @@ def _schema(default: Json) -> dict[str, Json]:
 
 def identifier(name: str) -> str:
     """A plan's name as MCP clients and code generators accept it. It depends on no other plan, so it never moves."""
-    if re.fullmatch(r"[A-Za-z0-9_-]{1,48}", name) and name != RUN_READER:
-        return name
-    readable = "_".join(re.findall(r"[A-Za-z0-9-]+", name))[:41] or "plan"
+    return name if re.fullmatch(r"[A-Za-z0-9_-]{1,48}", name) and name != RUN_READER else _respelled(name, "plan")
+
+
+def parameter_name(name: str) -> str:
+    """An input's name over MCP. Anthropic's API refuses all of a request's tools for one name outside this pattern."""
+    return name if re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", name) else _respelled(name, "input")
+
+
+def _respelled(name: str, fallback: str) -> str:
+    readable = "_".join(re.findall(r"[A-Za-z0-9-]+", name))[:41] or fallback
     return f"{readable}_{blake2b(name.encode(), digest_size=3).hexdigest()}"
 
 

@@ -3,18 +3,21 @@
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
 
 from ...plan.errors import StepError
-from ...plan.values import Json, json_or_text
+from ...plan.values import Json
 from ...store.settings import McpSettings
+from ..services.proxies import client_options
 from ..services.secrets import remove_known
 from ..services.service import host_of
+from .mcp_results import clause, output_of
 
 CONNECT_SECONDS = 30
+_LISTEN_AGAIN_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -28,52 +31,73 @@ class Target:
 
 
 class Connection:
-    """Its coroutines all run on one loop. `on_listed` gets the server's tools at each connection."""
+    """Its coroutines all run on one loop. `on_listed` gets the server's tools on connecting, and as they change."""
 
     def __init__(self, target: Target, on_listed: Callable[[list[Json]], None]) -> None:
         self.target = target
         self._on_listed = on_listed
-        self._holder: asyncio.Task[None] | None = None
-        self._ready: asyncio.Future[Any]
+        self._sessions: list[_Session] = []
 
-    async def client(self) -> Any:
-        if self._holder is None or self._holder.done():
-            self._ready = asyncio.get_running_loop().create_future()
-            self._holder = asyncio.create_task(self._hold(self._ready))
-        return await asyncio.shield(self._ready)
+    async def session(self) -> "_Session":
+        self._sessions = [each for each in self._sessions if not each.holder.done()]
+        if not self._sessions or self._sessions[-1].is_spent:
+            self._sessions.append(_Session(self.target, self._on_listed))
+        session = self._sessions[-1]
+        await asyncio.shield(session.ready)
+        return session
 
     async def close(self) -> None:
-        holder, self._holder = self._holder, None
-        if holder:
+        holders, self._sessions = [each.holder for each in self._sessions], []
+        for holder in holders:
             holder.cancel()
-            await asyncio.wait([holder])
+        if holders:
+            await asyncio.wait(holders)
 
-    async def call(self, tool: str, args: dict[str, Json]) -> Json:
-        from mcp import MCPError
+    async def call(self, tool: str, args: dict[str, Json], seconds: float) -> Json:
+        """A call is sent again only if the server refused it unread. One that broke off may have had its effect."""
+        try:
+            return await (await self.session()).call(tool, args, seconds)
+        except _Expired:
+            return await (await self.session()).call(tool, args, seconds)
+
+
+class _Expired(StepError):
+    """The server no longer knows the session."""
+
+
+class _Session:
+    def __init__(self, target: Target, on_listed: Callable[[list[Json]], None]) -> None:
+        self.target = target
+        self.is_spent = False
+        """It takes no new call, and ends with the last that is under way."""
+        self._on_listed = on_listed
+        self._calls = 0
+        self._was_refused = False
+        self._changed = asyncio.Event()
+        self.ready: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        self.holder = asyncio.create_task(self._hold(self.ready))
+
+    async def call(self, tool: str, args: dict[str, Json], seconds: float) -> Json:
+        from mcp import MCPError, SessionNotFoundError
         from mcp.types import CONNECTION_CLOSED, REQUEST_TIMEOUT
 
-        name, client = f"{self.target.name}.{tool}", await self.client()
-        holder = self._holder
+        name = f"{self.target.name}.{tool}"
+        self._calls += 1
         try:
-            result = await client.call_tool(tool, args, self.target.config.timeout)
+            result = await self.ready.result().call_tool(tool, args, seconds)
         except Exception as error:
             code = error.code if isinstance(error, MCPError) else CONNECTION_CLOSED
             if code == REQUEST_TIMEOUT:
-                raise StepError(f"{name} did not answer within {self.target.config.timeout:g} s.") from None
-            # The next call connects again. This one is not sent again, as it may have had its effect.
-            if (code == CONNECTION_CLOSED or "session" in str(error).lower()) and holder is self._holder:
-                await self.close()
-            raise StepError(f"{name} gave no result: {_innermost(error)}.") from None
-        parts = [getattr(getattr(block, "resource", block), "text", f"[{block.type}]") for block in result.content]
-        if result.is_error:
-            raise StepError(f"{name} reported an error: {_clause(' '.join(parts)) or 'it gave no reason'}.")
-        structured = result.structured_content
-        if structured is not None:  # Python servers wrap any value that is no object in "result"
-            return (
-                structured["result"] if isinstance(structured, dict) and list(structured) == ["result"] else structured
-            )
-        text = "\n".join(parts)
-        return json_or_text(text) if text.lstrip().startswith(("{", "[")) else text
+                raise StepError(f"{name} did not answer within {seconds:g} s.") from None
+            names_session = "session" in str(error).lower()
+            expired = isinstance(error, SessionNotFoundError) or (self._was_refused and names_session)
+            self.is_spent |= expired or names_session or code == CONNECTION_CLOSED
+            raise (_Expired if expired else StepError)(f"{name} gave no result: {_innermost(error)}.") from None
+        finally:
+            self._calls -= 1
+            if self.is_spent and not self._calls:
+                self.holder.cancel()
+        return output_of(name, result)
 
     async def _hold(self, ready: asyncio.Future[Any]) -> None:
         """The SDK must be entered and left in one task, so this one lasts as long as the connection."""
@@ -85,17 +109,19 @@ class Connection:
                 async with (
                     asyncio.timeout(CONNECT_SECONDS) as deadline,
                     self._transport(log) as transport,
-                    mcp.Client(transport, read_timeout_seconds=CONNECT_SECONDS, cache=None) as client,
+                    mcp.Client(
+                        transport, read_timeout_seconds=CONNECT_SECONDS, cache=None, message_handler=self._on_message
+                    ) as client,
+                    asyncio.TaskGroup() as helpers,
                 ):
-                    page = await client.list_tools()
-                    tools = list(page.tools)
-                    while page.next_cursor:
-                        page = await client.list_tools(cursor=page.next_cursor)
-                        tools += page.tools
+                    helpers.create_task(self._listen(client))
+                    await self._list(client)
                     deadline.reschedule(None)
-                    self._on_listed([[tool.name, tool.description or "", tool.input_schema] for tool in tools])
                     ready.set_result(client)
-                    await asyncio.Event().wait()
+                    while await self._changed.wait():
+                        self._changed.clear()
+                        with suppress(mcp.MCPError, ValueError):  # calls can go on with the list as it was
+                            await self._list(client)
             except TimeoutError:
                 reason = f"it did not answer within {CONNECT_SECONDS} s"
             except FileNotFoundError:
@@ -110,6 +136,39 @@ class Connection:
                         StepError(f"The MCP server {self.target.name}{place} cannot be used: {reason}.")
                     )
 
+    async def _list(self, client: Any) -> None:
+        page = await client.list_tools()
+        tools = list(page.tools)
+        while page.next_cursor:
+            page = await client.list_tools(cursor=page.next_cursor)
+            tools += page.tools
+        self._on_listed([[tool.name, tool.description or "", tool.input_schema] for tool in tools])
+
+    async def _on_message(self, message: object) -> None:
+        if getattr(message, "method", None) == "notifications/tools/list_changed":
+            self._changed.set()
+
+    async def _listen(self, client: Any) -> None:
+        """Since protocol 2026-07-28, a server tells of changes only on a stream that the client asks for."""
+        from mcp import MCPError
+        from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
+
+        tools = client.server_capabilities.tools
+        with suppress(ListenNotSupportedError, MCPError):
+            while tools and tools.list_changed:
+                with suppress(SubscriptionLost, TimeoutError):
+                    async with client.listen(tools_list_changed=True) as changes:
+                        self._changed.set()  # the stream does not replay what came before it
+                        async for _ in changes:
+                            self._changed.set()
+                await asyncio.sleep(_LISTEN_AGAIN_SECONDS)
+
+    async def _on_response(self, response: Any) -> None:
+        """The protocol's answer to an unknown session is 404, but many servers give 400."""
+        request = response.request
+        if response.status_code == 400 and request.method == "POST" and "mcp-session-id" in request.headers:
+            self._was_refused = True
+
     @asynccontextmanager
     async def _transport(self, log: TextIO) -> AsyncIterator[Any]:
         import httpx2
@@ -122,7 +181,12 @@ class Connection:
             raise StepError(f"it needs {missing[0]} in the workspace's .env")
         if config.url:
             headers = {"Authorization": f"Bearer {variables[config.api_key_env]}"} if config.api_key_env else {}
-            async with httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(CONNECT_SECONDS, read=None)) as http:
+            async with httpx2.AsyncClient(
+                headers=headers,
+                timeout=httpx2.Timeout(CONNECT_SECONDS, read=None),
+                event_hooks={"response": [self._on_response]},
+                **client_options(config.url),
+            ) as http:
                 yield streamable_http_client(config.url, http_client=http)
         else:
             command, *args = config.command
@@ -134,8 +198,4 @@ class Connection:
 def _innermost(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    return _clause(str(error)) or type(error).__name__
-
-
-def _clause(text: str) -> str:
-    return " ".join(text.split()).rstrip(".")
+    return clause(str(error)) or type(error).__name__

@@ -6,7 +6,7 @@ import hashlib
 import json
 import threading
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from ...plan.errors import StepError
@@ -18,7 +18,7 @@ from ..function import Tool
 from ..services.service import Service
 from ..threads import SideLoop
 from .mcp_connection import Connection, Target
-from .schemas import fit, parameters_of
+from .schemas import fit, is_open, parameters_of
 
 AT_ONCE = 8
 
@@ -87,7 +87,7 @@ class _Server:
 
     async def _connect(self) -> None:
         try:
-            await self.connection.client()
+            await self.connection.session()
         except StepError as error:
             self.fault = str(error)
 
@@ -98,9 +98,8 @@ class _Server:
             self._file.write_text(json.dumps(listed), encoding="utf-8")
 
     def _tool(self, name: str, description: str, schema: dict[str, Json]) -> Tool:
-        others = bool(schema.get("additionalProperties"))
         full_name = f"{self.connection.target.name}.{name}"
-        spec = ToolSpec(full_name, description.strip(), parameters_of(schema), (), others, "mcp", "network")
+        spec = ToolSpec(full_name, description.strip(), parameters_of(schema), (), is_open(schema), "mcp", "network")
 
         async def run(args: dict[str, Json], context: CallContext) -> object:
             async with self._service.turn("calls", AT_ONCE, context):
@@ -108,6 +107,9 @@ class _Server:
                     await self._side.run(self._connect, [])
                 if self.fault:
                     raise StepError(self.fault)
-                return await self._side.run(lambda: self.connection.call(name, fit(spec, args)), [])
+                seconds, fitted = context.timeout or self.connection.target.config.timeout, fit(spec, args, schema)
+                # The setting takes the place of a step's default time-out, which may be shorter.
+                with nullcontext() if context.timeout else context.off_the_clock():
+                    return await self._side.run(lambda: self.connection.call(name, fitted, seconds), [])
 
         return Tool(spec, run)
