@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import case_dialogs, case_editing, case_results, case_text, engine, frame, plain, words
+from pages.parts import case_consent, case_dialogs, case_editing, case_results, case_text, engine, frame, plain, words
 from pages.parts.case_suite import Suite, current_view, turn_to
 from planboard.cases.capture import run_sample
 from planboard.plan.problems import errors_in
@@ -27,23 +27,31 @@ def choose_plan(store: PlanStore, names: list[str]) -> str:
     return st.selectbox("Plan", names, key="cases-plan", width=260, label_visibility="collapsed", on_change=follow)
 
 
+def watch_sample(suite: Suite) -> None:
+    run_id = run_sample(engine.runner(), suite.name, suite.opened.document, pace=SAMPLE_PACE)
+    frame.open_studio(plan=suite.name, run=run_id)
+
+
+def run_cases(suite: Suite) -> None:
+    suite.batches.start(suite.opened.document, suite.cases)
+    turn_to("Results")
+    st.rerun()
+
+
 def actions(suite: Suite) -> None:
     if st.button("Open in Studio", icon=":material/account_tree:", type="tertiary"):
         frame.open_studio(plan=suite.name)
     st.space("stretch")
     has_sample = any(case.is_sample and not case.obstacles for case in suite.cases)
     if has_sample and st.button("Watch the sample", icon=":material/science:", disabled=not suite.can_run):
-        run_id = run_sample(engine.runner(), suite.name, suite.opened.document, pace=SAMPLE_PACE)
-        frame.open_studio(plan=suite.name, run=run_id)
+        case_consent.start(suite, watch_sample)
     if st.button("Add from a run", icon=":material/playlist_add:", disabled=bool(suite.fault)):
         case_dialogs.add_from_run(suite)
     if st.button("Import", icon=":material/upload:", disabled=bool(suite.fault)):
         case_dialogs.import_cases(suite)
     label = f"Run {words.count(len(suite.cases), 'case')}"
     if st.button(label, icon=":material/play_arrow:", type="primary", disabled=not suite.can_run or suite.is_running):
-        suite.batches.start(suite.opened.document, suite.cases)
-        turn_to("Results")
-        st.rerun()
+        case_consent.start(suite, run_cases)
 
 
 def choose_tab(suite: Suite) -> str:

@@ -6,6 +6,7 @@ import { Canvas } from "../editing/Canvas";
 import { Present } from "../present/Present";
 import { Button, Empty, IconButton, Notice, Tabs } from "../ui/controls";
 import { Boundary } from "./Boundary";
+import { ConsentDialog } from "./ConsentDialog";
 import { InputsPanel, ResultPanel } from "./RunPanels";
 import { ShortcutList, useShortcuts } from "./ShortcutList";
 import { BANNERS, DOCK_TABS, SIDE_TABS, type Tab, TOOLBAR_END, TOOLBAR_START } from "./slots";
@@ -16,6 +17,17 @@ const DOCK = { least: 38, usual: 264, step: 40 };
 const TOAST_MS = 8000;
 
 export function Studio() {
+  return (
+    <>
+      <Screen />
+      <div className="pb pb-over-all">
+        <ConsentDialog />
+      </div>
+    </>
+  );
+}
+
+function Screen() {
   const opened = useStudio((state) => state.opened);
   const [dockHeight, setDockHeight] = useState(DOCK.usual);
   const hasSide = useStudio((state) => state.hasSide);

@@ -7,6 +7,7 @@ import { count } from "../model/format";
 import { edgeId, INPUTS, type PlanView } from "../model/plan";
 import { blankRun, fold, type Run } from "../model/run";
 import { share } from "../model/share";
+import { askConsent, type Question, withdrawQuestion } from "./consent";
 import type { Edit, Intention, Mail, Update } from "./protocol";
 import { type Selection, toast, useStudio } from "./store";
 
@@ -17,6 +18,9 @@ interface Letter extends Intention {
   resolve: (value: never) => void;
   reject: (error: Error) => void;
 }
+
+/** With a `question`, the intention would start a plan from outside, and the person must allow that first. */
+type Answer = { value?: unknown; error?: string; question?: Question };
 
 const client = crypto.getRandomValues(new Uint32Array(2)).join("-");
 let post: ((mail: Mail) => void) | null = null;
@@ -109,8 +113,9 @@ export function receive(update: Update, postMail: (mail: Mail) => void) {
   if (update.studio !== studio) begin(update);
   show(update);
   for (const letter of settled) {
-    const { value, error } = replies.get(letter.seq) ?? {};
+    const { value, error, question }: Answer = replies.get(letter.seq) ?? {};
     if (error === undefined) letter.resolve(value as never);
+    else if (question) sendIfAllowed(letter, question, error).then(letter.resolve, letter.reject);
     else letter.reject(new Error(error));
   }
   answered = isAfresh ? tick : Math.max(answered, update.tick);
@@ -118,6 +123,12 @@ export function receive(update: Update, postMail: (mail: Mail) => void) {
   clearTimeout(timer);
   if (moreToSay || outbox.length || (isAfresh && useStudio.getState().selection.steps.length)) mail();
   else if (update.poll !== null) timer = setTimeout(() => mail(true), update.poll * 1000);
+}
+
+async function sendIfAllowed(intention: Intention, shown: Question, refusal: string) {
+  if (!(await askConsent(shown))) throw new Error(refusal);
+  await request("allow", { shown });
+  return request<never>(intention.do, intention.with);
 }
 
 /** Meets a new Studio on the server. What is in the outbox is sent again only if the plan is as it was left. */
@@ -128,6 +139,7 @@ function begin({ studio: token, parts }: Update) {
   if (!known.file?.name || known.file.name !== parts.file?.name) {
     useStudio.setState({ ...useStudio.getInitialState(), opened: opened + 1, pace, parts }, true);
   }
+  withdrawQuestion();
   const lost = new Error(`${count(outbox.length, "change")} could not be confirmed. Check the plan.`);
   for (const letter of outbox.splice(0)) letter.reject(lost);
 }

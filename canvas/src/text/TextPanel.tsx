@@ -12,6 +12,7 @@ import { part, selectedStep, showDockTab, usePart, useStudio } from "../studio/s
 import { edit, request, send } from "../studio/transport";
 import { Button, Notice } from "../ui/controls";
 import { CodeEditor } from "./CodeEditor";
+import { watchPastes, withPasted } from "./pasting";
 import { marks } from "./references";
 import { keepRefused, type Refused, readRefused } from "./refused";
 import { type Draft, seenEpoch, useDraft } from "./useDraft";
@@ -33,6 +34,7 @@ const COLOURS = HighlightStyle.define([
 const PLAIN = [
   lineNumbers(),
   lintGutter(),
+  watchPastes,
   highlightActiveLine(),
   search({ top: true }),
   EditorView.lineWrapping,
@@ -83,7 +85,9 @@ export function TextPanel() {
 function YamlText() {
   const { text, names } = usePart("text");
   const view = useRef<EditorView>(null);
-  const draft = useDraft(text, (typed) => request("set_text", { text: typed, epoch: seenEpoch() }), { live: true });
+  const save = (typed: string) =>
+    withPasted((pasted) => request("set_text", { text: typed, epoch: seenEpoch(), pasted }));
+  const draft = useDraft(text, save, { live: true });
   const extensions = useMemo(() => [YAML, marks(names)], [names]);
   useDiagnostics(view, draft, usePart("problems"));
   useFollowing(view);
@@ -109,7 +113,10 @@ function RewooText({ saved, reread }: { saved: string; reread: () => Promise<voi
   async function save(text: string) {
     const over = refused?.over ?? part("text").text;
     const epoch = over === part("text").text ? seenEpoch() : over;
-    const problems = await request<Problem[]>("set_rewoo", { text, epoch });
+    const problems = await withPasted(
+      (pasted) => request<Problem[]>("set_rewoo", { text, epoch, pasted }),
+      (found) => !found.length,
+    );
     keep(problems.length ? { text, problems, over } : null);
     if (problems.length === 0) await reread();
   }

@@ -7,8 +7,12 @@ import click
 from ..api import load
 from ..plan.errors import InputError
 from ..plan.problems import Problem, errors_in
+from ..plan.read import read_plan
+from ..run.runner import toolbox_of
 from ..store.plan_names import CASES
+from ..store.plans import PlanStore
 from ..store.workspace import Workspace
+from ..studio.consent import exposure_in
 from .console import DONE, INVALID, Console, command, problem_json, problem_line
 
 
@@ -26,7 +30,7 @@ def init(console: Console, directory: str | None) -> int:
 @click.argument("files", nargs=-1, required=True)
 @click.option("--task", help="The task that a ReWOO plan answers.")
 def check(console: Console, files: tuple[str, ...], task: str | None) -> int:
-    """List every problem of each plan, without running it."""
+    """List every problem of each plan, and what it reads and sends, without running it."""
     code = DONE
     plans = [file for file in files if not Path(file).stem.endswith(CASES)]  # plans/*.yaml also names their cases
     for file in plans or files:
@@ -35,9 +39,15 @@ def check(console: Console, files: tuple[str, ...], task: str | None) -> int:
             document, problems = plan.document, plan.problems
         except InputError as error:
             document, problems = {}, [Problem("unreadable", str(error))]
-        console.print_json({"file": file, "plan": document, "problems": list(map(problem_json, problems))})
+        catalog = toolbox_of(console.workspace).catalog()
+        exposure = exposure_in(PlanStore(console.workspace), read_plan(document)[0], catalog)
+        listed = exposure.listed()
+        console.print_json({"file": file, "plan": document, "problems": list(map(problem_json, problems)), **listed})
         for line in [problem_line(problem) for problem in problems] or ["no problems"]:
             console.print(f"{file}: {line}")
+        for way, verb in (("reads", "reads"), ("sends", "sends to")) if exposure.is_open else ():
+            for contact in listed[way]:
+                console.print(f"{file}: {verb} {contact['what']} ({', '.join(contact['steps'])})")
         if errors_in(problems):
             code = INVALID
     return code

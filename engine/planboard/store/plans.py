@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,6 +100,24 @@ class PlanStore:
         """Where the planner's requests wait for the plan's first run."""
         return self._history(name).folder / "planning.json"
 
+    def consent_path(self, name: str) -> Path:
+        """Where it is recorded what text from outside has brought into the plan, and what a person has allowed."""
+        return self._history(name).folder / "consent.json"
+
+    def inner_path(self, file: str) -> Path | None:
+        """The file that a `plan` step names. None unless it lies in the plans' folder."""
+        folder = self._folder.resolve()
+        with suppress(OSError, ValueError):
+            paths = ((folder / f"{file.removeprefix('plans/')}{suffix}").resolve() for suffix in ("", *SUFFIXES))
+            return next((path for path in paths if path.is_file() and path.is_relative_to(folder)), None)
+        return None
+
+    def name_of(self, file: str) -> str | None:
+        """The name of the plan that a `plan` step names, if it is one that is listed."""
+        path = self.inner_path(file)
+        names = [path.stem, path.name] if path else []
+        return next((name for name in names if self.exists(name) and self.path(name).resolve() == path), None)
+
     def exists(self, name: str) -> bool:
         return can_name_a_plan(name) and self.path(name).is_file()
 
@@ -158,11 +176,12 @@ class PlanStore:
             return self.copy(name, f"{name} copy", self.read(name).text)
 
     def copy(self, name: str, wanted: str, text: str) -> Stored:
-        """A new plan with this text and that plan's cases."""
+        """A new plan with this text, and that plan's cases and consent."""
         with self._changing():
             made = self.create(wanted, text)
-            if (cases := self.cases_path(name)).is_file():
-                write_atomically(self.cases_path(made.name), cases.read_bytes())
+            for path_of in (self.cases_path, self.consent_path):
+                if path_of(name).is_file():
+                    write_atomically(path_of(made.name), path_of(name).read_bytes())
             return made
 
     def delete(self, name: str) -> Deleted:

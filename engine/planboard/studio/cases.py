@@ -14,7 +14,7 @@ from .state import Handler, Part, Studio
 
 def _run_sample(studio: Studio, pace: float) -> None:
     editor = studio.editing
-    studio.show_run(run_sample(studio.runner, editor.name, editor.runnable(), pace=pace))
+    studio.show_run(run_sample(studio.runner, editor.name, studio.runnable(), pace=pace))
 
 
 def _save_case(studio: Studio, name: str, pin: bool) -> Json:

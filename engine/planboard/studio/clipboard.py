@@ -11,7 +11,9 @@ from .state import Handler, Part, Studio
 
 def _copy(studio: Studio, ids: list[str]) -> str:
     source = studio.editor.plan_text if studio.editor else ""
-    return write_with_comments(copy_steps(studio.document, ids), source, {each: each for each in ids})
+    text = write_with_comments(copy_steps(studio.document, ids), source, {each: each for each in ids})
+    studio.copied = text if studio.consent.is_own(studio.document) else None
+    return text
 
 
 def _paste(studio: Studio, text: str, position: Json = None, others: Json = None) -> Json:
@@ -22,7 +24,9 @@ def _paste(studio: Studio, text: str, position: Json = None, others: Json = None
     before = studio.document
     paste = {"op": "paste", "fragment": fragment, "position": position}
     edit = {"op": "several", "edits": [{"op": "move", "positions": others}, paste]} if others else paste
-    studio.editing.paste(edit, text, list(written_steps(fragment)))
+    # A clipboard may change the line endings.
+    with studio.taking_text(from_outside=text.splitlines() != (studio.copied or "").splitlines()):
+        studio.editing.paste(edit, text, list(written_steps(fragment)))
     added = added_steps(before, studio.document)
     return {"added": list(added), "dropped": ties_dropped(fragment["steps"], list(added.values()))}
 

@@ -11,10 +11,39 @@ from typing import NamedTuple
 
 from ..plan.errors import PlanboardError
 from ..plan.values import Json
-from . import cases, clipboard, code, debugging, editing, forking, inspecting, people, planning, running, sharing, texts
+from . import (
+    allowing,
+    cases,
+    clipboard,
+    code,
+    debugging,
+    editing,
+    forking,
+    inspecting,
+    people,
+    planning,
+    running,
+    sharing,
+    texts,
+)
+from .consent import NeedsConsent
 from .state import Handler, Part, Studio
 
-FEATURES = (editing, clipboard, inspecting, texts, running, planning, cases, code, debugging, forking, people, sharing)
+FEATURES = (
+    allowing,
+    editing,
+    clipboard,
+    inspecting,
+    texts,
+    running,
+    planning,
+    cases,
+    code,
+    debugging,
+    forking,
+    people,
+    sharing,
+)
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
 
@@ -82,6 +111,8 @@ class Exchange:
         try:
             with cases.following_renames(self.studio):
                 return {"value": INTENTIONS[intention["do"]](self.studio, **intention["with"])}
+        except NeedsConsent as error:
+            return {"error": str(error), "question": error.question}
         except PlanboardError as error:
             return {"error": str(error)}
         except Exception:  # without a reply, the browser would send it for ever

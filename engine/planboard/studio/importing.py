@@ -11,6 +11,7 @@ from ..plan.errors import InputError
 from ..plan.problems import Problem
 from ..run.runner import Runner
 from ..store.plans import PlanStore, encode
+from .consent import Consent
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,10 @@ def import_text(runner: Runner, text: str, *, name: str = "", task: str = "", au
     opened = open_text(text, catalog, task=task.strip() or None)
     title = opened.document.get("name")
     stored = store.create(name or (title if isinstance(title, str) else "") or "Pasted plan", text)
-    if opened.dialect == PLAN_FILE:
-        return Imported(stored.name, [])
-    if opened.readable:
-        store.save(stored.name, planfile.write(opened.document), stored.revision, reason="created")
+    with Consent(store, stored.name, catalog).taking({}, lambda: opened.document if opened.readable else None):
+        if opened.dialect == PLAN_FILE:
+            return Imported(stored.name, [])
+        if opened.readable:
+            store.save(stored.name, planfile.write(opened.document), stored.revision, reason="created")
     lasting = {(problem.code, problem.step) for problem in check(opened.document, catalog)}
     return Imported(stored.name, [each for each in opened.problems if (each.code, each.step) not in lasting])

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 from uuid import uuid4
@@ -21,6 +21,7 @@ from ..store.debug_setup import DebugSetup, Stop
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace
+from .consent import Consent
 from .debug_state import DebugState
 from .editor import Editor
 from .planning_job import PlanningJob
@@ -50,6 +51,8 @@ class Studio:
         self._analysed: tuple[Document, Structure] | None = None
         self.storage_faults: list[str] = []
         """Why a run is no longer shown, until the page has said so."""
+        self.copied: str | None = None
+        """The steps last copied from a plan that is the person's own. Pasted, they are not from outside."""
         self.close()
 
     def close(self) -> None:
@@ -125,7 +128,23 @@ class Studio:
         return self.editor.name if self.editor else self.run.setup["name"] if self.run else ""
 
     def runnable(self) -> Document:
-        return self.editor.runnable() if self.editor else self.document
+        document = self.editor.runnable() if self.editor else self.document
+        self.require_consent()
+        return document
+
+    def require_consent(self) -> None:
+        """A stored run's own copy has run already, but it can run an inner plan that has been pasted since."""
+        self.consent.require(self.document)
+
+    @property
+    def consent(self) -> Consent:
+        return Consent(self.store, self.editor.name if self.editor else None, self.catalog)
+
+    def taking_text(self, *, from_outside: bool) -> AbstractContextManager[None]:
+        editor = self.editing
+        if not from_outside:
+            return nullcontext()
+        return self.consent.taking(editor.document, lambda: editor.document if editor.readable else None)
 
     @property
     def shown_run(self) -> Run:

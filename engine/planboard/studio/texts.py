@@ -22,10 +22,16 @@ def _text(studio: Studio) -> Json:
     }
 
 
-def _set_text(studio: Studio, text: str, epoch: Epoch) -> None:
+def _set_text(studio: Studio, text: str, epoch: Epoch, pasted: bool = False) -> None:
     """A browser's editor knows one kind of line ending, so the file's own is put back."""
     editor = studio.editing
-    editor.set_text(text.replace("\n", "\r\n") if "\r\n" in editor.text else text, epoch)
+    with studio.taking_text(from_outside=pasted):
+        editor.set_text(text.replace("\n", "\r\n") if "\r\n" in editor.text else text, epoch)
+
+
+def _set_rewoo(studio: Studio, text: str, epoch: Epoch, pasted: bool = False) -> Json:
+    with studio.taking_text(from_outside=pasted):
+        return list(map(asdict, studio.editing.set_rewoo(text, epoch)))
 
 
 def _versions(studio: Studio, most: int) -> Json:
@@ -77,7 +83,7 @@ INTENTIONS: dict[str, Handler] = {
     "set_text": _set_text,
     "discard_draft": lambda studio: studio.editing.discard_draft(),
     "rewoo": lambda studio: rewoo.write(studio.document, studio.catalog),
-    "set_rewoo": lambda studio, text, epoch: list(map(asdict, studio.editing.set_rewoo(text, epoch))),
+    "set_rewoo": _set_rewoo,
     "versions": _versions,
     "compare_version": _compare_version,
     "restore": lambda studio, number: studio.editing.restore(number),

@@ -1,0 +1,31 @@
+/** What a plan from outside reads and where it sends, put to the person. */
+
+import { create } from "zustand";
+
+export interface Contact {
+  what: string;
+  steps: string[];
+}
+
+export interface Question {
+  reads: Contact[];
+  sends: Contact[];
+}
+
+export const useConsent = create<{ asked: { question: Question; answer: (allows: boolean) => void } | null }>(() => ({
+  asked: null,
+}));
+
+/** Gives whether the person allows it. */
+export function askConsent(question: Question) {
+  withdrawQuestion();
+  return new Promise<boolean>((resolve) => {
+    function answer(allows: boolean) {
+      useConsent.setState({ asked: null });
+      resolve(allows);
+    }
+    useConsent.setState({ asked: { question, answer } });
+  });
+}
+
+export const withdrawQuestion = () => useConsent.getState().asked?.answer(false);

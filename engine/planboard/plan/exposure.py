@@ -1,0 +1,121 @@
+"""What a plan reads of the workspace and where it sends, worked out without running it."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .conditions import expand_accept, leaves
+from .model import Plan, Step
+from .signature import Catalog
+from .values import Json, as_text, quote
+
+# A "#" before the host's end may be a reference, which can make it any host.
+_AUTHORITY = re.compile(r"\s*https?://(?:[^/?#]*@)?([^/?#@\s]+)(?:[/?]|\s*\Z)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Contact:
+    """Its `words` also identify it, so they hold nothing that a harmless edit changes, such as a step's id."""
+
+    way: Literal["reads", "sends"]
+    words: str
+    is_open: bool = False
+    """Whether the plan chooses who receives. A model or the search is a service that the workspace has chosen."""
+
+
+@dataclass
+class Exposure:
+    contacts: dict[Contact, list[str]] = field(default_factory=dict)
+    """With the steps behind each. A step of an inner plan is `outer/inner`."""
+    inner: dict[str, Plan | None] = field(default_factory=dict)
+    """The plans that it runs, by the name that it gives. None for one that is missing."""
+
+    @property
+    def is_open(self) -> bool:
+        return any(contact.is_open for contact in self.contacts)
+
+    @property
+    def words(self) -> set[str]:
+        return {contact.words for contact in self.contacts}
+
+    def listed(self) -> dict[str, list[dict[str, Json]]]:
+        """As JSON, with the receivers that the plan chooses first."""
+        ordered = sorted(self.contacts.items(), key=lambda each: not each[0].is_open)
+        return {
+            way: [{"what": contact.words, "steps": steps} for contact, steps in ordered if contact.way == way]
+            for way in ("reads", "sends")
+        }
+
+
+def exposure_of(plan: Plan, catalog: Catalog, open_plan: Callable[[str], Plan | None]) -> Exposure:
+    """Every step counts, whichever way a run would go."""
+    found, unread = Exposure(), [("", plan)]
+    for prefix, each in unread:  # it grows by each inner plan, once
+        for step in each.steps:
+            for contact in _of_step(step, catalog):
+                if isinstance(contact, Contact):
+                    if prefix + step.id not in (steps := found.contacts.setdefault(contact, [])):
+                        steps.append(prefix + step.id)
+                elif contact not in found.inner:
+                    inner = found.inner[contact] = open_plan(contact)
+                    unread += [(f"{prefix}{step.id}/", inner)] if inner else []
+    return found
+
+
+def _of_step(step: Step, catalog: Catalog) -> Iterator[Contact | str]:
+    """A text is the name of an inner plan."""
+    yield from _of_call(step.tool, step.args, catalog)
+    conditions = [rule.when for rule in step.rules if rule.when is not None]
+    if step.accept is not None:
+        conditions.append(expand_accept(step.accept, catalog.__contains__))
+    for key, operand in (leaf for condition in conditions for leaf in leaves(condition)):
+        if key == "judge":
+            yield _model(None)
+        elif key == "tool" and "#" in as_text(operand):
+            yield from _anything("tool")
+        elif key == "tool":  # its argument is the tested value
+            yield from _of_call(as_text(operand), f"#{step.id}", catalog)
+
+
+def _of_call(tool: str, args: Json, catalog: Catalog) -> Iterator[Contact | str]:
+    if (spec := catalog.find(tool)) is None:
+        return
+    named = spec.name_arguments(args)
+    if spec.origin == "workspace":
+        yield Contact("reads", f"the output of your tool {spec.name}")
+    elif spec.origin == "mcp":
+        yield Contact("reads", f"the output of the MCP tool {spec.name}")
+        yield Contact("sends", f"the MCP tool {spec.name}", is_open=True)
+    elif spec.name == "retrieve":
+        yield Contact("reads", "the documents in docs/")
+    elif spec.name == "wikipedia":
+        yield Contact("sends", "Wikipedia")
+    elif spec.reaches == "search":
+        yield Contact("sends", "your search service")
+    elif spec.reaches == "model":
+        yield _model(named.get("model"))
+    elif spec.reaches == "network" and named.get("url"):
+        yield Contact("sends", _host(as_text(named["url"])), is_open=True)
+    elif spec.reaches == "plan" and (file := as_text(named.get("file") or "")):
+        yield from _anything("plan") if "#" in file else [file]
+
+
+def _anything(kind: str) -> list[Contact]:
+    chosen = f"a {kind} that is chosen as the plan runs"
+    return [Contact("reads", f"whatever is read by {chosen}"), Contact("sends", f"any host, by {chosen}", is_open=True)]
+
+
+def _model(name: Json) -> Contact:
+    if not name:
+        return Contact("sends", "your default model")
+    return Contact("sends", "one of your models" if "#" in as_text(name) else f"your model {quote(name)}")
+
+
+def _host(url: str) -> str:
+    """A name in another script is shown as it is looked up, so that it cannot pass for one that it resembles."""
+    if match := _AUTHORITY.match(url):
+        with suppress(UnicodeError):
+            return match[1].lower().encode("idna").decode()
+    return "any host, as the address is known only when the plan runs"
