@@ -90,8 +90,9 @@ def test_a_value_cannot_add_a_field(sent):
     assert request.headers["Content-Type"] == "application/json"
     request = sent({"body": "note=#note&amount=1", "headers": "#headers"}, note=UNTIDY, headers=FORM)
     assert parse_qsl(request.body.decode()) == [("note", UNTIDY), ("amount", "1")]
-    request = sent({"body": {"payload": '{"text": "#note"}'}, "headers": FORM}, note=UNTIDY)
-    assert json.loads(dict(parse_qsl(request.body.decode()))["payload"]) == {"text": UNTIDY}
+    for body in ({"payload": '{"text": "#note"}'}, 'a=#note&payload={"text": "#note"}'):
+        request = sent({"body": body, "headers": FORM}, note=UNTIDY)
+        assert json.loads(dict(parse_qsl(request.body.decode()))["payload"]) == {"text": UNTIDY}
     lines = sent({"body": '{"index": {}}\n{"note": "#note"}\n'}, note=UNTIDY).body.splitlines()
     assert list(map(json.loads, lines)) == [{"index": {}}, {"note": UNTIDY}]
 

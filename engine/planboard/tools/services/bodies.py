@@ -6,7 +6,7 @@ from collections.abc import Callable
 from email.message import Message
 from functools import partial
 from html import escape
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import quote_plus, unquote_plus, urlencode
 
 from ...plan.errors import StepError
 from ...plan.limits import ARGUMENT_BYTES
@@ -38,7 +38,7 @@ def _render(declared: str | None, texts: list[str], values: list[Json]) -> Json:
     is_json = "json" in kind
     starts_as_json = bool(_STARTS_AS_JSON.match(texts[0]))
     if is_json or starts_as_json or (declared == "" and texts[0].lstrip().startswith(("{", "["))):
-        written = _into_json(texts, values)
+        written = _joined(texts, _json_pieces(texts, values))
         fault = _json_fault(written, by_line=is_json or starts_as_json)
         if fault is None:
             return written
@@ -50,8 +50,7 @@ def _render(declared: str | None, texts: list[str], values: list[Json]) -> Json:
     if not any(text.strip() for text in texts) and len(values) == 1:  # a YAML block ends in a line break
         return _joined(texts, [in_text(values[0])])
     if kind == _FORM:
-        charset = _parsed(declared or "").get_content_charset("utf-8")
-        return _joined(texts, [quote_plus(_encoded(in_text(value), charset)) for value in values])
+        return _into_form(texts, values, _parsed(declared or "").get_content_charset("utf-8"))
     if _is_markup(kind) or (declared == "" and _STARTS_AS_MARKUP.match(texts[0]) and texts[-1].rstrip().endswith(">")):
         return _into_markup(texts, values)
     pieces = list(map(in_text, values))
@@ -60,7 +59,18 @@ def _render(declared: str | None, texts: list[str], values: list[Json]) -> Json:
     return _joined(texts, pieces)
 
 
-def _into_json(texts: list[str], values: list[Json]) -> str:
+def _into_form(texts: list[str], values: list[Json], charset: str) -> str:
+    """A field may itself be JSON, as a chat service's `payload` is."""
+    pieces, field = [], ""
+    for before, value in zip(texts, values, strict=False):
+        field = (field + before).rpartition("&")[2]
+        written = unquote_plus(field.partition("=")[2])
+        piece = _json_pieces([written], [value])[0] if _STARTS_AS_JSON.match(written) else in_text(value)
+        pieces.append(quote_plus(_encoded(piece, charset)))
+    return _joined(texts, pieces)
+
+
+def _json_pieces(texts: list[str], values: list[Json]) -> list[str]:
     pieces, in_string = [], False
     for before, value in zip(texts, values, strict=False):
         marks = _QUOTE_OR_ESCAPE.findall(before)
@@ -72,7 +82,7 @@ def _into_json(texts: list[str], values: list[Json]) -> str:
             raise StepError("In the body, a backslash before a reference would escape its value. Write two.")
         else:
             pieces.append(json.dumps(in_text(value), ensure_ascii=False)[1:-1])
-    return _joined(texts, pieces)
+    return pieces
 
 
 def _json_fault(text: str, *, by_line: bool) -> str | None:
