@@ -231,3 +231,8 @@ def test_a_loopback_server_is_not_reached_through_a_proxy(remote, call, monkeypa
                 monkeypatch.setenv(spelled, "" if name == "no_proxy" else proxy.url)
         assert call("r.open", a=1) == {"a": 1}
         assert not proxy.requests
+
+
+def test_a_missing_temporary_folder_is_a_fault_and_no_hang(remote, toolbox, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    assert "no temporary file can be made" in toolbox.faults()[0]

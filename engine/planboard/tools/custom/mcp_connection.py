@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
@@ -101,9 +101,10 @@ class _Session:
 
     async def _hold(self, ready: asyncio.Future[Any]) -> None:
         """The SDK must be entered and left in one task, so this one lasts as long as the connection."""
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
-            reason = "it was disconnected"
+        with ExitStack() as files:
+            log, reason = None, "it was disconnected"
             try:
+                log = files.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace"))
                 import mcp
 
                 async with (
@@ -124,17 +125,22 @@ class _Session:
                             await self._list(client)
             except TimeoutError:
                 reason = f"it did not answer within {CONNECT_SECONDS} s"
-            except FileNotFoundError:
-                reason = f"the command {self.target.config.command[0]} was not found"
             except Exception as error:
-                log.seek(0)
-                reason = remove_known(log.read()).strip().rpartition("\n")[2][:300].rstrip(".") or _innermost(error)
+                reason = self._cause(error, log)
             finally:
                 if not ready.done():
                     place = f" at {host_of(url)}" if (url := self.target.config.url) else ""
                     ready.set_exception(
                         StepError(f"The MCP server {self.target.name}{place} cannot be used: {reason}.")
                     )
+
+    def _cause(self, error: Exception, log: TextIO | None) -> str:
+        if log is None:
+            return f"no temporary file can be made: {_innermost(error)}"
+        if isinstance(error, FileNotFoundError) and self.target.config.command:
+            return f"the command {self.target.config.command[0]} was not found"
+        log.seek(0)
+        return remove_known(log.read()).strip().rpartition("\n")[2][:300].rstrip(".") or _innermost(error)
 
     async def _list(self, client: Any) -> None:
         page = await client.list_tools()
