@@ -2,20 +2,40 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
 from .errors import StepError
 from .fitting import misfit
+from .model import Rule
+from .parts import MissingPart
 from .patterns import is_found
-from .values import Json, as_number, as_text, composed, quote, same
+from .references import Sourced, unsourced
+from .replies import bare
+from .values import (
+    Json,
+    as_list,
+    as_text,
+    compared_number,
+    composed,
+    in_text,
+    is_empty,
+    map_text,
+    quote,
+    same,
+    same_text,
+    structured,
+)
 
 COMPARISONS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
-TESTS = ("equals", "contains", "matches", *COMPARISONS, "schema", "python", "tool", "judge", "not", "any")
+TESTS = ("equals", "contains", "matches", "empty", *COMPARISONS, "schema", "python", "tool", "judge", "not", "any")
 KEYS = ("of", *TESTS)
 
 _LAMBDA = re.compile(r"\s*lambda\b")
+_ABOUT_TEXT = frozenset({"minLength", "maxLength", "pattern"})
 _PHRASES = {
     "equals": "equals",
     "contains": "contains",
@@ -32,8 +52,11 @@ _PHRASES = {
 
 
 class Oracle(Protocol):
-    """Answers the tests that reach outside the plan."""
+    """Gives the values of references, and answers the tests that reach outside the plan or take long."""
 
+    def fill(self, value: Json) -> Json: ...
+    def read(self, reference: str) -> Json: ...
+    async def aside(self, test: Callable[[], bool]) -> bool: ...
     async def python(self, code: str, value: Json) -> bool: ...
     async def tool(self, name: str, value: Json) -> bool: ...
     async def model(self, sentence: str, value: Json) -> bool: ...
@@ -87,56 +110,127 @@ def filled(condition: Json, fill: Callable[[Json], Json]) -> dict[str, Json]:
 def describe(condition: Json) -> str:
     """The condition in words that follow "it", such as `is at least 3 and contains "x"`."""
     tests = expand(condition)
-    parts = []
+    parts, has_several = [], len(tests.keys() - {"of"}) > 1
     for key, operand in tests.items():
         if key == "not":
             parts.append(f"not ({describe(operand)})")
         elif key == "any" and isinstance(operand, list):
-            parts.append("(" + " or ".join(map(describe, operand)) + ")")
+            either = " or ".join(map(describe, operand))
+            parts.append(f"({either})" if has_several else either)
+        elif key == "empty":
+            parts.append("is empty" if operand else "is not empty")
         elif key != "of":
             parts.append(f"{_PHRASES.get(key, key)} {quote(operand, 200)}")
     subject = f"{as_text(tests['of'])} " if "of" in tests else ""
     return subject + " and ".join(parts)
 
 
-async def holds(condition: Json, value: Json, fill: Callable[[Json], Json], oracle: Oracle) -> bool:
-    """Whether every key holds, tried in order. A test that cannot be made raises StepError."""
+def rivals(rules: Sequence[Rule]) -> dict[int, list[Json]]:
+    """By a rule's index, the later keys that a value could be taken for too, as "1.10" is for "1.1".
+
+    Keys are the operands of neighbouring rules that test nothing but `equals`, which is what a route mapping holds.
+    """
+    found: dict[int, list[Json]] = defaultdict(list)
+    alike: dict[object, list[int]] = defaultdict(list)
+    for index, rule in enumerate(rules):
+        tests = expand(rule.when)
+        if rule.when is None or rule.repeat or tests.keys() - {"of"} != {"equals"}:
+            alike.clear()
+            continue
+        key = bare(in_text(tests["equals"]))
+        number = compared_number(key)
+        earlier = alike[as_text(tests.get("of")), key if number is None else number]
+        for each in earlier:
+            found[each].append(tests["equals"])
+        earlier.append(index)
+    return dict(found)
+
+
+def subject_of(condition: Json, value: Json, oracle: Oracle) -> Json:
+    """What the condition tests, which may be `Sourced`. For a field that is missing, it is the MissingPart."""
     tests = expand(condition)
-    if "of" in tests:
-        value = fill(tests["of"])
-    for key, operand in tests.items():
-        if key != "of" and not await _test(key, operand, value, fill, oracle):
+    try:
+        return oracle.read(tests["of"]) if "of" in tests else value
+    except MissingPart as missing:
+        return missing
+
+
+async def holds(condition: Json, value: Json, oracle: Oracle, rival_keys: Sequence[Json] = ()) -> bool:
+    """Whether every key holds, tried in order but `empty` first. A test that cannot be made raises StepError."""
+    tests, subject = expand(condition), subject_of(condition, value, oracle)
+    for key in sorted(tests, key=lambda key: key != "empty"):
+        if key != "of" and not await _test(key, tests[key], subject, oracle):
             return False
-    return True
+    if not rival_keys:
+        return True
+    # The key that needs the least forgiving wins: the exact one, then one that differs only in what a model adds.
+    keys, value = oracle.fill([tests["equals"], *rival_keys]), unsourced(subject)
+    closeness = [(same_text(value, key), _is_reply(subject) and same_text(_bared(value), _bared(key))) for key in keys]
+    return closeness[0] == max(closeness)
 
 
-async def _test(key: str, operand: Json, value: Json, fill: Callable[[Json], Json], oracle: Oracle) -> bool:
+async def _test(key: str, operand: Json, subject: Json, oracle: Oracle) -> bool:
     if key == "not":
-        return not await holds(operand, value, fill, oracle)
+        return not await holds(operand, subject, oracle)
     if key == "any":
         for inner in operand:
-            if await holds(inner, value, fill, oracle):
+            if await holds(inner, subject, oracle):
                 return True
         return False
+    value, is_reply = unsourced(subject), _is_reply(subject)
+    if key == "empty":
+        return (isinstance(value, MissingPart) or is_empty(value)) == bool(operand)
+    if isinstance(value, MissingPart):
+        raise StepError(f'{value} If it may be missing, test it with "empty" first.')
     if key == "python":
         return await oracle.python(operand, value)
-    operand = fill(operand)
+    operand = oracle.fill(operand)
     match key:
         case "equals":
-            return same(value, operand)
-        case "contains" if isinstance(value, list):
-            return any(same(item, operand) for item in value)
+            return _equals(value, operand, forgiving=is_reply)
         case "contains":
-            return composed(operand).casefold() in composed(value).casefold()
+            return _contains(value, operand, forgiving=is_reply)
         case "matches":
-            return is_found(as_text(operand), as_text(value))
+            return operand is not None and await oracle.aside(partial(is_found, as_text(operand), in_text(value)))
         case "schema":
-            return misfit(operand, value) is None
+            return await oracle.aside(partial(_fits, structured(operand), value))
         case "tool":
             return await oracle.tool(as_text(operand), value)
         case "judge":
             return await oracle.model(as_text(operand), value)
-    left, right = as_number(value), as_number(operand)
+    left, right = compared_number(_bared(value) if is_reply else value), compared_number(operand)
     if left is None or right is None:
         raise StepError(f'{quote(value if left is None else operand)} is not a number, so "{key}" cannot compare it.')
     return bool(COMPARISONS[key](left, right))
+
+
+def _is_reply(subject: Json) -> bool:
+    return isinstance(subject, Sourced) and subject.source == "model"
+
+
+def _bared(value: Json) -> Json:
+    return map_text(value, bare)
+
+
+def _equals(value: Json, wanted: Json, *, forgiving: bool) -> bool:
+    if isinstance(value, list | dict) or isinstance(wanted, list | dict):
+        value, wanted = structured(value), structured(wanted)
+    return same(value, wanted) or (forgiving and same(_bared(value), _bared(wanted)))
+
+
+def _contains(value: Json, wanted: Json, *, forgiving: bool) -> bool:
+    held, is_text = structured(value), isinstance(value, str)
+    # A word is looked for in the whole of a JSON text, unless the text lists such words.
+    if isinstance(held, list) and not (is_text and any(isinstance(each, list | dict) for each in held)):
+        return any(_equals(item, wanted, forgiving=forgiving or is_text) for item in held)
+    if isinstance(held, list) and isinstance(wanted, list | dict):
+        return any(_equals(item, wanted, forgiving=forgiving) for item in held)
+    sought = composed(wanted).casefold()
+    return wanted is not None and any(sought in composed(each).casefold() for each in (value, held))
+
+
+def _fits(schema: Json, value: Json) -> bool:
+    """JSON held in text is read, unless the schema is about text."""
+    keywords = schema if isinstance(schema, dict) else {}
+    is_about_text = "string" in as_list(keywords.get("type")) or not _ABOUT_TEXT.isdisjoint(keywords)
+    return misfit(schema, value if is_about_text else structured(value)) is None

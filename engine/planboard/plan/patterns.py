@@ -1,6 +1,7 @@
 """Regular expressions that users write, within bounds on memory and time."""
 
 import re
+import time
 from functools import lru_cache
 
 import regex
@@ -11,15 +12,25 @@ from .values import quote
 
 _PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\{([0-9]{1,12})(?:,[0-9]*)?\}|.", re.DOTALL)
 LONGEST_PATTERN = 20_000
+_FAIR_SHARE = 0.8
+_MOST_ALLOWED = 100 * REGEX_SECONDS
 
 
 def is_found(pattern: str, text: str) -> bool:
     if fault := pattern_fault(pattern):
         raise StepError(f"{quote(pattern)} cannot be used as a regular expression: {fault}.")
-    try:
-        return regex.search(pattern, text, timeout=REGEX_SECONDS, concurrent=True) is not None
-    except TimeoutError as error:
-        raise StepError(f"The regular expression {quote(pattern)} took over {REGEX_SECONDS:g} s.") from error
+    # The library's timeout counts the CPU time of the whole process. So if other threads used much of it, the search
+    # gets a longer one, until this thread has had its own share.
+    allowed = REGEX_SECONDS
+    while True:
+        started = time.thread_time()
+        try:
+            return regex.search(pattern, text, timeout=allowed, concurrent=True) is not None
+        except TimeoutError as error:
+            share = (time.thread_time() - started) / REGEX_SECONDS
+            if share > _FAIR_SHARE or allowed > _MOST_ALLOWED:
+                raise StepError(f"The regular expression {quote(pattern)} took over {REGEX_SECONDS:g} s.") from error
+            allowed /= max(share, 0.1)
 
 
 @lru_cache(maxsize=4096)

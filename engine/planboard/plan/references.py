@@ -4,32 +4,47 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Final, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from .errors import StepError
 from .limits import ARGUMENT_BYTES, NAME_LENGTH
-from .values import Json, as_text, quote, size_of
+from .parts import follow, narrowed, parts_end
+from .values import Json, in_text, size_of, structured
 
 ABSENT: Final = object()
 """What a lookup gives, under `join: any`, for a step that is not done."""
 
 Lookup: TypeAlias = Callable[[str], Json]
+"""Gives a name's value, which may be `Sourced`, or ABSENT."""
 Render: TypeAlias = Callable[[list[str], list[Json]], Json]
 """Joins the texts around some references with their values. There is one text more than there are values."""
 
 _ASCII_WORD = re.compile(r"[A-Za-z0-9_]*")
-_BRACED = re.compile(r"\{([^{}#\n]*)\}")
-_FIELDS = re.compile(r"(?:\.\w+)*")
+_SIGN = re.compile("[#＃]")
+_BRACED = re.compile(r"[{｛]([^{}｛｝#\n]*)[}｝]")
+_BRACED_NAME = re.compile(r"[^.\[]*")
+_BROKEN_JSON = re.compile(r"""\s*(?:```|\{\s*["']|\[\s*["'{\[])""")
 _EVIDENCE_ID = re.compile(r"E[0-9]+")
 _NEAR_MISS_LETTERS = 4
+_LOOK_AHEAD = 1_000
+"""A key with a space in it, and the parts after that, go on past where a reference seems to end."""
+
+
+@dataclass(frozen=True)
+class Sourced:
+    """A value whose source changes how it is read: an input's text has no parts, and a model's reply is untidy."""
+
+    value: Json
+    source: Literal["input", "model"]
 
 
 @dataclass(frozen=True)
 class Reference:
-    """`text[start:end]` is the reference as written, with its `#` and its fields."""
+    """`text[start:end]` is the reference as written, with its `#` and its parts."""
 
     name: str
-    fields: tuple[str, ...]
+    path: str
+    """Its parts as written, such as `.rows[0]`."""
     start: int
     end: int
     braced: bool = False
@@ -42,31 +57,37 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.all = frozenset(names)
+        self._by_narrowed = {narrowed(name): name for name in sorted(self.all, reverse=True)}
         self._other_script: dict[str, list[str]] = defaultdict(list)
         self._by_shortened: dict[str, list[str]] = defaultdict(list)
         for name in sorted(self.all, key=lambda name: (-len(name), name)):
-            if not name.isascii():
-                self._other_script[name[0]].append(name)
+            if not (plain := narrowed(name)).isascii():
+                self._other_script[plain[0]].append(plain)
             if _NEAR_MISS_LETTERS <= len(name) <= NAME_LENGTH:
-                for shortened in _shortenings(name.casefold()):
+                for shortened in _shortenings(plain.casefold()):
                     self._by_shortened[shortened].append(name)
 
     def near_miss(self, word: str) -> str | None:
         """The name that differs from the word by letter case and at most one slip."""
         if len(word) > NAME_LENGTH + 1:
             return None
-        folded = word.casefold()
+        folded = narrowed(word).casefold()
         candidates = (name for each in _shortenings(folded) for name in self._by_shortened.get(each, ()))
-        return next((name for name in candidates if _one_slip_apart(folded, name.casefold())), None)
+        return next((name for name in candidates if one_slip_apart(folded, narrowed(name).casefold())), None)
 
     def scan(self, text: str) -> Iterator[Reference]:
         """Everything that reads as a reference, with those that name nothing and those escaped by `##`."""
-        at = text.find("#")
-        while at >= 0:
-            reference = self._reference_at(text, at)
+        at = 0
+        while sign := _SIGN.search(text, at):
+            reference = self._reference_at(text, sign.start())
             if reference:
                 yield reference
-            at = text.find("#", reference.end if reference else at + 1)
+            at = reference.end if reference else sign.end()
+
+    def sole(self, value: Json) -> Reference | None:
+        """The reference that is all of this text, if one is."""
+        found = next(self.references(value), None) if isinstance(value, str) else None
+        return found if found and (found.start, found.end) == (0, len(value)) else None
 
     def references(self, value: Json) -> Iterator[Reference]:
         """The references at any depth of a value, with those that name nothing."""
@@ -79,18 +100,41 @@ class Names:
         return "#".join(text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True))
 
     def _reference_at(self, text: str, at: int) -> Reference | None:
-        escaped = text[at - 1 : at] == "#" and at > 0
+        escaped = at > 0 and text[at - 1] == "#"
         if braced := _BRACED.match(text, at + 1):
-            name, *fields = braced[1].strip().split(".")
-            return Reference(name, tuple(fields), at, braced.end(), True, name in self.all, escaped)
-        word = _matched(_ASCII_WORD, text, at + 1)
-        longer = self._other_script.get(word[:1] or text[at + 1 : at + 2], ())
-        name = next((name for name in longer if _starts_with_word(text, name, at + 1)), word)
+            inside = braced[1].strip()
+            name = self._declared(_matched(_BRACED_NAME, inside, 0))
+            return Reference(name, inside[len(name) :], at, braced.end(), True, name in self.all, escaped)
+        name = self._name_at(text, at + 1)
         known = name in self.all
-        if not (known or _EVIDENCE_ID.fullmatch(name) or (name and self.near_miss(name))):
+        if not (known or _EVIDENCE_ID.fullmatch(narrowed(name)) or (name and self.near_miss(name))):
             return None
-        tail = _matched(_FIELDS, text, at + 1 + len(name))
-        return Reference(name, tuple(tail.split(".")[1:]), at, at + 1 + len(name) + len(tail), False, known, escaped)
+        end = parts_end(text, at + 1 + len(name))
+        return Reference(name, text[at + 1 + len(name) : end], at, end, False, known, escaped)
+
+    def _name_at(self, text: str, at: int) -> str:
+        """The declared name that stands there, or else the word."""
+        typed = text[at : at + NAME_LENGTH + 2]
+        ahead = narrowed(typed)
+        word = _matched(_ASCII_WORD, ahead, 0)
+        longer = self._other_script.get(ahead[:1], ())
+        length = len(next((name for name in longer if _starts_with_word(ahead, name)), word))
+        name, half_width = self._declared(typed[:length]), _matched(_ASCII_WORD, typed, 0)
+        return half_width if name not in self.all and half_width in self.all else name
+
+    def _declared(self, typed: str) -> str:
+        """A name is the same in full-width letters, which an input method for Chinese or Japanese may type."""
+        return typed if typed in self.all else self._by_narrowed.get(narrowed(typed), typed)
+
+    def read(self, text: str, lookup: Lookup) -> Json:
+        """What one reference alone stands for, as in `of`. No piece of it is text, and a `Sourced` value stays one."""
+        if not (reference := self.sole(text)) or not reference.known:
+            return self.fill(text, lookup)
+        found = lookup(reference.name)
+        if found is ABSENT:
+            return None
+        value = follow(reference.name, unsourced(found), reference.path, whole=True).value
+        return Sourced(value, found.source) if isinstance(found, Sourced) else value
 
     def fill(self, value: Json, lookup: Lookup, render: Render | None = None) -> Json:
         """The value with its references replaced, in one pass."""
@@ -98,7 +142,7 @@ class Names:
             return [self.fill(each, lookup, render) for each in value]
         if isinstance(value, dict):
             return {key: self.fill(each, lookup, render) for key, each in value.items()}
-        if not isinstance(value, str) or "#" not in value:
+        if not isinstance(value, str) or not has_sign(value):
             return value
         texts, values, done = [""], [], 0
         for reference in self.scan(value):
@@ -108,11 +152,10 @@ class Names:
                 continue
             if not reference.known:
                 raise StepError(f"#{reference.name} names nothing.")
-            found, rest = _follow(reference, lookup(reference.name))
             texts[-1] += value[done : reference.start]
+            found, done = _follow(reference, value, lookup(reference.name))
             values.append(found)
-            texts.append(rest)
-            done = reference.end
+            texts.append("")
         texts[-1] += value[done:]
         whole = texts == ["", ""]
         values = [(None if whole else "") if each is ABSENT else each for each in values]
@@ -122,7 +165,7 @@ class Names:
             return values[0]
         if size_of(values, ARGUMENT_BYTES) > ARGUMENT_BYTES:
             raise StepError(f"The filled-in text is over the limit of {ARGUMENT_BYTES:,} characters.")
-        return texts[0] + "".join(as_text(each) + text for each, text in zip(values, texts[1:], strict=True))
+        return texts[0] + "".join(in_text(each) + text for each, text in zip(values, texts[1:], strict=True))
 
 
 def strings_in(value: Json) -> Iterator[str]:
@@ -133,37 +176,31 @@ def strings_in(value: Json) -> Iterator[str]:
             yield from strings_in(each)
 
 
-def _follow(reference: Reference, value: Json) -> tuple[Json, str]:
-    """The value at the reference's fields, and what is left of them as plain text."""
-    if value is ABSENT:
-        return value, ""
-    for depth, field in enumerate(reference.fields):
-        if not isinstance(value, dict | list) and not reference.braced:
-            return value, "." + ".".join(reference.fields[depth:])
-        key = _key_of(value, field, exact=reference.braced)
-        if key is None:
-            reached = ".".join((reference.name, *reference.fields[:depth]))
-            raise StepError(f'#{reached} has no "{field}": it is {quote(value)}.')
-        value = value[int(key)] if isinstance(value, list) else value[key]
-        if key != field:
-            return value, ".".join((field[len(key) :], *reference.fields[depth + 1 :]))
-    return value, ""
+def has_sign(text: str) -> bool:
+    """Whether the text could hold a reference."""
+    return "#" in text or "＃" in text
 
 
-def _key_of(value: Json, field: str, *, exact: bool) -> str | None:
-    """The key or index that the field starts with: Chinese text follows a field with no space between."""
-    if isinstance(value, list):
-        index = field if exact else _matched(_ASCII_WORD, field, 0)
-        return index if index.isdecimal() and len(index) < 10 and int(index) < len(value) else None
-    if not isinstance(value, dict):
-        return None
-    if field in value:
-        return field
-    return (
-        None
-        if exact
-        else max((key for key in value if key and _starts_with_word(field, key, 0)), key=len, default=None)
-    )
+def unsourced(value: Json) -> Json:
+    return value.value if isinstance(value, Sourced) else value
+
+
+def _follow(reference: Reference, text: str, found: Json) -> tuple[Json, int]:
+    """The value at the reference's parts, and where the plain text goes on."""
+    if found is ABSENT:
+        return found, reference.end
+    if reference.braced:
+        return follow(reference.name, unsourced(found), reference.path, whole=True).value, reference.end
+    at = reference.end - len(reference.path)
+    if text[at : at + 1] not in (".", "．", "[", "［") or _is_plain_input(found):
+        return unsourced(found), at
+    followed = follow(reference.name, unsourced(found), text[at : reference.end + _LOOK_AHEAD], whole=False)
+    return followed.value, at + followed.end
+
+
+def _is_plain_input(found: Json) -> bool:
+    is_text = isinstance(found, Sourced) and found.source == "input" and isinstance(found.value, str)
+    return is_text and isinstance(structured(found.value), str) and not _BROKEN_JSON.match(found.value)
 
 
 def _matched(pattern: re.Pattern[str], text: str, at: int) -> str:
@@ -171,17 +208,17 @@ def _matched(pattern: re.Pattern[str], text: str, at: int) -> str:
     return match[0] if match else ""
 
 
-def _starts_with_word(text: str, word: str, at: int) -> bool:
+def _starts_with_word(text: str, word: str) -> bool:
     """Whether the word stands there without cutting a run of ASCII letters or digits in two."""
-    end = at + len(word)
-    return text.startswith(word, at) and len(_matched(_ASCII_WORD, text[end - 1 : end + 1], 0)) < 2
+    end = len(word)
+    return text.startswith(word) and len(_matched(_ASCII_WORD, text[end - 1 : end + 1], 0)) < 2
 
 
 def _shortenings(word: str) -> list[str]:
     return [word, *(word[:at] + word[at + 1 :] for at in range(len(word)))]
 
 
-def _one_slip_apart(typed: str, name: str) -> bool:
+def one_slip_apart(typed: str, name: str) -> bool:
     """Whether a letter is added, missing, wrong, or swapped with its neighbour."""
     at = next((at for at, pair in enumerate(zip(typed, name, strict=False)) if pair[0] != pair[1]), None)
     if at is None:

@@ -88,6 +88,10 @@ def _condition() -> dict[str, Json]:
         equals={"description": "Equal as text without the white space around it, or as numbers."},
         contains={"description": "The text has it, in any letter case, or the list has the item."},
         matches={"type": _TEXT, "description": "The regular expression is found."},
+        empty={
+            "type": "boolean",
+            "description": "It is null, a missing field, blank text, or an empty list or mapping.",
+        },
         **{key: {"type": ["number", "string"], "description": f"A number {sign} this."} for key, sign in signs.items()},
         schema={"type": ["object", "boolean", "string"], "description": "It fits this JSON Schema."},
         python={"type": "string", "description": "An expression over `value`, or a lambda. It runs in the sandbox."},

@@ -7,8 +7,11 @@ from typing import Literal
 
 from .errors import StepError
 from .problems import did_you_mean
-from .references import Lookup, Names, Render
-from .values import Json, as_list, quote
+from .references import Lookup, Names, Render, Sourced
+from .secrets import HeldSecret
+from .values import Json, as_list, quote, structured
+
+_ANY_KIND = frozenset({"null", "boolean", "integer", "number", "string", "array", "object"})
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Parameter:
     """False where `#` is never a reference, as in Python code."""
     render: Render | ChosenRender | None = None
     """How referenced values enter its text, where pasting them in would be wrong."""
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        """The JSON types that it takes."""
+        return _kinds(self.schema, self.schema.get("$defs", {}))
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,11 @@ class ToolSpec:
             return args
         return {each.name: value for each, value in zip(self.parameters, as_list(args), strict=False)}
 
+    def may_spread(self, args: Json, names: Names) -> bool:
+        """Whether `args` is one reference that fills the parameters by name, should its value be a mapping."""
+        takes_mapping = self.parameters and "object" in self.parameters[0].kinds
+        return self.origin != "built-in" and not takes_mapping and names.sole(args) is not None
+
     def misfits(self, args: Json) -> list[str]:
         """A sentence for each way in which `args` does not fit the parameters."""
         known = [each.name for each in self.parameters]
@@ -80,6 +93,8 @@ class ToolSpec:
 
     def fill(self, args: Json, names: Names, lookup: Lookup) -> dict[str, Json]:
         """The arguments of one call, by name and filled in."""
+        if self.may_spread(args, names) and (spread := self._spread(args, names.fill(args, lookup))) is not None:
+            return {name: _as_taken(self.parameter(name), value) for name, value in spread.items()}
         if misfits := self.misfits(args):
             raise StepError(misfits[0])
         named, filled = self.name_arguments(args), {}
@@ -88,8 +103,37 @@ class ToolSpec:
             render = parameter.render
             if isinstance(render, ChosenRender):
                 render = render.choose(value, lambda other: names.fill(named.get(other), lookup))
-            filled[name] = names.fill(value, lookup, render) if parameter.filled else value
+            filled[name] = _as_taken(parameter, names.fill(value, lookup, render)) if parameter.filled else value
         return filled
+
+    def _spread(self, reference: str, value: Json) -> dict[str, Json] | None:
+        mapping = structured(value)
+        if not isinstance(mapping, dict):
+            return None
+        names_one = any(each.name in mapping for each in self.parameters)
+        if isinstance(value, str) and not (names_one or self.misfits(reference)):
+            return None  # such as a reply in JSON, for a tool that takes text
+        if misfits := self.misfits(mapping):
+            whole = f' To pass it whole, write args: ["{reference}"].' if not self.misfits(reference) else ""
+            raise StepError(f"{reference} fills the arguments by name, and {misfits[0]}{whole}")
+        return mapping
+
+
+def _as_taken(parameter: Parameter, value: Json) -> Json:
+    """A parameter that asks for a list or a mapping, and takes no text, reads the JSON that a text holds."""
+    return structured(value) if isinstance(value, str) and "string" not in parameter.kinds else value
+
+
+def _kinds(schema: Json, defined: Json) -> frozenset[str]:
+    if not isinstance(schema, dict):
+        return _ANY_KIND
+    if "type" in schema:
+        return frozenset(as_list(schema["type"]))
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return frozenset().union(*(_kinds(each, defined) for each in options))
+    if "$ref" in schema:
+        return _kinds(defined.get(str(schema["$ref"]).removeprefix("#/$defs/")), {})
+    return _ANY_KIND - {"array", "object"} if "enum" in schema or "const" in schema else _ANY_KIND
 
 
 class Catalog:
@@ -115,11 +159,20 @@ class Catalog:
         """A sentence for each file or server that could not be loaded, and so may hold a tool that is missing."""
         return []
 
+    def secrets_in(self, value: Json) -> list[HeldSecret]:
+        """Where the value holds a secret of the workspace."""
+        return []
+
     def __contains__(self, name: str) -> bool:
         return self.find(name) is not None
 
     def __iter__(self) -> Iterator[ToolSpec]:
         return iter(self._tools.values())
+
+    def sourced(self, tool: str, output: Json) -> Json:
+        """A tool's output as references and conditions get it: `Sourced` if it is a model's reply."""
+        spec = self.find(tool)
+        return Sourced(output, "model") if spec and spec.reaches == "model" else output
 
     def fillable(self, tool: str, args: Json) -> Json:
         """The part of a step's `args` in which references count."""

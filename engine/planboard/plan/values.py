@@ -14,8 +14,8 @@ Json: TypeAlias = Any
 """None, bool, int, float, str, or a list or str-keyed dict of these."""
 
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?")
-_FENCE = re.compile(r"(`{3,}+|~{3,}+)(?:[ \t]*+[\w+-]*+[ \t\r]*+\n|(?i:json)(?=[ {\[]))?(.*)\1", re.DOTALL)
 _PADDED = re.compile(r"0\d")
+_FENCE = re.compile(r"(`{3,}+|~{3,}+)(?:[ \t]*+[\w+-]*+[ \t\r]*+\n|(?i:json)(?=[ {\[]))?(.*)\1", re.DOTALL)
 
 
 def as_text(value: Json) -> str:
@@ -66,6 +66,14 @@ def as_list(value: Json) -> list[Json]:
     return [] if value is None else value if isinstance(value, list) else [value]
 
 
+def as_choices(value: Json) -> Json:
+    """Text that lists some choices, as JSON or with commas, as that list. Any other value stays as it is."""
+    if not isinstance(value, str):
+        return value
+    held = structured(value)
+    return held if isinstance(held, list) else list(filter(None, map(str.strip, re.split(r"[,，、\n]", value))))
+
+
 def map_text(value: Json, change: Callable[[str], Json]) -> Json:
     """The value with each text in it changed, at any depth. Keys stay."""
     if isinstance(value, list):
@@ -99,14 +107,23 @@ def as_number(value: Json) -> Decimal | None:
     return Decimal(text) if _NUMBER.fullmatch(text) else None
 
 
+def compared_number(value: Json) -> Decimal | None:
+    """The number that a condition takes the value for. Text with an exponent, such as `12E3`, is a code."""
+    return None if isinstance(value, str) and "e" in value.lower() else as_number(value)
+
+
 def composed(value: Json) -> str:
     """The value's text with each accent joined to its letter, since "é" can be stored in two ways."""
-    return unicodedata.normalize("NFC", as_text(value))
+    return unicodedata.normalize("NFC", in_text(value))
+
+
+def same_text(left: Json, right: Json) -> bool:
+    return composed(left).strip() == composed(right).strip()
 
 
 def same(left: Json, right: Json) -> bool:
     """Whether the `equals` condition holds."""
-    if composed(left).strip() == composed(right).strip():
+    if same_text(left, right):
         return True
     if isinstance(left, dict) and isinstance(right, dict):
         return left.keys() == right.keys() and all(same(each, right[key]) for key, each in left.items())
@@ -116,8 +133,14 @@ def same(left: Json, right: Json) -> bool:
         _PADDED.match(each.strip()) for each in (left, right)
     ):
         return False  # "007" and "7" are two ids
-    number = as_number(left)
-    return number is not None and number == as_number(right)
+    number = compared_number(left)
+    return number is not None and number == compared_number(right)
+
+
+def is_empty(value: Json) -> bool:
+    """Whether the `empty` condition holds."""
+    value = structured(value)
+    return not value.replace("\u200b", "").strip() if isinstance(value, str) else value in (None, [], {})
 
 
 def size_of(value: Json, enough: int) -> int:

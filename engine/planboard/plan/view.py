@@ -143,3 +143,5 @@ def _needs_of(step: Step, structure: Structure) -> Iterator[Edge]:
         elif not any(after in needs for after in structure.graph.successors(source)):
             # A solver gathers every step. Edges from the last ones say so, without a thicket.
             yield Edge(source=source, target=step.id, kind="data", rule=None)
+    for source in dict.fromkeys(wait.writer for wait in structure.waits.get(step.id, ())):
+        yield Edge(source=source, target=step.id, kind="data", rule=None)

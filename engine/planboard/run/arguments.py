@@ -3,8 +3,10 @@
 from ..plan import limits
 from ..plan.errors import StepError
 from ..plan.model import ITEM, Step
+from ..plan.references import Names, unsourced
+from ..plan.signature import ToolSpec
 from ..plan.structure import Structure
-from ..plan.values import Json, quote, size_of
+from ..plan.values import Json, quote, size_of, structured
 from .bindings import Bindings
 
 
@@ -12,22 +14,33 @@ def fill_arguments(structure: Structure, step: Step, bindings: Bindings) -> Json
     """The arguments by name; with `for_each`, a list of those."""
     if bindings.faults:
         raise StepError(next(iter(bindings.faults.values())))
-    spec, names = structure.catalog.require(step.tool), structure.names_at(step)
-    calls, room = [], limits.ARGUMENT_BYTES
-    for each in _per_item(structure, step, bindings) if step.for_each else [bindings]:
-        calls.append(spec.fill(step.args, names, each.lookup))
-        room -= size_of(calls[-1], room)
-        if room < 0:
-            raise StepError(f"The filled-in arguments are over the limit of {limits.ARGUMENT_BYTES:,} characters.")
+    spec, items = structure.catalog.require(step.tool), None
+    if step.for_each:
+        names = structure.names_at(step, in_args=False)
+        items = items_of(step.for_each, names, bindings, joins_any=structure.joins_any(step))
+    calls = fill_calls(spec, step.args, structure.names_at(step), bindings, items)
     return calls if step.for_each else calls[0]
 
 
-def _per_item(structure: Structure, step: Step, bindings: Bindings) -> list[Bindings]:
-    items = structure.names_at(step, in_args=False).fill(step.for_each, bindings.lookup)
-    if items is None and structure.joins_any(step):
+def fill_calls(
+    spec: ToolSpec, args: Json, names: Names, bindings: Bindings, items: list[Json] | None
+) -> list[dict[str, Json]]:
+    """The arguments of the call for each item; with no `items`, of the one call."""
+    calls, room = [], limits.ARGUMENT_BYTES
+    for each in [bindings] if items is None else (bindings.plus({ITEM: item}) for item in items):
+        calls.append(spec.fill(args, names, each.lookup))
+        room -= size_of(calls[-1], room)
+        if room < 0:
+            raise StepError(f"The filled-in arguments are over the limit of {limits.ARGUMENT_BYTES:,} characters.")
+    return calls
+
+
+def items_of(for_each: str, names: Names, bindings: Bindings, *, joins_any: bool) -> list[Json]:
+    items = structured(unsourced(names.read(for_each, bindings.lookup)))
+    if items is None and joins_any:
         return []
     if not isinstance(items, list):
-        raise StepError(f"for_each needs a list, but {step.for_each} is {quote(items)}.")
+        raise StepError(f"for_each needs a list, but {for_each} is {quote(items)}.")
     if len(items) > limits.LIST_ITEMS:
-        raise StepError(f"{step.for_each} has {len(items):,} items, and the limit is {limits.LIST_ITEMS:,}.")
-    return [bindings.plus({ITEM: item}) for item in items]
+        raise StepError(f"{for_each} has {len(items):,} items, and the limit is {limits.LIST_ITEMS:,}.")
+    return items

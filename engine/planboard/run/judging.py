@@ -1,18 +1,24 @@
 """What a step's conditions make of its output: the accept check, the route, and breakpoints."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..plan import conditions
 from ..plan.errors import StepError
-from ..plan.model import DEFAULT_TIMEOUT, Rule, Step
-from ..plan.references import Names
+from ..plan.model import DEFAULT_TIMEOUT, Step
+from ..plan.near_miss import near_miss
+from ..plan.parts import MissingPart
+from ..plan.references import Names, unsourced
 from ..plan.signature import Catalog
 from ..plan.values import Json, quote
 from ..tools.context import CallContext, Exchange
+from ..tools.threads import on_thread
 from ..tools.timeouts import time_limit
 from ..tools.toolbox import Toolbox
 from .bindings import Bindings
-from .records import Verdict
+from .verdicts import Verdict, untried, worded
+
+_QUOTED = 200
 
 
 @dataclass
@@ -39,10 +45,16 @@ class Judge:
         self._timeout = timeout
         self.context = CallContext()
 
-    async def holds(self, condition: Json, value: Json) -> bool:
+    def output_of(self, step: Step, output: Json) -> Json:
+        """The output as the step's own conditions test it. From now on the step's names stand for it."""
+        tested = self._catalog.sourced(step.tool, output)
+        self._bindings = self._bindings.plus(dict.fromkeys(filter(None, (step.id, step.save_as)), tested))
+        return tested
+
+    async def holds(self, condition: Json, value: Json, rival_keys: Sequence[Json] = ()) -> bool:
         try:
             async with time_limit(self.context, self._timeout):
-                return await conditions.holds(condition, value, self._fill, self)
+                return await conditions.holds(condition, value, self, rival_keys)
         except TimeoutError as error:
             raise StepError(f"A condition gave no answer within {self._timeout or DEFAULT_TIMEOUT:g} s.") from error
 
@@ -58,6 +70,7 @@ class Judge:
     ) -> Judged:
         """`given` says that a person supplied the output, so that no model is asked to accept it."""
         judged = Judged(exchanges=self.context.exchanges)
+        output = self.output_of(step, output)
         judged.miss = await self._accept(step, output, given)
         if judged.miss:
             return judged
@@ -81,25 +94,49 @@ class Judge:
                 return None
         except StepError as error:
             return f"The accept check could not pass. {error}"
-        wanted = conditions.describe(conditions.filled(check, self._fill))
-        return f"The accept check turned down {quote(output)}. It asks for an output that {wanted}."
+        wanted = conditions.describe(conditions.filled(check, self.fill))
+        return f"The accept check turned down {quote(unsourced(output))}. It asks for an output that {wanted}."
 
     async def _choose(self, step: Step, output: Json, verdicts: list[Verdict]) -> int | None:
+        rivals, shown = conditions.rivals(step.rules), quote(unsourced(output))
         for index, (rule, verdict) in enumerate(zip(step.rules, verdicts, strict=True)):
             if not verdict.get("spent"):
-                verdict["held"] = rule.when is None or await self.holds(rule.when, output)
-                if rule.when is not None and any(self._names.references(conditions.fillable(rule.when))):
-                    verdict["filled"] = conditions.filled(rule.when, self._fill)
+                verdict["held"] = rule.when is None or await self.holds(rule.when, output, rivals.get(index, ()))
+                verdicts[index] = self._explained(verdict, output)
                 if verdict["held"]:
+                    if rule.when is not None and "equals" in conditions.expand(rule.when):
+                        for each in verdicts:  # where a rule names this very value, the difference is meant
+                            each.pop("miss", None)
                     return index
         if any(verdict.get("spent") for verdict in verdicts):
-            raise StepError(f"Its repeats are used up, and no other rule holds for {quote(output)}.")
+            raise StepError(f"Its repeats are used up, and no other rule holds for {shown}.")
         if verdicts:
-            raise StepError(f'No rule holds for {quote(output)}. Add a rule for it, or a fallback ("*").')
+            raise StepError(f'No rule holds for {shown}. Add a rule for it, or a fallback ("*").')
         return None
 
-    def _fill(self, value: Json) -> Json:
+    def _explained(self, verdict: Verdict, output: Json) -> Verdict:
+        when = verdict["when"]
+        if when is None:
+            return verdict
+        if any(self._names.references(conditions.fillable(when))):
+            verdict["filled"] = conditions.filled(when, self.fill)
+        value = unsourced(conditions.subject_of(when, output, self))
+        is_missing = isinstance(value, MissingPart)
+        if "of" in conditions.expand(when):
+            verdict["tested"] = "missing" if is_missing else quote(value, _QUOTED)
+        if not (verdict["held"] or is_missing) and (miss := near_miss(when, verdict.get("filled", when), value)):
+            verdict["miss"] = miss
+        return worded(verdict)
+
+    def fill(self, value: Json) -> Json:
         return self._names.fill(value, self._bindings.lookup)
+
+    def read(self, reference: str) -> Json:
+        return self._names.read(reference, self._bindings.lookup)
+
+    async def aside(self, test: Callable[[], bool]) -> bool:
+        """Every run's tools share the loop that this is on, so a test that may be slow gets a thread."""
+        return await on_thread(test)
 
     async def python(self, code: str, value: Json) -> bool:
         return await self._toolbox.test_python(code, value)
@@ -115,13 +152,3 @@ class Judge:
 
     async def model(self, sentence: str, value: Json) -> bool:
         return await self._toolbox.judge(sentence, value, self.context)
-
-
-def untried(rules: tuple[Rule, ...], spent: frozenset[int]) -> list[Verdict]:
-    verdicts = []
-    for index, rule in enumerate(rules):
-        verdict = Verdict(when=rule.when, to=rule.to[0] if len(rule.to) == 1 else list(rule.to), held=None)
-        if rule.repeat:
-            verdict.update({"repeat": rule.repeat, "spent": index in spent})
-        verdicts.append(verdict)
-    return verdicts

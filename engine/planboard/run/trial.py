@@ -7,7 +7,7 @@ from ..plan.errors import InputError, StepError
 from ..plan.limits import ITEMS_AT_ONCE
 from ..plan.model import ERROR, Document, Step
 from ..plan.problems import refuse_errors
-from ..plan.references import ABSENT
+from ..plan.references import ABSENT, Sourced
 from ..plan.structure import Structure
 from ..plan.values import Json
 from ..tools.context import CallContext, total_usage
@@ -50,8 +50,7 @@ async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str,
     record["error"] = next((each["error"] for each in attempts if "error" in each), None)
     if record["error"] is None:
         output = [tried.output for tried in tries] if step.for_each else tries[0].output
-        own = dict.fromkeys(filter(None, (step.id, step.save_as)), output)
-        judge = Judge(toolbox, catalog, structure.names_at(step, in_args=False), bindings.plus(own), step.timeout)
+        judge = Judge(toolbox, catalog, structure.names_at(step, in_args=False), bindings, step.timeout)
         judged = await judge.judge(step, output, frozenset(), given=False, forced=None)
         usages += [exchange["usage"] for exchange in judged.exchanges]
         record.update({"output": output, "produced": True, "error": judged.miss or judged.error})
@@ -92,9 +91,12 @@ def _bindings(structure: Structure, step: Step, run: Run, earlier: StepRecord | 
         saved = [key for key, record in run.records.items() if key[0] in writers and record["status"] == "done"]
         if key := read_then.get(name) or (saved[-1] if saved else None):
             bindings.sources[name] = key
-            bindings.values[name] = run.records[key[0], key[1]]["error" if is_message else "output"]
+            record = run.records[key[0], key[1]]
+            bindings.values[name] = (
+                record["error"] if is_message else structure.catalog.sourced(record["tool"], record["output"])
+            )
         elif inputs.get(name) is not None:
-            bindings.values[name] = inputs[name]
+            bindings.values[name] = Sourced(inputs[name], "input")
         elif structure.joins_any(step) or is_message:
             bindings.values[name] = ABSENT
         else:

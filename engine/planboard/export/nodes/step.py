@@ -3,7 +3,7 @@
 import contextvars
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,7 +15,8 @@ from ...plan.conditions import fillable
 from ...plan.errors import StepError
 from ...plan.model import END, ERROR, ITEM
 from ...plan.references import ABSENT, Names
-from ...plan.values import Json, quote, size_of
+from ...plan.values import Json, quote
+from ...run.arguments import fill_calls, items_of
 from ...run.bindings import Bindings
 from ...run.judging import Judge
 from ...tools.context import CallContext, Evidence
@@ -51,6 +52,7 @@ class Step:
         self._log = Log(state)
         self._bindings = Bindings()
         self._entry = Entry(step=declared.id, status="done")
+        self._tool = ""
         self._repeat_rules = 0
         self._has_spent_rule = False
 
@@ -63,7 +65,7 @@ class Step:
     def call(
         self,
         tool: str,
-        args: dict[str, Json] | None = None,
+        args: dict[str, Json] | str | None = None,
         *,
         for_each: str | None = None,
         accept: Json = None,
@@ -75,6 +77,7 @@ class Step:
         """Fill in the `#name` references of `args`, call the tool, and give its output.
 
         Args:
+            args: The arguments by name, or one reference to a mapping of them.
             for_each: A reference to a list. The tool is called for each `#item`, and the output is a list.
             accept: A condition on the output. A miss fails the attempt.
             retries: How many further attempts there are.
@@ -82,7 +85,10 @@ class Step:
             ask: How the `ask` tool reaches a person.
             evidence: For `solve`, the steps whose outputs it reads, each with what it was for.
         """
+        self._tool = tool
         filled = self._fill(tool, args or {}, for_each)
+        if self._steps.toolbox.catalog().require(tool).reaches == "model":
+            self._entry["tool"] = tool  # conditions forgive a model's reply
         if self._steps.has_solver:
             self._entry |= {"tool": tool, "args": filled if for_each else filled[0]}
         gathered, write, captured = self._gather(evidence or {}), get_stream_writer(), contextvars.copy_context()
@@ -110,9 +116,14 @@ class Step:
             if not calls.turn_down(miss):
                 raise StepError(miss)
 
-    def holds(self, condition: Json) -> bool:
-        """Whether the condition holds for the output. One that cannot be tested fails the step."""
-        return submit(self._judge(condition).holds(condition, self.output)).result()
+    def holds(self, condition: Json, *, unless: Sequence[Json] = ()) -> bool:
+        """Whether the condition holds for the output. One that cannot be tested fails the step.
+
+        Args:
+            unless: Other keys of the same route. One of them that the output equals more exactly wins.
+        """
+        judge = self._judge(condition)
+        return submit(judge.holds(condition, judge.output_of(self._as_planned(), self.output), unless)).result()
 
     def may_repeat(self, head: str, *, times: int) -> bool:
         """Whether this rule has led back to `head` fewer than that many times. Rules are told apart by their order."""
@@ -157,26 +168,13 @@ class Step:
     def _names(self) -> Names:
         return self._steps.names_at(self._declared.id)
 
-    def _fill(self, tool: str, args: dict[str, Json], for_each: str | None) -> list[dict[str, Json]]:
+    def _fill(self, tool: str, args: Json, for_each: str | None) -> list[dict[str, Json]]:
         catalog = self._steps.toolbox.catalog()
         names = Names([*self._names.all, ITEM]) if for_each else self._names
         self.require(*(each.name for each in names.references([catalog.fillable(tool, args), for_each]) if each.known))
-        spec, calls, room = catalog.require(tool), [], limits.ARGUMENT_BYTES
-        for more in [{ITEM: item} for item in self._items(for_each)] if for_each else [{}]:
-            calls.append(spec.fill(args, names, self._bindings.plus(more).lookup))
-            if (room := room - size_of(calls[-1], room)) < 0:
-                raise StepError(f"The filled-in arguments are over the limit of {limits.ARGUMENT_BYTES:,} characters.")
-        return calls
-
-    def _items(self, for_each: str) -> list[Json]:
-        items = self._names.fill(for_each, self._bindings.lookup)
-        if items is None and self._declared.joins_any:
-            return []
-        if not isinstance(items, list):
-            raise StepError(f"for_each needs a list, but {for_each} is {quote(items)}.")
-        if len(items) > limits.LIST_ITEMS:
-            raise StepError(f"{for_each} has {len(items):,} items, and the limit is {limits.LIST_ITEMS:,}.")
-        return items
+        spec, joins_any = catalog.require(tool), self._declared.joins_any
+        items = items_of(for_each, self._names, self._bindings, joins_any=joins_any) if for_each else None
+        return fill_calls(spec, args, names, self._bindings, items)
 
     def _gather(self, described: Mapping[str, str]) -> list[Evidence]:
         return [
@@ -191,15 +189,15 @@ class Step:
             if self._log.status(step) == "done"
         ]
 
+    def _as_planned(self, accept: Json = None) -> model.Step:
+        return model.Step(self._declared.id, self._tool, save_as=self._declared.save_as, accept=accept)
+
     def _miss(self, accept: Json) -> str | None:
-        checked = model.Step(self._declared.id, tool="", accept=accept)
-        judging = self._judge(accept).judge(checked, self.output, frozenset(), given=False, forced=None)
-        return submit(judging).result().miss
+        step = self._as_planned(accept)
+        return submit(self._judge(accept).judge(step, self.output, frozenset(), given=False, forced=None)).result().miss
 
     def _judge(self, condition: Json) -> Judge:
-        """In a step's own conditions, its names stand for its output."""
         declared, toolbox = self._declared, self._steps.toolbox
-        own = dict.fromkeys(filter(None, (declared.id, declared.save_as)), self.output)
         read = self._names.references(fillable(condition))
-        self.require(*(each.name for each in read if each.known and each.name not in own))
-        return Judge(toolbox, toolbox.catalog(), self._names, self._bindings.plus(own), declared.timeout)
+        self.require(*(each.name for each in read if each.known and each.name not in (declared.id, declared.save_as)))
+        return Judge(toolbox, toolbox.catalog(), self._names, self._bindings, declared.timeout)

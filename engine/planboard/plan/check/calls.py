@@ -1,19 +1,25 @@
 """Whether each step's tool exists, and whether its arguments fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from ..code import accident_in
 from ..model import Step
 from ..problems import KeyPath, Problem
 from ..signature import ToolSpec
-from ..values import quote
+from ..values import quote, structured
 from .keys import COMMA_ADVICE
 from .subject import Subject, error, path_of, rename_key, set_at
+
+_GIVE_NO_MAPPING = ("calculator", "classify")
 
 
 def call_problems(subject: Subject) -> Iterator[Problem]:
     for step in subject.steps:
         if spec := subject.structure.catalog.find(step.tool):
-            yield from _misfits(subject, step, spec)
+            if not _fills_by_name(subject, step, spec):
+                yield from _misfits(subject, step, spec)
+            if spec.is_built_in("python"):
+                yield from _python_step(step, spec)
         elif step.tool:
             yield unknown_tool(subject, step, step.tool, path_of(step, "tool"))
 
@@ -25,6 +31,39 @@ def unknown_tool(subject: Subject, step: Step, name: str, path: KeyPath) -> Prob
     fix = set_at(f'Use "{meant}"', path, meant) if meant else None
     message = " ".join([f"{step.id} uses {quote(name)}, and there is no such tool.", advice, *subject.untold_faults()])
     return error("unknown-tool", message, step, path, fix)
+
+
+def no_value(step: Step, whose: str, code: str, names: Sequence[str], path: KeyPath) -> Iterator[Problem]:
+    if accident := accident_in(code.strip(), names):
+        fix = set_at("End with the value", path, accident.mended) if accident.mended else None
+        yield error("python-value", f"The Python {whose} {accident.reason}", step, path, fix)
+
+
+def argument_path(step: Step, spec: ToolSpec, name: str) -> KeyPath:
+    if isinstance(step.args, list):
+        return path_of(step, "args", [each.name for each in spec.parameters].index(name))
+    return path_of(step, "args", name) if isinstance(step.args, dict) else path_of(step, "args")
+
+
+def _python_step(step: Step, spec: ToolSpec) -> Iterator[Problem]:
+    named = spec.name_arguments(step.args)
+    if isinstance(code := named.get("code"), str):
+        variables = [name for name in named if name != "code"]
+        yield from no_value(step, f"code of {step.id}", code, variables, argument_path(step, spec, "code"))
+
+
+def _fills_by_name(subject: Subject, step: Step, spec: ToolSpec) -> bool:
+    """Whether `args` is a reference that may give a mapping of arguments, which only the run can hold to the tool."""
+    structure = subject.structure
+    names = structure.names_at(step)
+    reference = names.sole(step.args) if spec.may_spread(step.args, names) else None
+    if not reference or reference.path:
+        return bool(reference)
+    if source := structure.step_named(reference.name):
+        tool = structure.catalog.find(structure.steps[source].tool)
+        return not (structure.steps[source].for_each or (tool and any(map(tool.is_built_in, _GIVE_NO_MAPPING))))
+    default = None if reference.name in structure.variables else structure.plan.inputs.get(reference.name)
+    return isinstance(structured(default), dict | None)
 
 
 def _misfits(subject: Subject, step: Step, spec: ToolSpec) -> Iterator[Problem]:

@@ -1,12 +1,13 @@
-"""References that name nothing, and a `for_each` that is no reference."""
+"""References that name nothing, other products' placeholders, and a `for_each` that is no reference."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..conditions import fillable
 from ..model import ERROR, ITEM, Step
+from ..placeholders import placeholders, with_references
 from ..problems import Fix, KeyPath, Problem
-from ..references import Names, Reference, strings_in
+from ..references import Names, Reference, has_sign, strings_in
 from ..values import Json, quote
 from .subject import Subject, error, path_of, set_at, warning
 
@@ -21,6 +22,7 @@ def reference_problems(subject: Subject) -> Iterator[Problem]:
         for path, text in _texts_in_args(subject, step):
             yield from _unknown(subject, step, path, text, in_args)
             yield from _special_words(step, path, text, in_args)
+            yield from _placeholders(subject, step, path, text, in_args)
         for path, condition in subject.conditions(step):
             for text in strings_in(fillable(condition)):
                 yield from _unknown(subject, step, path, text, elsewhere)
@@ -28,22 +30,53 @@ def reference_problems(subject: Subject) -> Iterator[Problem]:
             yield from _for_each(subject, step, step.for_each, elsewhere)
     for path, text in _texts(structure.plan.result, ("result",)):
         yield from _unknown(subject, None, path, text, structure.names)
+        yield from _placeholders(subject, None, path, text, structure.names)
 
 
-def is_one_reference(text: Json, names: Names) -> bool:
-    found = next(names.references(text), None) if isinstance(text, str) else None
-    return found is not None and (found.start, found.end) == (0, len(text))
+def as_reference(subject: Subject, path: KeyPath, text: Json, names: Names) -> Fix | None:
+    """Mends a reference that lacks its `#` or its braces, has white space around it, or is a placeholder."""
+    if not isinstance(text, str):
+        return None
+    typed = _with_references(subject, text, names).strip().lstrip("#＃")
+    for mended in (f"#{typed}", f"#{{{typed}}}"):
+        if (reference := names.sole(mended)) and reference.known:
+            return set_at(f"Change to {mended}", path, mended)
+    return None
 
 
-def as_reference(path: KeyPath, text: Json, names: Names) -> Fix | None:
-    """Mends a reference that lacks its `#`, or has white space around it."""
-    mended = "#" + text.strip().removeprefix("#") if isinstance(text, str) else ""
-    fits = is_one_reference(mended, names) and next(names.references(mended)).known
-    return set_at(f"Change to {mended}", path, mended) if fits else None
+def placeholders_in_operand(subject: Subject, step: Step, path: KeyPath, operand: Json) -> Iterator[Problem]:
+    names = subject.structure.names_at(step, in_args=False)
+    for inner, text in _texts(operand, path):
+        yield from _placeholders(subject, step, inner, text, names)
+
+
+def _placeholders(subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
+    """Only a warning, since a plan may be writing a template for another program."""
+    if first := next(placeholders(text, *_steps_and_inputs(subject, names)), None):
+        written, meant = text[first.start : first.end], first.reference("")
+        message = (
+            f"In {step.id if step else 'the result'}, {written} is another product's placeholder, and Planboard does "
+            f"not fill it in. For the value, write {meant}."
+        )
+        # A reference to the step itself, or to one after it, could never be filled in.
+        sources = set(filter(None, (subject.structure.step_named(each.name) for each in placeholders(text, names.all))))
+        own = {step.id} if step and path[2] != "args" else set()
+        is_late = step and any(each == step.id or subject.structure.precedes(step.id, each) for each in sources - own)
+        fix = None if is_late else set_at(f"Change to {meant}", path, _with_references(subject, text, names))
+        yield warning("placeholder", message, step, path, fix)
+
+
+def _with_references(subject: Subject, text: str, names: Names) -> str:
+    return with_references(text, *_steps_and_inputs(subject, names))
+
+
+def _steps_and_inputs(subject: Subject, names: Names) -> tuple[Collection[str], Collection[str]]:
+    inputs = subject.structure.plan.inputs
+    return names.all, {*inputs, ITEM} if ITEM in names.all else inputs
 
 
 def _texts(value: Json, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
-    if isinstance(value, str) and "#" in value:
+    if isinstance(value, str) and (has_sign(value) or "{" in value or "$" in value):
         yield path, value
     elif isinstance(value, list | dict):
         for key, each in value.items() if isinstance(value, dict) else enumerate(value):
@@ -90,8 +123,8 @@ def _special_words(step: Step, path: KeyPath, text: str, names: Names) -> Iterat
 
 def _for_each(subject: Subject, step: Step, text: str, names: Names) -> Iterator[Problem]:
     path = path_of(step, "for_each")
-    if is_one_reference(text, names):
+    if names.sole(text):
         yield from _unknown(subject, step, path, text, names)
     else:
         message = f'The for_each of {step.id} is {quote(text)}. Write one reference to a list, such as "#E1.items".'
-        yield error("for-each", message, step, path, as_reference(path, text, names))
+        yield error("for-each", message, step, path, as_reference(subject, path, text, names))

@@ -3,9 +3,9 @@
 import json
 import re
 
-from ..conditions import COMPARISONS, KEYS, expand
+from ..conditions import COMPARISONS, KEYS, describe, expand
 from ..errors import InputError
-from ..values import Json, as_number, as_text, json_or_text, quote
+from ..values import Json, as_number, as_text, compared_number, json_or_text, quote
 
 _FALLBACKS = ("", "*", "otherwise", "else", "always", "否则")
 _WORDS = {
@@ -22,8 +22,10 @@ _WORDS = {
     "schema": "schema:",
 }
 _KEYS = {word: key for key, word in _WORDS.items()} | {"≤": "le", "≥": "ge", "==": "equals", "equals": "equals"}
+_EMPTY = re.compile(r"(?:(?P<of>[#＃]\S+)\s+)?is\s+(?P<negated>not\s+)?empty", re.IGNORECASE)
+"""A bare `empty` stays a key of a route, as any other word is."""
 _TEST = re.compile(
-    r"(?:(?P<of>#\S+)\s+)?(?P<negated>not\s+)?"
+    r"(?:(?P<of>[#＃]\S+)\s+)?(?P<negated>not\s+)?"
     r"(?P<word>[<>=!]=|[<>=≤≥≠]|(?:equals|contains|matches)(?=\s)|(?:python|tool|judge|schema):)\s*(?P<operand>\S.*)",
     re.IGNORECASE | re.DOTALL,
 )
@@ -37,6 +39,8 @@ def parse_label(label: str) -> Json:
     whole = json_or_text(text)
     if isinstance(whole, dict) and whole and whole.keys() <= set(KEYS):
         return whole
+    if blank := _EMPTY.fullmatch(text):
+        return ({"of": blank["of"]} if blank["of"] else {}) | {"empty": not blank["negated"]}
     match = _TEST.fullmatch(text)
     if not match:
         return {"equals": _unquoted(text)} if text.startswith('"') else expand(text)
@@ -65,6 +69,8 @@ def label_of(condition: Json) -> str:
 def _spellings(tests: dict[str, Json]) -> list[str]:
     subject = f"{as_text(tests['of'])} " if "of" in tests else ""
     tests = {key: operand for key, operand in tests.items() if key != "of"}
+    if list(tests) == ["empty"]:
+        return [subject + describe(tests)]
     negated = list(tests) == ["not"]
     if negated:
         tests = expand(tests["not"])
@@ -77,11 +83,13 @@ def _spellings(tests: dict[str, Json]) -> list[str]:
 
 
 def _operand(key: str, text: str) -> Json:
-    if key in COMPARISONS and not text.startswith("#"):
+    if key in COMPARISONS and not text.startswith(("#", "＃")):
         number = as_number(text)
         if number is None or abs(number) > 1e300:
             raise InputError(f'{quote(text)} is not a number. To compare with text, put the label in "quotes".')
         return int(number) if number == int(number) else float(number)
+    if key == "equals" and as_number(text) != compared_number(text):
+        return text  # a code such as 12E3
     if key in ("schema", "equals"):
         return json_or_text(text)
     return text if key == "python" else _unquoted(text)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from ..conditions import expand
 from ..model import ERROR, ITEM
-from ..references import Names, Reference
+from ..references import Names, Reference, has_sign
 from ..signature import ToolSpec
 from ..values import Json, map_text
 from .draft import RawStep, put
@@ -26,7 +26,7 @@ class Rewrite:
     """References to these are cut out."""
 
     def __call__(self, text: str) -> str:
-        if "#" not in text:
+        if not has_sign(text):
             return text
         texts, references = self._split(text)
         texts = [self.after.escape(each) for each in texts]
@@ -57,10 +57,12 @@ class Rewrite:
         name = self.renames.get(reference.name, reference.name)
         if name == reference.name and (reference.braced or not reference.known):
             return text[reference.start : reference.end]
-        path = ".".join((name, *reference.fields))
+        path = name + reference.path
         reread = next(self.after.scan(f"#{path}{following}"), None)
         # Braces also keep a reference to a name that is gone from turning into plain text unnoticed.
         bare = not reference.braced and reread and (reread.start, reread.name, reread.end) == (0, name, len(path) + 1)
+        if bare and name == reference.name:
+            return text[reference.start : reference.end]
         return f"#{path}" if bare else f"#{{{path}}}"
 
 
