@@ -23,7 +23,7 @@ from .mixed import Audit, Findings, approve_what_waits
 
 RUNS_AT_ONCE = 4
 STUCK_SECONDS = 120
-SLOW_IMPORTS = ["bench.mixed", "planboard.run.graph", "langgraph.checkpoint.sqlite"]
+SLOW_IMPORTS = ["bench.mixed", "planboard.run.graph"]
 
 
 def see_through(root: Path, plans: dict[str, Any]) -> None:
@@ -34,10 +34,9 @@ def see_through(root: Path, plans: dict[str, Any]) -> None:
         runner.start(plans[run_id], run_id=run_id)
         while runner.wait(run_id).status not in FINISHED:
             approve_what_waits(runner, run_id)
-            for each in [runner.summary(run_id), *runner.runs(parent=run_id)]:
-                if each.status == "interrupted":
-                    with suppress(InputError):  # an approval has set it going
-                        runner.send(each.run, {"do": "resume"})
+            if runner.summary(run_id).status == "interrupted":
+                with suppress(InputError):  # an approval has set it going
+                    runner.send(run_id, {"do": "resume"})
             time.sleep(0.002)
 
     with ThreadPoolExecutor(len(plans)) as pool:

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from planboard.plan.errors import InputError, PlanboardError
-from planboard.run.calls import idempotency_key
+from planboard.plan.model import written_steps
+from planboard.run.core.calls import idempotency_key
+from planboard.run.paths import segments
 from planboard.run.records import Run
 from planboard.run.runner import Runner
 from planboard.store.workspace import Workspace
@@ -95,7 +97,7 @@ class Audit:
 
     def note_committed(self, run_id: str) -> None:
         """What the journal holds now must never be called again."""
-        keys = [key for run in self._with_inner(run_id) for key in _committed(run)]
+        keys = _committed(self.runner.read(run_id))
         made = len(self.calls())
         for key in keys:
             self._committed_at.setdefault(key, made)
@@ -113,11 +115,11 @@ class Audit:
         for run_id, expected in self._expected.items():
             self.try_to_open(run_id)
             self.note_committed(run_id)
-            run, *inner = self._with_inner(run_id)
+            run = self.runner.read(run_id)
             if outcome(run) != expected:
                 found.wrong.append(f"{run_id}: {run.status} {run.error or run.result!r}, not {expected[:2]}")
-            approvals = sum(map(self._approvals, [run, *inner]), Counter())
-            guarded = [key for each in [run, *inner] for key in _committed(each, needing_approval=True)]
+            approvals = self._approvals(run)
+            guarded = _committed(run, needing_approval=True)
             found.unapproved += [f"{run_id}: {key}" for key in guarded if made[key] > approvals[key]]
             features = {
                 "runs": True,
@@ -125,7 +127,7 @@ class Audit:
                 "with a loop": any(record["lap"] > 1 for record in run.steps),
                 "with for_each": any("0" in record["calls"] for record in run.steps),
                 "with an approval": bool(approvals),
-                "with an inner plan": bool(inner),
+                "with an inner plan": bool(run.plans),
             }
             found.kinds.update({name: int(has) for name, has in features.items()})
         assert self._committed_at.keys() <= made.keys(), "The log does not hold the calls that the journal does."
@@ -133,13 +135,9 @@ class Audit:
         found.calls, found.cut_short = len(calls), len(calls) - len(made) - len(found.repeated)
         return found
 
-    def _with_inner(self, run_id: str) -> list[Run]:
-        inner = [row["id"] for row in self.runner.journal.rows(parent=run_id, limit=10_000)]
-        return [self.runner.read(each) for each in (run_id, *inner)]
-
     def _approvals(self, run: Run) -> Counter[str]:
         given = [event for event in self.runner.journal.events(run.id) if event.get("approved")]
-        return Counter(idempotency_key(run.id, (event["id"], event["lap"]), event["item"]) for event in given)
+        return Counter(_key_of(run, event["id"], event["lap"], event["item"]) for event in given)
 
 
 def approve_what_waits(runner: Runner, run_id: str) -> None:
@@ -148,12 +146,19 @@ def approve_what_waits(runner: Runner, run_id: str) -> None:
             runner.send(each.run, {"do": "answer", "wait": each.wait["id"], "approve": True})
 
 
+def _key_of(run: Run, path: str, lap: int, item: str) -> str:
+    key = run.id
+    for each in segments(f"{path}@{lap}{'.' * bool(item)}{item}"):
+        key = idempotency_key(key, (each.id, each.lap or 1), each.item)
+    return key
+
+
 def _committed(run: Run, *, needing_approval: bool = False) -> list[str]:
-    steps = {step["id"]: step for step in run.setup["plan"]["steps"]}
     return [
-        idempotency_key(run.id, key, item)
-        for key, record in run.records.items()
-        if record["tool"] == "logged" and (steps[key[0]].get("approve") or not needing_approval)
+        _key_of(run, *frame.key(record), item)
+        for frame, record in run.walk()
+        if record["tool"] == "logged"
+        and (written_steps(frame.plan)[record["id"]].get("approve") or not needing_approval)
         for item, call in record["calls"].items()
         if call.get("done") or record["produced"] or record["status"] == "failed"
     ]

@@ -78,7 +78,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr(database, "_LOCKED_SECONDS", 0.1)
 
 
-@pytest.mark.parametrize("room", [900_000, 1_500_000])
+@pytest.mark.parametrize("room", [600_000, 1_000_000])
 def test_a_run_that_fills_the_disk_says_so_and_resumes_once_there_is_room(bench, room):
     (file := bench.workspace.plans / "bulky.json").write_text(json.dumps(BULKY))
     full = python_with_room(room, "-m", "planboard", "run", file, "-w", bench.workspace.root)
@@ -127,7 +127,7 @@ def test_a_lock_in_mid_run_interrupts_it_and_leaves_the_plan_open(impatient, ben
         bench.open_gate("open")
         with pytest.raises(StorageError, match="locked by another program"):
             bench.runner.wait(run_id)
-        assert not studio.follow_run() and "locked" in studio.storage_faults[0]
+        assert not studio.follow_run() and studio.run.status == "interrupted"
         studio.editing.apply({"op": "set_plan", "key": "name", "value": "Edited"})
         assert studio.editing.status == "saved"
     run = bench.runner.load(run_id)

@@ -68,13 +68,17 @@ def test_a_killed_run_shows_as_interrupted_and_resumes(bench):
     assert (code, run["result"], bench.calls()) == (0, RESULT, ["q", RESULT])
 
 
-def test_the_journal_catches_up_from_the_checkpoint(bench):
+def test_reading_a_killed_run_writes_nothing_and_shows_the_events_that_a_resume_then_stores(bench):
     with planboard_process(bench.workspace, "run", saved(bench, CHAIN)):
         run_id = halfway(bench)
-    whole = bench.runner.journal.events(run_id)
-    with bench.runner.journal.database.transaction() as execute:  # as if it had died just before the last write
-        execute("DELETE FROM run_events WHERE seq = ?", [whole[-1]["seq"]])
-    assert bench.runner.events(run_id)[: len(whole)] == whole
+    runner = bench.runner
+    before, seen = runner.journal.row(run_id), runner.events(run_id)
+    assert [each.run for each in runner.runs(status="interrupted")] == [run_id] and not runner.runs(status="running")
+    assert (runner.load(run_id).status, seen[-1]["status"], runner.is_active(run_id)) == (*["interrupted"] * 2, False)
+    assert runner.journal.row(run_id) | {"time_left": 0} == before | {"time_left": 0}
+    bench.open_gate("q")
+    assert bench.send(runner.load(run_id), "resume").result == RESULT
+    assert runner.events(run_id)[: len(seen)] == seen
 
 
 def test_an_owner_that_comes_back_late_cannot_write(bench):
@@ -132,5 +136,5 @@ def test_a_deleted_run_leaves_nothing_and_a_running_one_is_kept(bench):
     bench.open_gate("q")
     bench.runner.wait(run_id)
     bench.runner.delete(run_id)
-    tables = ("runs", "run_setups", "run_events", f"checkpoints WHERE thread_id = '{run_id}/1'")
+    tables = ("runs", "run_setups", "run_events", "run_commands", "run_streams")
     assert [bench.runner.journal.database.query(f"SELECT 1 FROM {table}") for table in tables] == [[]] * len(tables)

@@ -152,7 +152,7 @@ def test_questions_of_inner_plans_are_answered_through_the_outer_run(served):
     assert "must be one of" in answer(served, run, answer="green").json()["error"]
     answer(served, run, 1, answer="blue")
     assert answer(served, run, 0, answer="red").json()["result"] == "red and blue"
-    assert served.http.get(f"/runs/{run['steps'][0]['calls']['']['inner_run']}").status_code == 200
+    assert [each["id"] for each in run["steps"][0]["steps"]] == ["which"]
 
 
 def test_cancel_stops_a_run_and_resume_repeats_no_finished_step(served):

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from ..plan.errors import PlanboardError, StorageError
+from ..plan.errors import PlanboardError
 from ..plan.model import DEFAULT_TIMEOUT
 from ..plan.values import Json
 from ..tools.context import CallContext, Suspended, Usage
@@ -21,10 +21,6 @@ class Waiting(Suspended):
         self.wait = wait
 
 
-class Interruption(Suspended):
-    """A call cannot go on because runs cannot be stored. That is no failure of its step, and takes no `on_error`."""
-
-
 class Final(PlanboardError):
     """A failure that another attempt cannot mend."""
 
@@ -37,7 +33,13 @@ class Tried:
     wait: Wait | None = None
     final: bool = False
     redacted: bool = False
+    was_stopped: bool = False
     usages: list[Usage] = field(default_factory=list)
+
+    def take_exchanges(self, context: CallContext) -> None:
+        if context.exchanges:
+            self.attempt["exchanges"] = context.exchanges
+            self.usages = [exchange["usage"] for exchange in context.exchanges]
 
 
 async def attempt(
@@ -58,8 +60,6 @@ async def attempt(
             tried.output = await toolbox.call(tool, args, context)
     except Waiting as waiting:
         tried.wait = waiting.wait
-    except Interruption as interruption:
-        raise StorageError(str(interruption)) from None
     except TimeoutError:
         tried.attempt["error"] = f"It gave no answer within {seconds:g} s."
     except PlanboardError as error:
@@ -67,9 +67,7 @@ async def attempt(
         tried.final = isinstance(error.__context__, Final)  # the toolbox has made a StepError of it
     tried.attempt["ended"] = time.time()
     tried.redacted = context.redacted
-    if context.exchanges:
-        tried.attempt["exchanges"] = context.exchanges
-        tried.usages = [exchange["usage"] for exchange in context.exchanges]
+    tried.take_exchanges(context)
     if more_to_come and "error" in tried.attempt and not await _ended_within(context.threads, seconds):
         tried.attempt["error"] += " It is still running, so it is not tried again."
         tried.final = True

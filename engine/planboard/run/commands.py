@@ -15,19 +15,26 @@
 | `force`       | `step`, `rule`                     | a paused step will take the rule with that index        |
 | `retry`       | `step`                             | calls a paused step's tool again                        |
 | `answer`      | `wait`, `by`, and `answer`, or `approve` with optional `args` | ends the wait with that id   |
-| `wake`        | `run`                              | an inner run can go on                                  |
+
+A `step` is a step's name, which may be that of a child (see `paths`).
 """
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from ..plan import conditions
-from ..plan.model import Plan
+from ..plan.model import Plan, Step
 from ..plan.problems import did_you_mean
+from ..plan.read import read_plan
 from ..plan.values import Json, quote, same
-from .records import FINISHED, Run, Wait
+from .paths import segments, stands_for
+from .records import FINISHED, Frame, Run, StepRecord, Wait, item_number
 
 Command: TypeAlias = dict[str, Json]
+InnerPlanOf: TypeAlias = Callable[[Step], Plan | None]
+"""The plan that a step runs, if that is known before it runs."""
 
 LONGEST_PACE = 10.0
 
@@ -36,13 +43,19 @@ LONGEST_PACE = 10.0
 class OpenWait:
     run: str
     plan: str
+    """The name of the plan that the step is in."""
     step: str
     lap: int
     item: str
     """The index of a `for_each` item, or empty."""
     wait: Wait
-    within: str = ""
-    """The `plan` steps that lead to it from the run that was asked, each followed by a slash."""
+    prefix: str = ""
+    """What stands before `step` in its path."""
+
+    @property
+    def within(self) -> str:
+        """The prefix without laps, since only one lap of a step can wait."""
+        return re.sub(r"@\d+", "", self.prefix)
 
     @property
     def label(self) -> str:
@@ -52,40 +65,63 @@ class OpenWait:
 def open_waits(run: Run) -> list[OpenWait]:
     """A step's items come in the list's order, whichever began to wait first."""
     found = []
-    for key, record in run.records.items():
+    for frame, record in run.walk():
         waits = {item: wait for item, call in record["calls"].items() if (wait := call.get("wait"))}
-        for item in sorted(waits, key=lambda item: int(item or 0)):
-            found.append(OpenWait(run.id, run.setup["name"], *key, item, waits[item]))
+        for item in sorted(waits, key=item_number):
+            found.append(OpenWait(run.id, frame.name, record["id"], record["lap"], item, waits[item], frame.prefix))
     return found
 
 
-def refusal(run: Run, plan: Plan, command: Command) -> str | None:
+def find_wait(run: Run, wait_id: Json) -> OpenWait | None:
+    return next((each for each in open_waits(run) if each.wait["id"] == wait_id), None)
+
+
+def find_paused(run: Run, name: str) -> list[tuple[Frame, StepRecord]]:
+    paused = ((frame, record) for frame, record in run.walk() if record["status"] == "paused")
+    return [(frame, record) for frame, record in paused if stands_for(name, frame.key(record))]
+
+
+def refusal(run: Run, command: Command) -> str | None:
     """Why the run cannot do this as it stands; None if it can."""
-    action = command.get("do")
+    action, plan = command.get("do"), run.setup["plan"]
+    if run.setup["parent"]:
+        return f"Run {run.id} is part of run {run.setup['parent']}, and goes on only with that."
     if run.status in FINISHED and (action != "resume" or run.status == "done"):
         return f"Run {run.id} has ended ({run.status}). Fork it to try something else."
     match action:
-        case "stop" | "resume" | "pause" | "continue" | "wake" | "step":
+        case "stop" | "resume" | "pause" | "continue" | "step":
             return None
         case "pace":
             return pace_fault(command.get("seconds"))
         case "breakpoints" if run.setup["origin"] == "serve":
             return "Breakpoints never apply to a served run. Fork it to debug it."
         case "breakpoints":
-            return breakpoints_fault(plan, command.get("breakpoints"))
+            return breakpoints_fault(read_plan(plan)[0], command.get("breakpoints"))
         case "run_to":
-            return step_fault(plan, command.get("step"))
+            return step_fault(read_plan(plan)[0], command.get("step"))
         case "answer":
             return _answer_fault(run, command)
         case "set_args" | "set_output" | "force" | "retry":
-            return step_fault(plan, command.get("step")) or _change_fault(run, plan, command)
+            return step_fault(read_plan(plan)[0], command.get("step")) or _change_fault(run, command)
     return f"{quote(action)} is not a command."
 
 
-def step_fault(plan: Plan, step_id: Json) -> str | None:
-    if isinstance(step_id, str) and step_id in plan.by_id:
-        return None
-    return f"The plan has no step {quote(step_id)}.{did_you_mean(str(step_id), plan.by_id)}"
+def step_fault(plan: Plan, name: Json, inner: InnerPlanOf | None = None) -> str | None:
+    """Why no step can have that name. Past the first slash it is checked as far as `inner` knows the plans."""
+    first, slash, rest = name.partition("/") if isinstance(name, str) else (name, "", "")
+    step_id = segments(first)[0].id if isinstance(first, str) else None
+    if step_id not in plan.by_id:
+        if isinstance(first, str) and first.partition("@")[0] in plan.by_id:
+            return f'{quote(first)} names no lap. Write "{first.partition("@")[0]}@2" for the second.'
+        return f"The plan has no step {quote(first)}.{did_you_mean(str(first), plan.by_id)}"
+    step = plan.by_id[step_id]
+    if segments(first)[0].item and not (slash and step.for_each):
+        return f"{quote(name)} names an item. Only a child of a step with for_each can be named so."
+    if slash and step.tool.strip().casefold() != "plan":
+        return f"{step.id} has no steps of its own, so there is no {quote(name)}."
+    child_plan = inner(step) if slash and inner else None
+    fault = child_plan and step_fault(child_plan, rest, inner)
+    return f"In {step.id}: {fault}" if fault else None
 
 
 def pace_fault(seconds: Json) -> str | None:
@@ -93,11 +129,11 @@ def pace_fault(seconds: Json) -> str | None:
     return None if fits else f"The pace must be from 0 to {LONGEST_PACE:g} seconds."
 
 
-def breakpoints_fault(plan: Plan, breakpoints: Json) -> str | None:
+def breakpoints_fault(plan: Plan, breakpoints: Json, inner: InnerPlanOf | None = None) -> str | None:
     if not isinstance(breakpoints, list) or not all(isinstance(each, dict) for each in breakpoints):
         return "Breakpoints must be a list of {step, at, when}."
     for each in breakpoints:
-        if fault := step_fault(plan, each.get("step")):
+        if fault := step_fault(plan, each.get("step"), inner):
             return fault
         if each.get("at") not in ("before", "after"):
             return f'The breakpoint on {each["step"]} must be "before" or "after".'
@@ -108,8 +144,7 @@ def breakpoints_fault(plan: Plan, breakpoints: Json) -> str | None:
 
 
 def _answer_fault(run: Run, command: Command) -> str | None:
-    waiting = next((each for each in open_waits(run) if each.wait["id"] == command.get("wait")), None)
-    if waiting is None or waiting.wait["kind"] == "plan":
+    if (waiting := find_wait(run, command.get("wait"))) is None:
         return "That step no longer waits for this answer."
     if waiting.wait["kind"] == "approve":
         if not isinstance(command.get("approve"), bool):
@@ -117,16 +152,24 @@ def _answer_fault(run: Run, command: Command) -> str | None:
         return None if isinstance(command.get("args") or {}, dict) else "Arguments must be a mapping by name."
     if "answer" not in command:
         return f"{waiting.label} waits for an answer, not for approval."
-    choices = waiting.wait.get("choices")
-    if choices and not any(same(choice, command["answer"]) for choice in choices):
+    choices, answer = waiting.wait.get("choices"), command["answer"]
+    if not choices and (answer is None or (isinstance(answer, str) and not answer.strip())):
+        return f"The answer for {waiting.label} is empty."
+    if choices and not any(same(choice, answer) for choice in choices):
         return f"The answer for {waiting.label} must be one of: {', '.join(map(quote, choices))}."
     return None
 
 
-def _change_fault(run: Run, plan: Plan, command: Command) -> str | None:
-    step, record = plan.by_id[command["step"]], run.latest[command["step"]]
-    if record["status"] != "paused":
-        return f"{step.id} is {record['status']}, not paused. To change a step that has ended, fork the run."
+def _change_fault(run: Run, command: Command) -> str | None:
+    name, paused = command["step"], find_paused(run, command["step"])
+    if not paused:
+        named = [record for frame, record in run.walk() if stands_for(name, frame.key(record))]
+        status = named[-1]["status"] if named else "pending"
+        return f"{name} is {status}, not paused. To change a step that has ended, fork the run."
+    if len(paused) > 1:
+        return f"{quote(name)} could mean {' or '.join(frame.key(each)[0] for frame, each in paused[:5])}. Name one."
+    ((frame, record),) = paused
+    step = read_plan(frame.plan)[0].by_id[record["id"]]
     if command["do"] == "set_args":
         calls = command.get("args") if step.for_each else [command.get("args")]
         if not isinstance(calls, list) or not all(isinstance(each, dict) for each in calls):

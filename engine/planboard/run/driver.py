@@ -1,177 +1,139 @@
 """Drives one run while this process holds its lease: stores what happens, starts jobs and takes commands."""
 
-import queue
 import time
-from concurrent.futures import Future
-from typing import Any
 
 from ..plan.structure import Structure
-from ..store.journal import Progress, UnknownRun, encode
+from ..plan.values import Json
+from ..store.database import encode
+from ..store.journal import Batch, UnknownRun
 from ..store.leases import LEASE_SECONDS, Lease
-from ..tools import loop
 from ..tools.toolbox import Toolbox
-from .conductor import Conductor
+from .core.context import RunContext
+from .core.machine import Machine
+from .core.recorder import Recorder
 from .history import History, progress_of, summary_of
-from .ledger import InnerPlans, Job, Ledger
-from .records import FINISHED
-from .reuse import Reuse
-from .scope import Scope
+from .inner_plans import InnerPlans
+from .jobs import Jobs
+from .records import FINISHED, Run
 
 _POLL_SECONDS = 0.08
 _STREAMED_CHARACTERS = 4_000
-_JOURNAL_LAG_SECONDS = 0.015
-_JOURNAL_LAG_CHARACTERS = 8_000
+_SHOWN_WITHIN_SECONDS = 0.02
+"""How long the events of steps that have no effects may gather before they are stored, and so seen."""
 
 
 class Driver:
-    """Events go to a checkpoint before the jobs that follow from them start, and then to the journal."""
+    """No job with effects starts, and nothing follows from one, until the events before it are on disk."""
 
-    def __init__(
-        self, history: History, toolbox: Toolbox, inner_plans: InnerPlans, lease: Lease, structure: Structure | None
-    ) -> None:
+    def __init__(self, history: History, toolbox: Toolbox, lease: Lease, structure: Structure | None) -> None:
         self._history = history
         self._journal = history.journal
         self._toolbox = toolbox
-        self._inner_plans = inner_plans
         self._lease = lease
         self._structure = structure
-        self._inbox: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
-        self._flying: dict[Job, Future[Any]] = {}
-        self._ahead: tuple[str, Progress] | None = None
-        """The events that the checkpoint has and the journal lacks, and where they leave the run."""
-        self._journaled_at = 0.0
-        self._streams: dict[str, dict[str, str]] = {}
+        self._jobs = Jobs()
+        self._commit_by = 0.0
+        self._streams: dict[str, Json] = {}
         self._next_poll = 0.0
         self._next_beat = time.monotonic() + LEASE_SECONDS / 5
-        self._cancelled = False
 
     def poke(self) -> None:
         """A command has been stored. Any thread may call this."""
-        self._inbox.put(None)
+        self._jobs.poke()
 
-    def cancel(self) -> None:
-        """Stop the run, but only as long as this driver owns it. Any thread may call this."""
-        self._cancelled = True
-        self.poke()
-
-    def drive(self) -> list[str]:
-        """Go on until nothing more can run. Gives the waiting inner runs that a Stop has left behind."""
+    def drive(self) -> None:
+        """Go on until nothing more can run, and no command is unread."""
         from .graph import run_graph
 
-        if not self._prepare():
-            self._journal.abandon(self._lease)
-            return []
-        try:
-            while True:
-                with self._journal.database.checkpoints() as saver:
-                    run_graph(saver, self._lease.thread, self._work)
-                    self._flush()
-                    saver.delete_thread(self._lease.thread)
-                if not (self._flying or self._ledger.jobs or self._ledger.events) and self._rest():
-                    return self._conductor.inner_runs_left
-        finally:
-            self._cancel_jobs()
-
-    def _prepare(self) -> bool:
         row = self._journal.row(self._lease.run)
         if row["status"] in FINISHED and row["commands_sent"] == row["commands_done"]:
-            return False
-        run = self._history.take_over(self._lease)
-        structure = self._structure or Structure.of(run.setup["plan"], self._toolbox.catalog())
-        self._ledger = Ledger(run, structure, Scope(structure, run.setup["inputs"]), self._toolbox, self._inner_plans)
-        self._conductor = Conductor(self._ledger, self._reuse())
-        self._conductor.begin()
-        self._take_commands()
-        return True
-
-    def _reuse(self) -> Reuse | None:
-        original = self._ledger.run.setup["fork_of"]
+            self._journal.abandon(self._lease)
+            return
         try:
-            return Reuse(self._ledger, self._history.read(original)) if original else None
+            self._begin(self._history.read(self._lease.run))
+            while True:
+                run_graph(self._journal, self._lease, self._work)
+                if self._rest():
+                    return
+                if self._machine.is_stopped:  # a stopped machine cannot go on, and the command may be a resume
+                    self._begin(self._context.run)
+                self._take_commands()
+        finally:
+            self._jobs.cancel_all()
+
+    def _begin(self, run: Run) -> None:
+        self._structure = self._structure or Structure.of(run.setup["plan"], self._toolbox.catalog())
+        self._context = RunContext(Recorder(run), self._toolbox, InnerPlans(self._toolbox), self._original(run))
+        self._machine = Machine(self._context, self._structure)
+        commands = self._journal.commands(run.id, run.state["commands"])
+        if run.status not in FINISHED or any(each["do"] == "resume" for each in commands):
+            self._machine.begin()
+        self._commit_by = 0.0
+        self._take_commands()
+
+    def _original(self, run: Run) -> Run | None:
+        try:
+            return self._history.read(original) if (original := run.setup["fork_of"]) else None
         except UnknownRun:
             return None
 
-    def _work(self) -> str | None:
-        """Wait for events, and give all that the journal lacks. None if there will be no more."""
-        ledger = self._ledger
-        while not ledger.events:
-            if not self._journal_may_lag():
-                self._flush()
-            self._start_jobs()
-            if not self._flying:
+    def _work(self) -> Batch | None:
+        """Go on until there are events that must be stored, and give them. None if there will be no more."""
+        context, recorder = self._context, self._context.recorder
+        while not (recorder.events and self._must_commit()):
+            while context.cancelled:
+                self._jobs.cancel(context.cancelled.pop())
+            jobs, context.jobs = context.jobs, []
+            for job in jobs:
+                self._jobs.start(job)
+            if not self._jobs:
                 return None
             self._listen()
-        batch, ledger.events = encode(ledger.events), []
-        if self._ahead:
-            batch = f"{self._ahead[0][:-1]},{batch[1:]}"
-        self._ahead = batch, progress_of(ledger.run, len(ledger.open_waits))
-        return batch
+        events, recorder.events = recorder.events, []
+        self._commit_by = time.monotonic() + _SHOWN_WITHIN_SECONDS
+        return Batch(encode(events), progress_of(context.run, len(context.open_waits)))
 
-    def _journal_may_lag(self) -> bool:
-        """Quick steps share a write. The last one renewed the lease just now, so the run can have no other owner."""
-        is_small = self._ahead is None or len(self._ahead[0]) < _JOURNAL_LAG_CHARACTERS
-        # By the wall clock, as the monotonic one stands still while a machine sleeps.
-        return is_small and 0 <= time.time() - self._journaled_at < _JOURNAL_LAG_SECONDS
-
-    def _flush(self) -> None:
-        if self._ahead:
-            self._journaled_at = time.time()
-            self._journal.append(self._lease, *self._ahead)
-            self._ahead = None
-
-    def _start_jobs(self) -> None:
-        jobs, self._ledger.jobs = self._ledger.jobs, []
-        for job in jobs:
-            self._flying[job] = loop.submit(job.work())
-            self._flying[job].add_done_callback(lambda _, job=job: self._inbox.put(job))  # type: ignore[misc]
+    def _must_commit(self) -> bool:
+        jobs = self._context.jobs
+        is_idle = not (jobs or self._jobs)
+        return is_idle or time.monotonic() >= self._commit_by or any(job.has_effects for job in jobs)
 
     def _listen(self) -> None:
-        try:
-            arrived = [self._inbox.get(timeout=_JOURNAL_LAG_SECONDS if self._ahead else _POLL_SECONDS)]
-        except queue.Empty:
-            arrived = []
-        arrived += [self._inbox.get() for _ in range(self._inbox.qsize())]
-        for job in arrived:
-            if job in self._flying:
-                job.then(self._flying.pop(job).result())
-                self._conductor.advance()
-        if None in arrived or time.monotonic() >= self._next_poll:
+        has_events = self._context.recorder.events
+        seconds = max(self._commit_by - time.monotonic(), 0) if has_events else _POLL_SECONDS
+        for job, result in self._jobs.collect(seconds):
+            self._machine.finish(job, result)
+            if job.has_effects:
+                self._commit_by = 0.0
+        if self._jobs.was_poked or time.monotonic() >= self._next_poll:
             self._take_commands()
             self._beat()
 
     def _take_commands(self) -> None:
         self._next_poll = time.monotonic() + _POLL_SECONDS
-        for command in self._journal.commands(self._lease.run, self._ledger.run.state["commands"]):
-            if self._conductor.busy and command["do"] != "stop":
+        for command in self._journal.commands(self._lease.run, self._context.run.state["commands"]):
+            if not self._machine.can_obey(command):
                 break
-            self._conductor.obey(command)
-        if self._cancelled and not self._conductor.stopped:
-            self._conductor.stop()
-        if self._conductor.stopped:
-            self._cancel_jobs()
+            self._machine.obey(command)
+            self._commit_by = 0.0
 
     def _beat(self) -> None:
         streams = {
-            step: {kind: str(text)[-_STREAMED_CHARACTERS:] for kind, text in stream.items()}
-            for step, stream in self._ledger.streams.copy().items()
+            path: {kind: str(text)[-_STREAMED_CHARACTERS:] for kind, text in stream.items()}
+            for path, stream in self._context.streams.copy().items()
         }
         if streams != self._streams or time.monotonic() >= self._next_beat:
             self._journal.beat(self._lease, streams)
             self._streams, self._next_beat = streams, time.monotonic() + LEASE_SECONDS / 5
 
-    def _cancel_jobs(self) -> None:
-        while self._flying:
-            self._flying.popitem()[1].cancel()
-
     def _rest(self) -> bool:
         """Give the run up, unless a command has come that must be carried out first."""
         self._journal.database.shrink()
-        run = self._ledger.run
+        run = self._context.run
         running = run.state.copy()
-        event = {"seq": run.seq + 1, "at": time.time(), "type": "run", **self._conductor.rest()}
+        event = {"seq": run.seq + 1, "at": time.time(), "type": "run", **self._machine.rest()}
         run.apply(event)
         if self._journal.release(self._lease, encode([event]), progress_of(run), summary_of(run)):
             return True
         run.state, run.seq = running, run.seq - 1
-        self._take_commands()
         return False

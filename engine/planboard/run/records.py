@@ -1,15 +1,22 @@
 """What is known of a run, as plain JSON: the journal's events, and the records that they add up to.
 
 An event holds only what changed. To replay a run, merge each `step` event into the record of its `id` and `lap`,
-and each `run` event into the run's state. A `call` event is merged into that record's `calls[item]`.
+and each `run` event into the run's state. A `call` event is merged into that record's `calls[item]`. The `id` of a
+child step's event is its path (see `paths`). A `plan` event adds a plan that steps run, under its `id`. A `call`
+event that has `plan` starts that call's children afresh, so the records of any earlier ones are dropped.
 """
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from ..plan.model import Document
 from ..plan.values import Json
 from ..tools.context import Exchange, Usage, total_usage
+from .paths import Key, closest_name, prefix_under, segments, split
+from .verdicts import Verdict
+
+__all__ = ["Key", "Verdict"]
 
 RunStatus: TypeAlias = Literal["queued", "running", "paused", "waiting", "done", "failed", "cancelled", "interrupted"]
 StepStatus: TypeAlias = Literal[
@@ -17,10 +24,8 @@ StepStatus: TypeAlias = Literal[
 ]
 Mark: TypeAlias = Literal["pinned", "sample", "edited", "edited-args", "forced", "reused", "redacted"]
 Hold: TypeAlias = Literal["before", "after", "failure"]
-Key: TypeAlias = tuple[str, int]
-"""A step's id and lap."""
 Event: TypeAlias = dict[str, Json]
-"""`seq` (from 1), `at` (Unix seconds), `type` (`run`, `step` or `call`), and the fields that changed."""
+"""`seq` (from 1), `at` (Unix seconds), `type` (`run`, `step`, `call` or `plan`), and the fields that changed."""
 
 FINISHED: frozenset[RunStatus] = frozenset({"done", "failed", "cancelled"})
 
@@ -31,18 +36,6 @@ class Breakpoint(TypedDict):
     step: str
     at: Literal["before", "after"]
     when: NotRequired[Json]
-
-
-class Verdict(TypedDict):
-    """A rule of a step, in order. `held` is None for one that was not tried, or was passed over as `spent`."""
-
-    when: Json
-    to: str | list[str]
-    held: bool | None
-    filled: NotRequired[Json]
-    """`when` with the values of its references, if it has any."""
-    repeat: NotRequired[int]
-    spent: NotRequired[bool]
 
 
 class Attempt(TypedDict, total=False):
@@ -56,16 +49,15 @@ class Attempt(TypedDict, total=False):
 
 
 class Wait(TypedDict):
-    """What a call waits for: an approval of `args`, an answer to `question`, or the inner run `run`."""
+    """What a call waits for: an approval of `args`, or an answer to `question`."""
 
     id: str
-    kind: Literal["approve", "ask", "plan"]
+    kind: Literal["approve", "ask"]
     args: NotRequired[dict[str, Json]]
     again: NotRequired[bool]
     """The call was approved before, and may already have had its effect."""
     question: NotRequired[str]
     choices: NotRequired[list[str] | None]
-    run: NotRequired[str]
 
 
 class Call(TypedDict, total=False):
@@ -77,16 +69,23 @@ class Call(TypedDict, total=False):
     done: bool
     output: Json
     """Set for an item of `for_each` once it is done."""
-    args: dict[str, Json]
-    """Set if a person corrected them on approval."""
+    proposed: dict[str, Json]
+    """The arguments as the plan filled them in, if a person corrected them on approval."""
     wait: Wait | None
     approved: bool
     rejected: bool
     answered: bool
     answer: Json
+    unanswered: Literal["approve", "ask"]
+    """Set if it failed because the run's `answers` hold none for it."""
     by: str | None
     """Who approved, rejected or answered, if people sign in."""
+    plan: str | None
+    """The id of the plan whose steps are this call's children."""
+    since: float | None
+    """When the attempt began whose children are under way."""
     inner_run: str
+    """The run that release 0.1.0 made for these children. Their idempotency keys derive from it."""
 
 
 class StepRecord(TypedDict):
@@ -95,7 +94,7 @@ class StepRecord(TypedDict):
     status: StepStatus
     tool: str
     args: Json
-    """Filled in, by name. With `for_each`, a list of those."""
+    """What the tool is really given, by name. With `for_each`, a list of those."""
     output: Json
     produced: bool
     """Whether `output` holds a value. It is evidence only once the step is done."""
@@ -117,6 +116,7 @@ class StepRecord(TypedDict):
     """Where it is paused."""
     marks: list[Mark]
     usage: Usage | None
+    """With that of its children."""
     calls: dict[str, Call]
     judging: list[Exchange]
     """The requests that `judge` conditions made."""
@@ -149,15 +149,15 @@ class RunSetup(TypedDict):
     name: str
     """The plan's name in `plans/`, or its file's stem."""
     pins: dict[str, Json]
-    """Outputs by step, for every lap, or by `step@lap`."""
+    """Outputs by a step's name (see `paths`)."""
     failures: dict[str, str]
     """Errors that are pinned in the same way: the step fails with this message, and its tool is not called."""
     pin_marks: dict[str, Mark]
     """How a pin shows, if not as `pinned`."""
     origin: str
-    """What started it: `app`, `cli`, `api`, `case`, `serve` or `plan`."""
+    """What started it: `app`, `cli`, `api`, `case` or `serve`. Release 0.1.0 also stored `plan`."""
     parent: str | None
-    """The run whose `plan` step this is."""
+    """Set only in a run that release 0.1.0 made for a `plan` step: the run of that step."""
     fork_of: str | None
     rerun: list[str]
     """The steps of a fork that run again although nothing changed for them."""
@@ -183,27 +183,73 @@ def _blank_state() -> RunState:
     )  # fmt: skip
 
 
+class InnerPlan(TypedDict):
+    """A run's own copy of a plan that its steps run."""
+
+    name: str
+    plan: Document
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The steps of one plan in a run: the run's own, or the children of one call. Ids here are that plan's."""
+
+    prefix: str
+    name: str
+    plan: Document
+    inputs: dict[str, Json]
+    records: dict[Key, StepRecord]
+    item: str = ""
+    """The index of the `for_each` item whose children these are."""
+
+    def key(self, record: StepRecord) -> Key:
+        """The record's path and lap."""
+        return self.prefix + record["id"], record["lap"]
+
+    @property
+    def steps(self) -> list[StepRecord]:
+        """A record for each step and lap, in the order decided. Steps not yet decided come last, as `pending`."""
+        decided = {step_id for step_id, _ in self.records}
+        undecided = [step["id"] for step in self.plan["steps"] if step["id"] not in decided]
+        return [*self.records.values(), *(blank_record(step_id, 1) for step_id in undecided)]
+
+    @property
+    def latest(self) -> dict[str, StepRecord]:
+        """Each step's last lap."""
+        return {record["id"]: record for record in sorted(self.steps, key=lambda record: record["lap"])}
+
+
 @dataclass
 class Run:
-    """A run as of its event `seq`."""
+    """A run as of its event `seq`. `records`, `steps` and `latest` are those of its own plan, without children."""
 
     id: str
     setup: RunSetup
     state: RunState = field(default_factory=_blank_state)
-    records: dict[Key, StepRecord] = field(default_factory=dict)
+    plans: dict[str, InnerPlan] = field(default_factory=dict)
     seq: int = 0
+    changed_at: float = 0.0
+    """The time of that event."""
+    _by_prefix: dict[str, dict[Key, StepRecord]] = field(default_factory=lambda: {"": {}})
 
     def apply(self, event: Event) -> None:
-        self.seq = event["seq"]
-        changes = {name: value for name, value in event.items() if name not in ("seq", "at", "type")}
-        if event["type"] == "run":
+        changes = dict(event)
+        self.seq, self.changed_at, kind = changes.pop("seq"), changes.pop("at"), changes.pop("type")
+        if kind == "run":
             self.state.update(cast(RunState, changes))
             return
-        key = changes.pop("id"), changes.pop("lap")
-        record = self.records.get(key) or self.records.setdefault(key, blank_record(*key))
-        if event["type"] == "call":
+        path = changes.pop("id")
+        if kind == "plan":
+            self.plans[path] = cast(InnerPlan, changes)
+            return
+        prefix, step_id = split(path)
+        key, records = (step_id, changes.pop("lap")), self._by_prefix.setdefault(prefix, {})
+        record = records.get(key) or records.setdefault(key, blank_record(*key))
+        if kind == "call":
             item = changes.pop("item")
             record["calls"][item] = cast(Call, {**record["calls"].get(item, {}), **changes})
+            if "plan" in changes:
+                self._by_prefix[prefix_under((path, key[1]), item)] = {}
         else:
             record.update(cast(StepRecord, changes))
             if "calls" in changes:
@@ -222,26 +268,59 @@ class Run:
         return self.state["error"]
 
     @property
-    def is_stopping(self) -> bool:
-        """Whether a Stop has cancelled its steps, and the run has yet to end."""
-        return self.status == "running" and any(record["status"] == "cancelled" for record in self.records.values())
+    def records(self) -> dict[Key, StepRecord]:
+        return self._by_prefix[""]
+
+    @property
+    def root(self) -> Frame:
+        return Frame("", self.setup["name"], self.setup["plan"], self.setup["inputs"], self.records)
 
     @property
     def steps(self) -> list[StepRecord]:
-        """A record for each step and lap, in the order decided. Steps not yet decided come last, as `pending`."""
-        decided = {step_id for step_id, _ in self.records}
-        undecided = [step["id"] for step in self.setup["plan"]["steps"] if step["id"] not in decided]
-        return [*self.records.values(), *(blank_record(step_id, 1) for step_id in undecided)]
+        return self.root.steps
 
     @property
     def latest(self) -> dict[str, StepRecord]:
-        """Each step's last lap."""
-        return {record["id"]: record for record in sorted(self.steps, key=lambda record: record["lap"])}
+        return self.root.latest
+
+    def record(self, key: Key) -> StepRecord:
+        """The record at a path and lap. Raises KeyError."""
+        prefix, step_id = split(key[0])
+        return self._by_prefix[prefix][step_id, key[1]]
+
+    def frame(self, prefix: str) -> Frame | None:
+        """The frame whose paths begin so."""
+        frame: Frame | None = self.root
+        for step_id, lap, item in segments(prefix)[:-1]:
+            record = frame and frame.records.get((step_id, lap or 1))
+            frame = self.frame_under(frame, record, item) if frame and record else None
+        return frame
+
+    def frame_under(self, frame: Frame, record: StepRecord, item: str) -> Frame | None:
+        """The children of one call, if it has any."""
+        if (plan_id := record["calls"].get(item, {}).get("plan")) is None:
+            return None
+        inner, prefix = self.plans[plan_id], prefix_under(frame.key(record), item)
+        inputs = (inner["plan"].get("inputs") or {}) | inner_inputs(args_of(record, item))
+        return Frame(prefix, inner["name"], inner["plan"], inputs, self._by_prefix.setdefault(prefix, {}), item)
+
+    def children(self, frame: Frame, record: StepRecord) -> list[Frame]:
+        """A frame for each of the step's calls that has children, in the order of the items."""
+        items = [item for item, call in record["calls"].items() if call.get("plan")]
+        return list(filter(None, (self.frame_under(frame, record, item) for item in sorted(items, key=item_number))))
+
+    def walk(self, frame: Frame | None = None) -> Iterator[tuple[Frame, StepRecord]]:
+        """Each decided step of the frame, or of the run, followed by its children at any depth."""
+        frame = frame or self.root
+        for record in frame.records.values():
+            yield frame, record
+            for child in self.children(frame, record) if self.plans else ():
+                yield from self.walk(child)
 
     @property
     def seconds(self) -> float | None:
         started, ended = self.state["started"], self.state["ended"]
-        return None if started is None or ended is None else ended - started
+        return None if started is None or ended is None else max(ended - started, 0.0)  # the clock may be set back
 
     @property
     def usage(self) -> Usage | None:
@@ -261,15 +340,38 @@ class Run:
             "usage": self.usage,
             "fork_of": self.setup["fork_of"],
             "parent": self.setup["parent"],
-            "steps": self.steps,
+            "steps": self._entries(self.root),
         }
 
+    def _entries(self, frame: Frame) -> list[dict[str, Json]]:
+        entries = []
+        for record in frame.steps:
+            entries.append(entry := dict(record, item=int(frame.item)) if frame.item else dict(record))
+            if children := self.children(frame, record):
+                entry["steps"] = [each for child in children for each in self._entries(child)]
+        return entries
 
-def given_for(by_step: dict[str, Json], key: Key) -> str | None:
-    """The entry of `pins` or `answers` that applies to a step in a lap."""
-    return next((name for name in (f"{key[0]}@{key[1]}", key[0]) if name in by_step), None)
+
+def item_number(item: str) -> int:
+    return int(item or 0)
+
+
+def args_of(record: StepRecord, item: str) -> dict[str, Json]:
+    """The arguments of one of the step's calls."""
+    args: dict[str, Json] = record["args"][int(item)] if item else record["args"]
+    return args
+
+
+def inner_inputs(args: dict[str, Json]) -> dict[str, Json]:
+    """The arguments of a `plan` step that are its plan's inputs."""
+    return {name: value for name, value in args.items() if name != "file"}
+
+
+def answer_for(answers: Mapping[str, Json], key: Key) -> str | None:
+    """The entry of `answers` that applies. A child step also takes the one for its id alone."""
+    return closest_name(answers, key) or closest_name(answers, (split(key[0])[1], key[1]))
 
 
 def pin_for(setup: RunSetup, key: Key) -> str | None:
     """The entry of `pins` or `failures` that applies."""
-    return given_for(setup["failures"] | setup["pins"], key)
+    return closest_name([*setup["pins"], *setup["failures"]], key) if setup["pins"] or setup["failures"] else None

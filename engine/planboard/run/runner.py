@@ -6,30 +6,31 @@ import time
 from collections.abc import Mapping
 from concurrent import futures
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import ClassVar, Unpack
 
 from ..plan.errors import InputError, PlanboardError, StorageError
 from ..plan.model import Document
-from ..plan.read import read_plan
 from ..plan.structure import Structure
 from ..plan.values import Json
-from ..store.database import URL_VARIABLE, Queue
+from ..store.database import URL_VARIABLE, Queue, encode
 from ..store.journal import UnknownRun
 from ..store.leases import Lease, LeaseLost
 from ..store.workspace import Workspace
+from ..tools.services.logs import clean_record
 from ..tools.toolbox import Toolbox
 from .commands import Command, refusal
 from .drafting import Draft, Options, draft_run, inherited
 from .driver import Driver
-from .history import PROCESS_ENDED, History, summary_of
-from .inner import InnerRuns
+from .history import PROCESS_ENDED, History, interruption, progress_of, summary_of
 from .inputs import plain_json
 from .records import FINISHED, Run
 
 _log = logging.getLogger(__name__)
+_log.addFilter(clean_record)
+
+_ALL = 1_000_000
 
 
 @cache
@@ -46,6 +47,8 @@ class Runner(History):
         super().__init__(workspace)
         self.toolbox = toolbox_of(workspace)
         self._driving: dict[str, tuple[Driver, futures.Future[None]]] = {}
+        self._unstored_failures: dict[str, PlanboardError] = {}
+        """Why a run was given up, if the database could not take that. Whoever waits for the run is told."""
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Runner":
@@ -68,10 +71,6 @@ class Runner(History):
         if fresh and not queue:
             self.drive(draft.run.id, draft.structure)
         return draft.run.id
-
-    def create(self, document: Document, inputs: Mapping[str, Json], **options: Unpack[Options]) -> None:
-        """Store a run that the caller will drive."""
-        self._store(draft_run(self.toolbox, document, inputs, options))
 
     def _store(self, draft: Draft) -> bool:
         return self.journal.create(draft.run.id, dict(draft.run.setup), summary_of(draft.run), [draft.first])
@@ -96,8 +95,9 @@ class Runner(History):
 
     def vet(self, run_id: str, command: Command) -> Run:
         """Raise InputError if the run, as it stands, would refuse the command."""
+        self.toolbox.secrets.refuse(command, "What you gave")
         run = self.load(run_id)
-        if fault := refusal(run, read_plan(run.setup["plan"])[0], command):
+        if fault := refusal(run, command):
             raise InputError(fault)
         if command["do"] == "resume" and run.status == "running":
             raise InputError(f"Run {run_id} is already running.")
@@ -105,12 +105,12 @@ class Runner(History):
 
     def send(self, run_id: str, command: Command) -> None:
         """Store a command (see run/commands.py), and have the run driven if nobody drives it. Raises InputError."""
-        command = self.toolbox.redact(plain_json(command, "The value"))
-        run = self.vet(run_id, command)
+        command = plain_json(command, "The value")
+        self._note_abandonment(run_id)
+        self.vet(run_id, command)
         once = command["wait"] if command["do"] == "answer" else None
         ended = ("done",) if command["do"] == "resume" else tuple(FINISHED)
-        parent = None if run.status in FINISHED else run.setup["parent"]
-        queue = None if parent else self._workers(None)
+        queue = self._workers(None)
         with self.journal.database.transaction() if queue else nullcontext():
             if not self.journal.add_command(run_id, command, once=once, refused_when=ended):
                 raise InputError("That step has already been answered." if once else f"Run {run_id} has just ended.")
@@ -120,7 +120,7 @@ class Runner(History):
                 queue.add(run_id)
         if driving := self._driving.get(run_id):
             driving[0].poke()
-        if unattended and not queue and not (parent and self._wake(parent, run_id)):
+        if unattended and not queue:
             self.drive(run_id)
 
     def wait(self, run_id: str) -> Run:
@@ -137,51 +137,70 @@ class Runner(History):
             if left <= 0:
                 return False
             if driving := self._driving.get(run_id):
-                with suppress(TimeoutError):
-                    driving[1].result(left)
+                futures.wait([driving[1]], left)
             else:
                 time.sleep(min(left, 0.05))
+        if failure := self._unstored_failures.pop(run_id, None):
+            raise failure
         return True
 
     def drive(self, run_id: str, structure: Structure | None = None) -> futures.Future[None] | None:
         """Drive the run in this process until nothing more can run. None if it has another owner."""
+        self._note_abandonment(run_id)
         if (lease := self.journal.leases.take(run_id)) is None:
             return None
-        driver = Driver(self, self.toolbox, InnerRuns(self), lease, structure)
+        driver = Driver(self, self.toolbox, lease, structure)
         ended: futures.Future[None] = futures.Future()
         ended.set_running_or_notify_cancel()
         self._driving[run_id] = driver, ended
+        self._unstored_failures.pop(run_id, None)
         threading.Thread(target=self._drive, args=(driver, lease, ended), name=f"run-{run_id}", daemon=True).start()
         return ended
 
-    def cancel_here(self, run_id: str) -> None:
-        """Stop the run if this process drives it."""
-        if driving := self._driving.get(run_id):
-            driving[0].cancel()
+    def delete(self, run_id: str) -> None:
+        self.journal.row(run_id)
+        if (lease := self.journal.leases.take(run_id)) is None:
+            raise InputError(f"Run {run_id} is running. Stop it before you delete it.")
+        try:
+            for row in self.journal.rows(parent=run_id, limit=_ALL):  # release 0.1.0 made runs for `plan` steps
+                self.delete(row["id"])
+            self.journal.delete(lease)
+        finally:
+            self.journal.leases.drop(lease)
 
     def _workers(self, wanted: bool | None) -> Queue | None:
         if self.queue is None or wanted is False:
             return None
         return self.queue if wanted or self.queue.has_workers() else None
 
-    def _wake(self, outer: str, inner: str) -> bool:
-        """Have an outer run drive its inner one. False if it has ended."""
-        try:
-            self.send(outer, {"do": "wake", "run": inner})
-        except InputError:
-            return False
-        return True
+    def _note_abandonment(self, run_id: str) -> None:
+        """Store the interruption that readers may have seen already, before anything else happens to the run."""
+        row = self.journal.row(run_id)
+        if self.is_abandoned(row) and (lease := self.journal.leases.take(run_id)):
+            try:
+                with suppress(LeaseLost):  # another process sees to it
+                    if lease.fence == row["fence"] + 1:
+                        self._interrupt(lease, PROCESS_ENDED)
+                    else:
+                        self.journal.abandon(lease)
+            finally:
+                self.journal.leases.drop(lease)
+
+    def _interrupt(self, lease: Lease, reason: str) -> None:
+        run = self.read(lease.run)
+        for event in (events := interruption(run, reason)):
+            run.apply(event)
+        self.journal.release(lease, encode(events) if events else "", progress_of(run), summary_of(run), force=True)
 
     def _drive(self, driver: Driver, lease: Lease, ended: futures.Future[None]) -> None:
         failure: PlanboardError | None = None
         try:
-            for inner_run in driver.drive():
-                with suppress(InputError):
-                    self.send(inner_run, {"do": "stop"})
+            driver.drive()
         except (LeaseLost, UnknownRun):
-            self.drop_checkpoints(lease.thread)
+            pass  # the run has a newer owner, or is deleted
         except Exception as error:
-            failure = self._give_up(lease, error)
+            if failure := self._give_up(lease, error):
+                self._unstored_failures[lease.run] = failure
         finally:
             self.journal.leases.drop(lease)
             if self._driving.get(lease.run, (None,))[0] is driver:
@@ -201,7 +220,7 @@ class Runner(History):
                 self.toolbox.redact(f"Planboard met a fault of its own ({type(error).__name__}: {error}).")
             )
         try:
-            self.interrupt(replace(lease, left_thread=self.journal.row(lease.run)["thread"]), str(error))
+            self._interrupt(lease, str(error))
         except (LeaseLost, UnknownRun):
             return None
         except PlanboardError:

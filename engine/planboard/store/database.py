@@ -1,25 +1,27 @@
 """The database that holds runs, and its default: one SQLite file in the workspace."""
 
+import json
 import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from ..plan.errors import StorageError
-
-if TYPE_CHECKING:
-    from langgraph.checkpoint.base import BaseCheckpointSaver
 
 Row: TypeAlias = dict[str, Any]
 
 URL_VARIABLE = "PLANBOARD_DATABASE_URL"
 _LOCKED_SECONDS = 20
 _LARGE_LOG_BYTES = 1_000_000
+
+
+def encode(value: object) -> str:
+    """JSON that any database takes: half a surrogate pair is written as its escape."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace").decode()
 
 
 class Execute(Protocol):
@@ -35,9 +37,8 @@ class Database(Protocol):
 
     def query(self, sql: str, values: Sequence[Any] = (), /) -> list[Row]: ...
 
-    def transaction(self) -> AbstractContextManager[Execute]: ...
-
-    def checkpoints(self) -> "AbstractContextManager[BaseCheckpointSaver[str]]": ...
+    def transaction(self) -> AbstractContextManager[Execute]:
+        """Once it has ended, its writes are synced to disk."""
 
     def setting_up(self) -> AbstractContextManager[None]:
         """Keeps other processes from making tables at the same time."""
@@ -68,8 +69,7 @@ class SqliteDatabase:
         with self._explained():
             self._writer = self._connect()
             self._reader = self._connect()
-            # The checkpoint before each journal write has been synced to disk.
-            self._writer.execute("PRAGMA synchronous = NORMAL")
+            self._writer.execute("PRAGMA synchronous = FULL")
 
     def query(self, sql: str, values: Sequence[Any] = (), /) -> list[Row]:
         with self._explained(), self._reading:
@@ -81,11 +81,6 @@ class SqliteDatabase:
             self._writer.execute("BEGIN IMMEDIATE")
             yield lambda sql, values=(): _rows(self._writer.execute(sql, values))
 
-    @contextmanager
-    def checkpoints(self) -> "Iterator[BaseCheckpointSaver[str]]":
-        with self._explained():
-            yield self._saver
-
     def setting_up(self) -> AbstractContextManager[None]:
         return nullcontext()  # any transaction keeps all others out
 
@@ -96,21 +91,12 @@ class SqliteDatabase:
                 with self._writing, closing(sqlite3.connect(self._path, timeout=0)) as connection:
                     connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    @cached_property
-    def _saver(self) -> "BaseCheckpointSaver[str]":
-        from langgraph.checkpoint.sqlite import SqliteSaver
-
-        with self._writing:
-            saver = SqliteSaver(self._connect())
-        saver.lock = self._writing
-        return saver
-
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, timeout=_LOCKED_SECONDS, check_same_thread=False)
         deadline = time.monotonic() + _LOCKED_SECONDS
         if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
             connection.execute("PRAGMA page_size = 2048")  # less is written at each step, and less left empty
-            connection.execute("PRAGMA auto_vacuum = FULL")  # gives back the room of deleted checkpoints and runs
+            connection.execute("PRAGMA auto_vacuum = FULL")  # gives back the room of deleted runs
             while not _switch_to_wal(connection, deadline):
                 time.sleep(0.01)
         connection.execute("PRAGMA secure_delete = FAST")

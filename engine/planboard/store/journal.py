@@ -2,11 +2,13 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..plan.errors import InputError
 from ..plan.values import Json, as_text, quote
-from .database import Database, Execute, Row
+from .database import Database, Execute, Row, encode
 from .leases import Lease, Leases
 from .migrations import migrate
 
@@ -17,11 +19,6 @@ _TABLES = ("run_setups", "run_events", "run_commands", "run_streams")
 _SEARCHED_CHARACTERS = 1_000
 
 
-def encode(value: Json) -> str:
-    """JSON that any database takes: half a surrogate pair is written as its escape."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace").decode()
-
-
 @dataclass(frozen=True)
 class Progress:
     """Where a run stands after some events, for lists of runs and for its next owner."""
@@ -30,6 +27,13 @@ class Progress:
     status: str
     waits: int
     commands_done: int
+
+
+class Batch(NamedTuple):
+    """Encoded events that are stored together."""
+
+    events: str
+    progress: Progress
 
 
 class Journal:
@@ -63,20 +67,35 @@ class Journal:
         *,
         search: str = "",
         waiting: bool = False,
+        status: str | None = None,
+        abandoned: Sequence[str] = (),
         cases: bool = True,
         limit: int = 50,
         offset: int = 0,
         **equal: str | None,
     ) -> list[Row]:
-        """Newest first. Each keyword names a column; None stands for any value."""
+        """Newest first. Each keyword names a column; None stands for any value.
+
+        The `abandoned` runs count as interrupted, whatever their rows say.
+        """
         tests = {f"{column} = ?": value for column, value in equal.items() if value is not None}
         words = [
             f"%{word.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%" for word in _plain(search).split()
         ]
         kinds = ["waits > 0" if waiting else "1 = 1", "1 = 1" if cases else "origin != 'case'"]
+        among = f"id IN ({', '.join('?' * len(abandoned))})" if abandoned else "1 = 0"
+        if status:
+            kinds.append(f"(status = ? {'OR' if status == 'interrupted' else 'AND NOT'} {among})")
         where = " AND ".join([*tests, *["words LIKE ? ESCAPE '!'"] * len(words), *kinds])
         sql = f"SELECT {self._columns} FROM runs WHERE {where} ORDER BY created DESC LIMIT ? OFFSET ?"
-        return self.database.query(sql, [*tests.values(), *words, limit, offset])
+        return self.database.query(
+            sql, [*tests.values(), *words, *([status, *abandoned] if status else []), limit, offset]
+        )
+
+    def unsettled_rows(self) -> list[Row]:
+        """The runs that are owed a driver: those under way, and those with a command that is not carried out."""
+        tests = ("status IN ('queued', 'running')", "commands_sent > commands_done")
+        return self.database.query(" UNION ".join(f"SELECT {self._columns} FROM runs WHERE {each}" for each in tests))
 
     def setup(self, run_id: str) -> Json:
         return json.loads(
@@ -89,8 +108,8 @@ class Journal:
         )
         return [event for row in rows for event in json.loads(row["body"]) if event["seq"] > after]
 
-    def append(self, lease: Lease, events: str | None, progress: Progress) -> None:
-        """Store encoded events. From now on it is this owner's checkpoints that may be ahead of the journal."""
+    def append(self, lease: Lease, events: str, progress: Progress) -> None:
+        """Store encoded events, synced to disk. Raises LeaseLost if the run has a newer owner."""
         with self.database.transaction() as execute:
             self._append(execute, lease, events, progress)
 
@@ -102,9 +121,7 @@ class Journal:
             if self.leases.renew(execute, lease)["commands_sent"] > progress.commands_done and not force:
                 return False
             self._append(execute, lease, events, progress)
-            self.leases.renew(
-                execute, lease, owner=None, thread=None, summary=encode(summary), words=_words(lease.run, summary)
-            )
+            self.leases.renew(execute, lease, owner=None, summary=encode(summary), words=_words(lease.run, summary))
             execute("DELETE FROM run_streams WHERE run = ?", [lease.run])
         return True
 
@@ -156,8 +173,8 @@ class Journal:
             for table in _TABLES:
                 execute(f"DELETE FROM {table} WHERE run = ?", [lease.run])
 
-    def _append(self, execute: Execute, lease: Lease, events: str | None, progress: Progress) -> None:
-        self.leases.renew(execute, lease, thread=lease.thread, **vars(progress))
+    def _append(self, execute: Execute, lease: Lease, events: str, progress: Progress) -> None:
+        self.leases.renew(execute, lease, **vars(progress))
         if events:
             execute("INSERT INTO run_events VALUES (?, ?, ?)", [lease.run, progress.seq, events])
 

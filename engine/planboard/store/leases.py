@@ -25,13 +25,6 @@ class LeaseLost(PlanboardError):
 class Lease:
     run: str
     fence: int
-    left_thread: str | None
-    """The checkpoints of an earlier owner that died, which may hold more than the journal."""
-
-    @property
-    def thread(self) -> str:
-        """Each owner has checkpoints of its own, so that a late one writes where nobody reads."""
-        return f"{self.run}/{self.fence}"
 
 
 class Leases:
@@ -53,14 +46,14 @@ class Leases:
             with self._database.transaction() as execute:
                 changed = execute(
                     f"UPDATE runs SET owner = ?, fence = fence + 1, expires = {now} + ?"
-                    " WHERE id = ? AND fence = ? RETURNING thread",
+                    " WHERE id = ? AND fence = ? RETURNING id",
                     [_this_process(), LEASE_SECONDS, run_id, rows[0]["fence"]],
                 )
             taken = changed  # only once it is committed
         finally:
             if not taken:
                 _count(claim, -1)
-        return Lease(*claim, taken[0]["thread"]) if taken else None
+        return Lease(*claim) if taken else None
 
     def renew(self, execute: Execute, lease: Lease, **columns: object) -> Row:
         """Extend the lease and set columns of the run, or raise LeaseLost. It guards the rest of the transaction."""

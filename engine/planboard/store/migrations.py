@@ -1,11 +1,13 @@
 """The journal's tables, in SQL that both SQLite and PostgreSQL take. A released migration never changes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from ..plan.errors import StorageError
-from .database import Database
+from .database import Database, Execute
+from .migration_2 import upgrade_runs
 
-MIGRATIONS = [
+MIGRATIONS: list[list[str | Callable[[Execute], None]]] = [
     [
         """CREATE TABLE runs (
             id TEXT PRIMARY KEY,
@@ -45,6 +47,11 @@ MIGRATIONS = [
         )""",
         "CREATE TABLE run_streams (run TEXT PRIMARY KEY, body TEXT NOT NULL)",
     ],
+    [
+        upgrade_runs,
+        "ALTER TABLE runs DROP COLUMN thread",
+        "CREATE INDEX runs_with_commands ON runs (id) WHERE commands_sent > commands_done",
+    ],
 ]
 
 
@@ -59,5 +66,8 @@ def migrate(database: Database) -> None:
             raise StorageError("The run database was written by a newer Planboard. Upgrade Planboard to open it.")
         for number, statements in enumerate(MIGRATIONS[applied:], applied + 1):
             for statement in statements:
-                execute(statement)
+                if callable(statement):
+                    statement(execute)
+                else:
+                    execute(statement)
             execute("INSERT INTO run_migrations VALUES (?)", [number])

@@ -3,9 +3,9 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, cast
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import procrastinate
 import psycopg
@@ -15,9 +15,6 @@ from psycopg_pool import ConnectionPool
 
 from ..plan.errors import InputError, StorageError
 from .database import URL_VARIABLE, Execute, Row
-
-if TYPE_CHECKING:
-    from langgraph.checkpoint.base import BaseCheckpointSaver
 
 _CONNECTIONS = 10
 _OUTAGE_SECONDS = 20
@@ -87,23 +84,8 @@ class PostgresDatabase:
             finally:
                 self.query("SELECT pg_advisory_unlock(?)", [_SETUP_LOCK])
 
-    @contextmanager
-    def checkpoints(self) -> "Iterator[BaseCheckpointSaver[str]]":
-        with self._explained():
-            yield self._saver
-
     def shrink(self) -> None:
         """The server's autovacuum sees to that."""
-
-    @cached_property
-    def _saver(self) -> "BaseCheckpointSaver[str]":
-        from langgraph.checkpoint.postgres import PostgresSaver
-
-        saver = PostgresSaver(cast(Any, self.pool))
-        saver.lock = cast(Any, nullcontext())  # it guards a single connection, and would make all runs take turns
-        with self.setting_up():
-            saver.setup()
-        return saver
 
     def _check(self, connection: psycopg.Connection[Any]) -> None:
         try:

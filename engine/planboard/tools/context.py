@@ -19,6 +19,9 @@ class Usage(TypedDict):
     cost: float | None
 
 
+UNKNOWN_USAGE = Usage(input_tokens=None, output_tokens=None, cost=None)
+
+
 class Exchange(TypedDict):
     """One request to a model, exactly as sent, and its reply."""
 

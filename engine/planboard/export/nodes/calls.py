@@ -1,6 +1,7 @@
 """The calls of one step: one for each item, with their attempts and their waits for a person."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +12,7 @@ from ...plan.errors import StepError
 from ...plan.values import Json, quote, same
 from ...run.attempts import Waiting, attempt
 from ...run.records import Wait
+from ...run.retrying import pause_before
 from ...tools.context import CallContext, Rejection
 from ...tools.loop import submit
 from ...tools.toolbox import Toolbox
@@ -18,7 +20,7 @@ from ...tools.toolbox import Toolbox
 Person: TypeAlias = Callable[[Json], Json]
 """Puts a request to a person and gives the reply, as LangGraph's `interrupt` does."""
 
-_LONGEST_PAUSE = 2.0
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -92,12 +94,14 @@ class Calls:
         context = self.context(call)
         if can_ask:
             context.ask = partial(_answer, call)
-        delay, more = min(0.05 * 2**call.tries, _LONGEST_PAUSE) if call.tries else 0, call.tries < self.retries
+        delay, more = pause_before(call.tries), call.tries < self.retries
         tried = await attempt(self.toolbox, self.tool, call.args, context, self.timeout, delay=delay, more_to_come=more)
         if tried.wait:
             call.wait = tried.wait
             return
         call.tries += 1
+        if tried.redacted:
+            _log.warning("A secret was removed from the output of %s.", self.step)
         if "error" not in tried.attempt:
             call.done, call.output = True, tried.output
         elif tried.final or not more:

@@ -1,0 +1,143 @@
+"""Running the steps of one plan: the run's own, or the children of a call."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from ...plan.structure import Loop, Structure
+from ...plan.values import Json
+from ..paths import Key
+from ..records import Frame, StepRecord, blank_record
+from ..scheduler import Decision
+from ..scope import Scope
+from .calls import Caller, Calls
+from .context import RunContext
+from .frame_context import FrameContext
+from .parent_call import ParentCall
+from .reuse import Reuse
+from .step import StepExecution, forget_failure
+from .tool_call import ToolCall
+
+_UNENDED = ("pending", "running", "paused", "waiting")
+
+
+class FrameExecution:
+    """It has a scheduler of its own, and shares the run's journal, jobs and thread."""
+
+    def __init__(
+        self,
+        context: RunContext,
+        frame: Frame,
+        structure: Structure,
+        seed: str,
+        original: Frame | None,
+        on_change: Callable[[], None] | None,
+        *,
+        all_executions: dict[str, StepExecution],
+    ) -> None:
+        """`original` is its counterpart in a forked run. `all_executions` lists the run's unended steps by path."""
+        self.scope = Scope(structure, frame.inputs)
+        self.is_stopped = False
+        self._context = context
+        self._frame = frame
+        self._structure = structure
+        self._on_change = on_change
+        self._all_executions = all_executions
+        self._executions: dict[str, StepExecution] = {}
+        self._unchecked_loops = set(structure.loops if frame.records else ())
+        reuse = Reuse(context, frame, structure, self.scope.scheduler, original) if original else None
+        self._shared = FrameContext(context, frame, structure, self.scope, seed, reuse, self._changed)
+
+    @property
+    def is_over(self) -> bool:
+        return not self._executions and self.advance not in self._context.due
+
+    @property
+    def is_running(self) -> bool:
+        """Whether something happens in it with no person acting."""
+        return self.advance in self._context.due or any(each.is_running for each in self._executions.values())
+
+    def advance(self) -> None:
+        """Act on all that the scheduler can decide."""
+        while not self.is_stopped and (decision := self.scope.scheduler.next()):
+            self._follow(decision)
+        self._changed()
+
+    def stop(self, why: str) -> None:
+        """Cancel every step that has not ended. The frame is over once their jobs have ended too."""
+        if self.is_stopped:
+            return
+        self.is_stopped = True
+        for each in list(self._executions.values()):
+            each.stop(why)
+        for record in self._frame.steps:
+            if record["status"] in _UNENDED:
+                ended = record["ended"] or (record["started"] and time.time())
+                self._note(record, status="cancelled", hold=None, ended=ended, why=why)
+        self._changed()
+
+    def reopen(self) -> None:
+        """Make what failed or was stopped ready to go on."""
+        for record in self._frame.records.values():
+            if record["status"] == "failed" and not self._structure.steps[record["id"]].on_error:
+                forget_failure(self._context.recorder, self._frame.key(record))
+            elif record["status"] in ("blocked", "cancelled"):
+                self._note(record, status="pending", why="", causes=[], error=None)
+                if not record["produced"]:
+                    self._note(record, started=None, ended=None)
+
+    def _follow(self, decision: Decision) -> None:
+        step, record = self._structure.steps[decision.step], self._frame.records.get(decision.key)
+        path = self._frame.prefix + step.id
+        if decision.repeats in self._unchecked_loops and record is None:
+            self._forget_after(decision.repeats)
+        if decision.verdict != "run":
+            if record is None or (record["status"], record["why"]) != (decision.verdict, decision.why):
+                if record:
+                    self._forget(decision.key)
+                self._context.recorder.note_step(
+                    (path, decision.lap),
+                    status=decision.verdict,
+                    tool=step.tool,
+                    why=decision.why,
+                    causes=decision.causes,
+                )
+        elif record and record["status"] == "done":
+            self.scope.done(step, record["output"], record["rule"])
+        elif record and record["status"] == "failed":
+            self.scope.failed(step, record["error"] or "")
+        else:
+            execution = StepExecution(self._shared, decision, self._start_call, self._ended)
+            self._executions[step.id] = self._all_executions[path] = execution
+            execution.open()
+
+    def _start_call(self, calls: Calls, item: str) -> Caller:
+        spec = self._structure.catalog.find(calls.step.tool)
+        if spec and spec.is_built_in("plan"):
+            return ParentCall(calls, item, partial(FrameExecution, self._context, all_executions=self._all_executions))
+        return ToolCall(calls, item)
+
+    def _ended(self, step_id: str) -> None:
+        del self._executions[step_id], self._all_executions[self._frame.prefix + step_id]
+        self._context.due[self.advance] = None
+
+    def _changed(self) -> None:
+        if self._on_change:
+            self._context.due[self._on_change] = None
+
+    def _forget_after(self, loop: Loop) -> None:
+        """A loop that a failure cut short goes on, so what was made from that lap no longer holds."""
+        self._unchecked_loops.remove(loop)
+        around = self._structure.loops_around
+        for key, record in list(self._frame.records.items()):
+            # In a loop around both, only the lap after the last one decided can have been made from it.
+            decided = self.scope.scheduler.laps[key[0]] if around[key[0]] else 0
+            if key[1] > decided and record["status"] != "pending" and self._structure.precedes(loop, key[0]):
+                self._forget(key)
+
+    def _forget(self, key: Key) -> None:
+        blank = {name: value for name, value in blank_record(*key).items() if name not in ("id", "lap", "usage")}
+        self._note(self._frame.records[key], **blank)
+
+    def _note(self, record: StepRecord, **changes: Json) -> None:
+        self._context.recorder.note_step(self._frame.key(record), **changes)

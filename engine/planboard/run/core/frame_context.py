@@ -1,0 +1,23 @@
+"""What the steps of one frame share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...plan.structure import Structure
+from ..records import Frame
+from ..scope import Scope
+from .context import RunContext
+from .reuse import Reuse
+
+
+@dataclass(frozen=True)
+class FrameContext:
+    context: RunContext
+    frame: Frame
+    structure: Structure
+    scope: Scope
+    seed: str
+    """Sets the idempotency keys of its calls apart from those of any other frame."""
+    reuse: Reuse | None
+    changed: Callable[[], None]
+    """Tells the call that owns the frame that a step has begun or ceased to run."""

@@ -1,0 +1,80 @@
+"""One attempt at a call that a tool answers."""
+
+import time
+
+from ...plan.values import Json, quote
+from ...tools.context import CallContext, Evidence, Rejection, Stream
+from ..attempts import Final, Tried, Waiting, attempt
+from ..calls import evidence_of
+from ..records import Attempt, Wait, answer_for, args_of
+from ..retrying import pause_before
+from .calls import Calls
+
+
+class ToolCall:
+    def __init__(self, calls: Calls, item: str) -> None:
+        self._calls = calls
+        self._item = item
+        self._call = call = calls.call(item)
+        self._run_context = context = calls.frame.context
+        self._started = time.time()
+        self._why_stopped = ""
+        self._is_unanswered = False
+        step, path, args = calls.step, calls.key[0], args_of(calls.record, item)
+        turned_down = (each for each in call.get("attempts", []) if "output" in each)
+        self._context = CallContext(
+            idempotency_key=calls.idempotency_key(item),
+            run=context.run.id,
+            inputs=calls.frame.frame.inputs,
+            rejections=[Rejection(output=each["output"], reason=each["error"]) for each in turned_down],
+            evidence=self._gather(),
+            on_text=lambda text: context.stream(path, Stream(text=text)),
+            on_thinking=lambda thinking: context.stream(path, Stream(thinking=thinking)),
+            ask=self._ask,
+        )
+        tries, spec = call.get("tries", 0), calls.frame.structure.catalog.find(step.tool)
+        self._job = context.start(
+            lambda: attempt(
+                context.toolbox,
+                step.tool,
+                args,
+                self._context,
+                step.timeout,
+                delay=pause_before(tries),
+                more_to_come=tries < step.retries,
+            ),
+            self._on_ended,
+            has_effects=spec is None or spec.origin != "built-in" or spec.reaches not in (None, "person"),
+        )
+
+    def stop(self, why: str) -> None:
+        self._why_stopped = why
+        self._run_context.cancel(self._job)
+
+    def _on_ended(self, tried: Tried | None) -> None:
+        if tried is None:
+            tried = Tried(Attempt(started=self._started, ended=time.time(), error=self._why_stopped), was_stopped=True)
+            tried.take_exchanges(self._context)
+        if self._is_unanswered:
+            self._calls.note(self._item, unanswered="ask")
+        self._calls.on_tried(self._item, tried)
+
+    def _ask(self, question: str, choices: list[str] | None) -> Json:
+        if self._call.get("answered"):
+            return self._call["answer"]
+        answers = self._run_context.run.setup["answers"]
+        if answers is None:
+            raise Waiting(Wait(id="", kind="ask", question=question, choices=choices))
+        if (given := answer_for(answers, self._calls.key)) is None:
+            self._is_unanswered = True
+            raise Final(f"It asks a person {quote(question)}, and the answers hold none for {self._calls.step.id}.")
+        return answers[given]
+
+    def _gather(self) -> list[Evidence]:
+        """What a solver reads: the done steps upstream of it."""
+        frame, step = self._calls.frame, self._calls.step
+        if not frame.structure.is_solver(step):
+            return []
+        scheduler = frame.scope.scheduler
+        done = [each for each in frame.structure.upstream_of(step.id) if scheduler.is_done(each.id)]
+        return [evidence_of(each, frame.frame.records[scheduler.key(each.id)]) for each in done]
