@@ -17,6 +17,7 @@ Tree: TypeAlias = Any
 """A Fraction, a name, or a list of an operator or function and its operands."""
 
 RELATIONS = ("=", "==", "<", ">", "<=", ">=")
+_PERCENT = Fraction(1, 100)
 _SINGLE = frozenset(
     {"sqrt", "cbrt", "abs", "floor", "ceil", "exp", "ln", "log10", "log2", "factorial", "radians", "degrees"}
     | {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "int"}
@@ -91,8 +92,16 @@ class _Parser:
 
     def _sum(self) -> Tree:
         terms = [self._product()]
+        has_amount = terms[0] != 1 and not _is_share(terms[0])  # 1 + 5% is the same either way
         while sign := self._take("+", "-"):
-            terms.append(self._product() if sign == "+" else ["*", Fraction(-1), self._product()])
+            term = self._product()
+            if has_amount and _is_share(term):
+                raise StepError(
+                    f"{sign} a percentage may mean that share of the amount, so write it as 80 * (1 {sign} 5%),"
+                    f" or as 80 {sign} 0.05"
+                )
+            has_amount |= not _is_share(term)
+            terms.append(term if sign == "+" else ["*", Fraction(-1), term])
         return terms[0] if len(terms) == 1 else ["+", *terms]
 
     def _product(self) -> Tree:
@@ -141,7 +150,7 @@ class _Parser:
             return ["radians", tree]
         if self._next.text == "%" and self._is_percent():
             self._at += 1
-            return ["*", tree, Fraction(1, 100)]
+            return ["*", tree, _PERCENT]
         return tree
 
     def _is_percent(self) -> bool:
@@ -200,6 +209,11 @@ class _Parser:
     def _close(self, bracket: str) -> None:
         if not self._take(")" if bracket == "(" else "]"):
             raise StepError("a bracket is not closed") if self._next.kind == "end" else self._unexpected()
+
+
+def _is_share(tree: Tree) -> bool:
+    """Whether it was written as a bare percentage, and not as 0.01."""
+    return isinstance(tree, list) and tree[-1] is _PERCENT
 
 
 def read_number(text: str) -> Fraction:
