@@ -23,7 +23,8 @@ def test_every_path_needs_the_token(served, path):
 def test_the_token_stays_out_of_logs_and_evidence(served):
     assert served.http.get("/plans", params={"token": served.token}, headers={"Authorization": ""}).status_code == 401
     reply = served.post("echo", {"text": served.token})
-    assert reply.json()["result"] == "[secret] x1"
+    assert reply.status_code == 422
+    assert "An input holds the secret of PLANBOARD_API_TOKEN, in text." in reply.json()["error"]
     assert "?token=[secret]" in served.log.read_text()
     assert served.token not in served.log.read_text() + reply.text
     assert served.workspace.env_file.stat().st_mode & 0o077 == 0

@@ -95,13 +95,16 @@ def read_cases(cases: Sequence[Written], document: Document, catalog: Catalog) -
     """Never raises: each case carries what is wrong with it."""
     reader, seen = _Reader(document, catalog), Counter[str]()
     found = []
-    for written in cases:
-        name = wanted = name_of(written)
+    for number, written in enumerate(cases, 1):
+        held = catalog.secrets_in(written)
+        # A name that is made of the inputs, or any other message, might quote the secret.
+        shows_it = held and (written.get("name") is None or catalog.secrets_in(written["name"]))
+        name = wanted = f"Case {number}" if shows_it else name_of(written)
         while seen[name]:
             seen[wanted] += 1
             name = f"{wanted} ({seen[wanted]})"
         seen[name] += 1
-        found.append(reader.read(written, name))
+        found.append(Case(written, name, {}, [], [held[0].refusal("The case")]) if held else reader.read(written, name))
     return found
 
 

@@ -22,6 +22,7 @@ def _export(studio: Studio, form: str) -> Json:
     if form == "langgraph":
         data = zipped(project_files(studio.runnable(), studio.runner.toolbox, name), name)
     else:
+        studio.runner.toolbox.secrets.refuse(studio.document, "The plan")
         data = export_text(studio.document, studio.catalog, form).encode()
     return {"name": f"{name}.{_SUFFIXES[form]}", "base64": b64encode(data).decode()}
 
