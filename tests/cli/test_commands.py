@@ -29,7 +29,7 @@ def test_a_run_as_json_is_also_what_show_gives(cli, file):
     pick = done.json["steps"][0]
     assert (done.exit_code, done.json["status"], done.json["result"]) == (0, "done", 4)
     assert pick["rules"] == [
-        {"when": {"equals": "a"}, "to": "left", "held": True},
+        {"when": {"equals": "a"}, "to": "left", "held": True, "words": 'equals "a"', "reason": 'It gave "a"'},
         {"when": None, "to": "right", "held": None},
     ]
     assert (pick["id"], pick["lap"], pick["args"], pick["error"]) == ("pick", 1, {"value": "a"}, None)

@@ -1,10 +1,9 @@
 import { Check, Lightbulb, Minus, X } from "lucide-react";
 import { Marks } from "../evidence/Marks";
 import type { PlanView } from "../model/plan";
-import type { StepRecord, Verdict } from "../model/run";
+import type { StepRecord } from "../model/run";
+import type { Verdict } from "../model/verdict";
 import { Button } from "../ui/controls";
-import { describe, expand, quote, subjectOf } from "./conditions";
-import { nearMiss } from "./nearMiss";
 import { type Scene, Section, StepLink } from "./parts";
 
 interface Props {
@@ -30,14 +29,12 @@ export function Rules({ scene, record, asked }: Props) {
   );
 }
 
-type Listed = Verdict & { label?: string };
-
 /** A step that has not been called has no verdicts yet, but its route can already be chosen. */
-function ahead({ cards, edges }: PlanView, step: string): Listed[] {
+function ahead({ cards, edges }: PlanView, step: string): Verdict[] {
   const ports = cards.find((card) => card.id === step)?.ports.filter((port) => port.id !== "error") ?? [];
   return (ports.length > 1 ? ports : []).map(({ id, label, ends }) => {
     const targets = edges.flatMap((edge) => (edge.source === step && edge.rule === id ? edge.target : []));
-    return { when: null, label, to: ends ? [...targets, "END"] : targets, held: null };
+    return { when: null, words: label, to: ends ? [...targets, "END"] : targets, held: null };
   });
 }
 
@@ -58,22 +55,17 @@ function Rule({
   verdict,
   index,
   isAsked,
-}: Props & { verdict: Listed; index: number; isAsked: boolean }) {
-  const { when, filled, held } = verdict;
-  const { run, onFix, onForce } = scene;
+}: Props & { verdict: Verdict; index: number; isAsked: boolean }) {
+  const { words, filled_words, tested, miss, held } = verdict;
+  const { onFix, onForce } = scene;
   const isTaken = index === record.rule;
   const Icon = isTaken ? Check : held === false ? X : Minus;
-  const miss = nearMiss(run, record, verdict);
   const fix = miss?.fix;
-  const subject = held !== null && expand(when).of !== undefined ? subjectOf(run, record, when) : undefined;
   return (
     <li data-rule={index} data-held={held} data-taken={isTaken} data-asked={isAsked}>
       <Icon />
       <div className="pb-row pb-wrap">
-        <span className="pb-prose">
-          {verdict.label ?? (when === null ? (index ? "otherwise" : "always") : describe(when))}
-        </span>
-        →
+        <span className="pb-prose">{words ?? (index ? "otherwise" : "always")}</span>→
         {[verdict.to].flat().map((step) => (step === "END" ? step : <StepLink key={step} scene={scene} step={step} />))}
         <span className="pb-grow" />
         <span className="pb-hint">{verdictOf(record, verdict, index)}</span>
@@ -83,20 +75,14 @@ function Rule({
           </Button>
         )}
       </div>
-      {subject !== undefined && <p className="pb-hint pb-prose">The value was {quote(subject)}.</p>}
-      {filled !== undefined && describe(filled) !== describe(when) && (
-        <p className="pb-hint pb-prose">Filled in: {describe(filled)}</p>
-      )}
+      {tested && <p className="pb-hint pb-prose">The value was {tested}.</p>}
+      {filled_words && <p className="pb-hint pb-prose">Filled in: {filled_words}</p>}
       {miss && (
         <div className="pb-near-miss" data-near-miss>
           <Lightbulb />
           <span className="pb-prose">{miss.sentence}</span>
           {fix && onFix && (
-            <Button
-              small
-              title={`Changes the rule to: ${describe(fix.when)}`}
-              onClick={() => onFix(record, index, fix)}
-            >
+            <Button small title={`Changes the rule to: ${fix.words}`} onClick={() => onFix(record, index, fix)}>
               {fix.label}
             </Button>
           )}

@@ -5,8 +5,8 @@ import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
 import type { PlanView } from "../model/plan";
 import type { Run, StepRecord } from "../model/run";
+import type { RuleFix } from "../model/verdict";
 import { Button } from "../ui/controls";
-import type { Fix } from "./nearMiss";
 import "./why.css";
 
 const SHOWN_AT_FIRST = 8;
@@ -19,7 +19,7 @@ export interface Scene {
   /** The address of a run. Without it, an inner run has no link. */
   runLink?: (run: string) => string;
   /** Without it, a near miss is only described. */
-  onFix?: (record: StepRecord, rule: number, fix: Fix) => void;
+  onFix?: (record: StepRecord, rule: number, fix: RuleFix) => void;
   /** Without it, the rules of a paused step cannot be chosen. */
   onForce?: (record: StepRecord, rule: number) => void;
 }

@@ -25,8 +25,8 @@ export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }
   }
   const setter = (name: string) => (value: Json) => change({ op: "set_argument", step: id, name, value });
   const others = Object.keys(named).filter((name) => !tool.parameters.some((each) => each.name === name));
-  const first =
-    tool.parameters.find(({ name, required }) => required && named[name] === undefined) ?? tool.parameters[0];
+  const unset = tool.parameters.find(({ name, required }) => required && named[name] === undefined);
+  const first = unset ?? tool.parameters[0];
   const isShown = ({ name, required }: Parameter) =>
     required || name === first?.name || Object.hasOwn(named, name) || opened.includes(name);
   const keepOpen = (name: string) => setOpened([...opened, name]);
@@ -47,6 +47,9 @@ export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }
           <Argument parameter={parameter} value={named[parameter.name] ?? null} save={setter(parameter.name)} />
         </div>
       ))}
+      {step.may_spread && tool.parameters.length > 1 && (
+        <p className="pb-hint">If {asText(step.args)} is a mapping, it fills all of these by name.</p>
+      )}
       {others.map((name) => (
         <ValueField
           key={name}

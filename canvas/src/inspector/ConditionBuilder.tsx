@@ -2,7 +2,6 @@
 
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
-import { expand } from "../debug/conditions";
 import { asText } from "../model/format";
 import { jsonOrText } from "../model/json";
 import type { Json } from "../model/plan";
@@ -11,12 +10,13 @@ import { Button, IconButton } from "../ui/controls";
 import { Choice, TextBox } from "./fields";
 import { type Condition, report, type Save } from "./model";
 
-type Operand = "text" | "number" | "code" | "json" | "tool" | "condition" | "conditions";
+type Operand = "text" | "number" | "code" | "json" | "tool" | "truth" | "condition" | "conditions";
 
 const TESTS: Record<string, { words: string; operand: Operand; example?: string }> = {
   equals: { words: "equals", operand: "text", example: "a value" },
   contains: { words: "contains", operand: "text", example: "some text" },
   matches: { words: "matches", operand: "text", example: "a regular expression" },
+  empty: { words: "is empty", operand: "truth" },
   gt: { words: "more than", operand: "number" },
   ge: { words: "at least", operand: "number" },
   lt: { words: "less than", operand: "number" },
@@ -31,13 +31,20 @@ const TESTS: Record<string, { words: string; operand: Operand; example?: string 
 
 const BLANK: Condition = { equals: "" };
 
+/** An inner condition may be a bare value, which is short for one test. */
+function expand(condition: Json): Condition {
+  if (typeof condition === "object" && condition !== null && !Array.isArray(condition)) return condition;
+  return { [typeof condition === "string" && /^\s*lambda\b/.test(condition) ? "python" : "equals"]: condition };
+}
+
 /** What a test starts with, keeping what it can of the test that it replaces. */
 function startOf(key: string, [oldKey, old]: [string, Json]): Json {
   const kind = TESTS[key]?.operand;
   if (kind === "condition") return { [oldKey]: old };
   if (kind === "conditions") return [{ [oldKey]: old }];
   if (kind === "json") return { type: "object" };
-  const text = typeof old === "object" ? "" : asText(old);
+  if (kind === "truth") return true;
+  const text = typeof old === "object" || oldKey === "empty" ? "" : asText(old);
   if (kind === "number") return text.startsWith("#") ? text : Number(text) || 0;
   return kind === "tool" ? "" : text;
 }
@@ -138,6 +145,15 @@ function OperandField({ name, test, value, save }: { name: string; test: string;
   }
   if (operand === "conditions")
     return <Alternatives name={name} conditions={Array.isArray(value) ? value : []} save={save} />;
+  if (operand === "truth") {
+    return (
+      <Choice label={label} value={asText(value)} save={(chosen) => save(chosen === "true")}>
+        {typeof value !== "boolean" && <option value={asText(value)}>Choose…</option>}
+        <option value="true">yes</option>
+        <option value="false">no</option>
+      </Choice>
+    );
+  }
   if (operand === "tool") {
     return (
       <Choice label={label} value={asText(value)} save={save}>

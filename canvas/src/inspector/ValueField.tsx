@@ -20,7 +20,7 @@ const splitList = (text: string) =>
     .filter(Boolean);
 const isPlainList = (value: Json) =>
   Array.isArray(value) && JSON.stringify(splitList(value.join())) === JSON.stringify(value);
-const isReference = (text: string) => /^#\S+$/.test(text) && !COMMA.test(text);
+const isReference = (text: string) => /^[#＃](?:\S+|\{[^{}]*\}|\S+\[["'].*["']\]\S*)$/.test(text) && !COMMA.test(text);
 
 function showJson(value: Json) {
   if (typeof value === "string") return jsonOrText(value) === value ? value : JSON.stringify(value);

@@ -25,6 +25,8 @@ export interface Step {
   args: Json;
   /** The arguments by name; null if they cannot be matched with the tool's parameters. */
   named: Record<string, Json> | null;
+  /** Whether `args` is one reference that fills the parameters by name, should it give a mapping. */
+  may_spread: boolean;
   depends_on: string[];
   save_as: string | null;
   rules: Rule[];

@@ -37,3 +37,10 @@ export function inputLine(args: Json): string {
   const named = Object.entries(args);
   return named.map(([name, value]) => (named.length > 1 ? `${name}: ` : "") + oneLine(value)).join(", ");
 }
+
+/** The start of a value for a sentence, with quotation marks if it is text. */
+export function quote(value: Json, length = 200): string {
+  const text = asText(value);
+  const short = text.length > length ? `${text.slice(0, length)}…` : text;
+  return typeof value === "string" ? `"${short}"` : short;
+}

@@ -15,6 +15,8 @@ export interface Verdict {
   words?: string;
   filled?: Json;
   filled_words?: string;
+  /** Why it held, as the start of a sentence. */
+  reason?: string;
   /** The value that `of` named, quoted and cut short. */
   tested?: string;
   miss?: { sentence: string; fix?: RuleFix };

@@ -11,6 +11,9 @@ export interface Offer {
 }
 
 const BEGUN = /(?<!#)#[\p{L}\p{N}_.]*/u;
+/** As `plan/parts.py` reads them: `.field`, `.unit-price`, `[0]` and `["field"]`, whose quotes YAML may escape. */
+const PARTS = String.raw`(?:\.[@$]?(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d_]+(?:-\w+)*|\p{L}+)|[\[［] ?(?:-?\d+|\\?"[^"#]*"|'[^'#]*') ?[\]］])*`;
+const FULL_WIDTH = 0xfee0;
 const MARK = Decoration.mark({ class: "pb-reference" });
 
 export function references(offers: Offer[]): Extension {
@@ -22,10 +25,10 @@ export function references(offers: Offer[]): Extension {
 }
 
 export function marks(known: string[]): Extension {
-  const names = known.map((name) => name.replace(/[^\p{L}\p{N}_]/gu, ".")).sort((a, b) => b.length - a.length);
-  const name = `(?:${["E\\d+", ...names].join("|")})`;
+  const names = known.toSorted((a, b) => b.length - a.length).map(inEitherWidth);
+  const name = `(?:${["[EＥ][\\d０-９]+", ...names].join("|")})`;
   const matcher = new MatchDecorator({
-    regexp: new RegExp(`(?<!#)#(?:\\{[^{}#]*\\}|${name}(?!(?<=\\w)\\w)(?:\\.\\w+)*)`, "gu"),
+    regexp: new RegExp(`(?<!#)[#＃](?:[{｛][^{}｛｝#]*[}｝]|${name}(?!(?<=\\w)\\w)${PARTS})`, "gu"),
     decoration: MARK,
   });
   return ViewPlugin.define(
@@ -38,6 +41,13 @@ export function marks(known: string[]): Extension {
     { decorations: (plugin) => plugin.marked },
   );
 }
+
+/** A pattern for the name, which may be typed in full-width letters. */
+const inEitherWidth = (name: string) =>
+  name.replace(/[^\p{L}\p{N}_＿]/gu, ".").replace(/[\w０-９Ａ-Ｚａ-ｚ＿]/g, (letter) => {
+    const narrow = letter.normalize("NFKC");
+    return `[${narrow}${String.fromCharCode(narrow.charCodeAt(0) + FULL_WIDTH)}]`;
+  });
 
 function completion(offers: Offer[]): Extension {
   const options = offers.map(({ name, detail }, sortText) => ({

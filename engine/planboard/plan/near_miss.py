@@ -89,12 +89,11 @@ def _nearly_equal(wanted: str, value: str) -> NearMiss | None:
             return _miss(sentence, *also_accept)
         pattern = r"[\W_]+".join(map(_literal, _words(wanted)))
         return _miss(sentence, "Ignore case and punctuation", {"matches": rf"(?i)^[\W_]*{pattern}[\W_]*$"})
-    # `\b` finds an edge only beside a letter or digit, and words of some scripts have no edge.
-    bounded = rf"(?i)\b{word}\b" if wanted[0].isalnum() and wanted[-1].isalnum() else rf"(?i)(?<!\w){word}(?!\w)"
-    is_unspaced = UNSPACED.search(wanted)
-    if wanted.casefold() in value.casefold() if is_unspaced else regex.search(bounded, value):
-        anywhere = {"contains": wanted} if is_unspaced else {"matches": bounded}
-        return _miss(f"It has {shown}, but among other words.", "Look for the word anywhere", anywhere)
+    # Words of some scripts have no edge to look for.
+    if regex.search(f"(?i){word}" if UNSPACED.search(wanted) else rf"(?i)(?<!\w){word}(?!\w)", value):
+        # No fix looks for the word anywhere, since that would find it in "not billing" too.
+        sentence = f"It has {shown}, but among other words."
+        return _miss(sentence, *also_accept) if len(value) <= _LONGEST_LABEL else NearMiss(sentence=sentence)
     is_word = len(wanted) >= _SHORTEST_MISSPELT and not any(map(str.isdigit, wanted + value))
     if is_word and one_slip_apart(value.casefold(), wanted.casefold()):
         return _miss(f"It differs from {shown} by one slip in spelling.", *also_accept)

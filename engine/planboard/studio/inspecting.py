@@ -30,6 +30,7 @@ def _step(studio: Studio, step: Step) -> Json:
         **asdict(step),
         "tool": tool.name if tool else step.tool,
         "named": named,
+        "may_spread": bool(tool and tool.may_spread(step.args, studio.structure.names_at(step))),
         "timeout": studio.document["steps"][step.position].get("timeout"),
         "accept": None if step.accept is None else expand_accept(step.accept, studio.catalog.__contains__),
         "rules": [
