@@ -42,6 +42,10 @@ class Flow:
         """What this allows does happen under some choices. It differs from `may` only in very tangled plans."""
         return self.may if self.may.choices.exact else Runs(self._structure, self.steps, generous=False)
 
+    def is_done_whenever(self, step_id: str, other: str) -> bool:
+        """True only if the step is done in each run that starts the other."""
+        return self.may.choices.implies(self.may.starts[other], self.can.done[step_id])
+
     def steps_in(self, mask: int) -> Iterator[Step]:
         """The last first."""
         while mask:

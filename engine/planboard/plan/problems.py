@@ -1,6 +1,7 @@
 """What is wrong with a plan, where, and how to mend it."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -10,6 +11,29 @@ from .values import Json
 
 KeyPath: TypeAlias = tuple[str | int, ...]
 """Keys and indexes from the top of a document, such as `("steps", 2, "route")`."""
+
+_ALIKE = 0.7
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+_OTHER_WORDS = {
+    word: meant
+    for meant, words in {
+        ("ge",): "gte >= atleast",
+        ("le",): "lte <= atmost",
+        ("gt",): "> greaterthan",
+        ("lt",): "< lessthan",
+        ("equals",): "eq == is",
+        ("matches",): "regex pattern",
+        ("contains",): "includes",
+        ("args", "inputs"): "input inputs arguments params parameters with",
+        ("dependson",): "needs requires after dependencies",
+        ("route", "to"): "next goto then",
+        ("when",): "if condition",
+        ("retries",): "retry maxretries",
+        ("result",): "output",
+    }.items()
+    for word in words.split()
+}
+"""What other products call our keys."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +77,33 @@ def refuse_errors(problems: Iterable[Problem]) -> None:
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that was most likely meant."""
-    by_folded = {each.casefold(): each for each in known}
-    close = difflib.get_close_matches(word[:200].casefold(), by_folded, n=1)
-    return by_folded[close[0]] if close else None
+    """The known word that was plainly meant. A word that only looks alike, as `not_equals` and `equals` do, is none."""
+    by_folded = {_folded(each): each for each in known}
+    folded = _folded(word := word[:200])
+    for each in (folded, *_OTHER_WORDS.get(folded, ())):
+        if each in by_folded:
+            return by_folded[each]
+    alike = (each for each in by_folded if each[:1] == folded[:1])
+    close = difflib.get_close_matches(folded, alike, n=5, cutoff=_ALIKE)
+    close = [each for each in close if _has_words_of(by_folded[each], word)]
+    is_tied = len(close) > 1 and _likeness(close[0], folded) == _likeness(close[1], folded)
+    return by_folded[close[0]] if close and not is_tied else None
+
+
+def _folded(word: str) -> str:
+    return re.sub(r"[\s_-]+", "", word.casefold())
+
+
+def _likeness(known: str, word: str) -> float:
+    return difflib.SequenceMatcher(None, known, word).ratio()
+
+
+def _has_words_of(known: str, written: str) -> bool:
+    """`timeout_ms` is no slip for `timeout`, nor `min_results` for `max_results`, nor `step3` for `step2`."""
+    ours, theirs = (_WORD.findall(each.casefold()) for each in (known, written))
+    if list(filter(str.isdecimal, ours)) != list(filter(str.isdecimal, theirs)):
+        return False
+    return len(theirs) == 1 or all(difflib.get_close_matches(each, ours, cutoff=_ALIKE) for each in theirs)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

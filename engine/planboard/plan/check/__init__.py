@@ -36,7 +36,7 @@ def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Probl
         *reference_problems(subject),
         *condition_problems(subject),
         *route_problems(subject),
-        *loop_problems(subject),
+        *loop_problems(subject, flow),
         *cycle_problems(subject, flow),
         *reach_problems(subject, flow),
         *lap_problems(subject, flow),

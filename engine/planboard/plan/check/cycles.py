@@ -26,9 +26,19 @@ def cycle_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
 
 def _cycle(subject: Subject, knot: set[str]) -> Problem:
     structure = subject.structure
-    first = min((structure.steps[each] for each in knot), key=lambda step: step.position)
-    closing = (structure.steps[each] for each in structure.graph.predecessors(first.id) if each in knot)
-    last = max(closing, key=lambda step: (step.id in structure.routed_from[first.id], step.position))
+
+    def leads_back(edge: tuple[Step, Step]) -> tuple[bool, bool, bool, int, int]:
+        """The edge that most likely closes a loop: a route, to where the steps are entered, from its judge."""
+        source, target = edge
+        routers = structure.routed_from[target.id]
+        is_way_back = source.id in routers
+        is_entry = is_way_back and not knot.issuperset(routers)
+        # A chooser in the middle of the loop routes on as well, but not to a step whose work it reads.
+        judges = is_way_back and len(source.rules) > 1 and target.id in structure.needs[source.id]
+        return is_way_back, is_entry, judges, -target.position, source.position
+
+    edges = ((structure.steps[source], structure.steps[to]) for source, to in structure.graph.subgraph(knot).edges)
+    last, first = max(edges, key=leads_back)
     ids = nx.shortest_path(structure.graph, first.id, last.id)
     chain = " → ".join([*ids, first.id] if len(ids) < 8 else [*ids[:4], "…", last.id, first.id])
     said = f"{first.id} waits for itself." if first is last else f"These steps wait for each other: {chain}."
@@ -42,7 +52,7 @@ def _cycle(subject: Subject, knot: set[str]) -> Problem:
         name = structure.steps[source].save_as
         if name and name not in structure.steps and name in structure.reads[reader] and name not in structure.variables:
             advice = f'Add an input named "{name}": that makes it a variable, which starts from the input.'
-            fix = add_input(structure, name)
+            fix = add_input(structure, name, structure.steps[reader])
             return error("cycle", f"{said} {advice}", structure.steps[reader], path_of(structure.steps[reader]), fix)
     advice = (
         "Remove one of the references or depends_on entries. To use a value from an earlier lap, save it with "

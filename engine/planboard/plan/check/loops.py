@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..conditions import leaves
 from ..flow import Flow, Runs
 from ..model import END, Step
 from ..problems import KeyPath, Problem
 from ..structure import Loop, Structure
 from ..ways import Ways
-from .subject import Subject, error, path_of, set_at, warning
+from .subject import Subject, error, path_of, run_after, set_at, warning
 
 
-def loop_problems(subject: Subject) -> Iterator[Problem]:
+def loop_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
     structure = subject.structure
     returns = {(tail, loop.head) for loop in structure.loops for tail in loop.tails}
     for step in subject.steps:
-        yield from _repeat_targets(subject, step, returns)
+        yield from _repeat_targets(subject, flow, step, returns)
         yield from _side_entries(subject, step)
     for outer, inner in overlapping(structure):
         tail = structure.steps[inner.tails[0]]
@@ -71,7 +72,7 @@ def _exits(subject: Subject, can: Runs, step: Step, loop: Loop) -> Iterator[tupl
             yield target, path_of(step, "on_error"), can.failing(step)
 
 
-def _repeat_targets(subject: Subject, step: Step, returns: set[tuple[str, str]]) -> Iterator[Problem]:
+def _repeat_targets(subject: Subject, flow: Flow, step: Step, returns: set[tuple[str, str]]) -> Iterator[Problem]:
     for index, rule in enumerate(step.rules):
         if not rule.repeat or not rule.to:
             continue
@@ -80,12 +81,17 @@ def _repeat_targets(subject: Subject, step: Step, returns: set[tuple[str, str]])
             message = f"A repeat rule of {step.id} has several targets. Lead it back to one step, the loop's first."
             yield error("repeat-target", message, step, path)
         elif (step.id, rule.to[0]) not in returns and (rule.to[0] == END or rule.to[0] in subject.structure.steps):
-            message = (
-                f"A repeat rule of {step.id} leads to {rule.to[0]}, which does not come before {step.id}. "
-                f'Lead it back to {step.id} or to a step upstream, or remove "repeat".'
-            )
-            forward = {key: value for key, value in subject.at(path).items() if key != "repeat"}
-            yield error("repeat-target", message, step, path, set_at("Make it a plain route", path, forward))
+            said = f"A repeat rule of {step.id} leads to {rule.to[0]}, which does not come before {step.id}."
+            head, fix = subject.structure.steps.get(rule.to[0]), None
+            if head and head.position < step.position and not subject.structure.precedes(step.id, head.id):
+                # It is listed first, so the loop is meant and the edge forward is missing.
+                advice = f"Refer to #{head.id} in {step.id}, or route from {head.id} to it."
+                fix = run_after(flow, head, step)
+            else:
+                advice = f'Lead it back to {step.id} or to a step upstream, or remove "repeat".'
+                forward = {key: value for key, value in subject.at(path).items() if key != "repeat"}
+                fix = set_at("Make it a plain route", path, forward)
+            yield error("repeat-target", f"{said} {advice}", step, path, fix)
 
 
 def _side_entries(subject: Subject, step: Step) -> Iterator[Problem]:
@@ -103,10 +109,29 @@ def _side_entries(subject: Subject, step: Step) -> Iterator[Problem]:
 def _no_result(structure: Structure) -> Problem:
     loop = structure.loops[0]
     tail = structure.steps[loop.tails[0]]
-    last = [step_id for step_id, edges in structure.graph.out_degree() if not edges]
-    fix = set_at(f"Make #{last[0]} the result", ("result",), f"#{last[0]}") if len(last) == 1 else None
+    work = _work(structure)
+    fix = set_at(f"Make #{work} the result", ("result",), f"#{work}") if work else None
     message = (
         "The plan has a loop and no result, so it gives the output of the step that it ends on, "
         'which may be a verdict and not the work. Set "result".'
     )
     return warning("loop-without-result", message, tail, path_of(tail, "route"), fix)
+
+
+def _work(structure: Structure) -> str | None:
+    """The step whose output is plainly the result, if it is done however the run ends."""
+    endings = [
+        step
+        for step in structure.plan.steps
+        if END in step.on_error or any(END in rule.to for rule in step.rules) or structure.is_last(step.id)
+    ]
+    if len(endings) != 1 or endings[0].on_error:
+        return None
+    [last] = endings
+    loops = structure.loops_around[last.id]
+    if not loops or len(loops[0].body) == 1:
+        return last.id
+    # A step whose output is only compared with fixed words is a verdict on the step that it reads.
+    judged = [each for each in structure.refers_to[last.id] if each in loops[0].body]
+    tests = {key for rule in last.rules if rule.when is not None for key, _ in leaves(rule.when)}
+    return judged[0] if len(judged) == 1 and tests - {"of"} == {"equals"} and last.join == "all" else None

@@ -1,16 +1,23 @@
 """Steps that can never run, and steps that run when their author may not expect it."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations, islice
 
 from ..flow import Flow
 from ..model import ERROR, Step
 from ..problems import Fix, Problem
-from ..ways import NEVER
-from .subject import Subject, error, join_any, listed, path_of, warning
+from ..references import strings_in
+from ..ways import NEVER, Ways
+from .subject import Subject, error, listed, path_of, set_at, set_depends_on, takes_prose, warning
 
 _NEIGHBOURS = 6
 _MOST_PAIRS = 100
+_MOST_ALTERNATIVES = 10_000
+_SHARE = "Let the branches share one save_as name, and refer to that."
+_JOIN_OR_SHARE = (
+    "Set join: any to go on with what is there, or let the branches share one save_as name and refer to that."
+)
 
 
 def reach_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
@@ -41,12 +48,13 @@ def _needs_failed_source(subject: Subject, step: Step) -> Problem | None:
     optional = f"To go on whether or not {source.id} fails, give it on_error: END, and {step.id} join: any."
     if source.id in structure.refers_to[step.id]:
         name = next(name for name in structure.reads[step.id] if structure.step_named(name) == source.id)
-        fix = Fix(f"Change to #{ERROR}", {"op": "replace_reference", "step": step.id, "name": name, "to": ERROR})
+        edit = {"op": "replace_reference", "step": step.id, "name": name, "to": ERROR}
+        has_parts = any(re.search(rf"#\{{?{name}(\.\w|\[\d)", text) for text in strings_in(step.args))
+        fix = Fix(f"Change to #{ERROR}", edit) if takes_prose(structure, step) and not has_parts else None
         return error("needs-failed-step", f"{said} Refer to #{ERROR} instead. {optional}", step, path_of(step), fix)
     if source.id in step.depends_on:
-        rest = [each for each in step.depends_on if each != source.id]
-        edit = {"op": "set_step", "step": step.id, "key": "depends_on", "value": rest or None}
-        fix = Fix(f"Remove {source.id} from depends_on", edit)
+        rest = (each for each in step.depends_on if each != source.id)
+        fix = set_depends_on(f"Remove {source.id} from depends_on", step, rest)
         message = f"{said} Remove {source.id} from depends_on. {optional}"
         return error("needs-failed-step", message, step, path_of(step, "depends_on"), fix)
     return None
@@ -65,8 +73,28 @@ def _never_runs(subject: Subject, flow: Flow, step: Step) -> Problem:
         cause = f"it needs {listed(needs)}, and no route leads to it when that is done"
     else:
         cause = f"it needs {listed(needs)}, which are never all done in the same run"
-    advice = "Set join: any to go on with what is there, or let the branches share one save_as name."
-    return error("never-runs", f"{step.id} can never run: {cause}. {advice}", step, path_of(step), join_any(step))
+    fix = _join_any(subject, flow, step) if _needs_only_alternatives(subject, flow, step, met) else None
+    advice = _JOIN_OR_SHARE if fix else _SHARE if apart else "Remove the need, or put that step on the way here."
+    return error("never-runs", f"{step.id} can never run: {cause}. {advice}", step, path_of(step), fix)
+
+
+def _needs_only_alternatives(subject: Subject, flow: Flow, step: Step, met: dict[str, Ways]) -> bool:
+    """Whether with `join: any` the step would always have each need, or one from the other side of a choice."""
+    choices, starts = flow.may.choices, flow.may.starts[step.id]
+    if len(met) ** 2 > _MOST_ALTERNATIVES or not choices.exact:
+        return False
+    for ways in met.values():
+        others = (each for each in met.values() if not choices.together(ways, each))
+        if not choices.implies(starts, choices.any_of(ways, *others)):
+            return False
+    return True
+
+
+def _join_any(subject: Subject, flow: Flow, step: Step) -> Fix | None:
+    blanks = (each for each in subject.structure.refers_to[step.id] if not flow.is_done_whenever(each, step.id))
+    if any(blanks) and not takes_prose(subject.structure, step):
+        return None
+    return set_at("Set join: any", path_of(step, "join"), "any")
 
 
 def _lacks_a_value(subject: Subject, flow: Flow, step: Step) -> Iterator[Problem]:
@@ -75,11 +103,11 @@ def _lacks_a_value(subject: Subject, flow: Flow, step: Step) -> Iterator[Problem
         return
     for source in subject.structure.refers_to[step.id]:
         if flow.may.choices.escapes(flow.can.starts[step.id], flow.may.done[source]):
-            message = (
-                f"{step.id} refers to {source}, and can be reached when {source} is not done. It then fails. "
-                "Set join: any to go on without it, or let the branches share one save_as name."
-            )
-            yield warning("missing-on-route", message, step, path_of(step), join_any(step))
+            # With `join: any`, a depends_on would no longer hold the step back.
+            is_gated = not set(step.depends_on) <= set(subject.structure.routed_from[step.id])
+            fix = None if is_gated else _join_any(subject, flow, step)
+            said = f"{step.id} refers to {source}, and can be reached when {source} is not done. It then fails."
+            yield warning("missing-on-route", f"{said} {_JOIN_OR_SHARE if fix else _SHARE}", step, path_of(step), fix)
             return
 
 
@@ -116,6 +144,6 @@ def _no_result(subject: Subject, flow: Flow) -> Iterator[Problem]:
     if flow.may.choices.all_of(*(flow.may.done[each] for each in sources)) == NEVER:
         message = (
             f"The result refers to {listed(sources)}, which are never done in the same run, so every run fails. "
-            "Let the branches share one save_as name, and refer to that."
+            f"{_SHARE}"
         )
         yield warning("result-never-ready", message, None, ("result",))

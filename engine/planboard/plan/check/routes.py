@@ -49,16 +49,31 @@ def _rule_order(subject: Subject, step: Step) -> Iterator[Problem]:
             )
             yield warning("unreachable-rule", message, step, subject.rule_path(step, always + 1))
         return
+    if step.on_error:  # it takes what no rule holds for
+        return
     path, route = path_of(step, "route"), subject.written(step, "route")
     mended = {**route, FALLBACK: END} if isinstance(route, dict) else [*route, {"to": END}]
-    fix = set_at("Add a fallback", path, mended)
+    fix = set_at("Otherwise end here", path, mended) if _may_end_at(subject, step) else None
     if step.rules[-1].repeat:
         message = f"Nothing follows the repeat rule of {step.id}, so it fails once the repeats are used up."
         yield warning("repeat-last", f"{message} Add a rule after it.", step, path, fix)
     elif not (_covers_all_labels(subject, step) or _covers_all_but_repeats(step)):
         example = '"*": END' if isinstance(route, dict) else "{to: END}"
+        example = example if fix else f"{example.replace(END, 'STEP')}, that leads on to the result"
         message = f"{step.id} fails if none of its rules holds. Add a fallback, such as {example}."
         yield warning("no-fallback", message, step, path, fix)
+
+
+def _may_end_at(subject: Subject, step: Step) -> bool:
+    """Whether the result can be filled in without the steps that this one leads to."""
+    structure = subject.structure
+    onward = structure.route_targets(step)
+
+    def is_behind(other: str) -> bool:
+        return any(other == each or structure.precedes(each, other) for each in onward)
+
+    names = {each.name for each in structure.names.references(structure.plan.result)} - structure.plan.inputs.keys()
+    return not any(all(map(is_behind, structure.writers.get(name, [name]))) for name in names & structure.names.all)
 
 
 def _covers_all_but_repeats(step: Step) -> bool:

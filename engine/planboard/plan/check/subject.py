@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..flow import Flow
 from ..model import Document, Step
 from ..problems import Fix, KeyPath, Problem, nearest
 from ..read import FALLBACK
@@ -78,12 +79,27 @@ def set_at(label: str, path: KeyPath, value: Json) -> Fix:
     return Fix(label, {"op": "set_at", "path": list(path), "value": value})
 
 
-def join_any(step: Step) -> Fix:
-    return set_at("Set join: any", path_of(step, "join"), "any")
+def set_depends_on(label: str, step: Step, ids: Iterable[str]) -> Fix:
+    return Fix(label, {"op": "set_step", "step": step.id, "key": "depends_on", "value": list(ids) or None})
 
 
-def add_input(structure: Structure, name: str) -> Fix:
-    return set_at(f'Add the input "{name}"', ("inputs",), structure.plan.inputs | {name: None})
+def run_after(flow: Flow, first: Step, second: Step) -> Fix | None:
+    """None if there is a route on which the second would then be skipped."""
+    if not {first.id, second.id} <= flow.bits.keys() or not flow.is_done_whenever(first.id, second.id):
+        return None
+    return set_depends_on(f"Run {second.id} after {first.id}", second, [*second.depends_on, first.id])
+
+
+def add_input(structure: Structure, name: str, reader: Step) -> Fix:
+    """Text that a loop feeds back starts empty. Any other start is asked of whoever runs the plan."""
+    starts_empty = structure.loops_around[reader.id] and takes_prose(structure, reader)
+    return set_at(f'Add the input "{name}"', ("inputs",), structure.plan.inputs | {name: "" if starts_empty else None})
+
+
+def takes_prose(structure: Structure, step: Step) -> bool:
+    """Whether a blank in the step's arguments is only a gap. In a sum, a query or an address it changes the meaning."""
+    spec = structure.catalog.find(step.tool)
+    return spec is not None and any(map(spec.is_built_in, ("text", "llm", "classify", "solve", "ask", "wait")))
 
 
 def rename_key(path: KeyPath, mapping: dict[str, Json], key: str, to: str) -> Fix | None:

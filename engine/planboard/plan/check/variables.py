@@ -1,14 +1,14 @@
 """Names with several sources: whether each reader gets one value, whichever step ends first."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
 from ..flow import Flow
 from ..model import Step
-from ..problems import Fix, Problem
+from ..problems import Problem
 from ..waits import Wait
 from ..ways import Ways
-from .subject import Subject, add_input, error, listed, path_of, warning
+from .subject import Subject, add_input, error, listed, path_of, run_after, set_depends_on, warning
 
 _MOST_WRITERS = 12
 
@@ -31,6 +31,7 @@ def variable_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
             for reader in (step for step in steps if step.id not in told):
                 yield from variable.late_writers(reader)
                 yield from variable.rival_writers(reader)
+                yield from variable.one_of_the_writers(reader)
 
 
 class _Variable:
@@ -60,7 +61,7 @@ class _Variable:
         elif not has_value:
             said = f"{reader.id} reads #{name}, but no step before it saves that{' in the first lap' * bool(loops)}."
             message = f'{said} Add an input named "{name}" to start from, or put {listed(self._writer_ids)} before it.'
-            yield warning("variable-unset", message, reader, path_of(reader), add_input(structure, name))
+            yield warning("variable-unset", message, reader, path_of(reader), add_input(structure, name, reader))
 
     def rival_writers(self, reader: Step) -> Iterator[Problem]:
         flow, latest = self._flow, list[Step]()
@@ -75,10 +76,28 @@ class _Variable:
             ):
                 message = (
                     f"{one.id} and {other.id} both save {self._name}, and neither comes after the other. If both run, "
-                    f"{reader.id} fails. Save under two names, or make one of them depend on the other."
+                    f"{reader.id} fails. Save under two names, or route from one to the other, whose value then wins."
                 )
                 yield warning("two-writers", message, reader, path_of(reader))
                 return
+
+    def one_of_the_writers(self, reader: Step) -> Iterator[Problem]:
+        """With `depends_on` one branch's writer, the reader is skipped on the other branches."""
+        structure, flow = self._subject.structure, self._flow
+        if structure.routed_from[reader.id] or structure.joins_any(reader):
+            return
+        for needed in (each for each in reader.depends_on if flow.bits.get(each, 0) & self._writers):
+            beside = self._writers & ~(flow.before[reader.id] | flow.bits[reader.id] | flow.after[reader.id])
+            for other in islice(flow.steps_in(beside), _MOST_WRITERS):
+                if not flow.may.choices.together(flow.may.done[needed], flow.may.done[other.id]):
+                    message = (
+                        f"{reader.id} depends on {needed}, so it is skipped when {other.id} saves {self._name}. "
+                        f"Remove {needed} from depends_on: reading #{self._name} waits for whichever runs."
+                    )
+                    rest = (each for each in reader.depends_on if each != needed)
+                    fix = set_depends_on(f"Remove {needed} from depends_on", reader, rest)
+                    yield warning("one-writer-only", message, reader, path_of(reader, "depends_on"), fix)
+                    return
 
     def _both_run(self, ways: Ways, writer: Step) -> bool:
         return self._flow.can.choices.together(ways, self._flow.can.done[writer.id])
@@ -92,11 +111,8 @@ def _race(subject: Subject, flow: Flow, race: Wait) -> Problem:
         f"{reader.id} reads #{race.name}, and {writer.id} saves it, but neither comes after the other. {reader.id} "
         f"cannot simply wait, because {writer.id} in turn waits for a value from it."
     )
-    if not flow.may.choices.implies(flow.may.starts[second.id], flow.can.done[first.id]):
-        advice = "Route from one of them to the other, on each way that leads past it, or save under two names."
-        return error("variable-race", f"{said} {advice}", reader, path_of(reader))
-    edit = {"op": "set_step", "step": second.id, "key": "depends_on", "value": [*second.depends_on, first.id]}
-    advice = f"If {first.id} comes first, add it to the depends_on of {second.id}."
-    return error(
-        "variable-race", f"{said} {advice}", reader, path_of(reader), Fix(f"Run {second.id} after {first.id}", edit)
-    )
+    if fix := run_after(flow, first, second):
+        advice = f"If {first.id} comes first, add it to the depends_on of {second.id}."
+    else:
+        advice = "Lead every way through the first of them on to the second by routes, or save under two names."
+    return error("variable-race", f"{said} {advice}", reader, path_of(reader), fix)

@@ -1,0 +1,249 @@
+"""Each one-click fix is applied, and the mended plan is run down each of its routes."""
+
+import ast
+import sys
+import traceback
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+import planboard
+from planboard.formats.opened import Opened
+from planboard.formats.opening import checked, open_text
+from planboard.plan.edits import apply_edit
+from planboard.plan.problems import Fix, errors_in
+from planboard.run.runner import Runner
+from planboard.store.workspace import Workspace
+from tests.check.test_problems import plan
+from tests.servers import OpenAIServer, configure
+
+ENGINE = Path(planboard.__file__).parent
+PICK = 'pick, args: "#k", route: {x: a, "*": b}'
+BRANCHES = (PICK, "a, args: A", "b, args: B")
+SAVING = (PICK, "a, args: A, save_as: v", "b, args: B, save_as: v")
+TRIES = 'a, args: "#k", accept: {equals: x}, on_error: b'
+GROWS = 'args: "#k+", save_as: k'
+BY_ROUTE = {"x": "A", "y": "B"}
+
+
+@dataclass
+class Trial:
+    """`results` has the mended plan's result for each value of the input `k`. None is a plan that has no `k`."""
+
+    code: str
+    text: str
+    results: dict
+    inputs: dict = field(default_factory=dict)
+
+
+def keyed(*steps, top=""):
+    return plan(*steps, top=f"inputs: {{k: x}}\n{top}")
+
+
+def chooser(route):
+    return keyed(f'pick, args: "#k", route: {route}', *BRANCHES[1:])
+
+
+def guarded(condition):
+    return chooser(f"[{{when: {condition}, to: a}}, {{to: b}}]")
+
+
+TRIALS = {
+    "a step's key": Trial("unknown-key", keyed('a, args: "#k", rout: b', "b, args: B"), {"x": "B"}),
+    "another word for args": Trial("unknown-key", "steps: [{id: a, tool: text, input: hi}]", {None: "hi"}),
+    "the plan's key": Trial("unknown-key", keyed("a, args: A", "b", top='output: "#a"'), {"x": "A"}),
+    "a rule's key": Trial("unknown-key", chooser("[{if: x, to: a}, {to: b}]"), BY_ROUTE),
+    "at least": Trial("unknown-key", guarded("{gte: 5}"), {"5": "A", "4": "B"}),
+    "at most": Trial("unknown-key", guarded("{lte: 5}"), {"5": "A", "6": "B"}),
+    "a tool": Trial("unknown-tool", keyed('a, tool: calculater, args: "#k * 2"'), {"4": 8}),
+    "a parameter": Trial("arguments", keyed('a, args: {valeu: "#k"}'), {"x": "x"}),
+    "a name in args": Trial("near-miss", keyed('draft, args: "#k"', 'b, args: "<#drafr>"'), {"x": "<x>"}),
+    "a name in the result": Trial("near-miss", keyed('draft, args: "#k"', top='result: "#drafr!"'), {"x": "x!"}),
+    "for_each": Trial("for-each", plan('a, for_each: l, args: "#item!"', top="inputs: {l: [p]}"), {None: ["p!"]}),
+    "of": Trial("condition", guarded("{of: k, equals: x}"), BY_ROUTE),
+    "a target": Trial("unknown-target", chooser('{x: "#a", "*": b}'), BY_ROUTE),
+    "a comment": Trial("cut-reference", "inputs: {k: x}\nsteps:\n- id: a\n  tool: text\n  args: Hi #k", {"x": "Hi x"}),
+    "a route back": Trial(
+        "cycle", keyed(f"a, {GROWS}", 'b, args: "#a", route: {x++: END, "*": a}'), {"x": "x++", "y": "y++++"}
+    ),
+    "a route back, with the judge listed first": Trial(
+        "cycle",
+        keyed('b, args: "#a", route: {x++: END, "*": a}', f"a, {GROWS}, route: b"),
+        {"x": "x++", "y": "y++++"},
+    ),
+    "a route back to where the loop is entered": Trial(
+        "cycle",
+        keyed('b, args: "#k", route: {x++: END, "*": a}', f"a, {GROWS}, route: b", "start, route: a"),
+        {"x": "x++", "y": "y++++"},
+    ),
+    "a step that reads its own save": Trial("cycle", plan('a, args: "#n!", save_as: n'), {None: "hi!"}, {"n": "hi"}),
+    "both sides of a choice": Trial("never-runs", keyed(*BRANCHES, 'c, args: "#pick:#a#b"'), {"x": "x:A", "y": "y:B"}),
+    "a step and its handler": Trial(
+        "never-runs", keyed(TRIES, "b, args: B", 'c, args: "#a#b!"'), {"x": "x!", "y": "B!"}
+    ),
+    "an optional part": Trial(
+        "missing-on-route",
+        keyed(PICK, "a, args: A, route: c", "b, route: c", 'c, args: "<#a>"'),
+        {"x": "<A>", "y": "<>"},
+    ),
+    "a handler that reads the failed step": Trial(
+        "needs-failed-step",
+        keyed(
+            'a, tool: calculator, args: "1 / #k", on_error: b', 'b, args: "#a", accept: {contains: zero}, route: c', "c"
+        ),
+        {"1": 1, "0": "x"},
+    ),
+    "a handler that depends on it": Trial(
+        "needs-failed-step", keyed(TRIES, "b, args: B, depends_on: a"), {"x": "x", "y": "B"}
+    ),
+    "two steps that change one name": Trial(
+        "variable-race", keyed(f"a, {GROWS}", 'b, args: "#k!", save_as: k', 'c, args: "<#k>"'), {"x": "<x+!>"}
+    ),
+    "the second of them on a branch": Trial(
+        "variable-race",
+        plan(
+            'c, args: "#v+", save_as: v',
+            PICK,
+            'a, args: "#v!", save_as: v',
+            "b",
+            top='inputs: {k: x, v: o}\nresult: "#v"',
+        ),
+        {"x": "o+!", "y": "o+"},
+    ),
+    "a reader tied to one branch": Trial(
+        "one-writer-only", keyed(*SAVING, 'c, args: "<#v>", depends_on: a'), {"x": "<A>", "y": "<B>"}
+    ),
+    "feedback for a loop": Trial(
+        "variable-unset",
+        keyed(
+            'pick, args: "#k#v", route: {x: a, y: b, "*": END}',
+            "a, args: A, save_as: v, route: [{to: pick, repeat: 1}, {to: END}]",
+            "b, args: B, save_as: v, route: [{to: pick, repeat: 1}, {to: END}]",
+            top='result: "#pick"',
+        ),
+        {"x": "xA", "y": "yB", "z": "z"},
+    ),
+    "a repeat that leads on": Trial("repeat-target", chooser("[{when: x, to: a, repeat: 2}, {to: b}]"), BY_ROUTE),
+    "a loop with no edge forward": Trial(
+        "repeat-target",
+        keyed(f"a, {GROWS}", "b, route: [{to: a, repeat: 2}, {to: END}]", top='result: "#a"'),
+        {"x": "x+++"},
+    ),
+    "no fallback": Trial("no-fallback", keyed('pick, args: "#k", route: {x: a}', "a, args: A"), {"x": "A", "y": "y"}),
+    "nothing after a repeat": Trial(
+        "repeat-last", keyed(f"a, {GROWS}, route: [{{to: a, repeat: 1}}]", top='result: "#a"'), {"x": "x++"}
+    ),
+    "a rule outside a list": Trial("rule-outside-list", keyed("a, route: {to: b}", "b, args: B"), {"x": "B"}),
+    "the work and not the verdict": Trial(
+        "loop-without-result",
+        keyed(
+            f"a, {GROWS}",
+            "b, tool: python, args: {code: 'len(a) > 2', a: '#a'}, route: [{when: false, to: a, repeat: 3}, {to: END}]",
+        ),
+        {"x": "x++", "long": "long+"},
+    ),
+    "a call that is not closed": Trial("cut-off", "#E1 = Calculator[2 + 3\n#E2 = Calculator[#E1 * 2]", {None: 10}),
+    "a sum with no tool": Trial("no-call", "#E1 = Calculator[2 + 3]\n#E2 = #E1 * 2", {None: 10}),
+    "a call with no id": Trial(
+        "no-id", "Plan: Add.\n#E1 = Calculator[2 + 3]\nPlan: Double.\nCalculator[#E1 * 2]", {None: 10}
+    ),
+    "a sum in words": Trial("sum-in-words", '1. math("2 + 3")\n2. math("half of it?", ["$1"])', {None: "Read 5"}),
+    "a step that nothing reaches": Trial(
+        "unreached",
+        '{"context": {"k": "x"}, "steps": [{"id": 1, "tool": "text", "args": ["k"], "route": {"x": 2}},'
+        '{"id": 2, "tool": "text", "args": "A"}, {"id": 3, "tool": "text", "args": "B"}]}',
+        {"x": "A", "y": "y"},
+    ),
+}
+# Each has a problem whose likeliest fix would give a wrong or stuck plan.
+NO_FIX = {
+    "the opposite test": ("unknown-key", guarded("{not_equals: x}")),
+    "the opposite, in one word": ("unknown-key", guarded("{notcontains: x}")),
+    "another unit": ("unknown-key", keyed("a, timeout_ms: 500")),
+    "the other bound": ("arguments", keyed("a, tool: search, args: {query: x, min_results: 3}")),
+    "a step with another number": ("unknown-target", keyed("step1, route: step3", "step2")),
+    "two targets as near": ("unknown-target", keyed("a, route: replyz", "replya", "replyb")),
+    "a join that would drop a check": (
+        "never-runs",
+        keyed(*BRANCHES, "limit, accept: {equals: x}, on_error: END", 'pay, args: "#a#b", depends_on: limit'),
+    ),
+    "a join with neither side": (
+        "never-runs",
+        keyed('pick, route: {x: a, y: b, "*": END}', "a", "b", 'c, args: "#pick #a#b"'),
+    ),
+    "a blank in a sum": ("never-runs", keyed(*BRANCHES, 'c, tool: calculator, args: "#a - #b"')),
+    "a value that is never there": ("never-runs", keyed(PICK, "a", 'b, args: "Send #a"')),
+    "an optional part behind a check": (
+        "missing-on-route",
+        keyed(PICK, "a, route: c", "b, route: c", "limit, on_error: END", 'c, args: "#a", depends_on: limit'),
+    ),
+    "a field of the error": ("needs-failed-step", keyed(TRIES, 'b, args: "#a.total"')),
+    "an end before the result": ("no-fallback", keyed("a, route: {x: b}", "b", top='result: "#b"')),
+    "a result that one ending lacks": (
+        "loop-without-result",
+        keyed("a, route: [{when: x, to: b}, {to: a, repeat: 2}, {to: END}]", "b"),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def runner(tmp_path_factory):
+    workspace = Workspace.open(tmp_path_factory.mktemp("fixes"))
+    with OpenAIServer(lambda request: "Read 5" if "\n5\n" in request.prompt else "Read nothing") as model:
+        configure(workspace.root, model)
+        yield Runner.of(workspace)
+
+
+def first(code, opened):
+    return next((problem for problem in opened.problems if problem.code == code), None)
+
+
+@pytest.mark.parametrize("name", TRIALS)
+def test_the_mended_plan_gives_what_was_meant_on_each_route(runner, name):
+    trial, catalog = TRIALS[name], runner.toolbox.catalog()
+    opened = open_text(trial.text, catalog)
+    mended = checked(Opened(apply_edit(opened.document, first(trial.code, opened).fix.edit, catalog), []), catalog)
+    assert not errors_in(mended.problems) and not first(trial.code, mended)
+    started = {k: runner.start(mended.document, trial.inputs | ({"k": k} if k else {})) for k in trial.results}
+    runs = {k: runner.wait(run_id) for k, run_id in started.items()}
+    assert {k: run.error or run.result for k, run in runs.items()} == trial.results
+    ran = {record["id"] for run in runs.values() for record in run.steps if record["status"] == "done"}
+    assert ran == mended.structure.steps.keys(), "A route is not tried"
+
+
+@pytest.mark.parametrize("name", NO_FIX)
+def test_no_fix_is_offered_that_would_mislead(runner, name):
+    code, text = NO_FIX[name]
+    problem = first(code, open_text(text, runner.toolbox.catalog()))
+    assert problem.fix is None and "Did you mean" not in problem.message and "Set join" not in problem.message
+
+
+def places_that_make_a_fix():
+    """Each line of the engine that calls Fix, or a function that returns one."""
+    trees = {
+        path: ast.parse(text)
+        for path in ENGINE.rglob("*.py")
+        if "Fix" in (text := path.read_text("utf-8")) or "check" in path.parts
+    }
+    nodes = [(path, node) for path, tree in trees.items() for node in ast.walk(tree)]
+    functions = (node for _, node in nodes if isinstance(node, ast.FunctionDef) and node.returns)
+    makers = {"Fix", *(each.name for each in functions if ast.unparse(each.returns) in ("Fix", "Fix | None"))}
+    parts = {node.value for _, node in nodes if isinstance(node, ast.Attribute) and node.attr == "edit"}
+    calls = ((path, node) for path, node in nodes if isinstance(node, ast.Call) and node not in parts)
+    return {(str(path), node.lineno) for path, node in calls if getattr(node.func, "id", None) in makers}
+
+
+def test_each_place_that_makes_a_fix_has_a_trial(runner, monkeypatch):
+    plain, made_at = Fix.__init__, {}
+
+    def traced(fix, *args, **options):
+        plain(fix, *args, **options)
+        made_at[id(fix)] = {(frame.f_code.co_filename, line) for frame, line in traceback.walk_stack(sys._getframe())}
+
+    monkeypatch.setattr(Fix, "__init__", traced)
+    untried = places_that_make_a_fix()
+    assert len(untried) > 25
+    for trial in TRIALS.values():
+        untried -= made_at[id(first(trial.code, open_text(trial.text, runner.toolbox.catalog())).fix)]
+    assert not untried
