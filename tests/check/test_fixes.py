@@ -1,6 +1,7 @@
 """Each one-click fix is applied, and the mended plan is run down each of its routes."""
 
 import ast
+import re
 import sys
 import traceback
 from dataclasses import dataclass, field
@@ -47,6 +48,16 @@ def chooser(route):
 
 def guarded(condition):
     return chooser(f"[{{when: {condition}, to: a}}, {{to: b}}]")
+
+
+def classifier(labels, key):
+    return keyed(f'pick, tool: classify, args: ["<#k>", {labels}], route: {{{key}: a, "*": b}}', *BRANCHES[1:])
+
+
+def reply_to(request):
+    """The label in angle brackets, or else word of the evidence."""
+    label = re.search(r"<(Billing|Tech)>", request.prompt)
+    return label[1] if label else "Read 5" if "\n5\n" in request.prompt else "Read nothing"
 
 
 TRIALS = {
@@ -143,6 +154,14 @@ TRIALS = {
         ),
         {"x": "x++", "long": "long+"},
     ),
+    "a last print": Trial("python-value", keyed('a, tool: python, args: {code: "print(n + 1)", n: 4}'), {"x": 5}),
+    "a last assignment": Trial("python-value", keyed('a, tool: python, args: {code: "x = n + 1", n: 4}'), {"x": 5}),
+    "a placeholder": Trial("placeholder", keyed('a, args: "#k"', 'b, args: "It is {{a.output}}"'), {"x": "It is x"}),
+    "a label's spelling": Trial(
+        "unknown-label", classifier("[Tech, Billing]", "billing"), {"Billing": "A", "Tech": "B"}
+    ),
+    "a missing label": Trial("unknown-label", classifier("[Tech, Sales]", "Billing"), {"Billing": "A", "Tech": "B"}),
+    "yes for true": Trial("condition", guarded('{empty: "yes"}'), {" ": "A", "y": "B"}),
     "a call that is not closed": Trial("cut-off", "#E1 = Calculator[2 + 3\n#E2 = Calculator[#E1 * 2]", {None: 10}),
     "a sum with no tool": Trial("no-call", "#E1 = Calculator[2 + 3]\n#E2 = #E1 * 2", {None: 10}),
     "a call with no id": Trial(
@@ -190,7 +209,7 @@ NO_FIX = {
 @pytest.fixture(scope="module")
 def runner(tmp_path_factory):
     workspace = Workspace.open(tmp_path_factory.mktemp("fixes"))
-    with OpenAIServer(lambda request: "Read 5" if "\n5\n" in request.prompt else "Read nothing") as model:
+    with OpenAIServer(reply_to) as model:
         configure(workspace.root, model)
         yield Runner.of(workspace)
 

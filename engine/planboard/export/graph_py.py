@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from math import prod
 
 from ..plan import limits
-from ..plan.conditions import expand, expand_accept
+from ..plan.conditions import expand, expand_accept, rivals
 from ..plan.model import END, Rule, Step
 from ..plan.structure import Loop, Structure
 from ..plan.values import Json
@@ -147,7 +147,7 @@ class _Module:
         structure = self._structure
         spec = structure.catalog.find(step.tool)
         assert spec
-        args = spec.name_arguments(step.args)
+        args = step.args if spec.may_spread(step.args, structure.names_at(step)) else spec.name_arguments(step.args)
         upstream = structure.upstream_of(step.id) if structure.is_solver(step) else ()
         options = {
             "for_each": step.for_each,
@@ -161,9 +161,11 @@ class _Module:
         return f"step.call({', '.join(arguments)})"
 
     def _routes(self, step: Step) -> Iterator[str]:
-        for rule in step.rules:
+        rival_keys = rivals(step.rules)
+        for index, rule in enumerate(step.rules):
+            unless = f", unless={literal(rival_keys[index])}" if index in rival_keys else ""
             tests = [f"step.may_repeat({rule.to[0]!r}, times={rule.repeat})"] if rule.repeat else []
-            tests += [] if rule.when is None else [f"step.holds({literal(expand(rule.when))})"]
+            tests += [] if rule.when is None else [f"step.holds({literal(expand(rule.when))}{unless})"]
             if not tests:
                 yield _leave(rule)
                 return

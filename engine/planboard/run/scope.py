@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..plan.errors import StepError
 from ..plan.model import ERROR, Step
-from ..plan.references import ABSENT
+from ..plan.references import ABSENT, Sourced
 from ..plan.structure import Loop, Structure
 from ..plan.values import Json
 from .bindings import Bindings
@@ -99,9 +99,10 @@ class Scope:
                 bindings.faults[name] = str(error)
                 continue
             if source:
-                bindings.values[name], bindings.sources[name] = self._outputs[source], source
+                tool, bindings.sources[name] = self._structure.steps[source[0]].tool, source
+                bindings.values[name] = self._structure.catalog.sourced(tool, self._outputs[source])
             else:
-                bindings.values[name] = self._inputs.get(name, ABSENT)
+                bindings.values[name] = Sourced(self._inputs[name], "input") if name in self._inputs else ABSENT
         return bindings
 
     def _source(self, name: str, reader: _Moment | None, lenient: bool) -> Key | None:

@@ -30,7 +30,7 @@ class Entry(TypedDict):
     """The steps that a new lap decides afresh."""
     tool: NotRequired[str]
     args: NotRequired[Json]
-    """Kept, as `tool` is, only where a solver may read it."""
+    """Kept only where a solver may read it. So is `tool`, unless it asks a model."""
 
 
 # The dots keep these keys apart from any input's name.

@@ -11,7 +11,7 @@ from langgraph.types import Overwrite
 
 from ...plan.errors import StepError
 from ...plan.model import END, ERROR, Plan
-from ...plan.references import ABSENT, Names
+from ...plan.references import ABSENT, Names, Sourced
 from ...plan.values import Json
 from ...run.inputs import complete_inputs
 from ...store.workspace import Workspace
@@ -120,22 +120,27 @@ class Steps:
             [name] if name in self.declared else [each.id for each in self.declared.values() if each.save_as == name]
         )
         if not sources:
-            return state[name]
+            return Sourced(state[name], "input")
         if name not in self.inputs and len(sources) == 1:
             if (status := log.status(sources[0])) == "done":
-                return state[self.declared[sources[0]].key]
+                return self._output(state, log, sources[0])
             if reader and reader.joins_any:
                 return ABSENT
             fate = "failed" if status == "failed" else f"was {status}"
             advice = " Set join: any if it may be empty." if reader else ""
             raise StepError(f"#{name} has no value, because {sources[0]} {fate}.{advice}")
         if writer := self._latest_writer(log, name, sources):
-            return state[self.declared[writer].key]
+            return self._output(state, log, writer)
         if name in self.inputs:
-            return state[name]
+            return Sourced(state[name], "input")
         if reader and reader.joins_any:
             return ABSENT
         raise StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
+
+    def _output(self, state: State, log: Log, step_id: str) -> Json:
+        done = next(each for each in reversed(log.entries) if (each["step"], each["status"]) == (step_id, "done"))
+        output = state[self.declared[step_id].key]
+        return self.toolbox.catalog().sourced(done["tool"], output) if "tool" in done else output
 
     @cached_property
     def _names(self) -> Names:

@@ -4,6 +4,7 @@ from ..flow import Flow
 from ..model import Document
 from ..problems import Problem
 from ..read import read_plan
+from ..secrets import secret_problems
 from ..signature import Catalog
 from ..structure import Structure
 from .calls import call_problems
@@ -29,6 +30,8 @@ def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Probl
     """The problems, and the structure in which they were looked for."""
     plan, unread = read_plan(document)
     subject = Subject(document, Structure(plan, catalog))
+    if held := secret_problems(document, catalog.secrets_in(document)):
+        return subject.structure, held  # alone, because another problem's message might quote the secret
     flow = Flow(subject.structure)
     problems = [
         *(with_key_fix(subject, problem) for problem in unread),
