@@ -1,6 +1,5 @@
 """What a built-in tool's signature can say beyond its parameters."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
@@ -9,7 +8,7 @@ from pydantic import BeforeValidator, WithJsonSchema
 
 from ..plan.references import Render
 from ..plan.signature import ChosenRender
-from ..plan.values import Json, json_or_text
+from ..plan.values import Json, as_choices
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -17,15 +16,8 @@ Others: TypeAlias = Annotated[dict[str, Json], "others"]
 """A keyword-only parameter of this type gets the arguments of any other name. With `**`, some names would clash."""
 
 
-def _listed(value: Json) -> Json:
-    if not isinstance(value, str):
-        return value
-    spelled = json_or_text(value)
-    return spelled if isinstance(spelled, list) else list(filter(None, map(str.strip, re.split(r"[,，、\n]", value))))
-
-
 Choices: TypeAlias = Annotated[
-    list[Json], BeforeValidator(_listed), WithJsonSchema({"type": "array", "items": {"type": "string"}})
+    list[Json], BeforeValidator(as_choices), WithJsonSchema({"type": "array", "items": {"type": "string"}})
 ]
 """A list, which may be typed as text with commas."""
 
