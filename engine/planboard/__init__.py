@@ -1,6 +1,6 @@
 """Build, check and run plans for LLM agents."""
 
-from .api import LoadedPlan, load, parse
+from .api import LoadedPlan, StoredRun, load, load_run, parse
 from .plan.errors import InputError, PlanboardError, StorageError
 from .plan.problems import InvalidPlan, Problem
 from .run.records import Run, StepRecord
@@ -14,6 +14,8 @@ __all__ = [
     "Run",
     "StepRecord",
     "StorageError",
+    "StoredRun",
     "load",
+    "load_run",
     "parse",
 ]

@@ -16,8 +16,9 @@ def test_each_command_and_option_is_in_the_manual(name):
 
 
 def test_the_python_example_prints_what_the_manual_says(capsys):
-    code, printed = re.search(
-        r"```python\n(.*?)```.*?```text\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL
-    ).groups()
-    exec(code, {})
-    assert capsys.readouterr().out == printed
+    examples = re.findall(r"```python\n(.*?)```.*?```text\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL)
+    names = {}
+    assert examples
+    for code, printed in examples:
+        exec(code, names)
+        assert capsys.readouterr().out == printed

@@ -99,9 +99,12 @@ class History:
             run.apply(event)
         return run
 
+    def setup(self, run_id: str) -> RunSetup:
+        return cast(RunSetup, self.journal.setup(run_id))
+
     def read(self, run_id: str) -> Run:
         """The run just as the journal has it."""
-        run = Run(run_id, cast(RunSetup, self.journal.setup(run_id)))
+        run = Run(run_id, self.setup(run_id))
         for event in self.journal.events(run_id):
             run.apply(with_words(event))
         return run

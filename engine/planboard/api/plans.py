@@ -1,0 +1,63 @@
+"""Loading, checking and running a plan from Python."""
+
+import asyncio
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..examples import supply_tools
+from ..formats.opening import open_text, read_text
+from ..plan.model import Document
+from ..plan.problems import Problem, refuse_errors
+from ..plan.values import Json
+from ..run.runner import Runner, toolbox_of
+from ..store.workspace import Workspace
+from .runs import Folder, StoredRun
+
+
+@dataclass(frozen=True)
+class LoadedPlan:
+    document: Document
+    """The plan as plain JSON, as far as it could be read."""
+    problems: list[Problem]
+    name: str
+    workspace: Workspace
+
+    def check(self) -> None:
+        """Raise InvalidPlan if the plan has an error. Warnings pass."""
+        refuse_errors(self.problems)
+
+    def start(self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None) -> StoredRun:
+        """Start a run, and give it at once. It goes on for as long as this process lives."""
+        self.check()
+        runner = Runner.of(self.workspace)
+        return StoredRun(runner, runner.load(runner.start(self.document, inputs, name=self.name, pins=pins)))
+
+    def run(self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None) -> StoredRun:
+        """Run until the plan ends or waits for a person. A run that fails is returned, not raised."""
+        return self.start(inputs, pins=pins).wait()
+
+    async def arun(
+        self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None
+    ) -> StoredRun:
+        """`run` for async code. Cancelling it stops the run."""
+        starting = asyncio.ensure_future(asyncio.to_thread(self.start, inputs, pins=pins))
+        try:
+            return await (await asyncio.shield(starting)).async_wait()
+        except asyncio.CancelledError:
+            await asyncio.to_thread((await starting).stop)
+            raise
+
+
+def load(file: str | os.PathLike[str], *, workspace: Folder = None, task: str | None = None) -> LoadedPlan:
+    """Read and check a file in any dialect. Only a file that cannot be read as text raises InputError."""
+    return parse(read_text(Path(file)), workspace=workspace, task=task, name=Path(file).stem)
+
+
+def parse(text: str, *, workspace: Folder = None, task: str | None = None, name: str = "") -> LoadedPlan:
+    """Read and check a plan's text, in any dialect."""
+    home = Workspace.open(workspace)
+    supply_tools(home, text)
+    opened = open_text(text, toolbox_of(home).catalog(), task=task)
+    return LoadedPlan(opened.document, opened.problems, name, home)

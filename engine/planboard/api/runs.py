@@ -1,0 +1,93 @@
+"""Reading, following and steering a stored run from Python."""
+
+import asyncio
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeAlias
+
+from ..plan.errors import InputError
+from ..plan.model import Document
+from ..plan.values import Json
+from ..run import answers
+from ..run.commands import OpenWait, open_waits
+from ..run.following import ended_steps
+from ..run.records import Run, StepRecord
+from ..run.runner import Runner
+from ..store.workspace import Workspace
+
+Folder: TypeAlias = str | os.PathLike[str] | None
+
+_FIRST_PAUSE = 0.001
+_LONGEST_PAUSE = 0.05
+
+
+class StoredRun(Run):
+    """A run as it stood when it was read. Each method that changes it blocks like `wait`, and gives it anew."""
+
+    def __init__(self, runner: Runner, run: Run) -> None:
+        vars(self).update(vars(run))
+        self._runner = runner
+
+    @property
+    def waits(self) -> list[OpenWait]:
+        return open_waits(self)
+
+    def wait(self) -> "StoredRun":
+        """The run once it has ended, waits for a person or is paused."""
+        return StoredRun(self._runner, self._runner.wait(self.id))
+
+    async def async_wait(self) -> "StoredRun":
+        """`wait` for async code. It holds no thread meanwhile."""
+        pause = _FIRST_PAUSE
+        while not await asyncio.to_thread(self._runner.settles, self.id, 0):
+            await asyncio.sleep(pause := min(pause * 2, _LONGEST_PAUSE))
+        return await asyncio.to_thread(self.wait)
+
+    def follow(self) -> Iterator[tuple[str, StepRecord]]:
+        """The path and record of each step as it ends, from the run's start until `wait` would return."""
+        return ended_steps(self._runner, self.id)
+
+    def answer(self, step: str, value: Json) -> "StoredRun":
+        (waiting,) = answers.by_label(self.waits, step, several=False)
+        return self._reply([(waiting, {"answer": value})])
+
+    def approve(self, step: str, corrections: Mapping[str, Json] | None = None) -> "StoredRun":
+        """It approves the call that this object shows, and never a later one."""
+        found = answers.by_label(self.waits, step, several=not corrections)
+        return self._reply([(each, answers.approval(each, corrections or {})) for each in found])
+
+    def reject(self, step: str) -> "StoredRun":
+        return self._reply([(each, answers.REJECTION) for each in answers.by_label(self.waits, step, several=True)])
+
+    def resume(self) -> "StoredRun":
+        self._runner.send(self.id, {"do": "resume"})
+        return self.wait()
+
+    def stop(self) -> "StoredRun":
+        with suppress(InputError):  # it has ended already
+            self._runner.send(self.id, {"do": "stop"})
+        return self.wait()
+
+    def fork(
+        self,
+        outputs: Mapping[str, Json] | None = None,
+        *,
+        inputs: Mapping[str, Json] | None = None,
+        document: Document | None = None,
+        rerun: Sequence[str] = (),
+    ) -> "StoredRun":
+        """A new run, which calls only what the changes affect."""
+        again = [rerun] if isinstance(rerun, str) else rerun
+        run_id = self._runner.fork(self.id, outputs=outputs, inputs=inputs, document=document, rerun=again)
+        return StoredRun(self._runner, self._runner.wait(run_id))
+
+    def _reply(self, replies: list[tuple[OpenWait, answers.Reply]]) -> "StoredRun":
+        answers.send(self._runner, replies)
+        return self.wait()
+
+
+def load_run(run_id: str, *, workspace: Folder = None) -> StoredRun:
+    """A run of the workspace as it stands, whatever started it."""
+    runner = Runner.of(Workspace.open(workspace))
+    return StoredRun(runner, runner.load(run_id))
