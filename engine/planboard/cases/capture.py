@@ -8,12 +8,13 @@ from ..plan.model import Document
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
+from ..run.paths import general_name
 from ..run.records import Run, StepRecord
 from ..run.runner import Runner
 from ..store.workspace import Workspace
 from .file import CaseFile
 from .model import Case, Written, name_of, read_cases
-from .outcome import inner_runs_of, start_case, visited
+from .outcome import start_case, visited
 
 _GIVEN = frozenset({"pinned", "sample", "edited", "edited-args"})
 _OUTSIDE = ("model", "search", "network", "plan")
@@ -47,7 +48,7 @@ def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = Tr
         "inputs": inputs,
         "pins": pins,
         "failures": {key(each): each["error"] for each in kept if not each["produced"] and _was_tried(each)},
-        "answers": _inner_answers(runner, run) | answers,
+        "answers": _inner_answers(run) | answers,
         "expect": _expectations(run, catalog, with_result=pin or not outside),
     }
     return {key: value for key, value in written.items() if value}
@@ -99,12 +100,9 @@ def _answers(record: StepRecord) -> list[Json]:
     return [False] if any(call.get("rejected") for call in record["calls"].values()) else said
 
 
-def _inner_answers(runner: Runner, run: Run) -> dict[str, Json]:
-    answers: dict[str, Json] = {}
-    for inner in (each for record in visited(run) for each in inner_runs_of(runner, record)):
-        answers |= _inner_answers(runner, inner)
-        answers |= {record["id"]: given[0] for record in visited(inner) if (given := _answers(record))}
-    return answers
+def _inner_answers(run: Run) -> dict[str, Json]:
+    children = ((frame.key(record)[0], _answers(record)) for frame, record in run.walk() if frame.prefix)
+    return {general_name(path): given[0] for path, given in children if given}
 
 
 def _expectations(run: Run, catalog: Catalog, *, with_result: bool) -> dict[str, Json]:

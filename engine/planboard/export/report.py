@@ -52,10 +52,12 @@ class Report:
 
     def __init__(self, runner: Runner, run_id: str, omit: Iterable[str] = ()) -> None:
         self._toolbox, self._run = runner.toolbox, runner.load(run_id)
-        self._events = [event for event in runner.events(run_id) if event["seq"] <= self._run.seq]
+        events = [event for event in runner.events(run_id) if event["seq"] <= self._run.seq]
+        # A report draws no child steps, so it holds neither them nor their plans.
+        self._events = [event for event in events if event["type"] != "plan" and "/" not in event.get("id", "")]
         plan, inputs = self._run.setup["plan"], self._run.setup["inputs"]
         self._structure = self._structure_of(plan)
-        self._secrets = TypedSecrets(plan, self._structure.names, inputs, self._events)
+        self._secrets = TypedSecrets(plan, self._structure.names, inputs, events)
         self.omission = find_omission(self._structure, self._run, self._events, omit)
         names = (mask_words(name, self.omission) for name in (self._structure.plan.name, self._run.setup["name"]))
         self._is_named = not (self.omission.is_planned and self._run.setup["planning"])  # else the planner worded it

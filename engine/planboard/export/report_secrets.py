@@ -26,7 +26,7 @@ class TypedSecrets(Secrets):
     def __init__(self, plan: Document, names: Names, inputs: dict[str, Json], events: list[Event]) -> None:
         referable = Names([*names.all, ITEM])
         typed = {(name, value) for name, value in _found(plan) if not any(referable.references(value))}
-        typed |= {*_found([inputs, [event.get("args") for event in events]])}
+        typed |= {*_found([inputs, [[event.get("args"), event.get("proposed")] for event in events]])}
         # In an output, a `token` may as well be a word of a sentence.
         given = _found([event.get("output") for event in events])
         returned = {(name, value) for name, value in given if _PASSWORD in name.lower() or not is_ordinary(value)}
