@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from planboard.plan.conditions import describe
 from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
 from planboard.run import table
-from planboard.run.records import Call, Run, StepRecord, Verdict
+from planboard.run.records import Call, Run, StepRecord
+from planboard.run.verdicts import Verdict
 from planboard.tools.context import Exchange
 
 from . import engine, frame, markup, plain, run_graph, run_history, waiting, words
@@ -152,11 +152,14 @@ def _deed(call: Call) -> str:
 
 
 def _verdict(rule: Verdict, alone: bool) -> Markup:
-    when = describe(rule["when"]) if rule["when"] is not None else "always" if alone else "otherwise"
+    when = rule.get("words") or ("always" if alone else "otherwise")
     targets = rule["to"] if isinstance(rule["to"], str) else ", ".join(rule["to"])
     untried = "no repeats left" if rule.get("spent") else "not tried"
     sign, note = {True: ("✓", ""), False: ("✕", ""), None: ("–", f" ({untried})")}[rule["held"]]
-    return markup.span(f"{sign} {when} → {targets}{note}", "strong" if rule["held"] else "dim")
+    line = markup.span(f"{sign} {when} → {targets}{note}", "strong" if rule["held"] else "dim")
+    facts = [f"The value was {rule['tested']}."] if "tested" in rule else []
+    facts += [rule["miss"]["sentence"]] if "miss" in rule else []
+    return line + markup.span("".join(f" {each}" for each in facts), "dim")
 
 
 def output_cell(row: table.Row) -> Markup:

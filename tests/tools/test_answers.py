@@ -22,6 +22,8 @@ TRUE = {"valid": True}
         (VALID, 'The form is {"valid": <boolean>}, so:\n{"valid": true}', TRUE),
         (VALID, '{"valid": true, "why": "one\ntwo } ```py"}', TRUE | {"why": "one\ntwo } ```py"}),
         (VALID, '```json\n{"valid": true, "code": "a\n```\nb"}\n```', TRUE | {"code": "a\n```\nb"}),
+        ({"properties": VALID["properties"]}, '{"result": {"valid": true}}', TRUE),
+        ({"type": "boolean"}, "**True**", True),
         (WORDS, '{"fruits": ["pear"]}', ["pear"]),
         ({"type": "integer"}, "```\n42\n```\nAnswer: 42", 42),
         ({"type": "string"}, "See [1] and {x}.", "See [1] and {x}."),
@@ -93,6 +95,13 @@ def test_a_doubtful_label_gets_a_correction(model, call, reply):
     model.script(reply, "tech")
     assert call("classify", text="x", labels=["billing", "tech"]) == "tech"
     assert len(model.requests) == 2
+
+
+def test_neither_a_citation_nor_a_part_of_a_label_is_taken_for_the_answer(model, call):
+    model.script("See [3].", "7", "Like [1, 2]. Mine: [3]", "[3]", "billing\nWait, billing error.", "billing error")
+    assert call("llm", prompt="x", schema={"type": "integer"}) == 7
+    assert call("llm", prompt="x", schema={"type": "array"}) == [3]
+    assert call("classify", text="x", labels=["billing", "billing error"]) == "billing error"
 
 
 @pytest.mark.parametrize(

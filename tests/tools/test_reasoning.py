@@ -52,6 +52,7 @@ def test_reasoning_is_recorded_apart_however_it_is_marked(model, call, context, 
         "Wrap it as <think>your notes</think> before you answer.",
         "Reasoning ends with </think>, and the answer follows.",
         "<think> is the opening tag.",
+        "A reply looks like this:\n<think>\nhmm\n</think>\nHello",
         "模型用</think>标签结束思考。",
         '{"tag": "Done. </think>", "other": "<think>x</think>"}',
         "<review>\n<reasoning>Too long.</reasoning>\n</review>",
@@ -61,6 +62,12 @@ def test_reasoning_is_recorded_apart_however_it_is_marked(model, call, context, 
 def test_a_quoted_tag_stays_in_the_answer(model, call, lead, answer):
     model.script(lead + answer)
     assert call("llm", prompt="x") == answer
+
+
+@pytest.mark.parametrize("thought", ["They ask what <think> is for.\n", "```py\nx = (\n", 'I say "no\n', "so it is 4 "])
+def test_untidy_reasoning_ends_at_its_closing_tag(model, call, thought):
+    model.script(f"{thought}</think>\n\n```json\n4\n```")
+    assert call("llm", prompt="x") == "```json\n4\n```"
 
 
 def test_a_reply_of_nothing_but_reasoning_fails_and_keeps_it(model, failure, toolbox, context):
@@ -110,11 +117,11 @@ def test_whatever_arrives_holds_off_the_default_time_out(model, toolbox, call, m
 def test_long_reasoning_is_read_few_times_and_its_end_still_shows(model, toolbox, context, monkeypatch):
     read, split, shown, gate = [], replies.split_reasoning, threading.Event(), threading.Event()
     monkeypatch.setattr(replies, "split_reasoning", lambda text: read.append(len(text)) or split(text))
-    pieces = ["<think>", *["word "] * 20_000, "end. So ", "</think>Done"]
+    pieces = ["<think>", *["word after word "] * 5_000, "end. So ", "</think>Done"]
     context.on_thinking = lambda thinking: "end." in thinking[-12:] and shown.set()
     model.script(Reply(pieces, hold=gate, hold_after=len(pieces) - 1))
     running = submit(toolbox.call("llm", {"prompt": "x"}, context))
     assert shown.wait(60)
     gate.set()
     assert running.result() == "Done"
-    assert sum(read) < 200 * max(read)  # reading it all at each piece would make that 10,000
+    assert sum(read) < 200 * max(read)  # reading it all at each piece would make that 2,500

@@ -103,8 +103,8 @@ class ServedRuns:
         return await to_thread.run_sync(self.read, run_id)
 
     async def follow(self, run_id: str, after: int) -> AsyncIterator[Event]:
-        """The journal's events, among them `text` and `waits` as these change, and `end` once the run is over."""
-        told: dict[str, Json] = {"text": {}, "waits": []}
+        """The journal's events, among them `text`, `thinking` and `waits` as these change, and at last `end`."""
+        told: dict[str, Json] = {"text": {}, "thinking": {}, "waits": []}
         while not self._stopping():
             try:
                 is_active, events, now, end = await to_thread.run_sync(self._look, run_id, after)
@@ -127,8 +127,10 @@ class ServedRuns:
         is_active = runner.is_active(run_id)
         status = runner.summary(run_id).status
         events = runner.events(run_id, after)  # read last, so that none is missed at the end
+        streams = runner.streams(run_id)
         now: dict[str, Json] = {
-            "text": {step: stream["text"] for step, stream in runner.streams(run_id).items() if "text" in stream}
+            kind: {step: text for step, stream in streams.items() if (text := stream.get(kind))}
+            for kind in ("text", "thinking")
         }
         if events or not is_active:
             now["waits"] = list(map(_wait_json, runner.waiting(run_id)))

@@ -29,7 +29,7 @@ _LEAD_IN = re.compile(
 _MARKUP = re.compile(r"\A(?:[-•>]|#+) +|</?\w+>|\\boxed")
 _WRAPPING = " \t\r\n\"'`*_.。!！“”‘’「」【】[]{}"
 _DENIED = re.compile(
-    r"(?:\b(?:not|no|nor|than|instead of)|n't) (?:\w+ ){0,2}[*\"'`]*\Z|[不非无].{0,3}\Z", re.IGNORECASE
+    r"(?:\b(?:not|no|nor|than|instead of|unrelated to)|n't) (?:\w+ ){0,2}[*\"'`]*\Z|[不非无].{0,3}\Z", re.IGNORECASE
 )
 _VERDICTS = {
     **dict.fromkeys(("yes", "true", "是", "是的", "对"), True),
@@ -84,8 +84,9 @@ def read_label(labels: list[Json], reply: str) -> Json:
         return labels[exact]
     found, prose = _read_lines(reply, named)
     if len(found) == 1:
-        rest = prose.replace(names[min(found)], " ")
-        found |= {at for at, name in enumerate(names) if _is_proposed(name, rest)}
+        chosen = names[min(found)]
+        rest = prose.replace(chosen, " ")  # a shorter label may be part of the chosen one
+        found |= {at for at, name in enumerate(names) if _is_proposed(name, rest if name in chosen else prose)}
     if len(found) != 1:
         raise Misfit(f"the answer must be exactly one of {', '.join(names)}")
     return labels[found.pop()]
@@ -155,9 +156,10 @@ def _bare(text: str) -> str:
 def _candidates(text: str, schema: dict[str, Json]) -> list[Json]:
     """The objects and lists in a text, else the lines that are a JSON value."""
     spans = [text[start:end] for start, end in _json_spans(text)]
-    spans = [span for span in spans if not _CITATION.fullmatch(span)] or spans
+    spans = [each for each in dict.fromkeys(reversed(spans)) if not _is_citation(each, schema)][::-1]
     if schema.get("type") in ("integer", "number", "boolean") or not spans:
-        lines = (_LEAD_IN.sub("", line).strip(" *`\r") for line in text.splitlines())
+        lines = (_LEAD_IN.sub("", line).strip(" *`\r").removesuffix(".") for line in text.splitlines())
+        lines = (line.lower() if line in ("True", "False") else line for line in lines)
         spans += [line for line in lines if line[:1] not in "{[" and _parsed(line) is not _UNREADABLE]
     distinct = list(dict.fromkeys(reversed(spans)))[::-1]
     if len(distinct) > _MOST_CANDIDATES:
@@ -165,6 +167,10 @@ def _candidates(text: str, schema: dict[str, Json]) -> list[Json]:
     if not distinct and "enum" in schema:
         return [text]
     return [value for value in map(_parsed, distinct) if value != schema]
+
+
+def _is_citation(span: str, schema: dict[str, Json]) -> bool:
+    return bool(_CITATION.fullmatch(span) and misfit(schema, _parsed(span)))
 
 
 def _json_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -198,15 +204,22 @@ def _mapping(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
 
 def _fitted(schema: dict[str, Json], value: Json) -> Json:
     """The value if it fits, else the one thing that it wraps if that does."""
+    fields = set(schema.get("properties", ()))
     for _ in range(_DEEPEST_WRAPPING + 1):
-        if value is _UNREADABLE or not misfit(schema, value):
+        if value is _UNREADABLE or not (misfit(schema, value) or _hides_fields(value, fields)):
             return value
         if isinstance(value, dict):
-            inner = [] if value.keys() & schema.get("properties", {}).keys() else _wrapped(value)
+            inner = [] if value.keys() & fields else _wrapped(value)
         else:
             inner = [_parsed(value)] if isinstance(value, str) else value if isinstance(value, list) else []
         value = inner[0] if len(inner) == 1 else _UNREADABLE
     return _UNREADABLE
+
+
+def _hides_fields(value: Json, fields: set[str]) -> bool:
+    """A wrapper such as {"result": {...}} fits a schema that requires no field, and yet is not the answer."""
+    inner = _wrapped(value) if isinstance(value, dict) and not value.keys() & fields else []
+    return any(isinstance(each, dict) and each.keys() & fields for each in inner)
 
 
 def _same(left: Json, right: Json) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_NAMES = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|scratchpad|inner_monologue)"
+_NAMES = r"(?:\w{1,12}:)?(?:think|(?:thinking|thoughts?)(?:_process)?|reasoning|reflection|scratchpad|inner_monologue)"
 _OPENS = (
     rf"<{_NAMES}>|\[think(?:ing)?\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel>thought"
     r"|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
@@ -14,10 +14,12 @@ _CLOSES = (
 )
 _ANY_TAG = re.compile(f"{_OPENS}|{_CLOSES}", re.IGNORECASE)
 _CLOSING = re.compile(rf"(?<![`\"'“])(?:{_CLOSES})|(?:{_CLOSES})(?![`\"'”])", re.IGNORECASE)
-_QUOTED = r'```.*?```|~~~.*?~~~|`[^`\n]+`|(?<!\\)"(?:[^"\\\n]|\\.)*+"'
+_QUOTED = r'````.*?````|```(?:(?!```).)*+```(?![a-z])|~~~.*?~~~|`[^`\n]+`|(?<!\\)"(?:[^"\\\n]|\\.)*+"'
 _TOKEN = re.compile(f"(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})|{_QUOTED}", re.IGNORECASE | re.DOTALL)
-_SPOKEN_OF = re.compile(r" (?:is|are|and|or|tags?|blocks?|marks|opens|starts|closes|ends|means)\b| ?标签| [和与]")
-_IN_A_SENTENCE = re.compile(r" +\w|[ ]*(?:[.,;:)'”。，、；）]|结尾|结束|\Z)")
+_SPOKEN_OF = re.compile(
+    r" (?:is(?! it| this)|are|and|or|tags?|blocks?|marks|opens|starts|closes|ends|means)\b| ?标签| [和与]"
+)
+_IN_A_SENTENCE = re.compile(r" +(?:[a-z]\S* |[一-鿿])|[ ]*(?:[.,;:)'”。，、；）]|结尾|结束|\Z)")
 _BREAK = re.compile(r"(?:\n {0,3}|[.!?。！？] ?)\Z")
 _ANSWER_MARKS = re.compile(r"<\|(?:(?:begin|end)_of_solution|(?:start|end)_response|return)\|>", re.IGNORECASE)
 
@@ -35,7 +37,7 @@ def split_reasoning(text: str) -> Parts:
         return Parts("", text.lstrip())
     reasoning: list[str] = []
     answer: list[str] = []
-    quoted: set[str] = set()
+    quoted: dict[str, bool] = {}  # by each opening tag that was kept, whether a block of the answer starts at it
     taken = at = 0
     first = ""  # the answer's first character
     opened_by_server = False
@@ -49,16 +51,17 @@ def split_reasoning(text: str) -> Parts:
                 reasoning.append(text[at : closing.start() if closing else None])
                 taken = at = closing.end() if closing else len(text)
                 continue
-        if token["closes"] and _name(token) not in quoted and _closes(text, at, before):
+        is_paired = _name(token) in quoted and (quoted[_name(token)] or not before.endswith("\n"))
+        if token["closes"] and not is_paired and _closes(text, at, before):
             opened_by_server = opened_by_server or not reasoning
             reasoning.append("".join(answer) + text[taken : token.start()])
-            answer, taken, first = [], at, ""
+            answer, quoted, taken, first = [], {}, at, ""
             continue
         first = first or token[0][0]
         if token["opens"]:
-            quoted.add(_name(token))
+            quoted[_name(token)] = not text.startswith((" ", ",", "."), at)
         elif token["closes"]:
-            quoted.discard(_name(token))
+            quoted.pop(_name(token), None)
     spoken = "".join(answer) + text[taken:]
     thought = "\n\n".join(filter(None, map(str.strip, reasoning)))
     return Parts(thought, (_ANSWER_MARKS.sub("", spoken) if reasoning else spoken).lstrip(), opened_by_server)
@@ -66,15 +69,16 @@ def split_reasoning(text: str) -> Parts:
 
 def _name(tag: re.Match[str]) -> str:
     """What the two tags of a pair have in common."""
-    word = re.search("channel|think|thought|reasoning|scratchpad|monologue", tag[0].lower())
+    word = re.search("channel|think|thought|reasoning|reflection|scratchpad|monologue", tag[0].lower())
     return word[0] if word else ""
 
 
 def _opens(text: str, end: int, before: str, first: str) -> bool:
     if _SPOKEN_OF.match(text, end):
         return False
-    # In an answer that is XML or JSON, it is an element or a value.
-    return not first or (first not in "<{[" and bool(_BREAK.search(before)))
+    # In an answer that is XML or JSON it is an element or a value, and after a colon an example.
+    is_shown = first in "<{[" or before.rstrip().endswith((":", "："))
+    return not first or (not is_shown and bool(_BREAK.search(before)))
 
 
 def _closes(text: str, end: int, before: str) -> bool:
