@@ -108,14 +108,16 @@ def test_sigterm_interrupts_a_run(bench):
 
 
 def test_an_outage_in_an_inner_run_is_no_failure_of_its_step(bench, monkeypatch):
-    (bench.workspace.plans / "inner.yaml").write_text("steps: [{id: a, tool: note, args: inner}]")
-    fail_once(monkeypatch, "append", lambda lease, events, _: lease.run != "outer" and '"done"' in (events or ""))
+    (bench.workspace.plans / "inner.yaml").write_text(
+        "steps: [{id: a, tool: note, args: first}, {id: b, tool: note, args: inner, depends_on: a}]"
+    )
+    fail_once(monkeypatch, "append", lambda _lease, events, _: '"a/a"' in (events or "") and '"done"' in events)
     run = bench.run(
         "steps: [{id: a, tool: plan, args: inner, on_error: b, route: [{to: END}]}, {id: b, tool: note, args: plan B}]",
         run_id="outer",
     )
     assert (run.status, run.error) == ("interrupted", "The database is down.")
-    assert (bench.send(run, "resume").result, bench.calls()) == ("inner", ["inner"])
+    assert (bench.send(run, "resume").result, set(bench.calls())) == ("inner", {"first", "inner"})
 
 
 def test_a_stop_holds_although_the_run_could_not_be_ended(bench, monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import sys
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
@@ -13,12 +14,26 @@ _lock = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
 
 
+def start_loop(name: str) -> asyncio.AbstractEventLoop:
+    """An event loop on a thread of its own."""
+    loop = asyncio.new_event_loop()
+
+    def run() -> None:
+        # `langgraph dev` guards its own loop with a detector that fails a blocking call, even `os.getcwd`, on any loop.
+        # This one cannot hold that server up, so the detector's flag for each thread exempts it.
+        if exempt := getattr(sys.modules.get("blockbuster.blockbuster"), "_skip", None):
+            exempt.value = True
+        loop.run_forever()
+
+    threading.Thread(target=run, name=name, daemon=True).start()
+    return loop
+
+
 def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
     """Start the work from any thread. Cancelling the future cancels it."""
     global _loop
     with _lock:
         if _loop is None:
-            _loop = asyncio.new_event_loop()
-            threading.Thread(target=_loop.run_forever, name="planboard-tools", daemon=True).start()
+            _loop = start_loop("planboard-tools")
     # A blank context, or a tool that is itself a LangGraph graph would join the run's graph.
     return contextvars.Context().run(asyncio.run_coroutine_threadsafe, work, _loop)

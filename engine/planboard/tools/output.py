@@ -6,7 +6,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from ..plan.errors import StepError
 from ..plan.limits import EVIDENCE_BYTES, NESTING
-from ..plan.values import Json
+from ..plan.values import Json, deeper_than
 
 
 def as_evidence(tool: str, output: object) -> Json:
@@ -23,13 +23,6 @@ def as_evidence(tool: str, output: object) -> Json:
         raise StepError(f"What {tool} returned cannot be kept as JSON: {reason}.") from error
     if size > EVIDENCE_BYTES:
         raise StepError(f"{tool} returned {size / 1e6:.1f} MB, and the limit is {EVIDENCE_BYTES / 1e6:g} MB.")
-    if _deeper_than(plain, NESTING):
+    if deeper_than(plain, NESTING):
         raise StepError(f"What {tool} returned is nested more than {NESTING} deep.")
     return plain
-
-
-def _deeper_than(value: Json, depth: int) -> bool:
-    if not isinstance(value, list | dict):
-        return False
-    inner = value.values() if isinstance(value, dict) else value
-    return depth == 0 or any(_deeper_than(each, depth - 1) for each in inner)

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from typing import TypeVar
 
 from ..plan.errors import StepError
+from .loop import start_loop
 
 T = TypeVar("T")
 
@@ -61,9 +62,7 @@ class SideLoop:
 
     @cached_property
     def loop(self) -> asyncio.AbstractEventLoop:
-        loop = asyncio.new_event_loop()
-        threading.Thread(target=loop.run_forever, name="planboard-side-loop", daemon=True).start()
-        return loop
+        return start_loop("planboard-side-loop")
 
     async def run(self, work: Callable[[], Awaitable[T]], started: list[Future[T]]) -> T:
         """Await the work from another loop. A cancellation is passed on, and not waited for."""

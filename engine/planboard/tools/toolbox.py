@@ -1,10 +1,12 @@
 """A workspace's tools: which there are, and calling them."""
 
+import asyncio
 import importlib
 import inspect
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar, cast
@@ -31,7 +33,7 @@ from .services.secrets import Secrets, workspace_secrets
 from .services.service import Service
 from .services.tavily import Tavily
 from .services.tracing import tracing, tracing_variables
-from .threads import on_thread
+from .threads import on_thread, start_thread
 
 __all__ = ["BUILT_INS", "CutOff", "Toolbox"]
 
@@ -77,10 +79,14 @@ class Toolbox:
         files = DirectFiles if direct else importlib.import_module(".host.files", __package__).HostedFiles
         self._files: ToolFiles = files(workspace.tools)
         self._servers = McpServers(workspace.state / "mcp")
-        self._found: dict[str, Tool] = {}
+        self._found: dict[str, Future[Tool]] = {}
         self._settings_files = [str(workspace.settings_file), str(workspace.env_file)]
         self._lock = threading.Lock()
         self._kept: tuple[object, _Setup] | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self._setup().settings
 
     @property
     def secrets(self) -> Secrets:
@@ -99,11 +105,11 @@ class Toolbox:
 
     def server_fault(self, name: str) -> str | None:
         """Why that MCP server could not be reached when it was last needed."""
-        return cast(str | None, self.redact(self._servers.load(self._setup().settings)[1].get(name)))
+        return cast(str | None, self.redact(self._servers.load(self.settings)[1].get(name)))
 
     def reconnect(self) -> None:
         """Start each MCP server afresh, and list its tools again."""
-        self._servers.load(self._setup().settings, anew=True)
+        self._servers.load(self.settings, anew=True)
 
     def close(self) -> None:
         """End the MCP servers and the tools' processes. This process's exit does so too."""
@@ -125,12 +131,7 @@ class Toolbox:
     async def call(self, name: str, args: dict[str, Json], context: CallContext) -> Json:
         """The tool's output as plain JSON. Every failure is a StepError."""
         with self._one_sentence(name):
-            found = self._found
-            if (tool := found.get(name)) is None:
-                with context.off_the_clock():
-                    tool = await on_thread(lambda: self._catalog().tool(name))  # a file may take seconds to load
-                if tool.spec.origin != "mcp":  # its server may have to be started again
-                    found[name] = tool
+            tool = await self._find(name, context)
             if misfits := tool.spec.misfits(args):
                 raise StepError(misfits[0])
             output = as_evidence(tool.spec.name, await tool.run(args, context))
@@ -170,6 +171,17 @@ class Toolbox:
                 missing.append(str(error))
         return list(dict.fromkeys(missing))
 
+    async def _find(self, name: str, context: CallContext) -> Tool:
+        """Calls share one look-up, which is on a thread because a file may take seconds to load."""
+        found = self._found
+        # A server may have to be started again.
+        if not (last := found.get(name)) or (last.done() and (last.exception() or last.result().spec.origin == "mcp")):
+            last = found[name] = start_thread(lambda: self._catalog().tool(name))
+        if last.done():
+            return last.result()
+        with context.off_the_clock():
+            return await asyncio.wrap_future(last)
+
     def _setup(self) -> _Setup:
         stats = [os.stat(file) for file in self._settings_files if os.access(file, os.F_OK)]
         stamp = [(stat.st_ino, stat.st_mtime_ns, stat.st_size) for stat in stats]
@@ -182,12 +194,12 @@ class Toolbox:
         return LiveCatalog(self._tools, self.faults, self._servers, self.secrets)
 
     def _tools(self) -> list[Tool]:
-        served, _ = self._servers.load(self._setup().settings)
+        served, _ = self._servers.load(self.settings)
         return [*self._built_ins, *served, *self._loaded().tools]
 
     def _loaded(self) -> Loaded:
         """The workspace's code finds the variables of `.env` in its environment, but for the services' own keys."""
-        settings = self._setup().settings
+        settings = self.settings
         own = [name for name in settings.saved if name.startswith("PLANBOARD_")]
         reserved = {*settings.key_names, *AUTOMATIC_VARIABLES, *own}
         shared = {name: value for name, value in settings.saved.items() if name not in reserved and "\0" not in value}
@@ -209,7 +221,7 @@ class Toolbox:
     @contextmanager
     def _one_sentence(self, subject: str) -> Iterator[None]:
         try:
-            with tracing(self._setup().settings):
+            with tracing(self.settings):
                 yield
         except CutOff:
             raise

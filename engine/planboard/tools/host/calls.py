@@ -44,7 +44,7 @@ class Call:
         self.task: asyncio.Task[None] | None = None
         self.work: set[object] = {self}
         """The call itself and each thread, pool job and task that it started, until they finish."""
-        self.programs: list[int] = []
+        self.programs: set[subprocess.Popen[Any]] = set()
         self.interrupted = threading.Event()
         self._thread: int | None = None
         self._began = time.monotonic()
@@ -89,6 +89,8 @@ class Call:
                 with suppress(psutil.Error):
                     program.kill()
             if finished and not self._strays() - _programs_of(others()):
+                for killed in list(self.programs):
+                    killed.poll()  # or it would stay in the system's table
                 return
             _sleep(pause := min(pause * 2, 0.2))
 
@@ -109,7 +111,7 @@ class Call:
 def _programs_of(calls: list[Call]) -> set["Process"]:
     import psutil
 
-    started, found = {pid for call in calls for pid in call.programs}, set()
+    started, found = {each.pid for call in calls for each in list(call.programs)}, set()
     for child in psutil.Process().children() if started else ():
         if child.pid in started:
             with suppress(psutil.Error):
@@ -171,9 +173,12 @@ def watch_the_library() -> None:
 
     @wraps(start_program)
     def open_program(program: "subprocess.Popen[Any]", *args: Any, **kwargs: Any) -> None:
-        start_program(program, *args, **kwargs)
-        if call := _under_way():
-            call.programs.append(program.pid)
+        try:
+            start_program(program, *args, **kwargs)
+        finally:  # an interruption may come once the program runs
+            if (call := _under_way()) and getattr(program, "pid", None):
+                call.programs.difference_update([each for each in list(call.programs) if each.returncode is not None])
+                call.programs.add(program)
 
     @wraps(_sleep)
     def sleep(seconds: float) -> None:

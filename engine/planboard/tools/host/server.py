@@ -135,6 +135,8 @@ class Server:
                 call.go_on()
                 conclude(await output, None)
             except BaseException as error:
+                if inspect.iscoroutine(output):
+                    output.close()  # it may never have started
                 conclude(None, error)
 
         def begin() -> None:
