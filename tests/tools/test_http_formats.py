@@ -164,7 +164,7 @@ def test_a_reply_that_is_not_in_its_encoding_fails(site, failure, kind):
     assert "cannot be decoded" in failure("http", url=site.url)
 
 
-@pytest.mark.parametrize(("status", "to"), [(301, "/new"), (302, "/login"), (303, "/orders/")])
+@pytest.mark.parametrize(("status", "to"), [(301, "/new"), (302, "/login"), (303, "/orders/"), (303, "/sign-in")])
 def test_a_post_that_would_become_a_get_fails(site, failure, status, to):
     site.script(Raw("", status, {"Location": to}))
     assert f'({status}) to "{site.url}{to}"' in failure("http", url=f"{site.url}/orders", method="POST", body="x")

@@ -13,12 +13,14 @@ from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.secrets import secret_problems
 from ..plan.structure import Structure
-from ..plan.values import Json, quote
+from ..plan.values import Json
 from ..tools.context import Exchange
 from ..tools.services.secrets import Secrets
 from ..tools.toolbox import Toolbox
-from .commands import breakpoints_fault, pace_fault, step_fault
+from .commands import InnerPlanOf, breakpoints_fault, pace_fault, step_fault
+from .inner_plans import InnerPlans
 from .inputs import complete_inputs, plain_json
+from .paths import general_name
 from .records import Breakpoint, Event, Mark, Run, RunSetup
 
 
@@ -36,7 +38,6 @@ class Options(TypedDict, total=False):
     pin_marks: Mapping[str, Mark]
     answers: Mapping[str, Json] | None
     planning: Sequence[Exchange]
-    parent: str | None
     fork_of: str | None
     rerun: Sequence[str]
     batch: str | None
@@ -66,11 +67,11 @@ def draft_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json], 
         plan=document,
         inputs=complete_inputs(plan, inputs),
         name=options.get("name", ""),
-        pins=_checked_pins(plan, options.get("pins") or {}),
-        failures=_checked_pins(plan, options.get("failures", {})),
+        pins=_plain_pins(options.get("pins") or {}),
+        failures=_plain_pins(options.get("failures", {})),
         pin_marks=dict(options.get("pin_marks", {})),
         origin=options.get("origin", "api"),
-        parent=options.get("parent"),
+        parent=None,
         fork_of=options.get("fork_of"),
         rerun=list(options.get("rerun", ())),
         batch=options.get("batch"),
@@ -78,7 +79,8 @@ def draft_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json], 
         planning=toolbox.redact(list(options.get("planning", ()))),
     )
     run = Run(options.get("run_id") or secrets.token_hex(6), setup)
-    first = {"seq": 1, "at": time.time(), "type": "run", "status": "queued", **_controls(plan, options)}
+    inner = InnerPlans(toolbox).plan_of
+    first = {"seq": 1, "at": time.time(), "type": "run", "status": "queued", **_controls(plan, options, inner)}
     return Draft(run, first, structure)
 
 
@@ -108,9 +110,9 @@ def inherited(
         for name, value in old["inputs"].items()
         if name in plan.inputs and (value != old_defaults[name] or plan.inputs[name] is None)
     }
-    still_pinned = plan.by_id.keys() - {*outputs, *options.get("rerun", ())}
+    replaced = {*outputs, *options.get("rerun", ())}
     pins, failures = (
-        {key: value for key, value in each.items() if key.partition("@")[0] in still_pinned}
+        {key: value for key, value in each.items() if _stands(key, plan, replaced)}
         for each in (old["pins"], old["failures"])
     )
     if (given := options.get("pins")) is not None:
@@ -125,17 +127,18 @@ def inherited(
     return kept, merged
 
 
-def _checked_pins(plan: Plan, pins: Mapping[str, Json]) -> dict[str, Json]:
-    for key in pins:
-        step_id, at, lap = key.partition("@")
-        if fault := step_fault(plan, step_id):
-            raise InputError(fault)
-        if at and not (lap.isascii() and lap.isdecimal() and lap[0] != "0"):
-            raise InputError(f'{quote(key)} names no lap. Write "{step_id}@2" for the second.')
-    return {key: plain_json(value, f"The value for {key}") for key, value in pins.items()}
+def _stands(pin: str, plan: Plan, replaced: set[str]) -> bool:
+    """Whether a fork keeps a pin. Something given for a child takes off the pins on the steps that own it."""
+    name = general_name(pin)
+    is_replaced = name in replaced or any(general_name(each).startswith(f"{name}/") for each in replaced)
+    return not is_replaced and step_fault(plan, pin) is None
 
 
-def _controls(plan: Plan, options: Options) -> dict[str, Json]:
+def _plain_pins(pins: Mapping[str, Json]) -> dict[str, Json]:
+    return {name: plain_json(value, f"The value for {name}") for name, value in pins.items()}
+
+
+def _controls(plan: Plan, options: Options, inner: InnerPlanOf) -> dict[str, Json]:
     controls: dict[str, Json] = {
         "pace": options.get("pace", 0.0),
         "breakpoints": list(options.get("breakpoints", ())),
@@ -143,11 +146,16 @@ def _controls(plan: Plan, options: Options) -> dict[str, Json]:
         "pause_on_failure": options.get("pause_on_failure", False),
         "run_to": options.get("run_to"),
     }
-    named = [*options.get("rerun", ()), *filter(None, [controls["run_to"]])]
+    named = [
+        *(options.get("pins") or ()),
+        *options.get("failures", ()),
+        *options.get("rerun", ()),
+        *filter(None, [controls["run_to"]]),
+    ]
     faults = [
         pace_fault(controls["pace"]),
-        breakpoints_fault(plan, controls["breakpoints"]),
-        *(step_fault(plan, each) for each in named),
+        breakpoints_fault(plan, controls["breakpoints"], inner),
+        *(step_fault(plan, each, inner) for each in named),
     ]
     if fault := next(filter(None, faults), None):
         raise InputError(fault)

@@ -7,6 +7,7 @@ from ..plan.values import Json
 from ..store.database import encode
 from ..store.journal import Batch, UnknownRun
 from ..store.leases import LEASE_SECONDS, Lease
+from ..tools.services.tracing import tracing
 from ..tools.toolbox import Toolbox
 from .core.context import RunContext
 from .core.machine import Machine
@@ -52,7 +53,8 @@ class Driver:
         try:
             self._begin(self._history.read(self._lease.run))
             while True:
-                run_graph(self._journal, self._lease, self._work)
+                with tracing(self._toolbox.settings):
+                    run_graph(self._journal, self._lease, self._work)
                 if self._rest():
                     return
                 if self._machine.is_stopped:  # a stopped machine cannot go on, and the command may be a resume

@@ -5,15 +5,15 @@ import json
 
 from ..formats.opening import open_file
 from ..plan.errors import InputError
-from ..plan.model import Document, Step
+from ..plan.model import Document, Plan, Step
 from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.structure import Structure
+from ..plan.values import as_text
+from ..store.plans import PlanStore
 from ..tools.toolbox import Toolbox
 from .inputs import plain_json
 from .records import InnerPlan
-
-_SUFFIXES = ("", ".yaml", ".yml", ".json")
 
 
 class InnerPlans:
@@ -37,6 +37,14 @@ class InnerPlans:
             self._structures[plan_id] = Structure.of(inner["plan"], self._toolbox.catalog())
         return self._structures[plan_id]
 
+    def plan_of(self, step: Step) -> Plan | None:
+        """The plan that a `plan` step names outright, if it can run."""
+        file = self._toolbox.catalog().require(step.tool).name_arguments(step.args).get("file")
+        try:
+            return self.structure(*self.open(as_text(file))).plan
+        except InputError:
+            return None
+
     def steps_of(self, document: Document) -> dict[str, Step]:
         """The document must stay as it is for as long as this object lives."""
         if id(document) not in self._steps:
@@ -44,12 +52,9 @@ class InnerPlans:
         return self._steps[id(document)]
 
     def _read(self, file: str) -> InnerPlan:
-        folder = self._toolbox.workspace.plans
-        paths = (folder / f"{file.removeprefix('plans/')}{suffix}" for suffix in _SUFFIXES)
-        try:
-            path = next(path for path in paths if path.is_file() and path.resolve().is_relative_to(folder.resolve()))
-        except (StopIteration, OSError, ValueError):
-            raise InputError("There is no such file in plans/.") from None
+        if (path := PlanStore(self._toolbox.workspace).inner_path(file)) is None:
+            raise InputError("There is no such file in plans/.")
         opened = open_file(path, self._toolbox.catalog())
         refuse_errors(opened.problems)
+        self._toolbox.secrets.refuse(opened.document, "The plan")
         return InnerPlan(name=path.stem, plan=plain_json(opened.document, "The plan"))

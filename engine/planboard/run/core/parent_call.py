@@ -9,6 +9,7 @@ from ...plan import limits
 from ...plan.errors import InputError, StepError
 from ...plan.structure import Structure
 from ...plan.values import as_text, quote
+from ...tools.services.secrets import REMOVED
 from ..attempts import Tried
 from ..inputs import complete_inputs
 from ..records import Attempt, Frame, args_of, inner_inputs
@@ -112,9 +113,12 @@ class ParentCall:
     def _result(self) -> Tried:
         assert self._children
         try:
-            return Tried(Attempt(), output=self._children.scope.result())
+            output = self._children.scope.result()
         except StepError as error:
             return Tried(Attempt(error=f"The plan {quote(self._file)} failed. {error}"))
+        frame = self._context.run.frame_under(self._calls.frame.frame, self._calls.record, self._item)
+        lost_a_key = frame is not None and any("redacted" in each["marks"] for each in frame.records.values())
+        return Tried(Attempt(), output=output, redacted=lost_a_key and REMOVED in as_text(output))
 
     def _time(self, is_running: bool) -> None:
         """The step's own time-out, if it has one, stands still while its children wait for a person."""

@@ -1,6 +1,7 @@
 """Requests to addresses that a plan names, which are not trusted."""
 
 import asyncio
+import re
 import ssl
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 USER_AGENT = "Planboard/0.1 (a self-hosted tool that runs plans for LLM agents)"
 REDIRECTS = 5
 AT_ONCE = 8
+_SIGN_IN = re.compile(r"\b(?:(?:log|sign)[-_]?(?:in|on)|o?auth(?:2|orize)?|sso)\b", re.IGNORECASE)
 _PORTS = {"http": 80, "https": 443}
 _NOT_TEXT = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/gzip")
 
@@ -172,9 +174,10 @@ def _redirected(hop: _Hop, response: "httpx2.Response") -> _Hop:
     url = _parsed(response.headers["location"], hop.url)
     if hop.method not in ("GET", "HEAD"):
         status = response.status_code
-        # A 303 points to a request's outcome. One that only respells the address says that the request has moved.
+        # A 303 points to a request's outcome. One that respells the address, or leads to a sign-in, turns it away.
         is_respelled = url != hop.url and _spelled_plainly(url) == _spelled_plainly(hop.url)
-        if (status in (301, 302) and hop.method == "POST") or (status == 303 and is_respelled):
+        is_turned_away = is_respelled or _SIGN_IN.search(f"{url.host}{url.path}")
+        if (status in (301, 302) and hop.method == "POST") or (status == 303 and is_turned_away):
             target = quote(remove_known(str(url)), 200)
             raise StepError(
                 f"{hop.url.host} redirected the {hop.method} ({status}) to {target}, which would make it a GET with no "
