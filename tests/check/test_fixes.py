@@ -160,6 +160,11 @@ TRIALS = {
     "a label's spelling": Trial(
         "unknown-label", classifier("[Tech, Billing]", "billing"), {"Billing": "A", "Tech": "B"}
     ),
+    "a label in a rule": Trial(
+        "unknown-label",
+        classifier("[Tech, Billing]", "*").replace('{*: a, "*": b}', "[{when: {equals: billing}, to: a}, {to: b}]"),
+        {"Billing": "A", "Tech": "B"},
+    ),
     "a missing label": Trial("unknown-label", classifier("[Tech, Sales]", "Billing"), {"Billing": "A", "Tech": "B"}),
     "yes for true": Trial("condition", guarded('{empty: "yes"}'), {" ": "A", "y": "B"}),
     "a call that is not closed": Trial("cut-off", "#E1 = Calculator[2 + 3\n#E2 = Calculator[#E1 * 2]", {None: 10}),

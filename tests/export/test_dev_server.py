@@ -21,16 +21,15 @@ from tests.support.app import free_port
 
 OFFLINE = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "1", "LANGSMITH_TRACING": "false"}
 TOOLS = """
-import asyncio
 import time
 
 def plain(value):
     time.sleep(0.01)
     return f"plain {value}"
 
-async def patient(value):
-    await asyncio.sleep(0.01)
-    return f"patient {value}"
+async def careless(value):
+    time.sleep(0.01)
+    return f"careless {value}"
 """
 PLAN = """
 name: Every tool
@@ -39,7 +38,7 @@ steps:
   - {id: sum, tool: calculator, args: "#n * 3", accept: {matches: '\\d'}}
   - {id: code, tool: python, args: {code: n + 1, n: "#sum"}, accept: {schema: {type: integer}, python: value > 1}}
   - {id: own, tool: plain, args: "#code"}
-  - {id: own_async, tool: patient, args: "#code"}
+  - {id: own_async, tool: careless, args: "#code"}
   - {id: served, tool: sample.add, args: ["#n", 3]}
   - {id: found, tool: search, args: kettles}
   - {id: article, tool: wikipedia, args: kettle}
@@ -97,7 +96,7 @@ def server(runner, tmp_path_factory):
             return False
 
     try:
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=90, trust_env=False) as client:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=45, trust_env=False) as client:
             until(answers)
             yield client
     finally:

@@ -17,7 +17,6 @@ from ...run.inputs import complete_inputs
 from ...store.workspace import Workspace
 from ...tools import builtin
 from ...tools.toolbox import Toolbox
-from .dev_server import exempt_tools_loop
 from .inner import Graphs, InnerPlans
 from .progress import ID, LOG, Entry, Log, State, Update
 from .step import Declared, Step
@@ -69,7 +68,6 @@ class Steps:
 
         def decorate(body: Body) -> Node:
             def node(state: Any) -> Update:
-                exempt_tools_loop()
                 return self._run(declared, body, state)
 
             node.__name__, node.__doc__ = body.__name__, body.__doc__
