@@ -15,7 +15,7 @@ from planboard.tools.context import Exchange
 from . import engine, frame, markup, plain, run_graph, run_history, waiting, words
 
 _ROWS_PER_PAGE = 50
-_THOUGHTS_SHOWN = 8
+_FIRST_FEW = 8
 _CAN_RESUME = ("failed", "cancelled", "interrupted", "paused")
 
 
@@ -131,18 +131,19 @@ def _inspect(record: StepRecord, tool: str) -> None:
     for name, value in (args if isinstance(args, dict) else {"for each item": args}).items():
         plain.text(f"Input: {name}", "label")
         plain.value(value)
+    for proposed in [call["proposed"] for call in record["calls"].values() if "proposed" in call][:_FIRST_FEW]:
+        plain.text("Proposed before the correction", "label")
+        plain.value(proposed)
     attempts = [attempt for call in record["calls"].values() for attempt in call.get("attempts", [])]
     _thinking([*(each for attempt in attempts for each in attempt.get("exchanges", [])), *record["judging"]])
-    for inner in [call["inner_run"] for call in record["calls"].values() if "inner_run" in call][:20]:
-        st.page_link("pages/runs.py", label=plain.label(f"Inner run {inner}"), query_params={"run": inner})
 
 
 def _thinking(exchanges: list[Exchange], title: str = "Thinking") -> None:
     if thoughts := [each["reasoning"] for each in exchanges if each.get("reasoning")]:
         with st.expander(title, icon=":material/psychology:"):
-            for thought in thoughts[:_THOUGHTS_SHOWN]:
+            for thought in thoughts[:_FIRST_FEW]:
                 plain.value(thought)
-            if len(thoughts) > _THOUGHTS_SHOWN:
+            if len(thoughts) > _FIRST_FEW:
                 st.caption("The debugger shows the rest.")
 
 

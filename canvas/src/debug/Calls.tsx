@@ -8,23 +8,18 @@ import type { Attempt, Call, Exchange, StepRecord } from "../model/run";
 import { Notice } from "../ui/controls";
 import { Few, type Scene, Section } from "./parts";
 
-export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
+export function Calls({ record }: { scene: Scene; record: StepRecord }) {
   const { "": only, ...items } = record.calls;
   return (
     <>
-      {only && <OneCall scene={scene} call={only} />}
+      {only && <OneCall call={only} />}
       {Object.keys(items).length > 0 && (
         <Section title="Items">
           <Few of={Object.entries(items)}>
             {([item, call]) => (
               <Fold key={item} title={`Item ${item}`} note={noteOn(call)}>
-                {call.args && (
-                  <Section title="Corrected arguments">
-                    <Value value={call.args} />
-                  </Section>
-                )}
                 {call.done && <Value value={call.output ?? null} />}
-                <OneCall scene={scene} call={call} />
+                <OneCall call={call} />
               </Fold>
             )}
           </Few>
@@ -42,8 +37,8 @@ export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
 const noteOn = (call: Call) =>
   call.done ? oneLine(call.output ?? null) : call.wait ? "waiting" : (call.attempts?.at(-1)?.error ?? "");
 
-function OneCall({ scene, call }: { scene: Scene; call: Call }) {
-  const { attempts = [], args, by, inner_run } = call;
+function OneCall({ call }: { call: Call }) {
+  const { attempts = [], proposed, by } = call;
   const deed = call.rejected ? "Rejected" : call.approved ? "Approved" : call.answered ? "Answered" : null;
   const [first] = attempts;
   const isPlain = attempts.length === 1 && first?.output === undefined;
@@ -52,13 +47,13 @@ function OneCall({ scene, call }: { scene: Scene; call: Call }) {
       {deed && (
         <p className="pb-hint pb-prose">
           {deed} {by ? `by ${by}` : "by a person"}
-          {args ? ", who corrected the arguments." : "."}
+          {proposed ? ", who corrected the arguments." : "."}
         </p>
       )}
-      {inner_run && scene.runLink && (
-        <a className="pb-button" href={scene.runLink(inner_run)}>
-          Open inner run
-        </a>
+      {proposed && (
+        <Section title="Proposed before the correction">
+          <Value value={proposed} />
+        </Section>
       )}
       {isPlain && first?.exchanges && (
         <Section title="Prompt and reply">

@@ -117,7 +117,7 @@ export const namedArguments = (args: Json): [string, Json][] =>
 /** What the tool was given, which a person may have corrected on approval. */
 export function Arguments({ record }: { record: StepRecord }) {
   const marks = record.marks.filter((mark) => mark === "edited-args");
-  return namedArguments(record.calls[""]?.args ?? record.args).map(([name, value], index) => (
+  return namedArguments(record.args).map(([name, value], index) => (
     <Section key={name} title={`Input: ${name}`} aside={index === 0 && <Marks marks={marks} />}>
       <Value value={value} />
     </Section>

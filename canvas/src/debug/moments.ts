@@ -1,6 +1,6 @@
 /** The points of a run at which the canvas looks different. */
 
-import { blankRun, fold, type Run, type RunEvent } from "../model/run";
+import { blankRun, fold, isOfChild, type Run, type RunEvent } from "../model/run";
 
 export interface Moment {
   /** How many events lead up to it. */
@@ -31,6 +31,7 @@ const OF_A_RUN: Record<string, string> = {
 export function momentsOf(run: Run): Moment[] {
   const moments: Moment[] = [{ events: 0, words: "Before the run", step: null, lap: 1 }];
   run.events.forEach((event, index) => {
+    if (event.type === "plan" || isOfChild(event)) return;
     const words = wordsFor(event);
     const [step, lap] = event.type === "run" ? [null, 1] : [event.id, event.lap];
     if (words) moments.push({ events: index + 1, words, step, lap });
@@ -39,7 +40,7 @@ export function momentsOf(run: Run): Moment[] {
 }
 
 function wordsFor(event: RunEvent): string | undefined {
-  if (event.type === "call" || !event.status) return undefined;
+  if (event.type === "call" || event.type === "plan" || !event.status) return undefined;
   if (event.type === "run") return OF_A_RUN[event.status];
   const deed = event.to?.length
     ? `${event.status === "failed" ? "fails over" : "goes"} to ${event.to.join(", ")}`

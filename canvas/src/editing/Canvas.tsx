@@ -4,7 +4,7 @@ import { useEffect, useMemo } from "react";
 import { EXPLAINING } from "../debug/live/attention";
 import { Graph } from "../graph/Graph";
 import { arrange } from "../graph/layout";
-import { runLink, useOverlay } from "../studio/overlay";
+import { useOverlay } from "../studio/overlay";
 import { CARD_BADGES } from "../studio/slots";
 import { isEditable, select, usePart, useStudio } from "../studio/store";
 import { send } from "../studio/transport";
@@ -28,7 +28,7 @@ export function Canvas() {
   const overlay = useOverlay();
   const boxes = useMemo(() => arrange(view), [view]);
   const extras = useMemo(
-    () => ({ badges: CARD_BADGES, runLink, ...(editable && { CardTools: NewPorts, EdgeTools }) }),
+    () => ({ badges: CARD_BADGES, ...(editable && { CardTools: NewPorts, EdgeTools }) }),
     [editable],
   );
   const flow = useReactFlow();

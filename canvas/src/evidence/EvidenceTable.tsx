@@ -115,7 +115,7 @@ interface RowProps extends Pick<Props, "onChoose"> {
 
 const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isChosen, onChoose }: RowProps) {
   const { id, lap, status, usage } = record;
-  const input = inputLine(record.calls[""]?.args ?? record.args);
+  const input = inputLine(record.args);
   const output =
     written(stream)?.slice(-STREAM_TAIL) ??
     (status === "done" || record.hold === "after"

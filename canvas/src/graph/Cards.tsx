@@ -1,10 +1,10 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
-import { ArrowUpRight, Brain, History, LogIn, Repeat } from "lucide-react";
+import { Brain, History, LogIn, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
 import type { Port } from "../model/plan";
-import { innerRuns, type StepRecord } from "../model/run";
+import type { StepRecord } from "../model/run";
 import { Chip } from "../ui/controls";
 import { Status, ToolIcon } from "../ui/icons";
 import type { InputsNode, StepData, StepNode } from "./elements";
@@ -15,12 +15,11 @@ import "./cards.css";
 const STREAM_TAIL = 160;
 
 export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProps<StepNode>) {
-  const { badges, CardTools, runLink } = useContext(ExtrasContext);
+  const { badges, CardTools } = useContext(ExtrasContext);
   const { card, record, stale } = data;
   const status = record?.status ?? "pending";
   const isUnderWay = status === "running" || status === "paused" || status === "waiting";
   const isOutdated = stale && record !== null && !isUnderWay;
-  const innerRun = record && !isOutdated && innerRuns(record).at(-1);
   return (
     <div className="pb-card" data-step={card.id} data-status={status} data-outdated={isOutdated}>
       <div className="pb-card-edge">
@@ -54,16 +53,6 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
             {record && !isOutdated && <span>{duration(record)}</span>}
           </div>
         </div>
-        {innerRun && runLink && (
-          <a
-            className="pb-card-link nodrag"
-            href={runLink(innerRun)}
-            title="Open the inner run"
-            aria-label="Open the inner run"
-          >
-            <ArrowUpRight />
-          </a>
-        )}
         <Handle type="source" id="output" position={Position.Right} isConnectable={isConnectable} title="Output" />
       </div>
       <Body {...data} record={isOutdated ? null : record} />

@@ -9,8 +9,6 @@ export interface Extras {
   CardTools?: ComponentType<{ step: string }>;
   /** On the selected edge. */
   EdgeTools?: ComponentType<{ edge: PlanEdge }>;
-  /** The address of a run, for the link on a `plan` step's card. */
-  runLink?: (run: string) => string;
 }
 
 export const ExtrasContext = createContext<Extras>({});

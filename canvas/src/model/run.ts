@@ -52,12 +52,11 @@ export interface Attempt {
 
 export interface Wait {
   id: string;
-  kind: "approve" | "ask" | "plan";
+  kind: "approve" | "ask";
   args?: Record<string, Json>;
   again?: boolean;
   question?: string;
   choices?: string[] | null;
-  run?: string;
 }
 
 export interface Call {
@@ -65,13 +64,14 @@ export interface Call {
   done?: boolean;
   output?: Json;
   args?: Record<string, Json>;
+  /** The arguments as the plan filled them in, if a person corrected them on approval. */
+  proposed?: Record<string, Json>;
   wait?: Wait | null;
   approved?: boolean;
   rejected?: boolean;
   answered?: boolean;
   answer?: Json;
   by?: string | null;
-  inner_run?: string;
 }
 
 export interface StepRecord {
@@ -129,7 +129,11 @@ export type RunEvent = { seq: number; at: number } & (
   | ({ type: "run" } & Partial<RunState>)
   | ({ type: "step"; id: string; lap: number } & Partial<StepRecord>)
   | ({ type: "call"; id: string; lap: number; item: string } & Call)
+  | { type: "plan"; id: string }
 );
+
+/** Whether the event is about the steps that another step owns, whose ids are paths. */
+export const isOfChild = (event: RunEvent) => event.type !== "run" && event.id.includes("/");
 
 export interface Run {
   setup: RunSetup;
@@ -193,7 +197,8 @@ export function fold(run: Run, events: RunEvent[]): Run {
   const fresh = events.filter((event) => event.seq > seen);
   if (!fresh.length) return run;
   const next = { ...run, records: new Map(run.records), latest: new Map(run.latest), events: run.events.concat(fresh) };
-  for (const { seq, at, ...event } of fresh) {
+  for (const { seq, at, ...event } of fresh.filter((each) => !isOfChild(each))) {
+    if (event.type === "plan") continue;
     if (event.type === "run") {
       const { type, ...changes } = event;
       next.state = { ...next.state, ...changes };
@@ -224,5 +229,3 @@ export function totalUsage(run: Run): Usage | null {
 }
 
 export const marksIn = (run: Run) => [...new Set([...run.records.values()].flatMap((record) => record.marks))];
-
-export const innerRuns = (record: StepRecord) => Object.values(record.calls).flatMap((call) => call.inner_run ?? []);

@@ -156,7 +156,8 @@ class Models(Service):
         finally:
             kept = whole or self._partial(reply)
             exchange["reply"] = kept.answer
-            exchange["usage"] = usage_of(request.model, reply.counted) or exchange["usage"]
+            if reply.finish:  # some servers send a running count, which for an unfinished reply is too low
+                exchange["usage"] = usage_of(request.model, reply.counted) or exchange["usage"]
             if kept.reasoning:
                 exchange["reasoning"] = kept.reasoning
         if whole.reasoning:
