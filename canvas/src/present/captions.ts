@@ -1,9 +1,8 @@
 /** A run in words that need no knowledge of plans. */
 
-import { describe, expand, quote } from "../debug/conditions";
-import { count, duration, oneLine } from "../model/format";
+import { count, duration, oneLine, quote } from "../model/format";
 import type { Card, PlanView } from "../model/plan";
-import type { Run, StepRecord, Verdict } from "../model/run";
+import type { Run, StepRecord } from "../model/run";
 
 export interface Caption {
   title: string;
@@ -123,16 +122,9 @@ function routeOf(view: PlanView, record: StepRecord): string {
   const verdict = record.rules[record.rule ?? -1];
   if (!verdict) return "";
   if (record.marks.includes("forced")) return onwards(view, record, "A person chose the route, so");
-  if (verdict.when !== null) return onwards(view, record, `${held(verdict)}, so`);
+  if (verdict.when !== null) return onwards(view, record, `${verdict.reason ?? "A rule singles out what it gave"}, so`);
   if (record.rules.some((each) => each.spent)) return onwards(view, record, "It has tried often enough, so");
   return onwards(view, record, record.rule ? "No rule singles out what it gave, so" : "Now");
-}
-
-function held({ when, filled = when }: Verdict): string {
-  const tests = expand(filled);
-  if (tests.equals !== undefined && Object.keys(tests).length === 1)
-    return `It gave ${quote(tests.equals, QUOTE_LENGTH)}`;
-  return tests.of === undefined ? `What it gave ${describe(filled)}` : describe(filled);
 }
 
 function onwards(view: PlanView, record: StepRecord, lead: string): string {

@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple, Unpack
 from ..plan import conditions
 from ..plan.errors import InputError, StepError
 from ..plan.model import Document, Plan
-from ..plan.references import Names
+from ..plan.parts import MissingPart
+from ..plan.references import Sourced, unsourced
+from ..plan.signature import Catalog
 from ..plan.values import Json, as_text, quote
 from ..run.bindings import Bindings
 from ..run.drafting import Options
@@ -144,35 +146,45 @@ def _ending_misses(runner: Runner, plan: Plan, case: Case, run: Run, usages: lis
     elif ending == "result" and "error" in case.expect:
         yield f"The run should fail, but gave {quote(run.result, _QUOTED)}."
     elif ending in case.expect:
-        wanted, value = case.expect[ending], run.result if ending == "result" else run.error
-        names, bindings = _evidence(plan, run)
-        judge = Judge(runner.toolbox, runner.toolbox.catalog(), names, bindings)
+        catalog, wanted = runner.toolbox.catalog(), case.expect[ending]
+        bindings = _evidence(plan, run, catalog)
+        judge = Judge(runner.toolbox, catalog, names_in(plan), bindings)
+        value = _result(plan, run, bindings) if ending == "result" else run.error
         try:
             if not loop.submit(judge.holds(wanted, value)).result():
-                yield _miss(ending, wanted, value, names, bindings)
+                yield _miss(ending, wanted, value, judge)
         except StepError as error:
             yield f"The {ending} could not be tested. {error}"
         usages += [exchange["usage"] for exchange in judge.context.exchanges]
 
 
-def _miss(subject: str, wanted: Json, value: Json, names: Names, bindings: Bindings) -> str:
-    tests = conditions.filled(wanted, lambda written: names.fill(written, bindings.lookup))
-    if "of" in tests:
-        subject = tests.pop("of")
-        value = names.fill(subject, bindings.lookup)
-    else:
-        subject = f"The {subject}"
-    return f"{subject} is {quote(value, _QUOTED)}, but the case expects one that {conditions.describe(tests)}."
+def _miss(ending: str, wanted: Json, value: Json, judge: Judge) -> str:
+    tests = conditions.filled(wanted, judge.fill)
+    value = unsourced(conditions.subject_of(wanted, value, judge))
+    shown = "missing" if isinstance(value, MissingPart) else quote(value, _QUOTED)
+    subject = tests.pop("of", f"The {ending}")
+    return f"{subject} is {shown}, but the case expects one that {conditions.describe(tests)}."
 
 
-def _evidence(plan: Plan, run: Run) -> tuple[Names, Bindings]:
+def _evidence(plan: Plan, run: Run, catalog: Catalog) -> Bindings:
     """A condition may refer to the inputs, and to the last value of each step and saved name."""
-    bindings = Bindings(dict(run.setup["inputs"]))
+    bindings = Bindings({name: Sourced(value, "input") for name, value in run.setup["inputs"].items()})
     for record in visited(run):
         if not _failed(record):
             for name in filter(None, (record["id"], plan.by_id[record["id"]].save_as)):
-                bindings.values[name] = record["output"]
-    return names_in(plan), bindings
+                bindings.values[name] = catalog.sourced(record["tool"], record["output"])
+    return bindings
+
+
+def _result(plan: Plan, run: Run, bindings: Bindings) -> Json:
+    """The result, as a model's reply if it is one or a part of one."""
+    named = names_in(plan).sole(plan.result)
+    if named:
+        sources = [bindings.values.get(named.name)]
+    else:
+        sources = [each for each in bindings.values.values() if unsourced(each) == run.result]
+    is_reply = any(isinstance(each, Sourced) and each.source == "model" for each in sources)
+    return Sourced(run.result, "model") if is_reply else run.result
 
 
 def _step_misses(plan: Plan, case: Case, run: Run) -> Iterator[str]:
