@@ -99,10 +99,10 @@ def test_a_condition_that_cannot_be_tested_fails_the_step(bench, condition, mess
     ("written", "filled"),
     [
         ("#a.list.1", 2),
-        ("#a.list.1.txt", "2.txt"),
+        ("#{a.list.1}.txt", "2.txt"),
         ("#{a.list.0}0", "10"),
         ("#a.标题的 #a.list", "天气的 [1, 2]"),
-        ("#a.none|#a.yes", "null|true"),
+        ("#a.none|#a.yes", "|true"),
         ("##a ## b #tag ##tag ##{a}", "#a ## b #tag ##tag #{a}"),
     ],
 )

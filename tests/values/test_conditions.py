@@ -72,7 +72,7 @@ ASKS = {"steps": [{"id": "a", "tool": "llm", "args": "Which?", "route": dict.fro
 def test_equals_forgives_a_models_reply(bench, model):
     replies = {"**NO.**": "no", "No": "No", "True": "true", "`C`!": "c", "## A": "a", "「是」。": "是", "5.": "5"}
     replies |= {"```text\nno\n```": "no", '- "no"': "no", "**1.10**": "1.10"}
-    replies |= dict.fromkeys(["C++", "C#", "A*", "A-", "-5", ".5", "5%", "no idea", "..."], "*")
+    replies |= dict.fromkeys(["C++", "C#", "A*", "A-", "-5", "> 5", ".5", "5%", "no idea", "..."], "*")
     for reply, key in replies.items():
         model.script(reply)
         assert KEYS[bench.run(ASKS).latest["a"]["rule"]] == key, reply

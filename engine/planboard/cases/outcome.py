@@ -1,7 +1,6 @@
 """Running one case, and whether it passed."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Unpack
 
@@ -15,16 +14,15 @@ from ..plan.values import Json, as_text, quote
 from ..run.bindings import Bindings
 from ..run.drafting import Options
 from ..run.judging import Judge
+from ..run.paths import general_name
 from ..run.records import Run, StepRecord
 from ..run.runner import Runner
-from ..store.journal import UnknownRun
 from ..tools import loop
 from ..tools.context import Usage, total_usage
 from .model import Case, digest, listed, names_in, step_title
 
 _RESULT_CHARACTERS = 1_000
 _QUOTED = 120
-_UNANSWERED = "and the answers hold no"
 
 
 class Visit(NamedTuple):
@@ -90,7 +88,7 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
     if run.status == "cancelled":
         return unjudged(index, case, [], status="stopped", run=run.id, usage=run.usage)
     usages = [run.usage] if run.usage else []
-    reasons = list(dict.fromkeys(_unanswered(runner, run)))
+    reasons = list(dict.fromkeys(_unanswered(run)))
     if not reasons:
         reasons = [*_ending_misses(runner, plan, case, run, usages), *_step_misses(plan, case, run)]
     return unjudged(
@@ -113,27 +111,15 @@ def visited(run: Run) -> list[StepRecord]:
     return [record for record in run.records.values() if record["status"] in ("done", "failed")]
 
 
-def inner_runs_of(runner: Runner, record: StepRecord) -> list[Run]:
-    runs = []
-    for call in record["calls"].values():
-        with suppress(UnknownRun):  # its plan could not start
-            runs += [runner.load(call["inner_run"])] if "inner_run" in call else []
-    return runs
-
-
 def _failed(record: StepRecord) -> bool:
     return record["status"] == "failed"
 
 
-def _unanswered(runner: Runner, run: Run) -> Iterator[str]:
+def _unanswered(run: Run) -> Iterator[str]:
     """An `on_error` may have carried the run past such a step, but the case has then not tested what it meant to."""
-    for record in visited(run):
-        if inner_runs := inner_runs_of(runner, record):
-            for inner in inner_runs:
-                yield from _unanswered(runner, inner)
-        elif _UNANSWERED in (record["error"] or ""):
-            step = record["id"]
-            wanted = "true or false" if "approval" in (record["error"] or "")[:60] else "an answer"
+    for frame, record in run.walk():
+        for kind in filter(None, (call.get("unanswered") for call in record["calls"].values())):
+            step, wanted = general_name(frame.key(record)[0]), "true or false" if kind == "approve" else "an answer"
             yield f'{step} waits for a person, and the case has no answer. Under "answers", give {step} {wanted}.'
 
 

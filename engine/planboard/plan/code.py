@@ -7,7 +7,7 @@ from dataclasses import dataclass
 READY_MODULES = ("datetime", "json", "math", "re")
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
-_IN_PLACE = frozenset({"append", "extend", "insert", "remove", "sort", "reverse", "clear", "update", "add", "discard"})
+_IN_PLACE = frozenset({"append", "extend", "insert", "remove", "sort", "reverse", "clear", "update", "discard"})
 """Methods of lists, mappings and sets that give None."""
 _STATEMENTS = {
     (ast.Assign, ast.AugAssign, ast.AnnAssign): "an assignment",

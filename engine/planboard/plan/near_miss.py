@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NotRequired, TypedDict
 
 import regex
@@ -90,7 +91,8 @@ def _nearly_equal(wanted: str, value: str) -> NearMiss | None:
         pattern = r"[\W_]+".join(map(_literal, _words(wanted)))
         return _miss(sentence, "Ignore case and punctuation", {"matches": rf"(?i)^[\W_]*{pattern}[\W_]*$"})
     # Words of some scripts have no edge to look for.
-    if regex.search(f"(?i){word}" if UNSPACED.search(wanted) else rf"(?i)(?<!\w){word}(?!\w)", value):
+    is_inside = wanted.casefold() in value.casefold()
+    if is_inside and (UNSPACED.search(wanted) or regex.search(rf"(?i)(?<!\w){word}(?!\w)", value)):
         # No fix looks for the word anywhere, since that would find it in "not billing" too.
         sentence = f"It has {shown}, but among other words."
         return _miss(sentence, *also_accept) if len(value) <= _LONGEST_LABEL else NearMiss(sentence=sentence)
@@ -108,5 +110,6 @@ def _words(text: str) -> list[str]:
     return list(filter(None, _MARKS.split(text)))
 
 
+@lru_cache(maxsize=4)  # one value is held against each key of a route
 def _letters(text: str) -> str:
     return "".join(_words(unicodedata.normalize("NFKC", text)))

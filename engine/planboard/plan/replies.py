@@ -1,13 +1,13 @@
 """What a model's short reply says, without the way in which the model dressed it."""
 
 import re
-import unicodedata
 
 from .values import unfenced
 
 _LONGEST = 1_000
-_BEFORE = re.compile(r"\A(?:\s+|\*\*|__|[¡¿>]\s|[¡¿]|#{1,6}\s|[-*•]\s(?!\d))")
-_AFTER = ".!?,;:。、"
+_HALF_WIDTH = {code + 0xFEE0: code for code in range(33, 127)}
+_BEFORE = re.compile(r"\A(?:\s+|\*\*|__|[¡¿]|#{1,6}\s|[-*•>]\s++(?![\d.]))")
+_AFTER = ".!?,;:…。、"
 _PAIRS = frozenset(
     {"**", "__", "``", '""', "''", "“”", "‘’", "„“", "«»", "「」", "『』", "《》", "【】", "()", "[]", "<>"}
 )
@@ -18,7 +18,7 @@ def bare(reply: str) -> str:
 
     A sign that can be part of an answer stays: `C++`, `C#`, `A*`, `A-`, `-5` and `5%` are not `C`, `A` and `5`.
     """
-    whole = text = unicodedata.normalize("NFKC", reply).casefold().strip()
+    whole = text = reply.translate(_HALF_WIDTH).casefold().strip()
     before = None
     while text != before and len(text) <= _LONGEST:
         before, text = text, unfenced(text).rstrip(_AFTER)

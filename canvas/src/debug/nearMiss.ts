@@ -1,0 +1,1 @@
+export type { RuleFix as Fix } from "../model/verdict";
