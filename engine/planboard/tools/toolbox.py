@@ -50,6 +50,7 @@ class _Setup:
     """One version of the settings, with the clients made from it. Files that cannot be read leave a `fault`."""
 
     def __init__(self, workspace: Workspace) -> None:
+        workspace.keep_private()  # an editor may have just written .env anew, open to all
         self.fault: str | None = None
         tables, saved = Tables.model_construct(), {}
         try:
