@@ -7,9 +7,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -61,6 +61,22 @@ class Call:
             with undisturbed:
                 self._thread = None
             self.go_on()  # an interruption on its way arrives here, and not in the thread's next call
+
+    @contextmanager
+    def sheltered(self) -> Iterator[None]:
+        """An interruption of this thread waits for the end of the block."""
+        with undisturbed:
+            before = self.interrupted.is_set()
+            if own := self._thread == threading.get_ident():
+                self._thread = None
+        try:
+            yield
+        finally:
+            if own:
+                with undisturbed:
+                    self._thread = threading.get_ident()
+        if own and not before:
+            self.go_on()
 
     def go_on(self) -> None:
         if self.interrupted.is_set():
@@ -173,12 +189,13 @@ def watch_the_library() -> None:
 
     @wraps(start_program)
     def open_program(program: "subprocess.Popen[Any]", *args: Any, **kwargs: Any) -> None:
-        try:
+        if not (call := _under_way()):
             start_program(program, *args, **kwargs)
-        finally:  # an interruption may come once the program runs
-            if (call := _under_way()) and getattr(program, "pid", None):
-                call.programs.difference_update([each for each in list(call.programs) if each.returncode is not None])
-                call.programs.add(program)
+            return
+        with call.sheltered():  # or the program could start without anyone learning its id
+            start_program(program, *args, **kwargs)
+            call.programs.difference_update([each for each in list(call.programs) if each.returncode is not None])
+            call.programs.add(program)
 
     @wraps(_sleep)
     def sleep(seconds: float) -> None:

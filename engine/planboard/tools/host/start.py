@@ -25,7 +25,10 @@ def defer_the_api() -> None:
 
 if __name__ == "__main__":
     channel = getattr(connection, "PipeConnection", connection.Connection)(int(sys.argv[1]))
-    folder, sys.path[:], sys.argv[:] = channel.recv()
+    try:
+        folder, sys.path[:], sys.argv[:] = channel.recv()
+    except EOFError:  # Planboard was killed just now
+        sys.exit()
     defer_the_api()
     from planboard.tools.host.server import Server
 
