@@ -55,7 +55,7 @@ def test_a_live_run_shows_its_evidence_as_it_arrives_and_ends_with_sources(studi
     for key in ("Home", "ArrowRight", "PageDown", "ArrowLeft"):
         page.keyboard.press(key)
     expect(caption(page)).to_contain_text('Searching the web for "2024 Australian Open')
-    assert studio.statuses() == {"E1": "running", "E2": "pending", "E3": "pending", "E4": "pending"}
+    assert studio.statuses() == {"E1": "running", "E2": "pending", "E3": "pending"}
     page.keyboard.press("Space")  # it plays, and does not press Run again
     expect(studio.button("Pause")).to_be_visible()
     page.keyboard.press("End")
