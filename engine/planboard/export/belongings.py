@@ -70,7 +70,7 @@ def settings_tables(survey: Survey, workspace: Workspace) -> dict[str, Json]:
     served = [tool.name for tool in survey.tools.values() if tool.origin == "mcp"]
     servers = tables.get("mcp", {})
     tables["mcp"] = {name: servers[name] for name in servers if any(tool.startswith(f"{name}.") for tool in served)}
-    used = {"mcp", *survey.built_ins}  # a built-in tool's table has its name
+    used = {"tracing", "mcp", *survey.built_ins}  # a built-in tool's table has its name
     used |= {"default_model", "models"} if survey.reaches("model") else set()
     return {name: table for name, table in tables.items() if name in used and table}
 
@@ -89,5 +89,7 @@ def variable_names(survey: Survey, settings: Settings, tables: dict[str, Json], 
         names += [name for name in AUTOMATIC_VARIABLES if settings.variable(name)] or ["OPENAI_API_KEY"]
     if "search" in survey.built_ins:
         names.append(settings.tables.search.api_key_env)
+    if settings.tables.tracing:
+        names.append("LANGSMITH_API_KEY")
     names += [name for name in settings.saved if name.encode() in tool_source]
     return list(dict.fromkeys(filter(None, names)))

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import unquote
@@ -16,6 +17,7 @@ _PHRASE = 5
 _SHORT_TEXT = 300
 """In a longer text, such as a page, a name alone says little of it."""
 _STEM = 6
+_MANY = 100
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
@@ -71,8 +73,12 @@ class Haystack:
         return self.spaced.replace(" ", "")
 
     @cached_property
+    def vocabulary(self) -> set[str]:
+        return set[str]().union(*self.words)
+
+    @cached_property
     def stems(self) -> set[str]:
-        words = set[str]().union(*self.words)
+        words = self.vocabulary
         glued = (number for word in words if not word.isalpha() for number in re.findall(r"\d{5,}", word))
         return {*map(_stem, [*words, *glued]), *(pair for text in self.plain for pair in _PAIR.findall(text))}
 
@@ -88,16 +94,28 @@ class Needles:
         self._own = Haystack(texts)
 
     def whole_in(self, haystack: Haystack) -> bool:
+        long, short, signs = self._wholes
+        text = haystack.squeezed
+        # To search for each of many values in turn would take as long as their number times the text.
+        starts = long.keys() if len(long) < _MANY else (text[at : at + _LONG] for at in range(len(text)))
+        return (
+            any(each in text for start in {*filter(long.__contains__, starts)} for each in long[start])
+            or any(each in haystack.spaced for word in short.keys() & haystack.vocabulary for each in short[word])
+            or any(each in plain for each in signs for plain in haystack.plain)
+        )
+
+    @cached_property
+    def _wholes(self) -> tuple[dict[str, set[str]], dict[str, set[str]], set[str]]:
+        """Long values by their first letters, short ones by their first word, and those that are signs alone."""
+        long, short, signs = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set), set[str]()
         for text, words in zip(self._own.plain, self._own.words, strict=True):
             if len(squeezed := "".join(words)) >= _LONG:
-                found = squeezed in haystack.squeezed
+                long[squeezed[:_LONG]].add(squeezed)
             elif words:
-                found = f" {' '.join(words)} " in haystack.spaced
-            else:  # signs alone
-                found = bool(text.strip()) and any(text.strip() in each for each in haystack.plain)
-            if found:
-                return True
-        return False
+                short[words[0]].add(f" {' '.join(words)} ")
+            elif text.strip():
+                signs.add(text.strip())
+        return long, short, signs
 
     def part_in(self, haystack: Haystack) -> bool:
         """Whether a name, a code or a phrase of a value is there."""

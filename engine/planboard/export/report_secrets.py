@@ -39,6 +39,9 @@ class TypedSecrets(Secrets):
     def remove(self, value: Json, context: CallContext | None = None) -> Json:
         return self._without_starts(super().remove(value, context)) if self._spellings else value
 
+    def _present(self, value: Json) -> list[str]:
+        return sorted({*super()._present(value), *self._inputs}, key=len, reverse=True)
+
     def _without_credential(self, spelling: str, text: str, path: KeyPath) -> str:
         """An input that is a credential is one wherever a reference has put it."""
         if spelling in self._inputs:

@@ -1,6 +1,7 @@
 """The last look at all that a report holds, for what was to be left out and has got through."""
 
 import re
+from functools import cache
 from itertools import count
 
 from ..plan.model import Document
@@ -33,6 +34,7 @@ class Sweep:
         ]
         self.renamed = dict(zip(telling, free, strict=False))
         self._name = re.compile(rf"(?<![A-Za-z0-9_])(?:{'|'.join(map(re.escape, names))})(?![A-Za-z0-9_])")
+        self._tells = cache(lambda text: omission.sought.found_in(Haystack([self._name.sub(" ", text)])))
 
     def swept(self, data: Json) -> Json:
         return self._swept(data, "") if self._omission.chosen else data
@@ -49,7 +51,7 @@ class Sweep:
             return {name: self._swept(each, name) for name, each in value.items()}
         if not isinstance(value, str) or value in _OWN_WORDS:
             return value
-        if field not in _FIXED and self._omission.sought.found_in(Haystack([self._name.sub(" ", value)])):
+        if field not in _FIXED and self._tells(value):
             return LEFT_OUT
         return self._renamed(value) if field in (*_IDS, *_SENTENCES) else value
 

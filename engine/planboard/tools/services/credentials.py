@@ -15,9 +15,10 @@ _USERINFO = re.compile(r"://([^/:@\s]*):([^/\s]+)@")
 _NUMBER_OR_DATE = re.compile(r"[-+]?(?:\d[-+/.,: TZ]{0,2}){1,20}")
 _PATH = re.compile(r"~?/|\.\.?[/\\]|[A-Za-z]:\\")
 _ISSUED = re.compile(r"(?:sk|tvly)-|[spr]k_(?:live|test)_")
-_CALLS_ITSELF_A_KEY = re.compile(r"(?<![a-z])(?:key|token|secret)(?![a-z])", re.IGNORECASE)
+_CALLS_ITSELF_SECRET = re.compile(r"(?<=.)secret|secret(?![a-z])|secret(?:key|value|token|pass)", re.IGNORECASE)
+_CALLS_ITSELF_A_KEY = re.compile(r"(?<![a-z])(?:key|token)(?![a-z])", re.IGNORECASE)
 _DATE = re.compile(r"\d+\W[A-Za-z]+\W\d+|[A-Za-z]+\W\d\d?\W\d{4}")
-_PIECE = re.compile(r"([^\W\d_]*)(\d*)|\d{1,4}[a-z]{1,2}")
+_PIECE = re.compile(r"([^\W\d_]*)\d{0,4}|\d{1,4}[a-z]{1,2}")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ONE_SOUND = re.compile(r"sch|[cgpst]h|ck|ng")
 _UNSPEAKABLE = re.compile(r"[^aeiouy]{5}")
@@ -28,9 +29,10 @@ _CREDENTIAL = (
 )
 _QUOTE = r"""(?:\\*["'`]|%22)"""
 _SCHEME = r"(?:(?:bearer|basic|token|api-?key)(?: +|%20|\+))"
-_LOOK_BACK = 200
+_LOOK_BACK = 80
 _USER = re.compile(r"(?:(?::|%3A)(?:\\?/|%2F){2})[^/:@\s]*(?::|%3A)\Z", re.IGNORECASE)
-_ANNOUNCES = re.compile(r"""(?:[=:>"'`*+]|%\w\w|bearer|basic|token|key|is|pass\w*|pwd|secret)[ \t]*\Z""", re.IGNORECASE)
+_HINTS = ("pass", "pwd", "secret", "credential", "key", "token", "authorization", "bearer", "identified", "-u")
+"""Some part of all that announces a credential."""
 _VALUE_ENDS = re.compile(r"(?![\w-]|[.@]\w)")
 _FIELD_ENDS = re.compile(r"""[ \t.]*(?:[\r\n,;"'`<)}\]\\]|\Z)""")
 
@@ -55,8 +57,8 @@ def is_ordinary(value: str) -> bool:
     # More pieces than a name or a date has are a passphrase. A code such as "eu" in "eu-west-1" hardly adds to it.
     words = [piece for piece in pieces if len(piece) > 2 or piece.isdecimal()]
     is_short = len(pieces) <= 4 and len(words) <= (3 if " " in value or _DATE.fullmatch(value) else 2)
-    is_made_up = _ISSUED.match(value) or (len(pieces) > 1 and _CALLS_ITSELF_A_KEY.search(value))
-    return is_short and not is_made_up and all(_is_plain(piece, digits=4) for piece in pieces)
+    is_made_up = _ISSUED.match(value) or _CALLS_ITSELF_SECRET.search(value) or _CALLS_ITSELF_A_KEY.search(value)
+    return is_short and not is_made_up and all(map(_is_plain, pieces))
 
 
 def _is_identifier(value: str) -> bool:
@@ -64,11 +66,13 @@ def _is_identifier(value: str) -> bool:
     if len(value) < SHORTEST or _NUMBER_OR_DATE.fullmatch(value):
         return True
     pieces = re.split(r"[-_.,/\\:#~@{}' ]+|(?<=\d)(?=[A-Z][a-z]{2})", value)
-    return not _ISSUED.match(value) and all(_is_plain(piece, digits=8) for piece in pieces)
+    if _ISSUED.match(value) or (_CALLS_ITSELF_SECRET.search(value) and "/" not in value):
+        return False
+    return all(_is_plain(piece) or (piece.isdecimal() and len(piece) <= len("20240115")) for piece in pieces)
 
 
-def _is_plain(piece: str, digits: int) -> bool:
-    if not (match := _PIECE.fullmatch(piece)) or len(match[2] or "") > digits:
+def _is_plain(piece: str) -> bool:
+    if not (match := _PIECE.fullmatch(piece)):
         return False
     humps = _HUMP.findall(match[1] or "")
     if len(humps) > 2 and len(match[1]) < 3 * len(humps):  # letters of random case
@@ -81,6 +85,7 @@ class Places:
 
     def __init__(self, variables: list[str]) -> None:
         name = "(?:{})".format("|".join([_CREDENTIAL, *map(re.escape, variables)]))
+        self._hint = re.compile("|".join(map(re.escape, [*_HINTS, *map(str.lower, variables)])))
         self._name = re.compile(rf"{name}(?:_?\d+)?\Z", re.IGNORECASE)
         self._assigned = re.compile(
             rf"(?:{name}(?:_?\d+)?{_QUOTE}?\]?[ \t]*(?:=>?|%3D)[ \t]*{_QUOTE}?{_SCHEME}?"
@@ -96,22 +101,23 @@ class Places:
         """Whether a mapping's field of this name holds a credential."""
         return bool(self._name.search(name[-_LOOK_BACK:]))
 
-    def find(self, value: str, text: str) -> Iterator[int]:
-        """Each index at which the value stands in the text as a credential."""
+    def candidates(self, value: str, text: str) -> Iterator[int]:
+        """Each index at which the value might be a credential, in a text or in the JSON of a mapping. It is quick."""
         at = text.find(value)
         while at >= 0:
-            if self._holds(text, at, at + len(value)):
+            end = at + len(value)
+            if text.startswith(("@", "%40"), end) or self._hint.search(text[max(0, at - _LOOK_BACK) : at].lower()):
                 yield at
-            at = text.find(value, at + len(value))
+            at = text.find(value, end)
+
+    def find(self, value: str, text: str) -> Iterator[int]:
+        """Each index at which the value stands in the text as a credential."""
+        return (at for at in self.candidates(value, text) if self._holds(text, at, at + len(value)))
 
     def _holds(self, text: str, start: int, end: int) -> bool:
         before = text[max(0, start - _LOOK_BACK) : start]
         if text.startswith(("@", "%40"), end) and _USER.search(before):
             return True
-        # Most of the time the word stands in prose, and these searches are what a large output would pay for.
-        if not _ANNOUNCES.search(before[-12:]):
-            return False
-        before = before[-80:]
         if _VALUE_ENDS.match(text, end) and self._assigned.search(before):
             return True
         # After "Forgot your password:" a sentence may go on.

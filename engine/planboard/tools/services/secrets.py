@@ -55,6 +55,7 @@ class Secrets:
             for spelling in written:
                 self._variables.setdefault(spelling, name)
         self._spellings = sorted(self._variables, key=len, reverse=True)
+        self._in_json = {each: json.dumps(each, ensure_ascii=False)[1:-1] for each in self._spellings}
         self._places = Places(sorted({self._variables[each] for each in self._ordinary}))
 
     def remove(self, value: Json, context: CallContext | None = None) -> Json:
@@ -92,7 +93,7 @@ class Secrets:
             raise InputError(self.remove(found[0].refusal(subject)))
 
     def _present(self, value: Json) -> list[str]:
-        """The spellings that are anywhere in the value. Searching one text is far quicker than walking its parts."""
+        """The spellings that may count somewhere in the value. Searching one text is far quicker than walking its parts."""
         if isinstance(value, str):
             return [each for each in self._spellings if each in value]
         if not self._spellings:
@@ -101,7 +102,11 @@ class Secrets:
             text = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
         except (ValueError, RecursionError):
             return []  # it is circular or far too deep, so nothing can store or send it
-        return [each for each in self._spellings if json.encoder.encode_basestring(each)[1:-1] in text]
+        return [
+            each
+            for each, written in self._in_json.items()
+            if (any(self._places.candidates(written, text)) if each in self._ordinary else written in text)
+        ]
 
     def _without(self, value: Json, present: list[str], path: KeyPath, found: list[HeldSecret]) -> Json:
         if isinstance(value, str):
