@@ -15,6 +15,7 @@ from .columns import Column, Columns, folded
 from .file import parse_cases
 from .model import CASE_KEYS, Written
 from .sheets import TOO_MANY, Sheet, Unreadable, read_csv, read_objects, read_workbook, sheet_of
+from .shown import Shown
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson")
 SUFFIXES = (*TABLES, ".json", ".yaml", ".yml")
@@ -169,6 +170,10 @@ class Table:
         if isinstance(cell, Unreadable):
             raise InputError(f"The cell {cell.reason}.")
         takes_number = column.kind == "input" and type(self.columns.plan.inputs[column.path[-1]]) in (int, float)
+        if isinstance(cell, Shown) and takes_number:
+            cell = _number_in(cell, self.columns.plan.inputs[column.path[-1]])
+        elif isinstance(cell, Shown) and column.kind in ("condition", "equals") and cell.is_only_styled:
+            cell = cell.number
         if takes_number and self.semicolons and _THOUSANDS.fullmatch(text := cell.strip()):
             raise InputError(f"The dot in {text} may mark thousands. Write {text.replace('.', '')} or {text}0.")
         steps = self.columns.plan.steps
@@ -183,10 +188,20 @@ class Table:
         return 2 * sum(self.columns.step_named(text.strip()) is not None for text in texts) > len(texts)
 
 
+def _number_in(cell: Shown, default: float) -> str:
+    """A cell that shows 15% holds 0.15, which is plainly meant only if the input's default is a fraction too."""
+    if "%" in cell and not 0 < abs(default) < 1:
+        raise InputError(
+            f"The cell shows {cell} and holds {cell.number}, and the input takes a number, like its default {default}. "
+            "Write the number that it should get, without the percent format."
+        )
+    return cell.number
+
+
 def _sums_up(row: list[Json], first: list[Json]) -> bool:
     label, *sums = (cell for cell in row if cell is not None)
     is_sparser = len(sums) + 1 < sum(cell is not None for cell in first)
-    are_numbers = all(isinstance(cell, Unreadable) or as_number(cell) is not None for cell in sums)
+    are_numbers = all(isinstance(cell, Unreadable | Shown) or as_number(cell) is not None for cell in sums)
     return folded(cell_text(label)) in _TOTALS and is_sparser and are_numbers
 
 

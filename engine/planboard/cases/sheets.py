@@ -1,12 +1,12 @@
 """CSV, xlsx and JSON Lines files as rows of cells."""
 
 import csv
-import datetime
 import io
 import json
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,8 +15,9 @@ from typing import Any, TypeAlias
 from ..formats.opening import decode
 from ..plan import limits
 from ..plan.errors import InputError
-from ..plan.values import Json, as_text, quote
+from ..plan.values import Json, quote
 from ..run.table import safe_cell
+from .shown import shown
 
 Knows: TypeAlias = Callable[[str], bool]
 """Whether a cell is a header that means something."""
@@ -24,6 +25,7 @@ Knows: TypeAlias = Callable[[str], bool]
 _DELIMITERS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _HEADER_WITHIN = 20
 _MOST_COLUMNS = 200
 _MOST_ROWS = 2 * limits.CASES + _HEADER_WITHIN
@@ -200,15 +202,34 @@ def read_workbook(data: bytes) -> list[Sheet]:
 def _workbook_rows(values: Any, formulas: Any) -> Iterator[tuple[int, list[Json]]]:
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # some programs state them wrongly
+    merged, above = _merged_below(values), dict[int, tuple[int, Json]]()
     for number, (row, written) in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
         cells = [_cell(*pair) for pair in islice(zip(row, written, strict=True), _MOST_COLUMNS)]
         if number > _MOST_ROWS and any(cell is not None for cell in cells):
             raise InputError(TOO_MANY)
+        above |= {at: (last, cells[at]) for at, last in merged.get(number, ()) if at < len(cells)}
+        if any(cell is not None for cell in cells):
+            for at, (last, cell) in above.items():
+                if number <= last:
+                    cells += [None] * (at + 1 - len(cells))
+                    cells[at] = cell
         yield number, cells
 
 
+def _merged_below(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By their first row, the column and last row of the cells that are merged downwards. Each row shows that value."""
+    from openpyxl.utils import range_boundaries
+
+    merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    with sheet._get_source() as source:  # openpyxl lists merged cells only if it loads every cell of the workbook
+        for span in _MERGED.findall(source.read()):
+            left, top, _, bottom = (each or 0 for each in range_boundaries(span.decode()))
+            merged[top] += [(left - 1, bottom)] * (bottom > top)
+    return merged
+
+
 def _cell(cell: Any, written: Any) -> Json:
-    """Its text as the spreadsheet shows it, where that is more than a matter of style."""
+    """Its text as the spreadsheet shows it."""
     value = cell.value
     if value is None and written.data_type == "f" and cell.data_type != "str":
         return Unreadable("is a formula that was never worked out. Open the workbook in a spreadsheet and save it")
@@ -216,10 +237,4 @@ def _cell(cell: Any, written: Any) -> Json:
         return Unreadable(f"shows the error {value}. Correct it")
     if value is None or isinstance(value, str):
         return value and re.sub(r"_x000D_\n?|\r\n?", "\n", value)
-    if isinstance(value, datetime.datetime):
-        return str(value.date() if value.time() == datetime.time() else value)
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return as_text(value) if isinstance(value, bool) else str(value)
-    # A spreadsheet shows 15 digits, and keeps the zeros of 007 in the cell's format.
-    text = as_text(float(f"{value:.15g}") if isinstance(value, float) else value)
-    return text.zfill(len(cell.number_format)) if re.fullmatch("0+", cell.number_format or "") else text
+    return shown(value, cell.number_format)
