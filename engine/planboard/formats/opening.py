@@ -11,8 +11,10 @@ from ..plan.errors import InputError
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from . import planfile
-from .dialects import read_dialect
+from .dialects import read_dialect, read_sentences
+from .foreign import foreign_problem, without_diagrams
 from .opened import Opened
+from .yamlsource import with_line_feeds
 
 _TOO_LARGE = f"The file is over the limit of {limits.FILE_BYTES:,} bytes. Split it."
 
@@ -40,7 +42,13 @@ def read_text(path: str | os.PathLike[str]) -> str:
 def open_text(text: str, catalog: Catalog, *, task: str | None = None) -> Opened:
     if len(text) > limits.FILE_BYTES:
         return Opened({}, [Problem("limit", _TOO_LARGE, line=1)])
-    return checked(read_dialect(text, catalog, task=task) or planfile.read(text), catalog)
+    plain = with_line_feeds(text)
+    opened = read_dialect(without_diagrams(plain), catalog, task=task) or planfile.read(text)
+    if not opened.document:
+        opened = read_sentences(plain, catalog, task=task) or opened
+    opened = checked(opened, catalog)
+    foreign = foreign_problem(plain) if errors_in(opened.problems) else None
+    return Opened({}, [foreign]) if foreign else opened
 
 
 def open_file(path: str | os.PathLike[str], catalog: Catalog, *, task: str | None = None) -> Opened:

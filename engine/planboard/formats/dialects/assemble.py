@@ -7,6 +7,7 @@ from ...plan.signature import Catalog
 from ...plan.values import Json, as_text, map_text, quote
 from ..opened import Opened
 from .arguments import Mentions, as_args, as_name, free_name
+from .borrowed import with_borrowed
 from .written import CUT_OFF, NO_CALL, Written, WrittenStep
 
 TASK = "task"
@@ -47,7 +48,8 @@ def assemble(written: Written, catalog: Catalog, dialect: str, task: str | None)
         steps.append({"id": solver, **closing, "tool": SOLVE, "args": f"#{task_name}"})
     elif written.closing:
         document["description"] = written.closing
-    return Opened({**document, "steps": steps}, problems, dialect, lines)
+    opened = Opened({**document, "steps": steps}, problems, dialect, lines)
+    return with_borrowed(opened, [step.id for step in written.steps], catalog)
 
 
 def too_many_steps(dialect: str) -> Opened:

@@ -11,7 +11,10 @@ from .. import planfile
 from ..opened import Opened
 from ..yamlsource import with_line_feeds
 from . import jsonlist, llmcompiler, rewoo, routed
+from .arguments import unquoted
+from .borrowed import with_borrowed
 from .literals import Code, Literal, read_literal
+from .loose import are_sentences
 from .written import Lines, blanked
 
 QUOTED = "quoted"
@@ -35,6 +38,11 @@ _LITERAL = re.compile(
     |\[(?=\s*+[{#/])""",
     re.MULTILINE | re.VERBOSE,
 )
+_FENCED = re.compile(r"^```\w*+[ \t]*+\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_LIST_OF_TEXTS = re.compile(r"""\s*+(?:(?:Plan\()?(?:steps|plan)\s*+=\s*+)?(?=\[\s*+["'])""")
+_LISTED_LINE = re.compile(r"^[ \t]*+(?:[-*]|\d++[.)])[ \t]++(?!\w++:|\{)([^\n]++)\n", re.MULTILINE)
+_LISTED_LINES = re.compile(rf"\n*+(?:(?i:steps|plan):\n)?(?:{_LISTED_LINE.pattern}\n*+)++", re.MULTILINE)
+_CALL_IN_A_TEXT = re.compile(r"[#＃]\w++[ \t]*+[=＝][ \t]*+[\w.]++[\[(]")
 _ASSIGNED = re.compile(r"\b(\w++)\s*+=\s*+\Z")
 _MOST_LITERALS = 1_000
 
@@ -51,9 +59,10 @@ def read_dialect(text: str, catalog: Catalog, *, task: str | None = None) -> Ope
         literal = _as_plan(read_literal(text, start))
         return _read_literal(literal, text, catalog, task) if literal and _is_dialect(literal) else None
     if yaml_step := _YAML_STEP.search(text):
-        return _fenced_plan_file(text, yaml_step.start())
+        return _with_borrowed(_fenced_plan_file(text, yaml_step.start()), catalog)
     if literal := _find_plan(text):
-        return _plan_file_amid_prose(literal, text) or _read_literal(literal, text, catalog, task)
+        quoted = _with_borrowed(_plan_file_amid_prose(literal, text), catalog)
+        return quoted or _read_literal(literal, text, catalog, task)
     return rewoo.read(text, catalog, task) or llmcompiler.read(text, catalog, task)
 
 
@@ -61,6 +70,28 @@ def read_steps(text: str, catalog: Catalog, *, task: str | None = None) -> Opene
     """Any JSON or Python literal in the text that holds steps, even one that could be a plan file."""
     literal = _find_plan(text)
     return _read_literal(literal, text, catalog, task) if literal else None
+
+
+def read_sentences(text: str, catalog: Catalog, *, task: str | None = None) -> Opened | None:
+    """A list of sentences that is all of the text or of a code fence, in JSON or as numbered or bulleted lines."""
+    fenced = _FENCED.search(text)
+    start, end = fenced.span(1) if fenced else (0, len(text))
+    if opener := _LIST_OF_TEXTS.match(text, start):
+        literal = read_literal(text, opener.end())
+        if text[literal.end : end].strip(" \n);") and not literal.fault:
+            return None
+        literal = _moved(literal, {"steps": literal.value}, (), ("steps",))
+    elif fenced and _LISTED_LINES.fullmatch(text, start, end):
+        items = list(_LISTED_LINE.finditer(text, start, end))
+        offsets: dict[KeyPath, int] = {("steps", at): item.start() for at, item in enumerate(items)}
+        literal = Literal({"steps": [unquoted(item[1].strip()) for item in items]}, start, end, offsets)
+    else:
+        return None
+    return _read_literal(literal, text, catalog, task) if are_sentences(literal.value["steps"]) else None
+
+
+def _with_borrowed(quoted: Opened | None, catalog: Catalog) -> Opened | None:
+    return quoted and with_borrowed(quoted, [], catalog, strict=False)
 
 
 def _past_comments(text: str) -> int:
@@ -118,7 +149,7 @@ def _as_plan(literal: Literal) -> Literal | None:
         return literal
     for key in ("plan", "plans", "tasks"):
         inner = value.get(key)
-        if isinstance(inner, list) and _are_steps(inner):
+        if isinstance(inner, list) and (_are_steps(inner) or are_sentences(inner)):
             rest = {name: each for name, each in value.items() if name != key}
             return _moved(literal, {"plan_id": None, **rest, "steps": inner}, (key,), ("steps",))
         if isinstance(inner, dict) and isinstance(inner.get("steps"), list) and len(value) == 1:
@@ -129,7 +160,7 @@ def _as_plan(literal: Literal) -> Literal | None:
 
 
 def _are_steps(listed: list[Json]) -> bool:
-    keys = {"plan", "evidence", "placeholder", "dependes_on", *STEP_KEYS}
+    keys = {"plan", "evidence", "placeholder", "dependes_on", "step", "step_id", "action", "tool_name", *STEP_KEYS}
     return any(isinstance(each, dict) and each.keys() & keys for each in listed)
 
 
@@ -146,7 +177,11 @@ def _is_dialect(literal: Literal) -> bool:
 
 
 def _read_literal(literal: Literal, text: str, catalog: Catalog, task: str | None) -> Opened:
-    lines = Lines(text)
+    lines, steps = Lines(text), literal.value["steps"]
+    if are_sentences(steps) and not literal.fault and any(map(_CALL_IN_A_TEXT.search, steps)):
+        listed, line = rewoo.read("\n".join(steps), catalog, task), lines.at(literal.start)  # a line in each item
+        if listed:
+            return replace(listed, problems=[replace(each, line=line) for each in listed.problems], lines={(): line})
     read = jsonlist.read if jsonlist.fits(literal.value["steps"]) else routed.read
     opened = read(literal, lines, catalog, task)
     problems = [

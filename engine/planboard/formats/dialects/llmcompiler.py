@@ -24,7 +24,7 @@ _ITEM = re.compile(
         |(?P<task>Question|Task|问题|任务)[*]{0,2}[:：])[*]{0,2}""",
     re.MULTILINE | re.VERBOSE,
 )
-_RESULT = re.compile(r"\$(?:\{(\d{1,6})\}|(\d{1,6})(?![.,]?\d))")
+_RESULT = re.compile(r"\$(?:\{(\d{1,6})(?:\.output|\.result)?\}|(\d{1,6})(?![.,]?\d)(?:\.(?:output|result)\b)?)")
 _END_OF_PLAN = "<END_OF_PLAN>"
 _JOIN = "join"
 _WORDS_IN_A_SUM = re.compile(r"[^\W\d]{2,}+(?!\()")

@@ -4,6 +4,7 @@ import keyword
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 from ...plan import limits
 from ...plan.model import END, Document
@@ -15,21 +16,36 @@ from ...plan.values import Json, as_list, as_text, map_text, quote
 from ..opened import Opened
 from .arguments import Mentions, as_name
 from .assemble import TASK, number_steps, too_many_steps
+from .borrowed import with_borrowed
 from .literals import Code, Literal, as_data, holds_code
+from .loose import (
+    GOALS,
+    NEEDS,
+    are_sentences,
+    earlier_steps,
+    in_sequence,
+    results_of,
+    says_no_order,
+    with_evidence,
+    with_own_keys,
+)
 from .routes import complete_routes
 from .written import Lines
 
 ROUTED = "routed"
 
-_NEEDS = ("depends_on", "dependes_on", "dependsOn", "dependencies")
 _LAMBDA = re.compile(r"\s*lambda\b([^:]*):")
 _DOTTED_NAME = re.compile(r"[^\W\d][\w.]*")
 
 
 def fits(plan: dict[str, Json]) -> bool:
-    steps = plan.get("steps")
-    misspelled = isinstance(steps, list) and any(isinstance(each, dict) and "dependes_on" in each for each in steps)
-    return misspelled or "context" in plan or "plan_id" in plan
+    """Whether it has a mark that no plan file has, even a broken one."""
+    steps = plan["steps"]
+    mappings = [each for each in steps if isinstance(each, dict)]
+    if plan.keys() & {"context", "plan_id", *GOALS} or any("dependes_on" in each for each in mappings):
+        return True
+    is_numbered = bool(mappings) and all(each and _text(each.get("id", 0)).isdecimal() for each in mappings)
+    return are_sentences(steps) or (is_numbered and not plan.keys() & {"format", "layout"})
 
 
 def read(literal: Literal, lines: Lines, catalog: Catalog, task: str | None) -> Opened:
@@ -38,14 +54,16 @@ def read(literal: Literal, lines: Lines, catalog: Catalog, task: str | None) -> 
         return too_many_steps(ROUTED)
     reader = _Reader(literal, catalog, task)
     document = reader.document()
-    renamed: dict[str | int, str] = {"context": "inputs", **dict.fromkeys(_NEEDS, "depends_on")}
+    renamed: dict[str | int, str] = {"context": "inputs", **dict.fromkeys(NEEDS, "depends_on")}
     places: dict[KeyPath, int] = {}
     for path, offset in literal.offsets.items():
         depth = 2 if path[:1] == ("steps",) else 0
         known = tuple(renamed.get(key, key) if at == depth else key for at, key in enumerate(path))
         places[known] = lines.at(offset)
     places.setdefault(("steps", len(literal.value["steps"])), lines.at(literal.end))
-    return Opened(document, reader.problems, ROUTED, places)
+    opened = with_borrowed(Opened(document, reader.problems, ROUTED, places), reader.written_ids, catalog)
+    document = with_evidence(opened.document, catalog, in_order=reader.in_order)
+    return replace(opened, document=in_sequence(document, catalog) if reader.in_order else document)
 
 
 class _Reader:
@@ -53,8 +71,11 @@ class _Reader:
         self.plan: dict[str, Json] = literal.value
         self.catalog, self.broken = catalog, literal.broken_step
         self.problems: list[Problem] = []
-        self.steps = [_said(each) for each in self.plan["steps"] + [{}] * (self.broken == len(self.plan["steps"]))]
-        written = [_text(step.get("id")) for step in self.steps]
+        listed = self.plan["steps"] + [{}] * (self.broken == len(self.plan["steps"]))
+        self.steps = [with_own_keys(_said(each), catalog) for each in listed]
+        self.in_order = says_no_order(listed)
+        self.goal = next((key for key in GOALS if key in self.plan), None)
+        written = self.written_ids = [_text(step.get("id")) for step in self.steps]
         self.ids = number_steps([as_name(each, "T") if each else "" for each in written], "T")
         self.step_named = {each: each for each in self.ids} | dict(zip(written, self.ids, strict=True))
         self.step_named.pop("", None)
@@ -79,12 +100,13 @@ class _Reader:
         shown = self._inputs_shown(steps)
         for index, (step, raw) in enumerate(zip(steps, self.steps, strict=True)):
             if index != self.broken and "tool" not in step and step.keys() & {"name", "description", "output", "args"}:
-                prompt = self._prompt(step, raw.get("route"), routers[step["id"]], shown(step["id"]))
+                before = earlier_steps(self.ids, index) if self.in_order else routers[step["id"]]
+                prompt = self._prompt(step, raw.get("route"), before, shown(step["id"]))
                 step |= {"tool": "llm", "args": prompt}
         skipped = ("plan_id", "context", "inputs", "steps", *[TASK] * (TASK in self.inputs))
         rest = {key: as_data(value) for key, value in self.plan.items() if key not in skipped}
-        if "goal" in rest and "description" not in rest:
-            rest["description"] = rest.pop("goal")
+        if self.goal and "description" not in rest:
+            rest["description"] = rest.pop(self.goal)
         order = {key: index for index, key in enumerate(STEP_KEYS)}
         steps = [dict(sorted(step.items(), key=lambda entry: order.get(entry[0], len(order)))) for step in steps]
         return {**rest, **({"inputs": self.inputs} if self.inputs else {}), "steps": steps}
@@ -110,7 +132,7 @@ class _Reader:
         """The step with all but its call. Keys that are not known stay, for the check to name."""
         step: dict[str, Json] = {"id": step_id}
         for key, value in raw.items():
-            if key in _NEEDS:
+            if key in NEEDS:
                 listed = value if isinstance(value, list) else _text(value).split(",")
                 step["depends_on"] = [*step.get("depends_on", []), *map(self._target, listed)]
             elif key == "route":
@@ -250,20 +272,21 @@ class _Reader:
         return lambda reader: [name for name in self.inputs if not is_raced(name, reader)]
 
     def _prompt(self, step: dict[str, Json], route: Json, routers: list[str], inputs: list[str]) -> str:
-        """With no `depends_on`, a step depends on whichever step routed to it."""
+        """With no `depends_on`, a step reads whichever step routed to it, or in a plain list those before it."""
         evidence = [
             each for each in step.get("depends_on", routers) if isinstance(each, str) and each in self.step_named
         ]
-        if len(routers) > 1 and set(routers) & set(evidence):
+        if not self.in_order and len(routers) > 1 and set(routers) & set(evidence):
             step.setdefault("join", "any")  # only one of the ways here may have run
         choices = [key for key in route if key != FALLBACK] if isinstance(route, dict) else []
         bind, args = self.mentions.bind, step.get("args")
         given = args if isinstance(args, list) else [args] if args else []
         parts = [
+            bind(f"This is one step towards the goal: {_text(self.plan[self.goal])}") if self.goal else "",
             bind("\n".join(step[key] for key in ("name", "description") if step.get(key))),
             "\n".join(f"{name}: #{name}" for name in inputs),
             "\n".join(as_text(each) for each in given if as_text(each).removeprefix("#") not in inputs),
-            "\n".join(f"Result of {each}: #{each}" for each in evidence),
+            results_of(evidence),
             bind(f"Reply with: {step['output']}") if step.get("output") else "",
             bind(f"If one of these applies, reply with it alone: {', '.join(choices)}") if choices else "",
         ]
