@@ -59,8 +59,8 @@ def test_a_live_run_shows_its_evidence_as_it_arrives_and_ends_with_sources(studi
     page.keyboard.press("Space")  # it plays, and does not press Run again
     expect(studio.button("Pause")).to_be_visible()
     page.keyboard.press("End")
-    page.locator('[data-finding="E2"]').click()
-    expect(page.locator('[data-why="E2"]')).to_contain_text("Prompt and reply")
+    page.locator('[data-finding="E3"]').click()
+    expect(page.locator('[data-why="E3"]')).to_contain_text("Prompt and reply")
     page.keyboard.press("Escape")
     expect(page.locator("[data-answer]")).to_be_visible()
     page.keyboard.press("Escape")
