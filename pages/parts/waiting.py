@@ -31,7 +31,8 @@ def show(waits: list[OpenWait], *, with_links: bool = True) -> None:
 
 
 def _form(each: OpenWait, key: str, with_link: bool) -> None:
-    step = read_plan(engine.runner().load(each.run).setup["plan"])[0].by_id[each.step]
+    run = engine.runner().load(each.run)
+    step = read_plan((run.frame(each.prefix) or run.root).plan)[0].by_id[each.step]
     with st.container(horizontal=True, vertical_alignment="center"):
         lap = f"lap {each.lap}" * (each.lap > 1)
         with st.container(gap=None):

@@ -3,7 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from planboard.run.answers import AGAIN
 from planboard.run.runner import Runner
+from tests.support.command import planboard_process
 from tests.support.debugger import DebuggerPage
 
 PAUSE_MS = 700
@@ -104,6 +106,19 @@ def test_a_correction_on_the_runs_page_outlasts_paging_and_opening_the_run(page,
     first.get_by_role("button", name="Approve").click()
     expect(first).to_have_count(0)
     assert runner.wait(run).latest["pay0"]["output"] == 90
+
+
+def test_a_retry_in_an_inner_plan_asks_again_and_says_why_in_each_interface(studio, app, runner):
+    (app.workspace.tools / "pay.py").write_text("def pay(amount: int):\n    raise TimeoutError('no reply')\n")
+    (app.workspace.plans / "pays.yaml").write_text("steps: [{id: a, tool: pay, args: 9, approve: true, retries: 2}]")
+    studio.open("retried", {"steps": [{"id": "all", "tool": "plan", "args": {"file": "pays"}}]}).start()
+    studio.button("Approve").click()
+    expect(studio.wait("all/a")).to_contain_text(AGAIN)
+    run = runner.runs(name="retried")[0].run
+    studio.page.goto(f"{app.url}/runs?run={run}")
+    expect(studio.page.get_by_test_id("stForm")).to_contain_text(AGAIN)
+    with planboard_process(app.workspace, "show", run) as shown:
+        assert AGAIN in shown.communicate()[0]
 
 
 def test_a_double_click_on_stop_starts_nothing(studio, runner):

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.command import planboard_process
+from tests.support.command import planboard_json, planboard_process
 
 
 def said(workspace, *arguments):
@@ -23,3 +23,13 @@ def test_arguments_are_shown_whole_and_as_text(workspace):
     assert "退款" in text
     shown = next(line for line in text.splitlines() if line.startswith("mail waits"))
     assert json.loads(shown.removeprefix("mail waits for approval of ").removesuffix(".")) == {"value": mail}
+
+
+def test_steps_of_inner_plans_are_approved_and_listed_by_their_paths(workspace):
+    (workspace.plans / "inner.yaml").write_text("steps: [{id: pay, tool: text, args: paid, approve: true}]")
+    file = workspace.plans / "outer.yaml"
+    file.write_text("steps: [{id: a, tool: plan, args: {file: inner}}, {id: b, tool: plan, args: {file: inner}}]")
+    run = planboard_json(workspace, "run", file)[1]["run"]
+    assert "could mean a/pay or b/pay" in said(workspace, "resume", run, "--approve", "pay")
+    assert "done      a/pay" in said(workspace, "resume", run, "--approve", "a/pay")
+    assert "waiting   b/pay" in said(workspace, "show", run)

@@ -29,7 +29,7 @@ def follow(console: Console, run_id: str, after: int = 0) -> int:
                     and event.get("status") in _ENDED
                     and not console.as_json
                 ):
-                    console.say(step_line(run.records[event["id"], event["lap"]]))
+                    console.say(step_line(event["id"], run.record((event["id"], event["lap"]))))
     except KeyboardInterrupt:
         with suppress(InputError):  # it has just ended
             runner.send(run_id, {"do": "stop"})
@@ -42,8 +42,8 @@ def follow(console: Console, run_id: str, after: int = 0) -> int:
     return {"done": DONE, "waiting": WAITING, "paused": WAITING}.get(run.status, FAILED)
 
 
-def step_line(record: StepRecord) -> str:
-    name = record["id"] + (f" (lap {record['lap']})" if record["lap"] > 1 else "")
+def step_line(path: str, record: StepRecord) -> str:
+    name = path + (f" (lap {record['lap']})" if record["lap"] > 1 else "")
     detail = record["error"] or (quote(record["output"], 80) if record["produced"] else record["why"])
     route = f" -> {', '.join(record['to'])}" if record["to"] else ""
     marks = f" [{', '.join(record['marks'])}]" if record["marks"] else ""
@@ -55,8 +55,8 @@ def outcome(console: Console, run: Run) -> str:
     resume = f"planboard resume {run.id}"
     lines = [f"Run {run.id}: {run.status}. {run.error or ''}".rstrip()]
     lines += [
-        f"{each['id']} is paused {'on failure' if each['hold'] == 'failure' else each['hold']}."
-        for each in run.steps
+        f"{frame.key(each)[0]} is paused {'on failure' if each['hold'] == 'failure' else each['hold']}."
+        for frame, each in run.walk()
         if each["hold"]
     ]
     for each in console.runner.waiting(run.id):

@@ -1,5 +1,6 @@
 """Commands that read past runs."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
 from typing import get_args
@@ -8,7 +9,7 @@ import click
 
 from ..plan.values import as_text, quote
 from ..run.compare import compare
-from ..run.records import Run, RunStatus, StepRecord
+from ..run.records import Frame, Run, RunStatus, StepRecord
 from ..run.table import tokens_in
 from .console import DONE, Console, command
 from .following import outcome, step_line
@@ -44,8 +45,8 @@ def show(console: Console, run_id: str) -> int:
     """Show a run's steps, evidence and result."""
     run = console.runner.load(run_id)
     console.print_json(run.as_json())
-    for record in run.steps:
-        console.print(step_line(record))
+    for line in _step_lines(run, run.root):
+        console.print(line)
     console.print(outcome(console, run))
     console.print(_spent(run))
     if run.status == "done":
@@ -78,6 +79,14 @@ def diff(console: Console, first: str, second: str) -> int:
         ]
     )
     return DONE
+
+
+def _step_lines(run: Run, frame: Frame) -> Iterator[str]:
+    """Pending steps too, which `Run.walk` leaves out."""
+    for record in frame.steps:
+        yield step_line(frame.key(record)[0], record)
+        for child in run.children(frame, record):
+            yield from _step_lines(run, child)
 
 
 def _cell(record: StepRecord | None) -> str:

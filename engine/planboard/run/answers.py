@@ -56,6 +56,6 @@ def by_label(waits: list[OpenWait], label: str, *, several: bool) -> list[OpenWa
     if not found:
         others = f"These do: {', '.join(each.label for each in waits)}." if waits else "No step does."
         raise InputError(f"{quote(label)} does not wait for a person. {others}")
-    if len(found) > 1 and not (several and len({(each.run, each.step) for each in found}) == 1):
+    if len(found) > 1 and not (several and len({(each.within, each.step) for each in found}) == 1):
         raise InputError(f"{quote(label)} could mean {' or '.join(each.label for each in found)}. Name one.")
     return found

@@ -11,13 +11,7 @@ _LISTED = 50
 
 
 def _open(studio: Studio) -> list[OpenWait]:
-    """Those of the shown run and its inner runs. Only a run that has inner ones is read again."""
-    if (run := studio.run) is None:
-        return []
-    under_way = (record for record in run.records.values() if record["status"] in ("running", "waiting"))
-    if any("inner_run" in call for record in under_way for call in record["calls"].values()):
-        return studio.runner.waiting(run.id)
-    return [each for each in open_waits(run) if each.wait["kind"] != "plan"]
+    return open_waits(studio.run) if studio.run else []
 
 
 def _approve(studio: Studio, run: str, wait: str, approve: bool, changes: dict[str, Typed]) -> None:

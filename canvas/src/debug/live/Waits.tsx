@@ -2,7 +2,6 @@
 
 import { Hand } from "lucide-react";
 import { useState } from "react";
-import { runLink } from "../../studio/overlay";
 import { reveal, type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request, send } from "../../studio/transport";
 import { Button, Chip, Empty, Notice } from "../../ui/controls";
@@ -80,9 +79,9 @@ export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
         <Chip tone="warn">{wait.kind === "ask" ? "question" : "approval"}</Chip>
       </div>
       {wait.inner_plan && (
-        <a className="pb-run-link pb-clip" href={runLink(wait.run)}>
+        <p className="pb-hint pb-clip">
           In the inner plan <b>{wait.inner_plan}</b>
-        </a>
+        </p>
       )}
       {wait.kind === "ask" ? <Question wait={wait} /> : <Approval wait={wait} />}
     </section>
