@@ -59,7 +59,7 @@ def misrouted_ticket(studio: DebuggerPage, model: OpenAIServer) -> None:
 
 
 def near_miss(studio: DebuggerPage, model: OpenAIServer) -> None:
-    model.script("Negative.")
+    model.script("Mostly negative.")
     studio.open("sort-a-review", LOOSE_LABEL).run()
     studio.select("E1")
     expect(studio.side.locator("[data-near-miss]")).to_be_visible()
