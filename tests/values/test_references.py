@@ -2,14 +2,17 @@
 
 import json
 import random
+import sys
 
 import pytest
 
 from planboard.plan.edits import apply_edit
+from planboard.plan.edits.clipboard import copy_steps
 from planboard.plan.errors import StepError
 from planboard.plan.references import ABSENT, Names, Sourced
 from planboard.run.trial import try_step
 from planboard.tools.loop import submit
+from tests.servers import mcp_server
 from tests.values.support import either, given, held, mended, problems
 
 ORDER = {
@@ -224,3 +227,19 @@ def test_a_rename_keeps_every_form_of_reference(bench):
     renamed = apply_edit(plan, {"op": "rename", "name": "a", "to": "订单"}, bench.runner.toolbox.catalog())
     run = bench.run(renamed)
     assert run.result == bench.run(plan).result == "2 q p Ada 8 31 #a[0]" and held(run, "b")
+
+
+def test_pasted_copies_read_each_other_by_every_form(bench):
+    plan = {"steps": [given(ORDER), given('#a.lines[0][1] ＃a["first name"] #{a.net-weight.kg}', "b")]}
+    paste = {"op": "paste", "fragment": copy_steps(plan, ["a", "b"])}
+    pasted = apply_edit({"steps": [given("another a")]}, paste, bench.runner.toolbox.catalog())
+    assert bench.run(pasted).result == "q Ada 2"
+
+
+def test_a_mapping_fills_an_mcp_tools_parameters_by_name(bench):
+    bench.workspace.settings_file.write_text(
+        f"[mcp.sums]\ncommand = {json.dumps([sys.executable, '-P', mcp_server.__file__])}"
+    )
+    run = bench.run({"steps": [given({"b": 4, "a": 2}), {"id": "b", "tool": "sums.add", "args": "#a"}]})
+    bench.runner.toolbox.close()
+    assert run.result == 6

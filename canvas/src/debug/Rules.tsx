@@ -65,7 +65,8 @@ function Rule({
     <li data-rule={index} data-held={held} data-taken={isTaken} data-asked={isAsked}>
       <Icon />
       <div className="pb-row pb-wrap">
-        <span className="pb-prose">{words ?? (index ? "otherwise" : "always")}</span>→
+        <span className="pb-prose">{words ?? (index ? "otherwise" : "always")}</span>
+        <span>→</span>
         {[verdict.to].flat().map((step) => (step === "END" ? step : <StepLink key={step} scene={scene} step={step} />))}
         <span className="pb-grow" />
         <span className="pb-hint">{verdictOf(record, verdict, index)}</span>

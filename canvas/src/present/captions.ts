@@ -106,10 +106,10 @@ function givenOf({ marks }: StepRecord): string | null {
   return marks.includes("reused") ? "Its output is kept from an earlier run." : null;
 }
 
-function deedOf(card: Card | undefined, { args, tool, calls }: StepRecord, isDone: boolean): string {
+function deedOf(card: Card | undefined, { args, tool }: StepRecord, isDone: boolean): string {
   const known = card?.origin === "built-in" ? DEEDS.get(tool) : undefined;
   const [doing, done, argument] = known ?? [`Running ${tool}`, `${tool} has run`];
-  const subject = argument && Object.entries(calls[""]?.args ?? args ?? {}).find(([name]) => name === argument)?.[1];
+  const subject = argument && Object.entries(args ?? {}).find(([name]) => name === argument)?.[1];
   const about = Array.isArray(args)
     ? ` for ${count(args.length, "item")}`
     : subject

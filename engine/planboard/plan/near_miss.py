@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NotRequired, TypedDict
+from typing import NotRequired
 
 import regex
+from typing_extensions import TypedDict
 
 from .conditions import describe, expand
 from .parts import UNSPACED

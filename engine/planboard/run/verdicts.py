@@ -1,6 +1,8 @@
 """What a run records of each rule of a step. Every view draws these fields, and works nothing out again."""
 
-from typing import NotRequired, TypedDict
+from typing import NotRequired
+
+from typing_extensions import TypedDict
 
 from ..plan.conditions import describe, expand
 from ..plan.model import Rule

@@ -3,6 +3,7 @@
 import { CircleDot, FlaskRound, Pin, RedoDot } from "lucide-react";
 import { INPUTS } from "../../model/plan";
 import type { StepRecord } from "../../model/run";
+import type { RuleFix } from "../../model/verdict";
 import { flushField } from "../../studio/focus";
 import { keysOf } from "../../studio/keys";
 import { canStart, command, isUnderWay, requestRun, startRun } from "../../studio/running";
@@ -12,7 +13,6 @@ import { send } from "../../studio/transport";
 import type { MenuItem } from "../../ui/overlays";
 import { recordOf } from "../causes";
 import { momentsOf, placeOf, runAt } from "../moments";
-import type { Fix } from "../nearMiss";
 import { isHeld, pausedSteps, type Stop, type Typed, typedOf, useDebugger } from "./state";
 
 const now = useStudio.getState;
@@ -71,7 +71,7 @@ export function tryStep(step: string, lap = now().selection.lap) {
   toast(`#${step} needs approval, and a try really calls its tool.`, "warn", { label: "Approve and try", act });
 }
 
-export async function fixRule(record: StepRecord, rule: number, { when }: Fix) {
+export async function fixRule(record: StepRecord, rule: number, { when }: RuleFix) {
   const done = await send("fix_rule", { step: record.id, rule, was: record.rules[rule]?.when, when });
   if (done === undefined) return;
   toast("The rule is changed in the plan. This run keeps the old one.", "plain", {

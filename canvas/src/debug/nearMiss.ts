@@ -1,1 +1,0 @@
-export type { RuleFix as Fix } from "../model/verdict";
