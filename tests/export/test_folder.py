@@ -156,7 +156,7 @@ def test_an_alias_still_leads_to_the_tool_that_replaces_a_built_in(workspace):
         ("{inputs: {configurable: 1}, steps: [{id: E1, tool: text, args: 1}]}", '"configurable" cannot be exported'),
         ("steps: [{id: E1, tool: inside}]", "tools/inside.py cannot be exported: it imports planboard"),
         ("steps: [{id: E1, tool: leaky}]", "tools/leaky.py holds one of the workspace's keys"),
-        ("steps: [{id: E1, tool: text, args: s3cret-s3cret}]", "The plan holds one of the workspace's keys"),
+        ("steps: [{id: E1, tool: text, args: s3cret-s3cret}]", "E1 holds the secret of SHOP_KEY"),
     ],
 )
 def test_what_cannot_be_exported_is_refused_by_name(plan, said, export, workspace, out):

@@ -114,7 +114,8 @@ def test_runs_and_keys_are_closed_to_other_accounts_in_new_and_old_workspaces(wo
 
 def test_an_export_traces_neither_its_tools_nor_its_model_calls(workspace, model, langsmith, cli, tmp_path):
     (plan := tmp_path / "plan.txt").write_text(PLAN)
-    assert cli("export", plan, "--to", "langgraph", "-o", folder := tmp_path / "out").exit_code == 0
+    folder = tmp_path / "out"
+    assert cli("export", plan, "--to", "langgraph", "-o", folder).exit_code == 0
     (folder / ".env").write_text(model.variables)
     variables = {"LANGSMITH_TRACING": "true", "LANGSMITH_ENDPOINT": langsmith.url, "LANGSMITH_API_KEY": KEY}
     program = "from graph import graph; print(graph.invoke({})['result'])"

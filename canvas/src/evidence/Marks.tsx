@@ -1,7 +1,7 @@
 import type { Mark } from "../model/run";
 import { Chip } from "../ui/controls";
 
-const MEANINGS: Record<Mark | "redacted", string> = {
+const MEANINGS: Record<Mark, string> = {
   pinned: "This output was pinned. The tool was not called.",
   sample: "This output is sample data. The tool was not called.",
   edited: "A person typed this output.",

@@ -12,8 +12,9 @@ from .report_omission import FRAME, Omission
 from .report_search import Haystack
 
 _IDS = ("id", "to", "causes", "sources", "source", "target", "step", "hidden", "layout")
-_SENTENCES = ("why", "error", "summary", "traits", "label", "text", "words")
+_SENTENCES = ("why", "error", "summary", "traits", "label", "text", "words", "filled_words", "reason", "sentence")
 """Where the engine writes ids among other words."""
+_REFERENCE = re.compile(r"#\{?\w+")
 _FIXED = (*FRAME, *_IDS, "origin", "parent", "fork_of")
 _OWN_WORDS = (LEFT_OUT, "A run", "then", "otherwise", "on error")
 
@@ -53,7 +54,9 @@ class Sweep:
             return value
         if field not in _FIXED and self._tells(value):
             return LEFT_OUT
-        return self._renamed(value) if field in (*_IDS, *_SENTENCES) else value
+        if field in (*_IDS, *_SENTENCES):
+            return self._renamed(value)
+        return _REFERENCE.sub(lambda reference: self._renamed(reference[0]), value) if self.renamed else value
 
     def _renamed(self, text: str) -> str:
         return self._name.sub(lambda name: self.renamed.get(name[0], name[0]), text) if self.renamed else text

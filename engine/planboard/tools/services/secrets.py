@@ -93,7 +93,7 @@ class Secrets:
             raise InputError(self.remove(found[0].refusal(subject)))
 
     def _present(self, value: Json) -> list[str]:
-        """The spellings that may count somewhere in the value. Searching one text is far quicker than walking its parts."""
+        """The spellings that may count somewhere in the value. One search is quicker than a walk of its parts."""
         if isinstance(value, str):
             return [each for each in self._spellings if each in value]
         if not self._spellings:
