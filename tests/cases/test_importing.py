@@ -84,6 +84,7 @@ SAVED = {
     "padded-number.xlsx": as_workbook(ROWS, padded_number),
     "cover-sheet.xlsx": as_workbook(ROWS, lambda book: book.create_sheet("Read me", 0).append(["About this file"])),
     "flat.jsonl": LINES,
+    "fenced.jsonl": f"```json\n{LINES}```\n",
     "windows.jsonl": ("\r\n" + LINES.replace("\n", "\r\n\r\n")).encode("utf-8-sig"),
     "cases.jsonl": "\n".join(map(json.dumps, CASES)),
     "list.json": json.dumps([json.loads(line) for line in LINES.splitlines()], indent=2),

@@ -126,7 +126,7 @@ def _unguarded(cell: str) -> str:
 def read_objects(data: bytes) -> dict[int, dict[str, Json]]:
     """The objects of a JSON Lines file or of a JSON list, by the line that each starts on, or by its place."""
     objects: dict[int, dict[str, Json]] = {}
-    text, at, line = decode(data), 0, 1
+    text, at, line = _FENCE.sub("", decode(data)), 0, 1
     gap, decoder = re.compile(r"[\s,\ufeff]*"), json.JSONDecoder(parse_constant=lambda _: None)
     while (skipped := gap.match(text, at)) and skipped.end() < len(text):
         line += _line_breaks(skipped[0])

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -91,7 +92,7 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
 
 
 def _folded(word: str) -> str:
-    return re.sub(r"[\s_-]+", "", word.casefold())
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", word).casefold())
 
 
 def _likeness(known: str, word: str) -> float:

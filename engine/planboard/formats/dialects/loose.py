@@ -7,6 +7,7 @@ from ...plan.model import Document
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
 from ...plan.values import Json, as_text
+from .literals import as_data
 
 NEEDS = ("depends_on", "dependes_on", "dependsOn", "dependencies", "dependent_task_ids", "depends", "needs", "requires")
 GOALS = ("goal", "objective")
@@ -31,7 +32,7 @@ def with_own_keys(step: dict[str, Json], catalog: Catalog) -> dict[str, Json]:
         meant = meanings.get(key, key)
         renamed[key if meant in step or meant in renamed else meant] = value
     # A function call, as models write one: {"name": "search", "arguments": {...}}.
-    name = as_text(renamed.get("name", ""))
+    name = as_text(as_data(renamed.get("name", "")))
     is_call = name and "tool" not in renamed and "args" in renamed and not _is_sentence(name)
     if is_call and (name in catalog or (isinstance(renamed["args"], dict) and "id" not in renamed)):
         renamed["tool"] = renamed.pop("name")

@@ -281,8 +281,9 @@ class _Reader:
         choices = [key for key in route if key != FALLBACK] if isinstance(route, dict) else []
         bind, args = self.mentions.bind, step.get("args")
         given = args if isinstance(args, list) else [args] if args else []
+        goal = _text(self.plan[self.goal]) if self.goal else ""
         parts = [
-            bind(f"This is one step towards the goal: {_text(self.plan[self.goal])}") if self.goal else "",
+            bind(f"This is one step towards the goal: {goal}") if goal else "",
             bind("\n".join(step[key] for key in ("name", "description") if step.get(key))),
             "\n".join(f"{name}: #{name}" for name in inputs),
             "\n".join(as_text(each) for each in given if as_text(each).removeprefix("#") not in inputs),

@@ -31,7 +31,11 @@ def _cycle(subject: Subject, knot: set[str]) -> Problem:
         """The edge that most likely closes a loop: a route, to where the steps are entered, from its judge."""
         source, target = edge
         routers = structure.routed_from[target.id]
-        is_way_back = source.id in routers
+        # A route within a loop that has its repeat rule leads forward.
+        loops = structure.loops_around[source.id]
+        is_way_back = source.id in routers and not any(
+            target.id in loop.body and target.id != loop.head for loop in loops
+        )
         is_entry = is_way_back and not knot.issuperset(routers)
         # A chooser in the middle of the loop routes on as well, but not to a step whose work it reads.
         judges = is_way_back and len(source.rules) > 1 and target.id in structure.needs[source.id]
