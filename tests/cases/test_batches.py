@@ -89,7 +89,7 @@ def test_a_missing_answer_fails_the_case_even_where_on_error_carries_the_run_on(
     cases = "[{}, {answers: {A: '007'}}, {answers: {A: '007', E3: true}, expect: {result: {contains: order 007}}}]"
     assert [each.reasons for each in run_batch(plan, cases).outcomes] == [
         ['A waits for a person, and the case has no answer. Under "answers", give A an answer.'],
-        ['E3 waits for a person, and the case has no answer. Under "answers", give E3 true or false.'],
+        ['B/E3 waits for a person, and the case has no answer. Under "answers", give B/E3 true or false.'],
         [],
     ]
 
