@@ -7,6 +7,7 @@ import pytest
 
 from planboard.cases.batches import Batches
 from planboard.cases.model import read_cases
+from planboard.export.report import Report
 from planboard.plan import fitting, patterns
 from planboard.plan.edits.labels import label_of, parse_label
 from planboard.plan.errors import StepError
@@ -132,6 +133,17 @@ steps:
     assert (first["tested"], first["reason"]) == ("4", "#n is less than 8")
     assert (last["tested"], last["held"], last["words"]) == ("8", False, '#n is less than "#most"')
     assert last["miss"] == {"sentence": "It is exactly 8, which this rule leaves out."}
+
+
+@pytest.mark.parametrize("left_out", ["who", "a"])
+def test_a_report_does_not_tell_a_left_out_value_through_a_verdict(bench, left_out):
+    name = "#who" if left_out == "who" else "#a.name"
+    rules = [{"when": {"of": name, "equals": "x"}, "to": "END"}, {"when": {"not": {"contains": name}}, "to": "END"}]
+    steps = [given({"name": "Quill Marrow"}), given("hello", "b", route=rules)]
+    run = bench.run({"inputs": {"who": None}, "steps": steps[left_out == "who" :]}, {"who": "Thistle Vane"})
+    value = "Thistle" if left_out == "who" else "Quill"
+    assert value in run.latest["b"]["rules"][0]["tested"] and value in run.latest["b"]["rules"][1]["reason"]
+    assert value not in Report(bench.runner, run.id, [left_out]).html()
 
 
 def test_a_route_for_the_text_null_says_why_null_missed_it(bench):

@@ -63,7 +63,6 @@ export interface Call {
   attempts?: Attempt[];
   done?: boolean;
   output?: Json;
-  args?: Record<string, Json>;
   /** The arguments as the plan filled them in, if a person corrected them on approval. */
   proposed?: Record<string, Json>;
   wait?: Wait | null;

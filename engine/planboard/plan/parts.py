@@ -8,7 +8,9 @@ import regex
 from .errors import StepError
 from .values import Json, is_empty, quote, structured
 
+_MANY_KEYS = 1_000
 _LONGEST_KEY = 300
+"""What is assumed of a mapping with too many keys to measure at each reference."""
 _UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _SPACED = rf"[\w--{_UNSPACED}]"
 _BRACKETS = r"""[\[［] ?(?:(?P<index>-?\d+)|"(?P<key>[^"#＃\n]*)"|'(?P<key>[^'#＃\n]*)') ?[\]］]"""
@@ -90,7 +92,8 @@ def _inside(holder: Json, path: str, at: int, part: "regex.Match[str] | None", w
 
 
 def _longest_key(holder: dict[str, Json], path: str, at: int, whole: bool) -> Followed | None:
-    ahead = path[at : at + _LONGEST_KEY].partition("\n")[0]
+    longest = max(map(len, holder), default=0) if len(holder) < _MANY_KEYS else _LONGEST_KEY
+    ahead = path[at : at + longest + 1].partition("\n")[0]
     for cut in reversed([each.start() for each in (_BRACED_KEY_END if whole else _KEY_END).finditer(ahead)]):
         for key in (ahead[:cut], narrowed(ahead[:cut])):
             if key in holder and "#" not in narrowed(key):  # a `#` may start the next reference

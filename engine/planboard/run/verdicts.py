@@ -13,7 +13,10 @@ _QUOTED = 70
 
 
 class Verdict(TypedDict):
-    """A rule of a step, in order. `held` is None for one that was not tried, or was passed over as `spent`."""
+    """A rule of a step, in order. `held` is None for one that was not tried, or was passed over as `spent`.
+
+    `filled`, `filled_words`, `reason`, `tested` and `miss` hold pieces of the run's values, which a report may omit.
+    """
 
     when: Json
     to: str | list[str]
@@ -31,10 +34,6 @@ class Verdict(TypedDict):
     """Why a rule that did not hold nearly did."""
     repeat: NotRequired[int]
     spent: NotRequired[bool]
-
-
-VALUE_FIELDS = ("filled", "filled_words", "reason", "tested", "miss")
-"""The fields that hold a run's values, or pieces of them. `words` holds only what `when` does."""
 
 
 def untried(rules: tuple[Rule, ...], spent: frozenset[int]) -> list[Verdict]:
