@@ -1,5 +1,6 @@
 import pytest
 
+from planboard.store.workspace import Workspace
 from tests.export.support import Exports
 from tests.run.support import Bench
 from tests.servers.openai import OpenAIServer
@@ -28,8 +29,9 @@ steps:
 """
 
 
-@pytest.fixture
-def bench(workspace):
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory):
+    workspace = Workspace.open(tmp_path_factory.mktemp("values") / "workspace")
     (workspace.tools / "typed.py").write_text(TOOLS)
     return Bench(workspace)
 

@@ -12,6 +12,7 @@ from planboard.plan.errors import StepError
 from planboard.plan.references import ABSENT, Names, Sourced
 from planboard.run.trial import try_step
 from planboard.tools.loop import submit
+from tests.run.support import Bench
 from tests.servers import mcp_server
 from tests.values.support import either, given, held, mended, problems
 
@@ -236,7 +237,8 @@ def test_pasted_copies_read_each_other_by_every_form(bench):
     assert bench.run(pasted).result == "q Ada 2"
 
 
-def test_a_mapping_fills_an_mcp_tools_parameters_by_name(bench):
+def test_a_mapping_fills_an_mcp_tools_parameters_by_name(workspace):
+    bench = Bench(workspace)
     bench.workspace.settings_file.write_text(
         f"[mcp.sums]\ncommand = {json.dumps([sys.executable, '-P', mcp_server.__file__])}"
     )
