@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..plan.errors import StepError
 from ..plan.model import ERROR, Step
 from ..plan.references import ABSENT, Sourced
+from ..plan.rivals import rival_saves
 from ..plan.structure import Loop, Structure
 from ..plan.values import Json
 from .bindings import Bindings
@@ -138,11 +139,8 @@ class Scope:
             raise StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
         # A save that is downstream of all the others must be the one made last.
         latest = max(seen, key=lambda save: save.number)
-        if rivals := [
-            save.key[0] for save in seen if save is not latest and not self._before(save.moment, latest.moment)
-        ]:
-            first, second = sorted([latest.key[0], rivals[0]])
-            raise StepError(f"#{name} has two latest values, from {first} and {second}. Make one depend on the other.")
+        if any(save is not latest and not self._before(save.moment, latest.moment) for save in seen):
+            raise rival_saves(name, (save.key[0] for save in seen))
         return latest.key
 
     def _now(self, step_id: str) -> _Moment:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from ...plan.errors import StepError
+from ...plan.rivals import rival_saves
 from ...plan.values import Json
 from .inner import Graphs
 from .progress import LOG, Entry, Log, State, Update
@@ -123,10 +124,8 @@ class ParallelSteps(Steps):
             elif latest is None:
                 latest = step
             elif step != latest and step not in earlier_lap and step not in self._upstream([latest], whole_loops=True):
-                first, second = sorted([latest, step])
-                raise StepError(
-                    f"#{name} has two latest values, from {first} and {second}. Make one depend on the other."
-                )
+                done = (each["step"] for each in log.entries if each["status"] == "done")
+                raise rival_saves(name, filter(writers.__contains__, done))
         return latest
 
     def _furthest(self, log: Log) -> list[str]:
