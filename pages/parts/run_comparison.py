@@ -6,7 +6,8 @@ from markupsafe import Markup
 from planboard.plan.values import quote
 from planboard.run import table
 from planboard.run.compare import Comparison, Pair, compare
-from planboard.run.records import Key, Run
+from planboard.run.paths import Key
+from planboard.run.records import Run
 
 from . import frame, markup, plain, run_detail, words
 

@@ -8,7 +8,8 @@ from markupsafe import Markup
 from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
 from planboard.run import table
-from planboard.run.records import Call, Run, StepRecord
+from planboard.run.events import Call
+from planboard.run.records import Run, StepRecord
 from planboard.run.verdicts import Verdict
 from planboard.tools.context import Exchange
 

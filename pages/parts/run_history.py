@@ -9,8 +9,8 @@ import streamlit as st
 from markupsafe import Markup
 
 from planboard.plan.values import Json
+from planboard.run.events import RunStatus
 from planboard.run.history import RunSummary
-from planboard.run.records import RunStatus
 from planboard.run.table import seconds_between
 from planboard.store.journal import UnknownRun
 from planboard.store.plans import PlanStore

@@ -6,7 +6,7 @@ from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 from planboard.plan.values import Json, as_text, json_or_text, quote
 from planboard.run import answers
-from planboard.run.commands import OpenWait
+from planboard.run.waits import OpenWait
 
 from . import engine, frame, person, plain
 

@@ -10,10 +10,10 @@ from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.values import Json
 from ..run import answers
-from ..run.commands import OpenWait, open_waits
 from ..run.following import ended_steps
 from ..run.records import Run, StepRecord
 from ..run.runner import Runner
+from ..run.waits import OpenWait, open_waits
 from ..store.workspace import Workspace
 
 Folder: TypeAlias = str | os.PathLike[str] | None

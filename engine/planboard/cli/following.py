@@ -6,8 +6,8 @@ from contextlib import suppress
 from ..plan.errors import InputError
 from ..plan.values import Json, as_text, quote
 from ..run.answers import AGAIN
-from ..run.commands import OpenWait
 from ..run.records import Run, StepRecord
+from ..run.waits import OpenWait
 from .console import DONE, FAILED, WAITING, Console, visible
 
 _ENDED = ("done", "failed", "skipped", "blocked")

@@ -9,7 +9,8 @@ import click
 
 from ..plan.values import as_text, quote
 from ..run.compare import compare
-from ..run.records import Frame, Run, RunStatus, StepRecord
+from ..run.events import RunStatus
+from ..run.records import Frame, Run, StepRecord
 from ..run.table import tokens_in
 from .console import DONE, Console, command
 from .following import outcome, step_line

@@ -12,8 +12,8 @@ from ..plan.problems import refuse_errors
 from ..plan.values import Json, json_or_text
 from ..planner import make_plan
 from ..run import answers
+from ..run.events import Breakpoint
 from ..run.inputs import parse_inputs
-from ..run.records import Breakpoint
 from ..store.plans import PlanStore
 from ..tools import loop
 from .console import Console, command, pairs, problem_line

@@ -11,6 +11,7 @@ from ..plan.model import Document
 from ..plan.structure import Structure
 from ..plan.values import Json
 from ..plan.view import view_plan
+from ..run.events import EventJson
 from ..run.records import Run
 from ..run.runner import Runner
 from ..run.view import view_setup
@@ -52,7 +53,7 @@ class Report:
 
     def __init__(self, runner: Runner, run_id: str, omit: Iterable[str] = ()) -> None:
         self._toolbox, self._run = runner.toolbox, runner.load(run_id)
-        events = [event for event in runner.events(run_id) if event["seq"] <= self._run.seq]
+        events: list[EventJson] = [dict(event) for event in runner.events(run_id) if event["seq"] <= self._run.seq]
         # A report draws no child steps, so it holds neither them nor their plans.
         self._events = [event for event in events if event["type"] != "plan" and "/" not in event.get("id", "")]
         plan, inputs = self._run.setup["plan"], self._run.setup["inputs"]

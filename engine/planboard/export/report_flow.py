@@ -9,7 +9,9 @@ import networkx as nx
 from ..plan.model import ERROR
 from ..plan.structure import Structure
 from ..plan.values import identical
-from ..run.records import Event, Key, Run, StepRecord
+from ..run.events import EventJson
+from ..run.paths import Key
+from ..run.records import Run, StepRecord
 
 _CITING_TOOLS = ("search", "wikipedia", "retrieve")
 _CITATION = re.compile(r"(?:\A|\n\n)\[(\d{1,3})\] (?:([^\n]*) \((\S+)\)|([^\n]+))(?=\n)")
@@ -28,7 +30,7 @@ class Source(TypedDict):
     cited: list[Citation]
 
 
-def data_flow(structure: Structure, inputs: Iterable[str], events: list[Event]) -> "nx.DiGraph[str]":
+def data_flow(structure: Structure, inputs: Iterable[str], events: list[EventJson]) -> "nx.DiGraph[str]":
     """An edge from each input and step to the steps that read it, in any lap and any attempt."""
     flow: nx.DiGraph[str] = nx.DiGraph()
     inputs = set(inputs)

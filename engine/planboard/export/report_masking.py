@@ -5,7 +5,7 @@ from typing import TypeVar, cast
 from ..plan.edits import label_of
 from ..plan.values import Json
 from ..plan.view import Card, PlanView, Port
-from ..run.records import Event
+from ..run.events import EventJson
 from .report_omission import Omission
 
 LEFT_OUT = "[left out]"
@@ -20,7 +20,7 @@ _OF_A_STEP = (*_OF_ANY, *_OF_THE_PATH, "id", "lap", "tool", "marks", "produced",
 _OF_A_CALL = (*_OF_ANY, "id", "lap", "item", "approved", "rejected", "answered")
 
 
-def mask_events(events: list[Event], omission: Omission) -> list[Event]:
+def mask_events(events: list[EventJson], omission: Omission) -> list[EventJson]:
     hidden, masked = omission.hidden, []
     for event in events:
         if event["type"] == "run":
@@ -71,7 +71,7 @@ def _port(port: Port) -> Port:
     return {**_blanked(port, ()), "label": f"rule {port['id'] + 1}"}
 
 
-def _step_event(event: Event) -> Event:
+def _step_event(event: EventJson) -> EventJson:
     masked = _only(event, _OF_A_STEP)
     if "output" in event:
         masked["output"] = LEFT_OUT
@@ -85,7 +85,7 @@ def _step_event(event: Event) -> Event:
     return masked
 
 
-def _run_event(event: Event, omission: Omission) -> Event:
+def _run_event(event: EventJson, omission: Omission) -> EventJson:
     masked = _only(event, (*_OF_ANY, "pace"))
     if "result" in event:
         masked["result"] = LEFT_OUT if omission.result else event["result"]
@@ -94,7 +94,7 @@ def _run_event(event: Event, omission: Omission) -> Event:
     return masked
 
 
-def _run_error(event: Event, omission: Omission) -> str:
+def _run_error(event: EventJson, omission: Omission) -> str:
     """It repeats a step's error, or may quote any value from which the result could not be made."""
     error: str = event["error"]
     step, failed, _ = error.partition(" failed: ")

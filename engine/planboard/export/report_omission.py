@@ -14,7 +14,8 @@ from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
 from ..plan.structure import Structure
 from ..plan.values import Json, quote
-from ..run.records import Event, Run
+from ..run.events import EventJson
+from ..run.records import Run
 from .report_flow import data_flow, result_reads
 from .report_search import Haystack, Needles, texts_in
 
@@ -61,7 +62,7 @@ class Omission:
         return self.sought.found_in(words) or self.arguments.whole_in(words) or self.typed.word_in(words)
 
 
-def find_omission(structure: Structure, run: Run, events: list[Event], omit: Iterable[str]) -> Omission:
+def find_omission(structure: Structure, run: Run, events: list[EventJson], omit: Iterable[str]) -> Omission:
     inputs = run.setup["inputs"]
     names = [*inputs, *structure.steps]
     wanted = {each for name in omit for each in _named(structure, names, name)}
@@ -129,7 +130,7 @@ def _named(structure: Structure, names: list[str], typed: str) -> list[str]:
 
 
 def _values(
-    inputs: dict[str, Json], written: dict[str, list[Json]], events: list[Event]
+    inputs: dict[str, Json], written: dict[str, list[Json]], events: list[EventJson]
 ) -> tuple[dict[str, list[Json]], dict[str, Haystack]]:
     """By step and input: what it gave at any time, and all that a report would show of it."""
     gave: dict[str, list[Json]] = {name: [value] for name, value in inputs.items()} | {id: [] for id in written}

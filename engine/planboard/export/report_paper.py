@@ -7,7 +7,8 @@ from markupsafe import Markup
 
 from ..plan.values import Json, as_text
 from ..plan.view import Card, PlanView
-from ..run.records import Mark, Run, StepRecord
+from ..run.events import Mark
+from ..run.records import Run, StepRecord
 from .report_flow import Source
 from .svg import write_svg
 

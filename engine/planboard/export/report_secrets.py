@@ -8,7 +8,7 @@ from ..plan.model import ITEM, Document
 from ..plan.problems import KeyPath
 from ..plan.references import Names
 from ..plan.values import Json, as_text, json_or_text
-from ..run.records import Event
+from ..run.events import EventJson
 from ..tools.context import CallContext
 from ..tools.services.credentials import SHORTEST, is_ordinary, is_secret, userinfos
 from ..tools.services.secrets import REMOVED, Secrets, spellings
@@ -23,7 +23,7 @@ _SHORTEST_INPUT = 6
 class TypedSecrets(Secrets):
     """All that stands under a name such as `password` or `Authorization`, in a plan or in the values of its run."""
 
-    def __init__(self, plan: Document, names: Names, inputs: dict[str, Json], events: list[Event]) -> None:
+    def __init__(self, plan: Document, names: Names, inputs: dict[str, Json], events: list[EventJson]) -> None:
         referable = Names([*names.all, ITEM])
         typed = {(name, value) for name, value in _found(plan) if not any(referable.references(value))}
         typed |= {*_found([inputs, [[event.get("args"), event.get("proposed")] for event in events]])}

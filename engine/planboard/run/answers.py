@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 from ..plan.errors import InputError
 from ..plan.values import Json, quote
-from .commands import OpenWait
 from .runner import Runner
+from .waits import OpenWait
 
 Reply: TypeAlias = Mapping[str, Json]
 """Either `answer`, or `approve` with optional `args`."""

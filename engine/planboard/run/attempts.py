@@ -11,7 +11,7 @@ from ..plan.values import Json
 from ..tools.context import CallContext, Suspended, Usage
 from ..tools.timeouts import time_limit
 from ..tools.toolbox import Toolbox
-from .records import Attempt, Wait
+from .events import Attempt, Wait
 
 
 class Waiting(Suspended):

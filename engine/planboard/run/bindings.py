@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ..plan.errors import StepError
 from ..plan.values import Json
-from .records import Key
+from .paths import Key
 
 
 @dataclass

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ..plan.values import Json, identical, quote
-from .records import Key, Run, StepRecord
+from .paths import Key
+from .records import Run, StepRecord
 
 Aspect: TypeAlias = Literal["status", "args", "output", "route"]
 

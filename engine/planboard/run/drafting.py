@@ -17,11 +17,13 @@ from ..plan.values import Json
 from ..tools.context import Exchange
 from ..tools.services.secrets import Secrets
 from ..tools.toolbox import Toolbox
-from .commands import InnerPlanOf, breakpoints_fault, pace_fault, step_fault
+from .commands import read_command
+from .events import Breakpoint, Mark, RunEvent, RunState
 from .inner_plans import InnerPlans
 from .inputs import complete_inputs, plain_json
 from .paths import general_name
-from .records import Breakpoint, Event, Mark, Run, RunSetup
+from .records import Run, RunSetup
+from .refusals import InnerPlanOf, breakpoints_refusal, step_refusal
 
 
 class Options(TypedDict, total=False):
@@ -51,7 +53,7 @@ class Options(TypedDict, total=False):
 @dataclass(frozen=True)
 class Draft:
     run: Run
-    first: Event
+    first: RunEvent
     structure: Structure
     """What the check worked out."""
 
@@ -80,7 +82,13 @@ def draft_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json], 
     )
     run = Run(options.get("run_id") or secrets.token_hex(6), setup)
     inner = InnerPlans(toolbox).plan_of
-    first = {"seq": 1, "at": time.time(), "type": "run", "status": "queued", **_controls(plan, options, inner)}
+    first: RunEvent = {
+        "seq": 1,
+        "at": time.time(),
+        "type": "run",
+        "status": "queued",
+        **_controls(plan, options, inner),
+    }
     return Draft(run, first, structure)
 
 
@@ -131,32 +139,26 @@ def _stands(pin: str, plan: Plan, replaced: set[str]) -> bool:
     """Whether a fork keeps a pin. Something given for a child takes off the pins on the steps that own it."""
     name = general_name(pin)
     is_replaced = name in replaced or any(general_name(each).startswith(f"{name}/") for each in replaced)
-    return not is_replaced and step_fault(plan, pin) is None
+    return not is_replaced and step_refusal(plan, pin) is None
 
 
 def _plain_pins(pins: Mapping[str, Json]) -> dict[str, Json]:
     return {name: plain_json(value, f"The value for {name}") for name, value in pins.items()}
 
 
-def _controls(plan: Plan, options: Options, inner: InnerPlanOf) -> dict[str, Json]:
-    controls: dict[str, Json] = {
-        "pace": options.get("pace", 0.0),
-        "breakpoints": list(options.get("breakpoints", ())),
-        "pausing": options.get("pausing", False),
-        "pause_on_failure": options.get("pause_on_failure", False),
-        "run_to": options.get("run_to"),
-    }
-    named = [
-        *(options.get("pins") or ()),
-        *options.get("failures", ()),
-        *options.get("rerun", ()),
-        *filter(None, [controls["run_to"]]),
-    ]
-    faults = [
-        pace_fault(controls["pace"]),
-        breakpoints_fault(plan, controls["breakpoints"], inner),
-        *(step_fault(plan, each, inner) for each in named),
-    ]
-    if fault := next(filter(None, faults), None):
-        raise InputError(fault)
+def _controls(plan: Plan, options: Options, inner: InnerPlanOf) -> RunState:
+    controls = RunState(
+        pace=options.get("pace", 0.0),
+        breakpoints=list(options.get("breakpoints", ())),
+        pausing=options.get("pausing", False),
+        pause_on_failure=options.get("pause_on_failure", False),
+        run_to=options.get("run_to"),
+    )
+    read_command({"do": "pace", "seconds": controls["pace"]})
+    read_command({"do": "breakpoints", "breakpoints": controls["breakpoints"]})
+    named = [*(options.get("pins") or ()), *options.get("failures", ()), *options.get("rerun", ()), controls["run_to"]]
+    reasons = [breakpoints_refusal(plan, controls["breakpoints"], inner)]
+    reasons += [step_refusal(plan, str(each), inner) for each in named if each is not None]
+    if reason := next(filter(None, reasons), None):
+        raise InputError(reason)
     return controls

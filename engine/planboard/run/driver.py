@@ -9,9 +9,11 @@ from ..store.journal import Batch, UnknownRun
 from ..store.leases import LEASE_SECONDS, Lease
 from ..tools.services.tracing import tracing
 from ..tools.toolbox import Toolbox
+from .commands import Command, read_command
 from .core.context import RunContext
 from .core.machine import Machine
 from .core.recorder import Recorder
+from .events import RunEvent
 from .history import History, progress_of, summary_of
 from .inner_plans import InnerPlans
 from .jobs import Jobs
@@ -67,8 +69,7 @@ class Driver:
         self._structure = self._structure or Structure.of(run.setup["plan"], self._toolbox.catalog())
         self._context = RunContext(Recorder(run), self._toolbox, InnerPlans(self._toolbox), self._original(run))
         self._machine = Machine(self._context, self._structure)
-        commands = self._journal.commands(run.id, run.state["commands"])
-        if run.status not in FINISHED or any(each["do"] == "resume" for each in commands):
+        if run.status not in FINISHED or any(each["do"] == "resume" for each in self._unread()):
             self._machine.begin()
         self._commit_by = 0.0
         self._take_commands()
@@ -113,11 +114,14 @@ class Driver:
 
     def _take_commands(self) -> None:
         self._next_poll = time.monotonic() + _POLL_SECONDS
-        for command in self._journal.commands(self._lease.run, self._context.run.state["commands"]):
+        for command in self._unread():
             if not self._machine.can_obey(command):
                 break
             self._machine.obey(command)
             self._commit_by = 0.0
+
+    def _unread(self) -> list[Command]:
+        return list(map(read_command, self._journal.commands(self._lease.run, self._context.run.state["commands"])))
 
     def _beat(self) -> None:
         streams = {
@@ -133,7 +137,7 @@ class Driver:
         self._journal.database.shrink()
         run = self._context.run
         running = run.state.copy()
-        event = {"seq": run.seq + 1, "at": time.time(), "type": "run", **self._machine.rest()}
+        event: RunEvent = {"seq": run.seq + 1, "at": time.time(), "type": "run", **self._machine.rest()}
         run.apply(event)
         if self._journal.release(self._lease, encode([event]), progress_of(run), summary_of(run)):
             return True

@@ -17,9 +17,9 @@ from ..store.journal import UNCLAIMED_SECONDS, Journal, Progress
 from ..store.leases import LEASE_SECONDS
 from ..store.workspace import Workspace
 from ..tools.context import Stream, Usage
-from .commands import OpenWait, open_waits
-from .records import FINISHED, Event, Mark, Run, RunSetup, RunStatus
-from .verdicts import with_words
+from .events import Event, Mark, RunEvent, RunStatus, StepEvent, read_events
+from .records import FINISHED, Run, RunSetup
+from .waits import OpenWait, open_waits
 
 PROCESS_ENDED = "Its process ended before the run did. Resume it to go on."
 
@@ -105,13 +105,13 @@ class History:
     def read(self, run_id: str) -> Run:
         """The run just as the journal has it."""
         run = Run(run_id, self.setup(run_id))
-        for event in self.journal.events(run_id):
-            run.apply(with_words(event))
+        for event in read_events(run_id, self.journal.events(run_id)):
+            run.apply(event)
         return run
 
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         row = self.journal.row(run_id)
-        stored = list(map(with_words, self.journal.events(run_id, after))) if row["seq"] > after else []
+        stored = read_events(run_id, self.journal.events(run_id, after)) if row["seq"] > after else []
         unstored = self._interruption(row, self.read(run_id)) if self.is_abandoned(row) else []
         return stored + [event for event in unstored if event["seq"] > after]
 
@@ -199,9 +199,12 @@ def interruption(run: Run, reason: str) -> list[Event]:
     if run.status in FINISHED:
         return []
     running = (frame.key(record) for frame, record in run.walk() if record["status"] == "running")
-    changes: list[Event] = [{"type": "step", "id": path, "lap": lap, "status": "pending"} for path, lap in running]
-    changes.append({"type": "run", "status": "interrupted", "error": reason})
-    return [{"seq": seq, "at": run.changed_at, **each} for seq, each in enumerate(changes, run.seq + 1)]
+    events: list[Event] = [
+        StepEvent(seq=seq, at=run.changed_at, type="step", id=path, lap=lap, status="pending")
+        for seq, (path, lap) in enumerate(running, run.seq + 1)
+    ]
+    seq = run.seq + len(events) + 1
+    return [*events, RunEvent(seq=seq, at=run.changed_at, type="run", status="interrupted", error=reason)]
 
 
 def _is_unsettled(row: Row) -> bool:
@@ -211,7 +214,7 @@ def _is_unsettled(row: Row) -> bool:
 def _is_fresh(row: Row) -> bool:
     """Whether the run or its last command was stored just now. A clock that was set back does not prolong that."""
     is_new = row["status"] == "queued" and abs(time.time() - row["created"]) < UNCLAIMED_SECONDS
-    return is_new or (row["commands_sent"] > row["commands_done"] and 0 < row["time_left"] <= LEASE_SECONDS)
+    return bool(is_new) or bool(row["commands_sent"] > row["commands_done"] and 0 < row["time_left"] <= LEASE_SECONDS)
 
 
 def _summary(row: Row, is_abandoned: bool) -> RunSummary:

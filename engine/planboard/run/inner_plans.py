@@ -12,8 +12,8 @@ from ..plan.structure import Structure
 from ..plan.values import as_text
 from ..store.plans import PlanStore
 from ..tools.toolbox import Toolbox
+from .events import InnerPlan
 from .inputs import plain_json
-from .records import InnerPlan
 
 
 class InnerPlans:

@@ -1,144 +1,25 @@
-"""What is known of a run, as plain JSON: the journal's events, and the records that they add up to.
-
-An event holds only what changed. To replay a run, merge each `step` event into the record of its `id` and `lap`,
-and each `run` event into the run's state. A `call` event is merged into that record's `calls[item]`. The `id` of a
-child step's event is its path (see `paths`). A `plan` event adds a plan that steps run, under its `id`. A `call`
-event that has `plan` starts that call's children afresh, so the records of any earlier ones are dropped.
-"""
+"""A run as its events add up to it: a record for each step and lap, and the frames that child steps are in."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NotRequired, TypeAlias, TypedDict, cast
+from typing import cast
+
+from typing_extensions import TypedDict
 
 from ..plan.model import Document
 from ..plan.values import Json
 from ..tools.context import Exchange, Usage, total_usage
+from .events import Call, Event, InnerPlan, Mark, RunState, RunStatus, StepFields
 from .paths import Key, closest_name, prefix_under, segments, split
-from .verdicts import Verdict
-
-__all__ = ["Key", "Verdict"]
-
-RunStatus: TypeAlias = Literal["queued", "running", "paused", "waiting", "done", "failed", "cancelled", "interrupted"]
-StepStatus: TypeAlias = Literal[
-    "pending", "running", "paused", "waiting", "done", "skipped", "failed", "blocked", "cancelled"
-]
-Mark: TypeAlias = Literal["pinned", "sample", "edited", "edited-args", "forced", "reused", "redacted"]
-Hold: TypeAlias = Literal["before", "after", "failure"]
-Event: TypeAlias = dict[str, Json]
-"""`seq` (from 1), `at` (Unix seconds), `type` (`run`, `step`, `call` or `plan`), and the fields that changed."""
 
 FINISHED: frozenset[RunStatus] = frozenset({"done", "failed", "cancelled"})
 
 
-class Breakpoint(TypedDict):
-    """Before a step, `when` is about its arguments (the argument, if it has just one); after it, about its output."""
+class StepRecord(StepFields):
+    """It has every field, from `blank_record` on."""
 
-    step: str
-    at: Literal["before", "after"]
-    when: NotRequired[Json]
-
-
-class Attempt(TypedDict, total=False):
-    """One try of a call. Only one that failed keeps its `error`, and the `output` that was turned down."""
-
-    started: float
-    ended: float
-    error: str
-    output: Json
-    exchanges: list[Exchange]
-
-
-class Wait(TypedDict):
-    """What a call waits for: an approval of `args`, or an answer to `question`."""
-
-    id: str
-    kind: Literal["approve", "ask"]
-    args: NotRequired[dict[str, Json]]
-    again: NotRequired[bool]
-    """The call was approved before, and may already have had its effect."""
-    question: NotRequired[str]
-    choices: NotRequired[list[str] | None]
-
-
-class Call(TypedDict, total=False):
-    """A step makes the one call "", or with `for_each` the calls "0", "1" and so on."""
-
-    attempts: list[Attempt]
-    tries: int
-    """How many attempts count against `retries`. A resumed step starts at none."""
-    done: bool
-    output: Json
-    """Set for an item of `for_each` once it is done."""
-    proposed: dict[str, Json]
-    """The arguments as the plan filled them in, if a person corrected them on approval."""
-    wait: Wait | None
-    approved: bool
-    rejected: bool
-    answered: bool
-    answer: Json
-    unanswered: Literal["approve", "ask"]
-    """Set if it failed because the run's `answers` hold none for it."""
-    by: str | None
-    """Who approved, rejected or answered, if people sign in."""
-    plan: str | None
-    """The id of the plan whose steps are this call's children."""
-    since: float | None
-    """When the attempt began whose children are under way."""
-    inner_run: str
-    """The run that release 0.1.0 made for these children. Their idempotency keys derive from it."""
-
-
-class StepRecord(TypedDict):
     id: str
     lap: int
-    status: StepStatus
-    tool: str
-    args: Json
-    """What the tool is really given, by name. With `for_each`, a list of those."""
-    output: Json
-    produced: bool
-    """Whether `output` holds a value. It is evidence only once the step is done."""
-    error: str | None
-    started: float | None
-    ended: float | None
-    why: str
-    """One sentence: why it ran, or why not."""
-    causes: list[Key]
-    """The steps whose outcome that sentence rests on."""
-    sources: dict[str, Key]
-    """The step and lap behind each name that it read. An input has no entry."""
-    rules: list[Verdict]
-    rule: int | None
-    """The index of the rule taken."""
-    to: list[str]
-    """The targets taken, by that rule or by `on_error`."""
-    hold: Hold | None
-    """Where it is paused."""
-    marks: list[Mark]
-    usage: Usage | None
-    """With that of its children."""
-    calls: dict[str, Call]
-    judging: list[Exchange]
-    """The requests that `judge` conditions made."""
-
-
-class RunState(TypedDict):
-    """What `run` events change."""
-
-    status: RunStatus
-    result: Json
-    error: str | None
-    started: float | None
-    ended: float | None
-    pausing: bool
-    """No further step starts until the person steps or continues."""
-    breakpoints: list[Breakpoint]
-    pause_on_failure: bool
-    run_to: str | None
-    pace: float
-    """The least time in seconds that a step shows as running."""
-    commands: int
-    """How many stored commands have been carried out."""
 
 
 class RunSetup(TypedDict):
@@ -181,13 +62,6 @@ def _blank_state() -> RunState:
         status="queued", result=None, error=None, started=None, ended=None, pausing=False, breakpoints=[],
         pause_on_failure=False, run_to=None, pace=0.0, commands=0,
     )  # fmt: skip
-
-
-class InnerPlan(TypedDict):
-    """A run's own copy of a plan that its steps run."""
-
-    name: str
-    plan: Document
 
 
 @dataclass(frozen=True)
@@ -233,7 +107,7 @@ class Run:
     _by_prefix: dict[str, dict[Key, StepRecord]] = field(default_factory=lambda: {"": {}})
 
     def apply(self, event: Event) -> None:
-        changes = dict(event)
+        changes: dict[str, Json] = dict(event)
         self.seq, self.changed_at, kind = changes.pop("seq"), changes.pop("at"), changes.pop("type")
         if kind == "run":
             self.state.update(cast(RunState, changes))

@@ -20,12 +20,13 @@ from ..store.leases import Lease, LeaseLost
 from ..store.workspace import Workspace
 from ..tools.services.logs import clean_record
 from ..tools.toolbox import Toolbox
-from .commands import Command, refusal
+from .commands import Command, read_command
 from .drafting import Draft, Options, draft_run, inherited
 from .driver import Driver
 from .history import PROCESS_ENDED, History, interruption, progress_of, summary_of
 from .inputs import plain_json
 from .records import FINISHED, Run
+from .refusals import refusal
 
 _log = logging.getLogger(__name__)
 _log.addFilter(clean_record)
@@ -93,21 +94,20 @@ class Runner(History):
         kept, merged = inherited(old, document, outputs or {}, options)
         return self.start(document, kept | dict(inputs or {}), **merged)
 
-    def vet(self, run_id: str, command: Command) -> Run:
-        """Raise InputError if the run, as it stands, would refuse the command."""
-        self.toolbox.secrets.refuse(command, "What you gave")
-        run = self.load(run_id)
-        if fault := refusal(run, command):
-            raise InputError(fault)
+    def vet(self, run_id: str, given: Mapping[str, Json]) -> Command:
+        """The command, unless it is malformed or the run as it stands would refuse it. Raises InputError."""
+        self.toolbox.secrets.refuse(given := plain_json(given, "The value"), "What you gave")
+        command, run = read_command(given), self.load(run_id)
+        if reason := refusal(run, command):
+            raise InputError(reason)
         if command["do"] == "resume" and run.status == "running":
             raise InputError(f"Run {run_id} is already running.")
-        return run
+        return command
 
-    def send(self, run_id: str, command: Command) -> None:
+    def send(self, run_id: str, given: Mapping[str, Json]) -> None:
         """Store a command (see run/commands.py), and have the run driven if nobody drives it. Raises InputError."""
-        command = plain_json(command, "The value")
         self._note_abandonment(run_id)
-        self.vet(run_id, command)
+        command = self.vet(run_id, given)
         once = command["wait"] if command["do"] == "answer" else None
         ended = ("done",) if command["do"] == "resume" else tuple(FINISHED)
         queue = self._workers(None)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..plan.model import END, Step
 from ..plan.structure import Loop, Node, Structure
-from .records import Key
+from .paths import Key
 
 _NAMED_IN_A_SENTENCE = 5
 

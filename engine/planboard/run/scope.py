@@ -11,7 +11,7 @@ from ..plan.rivals import rival_saves
 from ..plan.structure import Loop, Structure
 from ..plan.values import Json
 from .bindings import Bindings
-from .records import Key
+from .paths import Key
 from .scheduler import Outcome, Scheduler
 
 

@@ -16,9 +16,9 @@ from .arguments import fill_arguments
 from .attempts import Tried, attempt
 from .bindings import Bindings
 from .calls import evidence_of
-from .commands import step_fault
 from .judging import Judge
 from .records import Run, StepRecord, blank_record
+from .refusals import step_refusal
 
 
 async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str, lap: int | None = None) -> StepRecord:
@@ -28,7 +28,7 @@ async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str,
     """
     catalog = toolbox.catalog()
     structure, problems = examine(document, catalog)
-    if fault := step_fault(structure.plan, step_id):
+    if fault := step_refusal(structure.plan, step_id):
         raise InputError(fault)
     refuse_errors(problem for problem in problems if problem.step == step_id)
     step = structure.steps[step_id]

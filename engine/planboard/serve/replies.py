@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse
 
 from ..plan.problems import Problem
 from ..plan.values import Json
-from ..run.records import RunStatus, StepStatus
+from ..run.events import RunStatus, StepStatus
 
 
 class PlanProblem(BaseModel):

@@ -10,7 +10,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, model_validator
 
 from ..plan.values import Json
-from ..run.records import RunStatus
+from ..run.events import RunStatus
 from . import replies
 from .offers import Offers
 from .replies import Reply

@@ -14,11 +14,13 @@ from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
 from ..run import answers
-from ..run.commands import Command, OpenWait
+from ..run.commands import Command
 from ..run.drafting import Options
+from ..run.events import Event, EventJson
 from ..run.history import RunSummary
-from ..run.records import FINISHED, Event
+from ..run.records import FINISHED
 from ..run.runner import Runner
+from ..run.waits import OpenWait
 from ..store.journal import UnknownRun
 from .offers import NotFound, Offers
 
@@ -102,7 +104,7 @@ class ServedRuns:
             await sleep(_POLL_ACTIVE)
         return await to_thread.run_sync(self.read, run_id)
 
-    async def follow(self, run_id: str, after: int) -> AsyncIterator[Event]:
+    async def follow(self, run_id: str, after: int) -> AsyncIterator[EventJson]:
         """The journal's events, among them `text`, `thinking` and `waits` as these change, and at last `end`."""
         told: dict[str, Json] = {"text": {}, "thinking": {}, "waits": []}
         while not self._stopping():
@@ -112,7 +114,7 @@ class ServedRuns:
                 return
             for event in events:
                 after = event["seq"]
-                yield event
+                yield dict(event)
             for kind in now:
                 if now[kind] != told[kind]:
                     told[kind] = now[kind]
@@ -122,7 +124,7 @@ class ServedRuns:
                 return
             await sleep(_POLL_ACTIVE if is_active else _POLL_HELD)
 
-    def _look(self, run_id: str, after: int) -> tuple[bool, list[Event], dict[str, Json], Event | None]:
+    def _look(self, run_id: str, after: int) -> tuple[bool, list[Event], dict[str, Json], EventJson | None]:
         runner = self._runner
         is_active = runner.is_active(run_id)
         status = runner.summary(run_id).status

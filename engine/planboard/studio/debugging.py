@@ -1,6 +1,5 @@
 """Breakpoints and pins, and steering a paused run."""
 
-from dataclasses import asdict
 from typing import Literal
 
 from ..plan import conditions
@@ -10,8 +9,9 @@ from ..plan.model import Plan
 from ..plan.patterns import pattern_fault
 from ..plan.read import read_plan
 from ..plan.values import Json, as_text, quote
-from ..run.commands import breakpoints_fault, step_fault
+from ..run.events import Breakpoint
 from ..run.records import Run
+from ..run.refusals import breakpoints_refusal, step_refusal
 from ..store.debug_setup import Pin, Stop
 from . import running
 from .state import Handler, Part, Studio
@@ -51,7 +51,7 @@ def _update_run(studio: Studio, *, is_addition: bool) -> None:
 def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], condition: str | None) -> None:
     """A `condition` of None takes it away, and an empty one always stops."""
     stop = Stop(step, at, parse_label(condition or ""))
-    if fault := breakpoints_fault(studio.plan, [asdict(stop)]):
+    if fault := breakpoints_refusal(studio.plan, [Breakpoint(step=step, at=at, when=stop.when)]):
         raise InputError(fault)
     for key, operand in conditions.leaves(stop.when):
         if key == "matches" and (fault := pattern_fault(as_text(operand))):
@@ -99,7 +99,7 @@ def _set_args(studio: Studio, step: str, changes: dict[str, Typed]) -> None:
 def _pin(studio: Studio, step: str, lap: int | None, value: Typed) -> None:
     if studio.editor is None:
         raise InputError("Pins belong to a saved plan. Save this as a plan of your own first.")
-    if fault := step_fault(studio.plan, step):
+    if fault := step_refusal(studio.plan, step):
         raise InputError(fault)
     pin = Pin(step, lap, studio.plan.by_id[step].tool, value_of(value, "The pinned output"))
     with studio.debug.changing() as setup:

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from ..plan.errors import PlanboardError
 from ..plan.model import Document
 from ..plan.values import Json, as_text
+from ..run.events import Mark
 from ..run.inputs import parse_inputs
-from ..run.records import Mark, Run
+from ..run.records import Run
 from ..run.trial import try_step
 from ..tools.loop import submit
 from .state import Handler, Part, Studio, Trial

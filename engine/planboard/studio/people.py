@@ -3,7 +3,7 @@
 from ..plan.errors import StorageError
 from ..plan.values import Json
 from ..run import answers
-from ..run.commands import OpenWait, open_waits
+from ..run.waits import OpenWait, open_waits
 from .state import Handler, Part, Studio
 from .typed import Typed, corrected
 

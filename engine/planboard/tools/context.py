@@ -4,8 +4,10 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import NoReturn, NotRequired, TypedDict
+from typing import NoReturn, NotRequired
 from uuid import uuid4
+
+from typing_extensions import TypedDict
 
 from ..plan.errors import StepError
 from ..plan.values import Json

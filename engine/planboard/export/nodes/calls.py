@@ -11,7 +11,7 @@ from ...plan import limits
 from ...plan.errors import StepError
 from ...plan.values import Json, quote, same
 from ...run.attempts import Waiting, attempt
-from ...run.records import Wait
+from ...run.events import Wait
 from ...run.retrying import pause_before
 from ...tools.context import CallContext, Rejection
 from ...tools.loop import submit

@@ -6,14 +6,16 @@ import time
 from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, Unpack
 
 from ...plan import limits
 from ...plan.model import Step
 from ...plan.values import Json
 from ..attempts import Tried
+from ..commands import AnswerWait
+from ..events import Attempt, Call, Wait
 from ..paths import Key
-from ..records import Attempt, Call, StepRecord, Wait, answer_for, args_of
+from ..records import StepRecord, answer_for, args_of
 from .frame_context import FrameContext
 
 
@@ -109,15 +111,15 @@ class Calls:
         for item in self.record["calls"]:
             self._forget_output(item)
 
-    def answer(self, item: str, command: dict[str, Json]) -> None:
+    def answer(self, item: str, command: AnswerWait) -> None:
         wait = self.call(item)["wait"]
         assert wait is not None
         if wait["kind"] == "ask":
             self.note(item, answered=True, answer=command["answer"], by=command.get("by"))
         else:
             self.note(item, approved=command["approve"], rejected=not command["approve"], by=command.get("by"))
-            if command["approve"] and command.get("args") is not None:
-                self._correct(item, command["args"])
+            if command["approve"] and (args := command.get("args")) is not None:
+                self._correct(item, args)
         self._end_wait(item)
         self._queued.append(item)
         self._advance()
@@ -163,7 +165,7 @@ class Calls:
     def call(self, item: str) -> Call:
         return self.record["calls"].get(item, {})
 
-    def note(self, item: str, **changes: Json) -> None:
+    def note(self, item: str, **changes: Unpack[Call]) -> None:
         self._recorder.note_call(self.key, item, **changes)
 
     def may_retry(self, item: str) -> bool:
@@ -209,7 +211,9 @@ class Calls:
             self._recorder.note_step(self.key, output=output, produced=True, ended=time.time())
 
     def _forget_output(self, item: str) -> None:
-        self.note(item, done=False, answered=False, **({"plan": None} if self.call(item).get("plan") else {}))
+        self.note(item, done=False, answered=False)
+        if self.call(item).get("plan"):
+            self.note(item, plan=None)
 
     def _correct(self, item: str, args: dict[str, Json]) -> None:
         before, listed = args_of(self.record, item), self.record["args"]

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Unpack
 
 from ...plan.structure import Loop, Structure
 from ...plan.values import Json
+from ..events import StepFields
 from ..paths import Key
 from ..records import Frame, StepRecord, blank_record
 from ..scheduler import Decision
@@ -100,7 +102,7 @@ class FrameExecution:
                     status=decision.verdict,
                     tool=step.tool,
                     why=decision.why,
-                    causes=decision.causes,
+                    causes=list(decision.causes),
                 )
         elif record and record["status"] == "done":
             self.scope.done(step, record["output"], record["rule"])
@@ -136,8 +138,8 @@ class FrameExecution:
                 self._forget(key)
 
     def _forget(self, key: Key) -> None:
-        blank = {name: value for name, value in blank_record(*key).items() if name not in ("id", "lap", "usage")}
+        blank: Json = {name: each for name, each in blank_record(*key).items() if name not in ("id", "lap", "usage")}
         self._note(self._frame.records[key], **blank)
 
-    def _note(self, record: StepRecord, **changes: Json) -> None:
+    def _note(self, record: StepRecord, **changes: Unpack[StepFields]) -> None:
         self._context.recorder.note_step(self._frame.key(record), **changes)

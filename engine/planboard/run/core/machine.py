@@ -5,10 +5,12 @@ from typing import Any
 
 from ...plan.errors import StepError
 from ...plan.structure import Structure
-from ...plan.values import Json
-from ..commands import Command, find_paused, find_wait, refusal
+from ..commands import Command, StepChange
+from ..events import RunState
 from ..paths import stands_for
 from ..records import FINISHED
+from ..refusals import find_paused, refusal
+from ..waits import find_wait
 from .context import Job, RunContext
 from .frame import FrameExecution
 from .step import Phase, StepExecution
@@ -66,8 +68,10 @@ class Machine:
             case "step":
                 for each in self._held(command.get("step"))[:1]:
                     each.release()
-            case "continue" | "resume" | "run_to":
-                self._go_on(command.get("step"))
+            case "continue" | "resume":
+                self._go_on(None)
+            case "run_to":
+                self._go_on(command["step"])
             case "answer":
                 waiting = find_wait(self._run, command["wait"])
                 assert waiting is not None
@@ -82,7 +86,7 @@ class Machine:
                 self._paused(command).force(command["rule"])
         self._catch_up()
 
-    def rest(self) -> dict[str, Json]:
+    def rest(self) -> RunState:
         """The run's state once no job is left."""
         if self.is_stopped:
             return {"status": "cancelled"}
@@ -90,7 +94,7 @@ class Machine:
             return {"status": self._run.status}
         if self._executions:
             return {"status": "paused" if self._held() else "waiting"}
-        ended = {"ended": time.time(), "pausing": False}
+        ended: RunState = {"ended": time.time(), "pausing": False}
         try:
             return {"status": "done", "result": self._root.scope.result(), **ended}
         except StepError as error:
@@ -115,6 +119,6 @@ class Machine:
         held = (each for each in self._executions.values() if each.phase is Phase.HELD)
         return [each for each in held if name is None or stands_for(name, each.key)]
 
-    def _paused(self, command: Command) -> StepExecution:
+    def _paused(self, command: StepChange) -> StepExecution:
         ((frame, record),) = find_paused(self._run, command["step"])
         return self._executions[frame.key(record)[0]]

@@ -11,8 +11,9 @@ from ...plan.structure import Structure
 from ...plan.values import as_text, quote
 from ...tools.services.secrets import REMOVED
 from ..attempts import Tried
+from ..events import Attempt
 from ..inputs import complete_inputs
-from ..records import Attempt, Frame, args_of, inner_inputs
+from ..records import Frame, args_of, inner_inputs
 from ..scope import Scope
 from .calls import Calls
 from .context import Job

@@ -148,7 +148,8 @@ class Reuse:
         )
 
     def _copy(self, frame: Frame, old: StepRecord, key: Key, fields: tuple[str, ...]) -> None:
-        recorder, kept = self._context.recorder, {name: value for name, value in old.items() if name in fields}
+        recorder = self._context.recorder
+        kept: Json = {name: value for name, value in old.items() if name in fields}
         if old["started"] is not None:
             marks = [*(mark for mark in old["marks"] if mark not in ("forced", "reused")), "reused"]
             kept |= {"marks": marks, "started": (now := time.time()), "ended": now}

@@ -6,16 +6,18 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Unpack
 
 from ...plan import limits
 from ...plan.errors import StepError
 from ...plan.values import Json
 from ...tools.context import UNKNOWN_USAGE, Exchange
 from ..arguments import fill_arguments
+from ..commands import AnswerWait
+from ..events import Hold, Mark, StepFields, StepStatus
 from ..judging import Judge, Judged
 from ..paths import Key, stands_for
-from ..records import Hold, StepRecord, pin_for
+from ..records import StepRecord, pin_for
 from ..retrying import items_to_retry, needs_the_outside
 from ..scheduler import Decision
 from ..verdicts import untried
@@ -27,6 +29,7 @@ from .recorder import Recorder
 T = TypeVar("T")
 
 _GIVEN = frozenset({"pinned", "sample", "edited"})
+_STATUSES: dict[CallState, StepStatus] = {CallState.RUNNING: "running", CallState.WAITING: "waiting"}
 
 
 class Phase(Enum):
@@ -102,7 +105,7 @@ class StepExecution:
             tool=spec.name if spec else self.step.tool,
             args=known["args"] if known and "edited-args" in known["marks"] else args,
             why=decision.why,
-            causes=decision.causes,
+            causes=list(decision.causes),
             sources=self._bindings.sources,
         )
         if not self._keep_from_fork():
@@ -149,7 +152,7 @@ class StepExecution:
         if self.record["produced"]:
             self._note(hold="after", error=None)
 
-    def answer(self, item: str, command: dict[str, Json]) -> None:
+    def answer(self, item: str, command: AnswerWait) -> None:
         self._calls.answer(item, command)
 
     def stop(self, why: str) -> None:
@@ -225,7 +228,7 @@ class StepExecution:
             self._judge(calls.output)
         elif calls.state is CallState.FAILED:
             self._fail(calls.error or "")
-        elif (status := "running" if calls.state is CallState.RUNNING else "waiting") != self.record["status"]:
+        elif (status := _STATUSES[calls.state]) != self.record["status"]:
             self._note(status=status)
             self._frame.changed()
 
@@ -357,14 +360,14 @@ class StepExecution:
         judge.context.run = self._context.run.id
         return judge
 
-    def _note(self, **changes: Json) -> None:
+    def _note(self, **changes: Unpack[StepFields]) -> None:
         self._recorder.note_step(self.key, **changes)
 
 
 def forget_failure(recorder: Recorder, key: Key) -> None:
     """Make a step ready for a fresh set of attempts. Its committed items, and the attempts so far, stay on record."""
     record = recorder.run.record(key)
-    marks = [mark for mark in record["marks"] if mark == "edited-args"]
+    marks: list[Mark] = [mark for mark in record["marks"] if mark == "edited-args"]
     recorder.note_step(key, status="pending", hold=None, error=None, output=None, produced=False, started=None)
     recorder.note_step(key, ended=None, rules=[], rule=None, to=[], marks=marks)
     undone = [item for item, call in record["calls"].items() if not call.get("done")]

@@ -6,7 +6,8 @@ from ...plan.values import Json, quote
 from ...tools.context import CallContext, Evidence, Rejection, Stream
 from ..attempts import Final, Tried, Waiting, attempt
 from ..calls import evidence_of
-from ..records import Attempt, Wait, answer_for, args_of
+from ..events import Attempt, Wait
+from ..records import answer_for, args_of
 from ..retrying import pause_before
 from .calls import Calls
 
