@@ -4,7 +4,8 @@ import gc
 
 import streamlit as st
 
-from pages.parts import frame, guard, person
+from pages.parts import frame
+from pages.parts.auth import guard, person
 from planboard.tools.services.logs import guard_logs
 
 

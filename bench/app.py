@@ -13,8 +13,8 @@ import psutil
 from playwright.sync_api import Page, expect, sync_playwright
 
 from planboard import examples
-from planboard.run.history import progress_of, summary_of
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
+from planboard.run.inspect.history import progress_of, summary_of
 from planboard.store.journal import encode
 from planboard.store.workspace import Workspace
 from tests.servers import OpenAIServer, configure

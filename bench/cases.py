@@ -14,8 +14,8 @@ from planboard import examples
 from planboard.cases.batches import Batches
 from planboard.cases.file import CaseFile
 from planboard.cases.model import Written, read_cases
-from planboard.formats.yamltree import load
-from planboard.run.runner import Runner
+from planboard.formats.yaml.tree import load
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.support.app import AppServer, button
 from tests.support.chromium import CHROMIUM

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from planboard.plan.errors import InputError
-from planboard.run.records import FINISHED
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
+from planboard.run.model.records import FINISHED
 from planboard.store.journal import UnknownRun
 from planboard.store.workspace import Workspace
 
@@ -23,7 +23,7 @@ from .mixed import Audit, Findings, approve_what_waits
 
 RUNS_AT_ONCE = 4
 STUCK_SECONDS = 120
-SLOW_IMPORTS = ["bench.mixed", "planboard.run.graph"]
+SLOW_IMPORTS = ["bench.mixed", "planboard.run.host.graph"]
 
 
 def see_through(root: Path, plans: dict[str, Any]) -> None:

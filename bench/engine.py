@@ -13,7 +13,7 @@ from typing import Any
 
 import planboard
 from planboard.formats.planfile import write
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 
 from .figures import print_table, verdict

@@ -15,7 +15,7 @@ from planboard.plan.errors import StepError
 from planboard.plan.problems import errors_in
 from planboard.plan.values import Json, as_text
 from planboard.planner import make_plan
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from planboard.tools.context import CallContext, Usage, total_usage
 from planboard.tools.loop import submit

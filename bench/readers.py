@@ -11,7 +11,7 @@ from functools import partial
 from planboard.formats.opening import open_text
 from planboard.plan.errors import StepError
 from planboard.plan.references import Names
-from planboard.run.runner import toolbox_of
+from planboard.run.host.runner import toolbox_of
 from planboard.store.workspace import Workspace
 from planboard.tools.builtin.calculator import calculator
 

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planboard.plan.errors import StorageError
-from planboard.run.records import FINISHED
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
+from planboard.run.model.records import FINISHED
 from planboard.store.workspace import Workspace
 from tests.run.support import until
 from tests.support.postgres import Postgres, use_database

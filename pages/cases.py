@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from pages.parts import case_consent, case_dialogs, case_editing, case_results, case_text, engine, frame, plain, words
-from pages.parts.case_suite import Suite, current_view, turn_to
+from pages.parts import engine, frame
+from pages.parts.cases import consent, dialogs, editing, results, text
+from pages.parts.cases.suite import Suite, current_view, turn_to
+from pages.parts.widgets import plain, words
 from planboard.cases.capture import run_sample
 from planboard.plan.problems import errors_in
 from planboard.store.plans import PlanStore
@@ -44,20 +46,20 @@ def actions(suite: Suite) -> None:
     st.space("stretch")
     has_sample = any(case.is_sample and not case.obstacles for case in suite.cases)
     if has_sample and st.button("Watch the sample", icon=":material/science:", disabled=not suite.can_run):
-        case_consent.start(suite, watch_sample)
-    if st.button("Add from a run", icon=":material/playlist_add:", disabled=bool(suite.fault)):
-        case_dialogs.add_from_run(suite)
-    if st.button("Import", icon=":material/upload:", disabled=bool(suite.fault)):
-        case_dialogs.import_cases(suite)
+        consent.start(suite, watch_sample)
+    if st.button("Add from a run", icon=":material/playlist_add:", disabled=bool(suite.error)):
+        dialogs.add_from_run(suite)
+    if st.button("Import", icon=":material/upload:", disabled=bool(suite.error)):
+        dialogs.import_cases(suite)
     label = f"Run {words.count(len(suite.cases), 'case')}"
     if st.button(label, icon=":material/play_arrow:", type="primary", disabled=not suite.can_run or suite.is_running):
-        case_consent.start(suite, run_cases)
+        consent.start(suite, run_cases)
 
 
 def choose_tab(suite: Suite) -> str:
     view = current_view()
     if view.tab not in TABS:
-        view.tab = "YAML" if suite.fault else "Results" if suite.history else "Cases"
+        view.tab = "YAML" if suite.error else "Results" if suite.history else "Cases"
     return st.segmented_control(
         "Show", TABS, default=view.tab, key=view.key, required=True, label_visibility="collapsed"
     )
@@ -72,7 +74,7 @@ if not (names := store.names()):
     st.page_link("pages/plans.py", label="Make a plan or open an example", icon=":material/arrow_forward:")
     st.stop()
 
-st.html(case_results.STYLE)
+st.html(results.STYLE)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header("Cases", width="content", anchor=False)
     suite = Suite(choose_plan(store, names))
@@ -80,21 +82,21 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container(key="cases-notices"):
     if errors := errors_in(suite.opened.problems):
         plain.error(f"The plan cannot run. {errors[0].message}")
-    if suite.fault:
-        plain.error(suite.fault)
+    if suite.error:
+        plain.error(suite.error)
     if suite.is_running:
-        case_results.progress(suite.batches.get(suite.history[0].id))
+        results.progress(suite.batches.get(suite.history[0].id))
 bar = st.container(horizontal=True, vertical_alignment="center")
 with bar:
     tab = choose_tab(suite)
     st.space("stretch")
 with plain.errors():
     if tab == "Results":
-        case_results.show(suite, bar)
+        results.show(suite, bar)
     elif tab == "Batches":
-        case_results.history(suite)
+        results.history(suite)
     elif tab == "YAML":
-        case_text.show(suite)
-    elif not suite.fault:
-        case_editing.table(suite, bar)
+        text.show(suite)
+    elif not suite.error:
+        editing.table(suite, bar)
 frame.redraw_when(suite.is_outdated)

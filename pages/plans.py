@@ -2,7 +2,10 @@
 
 import streamlit as st
 
-from pages.parts import cards, composer, engine, frame, person, plain
+from pages.parts import engine, frame
+from pages.parts.auth import person
+from pages.parts.plans import cards, composer
+from pages.parts.widgets import plain
 from planboard.store.plans import PlanStore
 
 SEARCH_FROM = 5

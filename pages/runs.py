@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.parts import engine, run_comparison, run_detail, run_history, waiting
+from pages.parts import engine
+from pages.parts.runs import comparison, detail, history, waiting
 
 runner = engine.runner()
 run_id, other_id = st.query_params.get("run"), st.query_params.get("with")
@@ -10,9 +11,9 @@ run_id, other_id = st.query_params.get("run"), st.query_params.get("with")
 if run_id:
     st.page_link("pages/runs.py", label="All runs", icon=":material/arrow_back:")
 if run_id and other_id:
-    run_comparison.show(runner.load(run_id), runner.load(other_id))
+    comparison.show(runner.load(run_id), runner.load(other_id))
 elif run_id:
-    run_detail.show(run_id)
+    detail.show(run_id)
 else:
     waiting.show(runner.waiting())
-    run_history.show()
+    history.show()

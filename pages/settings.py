@@ -8,12 +8,14 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.parts import engine, person, plain, words
+from pages.parts import engine
 from pages.parts import settings_dialogs as dialogs
+from pages.parts.auth import person
+from pages.parts.widgets import plain, words
 from planboard.plan.errors import InputError
 from planboard.store import settings_edits as edits
 from planboard.store.settings import ModelSettings, load_settings
-from planboard.tools.probe import Trial, try_model, try_search
+from planboard.tools.probe import ProbeResult, try_model, try_search
 
 
 def section(title: str, about: str) -> DeltaGenerator:
@@ -51,7 +53,7 @@ def remove_button(line: DeltaGenerator, key: str, warning: str, remove: Callable
             st.rerun()
 
 
-def show_test(test: Callable[[], Trial]) -> None:
+def show_test(test: Callable[[], ProbeResult]) -> None:
     with st.spinner("Testing…"):
         trial = test()
     if trial.error:
@@ -157,8 +159,8 @@ plain.text(f"Kept in {workspace.settings_file}, which you can also edit yourself
 st.html("<style>[data-testid=stMain] hr { margin: 0.4rem 0; } [data-testid=stMain] h3 { padding-top: 0; }</style>")
 try:
     settings = load_settings(workspace.root)
-except InputError as fault:
-    plain.error(str(fault))
+except InputError as error:
+    plain.error(str(error))
     st.button("I have mended the file", icon=":material/refresh:")
     st.stop()
 

@@ -2,27 +2,29 @@
 
 import streamlit as st
 
-from pages.parts import component, engine, frame, person, plain
+from pages.parts import engine, frame
+from pages.parts.auth import person
+from pages.parts.widgets import component, plain
 from planboard.plan.errors import PlanboardError
-from planboard.studio.exchange import Exchange
+from planboard.studio.exchange import Mailbox
 from planboard.studio.opening import open_address
 from planboard.studio.planning import plan_task
 from planboard.studio.state import Studio
 
 
 @st.fragment
-def show(exchange: Exchange) -> None:
+def show(exchange: Mailbox) -> None:
     with plain.errors():
         component.studio(exchange.answer(component.studio_mail()))
-    while exchange.studio.storage_faults:
-        st.toast(plain.label(exchange.studio.storage_faults.pop()), duration="infinite")
+    while exchange.studio.storage_errors:
+        st.toast(plain.label(exchange.studio.storage_errors.pop()), duration="infinite")
     if st.query_params.to_dict() != exchange.studio.address:
         st.query_params.from_dict(exchange.studio.address)
 
 
 if "studio" not in st.session_state:
-    st.session_state["studio"] = Exchange(Studio(engine.workspace(), person.name()))
-exchange: Exchange = st.session_state["studio"]
+    st.session_state["studio"] = Mailbox(Studio(engine.workspace(), person.name()))
+exchange: Mailbox = st.session_state["studio"]
 
 try:
     if request := st.session_state.pop("planning", None):

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from pages.parts import engine, markup, person, plain, words
+from pages.parts import engine
+from pages.parts.auth import person
+from pages.parts.widgets import markup, plain, words
 from planboard.plan.model import Plan, Step
 from planboard.plan.signature import Parameter, ToolSpec
 from planboard.plan.values import Json, as_text

@@ -1,4 +1,4 @@
-/** The bundle's entry. `pages/parts/component.py` calls `mount` with each update. */
+/** The bundle's entry. `pages/parts/widgets/component.py` calls `mount` with each update. */
 
 import "./ui/base.css";
 import "./studio/leaving";

@@ -3,7 +3,7 @@
 from .api import LoadedPlan, StoredRun, load, load_run, parse
 from .plan.errors import InputError, PlanboardError, StorageError
 from .plan.problems import InvalidPlan, Problem
-from .run.records import Run, StepRecord
+from .run.model.records import Run, StepRecord
 
 __all__ = [
     "InputError",

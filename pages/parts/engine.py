@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.serve.sign_in import SignIn
 from planboard.store.workspace import Workspace
 

@@ -9,7 +9,8 @@ import streamlit as st
 
 from planboard.plan.errors import PlanboardError
 
-from . import person, plain
+from .auth import person
+from .widgets import plain
 
 T = TypeVar("T")
 _HERE = Path(__file__).parent

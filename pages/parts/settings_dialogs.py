@@ -9,7 +9,9 @@ from planboard.store import settings_edits as edits
 from planboard.store.presets import PRESETS, Preset
 from planboard.store.settings import DEFAULT_MODEL, ModelSettings, Settings
 
-from . import engine, person, plain
+from . import engine
+from .auth import person
+from .widgets import plain
 
 _OTHER = Preset("Another OpenAI-compatible server", "", "", None)
 _MODEL_HELP = "On Azure, the name of your deployment. On vLLM, the model that it was started with."

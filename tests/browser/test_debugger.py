@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from planboard import examples
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from tests.servers import OpenAIServer, configure
 from tests.support.debugger import DebuggerPage
 

@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import expect
 from tenacity import retry, stop_after_delay, wait_fixed
 
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.servers.base import Raw, Server
 from tests.support.app import ROOT, AppServer, button

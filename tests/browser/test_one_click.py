@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from planboard.run.answers import AGAIN
-from planboard.run.runner import Runner
+from planboard.run.host.answers import AGAIN
+from planboard.run.host.runner import Runner
 from tests.support.command import planboard_process
 from tests.support.debugger import DebuggerPage
 

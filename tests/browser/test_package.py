@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from pages.parts.guard import LoopbackOnly
+from pages.parts.auth.guard import LoopbackOnly
 from planboard.store.workspace import Workspace
 from tests.run.support import Bench
 from tests.support.app import ROOT, STREAMLIT_RUN, AppServer, button, free_port

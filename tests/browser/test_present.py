@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from planboard import examples
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from tests.run.support import document
 from tests.servers import OpenAIServer, Reply, TavilyServer, configure
 from tests.support.samples import markup_for, markup_plan, watch_for_fetches

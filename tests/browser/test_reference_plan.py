@@ -5,7 +5,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.settings import load_settings
 from tests.servers import OpenAIServer, Reply, TavilyServer, configure
 from tests.servers.tavily import full_results

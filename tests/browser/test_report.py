@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from planboard import examples
-from planboard.export.report import Report
+from planboard.export.report.document import Report
 from tests.run.support import Bench
 from tests.support.command import planboard_json
 from tests.support.samples import markup_for, markup_plan

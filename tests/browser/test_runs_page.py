@@ -10,7 +10,7 @@ from tenacity import Retrying, stop_after_attempt
 
 from planboard import examples
 from planboard.formats import planfile
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from tests.support.app import button
 from tests.support.command import planboard_json
 from tests.support.samples import markup_for, watch_for_fetches

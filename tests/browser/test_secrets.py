@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from planboard.export.report import Report
+from planboard.export.report.document import Report
 from tests.run.support import Bench
 from tests.support.studio import StudioPage
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.plans import PlanStore
 from planboard.store.workspace import Workspace
 from tests.browser.panels import Panels

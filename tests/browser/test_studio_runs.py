@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from planboard import examples
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from tests.servers import OpenAIServer, Reply, TavilyServer, configure
 from tests.support.app import free_port
 from tests.support.studio import StudioPage

@@ -3,8 +3,8 @@ import pytest
 from planboard import examples
 from planboard.cases.batches import Batches
 from planboard.cases.model import read_cases
-from planboard.formats.yamltree import load
-from planboard.run.runner import Runner
+from planboard.formats.yaml.tree import load
+from planboard.run.host.runner import Runner
 
 
 @pytest.fixture

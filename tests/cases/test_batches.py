@@ -10,7 +10,7 @@ from planboard.cases.batches import Batches
 from planboard.cases.capture import run_sample, sample_case
 from planboard.cases.changes import compare_batches, first_difference
 from planboard.cases.file import CaseFile
-from planboard.formats.yamltree import load
+from planboard.formats.yaml.tree import load
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 from tests.servers import OpenAIServer, Reply, configure

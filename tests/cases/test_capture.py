@@ -3,7 +3,7 @@ import pytest
 from planboard import examples
 from planboard.cases.capture import case_from_run, save_run_as_case
 from planboard.cases.file import CaseFile
-from planboard.formats.yamltree import load
+from planboard.formats.yaml.tree import load
 from planboard.plan.errors import InputError
 from tests.servers import OpenAIServer, configure
 

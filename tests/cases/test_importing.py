@@ -11,7 +11,7 @@ from planboard.cases.columns import Columns
 from planboard.cases.file import parse_cases
 from planboard.cases.importing import Table, read_upload
 from planboard.cases.table import cases_csv, outcomes_csv
-from planboard.formats.yamltree import load
+from planboard.formats.yaml.tree import load
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 

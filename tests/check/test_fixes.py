@@ -14,7 +14,7 @@ from planboard.formats.opened import Opened
 from planboard.formats.opening import checked, open_text
 from planboard.plan.edits import apply_edit
 from planboard.plan.problems import Fix, errors_in
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.check.test_problems import plan
 from tests.servers import OpenAIServer, configure

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from planboard.formats import yamltree
 from planboard.formats.opening import open_text
+from planboard.formats.yaml import tree
 from planboard.plan.check import check
 from planboard.plan.edits import apply_edit
 from planboard.plan.problems import errors_in
@@ -198,7 +198,7 @@ def test_all_problems_come_at_once_even_beside_a_cycle(catalog):
 
 @pytest.mark.skipif(not SHARED_CASES.exists(), reason="the shared cases are not beside this checkout")
 def test_the_worked_examples_are_refused_only_where_they_should_be(catalog):
-    for case in yamltree.load(SHARED_CASES.read_text(encoding="utf-8")):
+    for case in tree.load(SHARED_CASES.read_text(encoding="utf-8")):
         messages = [problem.message for problem in errors_in(check(case["plan"], catalog))]
         expected = case["expect"].get("invalid")
         assert any(expected in each for each in messages) if expected else not messages, case["name"]

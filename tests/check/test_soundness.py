@@ -10,7 +10,7 @@ from planboard.plan.check import check
 from planboard.plan.problems import errors_in
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
-from planboard.run.scheduler import Outcome, Scheduler
+from planboard.run.core.scheduler import Outcome, Scheduler
 
 ABOUT_RUNNING = {"never-runs", "needs-failed-step", "variable-race"}
 

@@ -5,7 +5,7 @@ import pytest
 
 import planboard
 from planboard.formats.opening import open_text
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 
 TOOLS = """

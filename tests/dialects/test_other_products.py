@@ -7,7 +7,7 @@ import pytest
 from planboard.formats import planfile
 from planboard.plan.check import check
 from planboard.plan.problems import errors_in
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from tests.servers import OpenAIServer, configure
 
 

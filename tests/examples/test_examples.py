@@ -9,7 +9,7 @@ from planboard import examples
 from planboard.formats import rewoo
 from planboard.formats.opening import open_file
 from planboard.plan.read import read_plan
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.plans import PlanStore
 from tests.servers import MediaWikiServer, OpenAIServer, Raw, TavilyServer, configure
 from tests.support.samples import LETTER_CASE_AS_ROUTED_JSON, LETTER_CASE_RESULTS

@@ -11,9 +11,9 @@ import pytest
 from uv import find_uv_bin
 
 from planboard import examples
-from planboard.export.project import project_files
-from planboard.export.saving import save_folder
-from planboard.run.runner import Runner
+from planboard.export.langgraph.project import project_files
+from planboard.export.langgraph.saving import save_folder
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.run.support import document, until
 from tests.servers import MediaWikiServer, OpenAIServer, Server, TavilyServer, configure, mcp_server

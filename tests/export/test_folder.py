@@ -14,7 +14,7 @@ from uv import find_uv_bin
 from planboard import examples
 from planboard.cli import main
 from planboard.formats import planfile
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from tests.export.support import exported
 from tests.servers import OpenAIServer, TavilyServer, configure, mcp_server
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from planboard import examples
 from planboard.cli import main
-from planboard.export.report import Report
+from planboard.export.report.document import Report
 from planboard.formats.planfile import read
 from tests.run.support import Bench
 from tests.servers import OpenAIServer, TavilyServer, configure

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from planboard import examples
-from planboard.export.project import project_files
-from planboard.export.saving import save_folder
-from planboard.formats import yamltree
-from planboard.run.runner import Runner
+from planboard.export.langgraph.project import project_files
+from planboard.export.langgraph.saving import save_folder
+from planboard.formats.yaml import tree
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.export.branching_plans import branching_plan
 from tests.export.support import assert_clean, engine_outcome, exported, graph_outcome, load_module
@@ -18,9 +18,7 @@ from tests.run.support import document
 from tests.servers import MediaWikiServer, OpenAIServer, TavilyServer, configure
 
 CASES = Path(__file__).parents[3] / "shared" / "cases.yaml"
-RUNNABLE = (
-    [each for each in yamltree.load(CASES.read_text()) if "invalid" not in each["expect"]] if CASES.exists() else []
-)
+RUNNABLE = [each for each in tree.load(CASES.read_text()) if "invalid" not in each["expect"]] if CASES.exists() else []
 EXAMPLE_RUNS = {
     "letter-case": [({"original": text}, None) for text in ("LangGraph", "LANGgRAPH", "AAaa", "AA11")],
     "support-triage": [({"ticket": text}, None) for text in ("URGENT", "A refund", "An error", "你好")],

@@ -7,7 +7,7 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from planboard.export.project import graph_source
+from planboard.export.langgraph.project import graph_source
 from tests.export.support import assert_clean, engine_outcome, exported, graph_outcome
 from tests.run.support import Bench, document
 from tests.servers import OpenAIServer, configure

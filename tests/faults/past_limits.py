@@ -19,7 +19,7 @@ from planboard.plan import limits
 from planboard.plan.errors import PlanboardError
 from planboard.plan.problems import refuse_errors
 from planboard.planner import make_plan
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from planboard.tools.loop import submit
 

@@ -11,7 +11,7 @@ import pytest
 
 from planboard.plan import limits
 from planboard.plan.errors import StepError
-from planboard.plan.fitting import misfit
+from planboard.plan.json_schema import misfit
 from tests.faults.past_limits import TRIES
 from tests.run.support import until
 

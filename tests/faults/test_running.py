@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from planboard.plan.errors import StorageError
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.journal import Journal
 from tests.run.support import Bench, statuses, until
 from tests.servers import OpenAIServer, Reply, configure

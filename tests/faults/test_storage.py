@@ -15,8 +15,8 @@ from click.testing import CliRunner
 
 from planboard.cli import main
 from planboard.plan.errors import StorageError
-from planboard.run.history import History
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
+from planboard.run.inspect.history import History
 from planboard.store import database
 from planboard.store.plans import PlanStore
 from planboard.store.workspace import Workspace

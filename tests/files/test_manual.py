@@ -12,7 +12,7 @@ from planboard.formats.planfile import read
 from planboard.plan.conditions import KEYS
 from planboard.plan.read import PLAN_KEYS, RULE_KEYS, STEP_KEYS
 from planboard.plan.schema import plan_schema
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "plans.md").read_text(encoding="utf-8")

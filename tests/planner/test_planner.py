@@ -9,7 +9,7 @@ from planboard.plan.check import check
 from planboard.plan.errors import InputError, StepError
 from planboard.plan.problems import errors_in
 from planboard.planner import make_plan, usable_tools
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.tools.loop import submit
 from tests.servers import OpenAIServer, Reply, TavilyServer, configure
 

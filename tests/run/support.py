@@ -4,7 +4,7 @@ import json
 import time
 
 from planboard.formats.planfile import read
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 
 TOOLS = '''
 import json

@@ -3,8 +3,8 @@
 import pytest
 
 from planboard import InputError
-from planboard.run.compare import compare
-from planboard.run.trial import try_step
+from planboard.run.host.trial import try_step
+from planboard.run.inspect.compare import compare
 from planboard.tools import loop
 from tests.run.support import document, statuses, until
 

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from planboard import InputError
-from planboard.run.compare import compare
-from planboard.run.table import rows
+from planboard.run.inspect.compare import compare
+from planboard.run.inspect.table import rows
 from tests.run.support import until
 from tests.servers import OpenAIServer, Reply, configure
 

@@ -155,7 +155,7 @@ result: "#trace"
     assert [record["lap"] for record in run.steps if record["id"] == "inner"] == [1, 2, 3, 4, 5, 6]
 
 
-def test_a_long_loop_outlives_one_thread_of_checkpoints(bench):
+def test_a_long_loop_keeps_every_lap(bench):
     run = bench.run("steps: [{id: a, tool: text, args: x, route: [{to: a, repeat: 270}, {to: END}]}]")
     assert (run.result, len(run.steps)) == ("x", 271)
 

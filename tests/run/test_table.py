@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from planboard.run import table
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
+from planboard.run.inspect import table
 
 
 def run_of(workspace, *steps, **options):

@@ -4,14 +4,15 @@ from pathlib import Path
 import pytest
 
 import planboard
-from planboard.formats import planfile, yamltree
+from planboard.formats import planfile
+from planboard.formats.yaml import tree
 
 CASES = Path(__file__).parents[3] / "shared" / "cases.yaml"
 
 
 @pytest.mark.skipif(not CASES.exists(), reason="the worked examples in ../shared are not here")
 @pytest.mark.parametrize(
-    "case", yamltree.load(CASES.read_text()) if CASES.exists() else [{"name": "none"}], ids=lambda case: case["name"]
+    "case", tree.load(CASES.read_text()) if CASES.exists() else [{"name": "none"}], ids=lambda case: case["name"]
 )
 def test_worked_example(case, workspace):
     plan, expect = planboard.parse(planfile.write(case["plan"]), workspace=workspace.root), case["expect"]

@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from planboard.export.report import Report
+from planboard.export.report.document import Report
 from planboard.studio.sharing import INTENTIONS
 from planboard.studio.state import Studio
 from tests.servers import OpenAIServer, configure

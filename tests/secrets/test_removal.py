@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from planboard.cases.capture import case_from_run
-from planboard.export.report import Report
+from planboard.export.report.document import Report
 from planboard.tools.toolbox import Toolbox
 from tests.servers import Raw, Server
 

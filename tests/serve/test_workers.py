@@ -7,7 +7,7 @@ import pytest
 from planboard import InputError
 from planboard.cases.batches import Batches
 from planboard.cases.model import read_cases
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.run.support import Bench, document, statuses, until
 from tests.support.command import planboard_json

@@ -7,10 +7,10 @@ import pytest
 
 from planboard.cases.batches import Batches
 from planboard.cases.file import CaseFile
-from planboard.run.compare import compare
+from planboard.run.inspect.compare import compare
 from planboard.store.plans import PlanStore
 from planboard.store.workspace import Workspace
-from planboard.studio.exchange import Exchange
+from planboard.studio.exchange import Mailbox
 from planboard.studio.opening import open_address
 from planboard.studio.state import Studio
 from tests.run.support import Bench
@@ -48,7 +48,7 @@ def test_every_run_opens_in_the_studio(stored):
     for each in runs:
         studio = Studio(stored.workspace)
         open_address(studio, {"run": each.run})
-        assert Exchange(studio).answer(None)["run"]["events"][-1]["status"] == each.status
+        assert Mailbox(studio).answer(None)["run"]["events"][-1]["status"] == each.status
     done, forked = map(stored.runner.load, ("done", "forked"))
     assert (done.result, forked.result) == ("10 包 p!!", "11 包 p!!")
     assert "price" in compare(done, forked).first_difference.sentence

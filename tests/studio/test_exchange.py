@@ -2,7 +2,7 @@
 
 import pytest
 
-from planboard.studio.exchange import Exchange
+from planboard.studio.exchange import Mailbox
 from planboard.studio.state import Studio
 
 DUPLICATE = {"do": "edit", "with": {"edit": {"op": "duplicate", "ids": ["E1"]}}}
@@ -11,7 +11,7 @@ DUPLICATE = {"do": "edit", "with": {"edit": {"op": "duplicate", "ids": ["E1"]}}}
 @pytest.fixture
 def exchange(workspace):
     (workspace.plans / "one.yaml").write_text("steps: [{id: E1, tool: text, args: hello}]\n")
-    exchange = Exchange(Studio(workspace))
+    exchange = Mailbox(Studio(workspace))
     exchange.studio.open_plan("one")
     return exchange
 

@@ -7,7 +7,7 @@ import pytest
 from planboard.cases.batches import Batches
 from planboard.cases.file import CaseFile
 from planboard.cases.model import read_cases
-from planboard.studio.exchange import Exchange
+from planboard.studio.exchange import Mailbox
 from planboard.studio.planning import is_writing, plan_task
 from planboard.studio.state import Studio
 from tests.servers import OpenAIServer, configure
@@ -43,7 +43,7 @@ def studio(workspace):
 def do(studio, intention, /, **fields):
     intentions = [{"seq": 1, "do": intention, "with": fields}]
     fixed = {"client": "tab", "tick": 1, "selected": [], "is_poll": False, "have": {}, "run": None}
-    [reply] = Exchange(studio).answer({"studio": studio.token, "intentions": intentions, **fixed})["replies"]
+    [reply] = Mailbox(studio).answer({"studio": studio.token, "intentions": intentions, **fixed})["replies"]
     assert "error" not in reply
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from planboard import InputError
 from planboard.plan import limits
-from planboard.run.runner import Runner
+from planboard.run.host.runner import Runner
 from planboard.store.plans import PlanStore
 from planboard.studio.editor import Editor
 from planboard.studio.importing import import_text

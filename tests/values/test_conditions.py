@@ -7,11 +7,11 @@ import pytest
 
 from planboard.cases.batches import Batches
 from planboard.cases.model import read_cases
-from planboard.export.report import Report
-from planboard.plan import fitting, patterns
+from planboard.export.report.document import Report
+from planboard.plan import json_schema, patterns
 from planboard.plan.edits.labels import label_of, parse_label
 from planboard.plan.errors import StepError
-from planboard.run.verdicts import with_words
+from planboard.runtime.verdicts import with_words
 from tests.run.support import until
 from tests.values.support import either, given, held, mended, problems
 
@@ -197,14 +197,14 @@ def test_patterns_of_a_schema_work_with_no_patch_of_jsonschema():
         "patternProperties": {"^n_": {"type": "integer"}},
         "unevaluatedProperties": False,
     }
-    assert fitting.misfit(schema, {"n_1": 1, "word": "天气", "inner": {"n_2": 2}}) is None
+    assert json_schema.misfit(schema, {"n_1": 1, "word": "天气", "inner": {"n_2": 2}}) is None
     for wrong in ({"n_1": 0}, {"n_1": 1.5}, {"inner": {"n_2": "x"}}, {"m": 1}, {"inner": {"word": "a b"}}):
-        assert fitting.misfit(schema, wrong), wrong
+        assert json_schema.misfit(schema, wrong), wrong
     assert jsonschema._keywords.re is re
 
 
 def test_a_schema_that_would_never_end_is_given_up(monkeypatch):
-    monkeypatch.setattr(fitting, "SCHEMA_SECONDS", 0.05)
+    monkeypatch.setattr(json_schema, "SCHEMA_SECONDS", 0.05)
     doubling = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)} | {"d40": {}}
     with pytest.raises(StepError, match="took over"):
-        fitting.misfit({"$defs": doubling, "$ref": "#/$defs/d0"}, 1)
+        json_schema.misfit({"$defs": doubling, "$ref": "#/$defs/d0"}, 1)

@@ -10,7 +10,7 @@ from planboard.plan.edits import apply_edit
 from planboard.plan.edits.clipboard import copy_steps
 from planboard.plan.errors import StepError
 from planboard.plan.references import ABSENT, Names, Sourced
-from planboard.run.trial import try_step
+from planboard.run.host.trial import try_step
 from planboard.tools.loop import submit
 from tests.run.support import Bench
 from tests.servers import mcp_server

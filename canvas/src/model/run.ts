@@ -1,4 +1,4 @@
-/** A run's records and how the journal's events add up to them. It mirrors `run/records.py`. */
+/** A run's records and how the journal's events add up to them. It mirrors `run/model/records.py`. */
 
 import type { Json } from "./plan";
 import type { Verdict } from "./verdict";

@@ -1,4 +1,4 @@
-/** What a run records of each rule of a step. It mirrors `run/verdicts.py`, which works all of it out. */
+/** What a run records of each rule of a step. It mirrors `runtime/verdicts.py`, which works all of it out. */
 
 import type { Json } from "./plan";
 

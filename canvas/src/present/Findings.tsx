@@ -8,7 +8,7 @@ import { isThinking, marksIn, recordKey, type StepRecord, type Stream, written }
 import { ToolIcon } from "../ui/icons";
 import { titleOf } from "./captions";
 
-/** As `export/report_flow.py` finds it: a step that the answer rests on, and the pages or files that it found. */
+/** As `export/report/flow.py` finds it: a step that the answer rests on, and the pages or files that it found. */
 export interface Source {
   step: string;
   lap: number;

@@ -1,4 +1,4 @@
-/** The entry of the offline report's bundle. `export/report.py` puts it and the run into one page. */
+/** The entry of the offline report's bundle. `export/report/document.py` puts it and the run into one page. */
 
 import "../ui/base.css";
 import { Printer } from "lucide-react";

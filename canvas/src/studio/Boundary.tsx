@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from "react";
 import { Button, Notice } from "../ui/controls";
 
-/** Keeps a fault in one panel from blanking the whole Studio. */
+/** Keeps an error in one panel from blanking the whole Studio. */
 export class Boundary extends Component<{ children: ReactNode }> {
   state = { failed: false };
 

@@ -11,7 +11,7 @@ from ..formats.opening import open_text, read_text
 from ..plan.model import Document
 from ..plan.problems import Problem, refuse_errors
 from ..plan.values import Json
-from ..run.runner import Runner, toolbox_of
+from ..run.host.runner import Runner, toolbox_of
 from ..store.workspace import Workspace
 from .runs import Folder, StoredRun
 

@@ -9,11 +9,11 @@ from typing import TypeAlias
 from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.values import Json
-from ..run import answers
-from ..run.following import ended_steps
-from ..run.records import Run, StepRecord
-from ..run.runner import Runner
-from ..run.waits import OpenWait, open_waits
+from ..run.host import answers
+from ..run.host.following import ended_steps
+from ..run.host.runner import Runner
+from ..run.model.records import Run, StepRecord
+from ..run.model.waits import OpenWait, open_waits
 from ..store.workspace import Workspace
 
 Folder: TypeAlias = str | os.PathLike[str] | None

@@ -20,7 +20,7 @@ from ..plan.read import read_plan
 from ..plan.values import Json
 from ..tools.context import Usage, total_usage
 from .coverage import Coverage, cover
-from .outcome import Outcome, Visit
+from .outcome import CaseOutcome, Visit
 
 BatchStatus: TypeAlias = Literal["running", "stopping", "done", "stopped", "interrupted"]
 
@@ -46,7 +46,7 @@ class Batch:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.id = folder.name
-        self._outcomes: dict[int, Outcome] = {}
+        self._outcomes: dict[int, CaseOutcome] = {}
         self._read_to = 0
         self._reading = threading.Lock()
 
@@ -96,13 +96,13 @@ class Batch:
         return None if ended is None else ended - self.started
 
     @property
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[CaseOutcome]:
         """Those so far, in the order of the cases."""
         with self._reading:
             new = self._bytes(OUTCOMES, self._read_to)
             new = new[: new.rfind(b"\n") + 1]
             for fields in map(self._parse, new.splitlines()):
-                outcome = Outcome(**{**fields, "trail": [Visit(*visit) for visit in fields["trail"]]})
+                outcome = CaseOutcome(**{**fields, "trail": [Visit(*visit) for visit in fields["trail"]]})
                 self._outcomes[outcome.index] = outcome
             self._read_to += len(new)
             return [self._outcomes[index] for index in sorted(self._outcomes)]

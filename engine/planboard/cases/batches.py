@@ -22,13 +22,13 @@ from ..plan.errors import InputError, PlanboardError, StorageError
 from ..plan.model import Document
 from ..plan.problems import refuse_errors
 from ..plan.values import Json, quote
-from ..run.runner import Runner
+from ..run.host.runner import Runner
 from ..store.files import write_atomically
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
 from .batch import END, ID_FORMAT, LOCK, OUTCOMES, SETUP, STOP, Batch
 from .model import Case, digest
-from .outcome import Outcome, judge_case, start_case, unjudged
+from .outcome import CaseOutcome, judge_case, start_case, unjudged
 
 AT_ONCE = 8
 _STOP_NOTICED_WITHIN = 0.1
@@ -145,7 +145,7 @@ class _Work:
             except (OSError, StorageError) as error:
                 self._error = str(error)
 
-    def _try(self, index: int, case: Case) -> Outcome:
+    def _try(self, index: int, case: Case) -> CaseOutcome:
         runner, batch, run_id = self._runner, self._batch, None
         try:
             run_id = start_case(runner, self._document, case, name=batch.name, batch=batch.id)
@@ -161,8 +161,8 @@ class _Work:
         except PlanboardError as error:
             return unjudged(index, case, [str(error)], run=run_id)
         except Exception as error:  # one case must not take the others with it
-            _log.exception("Case %r met a fault in Planboard", case.name)
-            return unjudged(index, case, [f"Planboard met a fault of its own: {error!r}."], run=run_id)
+            _log.exception("Case %r met an internal error", case.name)
+            return unjudged(index, case, [f"Planboard met an internal error: {error!r}."], run=run_id)
 
 
 def _line(value: Json) -> bytes:

@@ -8,9 +8,9 @@ from ..plan.model import Document
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
-from ..run.paths import general_name
-from ..run.records import Run, StepRecord
-from ..run.runner import Runner
+from ..run.host.runner import Runner
+from ..run.model.paths import general_name
+from ..run.model.records import Run, StepRecord
 from ..store.workspace import Workspace
 from .file import CaseFile
 from .model import Case, Written, name_of, read_cases

@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 
 from ..plan.model import END, Plan
 from ..plan.values import quote
-from ..run.compare import compare
-from ..run.runner import Runner
+from ..run.host.runner import Runner
+from ..run.inspect.compare import compare
 from ..store.journal import UnknownRun
 from ..tools.context import Usage, total_usage
 from .batch import Batch
 from .model import step_title
-from .outcome import Outcome, Visit
+from .outcome import CaseOutcome, Visit
 
-_IDENTITIES: tuple[Callable[[Outcome], Hashable], ...] = (
+_IDENTITIES: tuple[Callable[[CaseOutcome], Hashable], ...] = (
     lambda outcome: (outcome.name, outcome.inputs_digest),
     lambda outcome: outcome.inputs_digest,
     lambda outcome: outcome.name,
@@ -28,8 +28,8 @@ class Parting(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    before: Outcome
-    after: Outcome
+    before: CaseOutcome
+    after: CaseOutcome
     parting: Parting | None
     """Where the two routes first part, if they do."""
 
@@ -57,9 +57,9 @@ class Changes:
     against: Batch
     pairs: list[Change]
     """The cases that ran to their end in both."""
-    added: list[Outcome]
+    added: list[CaseOutcome]
     """Those that did so only in the later batch."""
-    dropped: list[Outcome]
+    dropped: list[CaseOutcome]
 
     @property
     def rerouted(self) -> list[Change]:
@@ -107,7 +107,7 @@ def compare_batches(before: Batch, after: Batch) -> Changes:
     old, new = ({each.index: each for each in batch.outcomes if each.status != "stopped"} for batch in (before, after))
     pairs = []
     for identity in _IDENTITIES:
-        waiting: dict[Hashable, list[Outcome]] = {}
+        waiting: dict[Hashable, list[CaseOutcome]] = {}
         for outcome in reversed(old.values()):
             waiting.setdefault(identity(outcome), []).append(outcome)
         for outcome in list(new.values()):
@@ -136,12 +136,12 @@ def first_difference(runner: Runner, change: Change) -> str:
     return f"It gave {before}, then {after}."
 
 
-def _spent(outcomes: list[Outcome]) -> Spent:
+def _spent(outcomes: list[CaseOutcome]) -> Spent:
     usages = [outcome.usage for outcome in outcomes if outcome.usage]
     return Spent(sum(outcome.seconds or 0 for outcome in outcomes), total_usage(usages))
 
 
-def _parting(before: Outcome, after: Outcome, old: Batch, new: Batch) -> Parting | None:
+def _parting(before: CaseOutcome, after: CaseOutcome, old: Batch, new: Batch) -> Parting | None:
     """Steps that ran at once may have ended in another order, which is no change. Nor is a rule's new number."""
     if not (before.trail and after.trail):
         return None

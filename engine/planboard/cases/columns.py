@@ -10,7 +10,7 @@ from ..plan.edits import label_of, parse_label
 from ..plan.errors import InputError
 from ..plan.model import Plan
 from ..plan.values import Json, as_text, json_or_text, quote
-from ..run.inputs import parse_inputs
+from ..runtime.inputs import parse_inputs
 from .model import CASE_KEYS, STEP_LISTS, Written, listed, names_in, part, step_title
 
 Kind: TypeAlias = Literal["text", "input", "condition", "equals", "contains", "steps", "approval", "answer", "json"]

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from ..plan.edits import label_of
 from ..plan.model import Plan
 from .model import step_title
-from .outcome import Outcome
+from .outcome import CaseOutcome
 
 Port: TypeAlias = int | Literal["error"]
 """A rule by its index, or `on_error`."""
@@ -54,12 +54,12 @@ class Coverage:
         return counts
 
 
-def ports_taken(outcome: Outcome) -> set[tuple[str, Port | None]]:
+def ports_taken(outcome: CaseOutcome) -> set[tuple[str, Port | None]]:
     """A case counts once for a route, in however many laps it took it."""
     return {(visit.step, "error" if visit.failed else visit.rule) for visit in outcome.trail}
 
 
-def cover(plan: Plan, outcomes: Iterable[Outcome]) -> Coverage:
+def cover(plan: Plan, outcomes: Iterable[CaseOutcome]) -> Coverage:
     taken = Counter(port for outcome in outcomes for port in ports_taken(outcome))
     routes = []
     for step in plan.steps:

@@ -9,12 +9,12 @@ from functools import cached_property
 
 from filelock import FileLock, Timeout
 
-from ..formats import yamlspell
 from ..formats.opening import read_text
-from ..formats.yamlerrors import YamlError, line_at
-from ..formats.yamlpatch import patch
-from ..formats.yamlsource import Source, with_line_feeds
-from ..formats.yamltree import Node, load, parse
+from ..formats.yaml import spelling
+from ..formats.yaml.errors import YamlError, line_at
+from ..formats.yaml.patch import patch
+from ..formats.yaml.source import Source, with_line_feeds
+from ..formats.yaml.tree import Node, load, parse
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
 from ..plan.problems import InvalidPlan, KeyPath, Problem
@@ -62,14 +62,14 @@ def _refuse_cut_value(text: str, path: KeyPath, node: Node) -> None:
         )
 
 
-def refuse_faults(cases: Sequence[Case], text: str = "") -> None:
-    """Raise InvalidPlan with every fault of form, each on its line of the YAML text if there is one."""
+def refuse_malformed(cases: Sequence[Case], text: str = "") -> None:
+    """Raise InvalidPlan with every problem of form, each on its line of the YAML text if there is one."""
     root, problems = parse(text), []
     for index, case in enumerate(cases):
-        for fault in case.faults:
-            node = root.find((index, *fault.path)) or root.find((index,))
+        for each in case.problems:
+            node = root.find((index, *each.path)) or root.find((index,))
             line = (node.key or node).line if node else None
-            problems.append(Problem(fault.code, f"Case {quote(case.name)}: {fault.message}", line=line))
+            problems.append(Problem(each.code, f"Case {quote(case.name)}: {each.message}", line=line))
     if problems:
         raise InvalidPlan(problems)
 
@@ -97,7 +97,7 @@ def _attempts(cases: Json, old: str) -> Iterator[str]:
             for _ in range(2):
                 yield (text := patch(text, cases, _CaseStyle()))
     comments = [comment for _, comment in Source(old).comments(root, 0, len(old))]
-    entries = [yamlspell.entry(index, case, 0, spread=_SPREAD) for index, case in enumerate(cases)]
+    entries = [spelling.entry(index, case, 0, spread=_SPREAD) for index, case in enumerate(cases)]
     yield "".join(line + "\n" for line in [*comments, *entries])
 
 

@@ -16,7 +16,7 @@ from ..plan.read import read_plan
 from ..plan.references import Names
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text, quote
-from ..run.inputs import complete_inputs, parse_inputs
+from ..runtime.inputs import complete_inputs, parse_inputs
 
 Written: TypeAlias = dict[str, Json]
 """A case as its file spells it. This is what is edited and stored."""
@@ -36,7 +36,7 @@ class Case:
     """Its own, or else the start of its inputs. No other case of the file has it."""
     inputs: dict[str, Json] = field(default_factory=dict)
     """Of the types that the plan's defaults have."""
-    faults: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     """What is wrong with its form. Paths start at the case."""
     misfits: list[str] = field(default_factory=list)
     """What it names or lacks that the plan, as it is now, disagrees with."""
@@ -44,7 +44,7 @@ class Case:
     @property
     def obstacles(self) -> list[str]:
         """Why it cannot run."""
-        return [*(fault.message for fault in self.faults), *self.misfits]
+        return [*(each.message for each in self.problems), *self.misfits]
 
     @property
     def is_sample(self) -> bool:
@@ -93,7 +93,7 @@ def digest(value: Json) -> str:
 
 def read_cases(cases: Sequence[Written], document: Document, catalog: Catalog) -> list[Case]:
     """Never raises: each case carries what is wrong with it."""
-    reader, seen = _Reader(document, catalog), Counter[str]()
+    reader, seen = _CaseReader(document, catalog), Counter[str]()
     found = []
     for number, written in enumerate(cases, 1):
         held = catalog.secrets_in(written)
@@ -115,7 +115,7 @@ def name_of(written: Written) -> str:
     return (inputs if len(inputs) <= _NAME_FROM_INPUTS else inputs[: _NAME_FROM_INPUTS - 1] + "…") or "Default inputs"
 
 
-class _Reader:
+class _CaseReader:
     def __init__(self, document: Document, catalog: Catalog) -> None:
         self._catalog = catalog
         self._plan = read_plan(document)[0]
@@ -123,12 +123,12 @@ class _Reader:
         self._checked: dict[str, list[Problem]] = {}
 
     def read(self, written: Written, name: str) -> Case:
-        faults, misfits, inputs = list(_form_faults(written)), list(self._unknown_steps(written)), {}
+        problems, misfits, inputs = list(_form_problems(written)), list(self._unknown_steps(written)), {}
         expect = part(written, "expect")
         for key in CONDITIONS:
             for problem in self._condition_problems(expect[key]) if expect.get(key) is not None else ():
                 if problem.code in ("condition", "unknown-key"):
-                    faults.append(Problem(problem.code, problem.message, path=("expect", key)))
+                    problems.append(Problem(problem.code, problem.message, path=("expect", key)))
                 else:
                     misfits.append(problem.message)
         try:
@@ -136,7 +136,7 @@ class _Reader:
             complete_inputs(self._plan, inputs)
         except InputError as error:
             misfits.append(str(error))
-        return Case(written, name, inputs, faults, misfits)
+        return Case(written, name, inputs, problems, misfits)
 
     def _typed(self, inputs: dict[str, Json]) -> dict[str, Json]:
         """`order: 1042` is text if the input's default is, and `price: "60"` a number."""
@@ -167,7 +167,7 @@ class _Reader:
         return self._checked[key]
 
 
-def _form_faults(written: Written) -> Iterator[Problem]:
+def _form_problems(written: Written) -> Iterator[Problem]:
     expect = part(written, "expect")
     for within, mapping, known in (((), written, CASE_KEYS), (("expect",), expect, EXPECT_KEYS)):
         for key in (key for key in mapping if key not in known):

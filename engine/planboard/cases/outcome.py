@@ -11,12 +11,12 @@ from ..plan.parts import MissingPart
 from ..plan.references import Sourced, unsourced
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text, quote
-from ..run.bindings import Bindings
-from ..run.drafting import Options
-from ..run.judging import Judge
-from ..run.paths import general_name
-from ..run.records import Run, StepRecord
-from ..run.runner import Runner
+from ..run.host.new_run import Options
+from ..run.host.runner import Runner
+from ..run.model.paths import general_name
+from ..run.model.records import Run, StepRecord
+from ..runtime.bindings import Bindings
+from ..runtime.judging import Judge
 from ..tools import loop
 from ..tools.context import Usage, total_usage
 from .model import Case, digest, listed, names_in, step_title
@@ -36,7 +36,7 @@ class Visit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseOutcome:
     """All that a batch keeps of one case. It outlasts the run."""
 
     index: int
@@ -76,14 +76,16 @@ def start_case(runner: Runner, document: Document, case: Case, **options: Unpack
     return runner.start(document, case.inputs, **given)
 
 
-def unjudged(index: int, case: Case, reasons: list[str], **known: Json) -> Outcome:
+def unjudged(index: int, case: Case, reasons: list[str], **known: Json) -> CaseOutcome:
     """A case that failed for these reasons, or else is as `known` says."""
     inputs = {name: as_text(value)[:_RESULT_CHARACTERS] for name, value in case.inputs.items()}
     identity = {"inputs_digest": digest(case.inputs), "case_digest": digest(case.written), "sample": case.is_sample}
-    return Outcome(index, case.name, **{"status": "failed", "reasons": reasons, "inputs": inputs, **identity, **known})
+    return CaseOutcome(
+        index, case.name, **{"status": "failed", "reasons": reasons, "inputs": inputs, **identity, **known}
+    )
 
 
-def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> Outcome:
+def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> CaseOutcome:
     """The outcome of a run that has settled."""
     if run.status == "cancelled":
         return unjudged(index, case, [], status="stopped", run=run.id, usage=run.usage)

@@ -4,10 +4,10 @@ import re
 from xml.etree import ElementTree
 
 from ..plan.values import Json
-from ..run.runner import Runner
+from ..run.host.runner import Runner
 from .batch import Batch
 from .changes import Changes, first_difference
-from .outcome import Outcome
+from .outcome import CaseOutcome
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -28,7 +28,7 @@ def batch_json(batch: Batch) -> dict[str, Json]:
     }
 
 
-def _case_json(outcome: Outcome) -> dict[str, Json]:
+def _case_json(outcome: CaseOutcome) -> dict[str, Json]:
     shown = ("name", "status", "reasons", "run", "result", "error", "sample", "pinned", "seconds", "usage")
     return {
         **{name: getattr(outcome, name) for name in shown},

@@ -16,7 +16,7 @@ from ..formats.opening import decode
 from ..plan import limits
 from ..plan.errors import InputError
 from ..plan.values import Json, quote
-from ..run.table import safe_cell
+from ..run.inspect.table import safe_cell
 from .shown import shown
 
 Knows: TypeAlias = Callable[[str], bool]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..plan.errors import InputError
 from ..plan.values import Json, quote
-from ..run.table import safe_cell, tokens_in
+from ..run.inspect.table import safe_cell, tokens_in
 from .batch import Batch
 from .columns import Column, Columns
 from .model import Written, name_of, part

@@ -10,7 +10,7 @@ from ..cases.batch import Batch
 from ..cases.batches import AT_ONCE, Batches
 from ..cases.changes import Changes, compare_batches, count_cases, first_difference
 from ..cases.columns import Columns
-from ..cases.file import parse_cases, refuse_faults
+from ..cases.file import parse_cases, refuse_malformed
 from ..cases.importing import TABLES, Table, read_upload
 from ..cases.model import Case, read_cases
 from ..cases.report import batch_json, changes_json, coverage_shortfall, junit
@@ -20,7 +20,7 @@ from ..plan.errors import InputError, StorageError
 from ..plan.model import Document
 from ..plan.problems import InvalidPlan
 from ..plan.read import read_plan
-from ..run.table import tokens_in
+from ..run.inspect.table import tokens_in
 from ..store.files import write_atomically
 from ..store.plan_names import CASES
 from .console import DONE, FAILED, Console, command
@@ -103,7 +103,7 @@ def _read(console: Console, path: Path, document: Document) -> list[Case]:
         raise InputError(f"{path}: {error}") from error
     cases = read_cases(written, document, console.runner.toolbox.catalog())
     try:
-        refuse_faults(cases, text)
+        refuse_malformed(cases, text)
     except InvalidPlan:
         console.say(f"In {path}:")
         raise

@@ -15,7 +15,7 @@ import click
 from ..plan.errors import InputError, PlanboardError
 from ..plan.problems import InvalidPlan, Problem
 from ..plan.values import Json, quote
-from ..run.runner import Runner
+from ..run.host.runner import Runner
 from ..store.workspace import Workspace
 
 DONE, FAILED, INVALID, WAITING = 0, 1, 2, 3

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from ..api import load
-from ..export.project import project_files
-from ..export.saving import save_file, save_folder
+from ..export.langgraph.project import project_files
+from ..export.langgraph.saving import save_file, save_folder
 from ..export.texts import FORMS, export_text
 from ..plan.errors import InputError
-from ..run.runner import toolbox_of
+from ..run.host.runner import toolbox_of
 from .console import DONE, Console, command
 
 

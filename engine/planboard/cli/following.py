@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from ..plan.errors import InputError
 from ..plan.values import Json, as_text, quote
-from ..run.answers import AGAIN
-from ..run.records import Run, StepRecord
-from ..run.waits import OpenWait
+from ..run.host.answers import AGAIN
+from ..run.model.records import Run, StepRecord
+from ..run.model.waits import OpenWait
 from .console import DONE, FAILED, WAITING, Console, visible
 
 _ENDED = ("done", "failed", "skipped", "blocked")

@@ -8,10 +8,10 @@ from typing import get_args
 import click
 
 from ..plan.values import as_text, quote
-from ..run.compare import compare
-from ..run.events import RunStatus
-from ..run.records import Frame, Run, StepRecord
-from ..run.table import tokens_in
+from ..run.inspect.compare import compare
+from ..run.inspect.table import tokens_in
+from ..run.model.events import RunStatus
+from ..run.model.records import Frame, Run, StepRecord
 from .console import DONE, Console, command
 from .following import outcome, step_line
 

@@ -8,7 +8,7 @@ from ..api import load
 from ..plan.errors import InputError
 from ..plan.problems import Problem, errors_in
 from ..plan.read import read_plan
-from ..run.runner import toolbox_of
+from ..run.host.runner import toolbox_of
 from ..store.plan_names import CASES
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace

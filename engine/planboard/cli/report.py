@@ -17,8 +17,8 @@ _OURS = b'<meta name="generator" content="Planboard">'
 @click.option("--force", is_flag=True, help="Overwrite a file that is not a report.")
 def report(console: Console, run_id: str, output: str | None, omit: tuple[str, ...], force: bool) -> int:
     """Write one HTML file that replays a run offline."""
-    from ..export.report import Report
-    from ..export.saving import save_file
+    from ..export.langgraph.saving import save_file
+    from ..export.report.document import Report
 
     made = Report(console.runner, run_id, omit)
     path, page, omission = Path(expanduser(output or f"run-{run_id}.html")), made.html(), made.omission

@@ -11,9 +11,9 @@ from ..plan.errors import InputError
 from ..plan.problems import refuse_errors
 from ..plan.values import Json, json_or_text
 from ..planner import make_plan
-from ..run import answers
-from ..run.events import Breakpoint
-from ..run.inputs import parse_inputs
+from ..run.host import answers
+from ..run.model.events import Breakpoint
+from ..runtime.inputs import parse_inputs
 from ..store.plans import PlanStore
 from ..tools import loop
 from .console import Console, command, pairs, problem_line

@@ -21,9 +21,9 @@ def serve(console: Console, host: str, port: int) -> int:
         raise InputError('Serving needs the extra "team": install Planboard as planboard[team].')
 
     from ..serve import server
-    from ..serve.token import VARIABLE, Token
+    from ..serve.token import VARIABLE, AccessToken
 
-    token = Token(console.workspace)
+    token = AccessToken(console.workspace)
     if token.ensure():
         console.say(f"Made a token, and saved it as {VARIABLE} in {console.workspace.env_file}.")
     for fault in console.runner.toolbox.faults():

@@ -8,8 +8,8 @@ from ..plan.model import Document
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.view import view_plan
-from .mermaid import write_mermaid
-from .svg import write_svg
+from .diagram.mermaid import write_mermaid
+from .diagram.svg import write_svg
 
 FORMS = ("yaml", "json", "rewoo", "mermaid", "svg")
 

@@ -14,7 +14,7 @@ from . import planfile
 from .dialects import read_dialect, read_sentences
 from .foreign import foreign_problem, without_diagrams
 from .opened import Opened
-from .yamlsource import with_line_feeds
+from .yaml.source import with_line_feeds
 
 _TOO_LARGE = f"The file is over the limit of {limits.FILE_BYTES:,} bytes. Split it."
 

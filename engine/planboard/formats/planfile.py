@@ -10,13 +10,13 @@ from ..plan.model import Document
 from ..plan.problems import KeyPath, Problem
 from ..plan.read import PLAN_KEYS, RULE_KEYS, STEP_KEYS
 from ..plan.values import Json
-from . import yamlspell
-from .cutrefs import cut_references
 from .opened import Opened
-from .yamlerrors import YamlError
-from .yamlpatch import patch
-from .yamlsource import Source, usual_newline, with_line_feeds
-from .yamltree import Node, load, parse
+from .yaml import spelling
+from .yaml.cut_references import cut_references
+from .yaml.errors import YamlError
+from .yaml.patch import patch
+from .yaml.source import Source, usual_newline, with_line_feeds
+from .yaml.tree import Node, load, parse
 
 _BLANK_LINE = re.compile(r"^[ \t]++$", re.MULTILINE)
 _ANCHOR = re.compile(r"&([\w-]+)")
@@ -76,7 +76,7 @@ def _attempts(document: Document, old: str) -> Iterator[str]:
 
 def _afresh(document: Document) -> str:
     spread = _PlanStyle().spread
-    lines = (yamlspell.entry(key, value, 0, spread=spread((key,))) for key, value in document.items())
+    lines = (spelling.entry(key, value, 0, spread=spread((key,))) for key, value in document.items())
     return ("\n".join(lines) or "{}") + "\n"
 
 
@@ -85,7 +85,7 @@ def _without_aliases(text: str, keep: set[str]) -> str:
     parts, done = [], 0
     for _, node in parse(text).walk():
         if node.style == "*" and text[node.start + 1 : node.end] not in keep:
-            parts += [text[done : node.start], yamlspell.flow(node.value)]
+            parts += [text[done : node.start], spelling.flow(node.value)]
             done = node.end
     return "".join(parts) + text[done:]
 

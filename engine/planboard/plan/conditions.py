@@ -9,7 +9,7 @@ from functools import partial
 from typing import Protocol
 
 from .errors import StepError
-from .fitting import misfit
+from .json_schema import misfit
 from .model import Rule
 from .parts import MissingPart
 from .patterns import is_found

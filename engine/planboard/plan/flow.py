@@ -78,7 +78,7 @@ class Runs:
         """For each target and source, when each rule between them is taken."""
         self._errors: dict[str, list[Ways]] = defaultdict(list)
         self.stuck: list[Step] = []
-        """The steps that never call their tool. Each then counts as `join: any`, so that one fault is one problem."""
+        """The steps that never call their tool. Each then counts as `join: any`, so that one slip is one problem."""
         for step in steps:
             self._follow(step)
 

@@ -17,8 +17,8 @@ _MOST_ALLOWED = 100 * REGEX_SECONDS
 
 
 def is_found(pattern: str, text: str) -> bool:
-    if fault := pattern_fault(pattern):
-        raise StepError(f"{quote(pattern)} cannot be used as a regular expression: {fault}.")
+    if reason := pattern_refusal(pattern):
+        raise StepError(f"{quote(pattern)} cannot be used as a regular expression: {reason}.")
     # The library's timeout counts the CPU time of the whole process. So if other threads used much of it, the search
     # gets a longer one, until this thread has had its own share.
     allowed = REGEX_SECONDS
@@ -34,13 +34,13 @@ def is_found(pattern: str, text: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def pattern_fault(pattern: str) -> str | None:
+def pattern_refusal(pattern: str) -> str | None:
     if _written_out_length(pattern) > LONGEST_PATTERN:
         return f"with its counts written out, it is over {LONGEST_PATTERN:,} characters long"
     try:
         regex.compile(pattern)
-    except (regex.error, ValueError, KeyError) as fault:
-        return str(fault)
+    except (regex.error, ValueError, KeyError) as error:
+        return str(error)
     except RecursionError:
         return "it is nested too deeply"
     return None

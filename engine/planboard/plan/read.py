@@ -21,7 +21,7 @@ _CLAIMED_BY = {ITEM: "for_each", ERROR: "on_error"}
 
 
 def read_plan(document: Document) -> tuple[Plan, list[Problem]]:
-    reader = _Reader()
+    reader = _PlanReader()
     return reader.plan(document), reader.problems
 
 
@@ -35,7 +35,7 @@ def unclaimed_words(steps: Json) -> set[str]:
     return {word for word, is_claimed in claimed.items() if not is_claimed}
 
 
-def name_fault(name: Json) -> str | None:
+def name_refusal(name: Json) -> str | None:
     """Why this cannot be an id, an input or a `save_as` name in every plan; None if it can."""
     if not isinstance(name, str) or not name.isidentifier():
         return f"{quote(name)} cannot be a name. Start with a letter or _, and go on with letters, digits or _."
@@ -46,7 +46,7 @@ def name_fault(name: Json) -> str | None:
     return None
 
 
-class _Reader:
+class _PlanReader:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self._step_id: str | None = None
@@ -227,9 +227,9 @@ class _Reader:
         return "" if value is None else as_text(value)
 
     def _name(self, name: Json, *path: str | int) -> bool:
-        if fault := name_fault(name):
-            self._report("bad-name", fault, *path)
-        return not fault
+        if reason := name_refusal(name):
+            self._report("bad-name", reason, *path)
+        return not reason
 
     def _value_name(self, name: Json, *path: str | int) -> bool:
         if name not in (ITEM, ERROR):

@@ -13,7 +13,7 @@ from .model import ERROR, ITEM, Document, Plan, Step
 from .read import read_plan
 from .references import Names
 from .signature import Catalog
-from .waits import Wait, find_waits
+from .waits import WriterWait, find_waits
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,9 @@ class Structure:
         """Outer loops come before the loops inside them."""
         self.loops_around: dict[str, list[Loop]] = {}
         self._place_loops()
-        self.waits: dict[str, list[Wait]] = {}
+        self.waits: dict[str, list[WriterWait]] = {}
         """For each reader of a variable, the writers that it comes after for no other reason."""
-        self.races: list[Wait] = []
+        self.races: list[WriterWait] = []
         """The waits that would go round in a circle. They draw no edge."""
         self._add_waits()
 

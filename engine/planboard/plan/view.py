@@ -37,7 +37,7 @@ class Card(TypedDict):
     ports: list[Port]
 
 
-class Edge(TypedDict):
+class EdgeView(TypedDict):
     """The source of a data edge may be an input's name."""
 
     source: str
@@ -58,7 +58,7 @@ class PlanView(TypedDict):
     description: str
     inputs: list[Input]
     cards: list[Card]
-    edges: list[Edge]
+    edges: list[EdgeView]
     layout: dict[str, list[float]]
 
 
@@ -117,31 +117,31 @@ def _port(index: int, rule: Rule) -> Port:
     return Port(id=index, label=label[:_SUMMARY_LENGTH], text=text, ends=END in rule.to, repeat=rule.repeat)
 
 
-def _routes_from(step: Step, structure: Structure) -> Iterator[Edge]:
+def _routes_from(step: Step, structure: Structure) -> Iterator[EdgeView]:
     for index, rule in enumerate(step.rules):
         for target in rule.targets:
             if target in structure.steps:
-                yield Edge(source=step.id, target=target, kind="repeat" if rule.repeat else "route", rule=index)
+                yield EdgeView(source=step.id, target=target, kind="repeat" if rule.repeat else "route", rule=index)
     for target in step.on_error:
         if target in structure.steps:
-            yield Edge(source=step.id, target=target, kind="error", rule=None)
+            yield EdgeView(source=step.id, target=target, kind="error", rule=None)
 
 
-def _needs_of(step: Step, structure: Structure) -> Iterator[Edge]:
+def _needs_of(step: Step, structure: Structure) -> Iterator[EdgeView]:
     """One edge from each input and step that it needs, unless a route joins the two already."""
     for name in structure.reads[step.id]:
         if name in structure.plan.inputs and name not in structure.steps:
-            yield Edge(source=name, target=step.id, kind="data", rule=None)
+            yield EdgeView(source=name, target=step.id, kind="data", rule=None)
     needs = structure.needs[step.id]
     for source in needs:
         if source in structure.routed_from[step.id]:
             continue
         if source in structure.refers_to[step.id]:
-            yield Edge(source=source, target=step.id, kind="data", rule=None)
+            yield EdgeView(source=source, target=step.id, kind="data", rule=None)
         elif source in step.depends_on:
-            yield Edge(source=source, target=step.id, kind="depends", rule=None)
+            yield EdgeView(source=source, target=step.id, kind="depends", rule=None)
         elif not any(after in needs for after in structure.graph.successors(source)):
             # A solver gathers every step. Edges from the last ones say so, without a thicket.
-            yield Edge(source=source, target=step.id, kind="data", rule=None)
+            yield EdgeView(source=source, target=step.id, kind="data", rule=None)
     for source in dict.fromkeys(wait.writer for wait in structure.waits.get(step.id, ())):
-        yield Edge(source=source, target=step.id, kind="data", rule=None)
+        yield EdgeView(source=source, target=step.id, kind="data", rule=None)

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 _MOST_PAIRS = 100_000
 
 
-class Wait(NamedTuple):
+class WriterWait(NamedTuple):
     writer: str
     reader: str
     name: str
 
 
-def find_waits(structure: "Structure") -> tuple[list[Wait], list[Wait]]:
+def find_waits(structure: "Structure") -> tuple[list[WriterWait], list[WriterWait]]:
     """The waits that can be kept, and those that cannot, because the steps would wait for each other.
 
     A writer that never runs together with the reader, as on the other side of a choice, is not waited for.
@@ -43,10 +43,10 @@ def find_waits(structure: "Structure") -> tuple[list[Wait], list[Wait]]:
     )
 
 
-def _unordered(structure: "Structure", flow: Flow, name: str, readers: list[str]) -> Iterator[Wait]:
+def _unordered(structure: "Structure", flow: Flow, name: str, readers: list[str]) -> Iterator[WriterWait]:
     writers = sum(flow.bits.get(each, 0) for each in structure.writers[name])
     for reader in filter(flow.bits.__contains__, readers):
         beside = writers & ~(flow.before[reader] | flow.bits[reader] | flow.after[reader])
         for writer in reversed(list(islice(flow.steps_in(beside), _MOST_PAIRS // len(readers)))):
             if flow.can.choices.together(flow.can.calls[reader], flow.can.done[writer.id]):
-                yield Wait(writer.id, reader, name)
+                yield WriterWait(writer.id, reader, name)

@@ -13,12 +13,12 @@ _SAMPLES: dict[str, Json] = {"integer": 3, "number": 3, "boolean": True, "array"
 
 
 @dataclass(frozen=True)
-class Example:
+class PromptExample:
     task: str
     reply: str
 
 
-def rewoo_examples(tools: Sequence[ToolSpec]) -> list[Example]:
+def rewoo_examples(tools: Sequence[ToolSpec]) -> list[PromptExample]:
     has = {tool.name for tool in tools if tool.origin == "built-in"}
     look_up = next((name for name in _LOOK_UPS if name in has), None)
     examples = []
@@ -59,7 +59,7 @@ def rewoo_examples(tools: Sequence[ToolSpec]) -> list[Example]:
     return examples[:_MOST]
 
 
-def routed_examples(tools: Sequence[ToolSpec]) -> list[Example]:
+def routed_examples(tools: Sequence[ToolSpec]) -> list[PromptExample]:
     has = {tool.name for tool in tools if tool.origin == "built-in"}
     examples = []
     if "calculator" in has:
@@ -104,14 +104,14 @@ def _sample(parameter: Parameter) -> Json:
     return choices[0] if choices else _SAMPLES.get(str(parameter.schema.get("type")), f"example {parameter.name}")
 
 
-def _rewoo(task: str, *steps: tuple[str, str, str]) -> Example:
+def _rewoo(task: str, *steps: tuple[str, str, str]) -> PromptExample:
     lines = [f"Plan: {why}\n#E{number} = {tool}[{given}]" for number, (why, tool, given) in enumerate(steps, 1)]
-    return Example(task, "\n".join(lines))
+    return PromptExample(task, "\n".join(lines))
 
 
 def _step(step_id: str, name: str, tool: str, args: dict[str, Json]) -> dict[str, Json]:
     return {"id": step_id, "name": name, "tool": tool, "args": args}
 
 
-def _routed(task: str, *steps: dict[str, Json]) -> Example:
-    return Example(task, "[\n" + ",\n".join(map(json.dumps, steps)) + "\n]")
+def _routed(task: str, *steps: dict[str, Json]) -> PromptExample:
+    return PromptExample(task, "[\n" + ",\n".join(map(json.dumps, steps)) + "\n]")

@@ -72,9 +72,9 @@ async def make_plan(
             break  # a plan to mend is worth more than the error, which its exchange keeps
         opened = review(text, task, catalog, offered, cut_off=cut_off)
         tries.append((opened, text))
-        if not (faults := _to_mend(opened)):
+        if not (reasons := _to_mend(opened)):
             break
-        correction = prompt.correction(text, faults, task)
+        correction = prompt.correction(text, reasons, task)
     best, text = min(reversed(tries), key=lambda each: _badness(each[0]))
     return Planned(best.document, best.problems, text, context.exchanges)
 

@@ -80,12 +80,12 @@ def _not_arithmetic(structure: Structure) -> Iterator[Problem]:
         written = tool.name_arguments(step.args).get("expression") if tool else None
         if not is_calculator(step.tool, structure.catalog) or not isinstance(written, str):
             continue
-        if fault := _sum_fault(written, structure.names):
-            message = f"The calculator cannot work out {quote(written)} in {step.id}: {fault}. Write only arithmetic."
+        if reason := _sum_refusal(written, structure.names):
+            message = f"The calculator cannot work out {quote(written)} in {step.id}: {reason}. Write only arithmetic."
             yield Problem(NOT_ARITHMETIC, message, step.id, ("steps", step.position, "args"), "warning")
 
 
-def _sum_fault(written: str, names: Names) -> str | None:
+def _sum_refusal(written: str, names: Names) -> str | None:
     """Why the calculator could not read the text, whatever numbers its references stand for."""
     expression = written
     for reference in reversed(list(names.scan(written))):
@@ -105,7 +105,7 @@ def _with_sums_called(opened: Opened, catalog: Catalog) -> Opened:
     for problem in opened.problems:
         index = int(problem.path[1]) if problem.code == NO_CALL else 0
         given = steps[index].get("args") if problem.code == NO_CALL else None
-        if isinstance(given, str) and is_calculator("calculator", catalog) and not _sum_fault(given, names):
+        if isinstance(given, str) and is_calculator("calculator", catalog) and not _sum_refusal(given, names):
             steps[index] = {key: value for key, value in steps[index].items() if key != "args"}
             steps[index] |= {"tool": "calculator", "args": given}
         else:

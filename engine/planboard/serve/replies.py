@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse
 
 from ..plan.problems import Problem
 from ..plan.values import Json
-from ..run.events import RunStatus, StepStatus
+from ..run.model.events import RunStatus, StepStatus
 
 
 class PlanProblem(BaseModel):
@@ -25,7 +25,7 @@ class Refusal(BaseModel):
     problems: list[PlanProblem]
 
 
-class Plan(BaseModel):
+class PlanBody(BaseModel):
     name: str
     title: str
     description: str
@@ -35,7 +35,7 @@ class Plan(BaseModel):
     missing_setup: list[str] = Field(description="The models and keys that it needs and the workspace lacks.")
 
 
-class Wait(BaseModel):
+class WaitBody(BaseModel):
     id: str
     step: str
     kind: Literal["approve", "ask"]
@@ -45,7 +45,7 @@ class Wait(BaseModel):
     choices: list[Json] | None
 
 
-class Step(BaseModel, extra="allow"):
+class StepBody(BaseModel, extra="allow"):
     id: str
     lap: int
     status: StepStatus
@@ -65,14 +65,14 @@ class ListedRun(BaseModel):
     ended: float | None
 
 
-class Run(ListedRun, extra="allow"):
+class RunBody(ListedRun, extra="allow"):
     result: Json
     inputs: dict[str, Json]
-    waits: list[Wait] = Field(description="What waits for a person, in this run and its inner runs.")
-    steps: list[Step]
+    waits: list[WaitBody] = Field(description="What waits for a person, in this run and its inner runs.")
+    steps: list[StepBody]
 
 
-class Reply(JSONResponse):
+class JsonReply(JSONResponse):
     def render(self, content: Json) -> bytes:
         # A refusal may quote half of a character, which UTF-8 cannot hold and a JSON escape can.
         return json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
@@ -84,5 +84,5 @@ def problems_json(problems: Iterable[Problem]) -> list[dict[str, Json]]:
 
 def refusal(
     status: int, sentence: str, problems: Iterable[Problem] = (), headers: Mapping[str, str] | None = None
-) -> Reply:
-    return Reply({"error": sentence, "problems": problems_json(problems)}, status, headers)
+) -> JsonReply:
+    return JsonReply({"error": sentence, "problems": problems_json(problems)}, status, headers)

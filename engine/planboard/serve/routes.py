@@ -10,10 +10,10 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, model_validator
 
 from ..plan.values import Json
-from ..run.events import RunStatus
+from ..run.model.events import RunStatus
 from . import replies
 from .offers import Offers
-from .replies import Reply
+from .replies import JsonReply
 from .runs import ServedRuns
 
 START_PATH = "/plans/{plan}/runs"
@@ -32,7 +32,7 @@ class Start(BaseModel, extra="forbid"):
     inputs: dict[str, Json] = {}
 
 
-class Answer(BaseModel, extra="forbid", strict=True):
+class AnswerBody(BaseModel, extra="forbid", strict=True):
     """Either `approve` or `answer`."""
 
     approve: bool | None = Field(None, description="True approves the step, and false rejects it.")
@@ -72,20 +72,20 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
 
     reached = Depends(reachable)
 
-    @router.get("/plans", response_model=list[replies.Plan])
-    def list_plans() -> Reply:
-        return Reply(list(map(offers.describe, offers.all())))
+    @router.get("/plans", response_model=list[replies.PlanBody])
+    def list_plans() -> JsonReply:
+        return JsonReply(list(map(offers.describe, offers.all())))
 
-    @router.get("/plans/{plan}", response_model=replies.Plan)
-    def read_plan(plan: str) -> Reply:
-        return Reply(offers.describe(offers.named(plan)))
+    @router.get("/plans/{plan}", response_model=replies.PlanBody)
+    def read_plan(plan: str) -> JsonReply:
+        return JsonReply(offers.describe(offers.named(plan)))
 
     @router.post(
         START_PATH,
         status_code=201,
-        response_model=replies.Run,
+        response_model=replies.RunBody,
         responses={
-            200: {"model": replies.Run, "description": "The run that this Idempotency-Key started before."},
+            200: {"model": replies.RunBody, "description": "The run that this Idempotency-Key started before."},
             **_refusals({409: "The plan has errors, or the Idempotency-Key was used for another request."}),
         },
     )
@@ -94,9 +94,9 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         body: Annotated[Start, Body(default_factory=Start)],
         wait: Seconds = 0,
         key: Annotated[str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)] = None,
-    ) -> Reply:
+    ) -> JsonReply:
         run, is_new = await to_thread.run_sync(runs.start, plan, body.inputs, key)
-        return Reply(await runs.settled(run, wait), 201 if is_new else 200, {"Location": f"/runs/{run}"})
+        return JsonReply(await runs.settled(run, wait), 201 if is_new else 200, {"Location": f"/runs/{run}"})
 
     @router.get("/runs", response_model=list[replies.ListedRun])
     def list_runs(
@@ -104,13 +104,13 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         status: RunStatus | None = None,
         limit: Annotated[int, Query(ge=1, le=500)] = 50,
         offset: Annotated[int, Query(ge=0, le=_LARGEST_NUMBER)] = 0,
-    ) -> Reply:
+    ) -> JsonReply:
         """The runs that were started through the server, newest first."""
-        return Reply(runs.listed(plan, status, limit, offset))
+        return JsonReply(runs.listed(plan, status, limit, offset))
 
-    @router.get("/runs/{run}", response_model=replies.Run)
-    async def read_run(run: Annotated[str, reached], wait: Seconds = 0) -> Reply:
-        return Reply(await runs.settled(run, wait))
+    @router.get("/runs/{run}", response_model=replies.RunBody)
+    async def read_run(run: Annotated[str, reached], wait: Seconds = 0) -> JsonReply:
+        return JsonReply(await runs.settled(run, wait))
 
     @router.get("/runs/{run}/events", response_class=EventSourceResponse)
     async def stream_events(
@@ -124,22 +124,22 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
 
     conflict = _refusals({409: "The run cannot do that as it stands."})
 
-    @router.post("/runs/{run}/waits/{wait_id}", response_model=replies.Run, responses=conflict)
-    async def answer_wait(run: Annotated[str, reached], wait_id: str, body: Answer, wait: Seconds = 0) -> Reply:
+    @router.post("/runs/{run}/waits/{wait_id}", response_model=replies.RunBody, responses=conflict)
+    async def answer_wait(run: Annotated[str, reached], wait_id: str, body: AnswerBody, wait: Seconds = 0) -> JsonReply:
         """Approve or reject a step, or answer a question."""
         reply = {name: value for name, value in body if value is not None}
         await to_thread.run_sync(runs.answer, run, wait_id, reply)
-        return Reply(await runs.settled(run, wait))
+        return JsonReply(await runs.settled(run, wait))
 
-    @router.post("/runs/{run}/cancel", response_model=replies.Run, responses=conflict)
-    async def cancel_run(run: Annotated[str, reached], wait: Seconds = _COMMAND_SECONDS) -> Reply:
+    @router.post("/runs/{run}/cancel", response_model=replies.RunBody, responses=conflict)
+    async def cancel_run(run: Annotated[str, reached], wait: Seconds = _COMMAND_SECONDS) -> JsonReply:
         await to_thread.run_sync(runs.cancel, run)
-        return Reply(await runs.settled(run, wait))
+        return JsonReply(await runs.settled(run, wait))
 
-    @router.post("/runs/{run}/resume", response_model=replies.Run, responses=conflict)
-    async def resume_run(run: Annotated[str, reached], wait: Seconds = 0) -> Reply:
+    @router.post("/runs/{run}/resume", response_model=replies.RunBody, responses=conflict)
+    async def resume_run(run: Annotated[str, reached], wait: Seconds = 0) -> JsonReply:
         """Go on with a run that failed, was cancelled or was interrupted. No finished step runs again."""
         await to_thread.run_sync(runs.resume, run)
-        return Reply(await runs.settled(run, wait))
+        return JsonReply(await runs.settled(run, wait))
 
     return router

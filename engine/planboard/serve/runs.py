@@ -13,14 +13,14 @@ from ..plan.errors import InputError
 from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
-from ..run import answers
-from ..run.commands import Command
-from ..run.drafting import Options
-from ..run.events import Event, EventJson
-from ..run.history import RunSummary
-from ..run.records import FINISHED
-from ..run.runner import Runner
-from ..run.waits import OpenWait
+from ..run.host import answers
+from ..run.host.new_run import Options
+from ..run.host.runner import Runner
+from ..run.inspect.history import RunSummary
+from ..run.model.commands import Command
+from ..run.model.events import Event, EventJson
+from ..run.model.records import FINISHED
+from ..run.model.waits import OpenWait
 from ..store.journal import UnknownRun
 from .offers import NotFound, Offers
 
@@ -31,7 +31,7 @@ _POLL_ACTIVE = 0.05
 _POLL_HELD = 0.5
 
 
-class Conflict(InputError):
+class RequestConflict(InputError):
     """The request is well formed, but does not fit what has happened before."""
 
 
@@ -83,7 +83,7 @@ class ServedRuns:
         try:
             answers.send(self._runner, [(waiting, reply)], ANSWERER)
         except answers.TooLate as error:
-            raise Conflict(str(error)) from error
+            raise RequestConflict(str(error)) from error
 
     def cancel(self, run_id: str) -> None:
         if self._runner.summary(run_id).status != "cancelled":
@@ -91,7 +91,9 @@ class ServedRuns:
 
     def resume(self, run_id: str) -> None:
         if (status := self._runner.summary(run_id).status) not in _OVER:
-            raise Conflict(f"Run {run_id} is {status}. Only a failed, cancelled or interrupted run can be resumed.")
+            raise RequestConflict(
+                f"Run {run_id} is {status}. Only a failed, cancelled or interrupted run can be resumed."
+            )
         self._send(run_id, {"do": "resume"})
 
     async def settled(self, run_id: str, seconds: float) -> dict[str, Json]:
@@ -147,13 +149,13 @@ class ServedRuns:
         asked = [name, read_plan(setup["plan"])[0].inputs | dict(inputs)]
         sides = map(self._runner.toolbox.redact, (asked, [setup["name"], setup["inputs"]]))
         if len({json.dumps(side, sort_keys=True) for side in sides}) > 1:
-            raise Conflict("That Idempotency-Key was used with another plan or other inputs. Use a new key.")
+            raise RequestConflict("That Idempotency-Key was used with another plan or other inputs. Use a new key.")
 
     def _send(self, run_id: str, command: Command) -> None:
         try:
             self._runner.send(run_id, command)
         except InputError as error:
-            raise Conflict(str(error)) from error
+            raise RequestConflict(str(error)) from error
 
 
 def _check_nesting(values: Mapping[str, Json]) -> None:

@@ -17,22 +17,22 @@ from starlette.routing import Route
 from ..plan import limits
 from ..plan.errors import InputError, PlanboardError
 from ..plan.problems import InvalidPlan
-from ..run.runner import Runner
+from ..run.host.runner import Runner
 from ..store.journal import UnknownRun
 from .mcp_tools import mcp_server
 from .offers import NotFound, Offers
 from .openapi import with_plans
-from .replies import Reply, refusal
+from .replies import JsonReply, refusal
 from .routes import routes
-from .runs import Conflict, ServedRuns
-from .token import Token, TokenRequired
+from .runs import RequestConflict, ServedRuns
+from .token import AccessToken, TokenRequired
 
-_STATUSES = {NotFound: 404, UnknownRun: 404, Conflict: 409, InvalidPlan: 409, InputError: 422}
+_STATUSES = {NotFound: 404, UnknownRun: 404, RequestConflict: 409, InvalidPlan: 409, InputError: 422}
 _GRACE_SECONDS = 5
 """For a client that has stopped reading."""
 
 
-def serve(runner: Runner, token: Token, listener: socket.socket) -> None:
+def serve(runner: Runner, token: AccessToken, listener: socket.socket) -> None:
     """Answer on the socket until Ctrl-C."""
     app = _app(runner, token, stopping=lambda: server.should_exit)
     server: uvicorn.Server = uvicorn.Server(
@@ -41,7 +41,7 @@ def serve(runner: Runner, token: Token, listener: socket.socket) -> None:
     server.run([listener])
 
 
-def _app(runner: Runner, token: Token, stopping: Callable[[], bool]) -> FastAPI:
+def _app(runner: Runner, token: AccessToken, stopping: Callable[[], bool]) -> FastAPI:
     offers = Offers(runner.toolbox)
     runs = ServedRuns(runner, offers, stopping)
     mcp = StreamableHTTPSessionManager(
@@ -62,26 +62,26 @@ def _app(runner: Runner, token: Token, stopping: Callable[[], bool]) -> FastAPI:
     app.include_router(routes(offers, runs))
 
     @app.get("/openapi.json", include_in_schema=False)
-    def openapi() -> Reply:
-        return Reply(with_plans(app.openapi(), offers.all()))
+    def openapi() -> JsonReply:
+        return JsonReply(with_plans(app.openapi(), offers.all()))
 
     @app.exception_handler(PlanboardError)
-    def refused(_: Request, error: PlanboardError) -> Reply:
+    def refused(_: Request, error: PlanboardError) -> JsonReply:
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503)
         return refusal(status, str(error), error.problems if isinstance(error, InvalidPlan) else ())
 
     @app.exception_handler(HTTPException)
-    def unserved(_: Request, error: HTTPException) -> Reply:
+    def unserved(_: Request, error: HTTPException) -> JsonReply:
         return refusal(error.status_code, f"{error.detail}.", headers=error.headers)
 
     @app.exception_handler(RequestValidationError)
-    def malformed(_: Request, error: RequestValidationError) -> Reply:
-        return refusal(422, _fault(error))
+    def malformed(_: Request, error: RequestValidationError) -> JsonReply:
+        return refusal(422, _explain(error))
 
     return app
 
 
-def _fault(error: RequestValidationError) -> str:
+def _explain(error: RequestValidationError) -> str:
     first = error.errors()[0]
     place, *path = first["loc"]
     if first["type"] == "json_invalid":

@@ -17,7 +17,7 @@ VARIABLE = "PLANBOARD_API_TOKEN"
 _SHORTEST = 16
 
 
-class Token:
+class AccessToken:
     """It is read for each request, so a change in `.env` revokes the old one at once."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -52,7 +52,7 @@ def _is_usable(value: str) -> bool:
 
 
 class TokenRequired:
-    def __init__(self, app: ASGIApp, token: Token) -> None:
+    def __init__(self, app: ASGIApp, token: AccessToken) -> None:
         self._app = app
         self._token = token
 

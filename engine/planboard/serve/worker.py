@@ -11,7 +11,7 @@ import procrastinate
 import psycopg
 
 from ..plan.errors import StorageError
-from ..run.runner import Runner
+from ..run.host.runner import Runner
 from ..store.journal import UnknownRun
 from ..store.queue import STALLED_SECONDS, TASK, PostgresQueue
 
@@ -30,7 +30,7 @@ class Worker:
         self._runner = runner
         self._concurrency = concurrency
         database = queue.database
-        import_module("..run.graph", __package__)  # slow, so not while a run's lease is ticking
+        import_module("..run.host.graph", __package__)  # slow, so not while a run's lease is ticking
         connector = procrastinate.PsycopgConnector(
             conninfo=database.url,
             kwargs={"connect_timeout": database.connect_seconds},
@@ -103,7 +103,7 @@ class Worker:
             if context.job.attempts < _HANDOVERS:
                 await self._see_through(run_id)
         except Exception:
-            _log.exception("Run %s met a fault in Planboard", run_id)
+            _log.exception("Run %s met an internal error", run_id)
             raise
         finally:
             self._busy_with.remove(context.job.id)

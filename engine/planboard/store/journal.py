@@ -29,7 +29,7 @@ class Progress:
     commands_done: int
 
 
-class Batch(NamedTuple):
+class EventBatch(NamedTuple):
     """Encoded events that are stored together."""
 
     events: str

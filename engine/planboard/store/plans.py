@@ -16,7 +16,7 @@ from ..plan.errors import InputError, StorageError
 from ..plan.values import quote
 from .files import replacing, write_atomically
 from .plan_names import CASES, SUFFIXES, can_name_a_plan, folded, free_name, safe_name
-from .versions import Draft, History, Reason, Version, revision_of
+from .versions import Draft, Reason, Version, VersionStore, revision_of
 from .workspace import Workspace
 
 EMPTY_PLAN = "steps: []\n"
@@ -256,9 +256,9 @@ class PlanStore:
         """A name that no plan and no file of cases has."""
         return free_name(name, (file.stem.removesuffix(CASES) for file in self._folder.glob("*.*")))
 
-    def _history(self, name: str) -> History:
+    def _history(self, name: str) -> VersionStore:
         self.path(name)  # refuses a name that would lead elsewhere
-        return History(self._histories / name)
+        return VersionStore(self._histories / name)
 
     def _set_aside_history(self, name: str) -> None:
         """The next plan of that name must not inherit the drafts and pins of one that another program removed."""

@@ -41,7 +41,7 @@ def revision_of(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:20]
 
 
-class History:
+class VersionStore:
     """Made anew for each call of the store, which holds its lock while it changes anything."""
 
     def __init__(self, folder: Path) -> None:

@@ -1,7 +1,7 @@
 """Steps to and from the clipboard, as a plan's YAML."""
 
 from ..formats import planfile
-from ..formats.carrying import write_with_comments
+from ..formats.yaml.comments import write_with_comments
 from ..plan.edits import copy_steps, ties_dropped
 from ..plan.errors import InputError
 from ..plan.model import added_steps, written_steps

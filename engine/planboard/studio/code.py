@@ -2,8 +2,8 @@
 
 from base64 import b64encode
 
-from ..export.project import graph_source, project_files
-from ..export.saving import zipped
+from ..export.langgraph.project import graph_source, project_files
+from ..export.langgraph.saving import zipped
 from ..export.texts import export_text
 from ..plan.values import Json
 from ..store.plan_names import safe_name

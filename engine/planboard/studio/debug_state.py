@@ -7,7 +7,7 @@ from pathlib import Path
 from ..plan.errors import StorageError
 from ..plan.model import Document, Plan
 from ..plan.values import Json
-from ..run.events import Breakpoint
+from ..run.model.events import Breakpoint
 from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
 from .renames import renamed_steps
 

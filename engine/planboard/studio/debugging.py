@@ -6,12 +6,12 @@ from ..plan import conditions
 from ..plan.edits import label_of, parse_label, rules_of
 from ..plan.errors import InputError
 from ..plan.model import Plan
-from ..plan.patterns import pattern_fault
+from ..plan.patterns import pattern_refusal
 from ..plan.read import read_plan
 from ..plan.values import Json, as_text, quote
-from ..run.events import Breakpoint
-from ..run.records import Run
-from ..run.refusals import breakpoints_refusal, step_refusal
+from ..run.model.events import Breakpoint
+from ..run.model.records import Run
+from ..run.model.refusals import breakpoints_refusal, step_refusal
 from ..store.debug_setup import Pin, Stop
 from . import running
 from .state import Handler, Part, Studio
@@ -51,11 +51,11 @@ def _update_run(studio: Studio, *, is_addition: bool) -> None:
 def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], condition: str | None) -> None:
     """A `condition` of None takes it away, and an empty one always stops."""
     stop = Stop(step, at, parse_label(condition or ""))
-    if fault := breakpoints_refusal(studio.plan, [Breakpoint(step=step, at=at, when=stop.when)]):
-        raise InputError(fault)
+    if reason := breakpoints_refusal(studio.plan, [Breakpoint(step=step, at=at, when=stop.when)]):
+        raise InputError(reason)
     for key, operand in conditions.leaves(stop.when):
-        if key == "matches" and (fault := pattern_fault(as_text(operand))):
-            raise InputError(f"{quote(operand)} cannot be used as a regular expression: {fault}.")
+        if key == "matches" and (reason := pattern_refusal(as_text(operand))):
+            raise InputError(f"{quote(operand)} cannot be used as a regular expression: {reason}.")
     with studio.debug.changing() as setup:
         others = [each for each in setup.breakpoints if (each.step, each.at) != (step, at)]
         setup.breakpoints = others if condition is None else [*others, stop]
@@ -99,8 +99,8 @@ def _set_args(studio: Studio, step: str, changes: dict[str, Typed]) -> None:
 def _pin(studio: Studio, step: str, lap: int | None, value: Typed) -> None:
     if studio.editor is None:
         raise InputError("Pins belong to a saved plan. Save this as a plan of your own first.")
-    if fault := step_refusal(studio.plan, step):
-        raise InputError(fault)
+    if reason := step_refusal(studio.plan, step):
+        raise InputError(reason)
     pin = Pin(step, lap, studio.plan.by_id[step].tool, value_of(value, "The pinned output"))
     with studio.debug.changing() as setup:
         setup.pins = [*(each for each in setup.pins if each.key != pin.key), pin]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from ..formats import planfile
-from ..formats.carrying import write_with_comments
 from ..formats.opened import PLAN_FILE, Opened
 from ..formats.opening import checked, open_text
+from ..formats.yaml.comments import write_with_comments
 from ..plan.edits import apply_edit, collide
 from ..plan.errors import InputError
 from ..plan.model import Document, added_steps

@@ -63,7 +63,7 @@ class _Made(NamedTuple):
     version: str
 
 
-class Exchange:
+class Mailbox:
     def __init__(self, studio: Studio) -> None:
         self.studio = studio
         self._client = ""
@@ -117,7 +117,7 @@ class Exchange:
             return {"error": str(error)}
         except Exception:  # without a reply, the browser would send it for ever
             _log.exception("The Studio could not carry out %r", intention["do"])
-            return {"error": "That failed through a fault in Planboard. The server's log has the details."}
+            return {"error": "That failed through an internal error. The server's log has the details."}
 
     def _make(self, name: str, part: Part) -> _Made:
         key = part.key and (self.studio.token, part.key(self.studio))

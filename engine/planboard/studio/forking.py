@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from ..plan.errors import PlanboardError
 from ..plan.model import Document
 from ..plan.values import Json, as_text
-from ..run.events import Mark
-from ..run.inputs import parse_inputs
-from ..run.records import Run
-from ..run.trial import try_step
+from ..run.host.trial import try_step
+from ..run.model.events import Mark
+from ..run.model.records import Run
+from ..runtime.inputs import parse_inputs
 from ..tools.loop import submit
 from .state import Handler, Part, Studio, Trial
 from .typed import Typed, value_of

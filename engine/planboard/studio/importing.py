@@ -9,7 +9,7 @@ from ..formats.opening import open_text
 from ..plan.check import check
 from ..plan.errors import InputError
 from ..plan.problems import Problem
-from ..run.runner import Runner
+from ..run.host.runner import Runner
 from ..store.plans import PlanStore, encode
 from .consent import Consent
 

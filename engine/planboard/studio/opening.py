@@ -20,7 +20,7 @@ def open_address(studio: Studio, query: Mapping[str, str]) -> None:
                 with suppress(InputError):  # the plan is of use without a run that has been deleted
                     studio.show_run(wanted["run"])
             except StorageError as error:
-                studio.storage_faults.append(str(error))
+                studio.storage_errors.append(str(error))
     elif "run" in wanted:
         run = studio.runner.load(wanted["run"])
         studio.close()

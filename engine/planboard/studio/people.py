@@ -2,8 +2,8 @@
 
 from ..plan.errors import StorageError
 from ..plan.values import Json
-from ..run import answers
-from ..run.waits import OpenWait, open_waits
+from ..run.host import answers
+from ..run.model.waits import OpenWait, open_waits
 from .state import Handler, Part, Studio
 from .typed import Typed, corrected
 

@@ -66,7 +66,7 @@ class PlanningJob:
             self.error = str(error)
         except Exception:
             _log.exception("Planning failed")
-            self.error = "Planning failed through a fault in Planboard. The server's log has the details."
+            self.error = "Planning failed through an internal error. The server's log has the details."
 
     def _take_draft(self, draft: Document) -> None:
         self.draft, self.thinking = draft, "" if draft else self.thinking

@@ -3,8 +3,8 @@
 from ..plan.errors import InputError
 from ..plan.model import Document, written_steps
 from ..plan.values import Json
-from ..run.inputs import parse_inputs
-from ..run.view import view_setup
+from ..run.inspect.view import view_setup
+from ..runtime.inputs import parse_inputs
 from .planning_job import uncounted_planning
 from .state import Handler, Part, Studio
 

@@ -1,7 +1,7 @@
 """Showing a run to others: the answer's sources for Present, and the report behind Share."""
 
-from ..export.report import Report
-from ..export.report_flow import answer_sources
+from ..export.report.document import Report
+from ..export.report.flow import answer_sources
 from ..plan.read import read_plan
 from ..plan.structure import Structure
 from ..plan.values import Json

@@ -15,8 +15,8 @@ from ..plan.problems import Problem
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json
-from ..run.records import Run, StepRecord
-from ..run.runner import Runner
+from ..run.host.runner import Runner
+from ..run.model.records import Run, StepRecord
 from ..store.debug_setup import DebugSetup, Stop
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
@@ -49,7 +49,7 @@ class Studio:
         self.store = PlanStore(workspace, person)
         self.catalog: Catalog = self.runner.toolbox.catalog()
         self._analysed: tuple[Document, Structure] | None = None
-        self.storage_faults: list[str] = []
+        self.storage_errors: list[str] = []
         """Why a run is no longer shown, until the page has said so."""
         self.copied: str | None = None
         """The steps last copied from a plan that is the person's own. Pasted, they are not from outside."""
@@ -107,7 +107,7 @@ class Studio:
             return False
         except StorageError as error:  # the plan stays open
             self.run = None
-            self.storage_faults.append(str(error))
+            self.storage_errors.append(str(error))
             return False
         return is_active
 

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from ..plan.errors import InputError
 from ..plan.values import Json
-from ..run.inputs import plain_json
+from ..runtime.inputs import plain_json
 
 
 class Typed(TypedDict):

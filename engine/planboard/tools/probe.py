@@ -17,14 +17,14 @@ from .toolbox import CutOff, Toolbox
 
 
 @dataclass(frozen=True)
-class Trial:
+class ProbeResult:
     seconds: float
     output: Json = None
     error: str | None = None
     usage: Usage | None = None
 
 
-def try_tool(toolbox: Toolbox, spec: ToolSpec, typed: dict[str, Json]) -> Trial:
+def try_tool(toolbox: Toolbox, spec: ToolSpec, typed: dict[str, Json]) -> ProbeResult:
     """An empty field is left out. One that takes any value is read as JSON, else as text."""
     args = {
         name: json_or_text(value) if isinstance(value, str) and not spec.parameter(name).schema else value
@@ -33,7 +33,7 @@ def try_tool(toolbox: Toolbox, spec: ToolSpec, typed: dict[str, Json]) -> Trial:
     }
     context = CallContext()
     if missing := [each.name for each in spec.parameters if each.required and each.name not in args]:
-        return Trial(0, error=f"Fill in {' and '.join(missing)} first.")
+        return ProbeResult(0, error=f"Fill in {' and '.join(missing)} first.")
     return _timed(toolbox.call(spec.name, args, context), context)
 
 
@@ -45,7 +45,7 @@ def read_others(text: str) -> dict[str, Json]:
     return {name.strip(): value.strip() for name, _, value in pairs}
 
 
-def try_model(toolbox: Toolbox, name: str) -> Trial:
+def try_model(toolbox: Toolbox, name: str) -> ProbeResult:
     """The connection test: one short request."""
     context = CallContext()
 
@@ -61,12 +61,12 @@ def try_model(toolbox: Toolbox, name: str) -> Trial:
     return _timed(greet(), context)
 
 
-def try_search(toolbox: Toolbox) -> Trial:
+def try_search(toolbox: Toolbox) -> ProbeResult:
     context = CallContext()
     return _timed(toolbox.call("search", {"query": "connection test", "max_results": 1}, context), context)
 
 
-def _timed(work: Awaitable[Json], context: CallContext) -> Trial:
+def _timed(work: Awaitable[Json], context: CallContext) -> ProbeResult:
     started, output, error = time.monotonic(), None, None
 
     @contextmanager
@@ -85,8 +85,10 @@ def _timed(work: Awaitable[Json], context: CallContext) -> Trial:
 
     try:
         output = submit(limited()).result()
-    except StepError as fault:
-        error = str(fault)
+    except StepError as failure:
+        error = str(failure)
     except TimeoutError:
         error = f"There was no answer within {DEFAULT_TIMEOUT:g} s."
-    return Trial(time.monotonic() - started, output, error, total_usage([each["usage"] for each in context.exchanges]))
+    return ProbeResult(
+        time.monotonic() - started, output, error, total_usage([each["usage"] for each in context.exchanges])
+    )

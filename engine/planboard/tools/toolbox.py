@@ -26,7 +26,7 @@ from .custom.mcp_servers import McpServers
 from .function import Function, Tool
 from .output import as_evidence
 from .services import prompts
-from .services.model_faults import CutOff
+from .services.model_errors import CutOff
 from .services.models import Message, Models
 from .services.sandbox import run_python
 from .services.secrets import Secrets, workspace_secrets

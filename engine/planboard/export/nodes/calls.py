@@ -10,9 +10,8 @@ from typing import TypeAlias
 from ...plan import limits
 from ...plan.errors import StepError
 from ...plan.values import Json, quote, same
-from ...run.attempts import Waiting, attempt
-from ...run.events import Wait
-from ...run.retrying import pause_before
+from ...runtime.attempts import Wait, Waiting, attempt
+from ...runtime.retrying import pause_before
 from ...tools.context import CallContext, Rejection
 from ...tools.loop import submit
 from ...tools.toolbox import Toolbox

@@ -16,9 +16,9 @@ from ...plan.errors import StepError
 from ...plan.model import END, ERROR, ITEM
 from ...plan.references import ABSENT, Names
 from ...plan.values import Json, quote
-from ...run.arguments import fill_calls, items_of
-from ...run.bindings import Bindings
-from ...run.judging import Judge
+from ...runtime.arguments import fill_calls, items_of
+from ...runtime.bindings import Bindings
+from ...runtime.judging import Judge
 from ...tools.context import CallContext, Evidence
 from ...tools.loop import submit
 from .calls import Call, Calls, Person

@@ -13,7 +13,7 @@ from ...plan.errors import StepError
 from ...plan.model import END, ERROR, Plan
 from ...plan.references import ABSENT, Names, Sourced
 from ...plan.values import Json
-from ...run.inputs import complete_inputs
+from ...runtime.inputs import complete_inputs
 from ...store.workspace import Workspace
 from ...tools import builtin
 from ...tools.toolbox import Toolbox

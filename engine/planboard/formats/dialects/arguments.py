@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from ...plan import limits
-from ...plan.read import name_fault
+from ...plan.read import name_refusal
 from ...plan.references import Names
 from ...plan.signature import ToolSpec
 from ...plan.values import Json
@@ -62,7 +62,7 @@ def as_args(text: str, tool: ToolSpec | None) -> Json:
 def as_name(written: str, prefix: str) -> str:
     """A name that a plan allows: `1` becomes the prefix and 1, and `step-2` becomes `step_2`."""
     name = re.sub(r"\W+", "_", written.strip().lstrip("#＃"))[: limits.NAME_LENGTH - 1]
-    return name if name_fault(name) is None else prefix + name
+    return name if name_refusal(name) is None else prefix + name
 
 
 def free_name(wanted: str, taken: Iterable[str]) -> str:

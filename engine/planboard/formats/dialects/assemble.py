@@ -30,16 +30,16 @@ def assemble(written: Written, catalog: Catalog, dialect: str, task: str | None)
         lines["steps", index] = each.line
         step: dict[str, Json] = {
             "id": step_id,
-            "name": f"{each.tool} (unfinished)" if each.fault and each.tool else "",
+            "name": f"{each.tool} (unfinished)" if each.flaw and each.tool else "",
             "description": each.description,
             # With no tool, the check goes on refusing the step after the plan is saved.
-            "tool": "" if each.fault else each.tool,
+            "tool": "" if each.flaw else each.tool,
             "depends_on": [meant.get(name, name) for name in each.depends_on],
         }
         steps.append({key: value for key, value in step.items() if value})
         if (args := _args(each, catalog, mentions, bare_ids=written.bare_ids)) is not None:
             steps[-1]["args"] = args
-        if each.fault:
+        if each.flaw:
             problems.append(_unfinished(each, step_id, index, catalog))
     document: Document = {"inputs": {task_name: task}} if task else {}
     if task and steps and not is_solver(steps[-1], task_name, catalog):
@@ -82,7 +82,7 @@ def is_calculator(tool: str, catalog: Catalog) -> bool:
 def _args(step: WrittenStep, catalog: Catalog, mentions: Mentions, *, bare_ids: bool) -> Json:
     tool = catalog.find(step.tool)
     args = as_args(step.input, tool) if isinstance(step.input, str) else step.input
-    if tool and tool.parameters and not tool.parameters[0].filled and not step.fault and args:
+    if tool and tool.parameters and not tool.parameters[0].filled and not step.flaw and args:
         named, key = tool.name_arguments(args), tool.parameters[0].name
         if isinstance(named.get(key), str) and not tool.misfits(args):
             code, variables = mentions.as_variables(named[key])
@@ -95,10 +95,10 @@ def _args(step: WrittenStep, catalog: Catalog, mentions: Mentions, *, bare_ids: 
 def _unfinished(step: WrittenStep, step_id: str, index: int, catalog: Catalog) -> Problem:
     path: KeyPath = ("steps", index)
     tool = step.tool
-    if step.fault == CUT_OFF:
+    if step.flaw == CUT_OFF:
         what = f"its call of {quote(tool)} is never closed" if tool else "its call is missing"
         message = f"{step_id} is cut off: {what}. Finish the step and choose its tool, or delete it."
-    elif step.fault == NO_CALL:
+    elif step.flaw == NO_CALL:
         said = f": {quote(step.input)} is not one call" if step.input else ""
         message = f"{step_id} calls no tool{said}. Write it as Tool[input], choose a tool, or delete it."
         words = any(letter.isalpha() for letter in as_text(step.input).replace("#E", ""))
@@ -110,4 +110,4 @@ def _unfinished(step: WrittenStep, step_id: str, index: int, catalog: Catalog) -
         {"op": "set_step", "step": step_id, "key": "name", "value": None},
     ]
     fix = Fix(f"Run it with {tool} as it stands", {"op": "several", "edits": edits})
-    return Problem(step.fault or NO_CALL, message, step_id, path, fix=fix if tool in catalog and step.input else None)
+    return Problem(step.flaw or NO_CALL, message, step_id, path, fix=fix if tool in catalog and step.input else None)

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from ...plan.problems import KeyPath, Problem
-from ...plan.read import PLAN_KEYS, STEP_KEYS, name_fault
+from ...plan.read import PLAN_KEYS, STEP_KEYS, name_refusal
 from ...plan.signature import Catalog
 from ...plan.values import Json, json_or_text, quote
 from .. import planfile
 from ..opened import Opened
-from ..yamlsource import with_line_feeds
+from ..yaml.source import with_line_feeds
 from . import jsonlist, llmcompiler, rewoo, routed
 from .arguments import unquoted
 from .borrowed import with_borrowed
@@ -78,7 +78,7 @@ def read_sentences(text: str, catalog: Catalog, *, task: str | None = None) -> O
     start, end = fenced.span(1) if fenced else (0, len(text))
     if opener := _LIST_OF_TEXTS.match(text, start):
         literal = read_literal(text, opener.end())
-        if text[literal.end : end].strip(" \n);") and not literal.fault:
+        if text[literal.end : end].strip(" \n);") and not literal.flaw:
             return None
         literal = _moved(literal, {"steps": literal.value}, (), ("steps",))
     elif fenced and _LISTED_LINES.fullmatch(text, start, end):
@@ -113,7 +113,7 @@ def _plan_file_amid_prose(literal: Literal, text: str) -> Opened | None:
     steps = literal.value["steps"]
     if not source.startswith("{") or _is_dialect(literal) or json_or_text(source) is source:
         return None
-    if not all(isinstance(each, dict) and "tool" in each and not name_fault(each.get("id")) for each in steps):
+    if not all(isinstance(each, dict) and "tool" in each and not name_refusal(each.get("id")) for each in steps):
         return None
     return replace(planfile.read(blanked(text[: literal.start]) + source), dialect=QUOTED)
 
@@ -154,7 +154,7 @@ def _as_plan(literal: Literal) -> Literal | None:
             return _moved(literal, {"plan_id": None, **rest, "steps": inner}, (key,), ("steps",))
         if isinstance(inner, dict) and isinstance(inner.get("steps"), list) and len(value) == 1:
             return _moved(literal, {"plan_id": None, **inner}, (key,), ())
-    if "steps" not in value and ("plan_id" in value or (literal.fault and "context" in value)):
+    if "steps" not in value and ("plan_id" in value or (literal.flaw and "context" in value)):
         return replace(literal, value={**value, "steps": []})
     return None
 
@@ -178,7 +178,7 @@ def _is_dialect(literal: Literal) -> bool:
 
 def _read_literal(literal: Literal, text: str, catalog: Catalog, task: str | None) -> Opened:
     lines, steps = Lines(text), literal.value["steps"]
-    if are_sentences(steps) and not literal.fault and any(map(_CALL_IN_A_TEXT.search, steps)):
+    if are_sentences(steps) and not literal.flaw and any(map(_CALL_IN_A_TEXT.search, steps)):
         listed, line = rewoo.read("\n".join(steps), catalog, task), lines.at(literal.start)  # a line in each item
         if listed:
             return replace(listed, problems=[replace(each, line=line) for each in listed.problems], lines={(): line})
@@ -191,7 +191,7 @@ def _read_literal(literal: Literal, text: str, catalog: Catalog, task: str | Non
     broken = literal.broken_step
     if broken is not None and opened.document:
         path, step_id = ("steps", broken), opened.document["steps"][broken]["id"]
-        message = f"{literal.fault} {step_id} is unfinished, and nothing after it was read. Mend the text, or the step."
+        message = f"{literal.flaw} {step_id} is unfinished, and nothing after it was read. Mend the text, or the step."
         problems.append(Problem("syntax", message, step_id, path, line=lines.at(literal.end)))
         opened = replace(opened, problems=[each for each in opened.problems if each.path != path])
     return replace(opened, problems=[*problems, *opened.problems])

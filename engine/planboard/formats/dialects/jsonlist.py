@@ -20,10 +20,10 @@ def read(literal: Literal, lines: Lines, catalog: Catalog, task: str | None) -> 
     for index, entry in enumerate(literal.value["steps"]):
         step = _step(entry if isinstance(entry, dict) else {"plan": entry}, lines.at(literal.offsets["steps", index]))
         if index == literal.broken_step:
-            step.fault = CUT_OFF
+            step.flaw = CUT_OFF
         written.steps.append(step)
     if literal.broken_step == len(written.steps):
-        written.steps.append(WrittenStep("", lines.at(literal.end), fault=CUT_OFF))
+        written.steps.append(WrittenStep("", lines.at(literal.end), flaw=CUT_OFF))
     return assemble(written, catalog, JSON_LIST, task)
 
 
@@ -39,5 +39,5 @@ def _step(entry: dict[str, Json], line: int) -> WrittenStep:
         description=said.get("plan", said.get("description", "")),
         tool=tool,
         input=as_data(given),
-        fault=NO_CALL if not tool or holds_code(given) else None,
+        flaw=NO_CALL if not tool or holds_code(given) else None,
     )

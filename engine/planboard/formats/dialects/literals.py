@@ -49,14 +49,14 @@ class Literal:
     """Where each part starts, down to the keys of a step."""
     repeated: list[tuple[str, int]] = field(default_factory=list)
     """Keys that stand twice in one mapping, with the place of the second."""
-    fault: str | None = None
+    flaw: str | None = None
     """Why reading stopped early, at `end` and inside the part `stopped_in`."""
     stopped_in: KeyPath = ()
 
     @property
     def broken_step(self) -> int | None:
-        """The index of the step that a fault falls in: one past the last, if it falls outside them."""
-        if self.fault is None:
+        """The index of the step that a flaw falls in: one past the last, if it falls outside them."""
+        if self.flaw is None:
             return None
         index = self.stopped_in[1] if self.stopped_in[:1] == ("steps",) and self.stopped_in[1:] else None
         return index if isinstance(index, int) else len(self.value["steps"])
@@ -68,12 +68,12 @@ class _Stop(Exception):
 
 def read_literal(text: str, at: int) -> Literal:
     """The mapping or list that starts there."""
-    reader = _Reader(text, at, _WITH_COMMENTS)
+    reader = _LiteralReader(text, at, _WITH_COMMENTS)
     holder: list[Json] = []
     try:
         reader.container(holder, ())
     except _Stop as stop:
-        reader.read.fault, reader.read.end = str(stop), reader.start
+        reader.read.flaw, reader.read.end = str(stop), reader.start
     reader.read.value = holder[0]
     return reader.read
 
@@ -83,7 +83,7 @@ def read_arguments(text: str) -> tuple[list[Json], dict[str, Json]] | None:
 
     A bare `#E1` or `$1` counts as that text.
     """
-    reader = _Reader(text, 0, _WITH_REFERENCES)
+    reader = _LiteralReader(text, 0, _WITH_REFERENCES)
     listed: list[Json] = []
     named: dict[str, Json] = {}
     try:
@@ -117,8 +117,8 @@ def as_data(value: Json) -> Json:
     return value.text if isinstance(value, Code) else value
 
 
-class _Reader:
-    """Each part joins its holder before it is read in full, so that a fault keeps what came before it."""
+class _LiteralReader:
+    """Each part joins its holder before it is read in full, so that a flaw keeps what came before it."""
 
     def __init__(self, text: str, at: int, tokens: re.Pattern[str]) -> None:
         self.text, self.tokens, self.read = text, tokens, Literal(start=at)

@@ -39,7 +39,7 @@ def read(text: str, catalog: Catalog, task: str | None = None) -> Opened | None:
     read_by_others: set[str] = set()
     sums_in_words = []
     for index, step in enumerate(written.steps[: limits.STEPS]):
-        if step.tool.casefold() == _JOIN and not step.input and not step.fault:
+        if step.tool.casefold() == _JOIN and not step.input and not step.flaw:
             ends = [f"#E{number}" for number in sorted(earlier - read_by_others, key=int)]
             step.tool, step.input = (SOLVE, [f"#{TASK}"]) if task or written.task else ("text", {"value": ends})
             if step.tool == "text" and len(ends) == 1:
@@ -76,10 +76,10 @@ def _read_items(text: str, catalog: Catalog) -> Written:
             if call and call["opener"] in "([（" and call.end() <= limit:
                 read_call(text, call, limit, lines, catalog, step)
                 # A last `)` is often left out. If the arguments are whole and the plan goes on, nothing is missing.
-                if step.fault == CUT_OFF and limit < len(text) and re.search(r"""["'\]]\Z""", step.input):
-                    step.fault = None if read_arguments(step.input) else CUT_OFF
+                if step.flaw == CUT_OFF and limit < len(text) and re.search(r"""["'\]]\Z""", step.input):
+                    step.flaw = None if read_arguments(step.input) else CUT_OFF
             else:
-                step.input, step.fault = said.partition("\n")[0], NO_CALL
+                step.input, step.flaw = said.partition("\n")[0], NO_CALL
             written.steps.append(step)
             thought = ""
             if len(written.steps) > limits.STEPS:
@@ -92,7 +92,7 @@ def _read_items(text: str, catalog: Catalog) -> Written:
 
 
 def _arguments(step: WrittenStep, catalog: Catalog) -> Json:
-    arguments = None if step.fault else read_arguments(step.input)
+    arguments = None if step.flaw else read_arguments(step.input)
     if arguments is None:
         return step.input
     listed, named = arguments
@@ -134,7 +134,7 @@ def _doubtful_numbers(step: WrittenStep, earlier: set[str], index: int) -> list[
 def _drop_context(step: WrittenStep) -> bool:
     """LLMCompiler's `math` takes a list of results as context. True if it needs them, because it is put in words."""
     given = list(step.input.values()) if isinstance(step.input, dict) else step.input
-    if step.fault or not isinstance(given, list) or not given or not isinstance(given[0], str):
+    if step.flaw or not isinstance(given, list) or not given or not isinstance(given[0], str):
         return False
     if len(given) == 1 or (len(given) == 2 and given[1] in ([], None)):
         step.input = given[:1]

@@ -26,11 +26,11 @@ _TOOL_LISTING = re.compile(r"\w*+\][ *`]*+[:：]")
 
 def read(text: str, catalog: Catalog, task: str | None = None) -> Opened | None:
     """None if the text begins no step."""
-    written = _Reader(text, catalog).read()
+    written = _RewooReader(text, catalog).read()
     return assemble(written, catalog, REWOO, task) if written.steps else None
 
 
-class _Reader:
+class _RewooReader:
     def __init__(self, text: str, catalog: Catalog) -> None:
         self.text, self.catalog, self.lines = text, catalog, Lines(text)
         self.written = Written()
@@ -57,7 +57,7 @@ class _Reader:
         if not any(step.id for step in self.written.steps):
             # Steps that are all without ids are simply in order.
             for step in self.written.steps:
-                step.fault = None if step.fault == NO_ID else step.fault
+                step.flaw = None if step.flaw == NO_ID else step.flaw
         return self.written
 
     def _read_blocks(self, blocks: list[Block], span: Span) -> bool:
@@ -168,11 +168,11 @@ class _Reader:
                     step.description = block.text[: found.start()]
                     break
         if not step.tool:
-            step.input, step.fault = given, NO_CALL
+            step.input, step.flaw = given, NO_CALL
             return step if step.id or given else None
         if step.input == given and is_open(given):
-            step.fault = CUT_OFF
-        step.fault = step.fault or (None if step.id else NO_ID)
+            step.flaw = CUT_OFF
+        step.flaw = step.flaw or (None if step.id else NO_ID)
         return step
 
     def _take_call(self, text: str, step: WrittenStep, of_tool: str = "") -> bool:

@@ -68,7 +68,7 @@ def find_steps(text: str, lines: Lines, catalog: Catalog) -> Iterator[Span]:
         if head.call and not (key in seen and _reads_as_result(head.call, catalog)):
             done = read_call(text, head.call, head.limit, lines, catalog, step)
             rest = text[done : max(done, min(lines.end_of(done), following))]
-            if not step.fault and _GOES_ON.match(rest):
+            if not step.flaw and _GOES_ON.match(rest):
                 done += len(rest)
                 _read_compound(step, text[head.match.end() : done].strip(), rest, catalog)
             call = (step.tool.casefold(), step.input)
@@ -83,7 +83,7 @@ def find_steps(text: str, lines: Lines, catalog: Catalog) -> Iterator[Span]:
             done = _value_end(text, head.match.end(), line_end)
             step.input = text[head.match.end() : done].strip(" \t*`")
             cut = re.fullmatch(r"(?:[^\W\d]\w*)?", step.input) and not text[done : done + 200].strip()
-            step.fault = CUT_OFF if cut else NO_CALL
+            step.flaw = CUT_OFF if cut else NO_CALL
             seen[key] = []
             yield Span(start, done, step)
 
@@ -121,7 +121,7 @@ def read_call(text: str, call: re.Match[str], limit: int, lines: Lines, catalog:
     close = _closing(text, start, limit, lines, call["opener"])
     if close is None:
         end = _value_end(text, start, limit)
-        step.input, step.fault = text[start:end].strip(), CUT_OFF
+        step.input, step.flaw = text[start:end].strip(), CUT_OFF
         return end
     inside = text[start - 1 : close + 1] if call["opener"] == "{" else text[start:close]
     step.input = (inside.removesuffix("\\") if text[start - 2] == "\\" else inside).strip()
@@ -194,7 +194,7 @@ def _read_compound(step: WrittenStep, whole: str, rest: str, catalog: Catalog) -
     if is_calculator(step.tool, catalog) and "=" not in step.input and _ARITHMETIC.fullmatch(rest):
         step.input = f"({step.input}){rest}"
     else:
-        step.tool, step.input, step.fault = "", whole, NO_CALL
+        step.tool, step.input, step.flaw = "", whole, NO_CALL
 
 
 def _reads_as_result(call: re.Match[str], catalog: Catalog) -> bool:

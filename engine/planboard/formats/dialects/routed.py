@@ -52,7 +52,7 @@ def read(literal: Literal, lines: Lines, catalog: Catalog, task: str | None) -> 
     """The literal is a mapping with a list under `steps`."""
     if len(literal.value["steps"]) > limits.STEPS:
         return too_many_steps(ROUTED)
-    reader = _Reader(literal, catalog, task)
+    reader = _RoutedReader(literal, catalog, task)
     document = reader.document()
     renamed: dict[str | int, str] = {"context": "inputs", **dict.fromkeys(NEEDS, "depends_on")}
     places: dict[KeyPath, int] = {}
@@ -66,7 +66,7 @@ def read(literal: Literal, lines: Lines, catalog: Catalog, task: str | None) -> 
     return replace(opened, document=in_sequence(document, catalog) if reader.in_order else document)
 
 
-class _Reader:
+class _RoutedReader:
     def __init__(self, literal: Literal, catalog: Catalog, task: str | None) -> None:
         self.plan: dict[str, Json] = literal.value
         self.catalog, self.broken = catalog, literal.broken_step

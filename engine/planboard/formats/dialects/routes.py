@@ -20,10 +20,10 @@ _PYTHON_WORDS = {"True": True, "False": False, "None": None}
 
 def complete_routes(document: Document, catalog: Catalog) -> list[Problem]:
     """Changes the document's steps in place."""
-    plan, faults = read_plan(document)
+    plan, problems = read_plan(document)
     if not any(step.rules for step in plan.steps):
         return []
-    misshapen = {fault.step for fault in faults if fault.path[2:3] == ("route",)}
+    misshapen = {flaw.step for flaw in problems if flaw.path[2:3] == ("route",)}
     structure = Structure(plan, catalog)
     back = _routes_back(structure)
     for step in plan.steps:

@@ -22,7 +22,7 @@ class WrittenStep:
     tool: str = ""
     input: Json = None
     """The text between the brackets, or arguments that are already a list or a mapping."""
-    fault: str | None = None
+    flaw: str | None = None
     """The code of the problem, if the step was begun but cannot run."""
     depends_on: list[str] = field(default_factory=list)
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from ..conditions import COMPARISONS, KEYS, TESTS, expand, expand_accept
-from ..fitting import schema_fault
+from ..json_schema import schema_refusal
 from ..model import Step
-from ..patterns import pattern_fault
+from ..patterns import pattern_refusal
 from ..problems import Fix, KeyPath, Problem
 from ..replies import bare
 from ..values import Json, as_choices, as_text, compared_number, quote, same
@@ -39,7 +39,7 @@ class _Inspection:
         if "of" in tests:
             of_output = tests["of"] in [f"#{name}" for name in (self._step.id, self._step.save_as) if name]
         if tests.keys() <= {"of"}:
-            yield self._fault(f"tests nothing. Give it one of {', '.join(TESTS)}.", path)
+            yield self._problem(f"tests nothing. Give it one of {', '.join(TESTS)}.", path)
         for key, operand in tests.items():
             if key in KEYS:
                 yield from self._test(key, operand, (*path, key), of_output)
@@ -55,27 +55,27 @@ class _Inspection:
         if key == "of":
             if not self._names.sole(operand):
                 fix = as_reference(self._subject, path, operand, self._names)
-                yield self._fault(f'{said} Write one reference, such as "#E1.score".', path, fix)
+                yield self._problem(f'{said} Write one reference, such as "#E1.score".', path, fix)
         elif key == "any":
             if not isinstance(operand, list) or not operand:
-                yield self._fault(f"{said} Write a list of conditions.", path)
+                yield self._problem(f"{said} Write a list of conditions.", path)
             for index, inner in enumerate(operand if isinstance(operand, list) else ()):
                 yield from self.condition(inner, (*path, index), of_output=of_output)
         elif operand is None and key != "equals":
-            yield self._fault(f'has nothing after "{key}". Give it a value.', path)
+            yield self._problem(f'has nothing after "{key}". Give it a value.', path)
         elif key == "not":
             yield from self.condition(operand, path, of_output=of_output)
         elif key == "empty":
             if not isinstance(operand, bool):
                 meant = _TRUTHS.get(as_text(operand).casefold())
                 fix = None if meant is None else set_at(f"Change to {as_text(meant)}", path, meant)
-                yield self._fault(f"{said} Write true or false.", path, fix)
+                yield self._problem(f"{said} Write true or false.", path, fix)
         elif key in ("python", "tool", "judge") and not (isinstance(operand, str) and operand.strip()):
-            yield self._fault(f"{said} Write it as text.", path)
+            yield self._problem(f"{said} Write it as text.", path)
         elif key == "python":
-            if fault := _python_fault(operand):
+            if reason := _python_refusal(operand):
                 # The sandbox has the last word: it knows newer syntax than this interpreter may.
-                message = f"The Python in a condition of {self._step.id} cannot be read: {fault}. Correct it."
+                message = f"The Python in a condition of {self._step.id} cannot be read: {reason}. Correct it."
                 yield warning("python-syntax", message, self._step, path)
             whose = f"in a condition of {self._step.id}"
             yield from no_value(self._step, whose, operand, ["value"], self._place(path))
@@ -131,29 +131,29 @@ class _Inspection:
 
     def _literal(self, key: str, operand: Json, path: KeyPath, said: str) -> Iterator[Problem]:
         if key in COMPARISONS and compared_number(operand) is None:
-            yield self._fault(f"{said} Write a number, or a reference to one.", path)
-        elif key == "matches" and (fault := pattern_fault(as_text(operand))):
-            yield self._fault(f"{said} That is no usable regular expression: {fault}. Correct it.", path)
-        elif key == "schema" and (fault := _schema_fault(json.dumps(operand))):
-            yield self._fault(f"has a schema that is not a JSON Schema: {fault}. Correct it.", path)
+            yield self._problem(f"{said} Write a number, or a reference to one.", path)
+        elif key == "matches" and (reason := pattern_refusal(as_text(operand))):
+            yield self._problem(f"{said} That is no usable regular expression: {reason}. Correct it.", path)
+        elif key == "schema" and (reason := _schema_refusal(json.dumps(operand))):
+            yield self._problem(f"has a schema that is not a JSON Schema: {reason}. Correct it.", path)
         elif key == "tool" and operand not in self._subject.structure.catalog:
             yield unknown_tool(self._subject, self._step, operand, path)
 
-    def _fault(self, predicate: str, path: KeyPath, fix: Fix | None = None) -> Problem:
+    def _problem(self, predicate: str, path: KeyPath, fix: Fix | None = None) -> Problem:
         return error("condition", f"A condition of {self._step.id} {predicate}", self._step, path, fix)
 
 
 @lru_cache(maxsize=4096)
-def _python_fault(code: str) -> str | None:
+def _python_refusal(code: str) -> str | None:
     try:
         ast.parse(code.strip())
-    except SyntaxError as fault:
-        return fault.msg
+    except SyntaxError as failure:
+        return failure.msg
     except (ValueError, RecursionError, MemoryError):
         return "it is nested too deeply"
     return None
 
 
 @lru_cache(maxsize=4096)
-def _schema_fault(spelled: str) -> str | None:
-    return schema_fault(json.loads(spelled))
+def _schema_refusal(spelled: str) -> str | None:
+    return schema_refusal(json.loads(spelled))

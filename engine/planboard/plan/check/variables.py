@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from ..flow import Flow
 from ..model import Step
 from ..problems import Problem
-from ..waits import Wait
+from ..waits import WriterWait
 from ..ways import Ways
 from .subject import Subject, add_input, error, listed, path_of, run_after, set_depends_on, warning
 
@@ -103,7 +103,7 @@ class _Variable:
         return self._flow.can.choices.together(ways, self._flow.can.done[writer.id])
 
 
-def _race(subject: Subject, flow: Flow, race: Wait) -> Problem:
+def _race(subject: Subject, flow: Flow, race: WriterWait) -> Problem:
     """The fix puts the two in the order of the list, unless the later one would then be skipped on some route."""
     reader, writer = subject.structure.steps[race.reader], subject.structure.steps[race.writer]
     first, second = sorted([reader, writer], key=lambda step: step.position)

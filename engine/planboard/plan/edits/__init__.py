@@ -1,6 +1,6 @@
 """Every change to a plan, as a pure function from one document to the next."""
 
-from .advice import Offer, references_for, what_breaks
+from .advice import Suggestion, references_for, what_breaks
 from .apply import OPERATIONS, apply_edit
 from .arguments import likely_outputs
 from .clipboard import copy_steps, ties_dropped
@@ -10,7 +10,7 @@ from .rules import rules_of
 
 __all__ = [
     "OPERATIONS",
-    "Offer",
+    "Suggestion",
     "apply_edit",
     "collide",
     "copy_steps",

@@ -9,13 +9,13 @@ from ..model import ERROR, ITEM, Document, Step
 from ..signature import Catalog
 from ..structure import Structure
 from ..values import quote
-from .draft import Draft
+from .draft import WorkingCopy
 from .flow import alternatives_to, drawn_graph
 from .naming import names_lost, onward_of
 
 
 @dataclass(frozen=True)
-class Offer:
+class Suggestion:
     """A reference to suggest. `name` is what follows the `#`."""
 
     name: str
@@ -23,7 +23,7 @@ class Offer:
     detail: str
 
 
-def references_for(structure: Structure, step_id: str | None) -> list[Offer]:
+def references_for(structure: Structure, step_id: str | None) -> list[Suggestion]:
     """What the step, or with None the result, can refer to and ever get a value. The likeliest come first."""
     step = structure.steps.get(step_id or "")
     offers = []
@@ -36,27 +36,27 @@ def references_for(structure: Structure, step_id: str | None) -> list[Offer]:
         if structure.routed_from[step.id] and not structure.joins_any(step):
             out_of_reach |= alternatives_to(structure, step.id)
         if step.for_each:
-            offers.append(Offer(ITEM, "item", f"each item of {step.for_each}"))
+            offers.append(Suggestion(ITEM, "item", f"each item of {step.for_each}"))
         if step.id in structure.handlers:
-            offers.append(Offer(ERROR, "error", "the message of the step that failed"))
+            offers.append(Suggestion(ERROR, "error", "the message of the step that failed"))
     for name, default in structure.plan.inputs.items():
         if name not in structure.variables:
-            offers.append(Offer(name, "input", "input" if default is None else f"input, {quote(default, 40)}"))
+            offers.append(Suggestion(name, "input", "input" if default is None else f"input, {quote(default, 40)}"))
     for name in sorted(structure.variables):
-        offers.append(Offer(name, "variable", f"variable, saved by {', '.join(structure.writers[name])}"))
+        offers.append(Suggestion(name, "variable", f"variable, saved by {', '.join(structure.writers[name])}"))
     readable = [each for each in structure.steps.values() if each.id not in out_of_reach]
     for each in sorted(readable, key=lambda each: before.get(each.id, len(before))):
         detail = each.name or each.description[:80] or each.tool
-        offers.append(Offer(each.id, "step", detail))
+        offers.append(Suggestion(each.id, "step", detail))
         if each.save_as and each.save_as != each.id and structure.step_named(each.save_as) == each.id:
-            offers.append(Offer(each.save_as, "step", f"saved by {each.id}"))
-        offers += [Offer(f"{each.id}.{field}", "field", detail) for field in _fields_of(each, structure.catalog)]
+            offers.append(Suggestion(each.save_as, "step", f"saved by {each.id}"))
+        offers += [Suggestion(f"{each.id}.{field}", "field", detail) for field in _fields_of(each, structure.catalog)]
     return offers
 
 
 def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[str]:
     """A sentence for each thing that deleting these steps does to the rest."""
-    draft = Draft(document, catalog)
+    draft = WorkingCopy(document, catalog)
     structure = draft.structure
     gone = {step_id for step_id in ids if step_id in structure.steps}
     lost = names_lost(draft, gone)

@@ -10,17 +10,17 @@ from ..model import Document
 from ..signature import Catalog
 from ..values import Json, quote
 from . import arguments, clipboard, edges, keys, naming
-from .draft import Draft
+from .draft import WorkingCopy
 
 
 def apply_edit(document: Document, edit: Json, catalog: Catalog) -> Document:
     """The document after the edit. What did not change is shared with the old one, so neither may be mutated."""
-    draft = Draft(document, catalog)
+    draft = WorkingCopy(document, catalog)
     _carry_out(draft, edit)
     return draft.document
 
 
-def several(draft: Draft, edits: list[Json]) -> None:
+def several(draft: WorkingCopy, edits: list[Json]) -> None:
     for edit in edits:
         _carry_out(draft, edit)
 
@@ -34,7 +34,7 @@ _FUNCTIONS: tuple[Callable[..., None], ...] = (
 OPERATIONS = {function.__name__: function for function in _FUNCTIONS}
 
 
-def _carry_out(draft: Draft, edit: Json) -> None:
+def _carry_out(draft: WorkingCopy, edit: Json) -> None:
     op = edit.get("op") if isinstance(edit, dict) else None
     if not isinstance(op, str) or op not in OPERATIONS:
         raise InputError(f"{quote(edit if op is None else op)} is not an edit.")
@@ -44,8 +44,8 @@ def _carry_out(draft: Draft, edit: Json) -> None:
     except StepError as error:  # from the catalog, and here nothing runs
         raise InputError(str(error)) from error
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f'The edit "{op}" is malformed at "{fault["loc"][0]}": {fault["msg"]}.') from error
+        reason = error.errors()[0]
+        raise InputError(f'The edit "{op}" is malformed at "{reason["loc"][0]}": {reason["msg"]}.') from error
 
 
 @cache

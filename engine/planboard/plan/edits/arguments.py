@@ -4,18 +4,18 @@ from ..errors import InputError
 from ..read import STEP_KEYS
 from ..signature import Parameter, ToolSpec
 from ..values import Json, as_list, as_text
-from .draft import Draft, RawStep, put
+from .draft import RawStep, WorkingCopy, put
 
 _ADDRESSES = ("url", "file", "model")
 """Parameters that more text on the end would spoil."""
 
 
-def set_argument(draft: Draft, step: str, name: str, value: Json) -> None:
+def set_argument(draft: WorkingCopy, step: str, name: str, value: Json) -> None:
     raw = draft.step(step)
     draft.replace_step(step, with_argument(raw, draft.tool_of(raw), name, value))
 
 
-def set_tool(draft: Draft, step: str, tool: str) -> None:
+def set_tool(draft: WorkingCopy, step: str, tool: str) -> None:
     """Arguments stay where the new tool has their name, and the first one stays the first."""
     raw, new = draft.step(step), draft.catalog.require(tool)
     old = draft.tool_of(raw)

@@ -10,10 +10,10 @@ from zlib import crc32
 from .. import limits
 from ..errors import InputError
 from ..model import END, Document
-from ..read import name_fault, unclaimed_words
+from ..read import name_refusal, unclaimed_words
 from ..signature import Catalog
 from ..values import Json, as_list
-from .draft import Draft, Position, RawStep, id_of
+from .draft import Position, RawStep, WorkingCopy, id_of
 from .naming import delete_steps, rewrite_plan, with_names, without_targets
 from .rewriting import PlanRewrite
 from .rules import rules_of
@@ -25,7 +25,7 @@ _BESIDE = (40, 120)
 
 
 @dataclass(frozen=True)
-class Link:
+class CopiedLink:
     """A key by which a step outside a fragment leads to it or waits for it: as it was, and as a cut leaves it."""
 
     step: str
@@ -44,12 +44,12 @@ class Fragment:
     variables: list[str] = field(default_factory=list)
     neighbours: dict[str, str] = field(default_factory=dict)
     """A mark of each outside step that it is tied to, to tell that step from another plan's of the same id."""
-    links: list[Link] = field(default_factory=list)
+    links: list[CopiedLink] = field(default_factory=list)
 
 
 def copy_steps(document: Document, ids: list[str]) -> dict[str, Json]:
     """The steps as JSON for the clipboard, with the inputs that they read and their ties to the rest."""
-    draft, rest = Draft(document, Catalog([])), Draft(document, Catalog([]))
+    draft, rest = WorkingCopy(document, Catalog([])), WorkingCopy(document, Catalog([]))
     delete_steps(rest, ids)
     fragment = _fragment(draft, set(ids))
     links = [
@@ -60,11 +60,11 @@ def copy_steps(document: Document, ids: list[str]) -> dict[str, Json]:
     return fragment | {"links": [link for link in links if link["whole"] != link["cut"]]}
 
 
-def duplicate(draft: Draft, ids: list[str]) -> None:
+def duplicate(draft: WorkingCopy, ids: list[str]) -> None:
     paste(draft, Fragment(**_fragment(draft, set(ids))))
 
 
-def paste(draft: Draft, fragment: Fragment, position: Position | None = None) -> None:
+def paste(draft: WorkingCopy, fragment: Fragment, position: Position | None = None) -> None:
     """The steps are wired to each other, and to the neighbours that this plan has. After a cut, they go back."""
     ids = [id_of(step) or "" for step in fragment.steps]
     if not ids or "" in ids or len(set(ids)) < len(ids):
@@ -78,7 +78,7 @@ def paste(draft: Draft, fragment: Fragment, position: Position | None = None) ->
     inputs = {
         name: value
         for name, value in fragment.inputs.items()
-        if name not in present and (name in unclaimed or not name_fault(name))
+        if name not in present and (name in unclaimed or not name_refusal(name))
     }
     own = {*ids, *_saved(fragment)}
     after = {*present, *inputs, *(renames.get(name, name) for name in own)}
@@ -117,7 +117,7 @@ def _outside_ties(steps: list[RawStep]) -> set[str]:
     return {name for step in steps for name in _linked(step)}.difference(map(id_of, steps), [END])
 
 
-def _fragment(draft: Draft, ids: set[str]) -> dict[str, Json]:
+def _fragment(draft: WorkingCopy, ids: set[str]) -> dict[str, Json]:
     structure = draft.structure
     steps = [draft.steps[index] for index in sorted(map(draft.index, ids))]
     written = {name: draft.steps[step.position] for name, step in structure.steps.items()}
@@ -150,7 +150,7 @@ def _mark(step: RawStep) -> str:
     return f"{crc32(re.sub('[#{}]', '', call).encode()):08x}"
 
 
-def _is_home(draft: Draft, fragment: Fragment) -> bool:
+def _is_home(draft: WorkingCopy, fragment: Fragment) -> bool:
     """Whether it comes from this plan. One neighbour that is as it was shows that the others were only edited since."""
     structure = draft.structure
     differing = structure.names.all ^ set(fragment.names)
@@ -160,12 +160,12 @@ def _is_home(draft: Draft, fragment: Fragment) -> bool:
     return not differing or not marks.items().isdisjoint(fragment.neighbours.items())
 
 
-def _is_as_cut(draft: Draft, link: Link) -> bool:
+def _is_as_cut(draft: WorkingCopy, link: CopiedLink) -> bool:
     """A key that someone has changed since the cut stays as they made it."""
     return link.step in draft.structure.steps and draft.step(link.step).get(link.key) == link.cut
 
 
-def _restore_order(draft: Draft, ids: list[str], order: list[str]) -> None:
+def _restore_order(draft: WorkingCopy, ids: list[str], order: list[str]) -> None:
     """Moves each of the last steps to before the first one that it used to precede."""
     rank: dict[str | None, int] = {name: at for at, name in enumerate(order)}
     steps, pasted = draft.steps[: -len(ids)], draft.steps[-len(ids) :]
@@ -178,7 +178,7 @@ def _restore_order(draft: Draft, ids: list[str], order: list[str]) -> None:
     draft.set("steps", steps)
 
 
-def _fresh_names(draft: Draft, fragment: Fragment, strangers: list[str], variables: set[str]) -> dict[str, str]:
+def _fresh_names(draft: WorkingCopy, fragment: Fragment, strangers: list[str], variables: set[str]) -> dict[str, str]:
     """A new name for each one that the plan already has. A copy that saves a variable goes on saving it."""
     structure = draft.structure
     ids = [*(id_of(step) or "" for step in fragment.steps), *strangers]

@@ -20,7 +20,7 @@ Position: TypeAlias = tuple[float, float]
 _NUMBERED_ID = re.compile(r"([A-Z])[0-9]+")
 
 
-class Draft:
+class WorkingCopy:
     def __init__(self, document: Document, catalog: Catalog) -> None:
         self.document = document
         self.catalog = catalog

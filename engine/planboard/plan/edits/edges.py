@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..model import END, ERROR, ITEM
 from . import routing, wiring
 from .arguments import with_reference
-from .draft import Draft, Position, RawStep
+from .draft import Position, RawStep, WorkingCopy
 from .flow import leads_back
 from .rules import RawRule, is_fallback, retargeted, rules_of, with_key
 
@@ -29,7 +29,7 @@ class Outlet:
     port: Port
 
 
-def connect(draft: Draft, source: str, port: Port, target: str) -> None:
+def connect(draft: WorkingCopy, source: str, port: Port, target: str) -> None:
     if target != END or port == "output":
         draft.index(target)
     if port == "error":
@@ -42,7 +42,7 @@ def connect(draft: Draft, source: str, port: Port, target: str) -> None:
         wiring.add_need(draft, source, target)
 
 
-def disconnect(draft: Draft, edge: Edge) -> None:
+def disconnect(draft: WorkingCopy, edge: Edge) -> None:
     if edge.kind in ("route", "repeat"):
         routing.cut_rule(draft, edge.source, edge.rule, edge.target)
     elif edge.kind == "error":
@@ -52,7 +52,7 @@ def disconnect(draft: Draft, edge: Edge) -> None:
 
 
 def reconnect(
-    draft: Draft, edge: Edge, source: str | None = None, port: Port | None = None, target: str | None = None
+    draft: WorkingCopy, edge: Edge, source: str | None = None, port: Port | None = None, target: str | None = None
 ) -> None:
     """Moves either end of an edge. A rule takes its condition along, and a reference keeps its place in the text."""
     source, target = source or edge.source, target or edge.target
@@ -84,13 +84,13 @@ def reconnect(
             connect(draft, source, port, target)
 
 
-def relabel(draft: Draft, edge: Edge, label: str) -> None:
+def relabel(draft: WorkingCopy, edge: Edge, label: str) -> None:
     if edge.kind not in ("route", "repeat"):
         raise InputError("Only a route has a condition to label.")
     routing.label_rule(draft, edge.source, edge.rule, edge.target if edge.rule is None else None, label)
 
 
-def add_step(draft: Draft, tool: str, position: Position | None = None, origin: Outlet | None = None) -> None:
+def add_step(draft: WorkingCopy, tool: str, position: Position | None = None, origin: Outlet | None = None) -> None:
     step_id = _new_step(draft, tool, position, _first_argument(draft, origin))
     if origin is None:
         return
@@ -99,7 +99,7 @@ def add_step(draft: Draft, tool: str, position: Position | None = None, origin: 
         wiring.add_dependency(draft, origin.source, step_id)
 
 
-def insert_step(draft: Draft, tool: str, edge: Edge, position: Position | None = None) -> None:
+def insert_step(draft: WorkingCopy, tool: str, edge: Edge, position: Position | None = None) -> None:
     at = draft.index(edge.target) if edge.kind != "repeat" and edge.target != END else None
     if edge.kind in ("data", "depends"):
         step_id = _new_step(draft, tool, position, None, at)
@@ -128,14 +128,16 @@ def insert_step(draft: Draft, tool: str, edge: Edge, position: Position | None =
     routing.save_rules(draft, step_id, onward)
 
 
-def _depend_or_repeat(draft: Draft, source: str, target: str) -> None:
+def _depend_or_repeat(draft: WorkingCopy, source: str, target: str) -> None:
     if leads_back(draft.structure, source, target):
         routing.add_rule(draft, source, target)
     else:
         wiring.add_dependency(draft, source, target)
 
 
-def _new_step(draft: Draft, tool: str, position: Position | None, reads: str | None, at: int | None = None) -> str:
+def _new_step(
+    draft: WorkingCopy, tool: str, position: Position | None, reads: str | None, at: int | None = None
+) -> str:
     spec, step_id = draft.catalog.require(tool), draft.fresh_id()
     step: RawStep = {"id": step_id, "tool": spec.name}
     if spec.is_built_in("solve"):
@@ -147,7 +149,7 @@ def _new_step(draft: Draft, tool: str, position: Position | None, reads: str | N
     return step_id
 
 
-def _first_argument(draft: Draft, origin: Outlet | None) -> str | None:
+def _first_argument(draft: WorkingCopy, origin: Outlet | None) -> str | None:
     """What a new step most likely works on, where no data edge says so."""
     structure = draft.structure
     if origin is None:

@@ -7,7 +7,7 @@ from ..problems import did_you_mean
 from ..read import PLAN_KEYS, STEP_KEYS, read_plan
 from ..values import Json, as_list, as_text, quote
 from .arguments import set_tool
-from .draft import Draft, Position, id_of, put, spelled
+from .draft import Position, WorkingCopy, id_of, put, spelled
 from .flow import leads_back
 from .naming import rename, save_as
 from .routing import save_rules
@@ -16,7 +16,7 @@ from .rules import RawRule, rules_of, with_key
 _DEFAULTS = {"join": "all", "retries": 0, "approve": False}
 
 
-def set_step(draft: Draft, step: str, key: str, value: Json = None) -> None:
+def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> None:
     """A key that says only what is the default is left out of the file."""
     if key not in ("args", "accept") and value in ("", [], _DEFAULTS.get(key)):
         value = None
@@ -35,7 +35,7 @@ def set_step(draft: Draft, step: str, key: str, value: Json = None) -> None:
         draft.set_step(step, key, value)
 
 
-def set_rules(draft: Draft, step: str, rules: list[RawRule]) -> None:
+def set_rules(draft: WorkingCopy, step: str, rules: list[RawRule]) -> None:
     """A rule that means the same keeps its spelling. One newly pointed back gains a `repeat`; forward, it loses it."""
     written = rules_of(draft.step(step))
     meanings = list(map(_meaning, written))
@@ -57,27 +57,27 @@ def set_rules(draft: Draft, step: str, rules: list[RawRule]) -> None:
     save_rules(draft, step, tidied)
 
 
-def set_plan(draft: Draft, key: str, value: Json = None) -> None:
+def set_plan(draft: WorkingCopy, key: str, value: Json = None) -> None:
     if value not in (None, ""):
         _require_known(key, PLAN_KEYS)
         _require_shape({key: value})
     draft.set(key, None if value == "" else value)
 
 
-def set_at(draft: Draft, path: list[str | int], value: Json = None) -> None:
+def set_at(draft: WorkingCopy, path: list[str | int], value: Json = None) -> None:
     if not path:
         raise InputError("The edit names no place in the plan.")
     draft.document = _set_within(draft.document, path, value, 0)
 
 
-def move(draft: Draft, positions: dict[str, Position]) -> None:
+def move(draft: WorkingCopy, positions: dict[str, Position]) -> None:
     """A card that was deleted while it was being dragged is passed over."""
     present = set(map(id_of, draft.steps))
     # A card that is no step, such as that of the inputs, has a key that no step could have.
     draft.place({name: at for name, at in positions.items() if name in present or not name.isidentifier()})
 
 
-def tidy(draft: Draft) -> None:
+def tidy(draft: WorkingCopy) -> None:
     """With no stored positions the canvas lays the plan out itself."""
     draft.set("layout", None)
 

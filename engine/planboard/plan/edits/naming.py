@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Mapping
 
 from ..errors import InputError
 from ..model import END
-from ..read import name_fault
+from ..read import name_refusal
 from ..values import Json, as_list, map_text, quote
-from .draft import Draft, RawStep, id_of, put, spelled
+from .draft import RawStep, WorkingCopy, id_of, put, spelled
 from .rewriting import PlanRewrite, Rewrite
 from .rules import is_fallback, retargeted, rules_of, with_rules
 from .wiring import swap_references
 
 
-def rename(draft: Draft, name: str, to: str) -> None:
+def rename(draft: WorkingCopy, name: str, to: str) -> None:
     structure = draft.structure
     if name not in structure.names.all and name not in draft.mapping("inputs"):
         raise InputError(f"The plan has no step, input or saved name {quote(name)}.")
@@ -28,7 +28,7 @@ def rename(draft: Draft, name: str, to: str) -> None:
             draft.set(key, {to if each == name else each: value for each, value in draft.mapping(key).items()})
 
 
-def save_as(draft: Draft, step_id: str, name: Json) -> None:
+def save_as(draft: WorkingCopy, step_id: str, name: Json) -> None:
     """Whatever read the step under its old name goes on reading it."""
     old, structure = draft.step(step_id).get("save_as"), draft.structure
     if name is not None:
@@ -40,7 +40,7 @@ def save_as(draft: Draft, step_id: str, name: Json) -> None:
     draft.set_step(step_id, "save_as", name)
 
 
-def set_input(draft: Draft, name: str, default: Json = None) -> None:
+def set_input(draft: WorkingCopy, name: str, default: Json = None) -> None:
     inputs = draft.mapping("inputs")
     if name not in inputs:
         require_name(name)
@@ -49,7 +49,7 @@ def set_input(draft: Draft, name: str, default: Json = None) -> None:
     draft.set("inputs", {**inputs, name: default})
 
 
-def delete_input(draft: Draft, name: str) -> None:
+def delete_input(draft: WorkingCopy, name: str) -> None:
     if name not in draft.mapping("inputs"):
         raise InputError(f"The plan has no input {quote(name)}.")
     if name not in draft.structure.writers and name not in draft.structure.steps:
@@ -57,7 +57,7 @@ def delete_input(draft: Draft, name: str) -> None:
     draft.set("inputs", put(draft.mapping("inputs"), name, None) or None)
 
 
-def delete_steps(draft: Draft, ids: list[str]) -> None:
+def delete_steps(draft: WorkingCopy, ids: list[str]) -> None:
     """Routes close the gap. References stay, as problems to see, since only a person knows what replaces them."""
     for step_id in ids:
         draft.index(step_id)
@@ -69,7 +69,7 @@ def delete_steps(draft: Draft, ids: list[str]) -> None:
     _unplace(draft, gone)
 
 
-def replace_reference(draft: Draft, name: str, to: str, step: str | None = None) -> None:
+def replace_reference(draft: WorkingCopy, name: str, to: str, step: str | None = None) -> None:
     """With no step, in the plan's result."""
     if step is not None:
         swap_references(draft, step, {name: to})
@@ -79,17 +79,17 @@ def replace_reference(draft: Draft, name: str, to: str, step: str | None = None)
 
 
 def require_name(name: Json) -> None:
-    if fault := name_fault(name):
-        raise InputError(fault)
+    if reason := name_refusal(name):
+        raise InputError(reason)
 
 
-def names_lost(draft: Draft, gone: Collection[str]) -> set[str]:
+def names_lost(draft: WorkingCopy, gone: Collection[str]) -> set[str]:
     structure = draft.structure
     saved = {name for name, writers in structure.writers.items() if all(each in gone for each in writers)}
     return {*gone, *saved} - structure.plan.inputs.keys()
 
 
-def onward_of(draft: Draft, step_id: str, gone: Collection[str]) -> list[Json]:
+def onward_of(draft: WorkingCopy, step_id: str, gone: Collection[str]) -> list[Json]:
     """Where routes into a deleted step lead instead: on along plain routes, to the first steps that stay."""
     found: list[str] = []
     seen, waiting = {step_id}, [step_id]
@@ -134,7 +134,7 @@ def without_targets(step: RawStep, gone: Collection[str], onward: Callable[[str]
     return step if rules == before else with_rules(step, [] if rules == [{"to": END}] else rules)
 
 
-def rewrite_plan(draft: Draft, after: Collection[str], renames: Mapping[str, str]) -> None:
+def rewrite_plan(draft: WorkingCopy, after: Collection[str], renames: Mapping[str, str]) -> None:
     """Keeps the meaning of every text in the plan, for when its names are those `after`."""
     structure = draft.structure
     rewrite = PlanRewrite(structure.names.all, after, renames)
@@ -145,7 +145,7 @@ def rewrite_plan(draft: Draft, after: Collection[str], renames: Mapping[str, str
         draft.set("result", map_text(draft.document["result"], rewrite.knowing()))
 
 
-def _unplace(draft: Draft, names: Collection[str]) -> None:
+def _unplace(draft: WorkingCopy, names: Collection[str]) -> None:
     layout = draft.mapping("layout")
     if any(name in layout for name in names):
         draft.set("layout", {name: at for name, at in layout.items() if name not in names} or None)

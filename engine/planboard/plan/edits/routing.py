@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..model import DEFAULT_REPEATS, END
 from ..values import Json, as_list
 from .arguments import likely_outputs
-from .draft import Draft, spelled
+from .draft import WorkingCopy, spelled
 from .flow import leads_back
 from .labels import label_of, parse_label
 from .rules import RawRule, equal_to, is_fallback, retargeted, rules_of, with_key, with_rules
@@ -15,11 +15,13 @@ from .rules import RawRule, equal_to, is_fallback, retargeted, rules_of, with_ke
 _TIMES = re.compile(r"(.*?)[\s,]*(?:×|\brepeat\s|(?<!\S)x)\s*([0-9]{1,4})\s*", re.DOTALL)
 
 
-def save_rules(draft: Draft, step_id: str, rules: list[RawRule]) -> None:
+def save_rules(draft: WorkingCopy, step_id: str, rules: list[RawRule]) -> None:
     draft.replace_step(step_id, with_rules(draft.step(step_id), rules))
 
 
-def find_rule(draft: Draft, source: str, index: int | None, target: str | None = None) -> tuple[list[RawRule], int]:
+def find_rule(
+    draft: WorkingCopy, source: str, index: int | None, target: str | None = None
+) -> tuple[list[RawRule], int]:
     rules = rules_of(draft.step(source))
     for at, rule in enumerate(rules):
         if index in (None, at) and (target is None or target in as_list(rule.get("to"))):
@@ -27,7 +29,7 @@ def find_rule(draft: Draft, source: str, index: int | None, target: str | None =
     raise InputError(f"{source} no longer has that route.")
 
 
-def add_rule(draft: Draft, source: str, target: str, when: Json = None) -> None:
+def add_rule(draft: WorkingCopy, source: str, target: str, when: Json = None) -> None:
     """The first route is plain, the second makes a choice with a fallback, and later ones go before that fallback."""
     rules = rules_of(draft.step(source))
     if when is None and len(rules) == 1 and target in as_list(rules[0].get("to")) and is_fallback(rules[0]):
@@ -54,7 +56,7 @@ def add_rule(draft: Draft, source: str, target: str, when: Json = None) -> None:
     save_rules(draft, source, rules)
 
 
-def point_rule(draft: Draft, source: str, index: int, target: str, instead_of: str = END) -> None:
+def point_rule(draft: WorkingCopy, source: str, index: int, target: str, instead_of: str = END) -> None:
     """Leads a rule to the target too. A rule cannot lead both back and on, so such a pair becomes two rules."""
     rules, at = find_rule(draft, source, index)
     rule = rules[at]
@@ -75,13 +77,13 @@ def point_rule(draft: Draft, source: str, index: int, target: str, instead_of: s
     save_rules(draft, source, rules)
 
 
-def cut_rule(draft: Draft, source: str, index: int | None, target: str) -> None:
+def cut_rule(draft: WorkingCopy, source: str, index: int | None, target: str) -> None:
     rules, at = find_rule(draft, source, index, target)
     rules[at : at + 1] = [] if target == END else retargeted([rules[at]], lambda to: [] if to == target else [to])
     save_rules(draft, source, [] if rules == [{"to": END}] else rules)
 
 
-def point_error(draft: Draft, source: str, target: str | None, instead_of: str = END) -> None:
+def point_error(draft: WorkingCopy, source: str, target: str | None, instead_of: str = END) -> None:
     if target and leads_back(draft.structure, source, target):
         raise InputError(f"A failure cannot lead back to {target}. To try {source} again, give it retries.")
     before = draft.step(source).get("on_error")
@@ -89,7 +91,7 @@ def point_error(draft: Draft, source: str, target: str | None, instead_of: str =
     draft.set_step(source, "on_error", spelled(targets, before))
 
 
-def label_rule(draft: Draft, source: str, index: int | None, target: str | None, label: str) -> None:
+def label_rule(draft: WorkingCopy, source: str, index: int | None, target: str | None, label: str) -> None:
     rules, at = find_rule(draft, source, index, target)
     rule, before = rules[at], rules[at].get("when")
     if rule.get("repeat") and (times := _TIMES.fullmatch(label)):
@@ -106,7 +108,7 @@ def label_rule(draft: Draft, source: str, index: int | None, target: str | None,
     save_rules(draft, source, rules)
 
 
-def _likely_output(draft: Draft, step_id: str, rules: list[RawRule]) -> str:
+def _likely_output(draft: WorkingCopy, step_id: str, rules: list[RawRule]) -> str:
     step = draft.step(step_id)
     tool = draft.tool_of(step)
     usual = ("true", "false") if tool and tool.name == "python" else ("yes", "no")

@@ -5,12 +5,12 @@ from ..read import STEP_KEYS
 from ..structure import Structure
 from ..values import as_list, map_text
 from .arguments import with_argument, with_reference
-from .draft import Draft, put, spelled
+from .draft import WorkingCopy, put, spelled
 from .flow import alternatives_to
 from .rewriting import Rewrite, in_arguments, in_conditions
 
 
-def add_need(draft: Draft, source: str, target: str) -> None:
+def add_need(draft: WorkingCopy, source: str, target: str) -> None:
     structure, step = draft.structure, draft.step(target)
     if source not in structure.names.all:
         raise InputError(f'The plan has no step or input "{source}".')
@@ -35,13 +35,13 @@ def add_need(draft: Draft, source: str, target: str) -> None:
         draft.set_step(target, "join", "any")
 
 
-def add_dependency(draft: Draft, source: str, target: str) -> None:
+def add_dependency(draft: WorkingCopy, source: str, target: str) -> None:
     before = as_list(draft.step(target).get("depends_on"))
     if source not in before:
         draft.set_step(target, "depends_on", [*before, source])
 
 
-def cut_need(draft: Draft, source: str, target: str) -> None:
+def cut_need(draft: WorkingCopy, source: str, target: str) -> None:
     draft.index(target)
     structure = draft.structure
     step, names = draft.step(target), _names_of(structure, source, target)
@@ -69,7 +69,7 @@ def cut_need(draft: Draft, source: str, target: str) -> None:
     draft.replace_step(target, step)
 
 
-def move_need(draft: Draft, source: str, to: str, target: str) -> None:
+def move_need(draft: WorkingCopy, source: str, to: str, target: str) -> None:
     """The target reads `to` in the very places where it read the source."""
     step, structure = draft.step(target), draft.structure
     if to not in structure.names.all:
@@ -83,7 +83,7 @@ def move_need(draft: Draft, source: str, to: str, target: str) -> None:
         )
 
 
-def swap_references(draft: Draft, step_id: str, renames: dict[str, str]) -> None:
+def swap_references(draft: WorkingCopy, step_id: str, renames: dict[str, str]) -> None:
     step, structure = draft.step(step_id), draft.structure
     inside, outside = (structure.names_at(structure.steps[step_id], in_args=flag) for flag in (True, False))
     step = in_arguments(step, draft.tool_of(step), Rewrite(inside, inside, renames))

@@ -11,11 +11,11 @@ from typing import Protocol, TypeAlias, Unpack
 from ...plan import limits
 from ...plan.model import Step
 from ...plan.values import Json
-from ..attempts import Tried
-from ..commands import AnswerWait
-from ..events import Attempt, Call, Wait
-from ..paths import Key
-from ..records import StepRecord, answer_for, args_of
+from ...runtime.attempts import Attempt, Tried, Wait
+from ..model.commands import AnswerWait
+from ..model.events import Call
+from ..model.paths import Key
+from ..model.records import StepRecord, answer_for, args_of
 from .frame_context import FrameContext
 
 

@@ -8,9 +8,9 @@ from ...plan.model import Document, Step
 from ...plan.structure import Structure
 from ...tools.context import Stream
 from ...tools.toolbox import Toolbox
-from ..events import InnerPlan
-from ..paths import Key
-from ..records import Run
+from ..model.events import InnerPlan
+from ..model.paths import Key
+from ..model.records import Run
 from .recorder import Recorder
 
 T = TypeVar("T")

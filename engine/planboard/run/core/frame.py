@@ -7,16 +7,16 @@ from typing import Unpack
 
 from ...plan.structure import Loop, Structure
 from ...plan.values import Json
-from ..events import StepFields
-from ..paths import Key
-from ..records import Frame, StepRecord, blank_record
-from ..scheduler import Decision
-from ..scope import Scope
+from ..model.events import StepFields
+from ..model.paths import Key
+from ..model.records import Frame, StepRecord, blank_record
 from .calls import Caller, Calls
 from .context import RunContext
 from .frame_context import FrameContext
 from .parent_call import ParentCall
 from .reuse import Reuse
+from .scheduler import Decision
+from .scope import Scope
 from .step import StepExecution, forget_failure
 from .tool_call import ToolCall
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...plan.structure import Structure
-from ..records import Frame
-from ..scope import Scope
+from ..model.records import Frame
 from .context import RunContext
 from .reuse import Reuse
+from .scope import Scope
 
 
 @dataclass(frozen=True)

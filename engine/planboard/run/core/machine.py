@@ -5,12 +5,12 @@ from typing import Any
 
 from ...plan.errors import StepError
 from ...plan.structure import Structure
-from ..commands import Command, StepChange
-from ..events import RunState
-from ..paths import stands_for
-from ..records import FINISHED
-from ..refusals import find_paused, refusal
-from ..waits import find_wait
+from ..model.commands import Command, StepChange
+from ..model.events import RunState
+from ..model.paths import stands_for
+from ..model.records import FINISHED
+from ..model.refusals import find_paused, refusal
+from ..model.waits import find_wait
 from .context import Job, RunContext
 from .frame import FrameExecution
 from .step import Phase, StepExecution

@@ -9,14 +9,13 @@ from ...plan import limits
 from ...plan.errors import InputError, StepError
 from ...plan.structure import Structure
 from ...plan.values import as_text, quote
+from ...runtime.attempts import Attempt, Tried
+from ...runtime.inputs import complete_inputs
 from ...tools.services.secrets import REMOVED
-from ..attempts import Tried
-from ..events import Attempt
-from ..inputs import complete_inputs
-from ..records import Frame, args_of, inner_inputs
-from ..scope import Scope
+from ..model.records import Frame, args_of, inner_inputs
 from .calls import Calls
 from .context import Job
+from .scope import Scope
 
 
 class Children(Protocol):

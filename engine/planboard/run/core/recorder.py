@@ -6,9 +6,9 @@ from typing import Unpack, cast
 
 from ...plan.values import Json
 from ...tools.context import Usage, total_usage
-from ..events import Call, Event, InnerPlan, Mark, RunState, StepFields
-from ..paths import Key, segments, split
-from ..records import Run
+from ..model.events import Call, Event, InnerPlan, Mark, RunState, StepFields
+from ..model.paths import Key, segments, split
+from ..model.records import Run
 
 
 class Recorder:

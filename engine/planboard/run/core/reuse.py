@@ -8,10 +8,10 @@ from ...plan.errors import InputError
 from ...plan.model import Step
 from ...plan.structure import Structure
 from ...plan.values import Json, as_text, identical
-from ..paths import Key, prefix_under, reaches_under, stands_for
-from ..records import Frame, Run, StepRecord, args_of, pin_for
-from ..scheduler import Scheduler
+from ..model.paths import Key, prefix_under, reaches_under, stands_for
+from ..model.records import Frame, Run, StepRecord, args_of, pin_for
 from .context import RunContext
+from .scheduler import Scheduler
 
 _KEPT = ("args", "output", "produced", "error", "rules", "rule", "calls", "judging")
 _KEPT_OF_A_CHILD = (*_KEPT, "status", "tool", "why", "causes", "sources", "to")

@@ -11,20 +11,20 @@ from typing import Any, TypeVar, Unpack
 from ...plan import limits
 from ...plan.errors import StepError
 from ...plan.values import Json
+from ...runtime.arguments import fill_arguments
+from ...runtime.judging import Judge, Judged
+from ...runtime.retrying import items_to_retry, needs_the_outside
+from ...runtime.verdicts import untried
 from ...tools.context import UNKNOWN_USAGE, Exchange
-from ..arguments import fill_arguments
-from ..commands import AnswerWait
-from ..events import Hold, Mark, StepFields, StepStatus
-from ..judging import Judge, Judged
-from ..paths import Key, stands_for
-from ..records import StepRecord, pin_for
-from ..retrying import items_to_retry, needs_the_outside
-from ..scheduler import Decision
-from ..verdicts import untried
+from ..model.commands import AnswerWait
+from ..model.events import Hold, Mark, StepFields, StepStatus
+from ..model.paths import Key, stands_for
+from ..model.records import StepRecord, pin_for
 from .calls import Calls, CallState, StartCall
 from .context import Job
 from .frame_context import FrameContext
 from .recorder import Recorder
+from .scheduler import Decision
 
 T = TypeVar("T")
 
@@ -208,7 +208,7 @@ class StepExecution:
         pin = pin_for(setup, self.key)
         if record["produced"]:
             self._judge(record["output"])
-        elif self._unfillable and "edited-args" not in record["marks"] and (pin is None or self._bindings.faults):
+        elif self._unfillable and "edited-args" not in record["marks"] and (pin is None or self._bindings.missing):
             self._fail(self._unfillable)
         elif pin is not None:
             self._recorder.mark(self.key, setup["pin_marks"].get(pin, "pinned"))

@@ -3,13 +3,12 @@
 import time
 
 from ...plan.values import Json, quote
+from ...runtime.attempts import Attempt, Final, Tried, Wait, Waiting, attempt
+from ...runtime.retrying import pause_before
 from ...tools.context import CallContext, Evidence, Rejection, Stream
-from ..attempts import Final, Tried, Waiting, attempt
-from ..calls import evidence_of
-from ..events import Attempt, Wait
-from ..records import answer_for, args_of
-from ..retrying import pause_before
+from ..model.records import answer_for, args_of
 from .calls import Calls
+from .evidence import evidence_of
 
 
 class ToolCall:

@@ -2,7 +2,7 @@ import json
 from functools import partial
 
 from ...plan.errors import StepError
-from ...plan.fitting import draft_of, require_schema
+from ...plan.json_schema import draft_of, require_schema
 from ...plan.values import Json
 from ..context import CallContext
 from ..services.answers import read_value

@@ -19,7 +19,7 @@ from ...plan.errors import StepError
 if TYPE_CHECKING:
     from psutil import Process
 
-current: ContextVar["Call | None"] = ContextVar("call", default=None)
+current: ContextVar["HostedCall | None"] = ContextVar("call", default=None)
 undisturbed = threading.RLock()
 """No thread is interrupted while it holds this."""
 _sleep, _exit = time.sleep, os._exit
@@ -37,7 +37,7 @@ class _BuiltIn(staticmethod):  # type: ignore[type-arg]
         return self.__func__.__name__
 
 
-class Call:
+class HostedCall:
     def __init__(self, fail: Callable[[StepError], None]) -> None:
         self.fail = fail
         """Gives the call's answer ahead of its end."""
@@ -94,7 +94,7 @@ class Call:
             if isinstance(each, Future):
                 each.cancel()
 
-    def finish_off(self, others: Callable[[], list["Call"]]) -> None:
+    def finish_off(self, others: Callable[[], list["HostedCall"]]) -> None:
         """Kill its programs, and return once nothing of it is left, which may be never."""
         import psutil
 
@@ -124,7 +124,7 @@ class Call:
         return found
 
 
-def _programs_of(calls: list[Call]) -> set["Process"]:
+def _programs_of(calls: list[HostedCall]) -> set["Process"]:
     import psutil
 
     started, found = {each.pid for call in calls for each in list(call.programs)}, set()
@@ -135,7 +135,7 @@ def _programs_of(calls: list[Call]) -> set["Process"]:
     return found
 
 
-def _under_way() -> Call | None:
+def _under_way() -> HostedCall | None:
     call = current.get()
     return call if call and call.work and os.getpid() == _PID else None
 
@@ -153,7 +153,7 @@ def watch_the_library() -> None:
     """Have the standard library tell each call what it starts, and keep one call from ending or holding the others."""
     start_thread, submit, start_program = threading.Thread.start, ThreadPoolExecutor.submit, subprocess.Popen.__init__
 
-    def within(call: Call, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    def within(call: HostedCall, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         token = current.set(call)
         try:
             return work(*args, **kwargs)

@@ -14,7 +14,7 @@ from ..function import Tool
 from ..threads import on_thread
 from . import LOADING
 from .pool import Pool
-from .process import Answer
+from .process import ToolReply
 
 
 class HostedFiles:
@@ -52,7 +52,7 @@ class HostedFiles:
         if pool:
             pool.retire()
 
-    def _found(self, file: str, load: Future[Answer]) -> list[Tool] | str | None:
+    def _found(self, file: str, load: Future[ToolReply]) -> list[Tool] | str | None:
         if not load.done():
             return None
         tools, fault = load.result()

@@ -19,7 +19,7 @@ from ..context import CallContext
 from ..custom.loader import LOAD_SECONDS
 from ..threads import start_thread
 from . import working_directory
-from .process import GRACE_SECONDS, Answer, Process, Request, living
+from .process import GRACE_SECONDS, Process, Request, ToolReply, living
 
 MOST_PROCESSES = 4
 """More runs than this share them."""
@@ -41,7 +41,7 @@ class Pool:
         """Each with whether it has loaded the files, once that is known."""
         self._most = MOST_PROCESSES
         self._retired = False
-        self.loads: dict[str, Future[Answer]] = {}
+        self.loads: dict[str, Future[ToolReply]] = {}
         """What each file gave when it was first loaded."""
 
     def load(self) -> None:
@@ -120,7 +120,7 @@ class Pool:
             answering = [each for each, ping in pings.items() if ping.done()]
 
     async def _has_loaded(self, process: Process, ready: Future[bool], file: str, context: CallContext) -> bool:
-        """False if the call had better go to a process that has. With no such process, a fault is a StepError."""
+        """False if the call had better go to a process that has. With no such process, a failure is a StepError."""
         if not ready.done():
             alone = not any(each.done() for other, each in list(self._processes.items()) if other.open)
             await _off_the_clock([ready], context, None if alone else process.born + _PATIENCE_SECONDS - monotonic())
@@ -134,11 +134,11 @@ class Pool:
                 return False
         if not (load := process.load(file)).answer.done():
             await _off_the_clock([load.answer], context)
-        if fault := load.answer.result().fault:
+        if reason := load.answer.result().failure:
             if not load.number and ready.result():
                 return False
             process.retire()
-            raise StepError(f"tools/{file} cannot be loaded: {fault}")
+            raise StepError(f"tools/{file} cannot be loaded: {reason}")
         if not (ready.result() or process.open):
             raise StepError("The tools' process ended while it loaded the files in tools/.")
         return True
@@ -174,9 +174,9 @@ class Pool:
         """Load the files that loaded before. False if one does not."""
         whole = True
         for file, first in list(self.loads.items()):
-            if first.done() and not first.result().fault:
+            if first.done() and not first.result().failure:
                 _await_load(process, request := process.load(file), LONGEST_LOAD_SECONDS)
-                whole &= not request.answer.result().fault
+                whole &= not request.answer.result().failure
         return whole
 
 
@@ -201,8 +201,8 @@ async def _outcome(process: Process, request: Request, key: str) -> Json:
             _ending[key] = ended
             ended.add_done_callback(lambda _: _ending.pop(key, None))
             await _first_of([ended], GRACE_SECONDS * 1.5)  # longer only while other calls keep its process alive
-    if answer.fault:
-        raise StepError(answer.fault)
+    if answer.failure:
+        raise StepError(answer.failure)
     return json.loads(answer.value)
 
 

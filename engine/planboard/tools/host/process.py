@@ -31,9 +31,9 @@ living: set["Process"] = set()
 _exiting = threading.Event()
 
 
-class Answer(NamedTuple):
+class ToolReply(NamedTuple):
     value: Any
-    fault: str | None
+    failure: str | None
 
 
 def _promise() -> Future[Any]:
@@ -46,7 +46,7 @@ def _promise() -> Future[Any]:
 class Request:
     number: int
     kind: str
-    answer: Future[Answer] = field(default_factory=_promise)
+    answer: Future[ToolReply] = field(default_factory=_promise)
     ended: Future[None] | None = None
     """Set once it has been told to end, and done when nothing of it runs any more."""
     stuck: bool = False
@@ -87,7 +87,7 @@ class Process:
         """Send a request for that method of the Server. If the process is not open, the request's number is 0."""
         with self._lock:
             if not self.open:
-                (refused := Request(0, kind)).answer.set_result(Answer(None, "The tools' process has ended."))
+                (refused := Request(0, kind)).answer.set_result(ToolReply(None, "The tools' process has ended."))
                 return refused
             request = Request(next(self._numbers), kind)
             self._post((kind, request.number, *arguments))
@@ -98,7 +98,7 @@ class Process:
         with self._lock:
             return self._loads.get(file) or self._loads.setdefault(file, self.ask("load", file))
 
-    def ping(self) -> Future[Answer]:
+    def ping(self) -> Future[ToolReply]:
         """It is answered as soon as no tool holds the GIL."""
         with self._lock:
             if self._ping is None or self._ping.answer.done():
@@ -111,13 +111,13 @@ class Process:
             if changes := {name: environment.get(name) for name, _ in old.items() ^ environment.items()}:
                 self._post(("follow", 0, changes))
 
-    def end(self, request: Request, fault: str | None = None) -> Future[None] | None:
+    def end(self, request: Request, failure: str | None = None) -> Future[None] | None:
         """Interrupt it, and retire the process if that does not end it. None if it is over already."""
         with self._lock:
             if request.number not in self._requests:
                 return None
-            if fault and not request.answer.done():
-                request.answer.set_result(Answer(None, fault))
+            if failure and not request.answer.done():
+                request.answer.set_result(ToolReply(None, failure))
             if request.ended is None:
                 request.ended = _promise()
                 self._post(("end", request.number))
@@ -175,7 +175,7 @@ class Process:
         finally:
             self._bury()
 
-    def _take(self, kind: str, number: int, value: Any, fault: str | None) -> None:
+    def _take(self, kind: str, number: int, value: Any, failure: str | None) -> None:
         if kind == "print":
             with suppress(OSError, ValueError):  # standard error is closed
                 sys.stderr.write(remove_known(value))
@@ -184,9 +184,9 @@ class Process:
         with self._lock:
             if kind == "failed":
                 if number in self._requests:
-                    self.end(self._requests[number], fault)
+                    self.end(self._requests[number], failure)
                 return
-            _conclude(self._requests.pop(number), Answer(value, fault))
+            _conclude(self._requests.pop(number), ToolReply(value, failure))
             if not self.open:
                 self._leave_if_done()
 
@@ -200,7 +200,7 @@ class Process:
             orderly = False
         if not orderly:
             self._family.kill()
-        fault = _death(self._family.head.wait(), sum(each.kind == "call" and not each.ended for each in left))
+        reason = _death(self._family.head.wait(), sum(each.kind == "call" and not each.ended for each in left))
         self._family.release()
         self._outbox.put(None)
         self._writer.join()
@@ -208,11 +208,11 @@ class Process:
         living.discard(self)
         with self._lock:
             for request in left:
-                _conclude(request, Answer(None, fault))
+                _conclude(request, ToolReply(None, reason))
         self.gone.set_result(None)
 
 
-def _conclude(request: Request, answer: Answer) -> None:
+def _conclude(request: Request, answer: ToolReply) -> None:
     # Planboard's exit interrupts a run, and is no failure of its step.
     if not request.answer.done() and not _exiting.is_set():
         request.answer.set_result(answer)

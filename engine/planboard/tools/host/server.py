@@ -30,7 +30,7 @@ from ..custom.loader import OwnTool, describe, explain, fresh_package, tools_in
 from ..output import as_evidence
 from ..threads import SideLoop, start_thread, tamed
 from . import LOADING, working_directory
-from .calls import Call, track_task, undisturbed, watch_the_library
+from .calls import HostedCall, track_task, undisturbed, watch_the_library
 from .state import keeps_state
 
 
@@ -42,7 +42,7 @@ class Server:
         self._package = fresh_package(folder)
         self._tools: dict[tuple[str, str], OwnTool] = {}
         self._loops: defaultdict[str, SideLoop] = defaultdict(SideLoop)
-        self._calls: dict[int, Call] = {}
+        self._calls: dict[int, HostedCall] = {}
         self._directory = working_directory()
         self._output = io.TextIOWrapper(_Output(self._print), "utf-8", "backslashreplace", "\n", line_buffering=True)
 
@@ -98,7 +98,7 @@ class Server:
         )
 
     def end(self, number: int) -> None:
-        def finish_off(call: Call) -> None:
+        def finish_off(call: HostedCall) -> None:
             call.finish_off(lambda: [each for each in list(self._calls.values()) if each is not call])
             self._over(number, None, "It was ended.")
 
@@ -110,24 +110,24 @@ class Server:
     def _start(
         self, number: int, file: str, work: Callable[[], Any], pack: Callable[[Any], Any], say: Callable[[Any], str]
     ) -> None:
-        call = self._calls[number] = Call(lambda error: self._send("failed", number, None, say(error)))
+        call = self._calls[number] = HostedCall(lambda error: self._send("failed", number, None, say(error)))
 
         def conclude(output: Any, error: BaseException | None) -> None:
-            fault = None
+            reason = None
             try:
                 if error:
                     raise error
                 output = pack(output)
             except BaseException as failure:
-                output, fault = None, f"The tool raised {type(failure).__name__}."
+                output, reason = None, f"The tool raised {type(failure).__name__}."
                 with suppress(Exception):  # an error's own `__str__` may fail
-                    fault = say(tamed(failure))
+                    reason = say(tamed(failure))
             with undisturbed:
                 if call.interrupted.is_set():
                     call.work.discard(call)
                 else:
                     call.work.clear()
-                    self._over(number, output, fault)
+                    self._over(number, output, reason)
 
         async def finish(output: Awaitable[Any]) -> None:
             call.task = asyncio.current_task()
@@ -158,12 +158,12 @@ class Server:
         loop.set_task_factory(track_task)
         return loop
 
-    def _over(self, number: int, value: object, fault: str | None) -> None:
+    def _over(self, number: int, value: object, failure: str | None) -> None:
         with undisturbed:
             del self._calls[number]
             with suppress(ValueError):  # a tool has closed it
                 self._output.flush()
-            self._send("over", number, value, fault)
+            self._send("over", number, value, failure)
 
     def _print(self, data: bytes) -> None:
         if os.getpid() == self._pid:

@@ -13,14 +13,14 @@ SECONDS = 8
 PRECISION = 40
 
 
-class Refusal(Exception):
+class Unsolvable(Exception):
     """A clause that says why there is no answer."""
 
 
 def _round(number: Any, places: Any = 0) -> Any:
     """Halves round away from zero, as in school and in spreadsheets."""
     if places != int(places) or abs(places) >= 100:
-        raise Refusal("round takes a whole number of places, under 100")
+        raise Unsolvable("round takes a whole number of places, under 100")
     scale = sympy.Integer(10) ** places
     return sympy.sign(number) * sympy.floor(abs(number) * scale + sympy.S.Half) / scale
 
@@ -78,11 +78,11 @@ def build(tree: Any, digits: int) -> Any:
     name, operands = tree[0], [build(each, digits) for each in tree[1:]]
     if all(each.is_number for each in operands):
         if _digits_of(name, operands) > digits:
-            raise Refusal(f"a number in it would have more than {digits:,} digits")
+            raise Unsolvable(f"a number in it would have more than {digits:,} digits")
         if name in ("^", "pow") and abs(operands[1]) > digits:  # such as 1.0001^50000, too long as a fraction
             return sympy.Pow(sympy.N(operands[0], digits), operands[1])
     elif name in ("^", "pow") and operands[1].is_number and abs(operands[1]) > 100:
-        raise Refusal("an unknown is raised to a power above 100")
+        raise Unsolvable("an unknown is raised to a power above 100")
     return OPERATIONS[name](*operands)
 
 
@@ -109,9 +109,9 @@ def as_json(value: Any) -> Any:
     if not close.is_comparable and value.equals(0):
         return 0
     if not (close.is_real and close.is_finite):
-        raise Refusal("it has no real value")
+        raise Unsolvable("it has no real value")
     if not 1e-307 < abs(close) < 1e308 and close != 0:
-        raise Refusal("the result is too large or too small to keep")
+        raise Unsolvable("the result is too large or too small to keep")
     number = float(close)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
@@ -121,20 +121,20 @@ def solve(sides: list[list[Any]], names: list[str], wanted: str | None) -> Any:
     unknowns = [sympy.Symbol(name, real=True) for name in names]
     differences = [left - right for left, right in sides]
     if any(_periodic(each) for each in differences):
-        raise Refusal("an unknown stands in a periodic function, so the solutions have no end")
+        raise Unsolvable("an unknown stands in a periodic function, so the solutions have no end")
     if all(sympy.expand(each) == 0 for each in differences):
-        raise Refusal("it holds for any value")
+        raise Unsolvable("it holds for any value")
     if len(differences) == len(unknowns) == 1 and differences[0].is_polynomial() and _is_rational(differences[0]):
         solutions = [{unknowns[0]: root} for root in set(sympy.real_roots(differences[0], unknowns[0]))]
     else:
         solutions = sympy.solve(differences, unknowns, dict=True)
     asked = [each for each in unknowns if wanted in (None, each.name)]
     if any(each not in solution or solution[each].free_symbols for solution in solutions for each in asked):
-        raise Refusal(f"there are too few equations for the unknowns {', '.join(names)}")
+        raise Unsolvable(f"there are too few equations for the unknowns {', '.join(names)}")
     real = [solution for solution in solutions if all(sympy.N(solution[each], chop=True).is_real for each in asked)]
     rows = sorted({tuple(as_json(sympy.re(solution[each])) for each in asked) for solution in real})
     if not rows:
-        raise Refusal("it has no real solution")
+        raise Unsolvable("it has no real solution")
     answers = [row[0] if len(asked) == 1 else dict(zip(names, row, strict=True)) for row in rows]
     return answers[0] if len(answers) == 1 else answers
 
@@ -157,7 +157,7 @@ def answer(parts: list[Any], unknowns: list[str], wanted: str | None, digits: in
         return solve(sides, unknowns, wanted)
     left, right = map(as_json, sides[0])
     if left != right:
-        raise Refusal(f"its left side is {left}, not {right}")
+        raise Unsolvable(f"its left side is {left}, not {right}")
     return left
 
 
@@ -166,7 +166,7 @@ def main() -> None:
         faulthandler.dump_traceback_later(SECONDS, exit=True)  # works even while C code holds the interpreter
         try:
             reply = json.dumps({"value": answer(**json.loads(line))})
-        except Refusal as refusal:
+        except Unsolvable as refusal:
             reply = json.dumps({"error": str(refusal)})
         except Exception:  # SymPy has no one error for what it cannot do
             reply = json.dumps({"error": "no exact answer was found"})

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Final
 
-from ...plan.fitting import misfit
+from ...plan.json_schema import misfit
 from ...plan.values import Json, as_text, identical, unfenced
 
 _UNREADABLE: Final = object()

@@ -39,12 +39,12 @@ def _render(declared: str | None, texts: list[str], values: list[Json]) -> Json:
     starts_as_json = bool(_STARTS_AS_JSON.match(texts[0]))
     if is_json or starts_as_json or (declared == "" and texts[0].lstrip().startswith(("{", "["))):
         written = _joined(texts, _json_pieces(texts, values))
-        fault = _json_fault(written, by_line=is_json or starts_as_json)
-        if fault is None:
+        reason = _json_error(written, by_line=is_json or starts_as_json)
+        if reason is None:
             return written
         if is_json or (declared == "" and starts_as_json):
             raise StepError(
-                f"The body is not valid JSON: {fault}. Mend it, write it as a mapping, "
+                f"The body is not valid JSON: {reason}. Mend it, write it as a mapping, "
                 "or set the header Content-Type to text/plain."
             )
     if not any(text.strip() for text in texts) and len(values) == 1:  # a YAML block ends in a line break
@@ -85,7 +85,7 @@ def _json_pieces(texts: list[str], values: list[Json]) -> list[str]:
     return pieces
 
 
-def _json_fault(text: str, *, by_line: bool) -> str | None:
+def _json_error(text: str, *, by_line: bool) -> str | None:
     """`by_line` also passes a value on each line, as bulk interfaces take."""
     try:
         json.loads(text)

@@ -7,7 +7,7 @@ from ...plan.values import Json
 from ..context import CallContext
 from ..threads import on_thread
 from .proxies import client_options, unreachable
-from .service import PassingFault, Service, host_of, with_back_off
+from .service import Service, TransientError, host_of, with_back_off
 from .web import USER_AGENT
 
 AT_ONCE = 3
@@ -52,14 +52,14 @@ class MediaWiki(Service):
         if response.status_code in (403, 429) and not contact:
             refusal += " Wikipedia limits those who give no contact: add yours on the Settings page."
         if response.status_code == 429 or response.is_server_error:
-            raise PassingFault(refusal, response.headers.get("retry-after"))
+            raise TransientError(refusal, response.headers.get("retry-after"))
         if not response.is_success:
             raise StepError(refusal)
         try:
             reply = response.json()
             if error := reply.get("error"):  # which comes with status 200
                 passing = error["code"] in ("ratelimited", "maxlag", "cirrussearch-too-busy-error")
-                raise (PassingFault if passing else StepError)(
+                raise (TransientError if passing else StepError)(
                     f"{host} refused the search: {self.said(error['info'])}."
                 )
             return sorted(reply.get("query", {}).get("pages", []), key=lambda page: page["index"])

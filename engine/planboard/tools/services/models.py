@@ -17,7 +17,7 @@ from ..context import CallContext, Exchange, Usage
 from ..threads import on_thread
 from .cut_prompts import was_cut
 from .endpoints import endpoint_of, headers_for, new_client
-from .model_faults import CutOff, ParameterRefused, Unfinished, explain
+from .model_errors import CutOff, ParameterRefused, Unfinished, explain
 from .prices import usage_of
 from .reasoning import Parts
 from .replies import Pacer, Reply
@@ -33,7 +33,7 @@ NO_MODEL = "No model is set up: add one on the Settings page, or set OPENAI_API_
 _CUTS = {
     "length": "its token limit",
     **dict.fromkeys(("content_filter", "refusal"), "the provider's content filter"),
-    **dict.fromkeys(("error", "abort", "aborted", "insufficient_system_resource"), "a fault at the provider"),
+    **dict.fromkeys(("error", "abort", "aborted", "insufficient_system_resource"), "an error at the provider"),
 }
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _TAG_BEGUN = re.compile(r"[<\[◁][\w:|/]{0,24}")
@@ -148,11 +148,11 @@ class Models(Service):
             raise
         except Exception as error:
             partial = self._partial(reply).answer
-            fault = error if isinstance(error, StepError) else explain(error, request.model, partial, self.said)
-            exchange["error"] = str(fault)
+            failure = error if isinstance(error, StepError) else explain(error, request.model, partial, self.said)
+            exchange["error"] = str(failure)
             if hasattr(error, "status_code"):  # a refused request is not billed
                 exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)
-            raise fault from None
+            raise failure from None
         finally:
             kept = whole or self._partial(reply)
             exchange["reply"] = kept.answer

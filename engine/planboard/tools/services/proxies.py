@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...plan.errors import StepError
-from .service import PassingFault, host_of
+from .service import TransientError, host_of
 from .web import tls_context
 
 
@@ -32,10 +32,10 @@ def proxy_for(url: str) -> str | None:
     return f"{scheme}://{place}"
 
 
-def unreachable(service: str, url: str, to_check: str) -> PassingFault:
+def unreachable(service: str, url: str, to_check: str) -> TransientError:
     if proxy := proxy_for(url):
-        return PassingFault(f"{service} cannot be reached through the proxy {host_of(proxy)}: check it, {to_check}.")
-    return PassingFault(f"{service} cannot be reached: check {to_check}.")
+        return TransientError(f"{service} cannot be reached through the proxy {host_of(proxy)}: check it, {to_check}.")
+    return TransientError(f"{service} cannot be reached: check {to_check}.")
 
 
 def _is_local(host: str, exempt: str) -> bool:

@@ -21,7 +21,7 @@ FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 60.0
 
 
-class PassingFault(StepError):
+class TransientError(StepError):
     """A failure that trying again may mend."""
 
     def __init__(self, message: str, retry_after: str | None = None) -> None:
@@ -85,14 +85,14 @@ async def with_back_off(attempt: Callable[[], Awaitable[T]], retries: int) -> T:
     growing = tenacity.wait_exponential(FIRST_PAUSE, LONGEST_PAUSE) + tenacity.wait_random(0, FIRST_PAUSE)
 
     def pause(state: tenacity.RetryCallState) -> float:
-        fault = state.outcome.exception() if state.outcome else None
-        return max(growing(state), fault.pause if isinstance(fault, PassingFault) else 0)
+        error = state.outcome.exception() if state.outcome else None
+        return max(growing(state), error.pause if isinstance(error, TransientError) else 0)
 
     async def awaited() -> T:
         return await attempt()
 
     passing = tenacity.retry_if_exception(
-        lambda fault: isinstance(fault, PassingFault) and fault.pause <= LONGEST_PAUSE
+        lambda error: isinstance(error, TransientError) and error.pause <= LONGEST_PAUSE
     )
     stop = tenacity.stop_after_attempt(retries + 1)
     return await tenacity.AsyncRetrying(retry=passing, wait=pause, stop=stop, reraise=True)(awaited)

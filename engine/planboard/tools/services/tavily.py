@@ -8,7 +8,7 @@ from ...store.settings import Settings
 from ..context import CallContext
 from ..threads import on_thread
 from .proxies import client_options, unreachable
-from .service import PassingFault, Service, host_of, with_back_off
+from .service import Service, TransientError, host_of, with_back_off
 
 
 class Found(NamedTuple):
@@ -46,14 +46,14 @@ class Tavily(Service):
         except errors.InvalidAPIKeyError:
             raise StepError(f"{service} refused the key {config.api_key_env}: enter a valid one in Settings.") from None
         except errors.UsageLimitExceededError as error:
-            raise PassingFault(f"{service} is limiting requests: {self.said(error) or 429}.") from None
+            raise TransientError(f"{service} is limiting requests: {self.said(error) or 429}.") from None
         except (errors.ForbiddenError, errors.BadRequestError) as error:
             raise StepError(f"{service} refused the search: {self.said(error) or 'it gave no reason'}.") from None
         except errors.TimeoutError:
-            raise PassingFault(f"{service} did not answer within {config.timeout:g} s.") from None
+            raise TransientError(f"{service} did not answer within {config.timeout:g} s.") from None
         except httpx.HTTPStatusError as error:
             status = error.response.status_code
-            raise (PassingFault if status >= 500 else StepError)(f"{service} answered {status}.") from None
+            raise (TransientError if status >= 500 else StepError)(f"{service} answered {status}.") from None
         except httpx.RequestError:
             raise unreachable(service, config.base_url, "the network, and the address in Settings") from None
         except (ValueError, KeyError, TypeError, AttributeError):

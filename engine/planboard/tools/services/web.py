@@ -15,7 +15,7 @@ from ..context import CallContext
 from ..threads import on_thread
 from .guard import checked_addresses, is_listed
 from .secrets import remove_known
-from .service import PassingFault, Service, with_back_off
+from .service import Service, TransientError, with_back_off
 
 if TYPE_CHECKING:
     import httpx2
@@ -65,14 +65,14 @@ class Web(Service):
                     if not response.has_redirect_location:
                         return self._read(hop, response, body)
                     hop = _redirected(hop, response)
-            fault = StepError(f"{hop.url.host} redirected more than {REDIRECTS} times.")
+            failure = StepError(f"{hop.url.host} redirected more than {REDIRECTS} times.")
         except TimeoutError:
-            fault = StepError(f"{hop.url.host} did not finish answering within {seconds:g} s.")
+            failure = StepError(f"{hop.url.host} did not finish answering within {seconds:g} s.")
         except StepError as error:
-            fault = error
+            failure = error
         if hop.follows:
-            raise StepError(f"The {hop.follows} was taken (303), but the page with its outcome was not read. {fault}")
-        raise fault
+            raise StepError(f"The {hop.follows} was taken (303), but the page with its outcome was not read. {failure}")
+        raise failure
 
     async def _send(self, hop: _Hop) -> tuple["httpx2.Response", bytes]:
         import httpx2
@@ -96,8 +96,8 @@ class Web(Service):
                 except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
                     reason = self.said(error) or "it did not answer"
                 except httpx2.HTTPError as error:
-                    raise PassingFault(f"The request to {host} broke off: {self.said(error)}.") from None
-        raise PassingFault(f"{hop.url.netloc.decode()} cannot be reached: {reason}.")
+                    raise TransientError(f"The request to {host} broke off: {self.said(error)}.") from None
+        raise TransientError(f"{hop.url.netloc.decode()} cannot be reached: {reason}.")
 
     def _key_header(self, hop: _Hop) -> dict[str, str]:
         config, host = self.settings.tables.http, hop.url.raw_host.decode()
@@ -118,7 +118,7 @@ class Web(Service):
             detail = f": {self.said(text)}" if text.strip() and "html" not in kind else ""
             message = f"{hop.url.host} answered {response.status_code} {response.reason_phrase}".strip() + f"{detail}."
             if response.status_code in (429, 502, 503, 504):
-                raise PassingFault(message, response.headers.get("retry-after"))
+                raise TransientError(message, response.headers.get("retry-after"))
             if response.status_code == 404 and b"%2F" in hop.url.raw_path.partition(b"?")[0]:
                 message += ' A "/" in a reference was sent as %2F: to keep it, use the argument "path".'
             raise StepError(message)

@@ -1,0 +1,1 @@
+"""A plan as a LangGraph project that runs without Planboard."""

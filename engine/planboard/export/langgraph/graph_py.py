@@ -1,0 +1,221 @@
+"""The source of one plan's graph module."""
+
+import re
+from collections.abc import Iterator, Mapping
+from math import prod
+
+from ...plan import limits
+from ...plan.conditions import expand, expand_accept, rivals
+from ...plan.model import END, Rule, Step
+from ...plan.structure import Loop, Structure
+from ...plan.values import Json
+from .edges import Edges
+from .literals import Namespace, docstring, formatted, is_plain_name, literal, snake_case
+from .one_path import one_path
+
+_LANGGRAPH_KEYS = ("checkpoint_id", "checkpoint_ns", "checkpoint_map", "configurable")
+_OWN_NAMES = ("sys", "steps", "step", "state", "builder", "graph", "interrupt", "finish")
+_DEFAULT_RECURSION_LIMIT = 10_007
+_TYPES = {str: "str", bool: "bool", int: "float", float: "float", list: "list[Any]", dict: "dict[str, Any]"}
+_TEXT_TOOLS = ("solve", "search", "wikipedia", "retrieve")
+
+
+def is_reserved(name: str) -> bool:
+    """Whether LangGraph keeps the name from nodes and keys of the state."""
+    return name in _LANGGRAPH_KEYS or re.fullmatch(r"__\w+__|__pregel_\w+", name) is not None
+
+
+def write_graph(structure: Structure, package: str, inner: Mapping[str, str]) -> str:
+    """`package` is the shipped code's name, and `inner` has the module of each file that a `plan` step names."""
+    return formatted(_Module(structure, package, inner).source())
+
+
+class _Module:
+    def __init__(self, structure: Structure, package: str, inner: Mapping[str, str]) -> None:
+        self._structure = structure
+        self._plan = structure.plan
+        self._package = package
+        self._inner = inner
+        self._paths = one_path(structure)
+        self._node_names = Namespace(["result", *self._plan.inputs, *structure.steps])
+        self._keys = {step.id: self._key(step.id) for step in self._plan.steps}
+        self._start = self._node_names.claim("start", "start_")
+        self._finish = self._node_names.claim("finish", "finish_")
+        names = Namespace.of_module([*_OWN_NAMES, *inner.values()])
+        self._functions = {
+            step.id: names.claim(snake_case(step.name), snake_case(step.id), snake_case(f"step {step.id}"))
+            for step in self._plan.steps
+        }
+
+    def _key(self, step_id: str) -> str:
+        if is_plain_name(step_id) and not is_reserved(step_id) and step_id != "result":
+            return step_id
+        return self._node_names.claim(f"{snake_case(step_id) or 'step'}_")
+
+    def source(self) -> str:
+        head = docstring([self._plan.name or "A plan as a LangGraph graph.", self._plan.description])
+        nodes = map(self._node, self._plan.steps)
+        return "\n\n".join([head + self._imports(), *self._state(), *nodes, self._finish_node(), self._graph()])
+
+    @property
+    def _kind(self) -> str:
+        return "Steps" if self._paths else "ParallelSteps"
+
+    def _imports(self) -> str:
+        waits = any(step.approve or self._reaches(step) == "person" for step in self._plan.steps)
+        own = {f"{self._package}.nodes": ", ".join(sorted([self._kind, "Progress", "Step", "Update"]))}
+        own |= {module: f"graph as {module}" for module in self._inner.values()}
+        return "\n".join(
+            [
+                "\nimport sys\nfrom pathlib import Path",
+                f"from typing import Any{', Required' * (None in self._plan.inputs.values())}\n",
+                "from langgraph.graph import END, START, StateGraph"
+                + "\nfrom langgraph.types import interrupt" * waits,
+                "from typing_extensions import TypedDict",  # before Python 3.12, LangGraph Studio reads no other
+                "\nsys.path.append(str(Path(__file__).parent))  # so that this file loads from any folder\n",
+                *(f"from {module} import {names}" for module, names in sorted(own.items())),
+            ]
+        )
+
+    def _state(self) -> Iterator[str]:
+        plan = self._plan
+        types = {
+            name: "Required[Any]" if default is None else _TYPES[type(default)] for name, default in plan.inputs.items()
+        }
+        if all(map(is_plain_name, types)):
+            said = "What a run takes." if types else "A run takes no input."
+            yield f'class Input(TypedDict, total=False):\n    """{said}"""\n' + _fields(types)
+        else:
+            spelled = ", ".join(f"{name!r}: {kind}" for name, kind in types.items())
+            yield f'Input = TypedDict("Input", {{{spelled}}}, total=False)'
+        yield 'class Output(TypedDict):\n    """What a run gives."""\n    result: Any'
+        outputs = {self._keys[step.id]: self._output_type(step) for step in plan.steps}
+        yield 'class State(Input, Progress, total=False):\n    """Each step\'s latest output."""\n' + _fields(outputs)
+        arguments = ["Path(__file__).parent"] + [f"inputs={literal(plan.inputs)}"] * bool(plan.inputs)
+        if self._inner:
+            arguments.append("plans={" + ", ".join(f"{file!r}: {name}" for file, name in self._inner.items()) + "}")
+        yield f"steps = {self._kind}({', '.join(arguments)})"
+
+    def _output_type(self, step: Step) -> str:
+        spec = self._structure.catalog.find(step.tool)
+        assert spec
+        is_text = spec.name in _TEXT_TOOLS or (spec.name == "llm" and "schema" not in spec.name_arguments(step.args))
+        kind = "str" if is_text and spec.origin == "built-in" else "Any"
+        return f"list[{kind}]" if step.for_each else kind
+
+    def _reaches(self, step: Step) -> str | None:
+        spec = self._structure.catalog.find(step.tool)
+        return spec.reaches if spec else None
+
+    def _node(self, step: Step) -> str:
+        options = {
+            "key": self._keys[step.id] != step.id and self._keys[step.id],
+            **({} if self._paths else self._gate(step)),
+            "join": self._structure.joins_any(step) and "any",
+            "save_as": step.save_as,
+            "on_error": step.on_error,
+            "timeout": step.timeout,
+        }
+        said = [step.name, step.description, step.output and f"It should give: {step.output}"]
+        body = [*self._early_reads(step), self._call(step), *self._routes(step)]
+        return (
+            f"@steps.node({', '.join([repr(step.id), *_keywords(options)])})\n"
+            f"def {self._functions[step.id]}(step: Step) -> Update:\n"
+            + docstring(said, "    ")
+            + "\n".join(f"    {line}" for line in body)
+        )
+
+    def _gate(self, step: Step) -> dict[str, Json]:
+        structure = self._structure
+        routers, needs = structure.routed_from[step.id], list(structure.needs[step.id])
+        if routers:
+            needs = [] if structure.joins_any(step) else [need for need in step.depends_on if need not in routers]
+        values = [] if routers else list(structure.needed_variables(step.id))
+        others = [source for source in structure.graph.predecessors(step.id) if source not in (*routers, *needs)]
+        return {"routed_from": routers, "needs": needs, "values": values, "after": others}
+
+    def _early_reads(self, step: Step) -> Iterator[str]:
+        """A name that only a condition reads must fail the step before its call, not after."""
+        structure = self._structure
+        written = [structure.catalog.fillable(step.tool, step.args), step.for_each]
+        in_call = {each.name for each in structure.names_at(step).references(written)}
+        saved = [name for name in structure.reads[step.id] if name in structure.steps or name in structure.writers]
+        if not in_call.issuperset(saved):
+            yield f"step.require({', '.join(map(repr, saved))})"
+
+    def _call(self, step: Step) -> str:
+        structure = self._structure
+        spec = structure.catalog.find(step.tool)
+        assert spec
+        args = step.args if spec.may_spread(step.args, structure.names_at(step)) else spec.name_arguments(step.args)
+        upstream = structure.upstream_of(step.id) if structure.is_solver(step) else ()
+        options = {
+            "for_each": step.for_each,
+            "retries": step.retries,
+            "evidence": {each.id: each.description or each.name for each in upstream},
+        }
+        arguments = [repr(step.tool), *([literal(args)] if args else []), *_keywords(options)]
+        if step.accept is not None:
+            arguments.append(f"accept={literal(expand_accept(step.accept, structure.catalog.__contains__))}")
+        arguments += ["approve=interrupt"] * step.approve + ["ask=interrupt"] * (spec.reaches == "person")
+        return f"step.call({', '.join(arguments)})"
+
+    def _routes(self, step: Step) -> Iterator[str]:
+        rival_keys = rivals(step.rules)
+        for index, rule in enumerate(step.rules):
+            unless = f", unless={literal(rival_keys[index])}" if index in rival_keys else ""
+            tests = [f"step.may_repeat({rule.to[0]!r}, times={rule.repeat})"] if rule.repeat else []
+            tests += [] if rule.when is None else [f"step.holds({literal(expand(rule.when))}{unless})"]
+            if not tests:
+                yield _leave(rule)
+                return
+            yield f"if {' and '.join(tests)}:"
+            yield f"    {_leave(rule)}"
+        yield "raise step.no_route()" if step.rules else "return step.done()"
+
+    def _finish_node(self) -> str:
+        if self._plan.result is not None:
+            result = f"steps.result(state, {literal(self._plan.result)})"
+        else:
+            last = list(filter(self._structure.is_last, self._structure.steps))
+            result = f"steps.ending(state, last={literal(last)})"
+        return f'def finish(state: State) -> Output:\n    """Give the result."""\n    return {{"result": {result}}}'
+
+    def _graph(self) -> str:
+        edges = Edges(self._structure, self._keys, self._start, self._finish, self._node_names)
+        lines = [
+            "builder = StateGraph(State, input_schema=Input, output_schema=Output)",
+            f"builder.add_node({self._start!r}, steps.start)",
+            *(f"builder.add_node({self._keys[step]!r}, {function})" for step, function in self._functions.items()),
+            f"builder.add_node({self._finish!r}, finish)",
+            "",
+            f"builder.add_edge(START, {self._start!r})",
+            *(edges.plain(self._paths) if self._paths else edges.joining()),
+            f"builder.add_edge({self._finish!r}, END)",
+            "",
+        ]
+        longest = self._most_supersteps()
+        limit = f".with_config(recursion_limit={longest:_})" if longest >= _DEFAULT_RECURSION_LIMIT else ""
+        return "\n".join([*lines, f"graph = builder.compile(){limit}\n"])
+
+    def _most_supersteps(self) -> int:
+        def laps(loop: Loop) -> int:
+            rules = (rule for tail in loop.tails for rule in self._structure.steps[tail].rules)
+            return 1 + sum(rule.repeat or 0 for rule in rules if rule.to == (loop.head,))
+
+        arounds = self._structure.loops_around.values()
+        return 3 + sum(min(prod(map(laps, loops)), limits.LAPS) * (3 if loops else 1) for loops in arounds)
+
+
+def _fields(types: Mapping[str, str]) -> str:
+    return "".join(f"    {name}: {kind}\n" for name, kind in types.items())
+
+
+def _keywords(options: Mapping[str, Json]) -> list[str]:
+    return [f"{name}={literal(value)}" for name, value in options.items() if value]
+
+
+def _leave(rule: Rule) -> str:
+    if rule.repeat:
+        return f"return step.repeat({rule.to[0]!r})"
+    return "return step.end()" if rule.to == (END,) else f"return step.to({', '.join(map(repr, rule.to))})"

@@ -1,0 +1,119 @@
+"""What a plan and the plans that it calls use, and what of that cannot be exported."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...formats.opening import open_file
+from ...plan.check import check
+from ...plan.conditions import expand_accept, leaves
+from ...plan.errors import InputError
+from ...plan.model import Document, Step
+from ...plan.problems import InvalidPlan, refuse_errors
+from ...plan.read import read_plan
+from ...plan.signature import Catalog, ToolSpec
+from ...plan.structure import Structure
+from ...plan.values import Json, as_text, quote
+from ...store.plan_names import SUFFIXES
+from ...store.workspace import Workspace
+from .graph_py import is_reserved
+from .literals import Namespace, snake_case
+
+MAIN = "graph"
+
+
+@dataclass
+class Module:
+    structure: Structure
+    inner: dict[str, str] = field(default_factory=dict)
+    """The module of each file that its `plan` steps name."""
+    waits: bool = False
+
+
+class Survey:
+    """Raises InputError for a plan that has errors, or a part that LangGraph code would not run the same."""
+
+    def __init__(self, document: Document, workspace: Workspace, catalog: Catalog, file_name: str) -> None:
+        refuse_errors(check(document, catalog))
+        names = map(snake_case, [read_plan(document)[0].name, file_name])
+        self.title = next((name for name in names if name and name.isascii()), "plan")
+        """Importable names start with it, so that two exports can be used side by side."""
+        self.package = f"{self.title}_runtime"
+        self._workspace = workspace
+        self._catalog = catalog
+        self._module_names = Namespace([self.package])
+        self._opened: dict[str, str | None] = {}
+        self.tools: dict[str, ToolSpec] = {}
+        self.built_ins: set[str] = set()
+        """Those that are called, or whose alias is used for a workspace's tool of their name."""
+        self.tests: set[str] = set()
+        """The keys of the conditions, such as "judge"."""
+        self.modules: dict[str, Module] = {}
+        self._add(MAIN, document)
+
+    def reaches(self, what: str) -> bool:
+        return any(tool.reaches == what for tool in self.tools.values()) or (what == "model" and "judge" in self.tests)
+
+    def _add(self, name: str, document: Document) -> None:
+        module = self.modules[name] = Module(Structure.of(document, self._catalog))
+        for each in filter(is_reserved, module.structure.plan.inputs):
+            raise InputError(f'The input "{each}" cannot be exported: LangGraph keeps that name for itself. Rename it.')
+        for step in module.structure.plan.steps:
+            tool = self._use(step.tool)
+            module.waits |= step.approve or tool.reaches == "person"
+            for key, operand in self._tests_of(step):
+                self.tests.add(key)
+                if key == "tool" and any(module.structure.names_at(step, in_args=False).references(operand)):
+                    raise _refusal(step, "a condition's tool is chosen while the plan runs", "Name the tool.")
+                if key == "tool":
+                    self._use(as_text(operand))
+            if tool.reaches == "plan":
+                self._add_inner(module, step, tool.name_arguments(step.args))
+
+    def _use(self, name: str) -> ToolSpec:
+        tool = self._catalog.find(name)
+        assert tool, "the check refuses unknown tools"
+        if tool.origin == "built-in" or name.strip().casefold() != tool.name.casefold():
+            self.built_ins.add(tool.name.casefold())
+        return self.tools.setdefault(tool.name, tool)
+
+    def _tests_of(self, step: Step) -> Iterator[tuple[str, Json]]:
+        if step.accept is not None:
+            yield from leaves(expand_accept(step.accept, self._catalog.__contains__))
+        for rule in step.rules:
+            yield from () if rule.when is None else leaves(rule.when)
+
+    def _add_inner(self, outer: Module, step: Step, args: dict[str, Json]) -> None:
+        if any(outer.structure.names_at(step).scan(file := as_text(args["file"]))):
+            raise _refusal(step, "the plan that it runs is chosen while it runs", "Name the file.")
+        if step.retries:
+            raise _refusal(step, "its retries would run the inner plan from the start", "Retry the inner steps.")
+        if file not in self._opened:
+            self._opened[file] = None
+            name = self._module_names.claim(f"{self.title}_{snake_case(file) or 'inner'}")
+            self._add(name, self._open(step, file))
+            self._opened[file] = name
+        if (found := self._opened[file]) is None:
+            raise _refusal(step, f"the plan {quote(file)} calls itself", "Use a repeat rule.")
+        outer.inner[file], inner = found, self.modules[found]
+        if inner.waits:
+            raise _refusal(step, f"the plan {quote(file)} waits for a person", "Move that step to the outer plan.")
+        for unknown in sorted(args.keys() - {"file", *inner.structure.plan.inputs}):
+            raise _refusal(step, f"the plan {quote(file)} has no input {quote(unknown)}", "Remove that argument.")
+
+    def _open(self, step: Step, file: str) -> Document:
+        folder = self._workspace.plans.resolve()
+        paths = (folder / f"{file.removeprefix('plans/')}{suffix}" for suffix in ("", *SUFFIXES))
+        try:
+            path = next(path for path in paths if path.is_file() and path.resolve().is_relative_to(folder))
+        except (StopIteration, OSError, ValueError):
+            raise _refusal(step, f"there is no plan {quote(file)} in plans/", "Correct its name.") from None
+        opened = open_file(path, self._catalog)
+        try:
+            refuse_errors(opened.problems)
+        except InvalidPlan as error:
+            raise _refusal(step, f"the plan {quote(file)} cannot run", str(error)) from error
+        return opened.document
+
+
+def _refusal(step: Step, reason: str, advice: str) -> InputError:
+    return InputError(f"{step.id} cannot be exported to LangGraph: {reason}. {advice}")

@@ -1,0 +1,118 @@
+"""Taking hidden values out of what a report holds. Only fields that are named here get through."""
+
+from typing import TypeVar, cast
+
+from ...plan.edits import label_of
+from ...plan.values import Json
+from ...plan.view import Card, PlanView, Port
+from ...run.model.events import EventJson
+from .omission import Omission
+
+LEFT_OUT = "[left out]"
+
+_HIDDEN_RULE = {"when": {"hidden": True}, "words": "meets a condition that is left out"}
+
+_Part = TypeVar("_Part", PlanView, Card, Port)
+
+_OF_ANY = ("seq", "at", "type", "status", "started", "ended")
+_OF_THE_PATH = ("why", "causes", "sources", "rule", "to", "hold")
+_OF_A_STEP = (*_OF_ANY, *_OF_THE_PATH, "id", "lap", "tool", "marks", "produced", "usage")
+_OF_A_CALL = (*_OF_ANY, "id", "lap", "item", "approved", "rejected", "answered")
+
+
+def mask_events(events: list[EventJson], omission: Omission) -> list[EventJson]:
+    hidden, masked = omission.hidden, []
+    for event in events:
+        if event["type"] == "run":
+            masked.append(_run_event(event, omission))
+        elif event["type"] not in ("step", "call"):
+            masked.append(_only(event, _OF_ANY))
+        elif event["id"] not in hidden:
+            masked.append(event | {"rules": list(map(_without_fix, event["rules"]))} if "rules" in event else event)
+        elif event["type"] == "step":
+            masked.append(_step_event(event))
+        elif not event["item"]:  # how many items there were is part of the value
+            masked.append(_only(event, _OF_A_CALL))
+    return masked
+
+
+def mask_view(view: PlanView, inputs: dict[str, str], omission: Omission) -> PlanView:
+    """`inputs` take the place of the defaults, which the run may not have used."""
+    hidden = omission.hidden
+    return {
+        **(_blanked(view, ("edges", "layout")) if hidden else view),
+        "name": mask_words(view["name"], omission),
+        "description": mask_words(view["description"], omission),
+        "inputs": [{"name": name, "text": LEFT_OUT if name in hidden else text} for name, text in inputs.items()],
+        "cards": [_card(card, card["id"] in hidden, omission) for card in view["cards"]],
+    }
+
+
+def mask_words(words: str, omission: Omission) -> str:
+    return "" if omission.is_told_by(words) else words
+
+
+def _card(card: Card, is_hidden: bool, omission: Omission) -> Card:
+    is_told = is_hidden and omission.is_planned  # the planner may have put the task in other words
+    return {
+        **(_blanked(card, ("id", "tool", "origin")) if is_hidden else card),
+        "name": "" if is_told else mask_words(card["name"], omission),
+        "description": "" if is_told else mask_words(card["description"], omission),
+        "summary": LEFT_OUT if is_hidden else card["summary"],
+        "traits": [trait for trait in card["traits"] if mask_words(trait, omission)],
+        "ports": [_port(port) if is_hidden else port for port in card["ports"]],
+    }
+
+
+def _port(port: Port) -> Port:
+    """The condition of the rule that was taken would give the value away."""
+    if port["id"] == "error" or port["text"] == label_of(None):
+        return port
+    return {**_blanked(port, ()), "label": f"rule {port['id'] + 1}"}
+
+
+def _step_event(event: EventJson) -> EventJson:
+    masked = _only(event, _OF_A_STEP)
+    if "output" in event:
+        masked["output"] = LEFT_OUT
+    if "error" in event:
+        masked["error"] = None if event["error"] is None else LEFT_OUT
+    if "rules" in event:
+        masked["rules"] = [
+            _only(each, ("to", "held", "repeat", "spent")) | ({"when": None} if each["when"] is None else _HIDDEN_RULE)
+            for each in event["rules"]
+        ]
+    return masked
+
+
+def _run_event(event: EventJson, omission: Omission) -> EventJson:
+    masked = _only(event, (*_OF_ANY, "pace"))
+    if "result" in event:
+        masked["result"] = LEFT_OUT if omission.result else event["result"]
+    if "error" in event:
+        masked["error"] = event["error"] and _run_error(event, omission)
+    return masked
+
+
+def _run_error(event: EventJson, omission: Omission) -> str:
+    """It repeats a step's error, or may quote any value from which the result could not be made."""
+    error: str = event["error"]
+    step, failed, _ = error.partition(" failed: ")
+    if failed and step.isidentifier():
+        return f"{step} failed: {LEFT_OUT}" if step in omission.hidden else error
+    return f"The run ended with an error: {LEFT_OUT}" if omission.chosen else error
+
+
+def _without_fix(verdict: dict[str, Json]) -> dict[str, Json]:
+    """A report cannot change the plan."""
+    return verdict | {"miss": _only(verdict["miss"], ("sentence",))} if "miss" in verdict else verdict
+
+
+def _blanked(part: _Part, kept: tuple[str, ...]) -> _Part:
+    """With its other texts, lists and mappings empty. The page may need a field to be there."""
+    blanks = {name: type(each)() for name, each in part.items() if isinstance(each, str | list | dict)}
+    return cast(_Part, {**part, **{name: blank for name, blank in blanks.items() if name not in kept}})
+
+
+def _only(fields: dict[str, Json], names: tuple[str, ...]) -> dict[str, Json]:
+    return {name: fields[name] for name in names if name in fields}

@@ -1,0 +1,71 @@
+"""A report as a plain page: for a printer, and for a preview that runs no script, as a phone's mail app has."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from markupsafe import Markup
+
+from ...plan.values import Json, as_text
+from ...plan.view import Card, PlanView
+from ...run.model.events import Mark
+from ...run.model.records import Run, StepRecord
+from ..diagram.svg import write_svg
+from .flow import Origin
+
+_EVIDENCE_CHARACTERS = 2_000
+
+
+def write_paper(title: str, view: PlanView, run: Run, sources: list[Origin]) -> Markup:
+    cards = {card["id"]: card for card in view["cards"]}
+    unused = cards.keys() - {record["id"] for record in run.records.values() if record["started"]}
+    started = run.state["started"]
+    facts = [
+        f"Run {run.id}",
+        run.status,
+        f"{datetime.fromtimestamp(started, UTC):%d %B %Y, %H:%M} UTC" if started else "",
+    ]
+    parts = [
+        Markup("<h1>{}</h1><p class=facts>{}</p>").format(title, " · ".join(each for each in facts if each)),
+        *(Markup("<h2>{}</h2><pre>{}</pre>").format(each["name"], _cut(each["text"])) for each in view["inputs"]),
+        *_outcome(run, sources),
+        Markup("<figure>{}</figure><h2>Steps</h2>").format(Markup(write_svg({**view, "name": ""}, faded=unused))),
+        *(_step(cards[record["id"]], record) for record in run.steps),
+    ]
+    return Markup('<article class="pb-paper">{}</article>').format(Markup("\n").join(parts))
+
+
+def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:
+    marks = _marks(sorted({mark for record in run.records.values() for mark in record["marks"]}))
+    if run.status == "done":
+        yield Markup("<h2>Answer {}</h2><pre class=answer>{}</pre>").format(marks, as_text(run.result))
+    else:
+        yield Markup("<h2>No answer {}</h2><pre>{}</pre>").format(marks, run.error or f"The run is {run.status}.")
+    cited = {each["address"]: each["title"] for source in sources for each in source["cited"]}
+    if cited:
+        lines = (title if title == address else f"{title}: {address}" for address, title in cited.items())
+        yield Markup("<h2>Sources</h2><ol>{}</ol>").format(Markup().join(map(Markup("<li>{}</li>").format, lines)))
+
+
+def _step(card: Card, record: StepRecord) -> Markup:
+    title = f"#{card['id']} {card['name']}".strip() + f", lap {record['lap']}" * (record["lap"] > 1)
+    lines = [Markup("<p>{}</p>").format(f"{card['description']} {record['why']}".strip())]
+    if record["error"] or record["produced"]:
+        lines.append(Markup("<pre>{}</pre>").format(_cut(record["error"] or record["output"])))
+    if record["to"]:
+        port = next(each for each in card["ports"] if each["id"] == ("error" if record["error"] else record["rule"]))
+        reason = {"then": "", "otherwise": " (no other rule held)"}.get(port["label"], f" ({port['label']})")
+        chosen = " (chosen by a person)" if "forced" in record["marks"] else reason
+        lines.append(Markup("<p>Went on to {}{}.</p>").format(", ".join(record["to"]), chosen))
+    return Markup('<section class="{0}"><h3>{1} <small>{2} · {0}</small> {3}</h3>{4}</section>').format(
+        record["status"], title, card["tool"], _marks(record["marks"]), Markup().join(lines)
+    )
+
+
+def _marks(marks: list[Mark]) -> Markup:
+    return Markup(" ").join(Markup("<mark>{}</mark>").format(mark.replace("-", " ")) for mark in marks)
+
+
+def _cut(value: Json) -> str:
+    text = as_text(value)
+    rest = len(text) - _EVIDENCE_CHARACTERS
+    return text if rest <= 0 else f"{text[:_EVIDENCE_CHARACTERS]}… ({rest:,} more characters in the replay)"

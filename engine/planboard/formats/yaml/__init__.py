@@ -1,0 +1,1 @@
+"""Reading YAML with each value's place, and rewriting only what changed."""

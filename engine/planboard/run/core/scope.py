@@ -1,0 +1,158 @@
+"""What each name stands for at a step: an input, a step's evidence, or the latest value of a variable."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ...plan.errors import StepError
+from ...plan.model import ERROR, Step
+from ...plan.references import ABSENT, Sourced
+from ...plan.rivals import rival_saves
+from ...plan.structure import Loop, Structure
+from ...plan.values import Json
+from ...runtime.bindings import Bindings
+from ..model.paths import Key
+from .scheduler import Outcome, Scheduler
+
+
+@dataclass(frozen=True)
+class _Moment:
+    """A step in one lap of each loop around it. `laps` holds the lap of each such loop's head."""
+
+    step: str
+    laps: dict[str, int]
+    repeated: list[Loop]
+    """Those of the loops that are past their first lap."""
+
+
+@dataclass(frozen=True)
+class _Save:
+    moment: _Moment
+    key: Key
+    number: int
+
+
+class Scope:
+    """Keeps the evidence of a run, and tells the scheduler how each step ended."""
+
+    def __init__(self, structure: Structure, inputs: dict[str, Json]) -> None:
+        self.scheduler = Scheduler(structure)
+        self._structure = structure
+        self._inputs = inputs
+        self._outputs: dict[Key, Json] = {}
+        self._errors: dict[str, str] = {}
+        self._saves: dict[str, list[_Save]] = defaultdict(list)
+        self._saved: Counter[str] = Counter()
+
+    def done(self, step: Step, output: Json, rule: int | None) -> None:
+        key = self.scheduler.key(step.id)
+        self._outputs[key] = output
+        if step.save_as in self._structure.variables:
+            self._saved[step.save_as] += 1
+            self._saves[step.id].append(_Save(self._now(step.id), key, self._saved[step.save_as]))
+        self.scheduler.finish(step.id, Outcome("done", rule))
+
+    def failed(self, step: Step, error: str) -> None:
+        self._errors[step.id] = error
+        self.scheduler.finish(step.id, Outcome("failed"))
+
+    def bind(self, step: Step) -> Bindings:
+        structure = self._structure
+        bindings = self._bind(structure.reads[step.id], self._now(step.id), structure.joins_any(step))
+        if step.id in structure.handlers:
+            failed = [
+                source
+                for source in structure.routed_from[step.id]
+                if self.scheduler.outcomes[source].status == "failed" and step.id in self.scheduler.taken(source)
+            ]
+            bindings.values[ERROR] = "\n".join(self._errors[source] for source in failed) if failed else ABSENT
+            if failed and ERROR in structure.reads[step.id]:
+                bindings.sources[ERROR] = self.scheduler.key(failed[0])
+        return bindings
+
+    def peek(self, step: Step, written: Json) -> dict[str, Json]:
+        """The values that exist just now behind any references, such as a breakpoint's."""
+        names = [reference.name for reference in self._structure.names.references(written) if reference.known]
+        return self._bind(names, self._now(step.id), lenient=False).values
+
+    def result(self) -> Json:
+        """The result of a run whose steps have all ended. Raises StepError if there is none."""
+        if failures := self.scheduler.failures():
+            first = min(failures, key=lambda step_id: self._structure.steps[step_id].position)
+            raise StepError(f"{first} failed: {self._errors[first]}")
+        names, written = self._structure.names, self._structure.plan.result
+        if written is None:
+            if ending := self.scheduler.ending():
+                return self._outputs[self.scheduler.key(ending)]
+            raise StepError("The run has no result: no path reached a last step or END with a value.")
+        bindings = self._bind((reference.name for reference in names.references(written)), None, lenient=False)
+        try:
+            return names.fill(written, bindings.lookup)
+        except StepError as error:
+            raise StepError(f"The result cannot be filled in. {error}") from error
+
+    def _bind(self, names: Iterable[str], reader: _Moment | None, lenient: bool) -> Bindings:
+        bindings = Bindings()
+        for name in names:
+            try:
+                source = self._source(name, reader, lenient)
+            except StepError as error:
+                bindings.missing[name] = str(error)
+                continue
+            if source:
+                tool, bindings.sources[name] = self._structure.steps[source[0]].tool, source
+                bindings.values[name] = self._structure.catalog.sourced(tool, self._outputs[source])
+            else:
+                bindings.values[name] = Sourced(self._inputs[name], "input") if name in self._inputs else ABSENT
+        return bindings
+
+    def _source(self, name: str, reader: _Moment | None, lenient: bool) -> Key | None:
+        if name in self._structure.variables:
+            return self._latest_writer(name, reader, lenient)
+        step_id = self._structure.step_named(name)
+        if step_id and self.scheduler.is_done(step_id):
+            return self.scheduler.key(step_id)
+        if step_id and not lenient:
+            outcome = self.scheduler.outcomes.get(step_id)
+            fate = (
+                "has not run"
+                if outcome is None
+                else "failed"
+                if outcome.status == "failed"
+                else f"was {outcome.status}"
+            )
+            advice = " Set join: any if it may be empty." if reader else ""
+            raise StepError(f"#{name} has no value, because {step_id} {fate}.{advice}")
+        return None
+
+    def _latest_writer(self, name: str, reader: _Moment | None, lenient: bool) -> Key | None:
+        seen = []
+        for writer in self._structure.writers[name]:
+            upstream = (
+                save for save in reversed(self._saves[writer]) if not reader or self._before(save.moment, reader)
+            )
+            if save := next(upstream, None):
+                seen.append(save)
+        if not seen:
+            if lenient or name in self._inputs:
+                return None
+            raise StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
+        # A save that is downstream of all the others must be the one made last.
+        latest = max(seen, key=lambda save: save.number)
+        if any(save is not latest and not self._before(save.moment, latest.moment) for save in seen):
+            raise rival_saves(name, (save.key[0] for save in seen))
+        return latest.key
+
+    def _now(self, step_id: str) -> _Moment:
+        loops = self._structure.loops_around[step_id]
+        laps = {loop.head: self.scheduler.laps[loop.head] for loop in loops}
+        return _Moment(step_id, laps, list(filter(self.scheduler.has_repeated, loops)))
+
+    def _before(self, earlier: _Moment, later: _Moment) -> bool:
+        for head, lap in earlier.laps.items():
+            if later.laps.get(head, lap) != lap:
+                return lap < later.laps[head]
+        # Whatever a loop needed from outside is upstream of all of its later laps.
+        fed = [loop for loop in later.repeated if earlier.step not in loop.body]
+        precedes = self._structure.precedes
+        return precedes(earlier.step, later.step) or any(precedes(earlier.step, loop) for loop in fed)

@@ -1,0 +1,1 @@
+"""Starting runs and driving them: leases, threads, jobs and the LangGraph graph."""

@@ -1,0 +1,60 @@
+"""The plans in `plans/` that `plan` steps run."""
+
+import hashlib
+import json
+
+from ...formats.opening import open_file
+from ...plan.errors import InputError
+from ...plan.model import Document, Plan, Step
+from ...plan.problems import refuse_errors
+from ...plan.read import read_plan
+from ...plan.structure import Structure
+from ...plan.values import as_text
+from ...runtime.inputs import plain_json
+from ...store.plans import PlanStore
+from ...tools.toolbox import Toolbox
+from ..model.events import InnerPlan
+
+
+class InnerPlans:
+    """Each file is read and checked once, however many items run it."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+        self._opened: dict[str, tuple[str, InnerPlan]] = {}
+        self._structures: dict[str, Structure] = {}
+        self._steps: dict[int, dict[str, Step]] = {}
+
+    def open(self, file: str) -> tuple[str, InnerPlan]:
+        """The plan, and an id that changes with its text. Raises InputError."""
+        if file not in self._opened:
+            inner = self._read(file)
+            self._opened[file] = hashlib.sha256(json.dumps(inner).encode()).hexdigest()[:16], inner
+        return self._opened[file]
+
+    def structure(self, plan_id: str, inner: InnerPlan) -> Structure:
+        if plan_id not in self._structures:
+            self._structures[plan_id] = Structure.of(inner["plan"], self._toolbox.catalog())
+        return self._structures[plan_id]
+
+    def plan_of(self, step: Step) -> Plan | None:
+        """The plan that a `plan` step names outright, if it can run."""
+        file = self._toolbox.catalog().require(step.tool).name_arguments(step.args).get("file")
+        try:
+            return self.structure(*self.open(as_text(file))).plan
+        except InputError:
+            return None
+
+    def steps_of(self, document: Document) -> dict[str, Step]:
+        """The document must stay as it is for as long as this object lives."""
+        if id(document) not in self._steps:
+            self._steps[id(document)] = read_plan(document)[0].by_id
+        return self._steps[id(document)]
+
+    def _read(self, file: str) -> InnerPlan:
+        if (path := PlanStore(self._toolbox.workspace).inner_path(file)) is None:
+            raise InputError("There is no such file in plans/.")
+        opened = open_file(path, self._toolbox.catalog())
+        refuse_errors(opened.problems)
+        self._toolbox.secrets.refuse(opened.document, "The plan")
+        return InnerPlan(name=path.stem, plan=plain_json(opened.document, "The plan"))

@@ -1,0 +1,164 @@
+"""A new run before it is stored: its plan, inputs and options, checked."""
+
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from ...plan.check import examine
+from ...plan.errors import InputError
+from ...plan.model import Document, Plan
+from ...plan.problems import refuse_errors
+from ...plan.read import read_plan
+from ...plan.secrets import secret_problems
+from ...plan.structure import Structure
+from ...plan.values import Json
+from ...runtime.inputs import complete_inputs, plain_json
+from ...tools.context import Exchange
+from ...tools.services.secrets import Secrets
+from ...tools.toolbox import Toolbox
+from ..model.commands import read_command
+from ..model.events import Breakpoint, Mark, RunEvent, RunState
+from ..model.paths import general_name
+from ..model.records import Run, RunSetup
+from ..model.refusals import InnerPlanOf, breakpoints_refusal, step_refusal
+from .inner_plans import InnerPlans
+
+
+class Options(TypedDict, total=False):
+    """See RunSetup and RunState for what these mean."""
+
+    run_id: str
+    """If there already is a run with this id, no other is made."""
+    queue: bool
+    """Whether workers run it, or this process. By default workers do, if one is alive."""
+    name: str
+    origin: str
+    pins: Mapping[str, Json] | None
+    failures: Mapping[str, str]
+    pin_marks: Mapping[str, Mark]
+    answers: Mapping[str, Json] | None
+    planning: Sequence[Exchange]
+    fork_of: str | None
+    rerun: Sequence[str]
+    batch: str | None
+    pace: float
+    breakpoints: Sequence[Breakpoint]
+    pausing: bool
+    pause_on_failure: bool
+    run_to: str | None
+
+
+@dataclass(frozen=True)
+class NewRun:
+    run: Run
+    first: RunEvent
+    structure: Structure
+    """What the check worked out."""
+
+
+def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json], options: Options) -> NewRun:
+    """Raises InputError."""
+    document = plain_json(document, "The plan")
+    _refuse_secrets(toolbox.secrets, document, inputs, options)  # first, or another refusal might quote one
+    structure, problems = examine(document, toolbox.catalog())
+    refuse_errors(problems)
+    plan, answers = structure.plan, options.get("answers")
+    setup = RunSetup(
+        plan=document,
+        inputs=complete_inputs(plan, inputs),
+        name=options.get("name", ""),
+        pins=_plain_pins(options.get("pins") or {}),
+        failures=_plain_pins(options.get("failures", {})),
+        pin_marks=dict(options.get("pin_marks", {})),
+        origin=options.get("origin", "api"),
+        parent=None,
+        fork_of=options.get("fork_of"),
+        rerun=list(options.get("rerun", ())),
+        batch=options.get("batch"),
+        answers=None if answers is None else plain_json(dict(answers), "An answer"),
+        planning=toolbox.redact(list(options.get("planning", ()))),
+    )
+    run = Run(options.get("run_id") or secrets.token_hex(6), setup)
+    inner = InnerPlans(toolbox).plan_of
+    first: RunEvent = {
+        "seq": 1,
+        "at": time.time(),
+        "type": "run",
+        "status": "queued",
+        **_controls(plan, options, inner),
+    }
+    return NewRun(run, first, structure)
+
+
+def _refuse_secrets(known: Secrets, document: Document, inputs: Mapping[str, Json], options: Options) -> None:
+    refuse_errors(secret_problems(document, known.find(document)))
+    given = {
+        "An input": inputs,
+        "A pinned value": options.get("pins"),
+        "A pinned failure": options.get("failures"),
+        "An answer": options.get("answers"),
+    }
+    for subject, values in given.items():
+        known.refuse(dict(values or {}), subject)
+    known.refuse(list(options.get("breakpoints", ())), "A breakpoint")
+    known.refuse(options.get("name"), "The plan's name")
+
+
+def inherited(
+    original: Run, document: Document, outputs: Mapping[str, Json], options: Options
+) -> tuple[dict[str, Json], Options]:
+    """The inputs and options of a fork that runs `document`, with `outputs` given."""
+    old, plan = original.setup, read_plan(document)[0]
+    old_defaults = read_plan(old["plan"])[0].inputs
+    # An input that was left at its default follows a changed default.
+    kept = {
+        name: value
+        for name, value in old["inputs"].items()
+        if name in plan.inputs and (value != old_defaults[name] or plan.inputs[name] is None)
+    }
+    replaced = {*outputs, *options.get("rerun", ())}
+    pins, failures = (
+        {key: value for key, value in each.items() if _stands(key, plan, replaced)}
+        for each in (old["pins"], old["failures"])
+    )
+    if (given := options.get("pins")) is not None:
+        pins, failures = dict(given), {}
+    marks: dict[str, Mark] = {
+        **old["pin_marks"],
+        **options.get("pin_marks", {}),
+        **dict.fromkeys(outputs, "edited"),
+    }
+    merged: Options = {"name": old["name"], "answers": old["answers"], "failures": failures, **options}
+    merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original.id})
+    return kept, merged
+
+
+def _stands(pin: str, plan: Plan, replaced: set[str]) -> bool:
+    """Whether a fork keeps a pin. Something given for a child takes off the pins on the steps that own it."""
+    name = general_name(pin)
+    is_replaced = name in replaced or any(general_name(each).startswith(f"{name}/") for each in replaced)
+    return not is_replaced and step_refusal(plan, pin) is None
+
+
+def _plain_pins(pins: Mapping[str, Json]) -> dict[str, Json]:
+    return {name: plain_json(value, f"The value for {name}") for name, value in pins.items()}
+
+
+def _controls(plan: Plan, options: Options, inner: InnerPlanOf) -> RunState:
+    controls = RunState(
+        pace=options.get("pace", 0.0),
+        breakpoints=list(options.get("breakpoints", ())),
+        pausing=options.get("pausing", False),
+        pause_on_failure=options.get("pause_on_failure", False),
+        run_to=options.get("run_to"),
+    )
+    read_command({"do": "pace", "seconds": controls["pace"]})
+    read_command({"do": "breakpoints", "breakpoints": controls["breakpoints"]})
+    named = [*(options.get("pins") or ()), *options.get("failures", ()), *options.get("rerun", ()), controls["run_to"]]
+    reasons = [breakpoints_refusal(plan, controls["breakpoints"], inner)]
+    reasons += [step_refusal(plan, str(each), inner) for each in named if each is not None]
+    if reason := next(filter(None, reasons), None):
+        raise InputError(reason)
+    return controls

@@ -1,0 +1,228 @@
+"""Starts runs and passes commands to them. Runs go on in threads of their own, whoever is watching."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+from concurrent import futures
+from contextlib import nullcontext, suppress
+from functools import cache
+from pathlib import Path
+from typing import ClassVar, Unpack
+
+from ...plan.errors import InputError, PlanboardError, StorageError
+from ...plan.model import Document
+from ...plan.structure import Structure
+from ...plan.values import Json
+from ...runtime.inputs import plain_json
+from ...store.database import URL_VARIABLE, Queue, encode
+from ...store.journal import UnknownRun
+from ...store.leases import Lease, LeaseLost
+from ...store.workspace import Workspace
+from ...tools.services.logs import clean_record
+from ...tools.toolbox import Toolbox
+from ..inspect.history import PROCESS_ENDED, History, interruption, progress_of, summary_of
+from ..model.commands import Command, read_command
+from ..model.records import FINISHED, Run
+from ..model.refusals import refusal
+from .driver import Driver
+from .new_run import NewRun, Options, inherited, prepare_run
+
+_log = logging.getLogger(__name__)
+_log.addFilter(clean_record)
+
+_ALL = 1_000_000
+
+
+@cache
+def toolbox_of(workspace: Workspace) -> Toolbox:
+    """The one toolbox of this process for that workspace, which keeps its clients and servers."""
+    return Toolbox(workspace)
+
+
+class Runner(History):
+    _shared: ClassVar[dict[Path, "Runner"]] = {}
+    _sharing: ClassVar[threading.Lock] = threading.Lock()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.toolbox = toolbox_of(workspace)
+        self._driving: dict[str, tuple[Driver, futures.Future[None]]] = {}
+        self._unstored_failures: dict[str, PlanboardError] = {}
+        """Why a run was given up, if the database could not take that. Whoever waits for the run is told."""
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Runner":
+        """The one runner of this process for that workspace."""
+        with cls._sharing:
+            if workspace.root not in cls._shared:
+                cls._shared[workspace.root] = cls(workspace)
+            return cls._shared[workspace.root]
+
+    def start(self, document: Document, inputs: Mapping[str, Json] | None = None, **options: Unpack[Options]) -> str:
+        """Check the plan, start a run of its own copy, and give the run's id at once."""
+        if options.get("queue") and self.queue is None:
+            raise InputError(f"There is no queue without a shared database. Set {URL_VARIABLE} to a PostgreSQL URL.")
+        draft = prepare_run(self.toolbox, document, inputs or {}, options)
+        queue = self._workers(options.get("queue"))
+        with self.journal.database.transaction() if queue else nullcontext():
+            fresh = self._store(draft)
+            if fresh and queue:
+                queue.add(draft.run.id)
+        if fresh and not queue:
+            self.drive(draft.run.id, draft.structure)
+        return draft.run.id
+
+    def _store(self, draft: NewRun) -> bool:
+        return self.journal.create(draft.run.id, dict(draft.run.setup), summary_of(draft.run), [draft.first])
+
+    def fork(
+        self,
+        original: str,
+        *,
+        outputs: Mapping[str, Json] | None = None,
+        document: Document | None = None,
+        inputs: Mapping[str, Json] | None = None,
+        **options: Unpack[Options],
+    ) -> str:
+        """A new run with other outputs, inputs or plan, which calls only what the change affects.
+
+        It keeps the old run's pins unless `pins` is given.
+        """
+        old = self.load(original)
+        document = old.setup["plan"] if document is None else document
+        kept, merged = inherited(old, document, outputs or {}, options)
+        return self.start(document, kept | dict(inputs or {}), **merged)
+
+    def vet(self, run_id: str, given: Mapping[str, Json]) -> Command:
+        """The command, unless it is malformed or the run as it stands would refuse it. Raises InputError."""
+        self.toolbox.secrets.refuse(given := plain_json(given, "The value"), "What you gave")
+        command, run = read_command(given), self.load(run_id)
+        if reason := refusal(run, command):
+            raise InputError(reason)
+        if command["do"] == "resume" and run.status == "running":
+            raise InputError(f"Run {run_id} is already running.")
+        return command
+
+    def send(self, run_id: str, given: Mapping[str, Json]) -> None:
+        """Store a command, and have the run driven if nobody drives it. Raises InputError."""
+        self._note_abandonment(run_id)
+        command = self.vet(run_id, given)
+        once = command["wait"] if command["do"] == "answer" else None
+        ended = ("done",) if command["do"] == "resume" else tuple(FINISHED)
+        queue = self._workers(None)
+        with self.journal.database.transaction() if queue else nullcontext():
+            if not self.journal.add_command(run_id, command, once=once, refused_when=ended):
+                raise InputError("That step has already been answered." if once else f"Run {run_id} has just ended.")
+            # An owner cannot leave while a command is unread.
+            unattended = not self.journal.leases.is_owned(self.journal.row(run_id))
+            if unattended and queue:
+                queue.add(run_id)
+        if driving := self._driving.get(run_id):
+            driving[0].poke()
+        if unattended and not queue:
+            self.drive(run_id)
+
+    def wait(self, run_id: str) -> Run:
+        """The run once it has ended, waits or is paused."""
+        while not self.settles(run_id, within=0.2):  # in short turns, so that Ctrl-C gets through on Windows
+            pass
+        return self.load(run_id)
+
+    def settles(self, run_id: str, within: float) -> bool:
+        """Whether the run has ended, waits or is paused, after at most that many seconds."""
+        deadline = time.monotonic() + within
+        while self.is_active(run_id):
+            left = deadline - time.monotonic()
+            if left <= 0:
+                return False
+            if driving := self._driving.get(run_id):
+                futures.wait([driving[1]], left)
+            else:
+                time.sleep(min(left, 0.05))
+        if failure := self._unstored_failures.pop(run_id, None):
+            raise failure
+        return True
+
+    def drive(self, run_id: str, structure: Structure | None = None) -> futures.Future[None] | None:
+        """Drive the run in this process until nothing more can run. None if it has another owner."""
+        self._note_abandonment(run_id)
+        if (lease := self.journal.leases.take(run_id)) is None:
+            return None
+        driver = Driver(self, self.toolbox, lease, structure)
+        ended: futures.Future[None] = futures.Future()
+        ended.set_running_or_notify_cancel()
+        self._driving[run_id] = driver, ended
+        self._unstored_failures.pop(run_id, None)
+        threading.Thread(target=self._drive, args=(driver, lease, ended), name=f"run-{run_id}", daemon=True).start()
+        return ended
+
+    def delete(self, run_id: str) -> None:
+        self.journal.row(run_id)
+        if (lease := self.journal.leases.take(run_id)) is None:
+            raise InputError(f"Run {run_id} is running. Stop it before you delete it.")
+        try:
+            for row in self.journal.rows(parent=run_id, limit=_ALL):  # release 0.1.0 made runs for `plan` steps
+                self.delete(row["id"])
+            self.journal.delete(lease)
+        finally:
+            self.journal.leases.drop(lease)
+
+    def _workers(self, wanted: bool | None) -> Queue | None:
+        if self.queue is None or wanted is False:
+            return None
+        return self.queue if wanted or self.queue.has_workers() else None
+
+    def _note_abandonment(self, run_id: str) -> None:
+        """Store the interruption that readers may have seen already, before anything else happens to the run."""
+        row = self.journal.row(run_id)
+        if self.is_abandoned(row) and (lease := self.journal.leases.take(run_id)):
+            try:
+                with suppress(LeaseLost):  # another process sees to it
+                    if lease.fence == row["fence"] + 1:
+                        self._interrupt(lease, PROCESS_ENDED)
+                    else:
+                        self.journal.abandon(lease)
+            finally:
+                self.journal.leases.drop(lease)
+
+    def _interrupt(self, lease: Lease, reason: str) -> None:
+        run = self.read(lease.run)
+        for event in (events := interruption(run, reason)):
+            run.apply(event)
+        self.journal.release(lease, encode(events) if events else "", progress_of(run), summary_of(run), force=True)
+
+    def _drive(self, driver: Driver, lease: Lease, ended: futures.Future[None]) -> None:
+        failure: PlanboardError | None = None
+        try:
+            driver.drive()
+        except (LeaseLost, UnknownRun):
+            pass  # the run has a newer owner, or is deleted
+        except Exception as error:
+            if failure := self._give_up(lease, error):
+                self._unstored_failures[lease.run] = failure
+        finally:
+            self.journal.leases.drop(lease)
+            if self._driving.get(lease.run, (None,))[0] is driver:
+                self._driving.pop(lease.run, None)
+            if failure:
+                ended.set_exception(failure)
+            else:
+                ended.set_result(None)
+
+    def _give_up(self, lease: Lease, error: Exception) -> PlanboardError | None:
+        """Mark the run as interrupted. Gives the error if even that cannot be stored."""
+        if not threading.main_thread().is_alive():  # libraries refuse work while Python shuts down
+            error = PlanboardError(PROCESS_ENDED)
+        elif not isinstance(error, PlanboardError):
+            _log.error("Run %s met an internal error", lease.run, exc_info=error)
+            error = PlanboardError(
+                self.toolbox.redact(f"Planboard met an internal error ({type(error).__name__}: {error}).")
+            )
+        try:
+            self._interrupt(lease, str(error))
+        except (LeaseLost, UnknownRun):
+            return None
+        except PlanboardError:
+            return StorageError(f"{error} Run {lease.run} can then be resumed.")
+        return None

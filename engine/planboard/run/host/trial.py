@@ -1,0 +1,104 @@
+"""Trying one step alone, with the evidence of an earlier run. Nothing is stored."""
+
+import asyncio
+
+from ...plan.check import examine
+from ...plan.errors import InputError, StepError
+from ...plan.limits import ITEMS_AT_ONCE
+from ...plan.model import ERROR, Document, Step
+from ...plan.problems import refuse_errors
+from ...plan.references import ABSENT, Sourced
+from ...plan.structure import Structure
+from ...plan.values import Json
+from ...runtime.arguments import fill_arguments
+from ...runtime.attempts import Tried, attempt
+from ...runtime.bindings import Bindings
+from ...runtime.judging import Judge
+from ...tools.context import CallContext, total_usage
+from ...tools.toolbox import Toolbox
+from ..core.evidence import evidence_of
+from ..model.records import Run, StepRecord, blank_record
+from ..model.refusals import step_refusal
+
+
+async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str, lap: int | None = None) -> StepRecord:
+    """One attempt at the step as `document` now has it, reading what it read in that lap of `run` (else the last).
+
+    Asking for the try stands for the approval that the step may need.
+    """
+    catalog = toolbox.catalog()
+    structure, problems = examine(document, catalog)
+    if reason := step_refusal(structure.plan, step_id):
+        raise InputError(reason)
+    refuse_errors(problem for problem in problems if problem.step == step_id)
+    step = structure.steps[step_id]
+    earlier = run.records.get((step_id, lap)) if lap else run.latest.get(step_id)
+    bindings = _bindings(structure, step, run, earlier)
+    record = blank_record(step_id, lap or 1)
+    record.update({"tool": step.tool, "status": "failed", "sources": bindings.sources})
+    try:
+        record["args"] = fill_arguments(structure, step, bindings)
+    except StepError as error:
+        record["error"] = str(error)
+        return record
+    tries = await _call(toolbox, structure, step, run, record["args"] if step.for_each else [record["args"]])
+    attempts = [tried.attempt for tried in tries]
+    usages = [usage for tried in tries for usage in tried.usages]
+    record["calls"] = {str(index) if step.for_each else "": {"attempts": [each]} for index, each in enumerate(attempts)}
+    record["started"] = min((each["started"] for each in attempts), default=None)
+    record["ended"] = max((each["ended"] for each in attempts), default=None)
+    record["error"] = next((each["error"] for each in attempts if "error" in each), None)
+    if record["error"] is None:
+        output = [tried.output for tried in tries] if step.for_each else tries[0].output
+        judge = Judge(toolbox, catalog, structure.names_at(step, in_args=False), bindings, step.timeout)
+        judged = await judge.judge(step, output, frozenset(), given=False, forced=None)
+        usages += [exchange["usage"] for exchange in judged.exchanges]
+        record.update({"output": output, "produced": True, "error": judged.miss or judged.error})
+        record.update({"rules": judged.rules, "rule": judged.rule, "judging": judged.exchanges})
+    if record["error"] is None:
+        record.update({"status": "done", "to": [] if record["rule"] is None else list(step.rules[record["rule"]].to)})
+    record["usage"] = total_usage(usages)
+    return record
+
+
+async def _call(toolbox: Toolbox, structure: Structure, step: Step, run: Run, calls: list[Json]) -> list[Tried]:
+    latest, slots = run.latest, asyncio.Semaphore(ITEMS_AT_ONCE)
+    upstream = structure.upstream_of(step.id) if structure.is_solver(step) else ()
+    evidence = [
+        evidence_of(each, latest[each.id])
+        for each in upstream
+        if each.id in latest and latest[each.id]["status"] == "done"
+    ]
+
+    async def call(args: dict[str, Json]) -> Tried:
+        async with slots:
+            context = CallContext(inputs=run.setup["inputs"], evidence=evidence)
+            return await attempt(toolbox, step.tool, args, context, step.timeout)
+
+    return await asyncio.gather(*map(call, calls))
+
+
+def _bindings(structure: Structure, step: Step, run: Run, earlier: StepRecord | None) -> Bindings:
+    bindings, inputs = Bindings(), structure.plan.inputs | run.setup["inputs"]
+    read_then = earlier["sources"] if earlier else {}
+    for name in structure.reads[step.id]:
+        source, is_message = structure.step_named(name), name == ERROR and step.id in structure.handlers
+        writers = (
+            [source]
+            if source
+            else [each for each in structure.writers.get(name, []) if structure.precedes(each, step.id)]
+        )
+        saved = [key for key, record in run.records.items() if key[0] in writers and record["status"] == "done"]
+        if key := read_then.get(name) or (saved[-1] if saved else None):
+            bindings.sources[name] = key
+            record = run.records[key[0], key[1]]
+            bindings.values[name] = (
+                record["error"] if is_message else structure.catalog.sourced(record["tool"], record["output"])
+            )
+        elif inputs.get(name) is not None:
+            bindings.values[name] = Sourced(inputs[name], "input")
+        elif structure.joins_any(step) or is_message:
+            bindings.values[name] = ABSENT
+        else:
+            bindings.missing[name] = f"That run has no value for #{name}."
+    return bindings

@@ -1,0 +1,251 @@
+"""A run as its events add up to it: a record for each step and lap, and the frames that child steps are in."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import cast
+
+from typing_extensions import TypedDict
+
+from ...plan.model import Document
+from ...plan.values import Json
+from ...tools.context import Exchange, Usage, total_usage
+from .events import Call, Event, InnerPlan, Mark, RunState, RunStatus, StepFields
+from .paths import Key, closest_name, prefix_under, segments, split
+
+FINISHED: frozenset[RunStatus] = frozenset({"done", "failed", "cancelled"})
+
+
+class StepRecord(StepFields):
+    """It has every field, from `blank_record` on."""
+
+    id: str
+    lap: int
+
+
+class RunSetup(TypedDict):
+    """What is fixed when a run is made."""
+
+    plan: Document
+    inputs: dict[str, Json]
+    name: str
+    """The plan's name in `plans/`, or its file's stem."""
+    pins: dict[str, Json]
+    """Outputs by a step's name (see `paths`)."""
+    failures: dict[str, str]
+    """Errors that are pinned in the same way: the step fails with this message, and its tool is not called."""
+    pin_marks: dict[str, Mark]
+    """How a pin shows, if not as `pinned`."""
+    origin: str
+    """What started it: `app`, `cli`, `api`, `case` or `serve`. Release 0.1.0 also stored `plan`."""
+    parent: str | None
+    """Set only in a run that release 0.1.0 made for a `plan` step: the run of that step."""
+    fork_of: str | None
+    rerun: list[str]
+    """The steps of a fork that run again although nothing changed for them."""
+    batch: str | None
+    answers: dict[str, Json] | None
+    """If set, nobody is there to ask. Each step's answer is here, with true or false for an approval, or it fails."""
+    planning: list[Exchange]
+    """The planner's requests, whose tokens count toward the run."""
+
+
+def blank_record(step_id: str, lap: int) -> StepRecord:
+    return StepRecord(
+        id=step_id, lap=lap, status="pending", tool="", args={}, output=None, error=None, started=None, ended=None,
+        why="", causes=[], sources={}, rules=[], rule=None, to=[], hold=None, marks=[], usage=None, calls={},
+        produced=False, judging=[],
+    )  # fmt: skip
+
+
+def _blank_state() -> RunState:
+    return RunState(
+        status="queued", result=None, error=None, started=None, ended=None, pausing=False, breakpoints=[],
+        pause_on_failure=False, run_to=None, pace=0.0, commands=0,
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The steps of one plan in a run: the run's own, or the children of one call. Ids here are that plan's."""
+
+    prefix: str
+    name: str
+    plan: Document
+    inputs: dict[str, Json]
+    records: dict[Key, StepRecord]
+    item: str = ""
+    """The index of the `for_each` item whose children these are."""
+
+    def key(self, record: StepRecord) -> Key:
+        """The record's path and lap."""
+        return self.prefix + record["id"], record["lap"]
+
+    @property
+    def steps(self) -> list[StepRecord]:
+        """A record for each step and lap, in the order decided. Steps not yet decided come last, as `pending`."""
+        decided = {step_id for step_id, _ in self.records}
+        undecided = [step["id"] for step in self.plan["steps"] if step["id"] not in decided]
+        return [*self.records.values(), *(blank_record(step_id, 1) for step_id in undecided)]
+
+    @property
+    def latest(self) -> dict[str, StepRecord]:
+        """Each step's last lap."""
+        return {record["id"]: record for record in sorted(self.steps, key=lambda record: record["lap"])}
+
+
+@dataclass
+class Run:
+    """A run as of its event `seq`. `records`, `steps` and `latest` are those of its own plan, without children."""
+
+    id: str
+    setup: RunSetup
+    state: RunState = field(default_factory=_blank_state)
+    plans: dict[str, InnerPlan] = field(default_factory=dict)
+    seq: int = 0
+    changed_at: float = 0.0
+    """The time of that event."""
+    _by_prefix: dict[str, dict[Key, StepRecord]] = field(default_factory=lambda: {"": {}})
+
+    def apply(self, event: Event) -> None:
+        changes: dict[str, Json] = dict(event)
+        self.seq, self.changed_at, kind = changes.pop("seq"), changes.pop("at"), changes.pop("type")
+        if kind == "run":
+            self.state.update(cast(RunState, changes))
+            return
+        path = changes.pop("id")
+        if kind == "plan":
+            self.plans[path] = cast(InnerPlan, changes)
+            return
+        prefix, step_id = split(path)
+        key, records = (step_id, changes.pop("lap")), self._by_prefix.setdefault(prefix, {})
+        record = records.get(key) or records.setdefault(key, blank_record(*key))
+        if kind == "call":
+            item = changes.pop("item")
+            record["calls"][item] = cast(Call, {**record["calls"].get(item, {}), **changes})
+            if "plan" in changes:
+                self._by_prefix[prefix_under((path, key[1]), item)] = {}
+        else:
+            record.update(cast(StepRecord, changes))
+            if "calls" in changes:
+                record["calls"] = dict(changes["calls"])  # later events must not write into this one
+
+    @property
+    def status(self) -> RunStatus:
+        return self.state["status"]
+
+    @property
+    def result(self) -> Json:
+        return self.state["result"]
+
+    @property
+    def error(self) -> str | None:
+        return self.state["error"]
+
+    @property
+    def records(self) -> dict[Key, StepRecord]:
+        return self._by_prefix[""]
+
+    @property
+    def root(self) -> Frame:
+        return Frame("", self.setup["name"], self.setup["plan"], self.setup["inputs"], self.records)
+
+    @property
+    def steps(self) -> list[StepRecord]:
+        return self.root.steps
+
+    @property
+    def latest(self) -> dict[str, StepRecord]:
+        return self.root.latest
+
+    def record(self, key: Key) -> StepRecord:
+        """The record at a path and lap. Raises KeyError."""
+        prefix, step_id = split(key[0])
+        return self._by_prefix[prefix][step_id, key[1]]
+
+    def frame(self, prefix: str) -> Frame | None:
+        """The frame whose paths begin so."""
+        frame: Frame | None = self.root
+        for step_id, lap, item in segments(prefix)[:-1]:
+            record = frame and frame.records.get((step_id, lap or 1))
+            frame = self.frame_under(frame, record, item) if frame and record else None
+        return frame
+
+    def frame_under(self, frame: Frame, record: StepRecord, item: str) -> Frame | None:
+        """The children of one call, if it has any."""
+        if (plan_id := record["calls"].get(item, {}).get("plan")) is None:
+            return None
+        inner, prefix = self.plans[plan_id], prefix_under(frame.key(record), item)
+        inputs = (inner["plan"].get("inputs") or {}) | inner_inputs(args_of(record, item))
+        return Frame(prefix, inner["name"], inner["plan"], inputs, self._by_prefix.setdefault(prefix, {}), item)
+
+    def children(self, frame: Frame, record: StepRecord) -> list[Frame]:
+        """A frame for each of the step's calls that has children, in the order of the items."""
+        items = [item for item, call in record["calls"].items() if call.get("plan")]
+        return list(filter(None, (self.frame_under(frame, record, item) for item in sorted(items, key=item_number))))
+
+    def walk(self, frame: Frame | None = None) -> Iterator[tuple[Frame, StepRecord]]:
+        """Each decided step of the frame, or of the run, followed by its children at any depth."""
+        frame = frame or self.root
+        for record in frame.records.values():
+            yield frame, record
+            for child in self.children(frame, record) if self.plans else ():
+                yield from self.walk(child)
+
+    @property
+    def seconds(self) -> float | None:
+        started, ended = self.state["started"], self.state["ended"]
+        return None if started is None or ended is None else max(ended - started, 0.0)  # the clock may be set back
+
+    @property
+    def usage(self) -> Usage | None:
+        spent = [record["usage"] for record in self.records.values() if record["usage"]]
+        return total_usage([*(exchange["usage"] for exchange in self.setup["planning"]), *spent])
+
+    def as_json(self) -> dict[str, Json]:
+        return {
+            "run": self.id,
+            "status": self.status,
+            "result": self.result,
+            "error": self.error,
+            "plan": self.setup["name"],
+            "inputs": self.setup["inputs"],
+            "started": self.state["started"],
+            "ended": self.state["ended"],
+            "usage": self.usage,
+            "fork_of": self.setup["fork_of"],
+            "parent": self.setup["parent"],
+            "steps": self._entries(self.root),
+        }
+
+    def _entries(self, frame: Frame) -> list[dict[str, Json]]:
+        entries = []
+        for record in frame.steps:
+            entries.append(entry := dict(record, item=int(frame.item)) if frame.item else dict(record))
+            if children := self.children(frame, record):
+                entry["steps"] = [each for child in children for each in self._entries(child)]
+        return entries
+
+
+def item_number(item: str) -> int:
+    return int(item or 0)
+
+
+def args_of(record: StepRecord, item: str) -> dict[str, Json]:
+    """The arguments of one of the step's calls."""
+    args: dict[str, Json] = record["args"][int(item)] if item else record["args"]
+    return args
+
+
+def inner_inputs(args: dict[str, Json]) -> dict[str, Json]:
+    """The arguments of a `plan` step that are its plan's inputs."""
+    return {name: value for name, value in args.items() if name != "file"}
+
+
+def answer_for(answers: Mapping[str, Json], key: Key) -> str | None:
+    """The entry of `answers` that applies. A child step also takes the one for its id alone."""
+    return closest_name(answers, key) or closest_name(answers, (split(key[0])[1], key[1]))
+
+
+def pin_for(setup: RunSetup, key: Key) -> str | None:
+    """The entry of `pins` or `failures` that applies."""
+    return closest_name([*setup["pins"], *setup["failures"]], key) if setup["pins"] or setup["failures"] else None

@@ -1,0 +1,44 @@
+"""The calls of a run that wait for a person."""
+
+import re
+from dataclasses import dataclass
+
+from ...runtime.attempts import Wait
+from .records import Run, item_number
+
+
+@dataclass(frozen=True)
+class OpenWait:
+    run: str
+    plan: str
+    """The name of the plan that the step is in."""
+    step: str
+    lap: int
+    item: str
+    """The index of a `for_each` item, or empty."""
+    wait: Wait
+    prefix: str = ""
+    """What stands before `step` in its path."""
+
+    @property
+    def within(self) -> str:
+        """The prefix without laps, since only one lap of a step can wait."""
+        return re.sub(r"@\d+", "", self.prefix)
+
+    @property
+    def label(self) -> str:
+        return f"{self.within}{self.step}.{self.item}" if self.item else f"{self.within}{self.step}"
+
+
+def open_waits(run: Run) -> list[OpenWait]:
+    """A step's items come in the list's order, whichever began to wait first."""
+    found = []
+    for frame, record in run.walk():
+        waits = {item: wait for item, call in record["calls"].items() if (wait := call.get("wait"))}
+        for item in sorted(waits, key=item_number):
+            found.append(OpenWait(run.id, frame.name, record["id"], record["lap"], item, waits[item], frame.prefix))
+    return found
+
+
+def find_wait(run: Run, wait_id: str) -> OpenWait | None:
+    return next((each for each in open_waits(run) if each.wait["id"] == wait_id), None)

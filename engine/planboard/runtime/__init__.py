@@ -1,0 +1,1 @@
+"""One step's work, which the engine and an export share: filling in, attempts and conditions."""

@@ -1,0 +1,46 @@
+"""A step's arguments, filled in for each call that it makes."""
+
+from ..plan import limits
+from ..plan.errors import StepError
+from ..plan.model import ITEM, Step
+from ..plan.references import Names, unsourced
+from ..plan.signature import ToolSpec
+from ..plan.structure import Structure
+from ..plan.values import Json, quote, size_of, structured
+from .bindings import Bindings
+
+
+def fill_arguments(structure: Structure, step: Step, bindings: Bindings) -> Json:
+    """The arguments by name; with `for_each`, a list of those."""
+    if bindings.missing:
+        raise StepError(next(iter(bindings.missing.values())))
+    spec, items = structure.catalog.require(step.tool), None
+    if step.for_each:
+        names = structure.names_at(step, in_args=False)
+        items = items_of(step.for_each, names, bindings, joins_any=structure.joins_any(step))
+    calls = fill_calls(spec, step.args, structure.names_at(step), bindings, items)
+    return calls if step.for_each else calls[0]
+
+
+def fill_calls(
+    spec: ToolSpec, args: Json, names: Names, bindings: Bindings, items: list[Json] | None
+) -> list[dict[str, Json]]:
+    """The arguments of the call for each item; with no `items`, of the one call."""
+    calls, room = [], limits.ARGUMENT_BYTES
+    for each in [bindings] if items is None else (bindings.plus({ITEM: item}) for item in items):
+        calls.append(spec.fill(args, names, each.lookup))
+        room -= size_of(calls[-1], room)
+        if room < 0:
+            raise StepError(f"The filled-in arguments are over the limit of {limits.ARGUMENT_BYTES:,} characters.")
+    return calls
+
+
+def items_of(for_each: str, names: Names, bindings: Bindings, *, joins_any: bool) -> list[Json]:
+    items = structured(unsourced(names.read(for_each, bindings.lookup)))
+    if items is None and joins_any:
+        return []
+    if not isinstance(items, list):
+        raise StepError(f"for_each needs a list, but {for_each} is {quote(items)}.")
+    if len(items) > limits.LIST_ITEMS:
+        raise StepError(f"{for_each} has {len(items):,} items, and the limit is {limits.LIST_ITEMS:,}.")
+    return items

@@ -1,0 +1,43 @@
+"""The question before the first cases of a plan that was pasted or uploaded."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from planboard.plan.values import Json
+from planboard.store.plans import PlanStore
+from planboard.studio.consent import Consent, NeedsConsent
+
+from .. import engine
+from ..widgets import markup, plain
+from .suite import Suite
+
+
+def start(suite: Suite, act: Callable[[Suite], None]) -> None:
+    consent = Consent(PlanStore(engine.workspace()), suite.name, engine.runner().toolbox.catalog())
+    try:
+        consent.require(suite.opened.document)
+    except NeedsConsent as needed:
+        _ask(suite, act, consent, needed.question)
+    else:
+        act(suite)
+
+
+@st.dialog("Allow this plan to send data?", width="medium")
+def _ask(suite: Suite, act: Callable[[Suite], None], consent: Consent, question: dict[str, Json]) -> None:
+    st.write(
+        "This plan, or a part of it, was pasted or uploaded. It can send its inputs and whatever it reads to the "
+        "places below. You are asked once."
+    )
+    for way, title in (("reads", "It reads"), ("sends", "It sends to")):
+        rows = [(each["what"], ", ".join(each["steps"])) for each in question[way]]
+        markup.table(title, (title, "Steps"), rows or [("no documents, and no tools of yours", "")])
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        allows = st.button("Allow and run", type="primary")
+        if st.button("Cancel"):
+            st.rerun()
+    if allows:
+        with plain.errors():
+            consent.allow(suite.opened.document, question)
+            consent.require(suite.opened.document)  # an inner plan may have changed meanwhile
+            act(suite)

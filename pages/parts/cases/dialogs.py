@@ -1,0 +1,131 @@
+"""The ways to get more cases: from a file, and from a run."""
+
+import streamlit as st
+
+from planboard.cases.capture import save_run_as_case
+from planboard.cases.columns import Column
+from planboard.cases.file import refuse_malformed
+from planboard.cases.importing import SUFFIXES, Table, cell_text, read_upload
+from planboard.cases.model import Written, read_cases
+from planboard.cases.sheets import Sheet
+from planboard.run.inspect.history import RunSummary
+
+from .. import engine
+from ..widgets import markup, plain, words
+from .suite import Suite, turn_to
+
+_SAMPLES = 3
+_RUNS_OFFERED = 30
+_ORIGINS = ("app", "cli", "api", "serve")
+
+
+@st.dialog("Import cases", width="large")
+def import_cases(suite: Suite) -> None:
+    file = st.file_uploader(
+        "A CSV, Excel or JSON Lines file with a row for each case", type=list(SUFFIXES), max_upload_size=2
+    )
+    if file is None:
+        return
+    with plain.errors():
+        upload = read_upload(file.name, file.getvalue(), suite.columns)
+        cases = upload.cases or _from_sheets(suite, upload.sheets, file.file_id)
+        refuse_malformed(read_cases(cases, suite.opened.document, suite.catalog))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            replace = bool(suite.cases) and st.toggle(
+                f"Replace the {words.count(len(suite.cases), 'case')} that I have"
+            )
+            st.space("stretch")
+            is_confirmed = st.button(f"Import {words.count(len(cases), 'case')}", type="primary")
+        if is_confirmed:
+            before, added = suite.file.read(), len(cases)
+            if replace:
+                suite.file.save(cases, suite.saved)
+            else:
+                added = suite.file.add(cases)
+            suite.remember(before, suite.file.read())
+            held = f" The other {len(cases) - added:,} were there already." * (added < len(cases))
+            _show_cases(f"Imported {words.count(added, 'case')}.{held}")
+
+
+def _from_sheets(suite: Suite, sheets: list[Sheet], key: str) -> list[Written]:
+    sheet = sheets[0]
+    with st.container(horizontal=True):
+        if len(sheets) > 1:
+            sheet = sheets[st.selectbox("Sheet", range(len(sheets)), format_func=lambda at: sheets[at].name, width=260)]
+        table, key = Table.of(sheet, suite.columns), f"{key}-{sheet.name}"
+        if not sheet.keyed:
+            header_row = st.number_input(
+                "Headers are in row",
+                0,
+                max(sheet.rows),
+                table.header_row,
+                key=f"header-{key}",
+                width=170,
+                help="0 if the file has no headers.",
+            )
+            table = Table.of(sheet, suite.columns, header_row)
+    plain.text("What does each column hold?", "heading")
+    meanings = [
+        _meaning(suite, table, at, guess, f"{key}-{table.header_row}") for at, guess in enumerate(table.guessed())
+    ]
+    cases = table.cases(meanings)
+    if remarks := table.remarks(meanings):
+        plain.text(" ".join(remarks), "caption")
+    return cases
+
+
+def _meaning(suite: Suite, table: Table, at: int, guess: Column | None, key: str) -> Column | None:
+    header = table.headers[at] or f"Column {at + 1}"
+    options = {"": None} | {column.id: column for column in suite.columns.all}
+    name, samples, choice = st.columns([2, 6, 3], vertical_alignment="center")
+    name.html(markup.span(markup.clip(header, 40), "strong"))
+    texts = list(dict.fromkeys(map(cell_text, table.cells(at))))
+    shown = " · ".join(markup.clip(text, 40) for text in texts[:_SAMPLES])
+    samples.html(markup.span(shown or "empty", "dim"))
+
+    def title(option: str) -> str:
+        column = options[option]
+        return (
+            "Leave out" if column is None else f"Input: {column.path[-1]}" if column.kind == "input" else column.title
+        )
+
+    chosen = choice.selectbox(
+        f"Column {at + 1} is",
+        list(options),
+        list(options).index(guess.id if guess else ""),
+        format_func=title,
+        key=f"meaning-{key}-{at}",
+        label_visibility="collapsed",
+    )
+    return options[chosen]
+
+
+@st.dialog("Add a case from a run", width="medium")
+def add_from_run(suite: Suite) -> None:
+    runner = engine.runner()
+    found = [run for origin in _ORIGINS for run in runner.runs(name=suite.name, origin=origin, limit=_RUNS_OFFERED)]
+    runs = {run.run: run for run in sorted(found, key=lambda run: -run.created) if run.status in ("done", "failed")}
+    if not runs:
+        plain.text("This plan has no finished run yet. Run it in the Studio first.", "info")
+        return
+    run_id = st.selectbox("Run", list(runs), format_func=lambda each: _run_title(runs[each]))
+    plain.text(runs[run_id].error or f"Result: {runs[run_id].result}", "summary")
+    name = st.text_input("Name", placeholder="Leave it empty to name it after its inputs")
+    pin = st.checkbox("Pin model and network outputs, so that it runs with no key", value=True)
+    if st.button("Add the case", type="primary"):
+        with plain.errors():
+            before = suite.file.read()
+            save_run_as_case(runner, run_id, suite.name, name=name, pin=pin)
+            suite.remember(before, suite.file.read())
+            _show_cases("The case is added.")
+
+
+def _run_title(run: RunSummary) -> str:
+    inputs = markup.clip(", ".join(run.inputs.values()), 50) or run.run
+    return " · ".join([words.moment(run.created), run.status, *["sample data"] * ("sample" in run.marks), inputs])
+
+
+def _show_cases(news: str) -> None:
+    st.toast(news)
+    turn_to("Cases")
+    st.rerun()

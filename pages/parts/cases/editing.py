@@ -1,0 +1,140 @@
+"""Editing cases as a table that saves each change."""
+
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from planboard.cases.columns import Column
+from planboard.cases.file import NewerCases, Saved
+from planboard.cases.model import Written, part
+from planboard.cases.table import cases_csv, edit_table, editable_columns, keep_both
+from planboard.plan.errors import PlanboardError
+
+from ..widgets import plain, words
+from .suite import Suite
+
+_GRID_HEIGHT = 600
+_PROBLEMS_LISTED = 5
+
+
+@dataclass
+class _Editing:
+    """The grid reports all its changes since it was made, so they are applied to the cases that it was made from."""
+
+    plan: str
+    base: Saved
+    saved: Saved
+    meanings: list[Column] = field(default_factory=list)
+    key: str = field(default_factory=lambda: f"cases-grid-{uuid4().hex}")
+    error: str | None = None
+    unsaved: list[Written] | None = None
+    """The table's cases, if the file had changed when they were to be saved."""
+
+
+def table(suite: Suite, bar: DeltaGenerator) -> None:
+    editing = _editing(suite)
+    with bar:
+        if st.button("Undo", icon=":material/undo:", type="tertiary", disabled=not suite.can_undo):
+            suite.undo()
+            st.rerun()
+        cases, columns = suite.saved.cases, suite.columns
+        st.download_button(
+            "Download CSV",
+            lambda: cases_csv(cases, columns),
+            f"{suite.name}.cases.csv",
+            "text/csv",
+            icon=":material/download:",
+            type="tertiary",
+            on_click="ignore",
+            disabled=not cases,
+        )
+    with st.container():
+        _notices(suite, editing)
+    _grid(suite, editing)
+    plain.text(
+        "Each change is saved at once. An expected result is the exact text, or a test such as "
+        '"contains refund" or "> 10". Name steps by id or name. Click the last row to add a case. Pins are under YAML.',
+        "caption",
+    )
+    broken = [case for case in suite.cases if case.obstacles]
+    if broken:
+        lines = [f"{case.name}: {' '.join(case.obstacles)}" for case in broken[:_PROBLEMS_LISTED]]
+        plain.text("\n".join([f"{words.count(len(broken), 'case')} cannot run:", *lines]), "warning")
+
+
+def _editing(suite: Suite) -> _Editing:
+    kept: _Editing | None = st.session_state.get("cases-editing")
+    if kept and kept.plan == suite.name and kept.unsaved is not None:
+        return kept
+    current = (suite.name, suite.saved, suite.columns.all)
+    if not kept or (kept.plan, kept.saved, kept.meanings) != current or kept.key not in st.session_state:
+        kept = st.session_state["cases-editing"] = _Editing(suite.name, suite.saved, suite.saved, suite.columns.all)
+    return kept
+
+
+def _notices(suite: Suite, editing: _Editing) -> None:
+    if editing.error:
+        plain.error(editing.error)
+    elif not suite.cases:
+        plain.text("No cases yet. Import a spreadsheet, add a run that you have made, or type in the table.", "info")
+    if editing.unsaved is not None:
+        with st.container(horizontal=True):
+            keep, drop = st.button("Keep both", type="primary"), st.button("Drop my change")
+        if keep:
+            both = keep_both(editing.saved.cases, editing.unsaved, suite.saved.cases)
+            suite.remember(suite.saved, suite.file.save(both, suite.saved))
+        if keep or drop:
+            del st.session_state["cases-editing"]
+            st.rerun()
+
+
+def _grid(suite: Suite, editing: _Editing) -> None:
+    import pandas as pd
+
+    cases = editing.base.cases
+    shown = editable_columns(suite.columns, cases)
+    cells = {column.id: [suite.columns.show(column, case) for case in cases] for column in shown}
+    config = {
+        column.id: st.column_config.SelectboxColumn(column.title, options=["approve", "reject"], help=column.help)
+        if column.kind == "approval"
+        else st.column_config.TextColumn(column.title, help=column.help or None)
+        for column in shown
+    }
+    if any(pinned := [_pinned(case) for case in cases]):
+        cells["pinned"], config["pinned"] = pinned, st.column_config.TextColumn("Pinned", disabled=True)
+    st.data_editor(
+        pd.DataFrame(cells, dtype="string").replace("", None),
+        key=editing.key,
+        column_config=config,
+        num_rows="dynamic",
+        hide_index=True,
+        placeholder="",
+        height=_GRID_HEIGHT if len(cases) > 9 else "auto",
+        on_change=_save,
+        args=(suite, editing),
+    )
+
+
+def _pinned(case: Written) -> str:
+    steps = ", ".join([*part(case, "pins"), *part(case, "failures")])
+    return f"sample data: {steps}" if case.get("sample") is True else steps
+
+
+def _save(suite: Suite, editing: _Editing) -> None:
+    changes, editing.error = st.session_state[editing.key], None
+    try:
+        cases = edit_table(
+            editing.base.cases,
+            suite.columns,
+            edited={int(row): cells for row, cells in changes["edited_rows"].items()},
+            added=changes["added_rows"],
+            deleted=changes["deleted_rows"],
+        )
+        before, editing.saved = editing.saved, suite.file.save(cases, editing.saved)
+        suite.remember(before, editing.saved)
+    except NewerCases as error:
+        editing.error, editing.unsaved = str(error), cases
+    except PlanboardError as error:
+        editing.error = f"{error} Nothing more is saved until that is mended."

@@ -1,0 +1,91 @@
+"""The table of a batch's outcomes, and its filters."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from markupsafe import Markup
+
+from planboard.cases.batch import Batch
+from planboard.cases.changes import Change, Changes, first_difference
+from planboard.cases.coverage import Coverage, ports_taken
+from planboard.cases.outcome import CaseOutcome
+
+from .. import engine, frame
+from ..widgets import markup, plain, words
+from . import changes as case_changes
+
+_PAGE = 25
+_SIGNS = {"passed": ("done", "✓"), "failed": ("failed", "✕"), "stopped": ("cancelled", "■")}
+
+
+def choose(batch: Batch, coverage: Coverage, changes: Changes | None) -> list[CaseOutcome]:
+    """The outcomes that pass the filters. Those that failed or changed come first."""
+    changed = {change.after.index for change in changes.changed} if changes else set()
+    routes = {f"{route.sentence}: {route.label}": (route.step, route.rule) for route in coverage.routes}
+    only = st.segmented_control(
+        "Only", ["All", "Failed", "Changed"], default="All", required=True, label_visibility="collapsed"
+    )
+    route = st.selectbox("Route", list(routes), None, placeholder="Any route", width=340, label_visibility="collapsed")
+    words_wanted = st.text_input("Search", placeholder="Search", width=220, label_visibility="collapsed").casefold()
+
+    def passes(outcome: CaseOutcome) -> bool:
+        text = " ".join([outcome.name, *outcome.inputs.values(), outcome.result or "", *outcome.reasons]).casefold()
+        return (
+            (only != "Failed" or outcome.status == "failed")
+            and (only != "Changed" or outcome.index in changed)
+            and (route is None or routes[route] in ports_taken(outcome))
+            and all(word in text for word in words_wanted.split())
+        )
+
+    return sorted(filter(passes, batch.outcomes), key=lambda each: (each.status != "failed", each.index not in changed))
+
+
+def show(batch: Batch, outcomes: list[CaseOutcome], coverage: Coverage, changes: Changes | None) -> None:
+    by_index = {change.after.index: change for change in changes.changed} if changes else {}
+    table = st.container(key="cases-outcomes")
+    shown = frame.paged(outcomes, _PAGE, f"outcomes-{batch.id}")
+    with table:
+        if shown:
+            rows = (_row(batch, coverage, outcome, by_index.get(outcome.index)) for outcome in shown)
+            markup.table("Outcomes", ["Status", "Case", "Route", "Result", "Time", ""], rows)
+        else:
+            plain.text("No case fits these filters." if batch.outcomes else "No case has ended yet.", "caption")
+
+
+def _row(batch: Batch, coverage: Coverage, outcome: CaseOutcome, change: Change | None) -> list[object]:
+    pill = Markup('<span class="page-pill page-is-{}">{} {}</span>').format(*_SIGNS[outcome.status], outcome.status)
+    inputs = outcome.inputs if len(outcome.inputs) > 1 else {}
+    given = ", ".join([f"{name}: {value}" for name, value in inputs.items()] or outcome.inputs.values())
+    name = markup.span(markup.clip(outcome.name, 80), "strong")
+    case = [name, markup.span(markup.clip(given, 140), "dim") if given != outcome.name else None]
+    route = [_route(batch, coverage, outcome)]
+    result = [markup.span(markup.clip(reason, 300), "error") for reason in outcome.reasons[:3]]
+    result = result or [Markup("{}").format(markup.clip(outcome.result or outcome.error or "", 160))]
+    if outcome.pinned:
+        mark = Markup('<span class="page-pill page-mark" title="Not called: {}">{}</span>')
+        result.insert(0, mark.format(", ".join(outcome.pinned), "sample data" if outcome.sample else "pinned"))
+    if change:
+        noted = markup.span(markup.clip(first_difference(engine.runner(), change), 300), "difference")
+        (route if change.parting else result).append(noted)
+    links = [
+        Markup('<a href="studio?run={}">Debug</a>').format(outcome.run) if outcome.run else None,
+        case_changes.compare_link(change, "Compare") if change and change.before.run and outcome.run else None,
+    ]
+    time = markup.span(words.duration(outcome.seconds), "nowrap")
+    return [pill, _lines(case), _lines(route), _lines(result), time, _lines(links)]
+
+
+def _lines(lines: Sequence[Markup | None]) -> Markup:
+    return Markup().join(Markup("<div>{}</div>").format(line) for line in lines if line)
+
+
+def _route(batch: Batch, coverage: Coverage, outcome: CaseOutcome) -> Markup:
+    """Where each choice led. The tooltip has every step."""
+    choices, steps = coverage.counts, batch.plan.by_id
+    chosen = [
+        " and ".join(steps[each].title if each in steps else each for each in visit.to)
+        for visit in outcome.trail
+        if str("error" if visit.failed else visit.rule) in choices.get(visit.step, ())
+    ]
+    trail = markup.clip(" → ".join(visit.step for visit in outcome.trail), 300)
+    return Markup('<span title="{}">{}</span>').format(trail, markup.clip(" → ".join(chosen) or trail, 100))

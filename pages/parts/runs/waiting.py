@@ -1,0 +1,90 @@
+"""Approvals and questions that wait for a person."""
+
+import streamlit as st
+
+from planboard.plan.errors import InputError
+from planboard.plan.read import read_plan
+from planboard.plan.values import Json, as_text, json_or_text, quote
+from planboard.run.host import answers
+from planboard.run.model.waits import OpenWait
+
+from .. import engine, frame
+from ..auth import person
+from ..widgets import plain
+
+_PER_PAGE = 4
+
+
+def show(waits: list[OpenWait], *, with_links: bool = True) -> None:
+    with st.container():
+        if not waits:
+            return
+        st.subheader(f"Waiting for you ({len(waits)})", anchor=False)
+        grid = st.grid(2, min_column_width=380)
+        by_key = {f"{each.run}-{each.wait['id']}": each for each in waits}
+        shown = frame.paged(list(by_key), _PER_PAGE, "waits-page")
+        # Streamlit forgets what was typed in a form that it stops drawing, so those of other pages are only hidden.
+        aside = [key for key in st.session_state.get("waits-drawn", []) if key in by_key and key not in shown]
+        st.session_state["waits-drawn"] = shown + aside
+        for place, keys in ((grid, shown), (st.container(key="hidden-waits"), aside)):
+            for key in keys:
+                with place.form(f"wait-{key}", enter_to_submit=False, height="stretch"), plain.errors():
+                    _form(by_key[key], key, with_links)
+
+
+def _form(each: OpenWait, key: str, with_link: bool) -> None:
+    run = engine.runner().load(each.run)
+    step = read_plan((run.frame(each.prefix) or run.root).plan)[0].by_id[each.step]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        lap = f"lap {each.lap}" * (each.lap > 1)
+        with st.container(gap=None):
+            plain.text(f"#{each.label} {step.name}", "heading")
+            plain.text(" · ".join(filter(None, [each.plan, lap, f"tool: {step.tool}"])), "caption")
+        if with_link:
+            st.page_link("pages/runs.py", label="See the run", query_params={"run": each.run})
+    reply = _approval(each, key) if each.wait["kind"] == "approve" else _question(each, key)
+    if reply:
+        answers.send(engine.runner(), [(each, reply)], person.name())
+        engine.runner().settles(each.run, within=2)
+        st.rerun()
+
+
+def _approval(each: OpenWait, key: str) -> answers.Reply | None:
+    args = each.wait.get("args", {})
+    if each.wait.get("again"):
+        plain.text(answers.AGAIN, "warning")
+    typed = {
+        name: st.text_area(plain.label(name), as_text(value), key=f"{key}-{index}", height="content")
+        for index, (name, value) in enumerate(args.items())
+    }
+    with st.container(horizontal=True):
+        approved = st.form_submit_button(
+            "Approve again" if each.wait.get("again") else "Approve", type="primary", icon=":material/check:"
+        )
+        rejected = st.form_submit_button("Reject", icon=":material/close:")
+    if not approved:
+        return answers.REJECTION if rejected else None
+    changed = {name: _corrected(name, text, args[name]) for name, text in typed.items() if text != as_text(args[name])}
+    return answers.approval(each, changed)
+
+
+def _corrected(name: str, text: str, before: Json) -> Json:
+    """Text stays text. Any other argument is read as JSON, so that a slip cannot turn a number into text."""
+    if isinstance(before, str):
+        return text
+    if (value := json_or_text(text)) == text:
+        raise InputError(f'"{name}" must be JSON, as {quote(before)} was.')
+    return value
+
+
+def _question(each: OpenWait, key: str) -> answers.Reply | None:
+    st.text(each.wait.get("question", ""))
+    if choices := each.wait.get("choices"):
+        answer = st.radio("Your answer", choices, index=None, format_func=plain.label, key=f"{key}-answer")
+    else:
+        answer = st.text_area("Your answer", key=f"{key}-answer", height="content")
+    if not st.form_submit_button("Answer", type="primary", icon=":material/send:"):
+        return None
+    if answer is None or not as_text(answer).strip():
+        raise InputError("Give an answer first.")
+    return {"answer": answer}

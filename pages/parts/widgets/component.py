@@ -1,0 +1,39 @@
+"""Mounts the canvas bundle, which `canvas/` builds into `static/`."""
+
+import json
+from pathlib import Path
+
+import streamlit as st
+
+from planboard.plan.values import Json
+
+_BUNDLE = Path(__file__).parents[3] / "static" / "canvas.js"
+# Streamlit sends a component's script again with every update, so this one only fetches the bundle.
+_LOADER = """
+// One promise for all updates, so that those that come while it loads are mounted in order.
+const bundle = import(new URL("app/static/canvas.js?v=VERSION", document.baseURI));
+export default (component) => {
+  bundle.then(({ mount }) => mount(component));
+  return () => bundle.then(({ unmount }) => unmount());
+};
+""".replace("VERSION", str(_BUNDLE.stat().st_mtime_ns))
+
+
+def studio_mail() -> Json:
+    """What the Studio in the browser sent last."""
+    return st.session_state.get("studio-component", {}).get("mail")
+
+
+def studio(update: Json) -> None:
+    _mount("studio-component", {"studio": update})
+
+
+def graph(key: str, view: Json, *, height: int = 420, counts: dict[str, dict[str, int]] | None = None) -> None:
+    """A plan's canvas, read-only. `counts` gives a number for ports, by step and then by rule index or `error`."""
+    _mount(key, {"graph": {"key": key, "view": view, "height": height, "counts": counts}})
+
+
+def _mount(key: str, data: Json) -> None:
+    component = st.components.v2.component("planboard_canvas", js=_LOADER, isolate_styles=False)
+    # As bytes, or Streamlit would search the data for tables.
+    component(key=key, data=json.dumps(data).encode(), on_mail_change=lambda: None)
