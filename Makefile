@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TYPES := PATH="canvas/node_modules/.bin:$$PATH" $(BIN)/python canvas/generate.py
 # The tests start many processes, and each would compile the engine again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test bench lint bundle bundle-check browser postgres
+.PHONY: run test bench lint types bundle bundle-check browser postgres
 
 run: .venv/.app  ## Start the app. Pass options as ARGS="-w DIR --port N".
 	$(BIN)/planboard ui $(ARGS)
@@ -19,7 +20,11 @@ lint: .venv/.dev canvas/node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(TYPES) --check
 	cd canvas && npm run lint && npm run typecheck
+
+types: .venv/.dev canvas/node_modules/.package-lock.json  ## Generate the canvas's types from the Python ones.
+	$(TYPES)
 
 bundle: canvas/node_modules/.package-lock.json  ## Build the canvas from its source. Needs Node.
 	cd canvas && npm run build

@@ -1,6 +1,6 @@
 /** JSON with its long whole numbers, such as ids, kept exact. As plain numbers they would be shown and saved rounded. */
 
-import type { Json } from "./plan";
+export type Json = null | boolean | number | bigint | string | Json[] | { [key: string]: Json };
 
 declare global {
   interface JSON {

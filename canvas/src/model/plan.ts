@@ -1,6 +1,6 @@
 /** A plan as `plan/view.py` draws it. */
 
-export type Json = null | boolean | number | bigint | string | Json[] | { [key: string]: Json };
+export type { Json } from "./json";
 export type Origin = "built-in" | "workspace" | "mcp";
 export type XY = [number, number];
 
