@@ -1,11 +1,14 @@
 """A plan as cards, ports and edges in plain JSON: all that is needed to draw it."""
 
 from collections.abc import Iterator
-from typing import Literal, TypedDict
+from typing import Literal
+
+from typing_extensions import TypedDict
 
 from .conditions import describe
 from .edits import label_of
 from .model import END, Rule, Step
+from .signature import ToolSpec
 from .structure import Structure
 from .values import Json, as_text
 
@@ -21,6 +24,8 @@ class Port(TypedDict):
     label: str
     text: str
     """Its condition as a person would type it."""
+    is_fallback: bool
+    """Whether it is a rule with no condition."""
     ends: bool
     repeat: int | None
 
@@ -30,10 +35,15 @@ class Card(TypedDict):
     name: str
     description: str
     tool: str
-    origin: str | None
+    origin: Literal["built-in", "workspace", "mcp"] | None
     """None if there is no such tool."""
     summary: str
+    """Its arguments on one line."""
     traits: list[str]
+    """Short words for what changes how it runs, such as `each #list`. They are only for reading."""
+    needs_approval: bool
+    has_children: bool
+    asks_person: bool
     ports: list[Port]
 
 
@@ -59,7 +69,7 @@ class PlanView(TypedDict):
     inputs: list[Input]
     cards: list[Card]
     edges: list[EdgeView]
-    layout: dict[str, list[float]]
+    layout: dict[str, tuple[float, float]]
 
 
 def view_plan(structure: Structure) -> PlanView:
@@ -72,15 +82,21 @@ def view_plan(structure: Structure) -> PlanView:
         ],
         cards=[_card(step, structure) for step in plan.steps],
         edges=[edge for step in plan.steps for edge in (*_routes_from(step, structure), *_needs_of(step, structure))],
-        layout={key: list(at) for key, at in plan.layout.items() if key in plan.by_id or key == INPUTS},
+        layout={key: (x, y) for key, (x, y) in plan.layout.items() if key in plan.by_id or key == INPUTS},
     )
+
+
+def has_children(spec: ToolSpec | None) -> bool:
+    """Whether a step with this tool owns steps."""
+    return spec is not None and spec.reaches == "plan"
 
 
 def _card(step: Step, structure: Structure) -> Card:
     spec = structure.catalog.find(step.tool)
     ports = [_port(index, rule) for index, rule in enumerate(step.rules)]
     if step.on_error:
-        ports.append(Port(id="error", label="on error", text="", ends=END in step.on_error, repeat=None))
+        ends = END in step.on_error
+        ports.append(Port(id="error", label="on error", text="", is_fallback=False, ends=ends, repeat=None))
     return Card(
         id=step.id,
         name=step.name,
@@ -89,6 +105,9 @@ def _card(step: Step, structure: Structure) -> Card:
         origin=spec.origin if spec else None,
         summary=_summary(step.args),
         traits=_traits(step),
+        needs_approval=bool(step.approve),
+        has_children=has_children(spec),
+        asks_person=spec is not None and spec.reaches == "person",
         ports=ports,
     )
 
@@ -114,7 +133,14 @@ def _traits(step: Step) -> list[str]:
 def _port(index: int, rule: Rule) -> Port:
     text = label_of(rule.when)
     label = "then" if rule.when is None and index == 0 else describe(rule.when) if text.startswith("{") else text
-    return Port(id=index, label=label[:_SUMMARY_LENGTH], text=text, ends=END in rule.to, repeat=rule.repeat)
+    return Port(
+        id=index,
+        label=label[:_SUMMARY_LENGTH],
+        text=text,
+        is_fallback=rule.when is None,
+        ends=END in rule.to,
+        repeat=rule.repeat,
+    )
 
 
 def _routes_from(step: Step, structure: Structure) -> Iterator[EdgeView]:

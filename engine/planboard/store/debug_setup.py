@@ -1,6 +1,7 @@
 """A plan's breakpoints and pins. They lie beside its versions, never in its file."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -24,6 +25,7 @@ class Stop:
 @dataclass
 class Pin:
     step: str
+    """A step's id, or a child's name, which may hold the laps and items of its parents."""
     lap: int | None
     """None for every lap."""
     tool: str
@@ -44,18 +46,23 @@ class DebugSetup:
     pause_on_failure: bool = True
 
     def names(self, step_id: str) -> bool:
-        return any(each.step == step_id for each in self._entries)
+        return any(_top(each.step) == step_id for each in self._entries)
 
     def rename(self, old: str, new: str) -> None:
-        self.breakpoints = [each for each in self.breakpoints if each.step != new]
-        self.pins = [each for each in self.pins if each.step != new]
+        """The entries of its children follow a step."""
+        self.breakpoints = [each for each in self.breakpoints if _top(each.step) != new]
+        self.pins = [each for each in self.pins if _top(each.step) != new]
         for each in self._entries:
-            if each.step == old:
-                each.step = new
+            if _top(each.step) == old:
+                each.step = new + each.step.removeprefix(old)
 
     @property
     def _entries(self) -> list[Stop | Pin]:
         return [*self.breakpoints, *self.pins]
+
+
+def _top(name: str) -> str:
+    return re.split("[/@.]", name)[0]
 
 
 def read_setup(file: Path) -> DebugSetup:

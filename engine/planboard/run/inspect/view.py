@@ -1,15 +1,39 @@
 """What a browser needs of a run besides its events."""
 
-from ...plan.values import Json, as_text
+from typing_extensions import TypedDict
+
+from ...plan.signature import Catalog
+from ...plan.structure import Structure
+from ...plan.values import as_text
+from ...plan.view import PlanView, view_plan
+from ...tools.context import Usage
 from ..model.records import Run
 
 
-def view_setup(run: Run) -> Json:
-    return {
-        "id": run.id,
-        "name": run.setup["name"],
-        "inputs": {name: as_text(value) for name, value in run.setup["inputs"].items()},
-        "parent": run.setup["parent"],
-        "fork_of": run.setup["fork_of"],
-        "planning": [exchange["usage"] for exchange in run.setup["planning"]],
-    }
+class SetupView(TypedDict):
+    """What is fixed when a run is made, less its plan."""
+
+    id: str
+    name: str
+    inputs: dict[str, str]
+    """As a person would type them."""
+    parent: str | None
+    fork_of: str | None
+    planning: list[Usage]
+    """What each of the planner's requests used."""
+
+
+def view_setup(run: Run) -> SetupView:
+    return SetupView(
+        id=run.id,
+        name=run.setup["name"],
+        inputs={name: as_text(value) for name, value in run.setup["inputs"].items()},
+        parent=run.setup["parent"],
+        fork_of=run.setup["fork_of"],
+        planning=[exchange["usage"] for exchange in run.setup["planning"]],
+    )
+
+
+def view_inner_plans(run: Run, catalog: Catalog) -> dict[str, PlanView]:
+    """The run's own copies, by their ids."""
+    return {plan_id: view_plan(Structure.of(inner["plan"], catalog)) for plan_id, inner in run.plans.items()}
