@@ -9,14 +9,16 @@ from ..plan.model import Document, Plan
 from ..plan.values import Json
 from ..run.model.events import Breakpoint
 from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
+from .inner_files import InnerFiles
 from .renames import renamed_steps
 
 
 class DebugState:
     """Those of a plan file are stored. Those of a stored run's copy last as long as it is open."""
 
-    def __init__(self, setup: DebugSetup | None = None) -> None:
-        self.setup = setup or DebugSetup()
+    def __init__(self, inner: InnerFiles, setup: DebugSetup) -> None:
+        self._inner = inner
+        self.setup = setup
         self.changes = 0
         self._file: Path | None = None
         self._stamp: object = None
@@ -49,11 +51,12 @@ class DebugState:
         return [
             Breakpoint(step=each.step, at=each.at, when=each.when)
             for each in self.setup.breakpoints
-            if each.step in plan.by_id
+            if not self._inner.refusal(plan, each.step)
         ]
 
     def pins(self, plan: Plan) -> list[Pin]:
-        return [pin for pin in self.setup.pins if pin.step in plan.by_id and plan.by_id[pin.step].tool == pin.tool]
+        named = [pin for pin in self.setup.pins if not self._inner.refusal(plan, pin.step)]
+        return [pin for pin in named if not (step := self._inner.step_named(plan, pin.step)) or step.tool == pin.tool]
 
     def pinned(self, plan: Plan) -> dict[str, Json]:
         return {pin.key: pin.value for pin in self.pins(plan)}

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from typing_extensions import TypedDict
+
 from ..plan import conditions
 from ..plan.edits import label_of, parse_label, rules_of
 from ..plan.errors import InputError
@@ -9,15 +11,50 @@ from ..plan.model import Plan
 from ..plan.patterns import pattern_refusal
 from ..plan.read import read_plan
 from ..plan.values import Json, as_text, quote
+from ..plan.view import PlanView
+from ..run.inspect.view import view_inner_plans
+from ..run.model.commands import Command
 from ..run.model.events import Breakpoint
+from ..run.model.paths import segments, stands_for
 from ..run.model.records import Run
-from ..run.model.refusals import breakpoints_refusal, step_refusal
+from ..run.model.refusals import breakpoints_refusal, find_paused
 from ..store.debug_setup import Pin, Stop
 from . import running
+from .inner_files import PlannedChildren
 from .state import Handler, Part, Studio
 from .typed import Typed, corrected, value_of
 
 _UNDER_WAY = ("queued", "running", "paused", "waiting")
+
+
+class StopView(TypedDict):
+    step: str
+    at: Literal["before", "after"]
+    condition: str
+    """As a person would type it. It is empty for a breakpoint that always stops."""
+
+
+class PinView(TypedDict):
+    key: str
+    step: str
+    lap: int | None
+    """None for every lap."""
+    value: Json
+
+
+class DebugView(TypedDict):
+    breakpoints: list[StopView]
+    pause_on_failure: bool
+    pins: list[PinView]
+    looped: list[str]
+    """The names of the steps and children that are in a loop of their own plan."""
+
+
+class InnerView(TypedDict):
+    plans: dict[str, PlanView]
+    """By id: the shown run's own copies, and the files as they are now."""
+    planned: dict[str, PlannedChildren]
+    """By the name of each parent, at any depth."""
 
 
 def _debug(studio: Studio, inputs: dict[str, str], pace: float, run_to: str | None = None) -> None:
@@ -51,7 +88,8 @@ def _update_run(studio: Studio, *, is_addition: bool) -> None:
 def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], condition: str | None) -> None:
     """A `condition` of None takes it away, and an empty one always stops."""
     stop = Stop(step, at, parse_label(condition or ""))
-    if reason := breakpoints_refusal(studio.plan, [Breakpoint(step=step, at=at, when=stop.when)]):
+    wanted = [Breakpoint(step=step, at=at, when=stop.when)]
+    if reason := studio.inner.refusal(studio.plan, step) or breakpoints_refusal(studio.plan, wanted):
         raise InputError(reason)
     for key, operand in conditions.leaves(stop.when):
         if key == "matches" and (reason := pattern_refusal(as_text(operand))):
@@ -74,7 +112,7 @@ def _pause_on_failure(studio: Studio, wanted: bool) -> None:
     _update_run(studio, is_addition=wanted)
 
 
-def _go_on(studio: Studio, command: dict[str, Json]) -> None:
+def _go_on(studio: Studio, command: Command) -> None:
     """Step, continue or run to a step. Whoever does that is debugging, however the run began."""
     run = studio.shown_run
     if run.status in _UNDER_WAY:
@@ -91,7 +129,9 @@ def _set_output(studio: Studio, step: str, output: Typed) -> None:
 def _set_args(studio: Studio, step: str, changes: dict[str, Typed]) -> None:
     """The arguments of a `for_each` step are the one list `items`."""
     run = studio.shown_run
-    args = run.latest[step]["args"]
+    if not (paused := find_paused(run, step)):
+        raise InputError(f"{step} is no longer paused.")
+    args = paused[0][1]["args"]
     args = corrected({"items": args}, changes)["items"] if isinstance(args, list) else corrected(args, changes)
     studio.runner.send(run.id, {"do": "set_args", "step": step, "args": args})
 
@@ -99,11 +139,19 @@ def _set_args(studio: Studio, step: str, changes: dict[str, Typed]) -> None:
 def _pin(studio: Studio, step: str, lap: int | None, value: Typed) -> None:
     if studio.editor is None:
         raise InputError("Pins belong to a saved plan. Save this as a plan of your own first.")
-    if reason := step_refusal(studio.plan, step):
+    if reason := studio.inner.refusal(studio.plan, step):
         raise InputError(reason)
-    pin = Pin(step, lap, studio.plan.by_id[step].tool, value_of(value, "The pinned output"))
+    pin = Pin(step, lap, _tool_of(studio, step), value_of(value, "The pinned output"))
     with studio.debug.changing() as setup:
         setup.pins = [*(each for each in setup.pins if each.key != pin.key), pin]
+
+
+def _tool_of(studio: Studio, name: str) -> str:
+    """Only a run can tell that of a child whose plan is chosen as it runs."""
+    if step := studio.inner.step_named(studio.plan, name):
+        return step.tool
+    walked = studio.run.walk() if studio.run else ()
+    return next((record["tool"] for frame, record in walked if stands_for(name, frame.key(record))), "")
 
 
 def _unpin(studio: Studio, keys: list[str]) -> None:
@@ -121,18 +169,35 @@ def _fix_rule(studio: Studio, step: str, rule: int, was: Json, when: Json) -> No
     editor.apply({"op": "set_rules", "step": step, "rules": rules})
 
 
-def _view(studio: Studio) -> Json:
+def _view(studio: Studio) -> DebugView:
     debug, plan = studio.debug, studio.plan
-    stops = sorted(debug.breakpoints(plan), key=lambda each: (plan.by_id[each["step"]].position, each["at"] == "after"))
-    return {
-        "breakpoints": [
-            {"step": each["step"], "at": each["at"], "condition": label_of(each["when"]) if each["when"] else ""}
-            for each in stops
+
+    def place(each: Breakpoint) -> tuple[int, bool, str]:
+        return plan.by_id[segments(each["step"])[0].id].position, each["at"] == "after", each["step"]
+
+    inner = {f"{name}/": each for name, (_, each) in studio.inner.parents(studio.structure).items() if each}
+    return DebugView(
+        breakpoints=[
+            StopView(step=each["step"], at=each["at"], condition=label_of(each["when"]) if each["when"] else "")
+            for each in sorted(debug.breakpoints(plan), key=place)
         ],
-        "pause_on_failure": debug.setup.pause_on_failure,
-        "pins": [{"key": pin.key, "step": pin.step, "lap": pin.lap, "value": pin.value} for pin in debug.pins(plan)],
-        "looped": [step for step, loops in studio.structure.loops_around.items() if loops],
-    }
+        pause_on_failure=debug.setup.pause_on_failure,
+        pins=[PinView(key=pin.key, step=pin.step, lap=pin.lap, value=pin.value) for pin in debug.pins(plan)],
+        looped=[
+            prefix + step
+            for prefix, structure in ({"": studio.structure} | inner).items()
+            for step, loops in structure.loops_around.items()
+            if loops
+        ],
+    )
+
+
+def _inner(studio: Studio) -> InnerView:
+    ran = view_inner_plans(studio.run, studio.catalog) if studio.run else {}
+    return InnerView(
+        plans=ran | studio.inner.views(studio.structure),
+        planned={name: planned for name, (planned, _) in studio.inner.parents(studio.structure).items()},
+    )
 
 
 INTENTIONS: dict[str, Handler] = {
@@ -147,4 +212,12 @@ INTENTIONS: dict[str, Handler] = {
     "unpin": _unpin,
     "fix_rule": _fix_rule,
 }
-PARTS = {"debug": Part(_view, key=lambda studio: (studio.structure, studio.debug, studio.debug.changes))}
+PARTS = {
+    "debug": Part(
+        _view, key=lambda studio: (studio.structure, studio.inner.changes, studio.debug, studio.debug.changes)
+    ),
+    "inner": Part(
+        _inner,
+        key=lambda studio: (studio.structure, studio.inner.changes, studio.run and tuple(studio.run.plans)),
+    ),
+}

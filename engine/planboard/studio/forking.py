@@ -2,16 +2,28 @@
 
 from collections.abc import Mapping
 
+from typing_extensions import TypedDict
+
 from ..plan.errors import PlanboardError
 from ..plan.model import Document
 from ..plan.values import Json, as_text
 from ..run.host.trial import try_step
 from ..run.model.events import Mark
-from ..run.model.records import Run
+from ..run.model.paths import exact_name, general_name, segments, stands_for
+from ..run.model.records import Run, StepRecord
 from ..runtime.inputs import parse_inputs
 from ..tools.loop import submit
 from .state import Handler, Part, Studio, Trial
 from .typed import Typed, value_of
+
+
+class TrialView(TypedDict):
+    """With neither a record nor a refusal, the try is under way."""
+
+    step: str
+    lap: int | None
+    record: StepRecord | None
+    refusal: str | None
 
 
 def _fork(
@@ -22,18 +34,34 @@ def _fork(
     lap: int = 1,
     output: Typed | None = None,
 ) -> None:
-    """With the plan, inputs and pins as they are shown. `step` gets `output`, or without one is called again."""
-    old, document = studio.shown_run, studio.runnable()
-    outputs = {}
-    if step and output:
-        key = f"{step}@{lap}" if studio.structure.loops_around.get(step) else step
-        outputs[key] = value_of(output, "The output")
-    rerun = [step] if step and not output else []
-    replaced = {*outputs, *rerun}
+    """With the plan, inputs and pins as they are shown.
 
-    def stands(key: str) -> bool:
-        step_id = key.partition("@")[0]
-        return step_id in studio.plan.by_id and step_id not in replaced and key not in replaced
+    `step`, which may be a child's path, gets `output`, or without one is called again.
+    """
+    old, document = studio.shown_run, studio.runnable()
+    outputs, rerun = {}, []
+    if step:
+        in_lap = exact_name((step, lap))
+        in_any_lap = in_lap.rpartition("@")[0]
+        if output is None:
+            rerun = [in_any_lap]
+        else:
+            has_laps = "/" in step or studio.structure.loops_around.get(step)
+            outputs[in_lap if has_laps else in_any_lap] = value_of(output, "The output")
+
+    def stands(pin: str) -> bool:
+        """A pin gives way to what is asked of its step, or of a step that its step owns."""
+        if studio.inner.refusal(studio.plan, pin):
+            return False
+        if step is None:
+            return True
+        depth = pin.count("/") + 1
+        if depth <= step.count("/"):
+            owner = segments(step)[depth - 1]
+            return not stands_for(pin, ("/".join([*step.split("/")[: depth - 1], owner.id]), owner.lap or 1))
+        if rerun:
+            return not stands_for(pin, (step, segments(pin)[-1].lap or 1))
+        return pin not in outputs and not (step in outputs and general_name(pin) == step)
 
     pinned = studio.debug.pinned(studio.plan)
     marks: dict[str, Mark] = dict.fromkeys(pinned, "pinned")
@@ -76,14 +104,15 @@ def _try_step(studio: Studio, step: str, lap: int | None) -> None:
     studio.trial = Trial(step, lap, submit(try_step(studio.runner.toolbox, run, studio.document, step, lap)))
 
 
-def _trial(studio: Studio) -> Json:
+def _trial(studio: Studio) -> TrialView | None:
     if (trial := studio.trial) is None:
         return None
-    view = {"step": trial.step, "lap": trial.lap, "record": None, "refusal": None}
+    view = TrialView(step=trial.step, lap=trial.lap, record=None, refusal=None)
     try:
-        return view | {"record": trial.outcome.result()} if trial.outcome.done() else view
+        view["record"] = trial.outcome.result() if trial.outcome.done() else None
     except PlanboardError as error:
-        return view | {"refusal": str(error)}
+        view["refusal"] = str(error)
+    return view
 
 
 def is_trying(studio: Studio) -> bool:

@@ -1,13 +1,37 @@
 """What waits for a person, and their answers."""
 
+from typing_extensions import TypedDict
+
 from ..plan.errors import StorageError
 from ..plan.values import Json
 from ..run.host import answers
 from ..run.model.waits import OpenWait, open_waits
+from ..runtime.attempts import Wait
 from .state import Handler, Part, Studio
 from .typed import Typed, corrected
 
 _LISTED = 50
+
+
+class WaitView(Wait):
+    run: str
+    label: str
+    """Its step and item, after the steps that own it."""
+    path: str
+    lap: int
+    inner_plan: str | None
+    warning: str | None
+
+
+class WaitsView(TypedDict):
+    listed: list[WaitView]
+    count: int
+
+
+class LeftWaiting(TypedDict):
+    run: str
+    created: float
+    inputs: dict[str, str]
 
 
 def _open(studio: Studio) -> list[OpenWait]:
@@ -24,24 +48,29 @@ def _answer(studio: Studio, run: str, wait: str, answer: Json) -> None:
     answers.send(studio.runner, [(answers.by_id(_open(studio), run, wait), {"answer": answer})], studio.person)
 
 
-def _waits(studio: Studio) -> Json:
+def _waits(studio: Studio) -> WaitsView:
     waits = _open(studio)
-    listed = [
-        {
-            **each.wait,
-            "run": each.run,
-            "label": each.label,
-            "lap": each.lap,
-            "warning": answers.AGAIN if each.wait.get("again") else None,
-            "card": (each.within or each.step).partition("/")[0].partition(".")[0],
-            "inner_plan": each.plan if each.within else None,
-        }
-        for each in waits[:_LISTED]
-    ]
-    return {"listed": listed, "count": len(waits)}
+    return WaitsView(listed=list(map(_view_wait, waits[:_LISTED])), count=len(waits))
 
 
-def _left_waiting(studio: Studio) -> Json:
+def _waits_at(studio: Studio, path: str) -> list[WaitView]:
+    """For a step whose waits come after those that are listed."""
+    return [_view_wait(each) for each in _open(studio) if each.prefix + each.step == path][:_LISTED]
+
+
+def _view_wait(each: OpenWait) -> WaitView:
+    return {
+        **each.wait,
+        "run": each.run,
+        "label": each.label,
+        "path": each.prefix + each.step,
+        "lap": each.lap,
+        "inner_plan": each.plan if each.prefix else None,
+        "warning": answers.AGAIN if each.wait.get("again") else None,
+    }
+
+
+def _left_waiting(studio: Studio) -> list[LeftWaiting]:
     """The plan's other runs that wait, so that starting a new one does not lose sight of them."""
     if studio.editor is None:
         return []
@@ -50,13 +79,13 @@ def _left_waiting(studio: Studio) -> Json:
     except StorageError:  # the plan can be edited all the same, and Run will say what is wrong
         return []
     return [
-        {"run": each.run, "created": each.created, "inputs": each.inputs}
+        LeftWaiting(run=each.run, created=each.created, inputs=each.inputs)
         for each in runs
         if not each.parent and not (studio.run and studio.run.id == each.run)
     ]
 
 
-INTENTIONS: dict[str, Handler] = {"approve": _approve, "answer": _answer}
+INTENTIONS: dict[str, Handler] = {"approve": _approve, "answer": _answer, "waits_at": _waits_at}
 PARTS = {
     "waits": Part(_waits),
     "left_waiting": Part(_left_waiting, key=lambda studio: tuple(studio.address.items())),

@@ -24,6 +24,7 @@ from ..store.workspace import Workspace
 from .consent import Consent
 from .debug_state import DebugState
 from .editor import Editor
+from .inner_files import InnerFiles
 from .planning_job import PlanningJob
 
 _NO_PLAN: Document = {}
@@ -48,6 +49,7 @@ class Studio:
         self.runner = Runner.of(workspace)
         self.store = PlanStore(workspace, person)
         self.catalog: Catalog = self.runner.toolbox.catalog()
+        self.inner = InnerFiles(self.runner.toolbox, self.catalog)
         self._analysed: tuple[Document, Structure] | None = None
         self.storage_errors: list[str] = []
         """Why a run is no longer shown, until the page has said so."""
@@ -82,6 +84,7 @@ class Studio:
         """Take up what has happened elsewhere: in the tools, on disk and in the planner."""
         if list(catalog := self.runner.toolbox.catalog()) != list(self.catalog):
             self.catalog = catalog
+        self.inner.refresh(self.catalog)
         if self.editor:
             self.editor.refresh()
         elif self.planning and self.planning.saved_as:
@@ -156,7 +159,8 @@ class Studio:
     def debug(self) -> DebugState:
         if self._debug is None:
             own = self.run.state["breakpoints"] if self.run and not self.editor else []
-            self._debug = DebugState(DebugSetup([Stop(each["step"], each["at"], each.get("when")) for each in own]))
+            stops = [Stop(each["step"], each["at"], each.get("when")) for each in own]
+            self._debug = DebugState(self.inner, DebugSetup(stops))
         if self.editor:
             self._debug.follow(self.store.debug_path(self.editor.name), self.document)
         return self._debug

@@ -2,6 +2,7 @@
 
 import { Hand } from "lucide-react";
 import { useState } from "react";
+import { topOf } from "../../model/paths";
 import { reveal, type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request, send } from "../../studio/transport";
 import { Button, Chip, Empty, Notice } from "../../ui/controls";
@@ -13,7 +14,7 @@ export const hasWaits = ({ parts }: StudioState) => Boolean(parts.waits?.count |
 
 export function WaitBadge({ step }: { step: string }) {
   const kind = useStudio(
-    ({ parts, replay }) => !replay && parts.waits?.listed.find((wait) => wait.card === step)?.kind,
+    ({ parts, replay }) => !replay && parts.waits?.listed.find((wait) => topOf(wait.path) === step)?.kind,
   );
   if (!kind) return null;
   return (
@@ -44,7 +45,11 @@ export function WaitsPanel() {
   return (
     <div className="pb-stack pb-pad">
       {listed.map((wait) => (
-        <WaitForm key={wait.run + wait.id} wait={wait} name={cards.find((card) => card.id === wait.card)?.name} />
+        <WaitForm
+          key={wait.run + wait.id}
+          wait={wait}
+          name={cards.find((card) => card.id === topOf(wait.path))?.name}
+        />
       ))}
       {count > listed.length && <p className="pb-hint">{count - listed.length} more follow once these are answered.</p>}
       {left.length > 0 && (
@@ -71,7 +76,7 @@ export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
   return (
     <section className="pb-wait pb-stack" data-wait={wait.label} aria-label={`Waiting at ${wait.label}`}>
       <div className="pb-row">
-        <button type="button" className="pb-step-link" onClick={() => reveal(wait.card)}>
+        <button type="button" className="pb-step-link" onClick={() => reveal(topOf(wait.path))}>
           #{wait.label}
         </button>
         <span className="pb-clip pb-grow">{name}</span>

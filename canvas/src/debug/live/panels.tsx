@@ -3,6 +3,7 @@
 import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
 import { Marks } from "../../evidence/Marks";
+import { topOf } from "../../model/paths";
 import { edgeId, INPUTS } from "../../model/plan";
 import { marksIn } from "../../model/run";
 import { runLink, useOverlay } from "../../studio/overlay";
@@ -45,7 +46,7 @@ export function WhyPanel() {
   const { streams, stale } = useOverlay();
   const [step, { edge, lap }] = [useStudio(selectedStep), useStudio((state) => state.selection)];
   const isPresent = useStudio((state) => state.replay === null);
-  const waits = usePart("waits").listed.filter((wait) => wait.card === step);
+  const waits = usePart("waits").listed.filter((wait) => topOf(wait.path) === step);
   if (!scene) return null;
   if (edge) return <EdgeWhy key={edgeId(edge)} scene={scene} edge={edge} />;
   if (!step || step === INPUTS) return <RunWhy scene={scene} />;

@@ -25,8 +25,7 @@ export interface OpenWait extends Wait {
   /** Its step, after the `plan` steps that lead to it. */
   label: string;
   lap: number;
-  /** The step of the shown plan that it holds up. */
-  card: string;
+  path: string;
   inner_plan: string | null;
   warning: string | null;
 }

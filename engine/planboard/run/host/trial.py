@@ -30,6 +30,8 @@ async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str,
     structure, problems = examine(document, catalog)
     if reason := step_refusal(structure.plan, step_id):
         raise InputError(reason)
+    if step_id not in structure.steps:
+        raise InputError(f"{step_id} is a child step. Open its own plan to try it alone.")
     refuse_errors(problem for problem in problems if problem.step == step_id)
     step = structure.steps[step_id]
     earlier = run.records.get((step_id, lap)) if lap else run.latest.get(step_id)
