@@ -4,21 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import networkx as nx
 
+from .graph import Node, PlanGraph
 from .model import Step
 from .ways import ALWAYS, NEVER, Choices, Ways
-
-if TYPE_CHECKING:
-    from .structure import Node, Structure
 
 
 class Flow:
     """Covers the steps that are neither on a cycle nor after one."""
 
-    def __init__(self, structure: "Structure") -> None:
+    def __init__(self, structure: PlanGraph) -> None:
         self._structure = structure
         nodes: list[Node] = []
         with suppress(nx.NetworkXUnfeasible):
@@ -29,7 +26,7 @@ class Flow:
         """Each after all that precede it."""
         self.bits = {step.id: 1 << index for index, step in enumerate(self.steps)}
         self.before = self._reached(nodes, structure.order.reverse(copy=False))
-        """The bits of the steps that precede each step: `Structure.precedes` for many steps at once."""
+        """The bits of the steps that precede each step: `PlanGraph.precedes` for many steps at once."""
         self.after = self._reached(nodes[::-1], structure.order)
 
     @cached_property
@@ -53,7 +50,7 @@ class Flow:
             yield self.steps[index]
             mask ^= 1 << index
 
-    def _reached(self, nodes: "list[Node]", graph: "nx.DiGraph[Node]") -> "dict[Node, int]":
+    def _reached(self, nodes: list[Node], graph: "nx.DiGraph[Node]") -> dict[Node, int]:
         reached: dict[Node, int] = {}
         for node in nodes:
             mask = 0
@@ -66,7 +63,7 @@ class Flow:
 class Runs:
     """A lap is like a run: `repeat` rules are outcomes that lead nowhere, and other steps see the last lap."""
 
-    def __init__(self, structure: "Structure", steps: list[Step], *, generous: bool) -> None:
+    def __init__(self, structure: PlanGraph, steps: list[Step], *, generous: bool) -> None:
         self._structure = structure
         self._generous = generous
         self.choices = Choices(steps, generous=generous)

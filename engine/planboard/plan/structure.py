@@ -1,228 +1,24 @@
-"""A plan's edges, variables and loops, which the check, the scheduler, the canvas and the exports all read."""
+"""A plan's whole graph, which the check, the scheduler, the canvas and the exports all read."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Generic, TypeAlias, TypeVar
-
-import networkx as nx
-
-from .conditions import fillable
-from .model import ERROR, ITEM, Document, Plan, Step
+from .graph import Loop, Node, PlanGraph
+from .model import Document, Plan
 from .read import read_plan
-from .references import Names
 from .signature import Catalog
-from .waits import WriterWait, find_waits
+from .waits import find_waits
+
+__all__ = ["Loop", "Node", "Structure"]
 
 
-@dataclass(frozen=True)
-class Loop:
-    """All the `repeat` rules that return to one head."""
-
-    head: str
-    tails: tuple[str, ...] = field(compare=False)
-    body: frozenset[str] = field(compare=False)
-
-
-Node: TypeAlias = str | Loop
-"""In the order graph: a step, or the end of a loop's last lap."""
-N = TypeVar("N", bound=Node)
-
-
-class Structure:
-    """Takes any plan, a broken one too: names and targets that do not exist draw no edge."""
+class Structure(PlanGraph):
+    """The graph as the plan spells it, and an edge for each wait of a variable's reader."""
 
     def __init__(self, plan: Plan, catalog: Catalog) -> None:
-        self.plan = plan
-        self.catalog = catalog
-        self.steps = plan.by_id
-        self.writers: dict[str, list[str]] = {}
-        """The steps that save under each `save_as` name."""
-        for step in plan.steps:
-            if step.save_as and step.save_as not in self.steps:
-                self.writers.setdefault(step.save_as, []).append(step.id)
-        self.variables = frozenset(name for name, ids in self.writers.items() if len(ids) + (name in plan.inputs) > 1)
-        self.names = Names([*plan.inputs, *self.steps, *self.writers])
-        self._names_with: dict[tuple[str, ...], Names] = {(): self.names}
-        self.handlers = frozenset(target for step in plan.steps for target in step.on_error)
-        """The steps in which `#error` is a reference."""
-        self.routed_from: dict[str, list[str]] = {step.id: [] for step in plan.steps}
-        """For each step, those whose routes or `on_error` lead to it. `repeat` rules do not count."""
-        for step in plan.steps:
-            for target in self.route_targets(step):
-                self.routed_from[target].append(step.id)
-        self.reads = {step.id: self._names_read(step) for step in plan.steps}
-        """The names that each step refers to, leaving out its own in its conditions."""
-        self.refers_to = {
-            step_id: _unique(filter(None, map(self.step_named, names))) for step_id, names in self.reads.items()
-        }
-        """The steps behind those names. Inputs and variables are none."""
-        self.needs = {
-            step.id: _unique([*self.refers_to[step.id], *(each for each in step.depends_on if each in self.steps)])
-            for step in plan.steps
-        }
-        self.graph: nx.DiGraph[str] = nx.DiGraph()
-        """Needs, routes and waits. It has no cycle if the plan passes the check."""
-        self.graph.add_nodes_from(self.steps)
-        for step_id in self.steps:
-            self.graph.add_edges_from(
-                (source, step_id) for source in [*self.needs[step_id], *self.routed_from[step_id]]
-            )
-        self.gatherers = frozenset(step.id for step in plan.steps if self.is_solver(step) and not step.depends_on)
-        """The `solve` steps that need everything not downstream of them."""
-        self._add_gathering_edges()
-        self.loops: list[Loop] = []
-        """Outer loops come before the loops inside them."""
-        self.loops_around: dict[str, list[Loop]] = {}
-        self._place_loops()
-        self.waits: dict[str, list[WriterWait]] = {}
-        """For each reader of a variable, the writers that it comes after for no other reason."""
-        self.races: list[WriterWait] = []
+        super().__init__(plan, catalog)
+        waits, races = find_waits(self)
+        self.races = races
         """The waits that would go round in a circle. They draw no edge."""
-        self._add_waits()
+        self._add_waits(waits)
 
     @classmethod
     def of(cls, document: Document, catalog: Catalog) -> "Structure":
         return cls(read_plan(document)[0], catalog)
-
-    def step_named(self, name: str) -> str | None:
-        """The step that an id or an alias stands for."""
-        if name in self.steps:
-            return name
-        return self.writers[name][0] if name in self.writers and name not in self.variables else None
-
-    def names_at(self, step: Step, *, in_args: bool = True) -> Names:
-        """What the step may refer to. `#item` is known in its `args` alone."""
-        extra = (ITEM,) * bool(in_args and step.for_each) + (ERROR,) * (step.id in self.handlers)
-        if extra not in self._names_with:
-            self._names_with[extra] = Names([*self.names.all, *extra])
-        return self._names_with[extra]
-
-    def route_targets(self, step: Step) -> tuple[str, ...]:
-        forward = [target for rule in step.rules if rule.repeat is None for target in rule.to]
-        return _unique(target for target in [*forward, *step.on_error] if target in self.steps)
-
-    def is_solver(self, step: Step) -> bool:
-        spec = self.catalog.find(step.tool)
-        return spec is not None and spec.is_built_in("solve")
-
-    def joins_any(self, step: Step) -> bool:
-        return step.join == "any" or step.id in self.gatherers
-
-    def needed_variables(self, step_id: str) -> tuple[str, ...]:
-        """The variables that the step waits for and that may get no value. Each counts as one of its needs."""
-        return _unique(wait.name for wait in self.waits.get(step_id, ()) if wait.name not in self.plan.inputs)
-
-    def is_last(self, step_id: str) -> bool:
-        """Whether no edge but an `on_error` leads on from the step."""
-        step = self.steps[step_id]
-        handlers = set(step.on_error).difference(*(rule.to for rule in step.rules))
-        return handlers.issuperset(self.graph.successors(step_id))
-
-    @cached_property
-    def order(self) -> "nx.DiGraph[Node]":
-        """What waits for what: the graph, with every edge out of a loop going by way of that loop's end."""
-        order: nx.DiGraph[Node] = nx.DiGraph()
-        order.add_nodes_from(self.steps)
-        for step_id, loops in self.loops_around.items():
-            nx.add_path(order, [step_id, *reversed(loops)])
-        order.add_edges_from((self.loop_left(source, target) or source, target) for source, target in self.graph.edges)
-        return order
-
-    def loop_left(self, source: str, target: str) -> Loop | None:
-        """The outermost loop that an edge leaves."""
-        return next((loop for loop in self.loops_around[source] if target not in loop.body), None)
-
-    def precedes(self, earlier: Node, later: Node) -> bool:
-        """Whether `later` is decided only after `earlier` has ended, within one lap of the loops that hold both."""
-        return self._ancestry.precedes(earlier, later)
-
-    def upstream_of(self, step_id: str) -> Iterator[Step]:
-        return (step for step in self.plan.steps if self.precedes(step.id, step_id))
-
-    @cached_property
-    def _ancestry(self) -> "_Ancestry[Node]":
-        return _Ancestry(self.order)
-
-    def _names_read(self, step: Step) -> tuple[str, ...]:
-        names = self.names_at(step, in_args=False)
-        conditions = [fillable(step.accept), *(fillable(rule.when) for rule in step.rules)]
-        found = [
-            *self.names_at(step).references(self.catalog.fillable(step.tool, step.args)),
-            *names.references(step.for_each),
-            *(each for each in names.references(conditions) if each.name not in (step.id, step.save_as)),
-        ]
-        return _unique(each.name for each in found if each.known)
-
-    def _add_gathering_edges(self) -> None:
-        after = {solver: nx.descendants(self.graph, solver) | {solver} for solver in self.gatherers}
-        for solver in sorted(self.gatherers):
-            # Two solvers side by side do not gather each other, which would be a cycle.
-            left_out = after[solver].union(*(steps for steps in after.values() if solver not in steps))
-            gathered = [step_id for step_id in self.steps if step_id not in left_out]
-            self.needs[solver] = _unique([*self.needs[solver], *gathered])
-            self.graph.add_edges_from((source, solver) for source in gathered)
-
-    def _add_waits(self) -> None:
-        waits, self.races = find_waits(self)
-        for wait in waits:
-            self.waits.setdefault(wait.reader, []).append(wait)
-            self.graph.add_edge(wait.writer, wait.reader)
-        if waits:  # a wait can put steps on the way round a loop
-            self._place_loops()
-
-    def _place_loops(self) -> None:
-        self.loops = self._find_loops()
-        self.loops_around = {step_id: [] for step_id in self.steps}
-        for loop in self.loops:
-            for step_id in loop.body:
-                self.loops_around[step_id].append(loop)
-        for cached in ("order", "_ancestry"):
-            vars(self).pop(cached, None)
-
-    def _find_loops(self) -> list[Loop]:
-        tails: dict[str, list[str]] = defaultdict(list)
-        for step in self.plan.steps:
-            for head in _unique(to for rule in step.rules if rule.repeat for to in rule.to if to in self.steps):
-                tails[head].append(step.id)
-        if not tails:
-            return []
-        loops, ancestry = [], _Ancestry(self.graph)
-        for head, returning in tails.items():
-            reached = tuple(tail for tail in returning if tail == head or ancestry.precedes(head, tail))
-            body, unvisited = {head, *reached}, list(reached)
-            while unvisited:
-                above = [
-                    each
-                    for each in self.graph.pred[unvisited.pop()]
-                    if each not in body and ancestry.precedes(head, each)
-                ]
-                body.update(above)
-                unvisited += above
-            if reached:
-                loops.append(Loop(head, reached, frozenset(body)))
-        return sorted(loops, key=lambda loop: -len(loop.body))
-
-
-class _Ancestry(Generic[N]):
-    """A bit for each node, and the bits of the nodes before it. Nodes on a cycle come before themselves."""
-
-    def __init__(self, graph: "nx.DiGraph[N]") -> None:
-        self._bits = {node: 1 << index for index, node in enumerate(graph)}
-        self._above: dict[N, int] = defaultdict(int)
-        groups = nx.condensation(graph)
-        for group in nx.topological_sort(groups):
-            members = groups.nodes[group]["members"]
-            mask = 0
-            for member in members:
-                for source in graph.predecessors(member):
-                    mask |= self._bits[source] | self._above[source]
-            self._above.update(dict.fromkeys(members, mask))
-
-    def precedes(self, earlier: N, later: N) -> bool:
-        return bool(self._above[later] & self._bits[earlier])
-
-
-def _unique(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(names))

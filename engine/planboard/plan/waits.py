@@ -2,25 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
 
 from .flow import Flow
-
-if TYPE_CHECKING:
-    from .structure import Structure
+from .graph import PlanGraph, WriterWait
 
 _MOST_PAIRS = 100_000
 
 
-class WriterWait(NamedTuple):
-    writer: str
-    reader: str
-    name: str
-
-
-def find_waits(structure: "Structure") -> tuple[list[WriterWait], list[WriterWait]]:
+def find_waits(structure: PlanGraph) -> tuple[list[WriterWait], list[WriterWait]]:
     """The waits that can be kept, and those that cannot, because the steps would wait for each other.
 
     A writer that never runs together with the reader, as on the other side of a choice, is not waited for.
@@ -43,7 +34,7 @@ def find_waits(structure: "Structure") -> tuple[list[WriterWait], list[WriterWai
     )
 
 
-def _unordered(structure: "Structure", flow: Flow, name: str, readers: list[str]) -> Iterator[WriterWait]:
+def _unordered(structure: PlanGraph, flow: Flow, name: str, readers: list[str]) -> Iterator[WriterWait]:
     writers = sum(flow.bits.get(each, 0) for each in structure.writers[name])
     for reader in filter(flow.bits.__contains__, readers):
         beside = writers & ~(flow.before[reader] | flow.bits[reader] | flow.after[reader])

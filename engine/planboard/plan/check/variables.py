@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from ..flow import Flow
+from ..graph import WriterWait
 from ..model import Step
 from ..problems import Problem
-from ..waits import WriterWait
 from ..ways import Ways
 from .subject import Subject, add_input, error, listed, path_of, run_after, set_depends_on, warning
 
