@@ -10,7 +10,7 @@ from planboard.cases.capture import run_sample
 from planboard.plan.problems import errors_in
 from planboard.store.plans import PlanStore
 
-TABS = ("Results", "Cases", "YAML", "Batches")
+TABS = {"results": "Results", "cases": "Cases", "yaml": "YAML", "batches": "Batches"}
 SAMPLE_PACE = 0.6
 
 
@@ -20,7 +20,7 @@ def choose_plan(store: PlanStore, names: list[str]) -> str:
         wanted = st.query_params.get("plan")
         newest = max(names, key=lambda name: store.path(name).stat().st_mtime)
         st.session_state["cases-plan"] = wanted if wanted in names else newest
-        turn_to(st.query_params.get("tab"), st.query_params.get("batch"))
+        turn_to(st.query_params.get("tab", "").lower(), st.query_params.get("batch"))
 
     def follow() -> None:
         st.query_params.from_dict({"plan": st.session_state["cases-plan"]})
@@ -36,7 +36,7 @@ def watch_sample(suite: Suite) -> None:
 
 def run_cases(suite: Suite) -> None:
     suite.batches.start(suite.opened.document, suite.cases)
-    turn_to("Results")
+    turn_to("results")
     st.rerun()
 
 
@@ -59,9 +59,15 @@ def actions(suite: Suite) -> None:
 def choose_tab(suite: Suite) -> str:
     view = current_view()
     if view.tab not in TABS:
-        view.tab = "YAML" if suite.error else "Results" if suite.history else "Cases"
+        view.tab = "yaml" if suite.error else "results" if suite.history else "cases"
     return st.segmented_control(
-        "Show", TABS, default=view.tab, key=view.key, required=True, label_visibility="collapsed"
+        "Show",
+        list(TABS),
+        format_func=TABS.__getitem__,
+        default=view.tab,
+        key=view.key,
+        required=True,
+        label_visibility="collapsed",
     )
 
 
@@ -91,11 +97,11 @@ with bar:
     tab = choose_tab(suite)
     st.space("stretch")
 with plain.errors():
-    if tab == "Results":
+    if tab == "results":
         results.show(suite, bar)
-    elif tab == "Batches":
+    elif tab == "batches":
         results.history(suite)
-    elif tab == "YAML":
+    elif tab == "yaml":
         text.show(suite)
     elif not suite.error:
         editing.table(suite, bar)

@@ -108,7 +108,8 @@ def add_from_run(suite: Suite) -> None:
     if not runs:
         plain.text("This plan has no finished run yet. Run it in the Studio first.", "info")
         return
-    run_id = st.selectbox("Run", list(runs), format_func=lambda each: _run_title(runs[each]))
+    titles = words.distinct({run_id: _run_title(run) for run_id, run in runs.items()})
+    run_id = st.selectbox("Run", list(runs), format_func=titles.__getitem__)
     plain.text(runs[run_id].error or f"Result: {runs[run_id].result}", "summary")
     name = st.text_input("Name", placeholder="Leave it empty to name it after its inputs")
     pin = st.checkbox("Pin model and network outputs, so that it runs with no key", value=True)
@@ -127,5 +128,5 @@ def _run_title(run: RunSummary) -> str:
 
 def _show_cases(news: str) -> None:
     st.toast(news)
-    turn_to("Cases")
+    turn_to("cases")
     st.rerun()

@@ -51,7 +51,7 @@ def show(suite: Suite, bar: DeltaGenerator) -> None:
 
 
 def _choose_batches(suite: Suite) -> tuple[Batch, Batch | None]:
-    titles = {each.id: _title(each) for each in suite.history[:_BATCHES_OFFERED]}
+    titles = words.distinct({each.id: _title(each) for each in suite.history[:_BATCHES_OFFERED]})
     wanted = current_view().batch
     batch = suite.batches.get(wanted if wanted in [each.id for each in suite.history] else suite.history[0].id)
     others = [each for each in titles if each != batch.id]
@@ -171,7 +171,7 @@ def history(suite: Suite) -> None:
             status = markup.status("failed" if sign == "done" and tally.failed else sign)
             st.html(status + markup.span(words.moment(batch.started), "strong") + " · " + markup.span(facts, "dim"))
             if st.button("Show", key=f"show-{batch.id}"):
-                turn_to("Results", batch.id)
+                turn_to("results", batch.id)
                 st.rerun()
             with st.popover("Delete", key=f"deleting-{batch.id}", disabled=batch.is_active):
                 if st.button(f"Delete it with its {words.count(tally.total, 'run')}", key=f"delete-{batch.id}"):

@@ -21,19 +21,32 @@ _SIGNS = {"passed": ("done", "✓"), "failed": ("failed", "✕"), "stopped": ("c
 def choose(batch: Batch, coverage: Coverage, changes: Changes | None) -> list[CaseOutcome]:
     """The outcomes that pass the filters. Those that failed or changed come first."""
     changed = {change.after.index for change in changes.changed} if changes else set()
-    routes = {f"{route.sentence}: {route.label}": (route.step, route.rule) for route in coverage.routes}
+    routes = words.distinct({(each.step, each.rule): f"{each.sentence}: {each.label}" for each in coverage.routes})
     only = st.segmented_control(
-        "Only", ["All", "Failed", "Changed"], default="All", required=True, label_visibility="collapsed"
+        "Only",
+        ["all", "failed", "changed"],
+        format_func=str.capitalize,
+        default="all",
+        required=True,
+        label_visibility="collapsed",
     )
-    route = st.selectbox("Route", list(routes), None, placeholder="Any route", width=340, label_visibility="collapsed")
+    route = st.selectbox(
+        "Route",
+        list(routes),
+        None,
+        format_func=routes.__getitem__,
+        placeholder="Any route",
+        width=340,
+        label_visibility="collapsed",
+    )
     words_wanted = st.text_input("Search", placeholder="Search", width=220, label_visibility="collapsed").casefold()
 
     def passes(outcome: CaseOutcome) -> bool:
         text = " ".join([outcome.name, *outcome.inputs.values(), outcome.result or "", *outcome.reasons]).casefold()
         return (
-            (only != "Failed" or outcome.status == "failed")
-            and (only != "Changed" or outcome.index in changed)
-            and (route is None or routes[route] in ports_taken(outcome))
+            (only != "failed" or outcome.status == "failed")
+            and (only != "changed" or outcome.index in changed)
+            and (route is None or route in ports_taken(outcome))
             and all(word in text for word in words_wanted.split())
         )
 

@@ -1,10 +1,14 @@
-"""Times, counts and costs as pages write them."""
+"""Times, counts, costs and options as pages write them."""
 
+from collections import Counter
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone
+from typing import TypeVar
 
 import streamlit as st
 
 UNKNOWN = "–"
+_Option = TypeVar("_Option")
 
 
 def count(number: int, noun: str) -> str:
@@ -36,3 +40,12 @@ def dollars(cost: float | None) -> str:
     if cost is None:
         return UNKNOWN
     return "<$0.0001" if 0 < cost < 0.0001 else f"${cost:.{4 if cost < 1 else 2}f}"
+
+
+def distinct(titles: Mapping[_Option, str]) -> dict[_Option, str]:
+    """Streamlit knows a chosen option only by its title, so those that read alike are numbered."""
+    numbered, seen = {}, Counter[str]()
+    for option, title in titles.items():
+        seen[title] += 1
+        numbered[option] = title if seen[title] == 1 else f"{title} ({seen[title]})"
+    return numbered
