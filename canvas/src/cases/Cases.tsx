@@ -9,13 +9,6 @@ import { request, send } from "../studio/transport";
 import { Button, Field, IconButton, Notice } from "../ui/controls";
 import { Dialog } from "../ui/overlays";
 
-declare module "../studio/protocol" {
-  interface Parts {
-    /** The name of the plan's case with sample evidence. */
-    sample: string | null;
-  }
-}
-
 export const showsSample = ({ run }: StudioState) => run !== null && marksIn(run).includes("sample");
 
 const hasEnded = ({ run }: StudioState) => run?.state.status === "done" || run?.state.status === "failed";
@@ -91,9 +84,7 @@ function SaveDialog({ onClose }: { onClose: () => void }) {
         className="pb-stack"
         onSubmit={(event) => {
           event.preventDefault();
-          request<{ plan: string; name: string }>("save_case", fields).then(saved, (refusal: Error) =>
-            setError(refusal.message),
-          );
+          request("save_case", fields).then(saved, (refusal: Error) => setError(refusal.message));
         }}
       >
         <Field label="Name" hint="The case takes this run's inputs and answers, and expects the same route.">

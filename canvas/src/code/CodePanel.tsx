@@ -1,7 +1,7 @@
 import { Code, Copy, Download, Image, Maximize2, Workflow } from "lucide-react";
 import { useEffect, useState } from "react";
 import { toast, usePart } from "../studio/store";
-import { request, send } from "../studio/transport";
+import { type Fields, request, send } from "../studio/transport";
 import { Button, Empty, IconButton } from "../ui/controls";
 import { download } from "../ui/download";
 import { Dialog } from "../ui/overlays";
@@ -12,8 +12,8 @@ const TYPES = { langgraph: "application/zip", svg: "image/svg+xml", mermaid: "te
 /** The server answers in order, so code that is made for every edit of a burst would hold the next one up. */
 const SETTLE_MS = 250;
 
-export async function save(form: keyof typeof TYPES) {
-  const file = await send<{ name: string; base64: string }>("export", { form });
+export async function save(form: Fields<"export">["form"]) {
+  const file = await send("export", { form });
   const bytes = Uint8Array.from(atob(file?.base64 ?? ""), (letter) => letter.charCodeAt(0));
   if (file) download(file.name, bytes, TYPES[form]);
 }
@@ -35,7 +35,7 @@ function useCode() {
   useEffect(() => {
     let isCurrent = true;
     const timer = setTimeout(async () => {
-      const made = await request<string>("code").then(
+      const made = await request("code").then(
         (source) => ({ source }),
         (error: Error) => ({ refusal: error.message }),
       );

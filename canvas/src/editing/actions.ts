@@ -1,12 +1,13 @@
 /** What a person does to the plan, whether by pointer, menu or key. */
 
 import { FIT } from "../graph/viewport";
+import type { Edit, Outlet } from "../model/generated";
 import { INPUTS, type PlanEdge } from "../model/plan";
 import { focusOn, unlessGoneOn } from "../studio/focus";
 import { part, reveal, select, selectedStep, showSideTab, useStudio } from "../studio/store";
 import { edit, editFields, send } from "../studio/transport";
 import { withPlacesKept } from "./placing";
-import { type Outlet, type Placing, type Popup, stage, useEditing } from "./state";
+import { type Placing, type Popup, stage, useEditing } from "./state";
 
 export const open = (popup: Popup) => useEditing.setState({ popup });
 export const close = () => useEditing.setState({ popup: null });
@@ -23,8 +24,10 @@ export function addStep() {
 }
 
 export async function addTool(tool: string, { from, onEdge, position }: Placing) {
-  const change = onEdge ? { op: "insert_step", tool, edge: onEdge } : { op: "add_step", tool, from };
-  const reply = await unlessGoneOn(edit(position ? withPlacesKept({ ...change, position }) : change));
+  const change: Edit = onEdge
+    ? { op: "insert_step", tool, edge: onEdge, position }
+    : { op: "add_step", tool, from, position };
+  const reply = await unlessGoneOn(edit(position ? withPlacesKept(change) : change));
   const added = reply?.added[0];
   if (!added) return;
   reveal(added);
@@ -51,7 +54,7 @@ function askForLabel({ source, port }: Outlet, target: string): boolean {
   const made = part("graph").edges.findLast(
     (edge) => edge.source === source && edge.target === target && hasLabel(edge),
   );
-  const isFallback = !made || ports[made.rule ?? 0]?.text === "otherwise";
+  const isFallback = !made || ports[made.rule ?? 0]?.is_fallback;
   const rule = isFallback ? ports.length - 2 : made.rule;
   open({ kind: "label", edge: edgeOfRule(source, rule ?? 0) });
   return true;
@@ -77,7 +80,7 @@ export function disconnect(edge: PlanEdge) {
 export async function deleteSteps(ids: string[]) {
   // Made now, as the answer to the question may bring a newer plan than the one that the person was looking at.
   const deletion = editFields({ op: "delete_steps", ids });
-  const breaks = await send<string[]>("what_breaks", { ids });
+  const breaks = await send("what_breaks", { ids });
   if (breaks?.length) open({ kind: "delete", ids, breaks });
   else if (breaks) await send("edit", deletion);
 }

@@ -1,13 +1,13 @@
 /** What the palette, Find and Connect offer. */
 
 import { Flag } from "lucide-react";
+import type { Outlet, ToolView } from "../model/generated";
 import type { Card } from "../model/plan";
-import type { Tool } from "../studio/protocol";
 import { part } from "../studio/store";
 import { ToolIcon } from "../ui/icons";
 import { addTool, cardOf, closeInOn, connect, open, selectedSteps } from "./actions";
 import type { Choice } from "./Picker";
-import type { Outlet, Placing } from "./state";
+import type { Placing } from "./state";
 
 const BUILT_IN_GROUPS = {
   Models: ["llm", "classify", "solve"],
@@ -30,13 +30,13 @@ const KNOWN_AS: Record<string, string> = {
 };
 const ORDER = Object.values(BUILT_IN_GROUPS).flat();
 
-function groupOf({ name, origin }: Tool): string {
+function groupOf({ name, origin }: ToolView): string {
   if (origin !== "built-in") return origin === "mcp" ? "MCP servers" : "Your tools";
   return Object.entries(BUILT_IN_GROUPS).find(([, names]) => names.includes(name))?.[0] ?? "Other";
 }
 
 export function toolChoices(placing: Placing): Choice[] {
-  const place = (tool: Tool) => (tool.origin === "built-in" && ORDER.indexOf(tool.name) + 1) || ORDER.length + 1;
+  const place = (tool: ToolView) => (tool.origin === "built-in" && ORDER.indexOf(tool.name) + 1) || ORDER.length + 1;
   const tools = part("tools")
     .toSorted((a, b) => place(a) - place(b) || b.origin.localeCompare(a.origin))
     .map((tool) => ({

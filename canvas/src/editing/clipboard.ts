@@ -5,14 +5,14 @@ import { count } from "../model/format";
 import type { XY } from "../model/plan";
 import { isElsewhere, isTyping, keysOf } from "../studio/keys";
 import { isEditable, toast, useStudio } from "../studio/store";
-import { edit, isConnected, request, send } from "../studio/transport";
+import { edit, type Fields, isConnected, request, send } from "../studio/transport";
 import { selectAdded, selectedSteps } from "./actions";
 import { unplaced } from "./placing";
 
 export async function copy(andDelete = false) {
   const ids = selectedSteps();
   // Safari lets a page write only during the key press, so it is given the text as a promise.
-  const text = request<string>("copy", { ids }).then((yaml) => new Blob([yaml], { type: "text/plain" }));
+  const text = request("copy", { ids }).then((yaml) => new Blob([yaml], { type: "text/plain" }));
   try {
     await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
   } catch {
@@ -32,8 +32,8 @@ export async function pasteAt(position: XY | undefined) {
   paste({ text, position, others: unplaced() });
 }
 
-async function paste(fields: Record<string, unknown>) {
-  const pasting = send<{ added: string[]; dropped: string[] }>("paste", fields);
+async function paste(fields: Fields<"paste">) {
+  const pasting = send("paste", fields);
   selectAdded(pasting);
   const dropped = (await pasting)?.dropped.map((id) => `#${id}`);
   if (!dropped?.length) return;

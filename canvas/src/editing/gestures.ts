@@ -4,6 +4,7 @@ import type { ReactFlowProps } from "@xyflow/react";
 import { Cable, ClipboardPaste, Copy, CopyPlus, LayoutGrid, Pencil, Plus, Scissors, Trash2 } from "lucide-react";
 import { stepMenu } from "../debug/live/actions";
 import type { CardNode, LineEdge } from "../graph/elements";
+import type { Outlet } from "../model/generated";
 import { INPUTS, type PlanEdge } from "../model/plan";
 import { keysOf } from "../studio/keys";
 import { select, showSideTab } from "../studio/store";
@@ -23,7 +24,6 @@ import {
 } from "./actions";
 import { copy, pasteAt } from "./clipboard";
 import { positionAt } from "./placing";
-import type { Outlet } from "./state";
 
 type Pointer = { clientX: number; clientY: number };
 

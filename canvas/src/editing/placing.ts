@@ -2,8 +2,8 @@
 
 import type { XYPosition } from "@xyflow/react";
 import { INLET_Y } from "../graph/geometry";
+import type { Edit } from "../model/generated";
 import type { XY } from "../model/plan";
-import type { Edit } from "../studio/protocol";
 import { part } from "../studio/store";
 import { edit } from "../studio/transport";
 import type { Point } from "../ui/overlays";
@@ -31,7 +31,7 @@ export function withPlacesKept(change: Edit): Edit {
 export async function moveCards(positions: Map<string, XYPosition>, settled: boolean) {
   useEditing.setState(({ moved }) => ({ moved: new Map([...moved, ...positions]) }));
   if (!settled) return;
-  const places = Object.fromEntries([...positions].map(([id, { x, y }]) => [id, [x, y]]));
+  const places = Object.fromEntries([...positions].map(([id, { x, y }]): [string, XY] => [id, [x, y]]));
   await edit({ op: "move", positions: { ...unplaced(), ...places } });
   useEditing.setState(({ moved }) => ({ moved: new Map([...moved].filter(([id, at]) => positions.get(id) !== at)) }));
 }

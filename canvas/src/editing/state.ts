@@ -1,14 +1,9 @@
 import type { ReactFlowInstance, XYPosition } from "@xyflow/react";
 import { create } from "zustand";
 import type { Boxes } from "../graph/geometry";
-import type { PlanEdge, Port, XY } from "../model/plan";
+import type { Outlet } from "../model/generated";
+import type { PlanEdge, XY } from "../model/plan";
 import type { MenuItem, Point } from "../ui/overlays";
-
-/** Where an edge starts. `route` stands for a rule that is yet to be made. */
-export interface Outlet {
-  source: string;
-  port: Port["id"] | "output" | "route";
-}
 
 /** Where a new step goes. */
 export interface Placing {

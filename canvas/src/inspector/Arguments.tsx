@@ -1,11 +1,11 @@
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { asText } from "../model/format";
+import type { ParameterView, StepView, ToolView } from "../model/generated";
 import type { Json } from "../model/plan";
-import type { Parameter, Tool } from "../studio/protocol";
 import { Button, IconButton } from "../ui/controls";
 import { LineInput } from "./fields";
-import { change, report, type Step } from "./model";
+import { change, report } from "./model";
 import { ValueField } from "./ValueField";
 
 const LONG = ["prompt", "system", "code", "task"];
@@ -14,7 +14,7 @@ const focusField = (holder: HTMLElement | null) =>
   holder?.querySelector<HTMLElement>("select, [contenteditable]")?.focus();
 
 /** A field for each of the tool's parameters, and for each other argument that the step has. */
-export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }) {
+export function Arguments({ step, tool }: { step: StepView; tool: ToolView | undefined }) {
   const { id, named } = step;
   // An optional argument shows once it has been set or asked for, and stays while it is emptied and typed anew.
   const [opened, setOpened] = useState<string[]>([]);
@@ -27,7 +27,7 @@ export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }
   const others = Object.keys(named).filter((name) => !tool.parameters.some((each) => each.name === name));
   const unset = tool.parameters.find(({ name, required }) => required && named[name] === undefined);
   const first = unset ?? tool.parameters[0];
-  const isShown = ({ name, required }: Parameter) =>
+  const isShown = ({ name, required }: ParameterView) =>
     required || name === first?.name || Object.hasOwn(named, name) || opened.includes(name);
   const keepOpen = (name: string) => setOpened([...opened, name]);
   const hidden = tool.parameters.filter((parameter) => !isShown(parameter));
@@ -91,7 +91,7 @@ export function Arguments({ step, tool }: { step: Step; tool: Tool | undefined }
   );
 }
 
-function Argument(props: { parameter: Parameter; value: Json; save: (value: Json) => Promise<unknown> }) {
+function Argument(props: { parameter: ParameterView; value: Json; save: (value: Json) => Promise<unknown> }) {
   const { name, required, description, schema, filled, default: usual } = props.parameter;
   return (
     <ValueField

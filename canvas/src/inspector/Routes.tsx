@@ -1,20 +1,21 @@
 import { ArrowDown, ArrowUp, CornerDownRight, Plus, Repeat, X } from "lucide-react";
+import type { RuleView, StepView } from "../model/generated";
 import { jsonOrText } from "../model/json";
 import { Button, IconButton } from "../ui/controls";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { LineInput } from "./fields";
-import { change, type Rule, report, type Save, type Step, useAhead } from "./model";
+import { change, report, type Save, useAhead } from "./model";
 import { END, StepList } from "./StepList";
 
-const isFallback = (rule: Rule) => rule.when === null && !rule.repeat;
+const isFallback = (rule: RuleView) => rule.when === null && !rule.repeat;
 
 /** The step's rules, in the order that they are tried. */
-export function Routes({ step }: { step: Step }) {
+export function Routes({ step }: { step: StepView }) {
   const [rules, save] = useAhead(step.rules, (rules) => change({ op: "set_rules", step: step.id, rules }));
   const fallback = rules.findIndex(isFallback);
   const when = { equals: step.outputs.find((output) => !rules.some((rule) => rule.when?.equals === output)) ?? "" };
   const ending = { when: null, to: [END], repeat: null };
-  const add = (rule: Rule) => report(save(rules.toSpliced(fallback < 0 ? rules.length : fallback, 0, rule)));
+  const add = (rule: RuleView) => report(save(rules.toSpliced(fallback < 0 ? rules.length : fallback, 0, rule)));
   return (
     <>
       {rules.length === 0 && <p className="pb-hint">With no route, whatever refers to this step runs after it.</p>}
@@ -22,7 +23,7 @@ export function Routes({ step }: { step: Step }) {
         <ol className="pb-rules">
           {rules.map((rule, at) => {
             const name = `Rule ${at + 1}`;
-            const saveRule: Save<Partial<Rule>> = (changed) => save(rules.with(at, { ...rule, ...changed }));
+            const saveRule: Save<Partial<RuleView>> = (changed) => save(rules.with(at, { ...rule, ...changed }));
             const moveTo = (to: number) => report(save(rules.toSpliced(at, 1).toSpliced(to, 0, rule)));
             const last = fallback < 0 ? rules.length - 1 : fallback - 1;
             return (
@@ -91,7 +92,7 @@ export function Routes({ step }: { step: Step }) {
   );
 }
 
-function headingOf(rule: Rule, at: number) {
+function headingOf(rule: RuleView, at: number) {
   if (rule.when === null) return at ? "Otherwise" : "Always";
   return `${at ? "Else if" : "If"}${"of" in rule.when ? "" : " the output"}`;
 }

@@ -1,6 +1,7 @@
 import { Copy, Plus, Trash2, X } from "lucide-react";
 import { deleteSteps, duplicate } from "../editing/actions";
 import { asText, count } from "../model/format";
+import type { StepView } from "../model/generated";
 import { jsonOrText } from "../model/json";
 import type { Json, Origin } from "../model/plan";
 import { ProblemList, useProblemsOf } from "../problems/Problems";
@@ -10,16 +11,17 @@ import { ToolIcon } from "../ui/icons";
 import { Arguments } from "./Arguments";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { Choice, Labelled, LineInput, Section, Switch, TextBox } from "./fields";
-import { change, report, type Save, type Step, useAhead } from "./model";
+import { change, report, type Save, useAhead } from "./model";
 import { Routes } from "./Routes";
 import { StepList } from "./StepList";
 
 const ORIGINS: Record<Origin, string> = { "built-in": "Built in", workspace: "Your tools", mcp: "MCP servers" };
 
-const setter = (step: Step, key: keyof Step) => (value: Json) => change({ op: "set_step", step: step.id, key, value });
+const setter = (step: StepView, key: keyof StepView) => (value: Json) =>
+  change({ op: "set_step", step: step.id, key, value });
 const noteOf = (...notes: unknown[]) => notes.filter(Boolean).join(" · ");
 
-export function StepForm({ step, rename }: { step: Step; rename: Save<string> }) {
+export function StepForm({ step, rename }: { step: StepView; rename: Save<string> }) {
   const tools = usePart("tools");
   const tool = tools.find(({ name }) => name === step.tool);
   return (
@@ -86,7 +88,7 @@ export function StepForm({ step, rename }: { step: Step; rename: Save<string> })
   );
 }
 
-function Flow({ step }: { step: Step }) {
+function Flow({ step }: { step: StepView }) {
   const note = noteOf(
     step.depends_on.length && `after ${step.depends_on.join(", ")}`,
     step.join === "any" && "joins any",
@@ -127,7 +129,7 @@ function Flow({ step }: { step: Step }) {
   );
 }
 
-function Safeguards({ step }: { step: Step }) {
+function Safeguards({ step }: { step: StepView }) {
   const [accept, saveAccept] = useAhead(step.accept, setter(step, "accept"));
   const note = noteOf(
     accept && "checked",

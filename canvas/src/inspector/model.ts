@@ -1,53 +1,13 @@
-/** What `studio/inspecting.py` sends, and how a form sends its changes back. */
+/** How a form sends its changes to `studio/inspecting.py`. */
 
 import { useRef, useState } from "react";
+import type { Edit } from "../model/generated";
 import type { Json } from "../model/plan";
-import type { Edit } from "../studio/protocol";
 import { toast } from "../studio/store";
 import { request } from "../studio/transport";
-import type { Offer } from "../text/references";
 import { seenEpoch } from "../text/useDraft";
 
 export type Condition = Record<string, Json>;
-
-export interface Rule {
-  when: Condition | null;
-  to: string[];
-  repeat: number | null;
-}
-
-export interface Step {
-  id: string;
-  tool: string;
-  name: string;
-  description: string;
-  output: string;
-  args: Json;
-  /** The arguments by name; null if they cannot be matched with the tool's parameters. */
-  named: Record<string, Json> | null;
-  /** Whether `args` is one reference that fills the parameters by name, should it give a mapping. */
-  may_spread: boolean;
-  depends_on: string[];
-  save_as: string | null;
-  rules: Rule[];
-  join: "all" | "any";
-  accept: Condition | null;
-  retries: number;
-  timeout: Json;
-  on_error: string[];
-  approve: boolean;
-  for_each: string | null;
-  /** Outputs that its arguments promise, such as a classifier's labels. */
-  outputs: string[];
-}
-
-declare module "../studio/protocol" {
-  interface Parts {
-    /** With no step, the offers are those for the plan's result. */
-    inspected: { step: Step | null; offers: Offer[] };
-    settings: { name: string; description: string; inputs: { name: string; default: Json }[]; result: Json };
-  }
-}
 
 export type Save<Value> = (value: Value) => Promise<unknown>;
 

@@ -5,46 +5,213 @@ import type {Json} from "./json";
 export type Generated =
   | AnswerWait
   | Attempt
+  | BinaryFile
   | Breakpoint
   | Call
   | CallEvent
   | Card
+  | CarriedOut
+  | ChangedParts
+  | Citation
   | Command
+  | ConflictView
+  | ContactView
   | Control
+  | CopiedLink
+  | Declined
+  | Edge
   | EdgeView
+  | Edit
+  | Edited
   | Event
   | Exchange
+  | ExposureView
+  | FileView
+  | Fix
   | ForceRule
+  | Fragment
   | Hold
+  | Hunk
   | Input
+  | InputDefault
+  | Inspected
+  | Intention
+  | Intentions
   | Key
+  | LinePair
+  | Mail
   | Mark
   | NearMiss
+  | OmissionRow
+  | OmissionView
+  | Origin
+  | Outlet
+  | ParameterView
+  | Parts
+  | Pasted
   | PlanEvent
+  | PlanSettings
   | PlanView
+  | PlanningView
   | Port
+  | Problem
+  | ReportFile
   | Retry
   | RuleFix
+  | RuleView
   | RunEvent
+  | RunFeed
+  | RunSeen
   | RunState
   | RunStatus
   | RunTo
+  | SavedCase
   | SetArgs
   | SetBreakpoints
   | SetOutput
   | SetPace
+  | SetupView
   | StepEvent
   | StepOnce
   | StepRecord
   | StepStatus
+  | StepView
   | Stream
+  | Suggestion
+  | TextFile
+  | TextView
+  | ToolView
+  | Typed
+  | Update
   | Usage
   | Verdict
+  | VersionView
   | Wait;
+export type ChangedParts = Partial<Parts>;
 export type Command =
   Control | SetPace | SetBreakpoints | StepOnce | RunTo | SetArgs | SetOutput | ForceRule | Retry | AnswerWait;
+export type Edit =
+  | {
+      op: "add_step";
+      tool: string;
+      position?: [number, number] | null;
+      from?: Outlet | null;
+    }
+  | {
+      op: "insert_step";
+      tool: string;
+      edge: Edge;
+      position?: [number, number] | null;
+    }
+  | {
+      op: "connect";
+      source: string;
+      port: ("output" | "route" | "error") | number;
+      target: string;
+    }
+  | {
+      op: "disconnect";
+      edge: Edge;
+    }
+  | {
+      op: "reconnect";
+      edge: Edge;
+      source?: string | null;
+      port?: ("output" | "route" | "error") | number | null;
+      target?: string | null;
+    }
+  | {
+      op: "relabel";
+      edge: Edge;
+      label: string;
+    }
+  | {
+      op: "move";
+      positions: {
+        /**
+         * @minItems 2
+         * @maxItems 2
+         */
+        [k: string]: [number, number];
+      };
+    }
+  | {
+      op: "tidy";
+    }
+  | {
+      op: "set_step";
+      step: string;
+      key: string;
+      value?: Json;
+    }
+  | {
+      op: "set_rules";
+      step: string;
+      rules: {
+        [k: string]: Json;
+      }[];
+    }
+  | {
+      op: "set_plan";
+      key: string;
+      value?: Json;
+    }
+  | {
+      op: "set_at";
+      path: (string | number)[];
+      value?: Json;
+    }
+  | {
+      op: "rename";
+      name: string;
+      to: string;
+    }
+  | {
+      op: "delete_steps";
+      ids: string[];
+    }
+  | {
+      op: "set_input";
+      name: string;
+      default?: Json;
+    }
+  | {
+      op: "delete_input";
+      name: string;
+    }
+  | {
+      op: "replace_reference";
+      name: string;
+      to: string;
+      step?: string | null;
+    }
+  | {
+      op: "duplicate";
+      ids: string[];
+    }
+  | {
+      op: "paste";
+      fragment: Fragment;
+      position?: [number, number] | null;
+    }
+  | {
+      op: "set_tool";
+      step: string;
+      tool: string;
+    }
+  | {
+      op: "set_argument";
+      step: string;
+      name: string;
+      value: Json;
+    }
+  | {
+      op: "several";
+      edits: Edit[];
+    };
 export type Event = RunEvent | StepEvent | CallEvent | PlanEvent;
 export type Hold = "before" | "after" | "failure";
+export type Hunk = LinePair[];
 /**
  * @minItems 2
  * @maxItems 2
@@ -58,7 +225,7 @@ export type StepStatus =
 /**
  * Ends the wait with that id: by `answer`, or by `approve` with optional `args`.
  */
-export interface AnswerWait {
+export type AnswerWait = {
   do: "answer";
   wait: string;
   by?: string | null;
@@ -71,17 +238,21 @@ export interface AnswerWait {
 /**
  * One try of a call. Only one that failed keeps its `error`, and the `output` that was turned down.
  */
-export interface Attempt {
+export type Attempt = {
   started?: number;
   ended?: number;
   error?: string;
   output?: Json;
   exchanges?: Exchange[];
 }
+export type BinaryFile = {
+  name: string;
+  base64: string;
+}
 /**
  * Before a step, `when` is about its arguments (the argument, if it has just one); after it, about its output.
  */
-export interface Breakpoint {
+export type Breakpoint = {
   step: string;
   at: "before" | "after";
   when?: Json;
@@ -89,7 +260,7 @@ export interface Breakpoint {
 /**
  * A step makes the one call "", or with `for_each` the calls "0", "1" and so on.
  */
-export interface Call {
+export type Call = {
   attempts?: Attempt[];
   /**
    * How many attempts count against `retries`. A resumed step starts at none.
@@ -132,7 +303,7 @@ export interface Call {
    */
   inner_run?: string;
 }
-export interface CallEvent {
+export type CallEvent = {
   seq: number;
   at: number;
   attempts?: Attempt[];
@@ -157,7 +328,7 @@ export interface CallEvent {
   lap: number;
   item: string;
 }
-export interface Card {
+export type Card = {
   id: string;
   name: string;
   description: string;
@@ -165,32 +336,89 @@ export interface Card {
   /**
    * None if there is no such tool.
    */
-  origin: string | null;
+  origin: ("built-in" | "workspace" | "mcp") | null;
+  /**
+   * Its arguments on one line.
+   */
   summary: string;
+  /**
+   * Short words for what changes how it runs, such as `each #list`. They are only for reading.
+   */
   traits: string[];
+  needs_approval: boolean;
+  has_children: boolean;
+  asks_person: boolean;
   ports: Port[];
+}
+export type CarriedOut = {
+  seq: number;
+  value: Json;
+}
+export type Citation = {
+  title: string;
+  address: string;
+}
+export type ConflictView = {
+  gone: boolean;
+  /**
+   * The file's text on the left, and this tab's on the right.
+   */
+  hunks: Hunk[];
+}
+export type ContactView = {
+  what: string;
+  steps: string[];
 }
 /**
  * `stop` cancels the run, and `resume` goes on after a pause, a failure, a stop or a crash.
  *
  * `pause` starts no further step, and `continue` lets all go on.
  */
-export interface Control {
+export type Control = {
   do: "stop" | "resume" | "pause" | "continue";
 }
 /**
- * The source of a data edge may be an input's name.
+ * A key by which a step outside a fragment leads to it or waits for it: as it was, and as a cut leaves it.
  */
-export interface EdgeView {
+export type CopiedLink = {
+  step: string;
+  key: "route" | "on_error" | "depends_on";
+  whole: Json;
+  cut: Json;
+}
+export type Declined = {
+  seq: number;
+  error: string;
+  /**
+   * The intention would start a plan from outside, and the person must allow this first.
+   */
+  question?: ExposureView;
+}
+export type Edge = {
   source: string;
   target: string;
   kind: "route" | "repeat" | "error" | "data" | "depends";
   rule: number | null;
 }
 /**
+ * The source of a data edge may be an input's name.
+ */
+export type EdgeView = {
+  source: string;
+  target: string;
+  kind: "route" | "repeat" | "error" | "data" | "depends";
+  rule: number | null;
+}
+export type Edited = {
+  /**
+   * The ids of the steps that the edit added.
+   */
+  added: string[];
+}
+/**
  * One request to a model, exactly as sent, and its reply.
  */
-export interface Exchange {
+export type Exchange = {
   model: string;
   messages: {
     [k: string]: string;
@@ -200,26 +428,522 @@ export interface Exchange {
   usage: Usage;
   error?: string;
 }
+export type ExposureView = {
+  reads: ContactView[];
+  sends: ContactView[];
+}
+export type FileView = {
+  /**
+   * None for a stored run's own copy of its plan, and while the planner writes. Neither can be edited.
+   */
+  name: string | null;
+  /**
+   * The plan file that a stored run came from, if it is still there.
+   */
+  original?: string | null;
+  version?: string;
+  /**
+   * Rises each time that the plan is replaced from disk.
+   */
+  epoch?: number;
+  status?: "saved" | "draft" | "conflict" | "unsaved";
+  save_error?: string | null;
+  can_undo?: boolean;
+  can_redo?: boolean;
+}
+/**
+ * A change that mends a problem in one click.
+ */
+export type Fix = {
+  label: string;
+  edit: Edit;
+}
 /**
  * A paused step will take the rule with that index.
  */
-export interface ForceRule {
+export type ForceRule = {
   do: "force";
   step: string;
   rule: number;
 }
+export type Fragment = {
+  steps: {
+    [k: string]: Json;
+  }[];
+  inputs: {
+    [k: string]: Json;
+  };
+  layout: {
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    [k: string]: [number, number];
+  };
+  /**
+   * All the names of the plan that it came from, the steps in their order. They say what is a reference.
+   */
+  names: string[];
+  variables: string[];
+  /**
+   * A mark of each outside step that it is tied to, to tell that step from another plan's of the same id.
+   */
+  neighbours: {
+    [k: string]: string;
+  };
+  links: CopiedLink[];
+}
 /**
  * `text` is the default as a person would type it, or None if the input is required.
  */
-export interface Input {
+export type Input = {
   name: string;
   text: string | null;
 }
-export interface NearMiss {
+export type InputDefault = {
+  name: string;
+  default: Json;
+}
+export type Inspected = {
+  step: StepView | null;
+  /**
+   * With no step, those for the plan's result.
+   */
+  offers: Suggestion[];
+}
+export type Intention = {
+  seq: number;
+  do: string;
+  with: {
+    [k: string]: Json;
+  };
+}
+export type Intentions = {
+  allow: {
+    fields: {
+      shown: ExposureView;
+    };
+    reply: null;
+  };
+  edit: {
+    fields: {
+      edit: Edit;
+      epoch?: number | string | null;
+    };
+    reply: Edited;
+  };
+  look: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  undo: {
+    fields: {
+      epoch?: number | string | null;
+    };
+    reply: boolean;
+  };
+  redo: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  what_breaks: {
+    fields: {
+      ids: string[];
+    };
+    reply: string[];
+  };
+  download: {
+    fields: Record<string, never>;
+    reply: TextFile;
+  };
+  new_plan: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  rename_plan: {
+    fields: {
+      title: string;
+      name: string;
+    };
+    reply: null;
+  };
+  duplicate_plan: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  delete_plan: {
+    fields: Record<string, never>;
+    reply: string;
+  };
+  bring_back_plan: {
+    fields: {
+      deleted: string;
+    };
+    reply: null;
+  };
+  copy: {
+    fields: {
+      ids: string[];
+    };
+    reply: string;
+  };
+  paste: {
+    fields: {
+      text: string;
+      position?: [number, number] | null;
+      others?: {
+        /**
+         * @minItems 2
+         * @maxItems 2
+         */
+        [k: string]: [number, number];
+      } | null;
+    };
+    reply: Pasted;
+  };
+  rename: {
+    fields: {
+      name: string;
+      to: string;
+    };
+    reply: string;
+  };
+  add_input: {
+    fields: {
+      text: string;
+    };
+    reply: null;
+  };
+  set_text: {
+    fields: {
+      text: string;
+      epoch: number | string | null;
+      pasted?: boolean;
+    };
+    reply: null;
+  };
+  discard_draft: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  rewoo: {
+    fields: Record<string, never>;
+    reply: string | null;
+  };
+  set_rewoo: {
+    fields: {
+      text: string;
+      epoch: number | string | null;
+      pasted?: boolean;
+    };
+    reply: Problem[];
+  };
+  versions: {
+    fields: {
+      most: number;
+    };
+    reply: VersionView[];
+  };
+  compare_version: {
+    fields: {
+      number: number;
+    };
+    reply: Hunk[];
+  };
+  restore: {
+    fields: {
+      number: number;
+    };
+    reply: null;
+  };
+  resolve: {
+    fields: {
+      choice: "mine" | "theirs" | "both";
+    };
+    reply: string | null;
+  };
+  run: {
+    fields: {
+      inputs: {
+        [k: string]: string;
+      };
+      pace: number;
+    };
+    reply: null;
+  };
+  command: {
+    fields: {
+      command: {
+        [k: string]: Json;
+      };
+    };
+    reply: null;
+  };
+  plan_again: {
+    fields: {
+      task: string;
+    };
+    reply: null;
+  };
+  stop_planning: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  run_sample: {
+    fields: {
+      pace: number;
+    };
+    reply: null;
+  };
+  save_case: {
+    fields: {
+      name: string;
+      pin: boolean;
+    };
+    reply: SavedCase;
+  };
+  code: {
+    fields: Record<string, never>;
+    reply: string;
+  };
+  export: {
+    fields: {
+      form: "langgraph" | "svg" | "mermaid";
+    };
+    reply: BinaryFile;
+  };
+  debug: {
+    fields: {
+      inputs: {
+        [k: string]: string;
+      };
+      pace: number;
+      run_to?: string | null;
+    };
+    reply: null;
+  };
+  set_breakpoint: {
+    fields: {
+      step: string;
+      at: "before" | "after";
+      condition: string | null;
+    };
+    reply: null;
+  };
+  clear_breakpoints: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  pause_on_failure: {
+    fields: {
+      wanted: boolean;
+    };
+    reply: null;
+  };
+  go_on: {
+    fields: {
+      command: {
+        [k: string]: Json;
+      };
+    };
+    reply: null;
+  };
+  set_output: {
+    fields: {
+      step: string;
+      output: Typed;
+    };
+    reply: null;
+  };
+  set_args: {
+    fields: {
+      step: string;
+      changes: {
+        [k: string]: Typed;
+      };
+    };
+    reply: null;
+  };
+  pin: {
+    fields: {
+      step: string;
+      lap: number | null;
+      value: Typed;
+    };
+    reply: null;
+  };
+  unpin: {
+    fields: {
+      keys: string[];
+    };
+    reply: null;
+  };
+  fix_rule: {
+    fields: {
+      step: string;
+      rule: number;
+      was: Json;
+      when: Json;
+    };
+    reply: null;
+  };
+  fork: {
+    fields: {
+      inputs: {
+        [k: string]: string;
+      };
+      pace: number;
+      step?: string | null;
+      lap?: number;
+      output?: Typed | null;
+    };
+    reply: null;
+  };
+  try_step: {
+    fields: {
+      step: string;
+      lap: number | null;
+    };
+    reply: null;
+  };
+  end_trial: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  approve: {
+    fields: {
+      run: string;
+      wait: string;
+      approve: boolean;
+      changes: {
+        [k: string]: Typed;
+      };
+    };
+    reply: null;
+  };
+  answer: {
+    fields: {
+      run: string;
+      wait: string;
+      answer: Json;
+    };
+    reply: null;
+  };
+  omission: {
+    fields: {
+      omit: string[];
+    };
+    reply: OmissionView;
+  };
+  report: {
+    fields: {
+      omit: string[];
+    };
+    reply: ReportFile;
+  };
+}
+/**
+ * Each side is a line's number and text, or None if it has no line here.
+ */
+export type LinePair = {
+  changed: boolean;
+  left: [number, string] | null;
+  right: [number, string] | null;
+}
+export type Mail = {
+  studio: string;
+  client: string;
+  tick: number;
+  /**
+   * All that have no reply yet.
+   */
+  intentions: Intention[];
+  /**
+   * It only asks for news, so its answer may wait until there is some.
+   */
+  is_poll: boolean;
+  /**
+   * The version of each part that the browser has.
+   */
+  have: {
+    [k: string]: string;
+  };
+  run: RunSeen | null;
+  selected: string[];
+}
+export type NearMiss = {
   sentence: string;
   fix?: RuleFix;
 }
-export interface PlanEvent {
+/**
+ * A step or an input.
+ */
+export type OmissionRow = {
+  name: string;
+  title: string;
+  /**
+   * Set if it is hidden because of others.
+   */
+  reason: string | null;
+  /**
+   * It stays, though hidden steps read it.
+   */
+  given: boolean;
+}
+export type OmissionView = {
+  rows: OmissionRow[];
+  result: boolean;
+}
+/**
+ * A step that the answer rests on, and the pages or files that it found.
+ */
+export type Origin = {
+  step: string;
+  lap: number;
+  cited: Citation[];
+}
+export type Outlet = {
+  source: string;
+  port: ("output" | "route" | "error") | number;
+}
+export type ParameterView = {
+  name: string;
+  required: boolean;
+  default: Json;
+  description: string;
+  schema: {
+    [k: string]: Json;
+  };
+  filled: boolean;
+}
+export type Parts = {
+  file: FileView;
+  graph: PlanView;
+  problems: Problem[];
+  tools: ToolView[];
+  inspected: Inspected;
+  settings: PlanSettings;
+  text: TextView;
+  conflict: ConflictView | null;
+  setup: Json;
+  changes: Json;
+  streams: Json;
+  planning: PlanningView | null;
+  sample: string | null;
+  debug: Json;
+  trial: Json;
+  waits: Json;
+  left_waiting: Json;
+  sources: Origin[];
+}
+export type Pasted = {
+  added: string[];
+  /**
+   * The steps that they led to or waited for, and that this plan lacks.
+   */
+  dropped: string[];
+}
+export type PlanEvent = {
   seq: number;
   at: number;
   name: string;
@@ -229,45 +953,88 @@ export interface PlanEvent {
   type: "plan";
   id: string;
 }
-export interface PlanView {
+export type PlanSettings = {
+  name: string;
+  description: string;
+  inputs: InputDefault[];
+  result: Json;
+}
+export type PlanView = {
   name: string;
   description: string;
   inputs: Input[];
   cards: Card[];
   edges: EdgeView[];
   layout: {
-    [k: string]: number[];
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    [k: string]: [number, number];
   };
+}
+export type PlanningView = {
+  task: string;
+  status: "writing" | "review" | "failed";
+  error: string | null;
+  thinking: string;
 }
 /**
  * One way out of a step: a rule by its index, or `on_error`.
  */
-export interface Port {
+export type Port = {
   id: number | "error";
   label: string;
   /**
    * Its condition as a person would type it.
    */
   text: string;
+  /**
+   * Whether it is a rule with no condition.
+   */
+  is_fallback: boolean;
   ends: boolean;
   repeat: number | null;
 }
 /**
+ * `message` says what is wrong and how to mend it. `line` is known once `path` is looked up in a file.
+ */
+export type Problem = {
+  code: string;
+  message: string;
+  step: string | null;
+  path: (string | number)[];
+  severity: "error" | "warning";
+  line: number | null;
+  fix: Fix | null;
+}
+export type ReportFile = {
+  name: string;
+  html: string;
+}
+/**
  * Calls a paused step's tool again.
  */
-export interface Retry {
+export type Retry = {
   do: "retry";
   step: string;
 }
 /**
  * A condition that would have held. `words` describes `when`.
  */
-export interface RuleFix {
+export type RuleFix = {
   label: string;
   when: Json;
   words: string;
 }
-export interface RunEvent {
+export type RuleView = {
+  when: {
+    [k: string]: Json;
+  } | null;
+  to: string[];
+  repeat: number | null;
+}
+export type RunEvent = {
   seq: number;
   at: number;
   status?: RunStatus;
@@ -284,9 +1051,22 @@ export interface RunEvent {
   type: "run";
 }
 /**
+ * The events after `after`, with the setup of a run that is new to the browser.
+ */
+export type RunFeed = {
+  id: string;
+  setup: SetupView | null;
+  after: number;
+  events: Event[];
+}
+export type RunSeen = {
+  id: string;
+  seq: number;
+}
+/**
  * What `run` events change.
  */
-export interface RunState {
+export type RunState = {
   status: RunStatus;
   result: Json;
   error: string | null;
@@ -311,14 +1091,18 @@ export interface RunState {
 /**
  * Continues, and pauses before that step.
  */
-export interface RunTo {
+export type RunTo = {
   do: "run_to";
   step: string;
+}
+export type SavedCase = {
+  plan: string;
+  name: string;
 }
 /**
  * A paused step will be called with these. With `for_each` they are a list.
  */
-export interface SetArgs {
+export type SetArgs = {
   do: "set_args";
   step: string;
   args:
@@ -329,7 +1113,7 @@ export interface SetArgs {
         [k: string]: Json;
       }[];
 }
-export interface SetBreakpoints {
+export type SetBreakpoints = {
   do: "breakpoints";
   breakpoints: Breakpoint[];
   pause_on_failure?: boolean;
@@ -337,16 +1121,35 @@ export interface SetBreakpoints {
 /**
  * Gives a paused step its output, and pauses after it.
  */
-export interface SetOutput {
+export type SetOutput = {
   do: "set_output";
   step: string;
   output: Json;
 }
-export interface SetPace {
+export type SetPace = {
   do: "pace";
   seconds: number;
 }
-export interface StepEvent {
+/**
+ * What is fixed when a run is made, less its plan.
+ */
+export type SetupView = {
+  id: string;
+  name: string;
+  /**
+   * As a person would type them.
+   */
+  inputs: {
+    [k: string]: string;
+  };
+  parent: string | null;
+  fork_of: string | null;
+  /**
+   * What each of the planner's requests used.
+   */
+  planning: Usage[];
+}
+export type StepEvent = {
   seq: number;
   at: number;
   status?: StepStatus;
@@ -379,14 +1182,14 @@ export interface StepEvent {
 /**
  * Lets one paused step go on.
  */
-export interface StepOnce {
+export type StepOnce = {
   do: "step";
   step?: string | null;
 }
 /**
  * It has every field, from `blank_record` on.
  */
-export interface StepRecord {
+export type StepRecord = {
   status: StepStatus;
   tool: string;
   args: Json;
@@ -413,17 +1216,115 @@ export interface StepRecord {
   id: string;
   lap: number;
 }
+export type StepView = {
+  id: string;
+  tool: string;
+  name: string;
+  description: string;
+  output: string;
+  args: Json;
+  /**
+   * The arguments by name; None if they cannot be matched with the tool's parameters.
+   */
+  named: {
+    [k: string]: Json;
+  } | null;
+  /**
+   * Whether `args` is one reference that fills the parameters by name, should it give a mapping.
+   */
+  may_spread: boolean;
+  depends_on: string[];
+  save_as: string | null;
+  rules: RuleView[];
+  join: "all" | "any";
+  accept: {
+    [k: string]: Json;
+  } | null;
+  retries: number;
+  /**
+   * As the file spells it.
+   */
+  timeout: Json;
+  on_error: string[];
+  approve: boolean;
+  for_each: string | null;
+  /**
+   * Those that its arguments promise, such as a classifier's labels.
+   */
+  outputs: string[];
+}
 /**
  * A model's reply so far.
  */
-export interface Stream {
+export type Stream = {
   text?: string;
   thinking?: string;
 }
 /**
+ * A reference to suggest. `name` is what follows the `#`.
+ */
+export type Suggestion = {
+  name: string;
+  kind: "input" | "step" | "variable" | "item" | "error" | "field";
+  detail: string;
+}
+export type TextFile = {
+  name: string;
+  text: string;
+}
+export type TextView = {
+  text: string;
+  /**
+   * Rises when the text is replaced from disk.
+   */
+  epoch: number;
+  /**
+   * If it is not, the canvas shows an earlier text.
+   */
+  readable: boolean;
+  names: string[];
+}
+export type ToolView = {
+  name: string;
+  description: string;
+  aliases: string[];
+  origin: "built-in" | "workspace" | "mcp";
+  takes_others: boolean;
+  parameters: ParameterView[];
+}
+export type Typed = {
+  text: string;
+  is_json: boolean;
+}
+export type Update = {
+  /**
+   * Changes when another plan is opened, or the server starts anew.
+   */
+  studio: string;
+  /**
+   * The sender of the mail that this answers.
+   */
+  client: string;
+  tick: number;
+  replies: (CarriedOut | Declined)[];
+  /**
+   * Why the mail could not be read. Nothing in it was carried out, and sending it again would not help.
+   */
+  refusal: string | null;
+  parts: ChangedParts;
+  versions: {
+    [k: string]: string;
+  };
+  run: RunFeed | null;
+  /**
+   * Seconds until it is worth asking again; None when nothing is going on.
+   */
+  poll: number | null;
+}
+/**
  * None is unknown, which is not 0. Cost is in US dollars.
  */
-export interface Usage {
+export type Usage = {
   input_tokens: number | null;
   output_tokens: number | null;
   cost: number | null;
@@ -433,7 +1334,7 @@ export interface Usage {
  *
  * `filled`, `filled_words`, `reason`, `tested` and `miss` hold pieces of the run's values, which a report may omit.
  */
-export interface Verdict {
+export type Verdict = {
   when: Json;
   to: string | string[];
   held: boolean | null;
@@ -461,10 +1362,17 @@ export interface Verdict {
   repeat?: number;
   spent?: boolean;
 }
+export type VersionView = {
+  number: number;
+  time: number;
+  reason: "created" | "edited" | "outside" | "restored" | "chosen" | "set aside";
+  author: string | null;
+  current: boolean;
+}
 /**
  * What a call waits for: an approval of `args`, or an answer to `question`.
  */
-export interface Wait {
+export type Wait = {
   id: string;
   kind: "approve" | "ask";
   args?: {

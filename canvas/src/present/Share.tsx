@@ -3,6 +3,7 @@
 import { Download, Image, Share2, Workflow } from "lucide-react";
 import { useEffect, useState } from "react";
 import { save } from "../code/CodePanel";
+import type { OmissionView } from "../model/generated";
 import { isOver } from "../model/run";
 import { usePart, useStudio } from "../studio/store";
 import { request } from "../studio/transport";
@@ -10,12 +11,6 @@ import { Button, Chip, Notice } from "../ui/controls";
 import { download } from "../ui/download";
 import { Dialog } from "../ui/overlays";
 import "./present.css";
-
-interface Omission {
-  /** `reason` is set for a step or input that is hidden because of others. A `given` one stays, though they read it. */
-  rows: { name: string; title: string; reason: string | null; given: boolean }[];
-  result: boolean;
-}
 
 export function ShareButton() {
   const [isOpen, setOpen] = useState(false);
@@ -45,19 +40,19 @@ export function ShareButton() {
 
 function Replay() {
   const [omit, setOmit] = useState<string[]>([]);
-  const [known, setKnown] = useState<{ omit: string[]; omission: Omission } | null>(null);
+  const [known, setKnown] = useState<{ omit: string[]; omission: OmissionView } | null>(null);
   const [error, setError] = useState<string | null>(null);
   const hasEnded = useStudio(({ run }) => run !== null && isOver(run.state.status));
   const isChanged = usePart("changes").any;
   // biome-ignore lint/correctness/useExhaustiveDependencies: more steps have run once the run has ended
   useEffect(() => {
-    request<Omission>("omission", { omit }).then(
+    request("omission", { omit }).then(
       (omission) => setKnown({ omit, omission }),
       (refusal: Error) => setError(refusal.message),
     );
   }, [omit, hasEnded]);
   const write = () =>
-    request<{ name: string; html: string }>("report", { omit }).then(
+    request("report", { omit }).then(
       ({ name, html }) => download(name, html, "text/html"),
       (refusal: Error) => setError(refusal.message),
     );

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, TriangleAlert, WandSparkles } from "lucide-react";
 import { useState } from "react";
 import { count } from "../model/format";
-import type { Problem } from "../studio/protocol";
+import type { Problem } from "../model/generated";
 import { isEditable, reveal, showDockTab, usePart, useStudio } from "../studio/store";
 import { edit } from "../studio/transport";
 import { showLine } from "../text/TextPanel";

@@ -1,8 +1,9 @@
 /** The question before the first run of a plan from outside. Every way to start a run leads here, by `request`. */
 
+import type { ContactView } from "../model/generated";
 import { Button } from "../ui/controls";
 import { Dialog } from "../ui/overlays";
-import { type Contact, useConsent } from "./consent";
+import { useConsent } from "./consent";
 import "./consent.css";
 
 const STEPS_NAMED = 4;
@@ -30,7 +31,7 @@ export function ConsentDialog() {
   );
 }
 
-function Contacts({ title, contacts }: { title: string; contacts: Contact[] }) {
+function Contacts({ title, contacts }: { title: string; contacts: ContactView[] }) {
   return (
     <section className="pb-contacts" aria-label={title}>
       <h3>{title}</h3>

@@ -7,12 +7,12 @@ import { toast, usePart, useStudio } from "./store";
 import { request, send } from "./transport";
 
 async function downloadPlan() {
-  const file = await send<{ name: string; text: string }>("download");
+  const file = await send("download");
   if (file) download(file.name, file.text, "application/yaml");
 }
 
 async function deletePlan(title: string) {
-  const deleted = await send<unknown>("delete_plan");
+  const deleted = await send("delete_plan");
   if (deleted === undefined) return;
   toast(`Deleted ${title}.`, "plain", { label: "Bring back", act: () => send("bring_back_plan", { deleted }) });
 }

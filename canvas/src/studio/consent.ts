@@ -1,23 +1,16 @@
 /** What a plan from outside reads and where it sends, put to the person. */
 
 import { create } from "zustand";
+import type { ExposureView } from "../model/generated";
 
-export interface Contact {
-  what: string;
-  steps: string[];
-}
-
-export interface Question {
-  reads: Contact[];
-  sends: Contact[];
-}
-
-export const useConsent = create<{ asked: { question: Question; answer: (allows: boolean) => void } | null }>(() => ({
-  asked: null,
-}));
+export const useConsent = create<{ asked: { question: ExposureView; answer: (allows: boolean) => void } | null }>(
+  () => ({
+    asked: null,
+  }),
+);
 
 /** Gives whether the person allows it. */
-export function askConsent(question: Question) {
+export function askConsent(question: ExposureView) {
   withdrawQuestion();
   return new Promise<boolean>((resolve) => {
     function answer(allows: boolean) {

@@ -1,8 +1,12 @@
+import type { Command } from "../model/generated";
 import { isOver } from "../model/run";
 import { flushField } from "./focus";
 import { typedInputs } from "./overlay";
 import { part, type StudioState, showDockTab, useStudio } from "./store";
-import { request, send } from "./transport";
+import { type Fields, request, send } from "./transport";
+
+type Start = "run" | "debug" | "fork";
+type Options<Of extends Start> = Omit<Fields<Of>, "inputs" | "pace">;
 
 export const isUnderWay = ({ run }: StudioState) => run !== null && !isOver(run.state.status);
 
@@ -11,12 +15,12 @@ export const canStart = ({ run, starting, parts }: StudioState) =>
   !starting && run?.state.status !== "running" && run?.state.status !== "queued" && Boolean(parts.file?.name ?? run);
 
 /** Runs the plan with the inputs in the form, by the intention `name`. It is rejected with the reason for a refusal. */
-export async function requestRun(name: string, options: Record<string, unknown>) {
+export async function requestRun<Of extends Start>(name: Of, options?: Options<Of>) {
   flushField();
   const { inputs, pace } = useStudio.getState();
   useStudio.setState({ starting: true, refusal: null });
   try {
-    await request(name, { inputs, pace, ...options });
+    await request<Start>(name, { inputs, pace, ...options });
     useStudio.setState({ inputs, ranWith: typedInputs(part("graph"), inputs) });
     if (useStudio.getState().dockTab !== "timeline") showDockTab("evidence");
   } finally {
@@ -25,13 +29,15 @@ export async function requestRun(name: string, options: Record<string, unknown>)
 }
 
 /** As `requestRun`, but a refusal stands in the place of the result. */
-export async function startRun(name = "run", options: Record<string, unknown> = {}) {
+export async function startRun<Of extends Start>(name?: Of, options?: Options<Of>) {
   if (!canStart(useStudio.getState())) return;
-  await requestRun(name, options).catch((error: Error) => useStudio.setState({ refusal: error.message }));
+  await requestRun<Start>(name ?? "run", options).catch((error: Error) =>
+    useStudio.setState({ refusal: error.message }),
+  );
 }
 
 /** Sends the shown run a command of `Runner.send`. */
-export const command = (what: { do: string; [field: string]: unknown }) => send("command", { command: what });
+export const command = (what: Command) => send("command", { command: what });
 
 export function setPace(pace: number) {
   useStudio.setState({ pace });

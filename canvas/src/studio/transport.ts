@@ -4,23 +4,27 @@
  */
 
 import { count } from "../model/format";
-import { edgeId, INPUTS, type PlanView } from "../model/plan";
+import type { Edit, ExposureView, Intention, Intentions, Mail, Update } from "../model/generated";
+import { isChild, topOf } from "../model/paths";
+import { edgeId, INPUTS, type Json, type PlanView } from "../model/plan";
 import { blankRun, fold, type Run } from "../model/run";
 import { share } from "../model/share";
-import { askConsent, type Question, withdrawQuestion } from "./consent";
-import type { Edit, Intention, Mail, Update } from "./protocol";
+import { askConsent, withdrawQuestion } from "./consent";
 import { type Selection, toast, useStudio } from "./store";
 
 const RESEND_MS = 2000;
 const RESENDS_UNTIL_OFFLINE = 3;
 
+type Name = keyof Intentions;
+export type Fields<Of extends Name> = Intentions[Of]["fields"];
+type Reply<Of extends Name> = Intentions[Of]["reply"];
+/** The fields may be left out if none is required. */
+type Given<Of extends Name> = Record<never, never> extends Fields<Of> ? [fields?: Fields<Of>] : [fields: Fields<Of>];
+
 interface Letter extends Intention {
-  resolve: (value: never) => void;
+  resolve: (value: Json) => void;
   reject: (error: Error) => void;
 }
-
-/** With a `question`, the intention would start a plan from outside, and the person must allow that first. */
-type Answer = { value?: unknown; error?: string; question?: Question };
 
 const client = crypto.getRandomValues(new Uint32Array(2)).join("-");
 let post: ((mail: Mail) => void) | null = null;
@@ -34,22 +38,26 @@ let resends = 0;
 let moreToSay = false;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** Calls a handler in Python and gives what it returns. It is rejected with the sentence of a PlanboardError. */
-export function request<Reply = null>(name: string, fields: Record<string, unknown> = {}): Promise<Reply> {
+function enqueue(intention: Omit<Intention, "seq">): Promise<Json> {
   return new Promise((resolve, reject) => {
-    outbox.push({ seq: ++seq, do: name, with: fields, resolve, reject });
+    outbox.push({ ...intention, seq: ++seq, resolve, reject });
     useStudio.setState({ unconfirmed: outbox.length });
     refresh();
   });
 }
 
+/** Calls a handler in Python and gives what it returns. It is rejected with the sentence of a PlanboardError. */
+export function request<Of extends Name>(name: Of, ...[fields]: Given<Of>) {
+  return enqueue({ do: name, with: (fields ?? {}) as Intention["with"] }) as Promise<Reply<Of>>;
+}
+
 /** As `request`, but a refusal is shown to the person, and gives undefined. */
-export function send<Reply = null>(name: string, fields: Record<string, unknown> = {}): Promise<Reply | undefined> {
-  return request<Reply>(name, fields).catch((error: Error) => void toast(error.message, "bad"));
+export function send<Of extends Name>(name: Of, ...fields: Given<Of>): Promise<Reply<Of> | undefined> {
+  return request(name, ...fields).catch((error: Error) => void toast(error.message, "bad"));
 }
 
 /** Makes one undoable change to the plan, and gives the ids of the steps that it added. */
-export const edit = (change: Edit) => send<{ added: string[] }>("edit", editFields(change));
+export const edit = (change: Edit) => send("edit", editFields(change));
 
 const shownEpoch = () => useStudio.getState().parts.file?.epoch;
 
@@ -57,7 +65,7 @@ const shownEpoch = () => useStudio.getState().parts.file?.epoch;
 export const editFields = (change: Edit) => ({ edit: change, epoch: shownEpoch() });
 
 export async function undo() {
-  if (!(await send<boolean>("undo", { epoch: shownEpoch() }))) return;
+  if (!(await send("undo", { epoch: shownEpoch() }))) return;
   toast("That took back a change made in another tab or program.", "warn", { label: "Redo", act: redo });
 }
 
@@ -105,19 +113,18 @@ export const isConnected = () => post !== null;
 export function receive(update: Update, postMail: (mail: Mail) => void) {
   const isAfresh = !post || update.studio !== studio;
   const replies = new Map(update.client === client ? update.replies.map((reply) => [reply.seq, reply]) : []);
-  const settled = outbox.filter((letter) => replies.has(letter.seq));
+  const sent = outbox;
   outbox = outbox.filter((letter) => !replies.has(letter.seq));
   post = postMail;
   resends = 0;
   have = { ...have, ...update.versions };
   if (update.studio !== studio) begin(update);
   show(update);
-  for (const letter of settled) {
-    const { value, error, question }: Answer = replies.get(letter.seq) ?? {};
-    if (error === undefined) letter.resolve(value as never);
-    else if (question) sendIfAllowed(letter, question, error).then(letter.resolve, letter.reject);
-    else letter.reject(new Error(error));
+  for (const letter of sent) {
+    const reply = replies.get(letter.seq);
+    if (reply) settle(letter, reply);
   }
+  if (update.refusal) return giveUp(update.refusal);
   answered = isAfresh ? tick : Math.max(answered, update.tick);
   if (answered < tick) return;
   clearTimeout(timer);
@@ -125,10 +132,25 @@ export function receive(update: Update, postMail: (mail: Mail) => void) {
   else if (update.poll !== null) timer = setTimeout(() => mail(true), update.poll * 1000);
 }
 
-async function sendIfAllowed(intention: Intention, shown: Question, refusal: string) {
+function settle(letter: Letter, reply: Update["replies"][number]) {
+  if ("value" in reply) letter.resolve(reply.value);
+  else if (reply.question) sendIfAllowed(letter, reply.question, reply.error).then(letter.resolve, letter.reject);
+  else letter.reject(new Error(reply.error));
+}
+
+/** Python could not read the mail, and would read it no better a second time. */
+function giveUp(refusal: string) {
+  clearTimeout(timer);
+  answered = tick;
+  for (const letter of outbox.splice(0)) letter.reject(new Error(refusal));
+  useStudio.setState({ unconfirmed: 0 });
+  toast(refusal, "bad");
+}
+
+async function sendIfAllowed(intention: Intention, shown: ExposureView, refusal: string) {
   if (!(await askConsent(shown))) throw new Error(refusal);
   await request("allow", { shown });
-  return request<never>(intention.do, intention.with);
+  return enqueue(intention);
 }
 
 /** Meets a new Studio on the server. What is in the outbox is sent again only if the plan is as it was left. */
@@ -137,7 +159,10 @@ function begin({ studio: token, parts }: Update) {
   studio = token;
   if (known.file?.name && known.file.version === parts.file?.version) return;
   if (!known.file?.name || known.file.name !== parts.file?.name) {
-    useStudio.setState({ ...useStudio.getInitialState(), opened: opened + 1, pace, parts }, true);
+    useStudio.setState(
+      { ...useStudio.getInitialState(), opened: opened + 1, pace, parts: parts as typeof known },
+      true,
+    );
   }
   withdrawQuestion();
   const lost = new Error(`${count(outbox.length, "change")} could not be confirmed. Check the plan.`);
@@ -146,7 +171,7 @@ function begin({ studio: token, parts }: Update) {
 
 function show(update: Update) {
   useStudio.setState((state) => {
-    const parts = share(state.parts, { ...state.parts, ...update.parts });
+    const parts = share(state.parts, { ...state.parts, ...(update.parts as typeof state.parts) });
     const run = followRun(state.run, update.run);
     const next = { parts, run, unconfirmed: outbox.length, offline: false };
     if (parts.graph !== state.parts.graph) {
@@ -165,18 +190,21 @@ function show(update: Update) {
 /** The selection less what the plan no longer has. */
 function remaining({ steps, edge, lap }: Selection, view: PlanView | undefined): Selection {
   const ids = new Set([INPUTS, ...(view?.cards.map((card) => card.id) ?? [])]);
-  const hasEdge = edge && view?.edges.some((each) => edgeId(each) === edgeId(edge));
-  return { steps: steps.filter((id) => ids.has(id)), edge: hasEdge ? edge : null, lap };
+  // A child, such as `each/ask`, stays while its topmost parent does.
+  const stays = (id: string) => ids.has(topOf(id));
+  const hasEdge =
+    edge && (isChild(edge.target) ? stays(edge.target) : view?.edges.some((each) => edgeId(each) === edgeId(edge)));
+  return { steps: steps.filter(stays), edge: hasEdge ? edge : null, lap };
 }
 
 function followRun(run: Run | null, feed: Update["run"]): Run | null {
   if (!feed) return null;
-  if (run?.setup.id === feed.id) return feed.after <= lastSeq(run) ? fold(run, feed.events) : run;
-  return feed.setup && fold(blankRun(feed.setup), feed.events);
+  if (run?.setup.id === feed.id) return feed.after <= lastSeq(run) ? fold(run, feed.events as Run["events"]) : run;
+  return feed.setup && fold(blankRun(feed.setup), feed.events as Run["events"]);
 }
 
 /** A run's inputs, where they are not the defaults. */
-function inputsOf(run: Run, { graph }: Update["parts"]): Record<string, string> {
+function inputsOf(run: Run, { graph }: Pick<Update["parts"], "graph">): Record<string, string> {
   const defaults = new Map(graph?.inputs.map((input) => [input.name, input.text]));
   return Object.fromEntries(Object.entries(run.setup.inputs).filter(([name, text]) => text !== defaults.get(name)));
 }

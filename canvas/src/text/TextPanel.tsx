@@ -7,7 +7,7 @@ import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirro
 import { tags } from "@lezer/highlight";
 import { type RefObject, useEffect, useMemo, useRef, useState } from "react";
 import { create } from "zustand";
-import type { Problem } from "../studio/protocol";
+import type { Problem } from "../model/generated";
 import { part, selectedStep, showDockTab, usePart, useStudio } from "../studio/store";
 import { edit, request, send } from "../studio/transport";
 import { Button, Notice } from "../ui/controls";
@@ -18,12 +18,7 @@ import { keepRefused, type Refused, readRefused } from "./refused";
 import { type Draft, seenEpoch, useDraft } from "./useDraft";
 import "./text.css";
 
-declare module "../studio/protocol" {
-  interface Parts {
-    /** `epoch` rises when the text is replaced from disk. Unless it is `readable`, the canvas shows an earlier one. */
-    text: { text: string; epoch: number; readable: boolean; names: string[] };
-  }
-}
+const FORMS = { yaml: "YAML", rewoo: "ReWOO" };
 
 const COLOURS = HighlightStyle.define([
   { tag: tags.definition(tags.propertyName), color: "light-dark(#0d6aa8, #74b9ee)" },
@@ -43,10 +38,10 @@ const PLAIN = [
 const YAML = [PLAIN, yaml(), syntaxHighlighting(COLOURS)];
 
 /** Until a `form` is chosen, it is the one that has text to mend. */
-const useText = create<{ form: "YAML" | "ReWOO" | null; line: number | null }>(() => ({ form: null, line: null }));
+const useText = create<{ form: "yaml" | "rewoo" | null; line: number | null }>(() => ({ form: null, line: null }));
 
 export function showLine(line: number) {
-  useText.setState({ form: "YAML", line });
+  useText.setState({ form: "yaml", line });
   showDockTab("text");
 }
 
@@ -54,27 +49,27 @@ export function TextPanel() {
   const { text } = usePart("text");
   const { name } = usePart("file");
   const hadRefused = useMemo(() => readRefused(name) !== null, [name]);
-  const chosen = useText((state) => state.form) ?? (hadRefused ? "ReWOO" : "YAML");
+  const chosen = useText((state) => state.form) ?? (hadRefused ? "rewoo" : "yaml");
   const [rewoo, setRewoo] = useState<string | null>(null);
-  const readRewoo = () => send<string | null>("rewoo").then((written) => setRewoo(written ?? null));
+  const readRewoo = () => send("rewoo").then((written) => setRewoo(written ?? null));
   // biome-ignore lint/correctness/useExhaustiveDependencies: the server writes it from the text
   useEffect(() => void readRewoo(), [text]);
-  const form = rewoo === null ? "YAML" : chosen;
+  const form = rewoo === null ? "yaml" : chosen;
   return (
     <div className="pb-plan-text">
-      {form === "YAML" ? <YamlText key={name} /> : <RewooText key={name} saved={rewoo ?? ""} reread={readRewoo} />}
+      {form === "yaml" ? <YamlText key={name} /> : <RewooText key={name} saved={rewoo ?? ""} reread={readRewoo} />}
       <div className="pb-text-forms">
-        {(["YAML", "ReWOO"] as const).map((each) => (
+        {(["yaml", "rewoo"] as const).map((each) => (
           <Button
             key={each}
             small
             kind="quiet"
             aria-pressed={each === form}
-            disabled={each === "ReWOO" && rewoo === null}
-            title={each === "ReWOO" && rewoo === null ? "This plan has parts that ReWOO text cannot hold." : undefined}
+            disabled={each === "rewoo" && rewoo === null}
+            title={each === "rewoo" && rewoo === null ? "This plan has parts that ReWOO text cannot hold." : undefined}
             onClick={() => useText.setState({ form: each })}
           >
-            {each}
+            {FORMS[each]}
           </Button>
         ))}
       </div>
@@ -114,7 +109,7 @@ function RewooText({ saved, reread }: { saved: string; reread: () => Promise<voi
     const over = refused?.over ?? part("text").text;
     const epoch = over === part("text").text ? seenEpoch() : over;
     const problems = await withPasted(
-      (pasted) => request<Problem[]>("set_rewoo", { text, epoch, pasted }),
+      (pasted) => request("set_rewoo", { text, epoch, pasted }),
       (found) => !found.length,
     );
     keep(problems.length ? { text, problems, over } : null);

@@ -3,12 +3,7 @@
 import { acceptCompletion, autocompletion, type CompletionContext } from "@codemirror/autocomplete";
 import type { Extension } from "@codemirror/state";
 import { Decoration, keymap, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
-
-export interface Offer {
-  name: string;
-  kind: "input" | "step" | "variable" | "item" | "error" | "field";
-  detail: string;
-}
+import type { Suggestion } from "../model/generated";
 
 const BEGUN = /(?<!#)#[\p{L}\p{N}_.]*/u;
 /** As `plan/parts.py` reads them: `.field`, `.unit-price`, `[0]` and `["field"]`, whose quotes YAML may escape. */
@@ -16,7 +11,7 @@ const PARTS = String.raw`(?:\.[@$]?(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d
 const FULL_WIDTH = 0xfee0;
 const MARK = Decoration.mark({ class: "pb-reference" });
 
-export function references(offers: Offer[]): Extension {
+export function references(offers: Suggestion[]): Extension {
   return [
     marks(offers.map(({ name }) => name)),
     completion(offers),
@@ -49,7 +44,7 @@ const inEitherWidth = (name: string) =>
     return `[${narrow}${String.fromCharCode(narrow.charCodeAt(0) + FULL_WIDTH)}]`;
   });
 
-function completion(offers: Offer[]): Extension {
+function completion(offers: Suggestion[]): Extension {
   const options = offers.map(({ name, detail }, sortText) => ({
     label: `#${name}`,
     detail,

@@ -1,6 +1,6 @@
 /** ReWOO text that the plan could not take. It waits in the browser until it is mended or discarded. */
 
-import type { Problem } from "../studio/protocol";
+import type { Problem } from "../model/generated";
 
 export interface Refused {
   text: string;

@@ -1,8 +1,8 @@
+import type { Hunk, LinePair } from "../model/generated";
 import { smallestChange } from "../text/smallestChange";
 import "./versions.css";
 
-type Line = [number: number, text: string] | null;
-export type Hunk = { changed: boolean; left: Line; right: Line }[];
+type Line = LinePair["left"];
 
 /** Two texts side by side, with the unchanged stretches left out. */
 export function Comparison({ hunks, left, right }: { hunks: Hunk[]; left: string; right: string }) {

@@ -3,14 +3,7 @@ import { toast, usePart } from "../studio/store";
 import { send } from "../studio/transport";
 import { Button, Notice } from "../ui/controls";
 import { Dialog } from "../ui/overlays";
-import { Comparison, type Hunk } from "./Comparison";
-
-declare module "../studio/protocol" {
-  interface Parts {
-    /** The file's text on the left, and this tab's on the right. */
-    conflict: { gone: boolean; hunks: Hunk[] } | null;
-  }
-}
+import { Comparison } from "./Comparison";
 
 export function ConflictBanner() {
   const conflict = usePart("conflict");
@@ -19,7 +12,7 @@ export function ConflictBanner() {
 
   async function resolve(choice: "mine" | "theirs" | "both") {
     setComparing(false);
-    const copy = await send<string | null>("resolve", { choice });
+    const copy = await send("resolve", { choice });
     if (copy) toast(`Your version is now the plan "${copy}".`, "good");
   }
 

@@ -1,11 +1,12 @@
 import { Check, History, RotateCcw } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import type { Hunk, VersionView } from "../model/generated";
 import { toast, usePart } from "../studio/store";
 import { request, send, undo } from "../studio/transport";
 import { Button, Chip, Empty, stepFocus } from "../ui/controls";
-import { Comparison, type Hunk } from "./Comparison";
+import { Comparison } from "./Comparison";
 
-const REASONS = {
+const REASONS: Record<VersionView["reason"], string> = {
   created: "Created",
   edited: "Edited",
   outside: "Found on disk",
@@ -14,14 +15,6 @@ const REASONS = {
   "set aside": "Set aside in a conflict",
 };
 
-interface Version {
-  number: number;
-  time: number;
-  reason: keyof typeof REASONS;
-  author: string | null;
-  current: boolean;
-}
-
 const LISTED_AT_FIRST = 50;
 /** In pixels: the table's heading and a line. */
 const ABOVE_FIRST_CHANGE = 52;
@@ -29,11 +22,11 @@ const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric"
 
 export function VersionsPanel() {
   const file = usePart("file");
-  const [versions, setVersions] = useState<Version[]>();
+  const [versions, setVersions] = useState<VersionView[]>();
   const [chosen, choose] = useState<number>();
   const [most, setMost] = useState(LISTED_AT_FIRST);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each save may add a version
-  useEffect(() => void send<Version[]>("versions", { most }).then(setVersions), [file, most]);
+  useEffect(() => void send("versions", { most }).then(setVersions), [file, most]);
   if (!versions) return null;
   const shown = versions.find(({ number }) => number === chosen) ?? versions.find(({ current }) => !current);
   if (!shown) {
@@ -65,15 +58,15 @@ export function VersionsPanel() {
           </button>
         )}
       </nav>
-      <VersionView key={shown.number} version={shown} />
+      <ChosenVersion key={shown.number} version={shown} />
     </div>
   );
 }
 
-function VersionView({ version }: { version: Version }) {
+function ChosenVersion({ version }: { version: VersionView }) {
   const [hunks, setHunks] = useState<Hunk[]>();
   const { number } = version;
-  useEffect(() => void send<Hunk[]>("compare_version", { number: version.number }).then(setHunks), [version]);
+  useEffect(() => void send("compare_version", { number: version.number }).then(setHunks), [version]);
   const scroller = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const row = hunks && scroller.current?.querySelector<HTMLElement>("tr:has(del, ins)");
@@ -87,7 +80,7 @@ function VersionView({ version }: { version: Version }) {
   if (version.current) return <Empty icon={Check} title="This is the plan as it is now" />;
   return (
     <section>
-      <div ref={scroller}>{hunks && <Comparison hunks={hunks} left={`Version ${number}`} right="Now" />}</div>
+      <div ref={scroller}>{hunks && <Comparison hunks={hunks} left={`VersionView ${number}`} right="Now" />}</div>
       <Button small icon={RotateCcw} onClick={restore}>
         Restore version {number}
       </Button>

@@ -45,8 +45,8 @@ def check(console: Console, files: tuple[str, ...], task: str | None) -> int:
         console.print_json({"file": file, "plan": document, "problems": list(map(problem_json, problems)), **listed})
         for line in [problem_line(problem) for problem in problems] or ["no problems"]:
             console.print(f"{file}: {line}")
-        for way, verb in (("reads", "reads"), ("sends", "sends to")) if exposure.is_open else ():
-            for contact in listed[way]:
+        for verb, contacts in (("reads", listed["reads"]), ("sends to", listed["sends"])) if exposure.is_open else ():
+            for contact in contacts:
                 console.print(f"{file}: {verb} {contact['what']} ({', '.join(contact['steps'])})")
         if errors_in(problems):
             code = INVALID

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
+from typing_extensions import TypedDict
+
 from .conditions import expand_accept, leaves
 from .model import Plan, Step
 from .signature import Catalog
@@ -25,6 +27,16 @@ class Contact:
     """Whether the plan chooses who receives. A model or the search is a service that the workspace has chosen."""
 
 
+class ContactView(TypedDict):
+    what: str
+    steps: list[str]
+
+
+class ExposureView(TypedDict):
+    reads: list[ContactView]
+    sends: list[ContactView]
+
+
 @dataclass
 class Exposure:
     contacts: dict[Contact, list[str]] = field(default_factory=dict)
@@ -40,13 +52,14 @@ class Exposure:
     def words(self) -> set[str]:
         return {contact.words for contact in self.contacts}
 
-    def listed(self) -> dict[str, list[dict[str, Json]]]:
+    def listed(self) -> ExposureView:
         """As JSON, with the receivers that the plan chooses first."""
         ordered = sorted(self.contacts.items(), key=lambda each: not each[0].is_open)
-        return {
-            way: [{"what": contact.words, "steps": steps} for contact, steps in ordered if contact.way == way]
+        reads, sends = (
+            [ContactView(what=contact.words, steps=steps) for contact, steps in ordered if contact.way == way]
             for way in ("reads", "sends")
-        }
+        )
+        return ExposureView(reads=reads, sends=sends)
 
 
 def exposure_of(plan: Plan, catalog: Catalog, open_plan: Callable[[str], Plan | None]) -> Exposure:

@@ -7,11 +7,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from typing_extensions import TypeAliasType
+
 from .errors import InputError
 from .values import Json
 
 KeyPath: TypeAlias = tuple[str | int, ...]
 """Keys and indexes from the top of a document, such as `("steps", 2, "route")`."""
+Edit = TypeAliasType("Edit", dict[str, Json])
+"""`op` names a function of `edits`, and the other keys are its arguments."""
 
 _ALIKE = 0.7
 _WORD = re.compile(r"\d+|[^\W\d_]+")
@@ -42,7 +46,7 @@ class Fix:
     """A change that mends a problem in one click."""
 
     label: str
-    edit: dict[str, Json]
+    edit: Edit
 
 
 @dataclass(frozen=True)

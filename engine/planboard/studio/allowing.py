@@ -1,10 +1,10 @@
 """The person's answer when a plan from outside asks to send."""
 
-from ..plan.values import Json
+from ..plan.exposure import ExposureView
 from .state import Handler, Part, Studio
 
 
-def _allow(studio: Studio, shown: dict[str, Json]) -> None:
+def _allow(studio: Studio, shown: ExposureView) -> None:
     studio.consent.allow(studio.document, shown)
 
 

@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from typing_extensions import TypedDict
+
 from ..cases.capture import run_sample, sample_case, save_run_as_case
 from ..cases.file import CaseFile
 from ..cases.renaming import with_renames
 from ..plan.errors import InputError, StorageError
-from ..plan.values import Json
 from .renames import renamed_names
 from .state import Handler, Part, Studio
+
+
+class SavedCase(TypedDict):
+    plan: str
+    name: str
 
 
 def _run_sample(studio: Studio, pace: float) -> None:
@@ -17,7 +23,7 @@ def _run_sample(studio: Studio, pace: float) -> None:
     studio.show_run(run_sample(studio.runner, editor.name, studio.runnable(), pace=pace))
 
 
-def _save_case(studio: Studio, name: str, pin: bool) -> Json:
+def _save_case(studio: Studio, name: str, pin: bool) -> SavedCase:
     run, plan = studio.shown_run, studio.name
     if not studio.store.exists(plan):
         raise InputError("Cases belong to a saved plan. Save this as a plan of your own first.")

@@ -1,12 +1,21 @@
 """Steps to and from the clipboard, as a plan's YAML."""
 
+from typing_extensions import TypedDict
+
 from ..formats import planfile
 from ..formats.yaml.comments import write_with_comments
 from ..plan.edits import copy_steps, ties_dropped
+from ..plan.edits.draft import Position
 from ..plan.errors import InputError
 from ..plan.model import added_steps, written_steps
-from ..plan.values import Json
+from ..plan.problems import Edit
 from .state import Handler, Part, Studio
+
+
+class Pasted(TypedDict):
+    added: list[str]
+    dropped: list[str]
+    """The steps that they led to or waited for, and that this plan lacks."""
 
 
 def _copy(studio: Studio, ids: list[str]) -> str:
@@ -16,14 +25,16 @@ def _copy(studio: Studio, ids: list[str]) -> str:
     return text
 
 
-def _paste(studio: Studio, text: str, position: Json = None, others: Json = None) -> Json:
+def _paste(
+    studio: Studio, text: str, position: Position | None = None, others: dict[str, Position] | None = None
+) -> Pasted:
     """`others` are the places of the cards that are there, which would else shift around a placed one."""
     fragment = planfile.read(text).document
     if not fragment.get("steps"):
         raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
     before = studio.document
     paste = {"op": "paste", "fragment": fragment, "position": position}
-    edit = {"op": "several", "edits": [{"op": "move", "positions": others}, paste]} if others else paste
+    edit: Edit = {"op": "several", "edits": [{"op": "move", "positions": others}, paste]} if others else paste
     # A clipboard may change the line endings.
     with studio.taking_text(from_outside=text.splitlines() != (studio.copied or "").splitlines()):
         studio.editing.paste(edit, text, list(written_steps(fragment)))

@@ -1,22 +1,33 @@
 """The plan as LangGraph code, and as files to take away. Nothing is made until it is asked for."""
 
 from base64 import b64encode
+from typing import Literal
+
+from typing_extensions import TypedDict
 
 from ..export.langgraph.project import graph_source, project_files
 from ..export.langgraph.saving import zipped
 from ..export.texts import export_text
-from ..plan.values import Json
 from ..store.plan_names import safe_name
 from .state import Handler, Part, Studio
 
 _SUFFIXES = {"langgraph": "zip", "svg": "svg", "mermaid": "mmd"}
 
 
+class BinaryFile(TypedDict):
+    name: str
+    base64: str
+
+
 def _name(studio: Studio) -> str:
     return safe_name(studio.editor.name if studio.editor else studio.plan.name) or "plan"
 
 
-def _export(studio: Studio, form: str) -> Json:
+def _code(studio: Studio) -> str:
+    return graph_source(studio.runnable(), studio.runner.toolbox, _name(studio))
+
+
+def _export(studio: Studio, form: Literal["langgraph", "svg", "mermaid"]) -> BinaryFile:
     """A plan with problems can still be drawn."""
     name = _name(studio)
     if form == "langgraph":
@@ -27,8 +38,5 @@ def _export(studio: Studio, form: str) -> Json:
     return {"name": f"{name}.{_SUFFIXES[form]}", "base64": b64encode(data).decode()}
 
 
-INTENTIONS: dict[str, Handler] = {
-    "code": lambda studio: graph_source(studio.runnable(), studio.runner.toolbox, _name(studio)),
-    "export": _export,
-}
+INTENTIONS: dict[str, Handler] = {"code": _code, "export": _export}
 PARTS: dict[str, Part] = {}

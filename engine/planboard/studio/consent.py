@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from ..formats.opening import open_file
 from ..plan.check import check
 from ..plan.errors import InputError, StorageError
-from ..plan.exposure import Exposure, exposure_of
+from ..plan.exposure import Exposure, ExposureView, exposure_of
 from ..plan.model import Document, Plan
 from ..plan.problems import errors_in
 from ..plan.read import read_plan
 from ..plan.signature import Catalog
-from ..plan.values import Json
 from ..store.files import write_atomically
 from ..store.plans import PlanStore
 
@@ -21,7 +20,7 @@ from ..store.plans import PlanStore
 class NeedsConsent(InputError):
     def __init__(self, exposure: Exposure) -> None:
         super().__init__("Nothing was run: the plan came from outside, and what it sends has not been allowed.")
-        self.question: dict[str, Json] = exposure.listed()
+        self.question = exposure.listed()
 
 
 @dataclass
@@ -63,7 +62,7 @@ class Consent:
         if self._read().is_unsettled:
             self._settle(document)
 
-    def allow(self, document: Document, shown: dict[str, Json]) -> None:
+    def allow(self, document: Document, shown: ExposureView) -> None:
         """Only what the person was `shown` of the question. If the plan has gained more since, it asks again."""
         words = {each["what"] for each in [*shown["reads"], *shown["sends"]]}
         exposure = self._exposure(document)

@@ -1,27 +1,97 @@
 """The plan on the canvas, changes to it, and the plan's file as a whole."""
 
-from dataclasses import asdict
+from typing import Literal, NotRequired
 from zlib import crc32
+
+from typing_extensions import TypedDict
 
 from ..cases.batches import Batches
 from ..formats import planfile
 from ..plan.edits import what_breaks
 from ..plan.model import added_steps
+from ..plan.problems import Edit, Problem
 from ..plan.signature import ToolSpec
 from ..plan.values import Json
-from ..plan.view import view_plan
+from ..plan.view import PlanView, view_plan
+from .autosave import Status
 from .editor import Epoch
 from .state import Handler, Part, Studio
 
 
-def _edit(studio: Studio, edit: dict[str, Json], epoch: Epoch = None) -> Json:
+class Edited(TypedDict):
+    added: list[str]
+    """The ids of the steps that the edit added."""
+
+
+class TextFile(TypedDict):
+    name: str
+    text: str
+
+
+class FileView(TypedDict):
+    name: str | None
+    """None for a stored run's own copy of its plan, and while the planner writes. Neither can be edited."""
+    original: NotRequired[str | None]
+    """The plan file that a stored run came from, if it is still there."""
+    version: NotRequired[str]
+    epoch: NotRequired[int]
+    """Rises each time that the plan is replaced from disk."""
+    status: NotRequired[Status]
+    save_error: NotRequired[str | None]
+    can_undo: NotRequired[bool]
+    can_redo: NotRequired[bool]
+
+
+class ParameterView(TypedDict):
+    name: str
+    required: bool
+    default: Json
+    description: str
+    schema: dict[str, Json]
+    filled: bool
+
+
+class ToolView(TypedDict):
+    name: str
+    description: str
+    aliases: tuple[str, ...]
+    origin: Literal["built-in", "workspace", "mcp"]
+    takes_others: bool
+    parameters: list[ParameterView]
+
+
+def _edit(studio: Studio, edit: Edit, epoch: Epoch = None) -> Edited:
     before = studio.document
     studio.editing.apply(edit, epoch)
     return {"added": list(added_steps(before, studio.document))}
 
 
+def _look(studio: Studio) -> None:
+    """Its reply tells the browser that all before it has been carried out."""
+
+
+def _undo(studio: Studio, epoch: Epoch = None) -> bool:
+    return studio.editing.undo(epoch)
+
+
+def _redo(studio: Studio) -> None:
+    studio.editing.redo()
+
+
+def _what_breaks(studio: Studio, ids: list[str]) -> list[str]:
+    return what_breaks(studio.document, ids, studio.catalog)
+
+
 def _text(studio: Studio) -> str:
     return studio.editor.text if studio.editor else planfile.write(studio.document)
+
+
+def _download(studio: Studio) -> TextFile:
+    return {"name": f"{studio.name or 'plan'}.yaml", "text": _text(studio)}
+
+
+def _new_plan(studio: Studio) -> None:
+    studio.open_plan(studio.store.create("Untitled plan").name)
 
 
 def _duplicate_plan(studio: Studio) -> None:
@@ -43,17 +113,21 @@ def _rename_plan(studio: Studio, title: str, name: str) -> None:
         studio.editing.apply({"op": "set_plan", "key": "name", "value": title or None})
 
 
-def _delete_plan(studio: Studio) -> Json:
+def _delete_plan(studio: Studio) -> str:
     Batches(studio.runner, studio.editing.name).require_ended()
     deleted = studio.store.delete(studio.editing.name)
     studio.close()
     return deleted.id
 
 
-def _file(studio: Studio) -> Json:
+def _bring_back_plan(studio: Studio, deleted: str) -> None:
+    studio.open_plan(studio.store.bring_back(deleted))
+
+
+def _file(studio: Studio) -> FileView:
     editor = studio.editor
     if editor is None:
-        original = studio.run and studio.run.setup["name"]
+        original = studio.run.setup["name"] if studio.run else None
         return {"name": None, "original": original if original and studio.store.exists(original) else None}
     return {
         "name": editor.name,
@@ -66,37 +140,55 @@ def _file(studio: Studio) -> Json:
     }
 
 
-def _tool(spec: ToolSpec) -> Json:
-    fields = ("name", "required", "default", "description", "schema", "filled")
+def _graph(studio: Studio) -> PlanView:
+    return view_plan(studio.structure)
+
+
+def _problems(studio: Studio) -> list[Problem]:
+    return studio.problems
+
+
+def _tools(studio: Studio) -> list[ToolView]:
+    return list(map(_tool, studio.catalog))
+
+
+def _tool(spec: ToolSpec) -> ToolView:
     return {
         "name": spec.name,
         "description": spec.description,
         "aliases": spec.aliases,
         "origin": spec.origin,
         "takes_others": spec.takes_others,
-        "parameters": [{field: getattr(each, field) for field in fields} for each in spec.parameters],
+        "parameters": [
+            ParameterView(
+                name=each.name,
+                required=each.required,
+                default=each.default,
+                description=each.description,
+                schema=each.schema,
+                filled=each.filled,
+            )
+            for each in spec.parameters
+        ],
     }
 
 
 INTENTIONS: dict[str, Handler] = {
     "edit": _edit,
-    "look": lambda studio: None,
-    "undo": lambda studio, epoch=None: studio.editing.undo(epoch),
-    "redo": lambda studio: studio.editing.redo(),
-    "what_breaks": lambda studio, ids: what_breaks(studio.document, ids, studio.catalog),
-    "download": lambda studio: {"name": f"{studio.name or 'plan'}.yaml", "text": _text(studio)},
-    "new_plan": lambda studio: studio.open_plan(studio.store.create("Untitled plan").name),
+    "look": _look,
+    "undo": _undo,
+    "redo": _redo,
+    "what_breaks": _what_breaks,
+    "download": _download,
+    "new_plan": _new_plan,
     "rename_plan": _rename_plan,
     "duplicate_plan": _duplicate_plan,
     "delete_plan": _delete_plan,
-    "bring_back_plan": lambda studio, deleted: studio.open_plan(studio.store.bring_back(deleted)),
+    "bring_back_plan": _bring_back_plan,
 }
 PARTS = {
     "file": Part(_file),
-    "graph": Part(lambda studio: view_plan(studio.structure), key=lambda studio: studio.structure),
-    "problems": Part(
-        lambda studio: [asdict(problem) for problem in studio.problems],
-        key=lambda studio: (studio.structure, studio.editor and studio.editor.changes),
-    ),
-    "tools": Part(lambda studio: [_tool(spec) for spec in studio.catalog], key=lambda studio: studio.catalog),
+    "graph": Part(_graph, key=lambda studio: studio.structure),
+    "problems": Part(_problems, key=lambda studio: (studio.structure, studio.editor and studio.editor.changes)),
+    "tools": Part(_tools, key=lambda studio: studio.catalog),
 }

@@ -13,10 +13,9 @@ from ..formats.yaml.comments import write_with_comments
 from ..plan.edits import apply_edit, collide
 from ..plan.errors import InputError
 from ..plan.model import Document, added_steps
-from ..plan.problems import Problem, errors_in
+from ..plan.problems import Edit, Problem, errors_in
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
-from ..plan.values import Json
 from ..store.plans import PlanStore, encode
 from ..store.versions import Reason, Version, revision_of
 from .autosave import Autosave, Clash, Status
@@ -114,7 +113,7 @@ class Editor:
             raise InputError(f"The plan cannot run yet. Line {errors[0].line}: {errors[0].message}")
         return self.document
 
-    def apply(self, edit: dict[str, Json], epoch: Epoch = None) -> None:
+    def apply(self, edit: Edit, epoch: Epoch = None) -> None:
         """An edit that was made in an earlier epoch is a conflict if it would replace what has changed since."""
         self._require_readable()
         catalog = self._get_catalog()
@@ -126,7 +125,7 @@ class Editor:
                     return
         self._set_document(apply_edit(self.document, edit, catalog), catalog)
 
-    def paste(self, edit: dict[str, Json], source: str, ids: list[str]) -> None:
+    def paste(self, edit: Edit, source: str, ids: list[str]) -> None:
         """An edit that adds the steps `ids` of the text `source`. They keep their comments."""
         self._require_readable()
         catalog = self._get_catalog()

@@ -9,8 +9,10 @@ import logging
 from hashlib import blake2b
 from typing import NamedTuple
 
-from ..plan.errors import PlanboardError
-from ..plan.values import Json
+from ..plan.errors import InputError, PlanboardError
+from ..plan.messages import fields_of, read_message
+from ..plan.values import Json, quote
+from ..run.inspect.view import view_setup
 from . import (
     allowing,
     cases,
@@ -27,6 +29,7 @@ from . import (
     texts,
 )
 from .consent import NeedsConsent
+from .messages import CarriedOut, Declined, Intention, Mail, RunFeed, RunSeen, Update
 from .state import Handler, Part, Studio
 
 FEATURES = (
@@ -53,6 +56,7 @@ _POLL_HELD = 1.5
 """Someone else may answer a run that waits."""
 _LONGEST_WAIT = 0.12
 """How long a poll may wait here for a run's next event. An intention that follows it waits too."""
+_NO_MAIL = Mail(studio="", client="", tick=0, intentions=[], is_poll=False, have={}, run=None, selected=[])
 
 _log = logging.getLogger(__name__)
 
@@ -68,35 +72,41 @@ class Mailbox:
         self.studio = studio
         self._client = ""
         self._carried_out = 0
-        self._replies: list[dict[str, Json]] = []
+        self._replies: list[CarriedOut | Declined] = []
         self._made: dict[str, _Made] = {}
         self._is_live = False
 
-    def answer(self, mail: dict[str, Json] | None) -> dict[str, Json]:
-        studio = self.studio
+    def answer(self, given: Json) -> Update:
+        """`given` is the browser's last mail, or None before its first."""
+        studio, mail, refusal = self.studio, _NO_MAIL, None
         studio.refresh()
-        if mail and mail["studio"] == studio.token:
+        try:
+            mail = _NO_MAIL if given is None else read_message(Mail, given, "The page's message")
+        except InputError as error:
+            refusal = f"{error} Reload the page."
+        if mail["studio"] == studio.token:
             self._take(mail)
-        if not mail or mail["studio"] != studio.token:
-            mail = {"tick": 0, "have": {}, "run": None, "is_poll": False}
+        if mail["studio"] != studio.token:  # an intention may have opened another plan
+            mail = _NO_MAIL
         if mail["is_poll"] and self._is_live:
             studio.await_news(_LONGEST_WAIT)
         self._is_live = studio.follow_run() or forking.is_trying(studio) or planning.is_writing(studio)
         made = {name: self._make(name, part) for name, part in PARTS.items()}
         changed = {name: each for name, each in made.items() if each.version != mail["have"].get(name)}
-        feed = running.feed(studio, mail["run"])
+        feed = self._feed(mail["run"])
         return {
             "studio": studio.token,
             "client": self._client,
             "tick": mail["tick"],
             "replies": self._replies,
+            "refusal": refusal,
             "parts": {name: each.value for name, each in changed.items()},
             "versions": {name: each.version for name, each in changed.items()},
             "run": feed,
             "poll": self._poll(has_news=bool(feed and feed["events"])),
         }
 
-    def _take(self, mail: dict[str, Json]) -> None:
+    def _take(self, mail: Mail) -> None:
         if mail["client"] != self._client:
             self._client, self._carried_out, self._replies = mail["client"], 0, []
         self.studio.selected = mail["selected"]
@@ -105,28 +115,45 @@ class Mailbox:
         for intention in mail["intentions"]:
             if intention["seq"] > self._carried_out and mail["studio"] == self.studio.token:
                 self._carried_out = intention["seq"]
-                self._replies.append({"seq": intention["seq"], **self._carry_out(intention)})
+                self._replies.append(self._carry_out(intention))
 
-    def _carry_out(self, intention: dict[str, Json]) -> dict[str, Json]:
+    def _carry_out(self, intention: Intention) -> CarriedOut | Declined:
+        seq, name = intention["seq"], intention["do"]
+        if (handler := INTENTIONS.get(name)) is None:
+            return Declined(seq=seq, error=f"The Studio knows no request {quote(name)}. Reload the page.")
         try:
+            fields = read_message(fields_of(handler), intention["with"], f'The request "{name}"')
             with cases.following_renames(self.studio):
-                return {"value": INTENTIONS[intention["do"]](self.studio, **intention["with"])}
+                return CarriedOut(seq=seq, value=json.loads(_written(handler(self.studio, **fields))))
         except NeedsConsent as error:
-            return {"error": str(error), "question": error.question}
+            return Declined(seq=seq, error=str(error), question=error.question)
         except PlanboardError as error:
-            return {"error": str(error)}
+            return Declined(seq=seq, error=str(error))
         except Exception:  # without a reply, the browser would send it for ever
-            _log.exception("The Studio could not carry out %r", intention["do"])
-            return {"error": "That failed through an internal error. The server's log has the details."}
+            _log.exception("The Studio could not carry out %r", name)
+            return Declined(seq=seq, error="That failed through an internal error. The server's log has the details.")
+
+    def _feed(self, seen: RunSeen | None) -> RunFeed | None:
+        if (run := self.studio.run) is None:
+            return None
+        seen = seen if seen and seen["id"] == run.id else None
+        after = seen["seq"] if seen else 0
+        events = self.studio.runner.events(run.id, after) if after < run.seq else []
+        return RunFeed(id=run.id, setup=None if seen else view_setup(run), after=after, events=events)
 
     def _make(self, name: str, part: Part) -> _Made:
         key = part.key and (self.studio.token, part.key(self.studio))
         if key is None or name not in self._made or self._made[name].key != key:
-            value = part.value(self.studio)
-            self._made[name] = _Made(key, value, blake2b(json.dumps(value).encode(), digest_size=8).hexdigest())
+            text = _written(part.value(self.studio))
+            self._made[name] = _Made(key, json.loads(text), blake2b(text.encode(), digest_size=8).hexdigest())
         return self._made[name]
 
     def _poll(self, *, has_news: bool) -> float | None:
         if self._is_live:
             return _POLL_AFTER_NEWS if has_news else 0.0
         return _POLL_HELD if self.studio.run and self.studio.run.status in ("waiting", "paused") else None
+
+
+def _written(value: object) -> str:
+    """As JSON, with a dataclass as its fields."""
+    return json.dumps(value, default=vars)

@@ -1,10 +1,12 @@
 """What the inspector's forms show: the selected step, or the plan's own settings."""
 
 import re
-from dataclasses import asdict
+from typing import Literal
+
+from typing_extensions import TypedDict
 
 from ..plan.conditions import expand, expand_accept
-from ..plan.edits import likely_outputs, references_for
+from ..plan.edits import Suggestion, likely_outputs, references_for
 from ..plan.errors import InputError
 from ..plan.model import Step
 from ..plan.values import Json, json_or_text, quote
@@ -13,21 +15,82 @@ from .state import Handler, Part, Studio
 _NAME_AND_DEFAULT = re.compile(r"#?([^=:：]*)(?:[=:：](.*))?", re.DOTALL)
 
 
-def _inspected(studio: Studio) -> Json:
+class RuleView(TypedDict):
+    when: dict[str, Json] | None
+    to: tuple[str, ...]
+    repeat: int | None
+
+
+class StepView(TypedDict):
+    id: str
+    tool: str
+    name: str
+    description: str
+    output: str
+    args: Json
+    named: dict[str, Json] | None
+    """The arguments by name; None if they cannot be matched with the tool's parameters."""
+    may_spread: bool
+    """Whether `args` is one reference that fills the parameters by name, should it give a mapping."""
+    depends_on: tuple[str, ...]
+    save_as: str | None
+    rules: list[RuleView]
+    join: Literal["all", "any"]
+    accept: dict[str, Json] | None
+    retries: int
+    timeout: Json
+    """As the file spells it."""
+    on_error: tuple[str, ...]
+    approve: bool
+    for_each: str | None
+    outputs: list[str]
+    """Those that its arguments promise, such as a classifier's labels."""
+
+
+class Inspected(TypedDict):
+    step: StepView | None
+    offers: list[Suggestion]
+    """With no step, those for the plan's result."""
+
+
+class InputDefault(TypedDict):
+    name: str
+    default: Json
+
+
+class PlanSettings(TypedDict):
+    name: str
+    description: str
+    inputs: list[InputDefault]
+    result: Json
+
+
+def _inspected(studio: Studio) -> Inspected:
     step = studio.plan.by_id.get(studio.selected[0]) if len(studio.selected) == 1 else None
     return {
-        "step": step and _step(studio, step),
-        "offers": [vars(offer) for offer in references_for(studio.structure, step.id if step else None)],
+        "step": _step(studio, step) if step else None,
+        "offers": references_for(studio.structure, step.id if step else None),
     }
 
 
-def _step(studio: Studio, step: Step) -> Json:
+def _step(studio: Studio, step: Step) -> StepView:
     tool = studio.catalog.find(step.tool)
     named = tool.name_arguments(step.args) if tool else None
     if named is not None and isinstance(step.args, list) and len(named) < len(step.args):
         named = None
     return {
-        **asdict(step),
+        "id": step.id,
+        "name": step.name,
+        "description": step.description,
+        "output": step.output,
+        "args": step.args,
+        "depends_on": step.depends_on,
+        "save_as": step.save_as,
+        "join": step.join,
+        "retries": step.retries,
+        "on_error": step.on_error,
+        "approve": step.approve,
+        "for_each": step.for_each,
         "tool": tool.name if tool else step.tool,
         "named": named,
         "may_spread": bool(tool and tool.may_spread(step.args, studio.structure.names_at(step))),
@@ -41,9 +104,9 @@ def _step(studio: Studio, step: Step) -> Json:
     }
 
 
-def _settings(studio: Studio) -> Json:
+def _settings(studio: Studio) -> PlanSettings:
     plan = studio.plan
-    inputs = [{"name": name, "default": default} for name, default in plan.inputs.items()]
+    inputs = [InputDefault(name=name, default=default) for name, default in plan.inputs.items()]
     return {"name": plan.name, "description": plan.description, "inputs": inputs, "result": plan.result}
 
 

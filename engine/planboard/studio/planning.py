@@ -1,9 +1,19 @@
 """From a task to a plan that awaits review."""
 
+from typing import Literal
+
+from typing_extensions import TypedDict
+
 from ..plan.errors import InputError
-from ..plan.values import Json
 from .planning_job import PlanningJob
 from .state import Handler, Part, Studio
+
+
+class PlanningView(TypedDict):
+    task: str
+    status: Literal["writing", "review", "failed"]
+    error: str | None
+    thinking: str
 
 
 def plan_task(
@@ -30,11 +40,15 @@ def _stop_planning(studio: Studio) -> None:
         studio.planning.stop()
 
 
-def _progress(studio: Studio) -> Json:
+def _progress(studio: Studio) -> PlanningView | None:
     if (job := studio.planning) is None:
         return None
-    status = "review" if studio.editor else "failed" if job.error else "writing"
-    return {"task": job.task, "status": status, "error": job.error, "thinking": job.thinking * (status == "writing")}
+    return PlanningView(
+        task=job.task,
+        status="review" if studio.editor else "failed" if job.error else "writing",
+        error=job.error,
+        thinking="" if studio.editor or job.error else job.thinking,
+    )
 
 
 INTENTIONS: dict[str, Handler] = {"plan_again": _plan_again, "stop_planning": _stop_planning}

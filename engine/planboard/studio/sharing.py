@@ -1,21 +1,43 @@
 """Showing a run to others: the answer's sources for Present, and the report behind Share."""
 
+from typing_extensions import TypedDict
+
 from ..export.report.document import Report
-from ..export.report.flow import answer_sources
+from ..export.report.flow import Origin, answer_sources
 from ..plan.read import read_plan
 from ..plan.structure import Structure
-from ..plan.values import Json
 from ..store.plan_names import safe_name
 from .state import Handler, Part, Studio
 
 
-def _sources(studio: Studio) -> Json:
+class OmissionRow(TypedDict):
+    """A step or an input."""
+
+    name: str
+    title: str
+    reason: str | None
+    """Set if it is hidden because of others."""
+    given: bool
+    """It stays, though hidden steps read it."""
+
+
+class OmissionView(TypedDict):
+    rows: list[OmissionRow]
+    result: bool
+
+
+class ReportFile(TypedDict):
+    name: str
+    html: str
+
+
+def _sources(studio: Studio) -> list[Origin]:
     if studio.run is None or studio.run.status != "done":
         return []
     return answer_sources(Structure.of(studio.run.setup["plan"], studio.catalog), studio.run)
 
 
-def _omission(studio: Studio, omit: list[str]) -> Json:
+def _omission(studio: Studio, omit: list[str]) -> OmissionView:
     """What a report would hide, of the run's own copy of the plan."""
     run = studio.shown_run
     omission = Report(studio.runner, run.id, omit).omission
@@ -29,7 +51,7 @@ def _omission(studio: Studio, omit: list[str]) -> Json:
     }
 
 
-def _report(studio: Studio, omit: list[str]) -> Json:
+def _report(studio: Studio, omit: list[str]) -> ReportFile:
     run = studio.shown_run
     report = Report(studio.runner, run.id, omit)
     return {"name": f"{safe_name(report.title) or 'run'}-{run.id}.html", "html": report.html()}

@@ -1,18 +1,56 @@
 """The plan as text: what is typed, its earlier versions, and the two sides of a conflict."""
 
-from dataclasses import asdict
 from difflib import SequenceMatcher
 from itertools import zip_longest
+from typing import Literal, TypeAlias
+
+from typing_extensions import TypedDict
 
 from ..formats import planfile, rewoo
-from ..plan.values import Json
+from ..plan.problems import Problem
+from ..store.versions import Reason
 from .editor import Epoch
 from .state import Handler, Part, Studio
 
 _CONTEXT_LINES = 2
 
 
-def _text(studio: Studio) -> Json:
+class TextView(TypedDict):
+    text: str
+    epoch: int
+    """Rises when the text is replaced from disk."""
+    readable: bool
+    """If it is not, the canvas shows an earlier text."""
+    names: list[str]
+
+
+class VersionView(TypedDict):
+    number: int
+    time: float
+    reason: Reason
+    author: str | None
+    current: bool
+
+
+class LinePair(TypedDict):
+    """Each side is a line's number and text, or None if it has no line here."""
+
+    changed: bool
+    left: tuple[int, str] | None
+    right: tuple[int, str] | None
+
+
+Hunk: TypeAlias = list[LinePair]
+"""A run of changed lines, with a few around it."""
+
+
+class ConflictView(TypedDict):
+    gone: bool
+    hunks: list[Hunk]
+    """The file's text on the left, and this tab's on the right."""
+
+
+def _text(studio: Studio) -> TextView:
     editor = studio.editor
     return {
         "text": editor.text.replace("\r\n", "\n") if editor else planfile.write(studio.document),
@@ -29,12 +67,20 @@ def _set_text(studio: Studio, text: str, epoch: Epoch, pasted: bool = False) -> 
         editor.set_text(text.replace("\n", "\r\n") if "\r\n" in editor.text else text, epoch)
 
 
-def _set_rewoo(studio: Studio, text: str, epoch: Epoch, pasted: bool = False) -> Json:
+def _discard_draft(studio: Studio) -> None:
+    studio.editing.discard_draft()
+
+
+def _rewoo(studio: Studio) -> str | None:
+    return rewoo.write(studio.document, studio.catalog)
+
+
+def _set_rewoo(studio: Studio, text: str, epoch: Epoch, pasted: bool = False) -> list[Problem]:
     with studio.taking_text(from_outside=pasted):
-        return list(map(asdict, studio.editing.set_rewoo(text, epoch)))
+        return studio.editing.set_rewoo(text, epoch)
 
 
-def _versions(studio: Studio, most: int) -> Json:
+def _versions(studio: Studio, most: int) -> list[VersionView]:
     editor = studio.editing
     return [
         {
@@ -48,25 +94,33 @@ def _versions(studio: Studio, most: int) -> Json:
     ]
 
 
-def _compare_version(studio: Studio, number: int) -> Json:
+def _compare_version(studio: Studio, number: int) -> list[Hunk]:
     editor = studio.editing
     return _side_by_side(studio.store.version(editor.name, number).text, editor.text)
 
 
-def _conflict(studio: Studio) -> Json:
-    clash = studio.editor.conflict if studio.editor else None
-    return clash and {"gone": clash.theirs is None, "hunks": _side_by_side(clash.theirs or "", clash.mine)}
+def _restore(studio: Studio, number: int) -> None:
+    studio.editing.restore(number)
 
 
-def _side_by_side(left: str, right: str) -> Json:
-    """Each run of changed lines with a few around it. A row pairs two `[number, text]`, either of which may be null."""
+def _resolve(studio: Studio, choice: Literal["mine", "theirs", "both"]) -> str | None:
+    return studio.editing.resolve(choice)
+
+
+def _conflict(studio: Studio) -> ConflictView | None:
+    if studio.editor is None or (clash := studio.editor.conflict) is None:
+        return None
+    return {"gone": clash.theirs is None, "hunks": _side_by_side(clash.theirs or "", clash.mine)}
+
+
+def _side_by_side(left: str, right: str) -> list[Hunk]:
     old, new = left.splitlines(), right.splitlines()
     return [
         [
             {
                 "changed": tag != "equal",
-                "left": None if at is None else [at + 1, old[at]],
-                "right": None if to is None else [to + 1, new[to]],
+                "left": None if at is None else (at + 1, old[at]),
+                "right": None if to is None else (to + 1, new[to]),
             }
             for tag, old_start, old_end, new_start, new_end in group
             for at, to in zip_longest(range(old_start, old_end), range(new_start, new_end))
@@ -81,12 +135,12 @@ def _revision(studio: Studio) -> object:
 
 INTENTIONS: dict[str, Handler] = {
     "set_text": _set_text,
-    "discard_draft": lambda studio: studio.editing.discard_draft(),
-    "rewoo": lambda studio: rewoo.write(studio.document, studio.catalog),
+    "discard_draft": _discard_draft,
+    "rewoo": _rewoo,
     "set_rewoo": _set_rewoo,
     "versions": _versions,
     "compare_version": _compare_version,
-    "restore": lambda studio, number: studio.editing.restore(number),
-    "resolve": lambda studio, choice: studio.editing.resolve(choice),
+    "restore": _restore,
+    "resolve": _resolve,
 }
 PARTS = {"text": Part(_text, key=_revision), "conflict": Part(_conflict, key=_revision)}

@@ -1,7 +1,8 @@
 """Values as a person types them in the debugger."""
 
 import json
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 from ..plan.errors import InputError
 from ..plan.values import Json

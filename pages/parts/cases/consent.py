@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from planboard.plan.values import Json
+from planboard.plan.exposure import ExposureView
 from planboard.store.plans import PlanStore
 from planboard.studio.consent import Consent, NeedsConsent
 
@@ -24,7 +24,7 @@ def start(suite: Suite, act: Callable[[Suite], None]) -> None:
 
 
 @st.dialog("Allow this plan to send data?", width="medium")
-def _ask(suite: Suite, act: Callable[[Suite], None], consent: Consent, question: dict[str, Json]) -> None:
+def _ask(suite: Suite, act: Callable[[Suite], None], consent: Consent, question: ExposureView) -> None:
     st.write(
         "This plan, or a part of it, was pasted or uploaded. It can send its inputs and whatever it reads to the "
         "places below. You are asked once."

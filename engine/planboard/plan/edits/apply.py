@@ -1,26 +1,25 @@
 """From an edit in JSON to the function that carries it out."""
 
 from collections.abc import Callable
-from functools import cache
-
-from pydantic import ConfigDict, ValidationError, validate_call
 
 from ..errors import InputError, StepError
+from ..messages import fields_of, read_message
 from ..model import Document
+from ..problems import Edit
 from ..signature import Catalog
 from ..values import Json, quote
 from . import arguments, clipboard, edges, keys, naming
 from .draft import WorkingCopy
 
 
-def apply_edit(document: Document, edit: Json, catalog: Catalog) -> Document:
+def apply_edit(document: Document, edit: Edit, catalog: Catalog) -> Document:
     """The document after the edit. What did not change is shared with the old one, so neither may be mutated."""
     draft = WorkingCopy(document, catalog)
     _carry_out(draft, edit)
     return draft.document
 
 
-def several(draft: WorkingCopy, edits: list[Json]) -> None:
+def several(draft: WorkingCopy, edits: list[Edit]) -> None:
     for edit in edits:
         _carry_out(draft, edit)
 
@@ -38,16 +37,9 @@ def _carry_out(draft: WorkingCopy, edit: Json) -> None:
     op = edit.get("op") if isinstance(edit, dict) else None
     if not isinstance(op, str) or op not in OPERATIONS:
         raise InputError(f"{quote(edit if op is None else op)} is not an edit.")
-    fields = {"origin" if key == "from" else key: value for key, value in edit.items() if key != "op"}
+    given = {key: value for key, value in edit.items() if key != "op"}
+    fields = read_message(fields_of(OPERATIONS[op]), given, f'The edit "{op}"')
     try:
-        _validating(op)(draft, **fields)
+        OPERATIONS[op](draft, **fields)
     except StepError as error:  # from the catalog, and here nothing runs
         raise InputError(str(error)) from error
-    except ValidationError as error:
-        reason = error.errors()[0]
-        raise InputError(f'The edit "{op}" is malformed at "{reason["loc"][0]}": {reason["msg"]}.') from error
-
-
-@cache
-def _validating(op: str) -> Callable[..., None]:
-    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(OPERATIONS[op])

@@ -1,7 +1,9 @@
 """The edits that a person makes by dragging on the canvas, each sent on to its kind of edge."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
 
 from ..errors import InputError
 from ..model import END, ERROR, ITEM
@@ -90,7 +92,12 @@ def relabel(draft: WorkingCopy, edge: Edge, label: str) -> None:
     routing.label_rule(draft, edge.source, edge.rule, edge.target if edge.rule is None else None, label)
 
 
-def add_step(draft: WorkingCopy, tool: str, position: Position | None = None, origin: Outlet | None = None) -> None:
+def add_step(
+    draft: WorkingCopy,
+    tool: str,
+    position: Position | None = None,
+    origin: Annotated[Outlet | None, Field(alias="from")] = None,
+) -> None:
     step_id = _new_step(draft, tool, position, _first_argument(draft, origin))
     if origin is None:
         return

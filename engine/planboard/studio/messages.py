@@ -1,0 +1,73 @@
+"""What passes between the browser and the Studio.
+
+An intention's fields and reply, and a part's value, have the types of their function's signature.
+"""
+
+from typing import NotRequired
+
+from pydantic import NonNegativeInt
+from typing_extensions import TypeAliasType, TypedDict
+
+from ..plan.exposure import ExposureView
+from ..plan.values import Json
+from ..run.inspect.view import SetupView
+from ..run.model.events import Event
+
+Intention = TypedDict("Intention", {"seq": int, "do": str, "with": dict[str, Json]})
+ChangedParts = TypeAliasType("ChangedParts", dict[str, Json])
+
+
+class RunSeen(TypedDict):
+    id: str
+    seq: NonNegativeInt
+
+
+class Mail(TypedDict):
+    studio: str
+    client: str
+    tick: int
+    intentions: list[Intention]
+    """All that have no reply yet."""
+    is_poll: bool
+    """It only asks for news, so its answer may wait until there is some."""
+    have: dict[str, str]
+    """The version of each part that the browser has."""
+    run: RunSeen | None
+    selected: list[str]
+
+
+class CarriedOut(TypedDict):
+    seq: int
+    value: Json
+
+
+class Declined(TypedDict):
+    seq: int
+    error: str
+    question: NotRequired[ExposureView]
+    """The intention would start a plan from outside, and the person must allow this first."""
+
+
+class RunFeed(TypedDict):
+    """The events after `after`, with the setup of a run that is new to the browser."""
+
+    id: str
+    setup: SetupView | None
+    after: int
+    events: list[Event]
+
+
+class Update(TypedDict):
+    studio: str
+    """Changes when another plan is opened, or the server starts anew."""
+    client: str
+    """The sender of the mail that this answers."""
+    tick: int
+    replies: list[CarriedOut | Declined]
+    refusal: str | None
+    """Why the mail could not be read. Nothing in it was carried out, and sending it again would not help."""
+    parts: ChangedParts
+    versions: dict[str, str]
+    run: RunFeed | None
+    poll: float | None
+    """Seconds until it is worth asking again; None when nothing is going on."""
