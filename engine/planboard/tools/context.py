@@ -97,6 +97,17 @@ class CallContext:
     """The result of a plan in `plans/`, given its inputs. It may raise as `ask` does."""
 
 
+class CutOff(StepError):
+    """A reply ended before the model had finished it."""
+
+    at_limit = False
+    """Whether the token limit ended it, so that all is well with the server."""
+
+    def __init__(self, message: str, text: str) -> None:
+        super().__init__(message)
+        self.text = text
+
+
 class Suspended(BaseException):
     """Raised through a tool when its call must wait for a person. It is no Exception, so that no handler takes it."""
 

@@ -5,7 +5,7 @@ import inspect
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
@@ -26,6 +26,12 @@ _DOCUMENTED = re.compile(r"^(?:( +)|:param )(\w+)(?: \(.*?\))?: *(.+(?:\n(?(1)\1
 class Tool:
     spec: ToolSpec
     run: Callable[[dict[str, Json], CallContext], Awaitable[object]]
+
+
+@dataclass
+class Loaded:
+    tools: list[Tool] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
 
 
 class Function:

@@ -13,9 +13,9 @@ from typing import Any
 from ...plan.errors import StepError
 from ...plan.values import Json
 from ..context import CallContext
-from ..function import Tool
+from ..function import Loaded, Tool
 from ..threads import SideLoop, on_thread, start_thread
-from .loader import LOAD_SECONDS, Loaded, OwnTool, collect, describe, explain, fresh_package, survey, tools_in
+from .loader import LOAD_SECONDS, OwnTool, collect, describe, explain, fresh_package, survey, tools_in
 from .printing import prints_to_stderr
 
 

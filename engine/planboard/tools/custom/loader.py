@@ -7,16 +7,16 @@ import shutil
 import sys
 import traceback
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Protocol
+from typing import Any
 from uuid import uuid4
 
 from ...plan.errors import PlanboardError
 from ...plan.signature import ToolSpec
 from ...plan.values import Json
-from ..function import Function, Tool
+from ..function import Function, Loaded, Tool
 from .langchain import invoke, is_langchain_tool, langchain_spec
 
 LOAD_SECONDS = 30
@@ -31,19 +31,6 @@ class OwnTool:
     """The function or LangChain tool."""
     begin: Callable[[dict[str, Json], str], Any]
     """Takes the arguments and the idempotency key. It may block, and gives the output or an awaitable of it."""
-
-
-@dataclass
-class Loaded:
-    tools: list[Tool] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
-
-
-class ToolFiles(Protocol):
-    def load(self, variables: dict[str, str]) -> Loaded:
-        """The tools as their files now are. They find `variables` in their environment."""
-
-    def close(self) -> None: ...
 
 
 def survey(folder: Path) -> tuple[list[str], object]:

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from ...plan.errors import StepError
 from ...plan.values import Json
-from ...store.settings import McpSettings
+from ...store.tables.mcp import McpSettings
 from ..services.proxies import client_options
 from ..services.secrets import remove_known
 from ..services.service import host_of

@@ -12,7 +12,8 @@ from pathlib import Path
 from ...plan.errors import StepError
 from ...plan.signature import ToolSpec
 from ...plan.values import Json
-from ...store.settings import Settings
+from ...store.tables.common import Settings
+from ...store.tables.mcp import McpTables
 from ..context import CallContext
 from ..function import Tool
 from ..services.service import Service
@@ -24,13 +25,13 @@ AT_ONCE = 8
 
 
 class McpServers:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, state: Path) -> None:
+        self._folder = state / "mcp"
         self._side = SideLoop()
         self._lock = threading.Lock()
         self._servers: dict[str, _Server] = {}
 
-    def load(self, settings: Settings, *, anew: bool = False) -> tuple[list[Tool], dict[str, str]]:
+    def load(self, settings: Settings[McpTables], *, anew: bool = False) -> tuple[list[Tool], dict[str, str]]:
         """The tools, and faults by server. It waits for servers whose tools are not known, or with `anew` for all."""
         targets = {
             name: Target(

@@ -9,8 +9,8 @@ from pathlib import Path
 from ...plan.errors import StepError
 from ...plan.values import Json
 from ..context import CallContext
-from ..custom.loader import Loaded, collect, survey
-from ..function import Tool
+from ..custom.loader import collect, survey
+from ..function import Loaded, Tool
 from ..threads import on_thread
 from . import LOADING
 from .pool import Pool

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from ...store.presets import OLLAMA, OPENAI
-from ...store.settings import ModelSettings
+from ...store.tables.common import ModelSettings
 from .proxies import client_options
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...plan.errors import StepError
-from ...store.settings import Settings
+from ...store.tables.common import Settings
 from .service import Service
 
 _SUFFIXES = (".md", ".markdown", ".txt", ".rst")

@@ -4,17 +4,20 @@ from typing import Any
 
 from ...plan.errors import StepError
 from ...plan.values import Json
+from ...store.tables.common import Settings
+from ...store.tables.wikipedia import WikipediaTables
 from ..context import CallContext
 from ..threads import on_thread
 from .proxies import client_options, unreachable
-from .service import Service, TransientError, host_of, with_back_off
-from .web import USER_AGENT
+from .service import USER_AGENT, Service, TransientError, host_of, with_back_off
 
 AT_ONCE = 3
 SECONDS = 30
 
 
 class MediaWiki(Service):
+    settings: Settings[WikipediaTables]
+
     async def search(self, query: str, language: str, limit: int, context: CallContext) -> list[dict[str, Json]]:
         """The best pages, each with its `title`, `fullurl` and `extract`."""
         self.secrets.refuse(query, "The query")

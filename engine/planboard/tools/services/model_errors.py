@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...plan.errors import StepError
-from ...store.settings import ModelSettings
+from ...store.tables.common import ModelSettings
+from ..context import CutOff
 from .proxies import unreachable
 from .service import TransientError, host_of
 
@@ -20,17 +21,6 @@ _PERMANENT = re.compile(
 )
 _OPTIONAL = re.compile(r"\b(?:stop|max_tokens|max_completion_tokens|stream_options)\b")
 _NOT_TAKEN = re.compile("unsupported|not supported|unrecogni[sz]ed|unknown|not permitted", re.IGNORECASE)
-
-
-class CutOff(StepError):
-    """A reply ended before the model had finished it."""
-
-    at_limit = False
-    """Whether the token limit ended it, so that all is well with the server."""
-
-    def __init__(self, message: str, text: str) -> None:
-        super().__init__(message)
-        self.text = text
 
 
 class _BrokenOff(CutOff, TransientError):

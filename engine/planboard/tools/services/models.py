@@ -12,12 +12,12 @@ from ...plan.errors import StepError
 from ...plan.limits import EVIDENCE_BYTES
 from ...plan.model import DEFAULT_TIMEOUT
 from ...plan.values import quote
-from ...store.settings import ModelSettings, Settings
-from ..context import CallContext, Exchange, Usage
+from ...store.tables.common import ModelSettings, Settings
+from ..context import CallContext, CutOff, Exchange, Usage
 from ..threads import on_thread
 from .cut_prompts import was_cut
 from .endpoints import endpoint_of, headers_for, new_client
-from .model_errors import CutOff, ParameterRefused, Unfinished, explain
+from .model_errors import ParameterRefused, Unfinished, explain
 from .prices import usage_of
 from .reasoning import Parts
 from .replies import Pacer, Reply

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...store.settings import ModelSettings
+from ...store.tables.common import ModelSettings
 from ..context import Usage
 
 

@@ -6,8 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...plan.errors import StepError
-from .service import TransientError, host_of
-from .web import tls_context
+from .service import TransientError, host_of, tls_context
 
 
 def client_options(url: str) -> dict[str, Any]:

@@ -28,6 +28,11 @@ async def run_python(code: str, variables: dict[str, Json]) -> object:
     return await on_thread(lambda: _value_of(code.strip(), variables))
 
 
+async def passes(code: str, value: Json) -> bool:
+    """The `python` test of a condition."""
+    return bool(await run_python(code, {"value": value}))
+
+
 def _value_of(code: str, variables: dict[str, Json]) -> object:
     value = _run(runnable(code, list(variables)), variables)
     if value is None and (accident := accident_in(code, list(variables))):

@@ -13,7 +13,7 @@ from ...plan.errors import InputError
 from ...plan.problems import KeyPath
 from ...plan.secrets import HeldSecret
 from ...plan.values import Json
-from ...store.settings import Settings
+from ...store.tables.common import Settings
 from ..context import CallContext
 from .credentials import SHORTEST, Places, is_ordinary, is_secret, userinfos
 

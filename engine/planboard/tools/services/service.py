@@ -1,22 +1,24 @@
 """What the clients of outside services share: a bound on calls at once, and retries with back-off."""
 
 import asyncio
+import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from functools import cached_property
-from typing import TypeVar
+from functools import cache, cached_property
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from ...plan.errors import StepError
-from ...store.settings import Settings
+from ...store.tables.common import Settings
 from ..context import CallContext
 from .secrets import Secrets, workspace_secrets
 
 T = TypeVar("T")
 
+USER_AGENT = "Planboard/0.1 (a self-hosted tool that runs plans for LLM agents)"
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 60.0
 
@@ -42,7 +44,7 @@ def _seconds_to_wait(retry_after: str) -> float:
 class Service:
     """A built-in tool gets one by annotating a keyword-only parameter with its class."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings[Any]) -> None:
         self.settings = settings
         self._places: dict[str, asyncio.Semaphore] = {}
 
@@ -79,7 +81,7 @@ class Service:
 
 
 async def with_back_off(attempt: Callable[[], Awaitable[T]], retries: int) -> T:
-    """Tries again after each PassingFault, no sooner than the service asked."""
+    """Tries again after each TransientError, no sooner than the service asked."""
     import tenacity
 
     growing = tenacity.wait_exponential(FIRST_PAUSE, LONGEST_PAUSE) + tenacity.wait_random(0, FIRST_PAUSE)
@@ -96,6 +98,14 @@ async def with_back_off(attempt: Callable[[], Awaitable[T]], retries: int) -> T:
     )
     stop = tenacity.stop_after_attempt(retries + 1)
     return await tenacity.AsyncRetrying(retry=passing, wait=pause, stop=stop, reraise=True)(awaited)
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Slow the first time, as is the import."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
 def host_of(url: str) -> str:

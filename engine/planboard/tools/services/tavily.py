@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from ...plan.errors import StepError
 from ...plan.values import Json
-from ...store.settings import Settings
+from ...store.tables.common import Settings
+from ...store.tables.search import SearchTables
 from ..context import CallContext
 from ..threads import on_thread
 from .proxies import client_options, unreachable
@@ -17,7 +18,9 @@ class Found(NamedTuple):
 
 
 class Tavily(Service):
-    def __init__(self, settings: Settings) -> None:
+    settings: Settings[SearchTables]
+
+    def __init__(self, settings: Settings[SearchTables]) -> None:
         super().__init__(settings)
         self._clients: dict[str, Any] = {}
 

@@ -5,23 +5,22 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ...store.settings import Settings
+from ...store.tables.common import Settings
 from .secrets import Secrets, workspace_secrets
+from .untraced import RETIRED, untraced
 
 if TYPE_CHECKING:
     from langsmith import Client
 
 _SWITCHES = ("LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2", "LANGSMITH_TRACING", "LANGCHAIN_TRACING")
-_RETIRED = ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER")
-"""With one of these set, LangChain refuses to run unless it has a tracer."""
 
 
 @contextmanager
 def tracing(settings: Settings) -> Iterator[None]:
     """LangChain and LangGraph trace inside it only if the workspace asks. It covers this context, and its copies."""
-    if not (settings.tables.tracing or "langsmith" in sys.modules or any(map(os.getenv, {*_SWITCHES, *_RETIRED}))):
+    if not (settings.tables.tracing or "langsmith" in sys.modules or any(map(os.getenv, {*_SWITCHES, *RETIRED}))):
         yield  # nothing would trace, and the import is slow
         return
     from langsmith.run_helpers import tracing_context
@@ -32,7 +31,7 @@ def tracing(settings: Settings) -> Iterator[None]:
         with tracing_context(enabled=True, client=client, project_name=_variable(settings, "PROJECT")):
             yield
     else:
-        with tracing_context(enabled=False, parent=False), _idle_tracer():
+        with untraced():
             yield
 
 
@@ -40,7 +39,7 @@ def tracing_variables(settings: Settings) -> dict[str, str]:
     """What to lay over the environment of a process that runs the workspace's code, so that all its threads obey."""
     if settings.tables.tracing:
         return {_SWITCHES[0]: "true"}
-    return dict.fromkeys([*_SWITCHES, *_RETIRED], "false")
+    return dict.fromkeys([*_SWITCHES, *RETIRED], "false")
 
 
 def _variable(settings: Settings, name: str) -> str | None:
@@ -52,20 +51,3 @@ def _client(endpoint: str | None, key: str | None, workspace: str | None, secret
     from langsmith import Client
 
     return Client(endpoint, api_key=key, workspace_id=workspace, anonymizer=secrets.remove)
-
-
-@contextmanager
-def _idle_tracer() -> Iterator[None]:
-    if not any(map(os.getenv, _RETIRED)):
-        yield
-        return
-    from langchain_core.callbacks import BaseCallbackHandler
-    from langchain_core.tracers.context import tracing_v2_callback_var
-
-    idle: Any = BaseCallbackHandler()
-    idle.run_inline = True
-    token = tracing_v2_callback_var.set(idle)
-    try:
-        yield
-    finally:
-        tracing_v2_callback_var.reset(token)

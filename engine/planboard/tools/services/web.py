@@ -2,25 +2,24 @@
 
 import asyncio
 import re
-import ssl
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 from ...plan.errors import StepError
 from ...plan.limits import EVIDENCE_BYTES
 from ...plan.values import Json, json_or_text, quote
+from ...store.tables.common import Settings
+from ...store.tables.http import HttpTables
 from ..context import CallContext
 from ..threads import on_thread
 from .guard import checked_addresses, is_listed
 from .secrets import remove_known
-from .service import Service, TransientError, with_back_off
+from .service import USER_AGENT, Service, TransientError, tls_context, with_back_off
 
 if TYPE_CHECKING:
     import httpx2
 
-USER_AGENT = "Planboard/0.1 (a self-hosted tool that runs plans for LLM agents)"
 REDIRECTS = 5
 AT_ONCE = 8
 _SIGN_IN = re.compile(r"\b(?:(?:log|sign)[-_]?(?:in|on)|o?auth(?:2|orize)?|sso)\b", re.IGNORECASE)
@@ -43,6 +42,8 @@ class _Hop:
 
 
 class Web(Service):
+    settings: Settings[HttpTables]
+
     async def request(
         self, method: str, url: str, headers: dict[str, str], content: bytes | None, context: CallContext
     ) -> Json:
@@ -146,14 +147,6 @@ def _is_valid(body: bytes, encoding: str) -> bool:
     except (UnicodeError, LookupError):
         return False
     return True
-
-
-@cache
-def tls_context() -> ssl.SSLContext:
-    """Slow the first time, as is the import."""
-    import httpx2
-
-    return httpx2.create_ssl_context()
 
 
 def _parsed(url: str, base: "httpx2.URL | None" = None) -> "httpx2.URL":
