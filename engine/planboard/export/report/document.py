@@ -2,23 +2,26 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
+from typing import cast
 
 from markupsafe import Markup
+from typing_extensions import TypedDict
 
 from ...plan.model import Document
 from ...plan.structure import Structure
-from ...plan.values import Json
-from ...plan.view import view_plan
+from ...plan.values import Json, as_text
+from ...plan.view import PlanView, view_plan
 from ...run.host.runner import Runner
-from ...run.inspect.view import view_setup
-from ...run.model.events import EventJson
+from ...run.inspect.view import SetupView, view_setup
+from ...run.model.events import Event, EventJson
 from ...run.model.records import Run
 from ...store.site import SITE
-from .flow import answer_sources
+from .flow import Origin, answer_sources
 from .masking import mask_events, mask_view, mask_words
 from .omission import find_omission
+from .outline import Outline, PlacedPlan
 from .paper import write_paper
 from .secrets import TypedSecrets
 from .sweep import Sweep
@@ -48,52 +51,54 @@ style-src {style_hash}; img-src data:; base-uri 'none'; form-action 'none'">
 """)
 
 
+class ReportData(TypedDict):
+    """What the page's script reads."""
+
+    view: PlanView
+    plans: dict[str, PlanView]
+    """The inner plans, by the ids that the events give them."""
+    setup: SetupView
+    events: list[Event]
+    sources: list[Origin]
+    hidden: list[str]
+    """The steps and inputs whose values are left out."""
+
+
 class Report:
     """A run as it stands, without secrets, and without the values of the steps and inputs in `omit`."""
 
     def __init__(self, runner: Runner, run_id: str, omit: Iterable[str] = ()) -> None:
         self._toolbox, self._run = runner.toolbox, runner.load(run_id)
-        events: list[EventJson] = [dict(event) for event in runner.events(run_id) if event["seq"] <= self._run.seq]
-        # A report draws no child steps, so it holds neither them nor their plans.
-        self._events = [event for event in events if event["type"] != "plan" and "/" not in event.get("id", "")]
-        plan, inputs = self._run.setup["plan"], self._run.setup["inputs"]
-        self._structure = self._structure_of(plan)
-        self._secrets = TypedSecrets(plan, self._structure.names, inputs, events)
-        self.omission = find_omission(self._structure, self._run, self._events, omit)
-        names = (mask_words(name, self.omission) for name in (self._structure.plan.name, self._run.setup["name"]))
+        self._events: list[EventJson] = [dict(each) for each in runner.events(run_id) if each["seq"] <= self._run.seq]
+        self._outline = outline = Outline(self._run, self._events, self._toolbox.catalog())
+        self._secrets = TypedSecrets(outline, self._events)
+        self.omission = find_omission(outline, self._run, self._events, omit)
+        names = (
+            mask_words(name, self.omission) for name in (outline.root.structure.plan.name, self._run.setup["name"])
+        )
         self._is_named = not (self.omission.is_planned and self._run.setup["planning"])  # else the planner worded it
         self.title: str = self._cleaned(next(filter(None, names if self._is_named else ()), "A run"))
-        self._sweep = Sweep(self.omission, self._structure)
+        self._sweep = Sweep(self.omission, outline)
         self.renamed = self._sweep.renamed
         """The ids that would give a value away, each with the one that stands for it."""
 
+    @property
+    def choices(self) -> dict[str, str]:
+        """A title for each name that can be left out."""
+        steps = {name: each[0][1] for name, each in self._outline.steps.items()}
+        titles = {name: step.name or step.description or step.tool for name, step in steps.items()}
+        names = (name for name in self._outline.names if name in self.omission.chosen or not self.omission.drops(name))
+        return {name: titles.get(name, "input") for name in names}
+
     def html(self) -> str:
-        title, omission, setup = self.title, self.omission, self._cleaned(view_setup(self._run))
-        # Cleaned first, because a card cuts its arguments short, and half a secret would not be found.
-        view = mask_view(
-            view_plan(self._structure_of(self._cleaned(self._run.setup["plan"]))), setup["inputs"], omission
-        )
-        if not self._is_named:
-            view["name"] = view["description"] = ""
-        sources = [
-            self._cleaned({**source, "cited": []} if source["step"] in omission.hidden else source)
-            for source in answer_sources(self._structure, self._run)
-        ]
-        data: Json = {
-            "view": view,
-            "setup": setup | {"name": title, "inputs": {each["name"]: each["text"] for each in view["inputs"]}},
-            "events": self._cleaned(mask_events(self._events, omission)),
-            "sources": sources,
-            "hidden": [*omission.chosen, *omission.further],
-        }
-        data = self._sweep.swept(data)
-        shown = Run(self._run.id, self._run.setup | {"plan": self._sweep.renamed_plan(self._run.setup["plan"])})
+        data = self._data()
+        shown = Run(self._run.id, self._run.setup | {"plan": _bare_plan(data["view"])})
         for event in data["events"]:
-            shown.apply(event)
+            shown.apply(event | {"plan": _bare_plan(data["plans"][event["id"]])} if event["type"] == "plan" else event)
         script, style = ((SITE / "static" / name).read_text(encoding="utf-8") for name in ("report.js", "report.css"))
         page = _PAGE.format(
-            title=title,
-            paper=write_paper(title, data["view"], shown, data["sources"]),
+            title=self.title,
+            paper=write_paper(self.title, data["view"], data["plans"], shown, data["sources"]),
             data=Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")),
             script=Markup(script),
             script_hash=_hash(script),
@@ -102,12 +107,46 @@ class Report:
         )
         return page.encode(errors="backslashreplace").decode()  # half a surrogate pair has no UTF-8
 
-    def _structure_of(self, document: Document) -> Structure:
-        return Structure.of(document, self._toolbox.catalog())
+    def _data(self) -> ReportData:
+        omission, outline, setup = self.omission, self._outline, self._cleaned(view_setup(self._run))
+        view = self._view(outline.root, setup["inputs"])
+        if not self._is_named:
+            view["name"] = view["description"] = ""
+        # One plan may be masked in two ways under two parents. Its own id is a digest, which would confirm a guess.
+        kept = (key for key, plan in outline.inner.items() if not omission.drops(plan.prefix))
+        plan_ids = {key: f"plan{number}" for number, key in enumerate(kept, 1)}
+        events = mask_events(self._events, outline, plan_ids, omission)
+        data = ReportData(
+            view=view,
+            plans={plan_id: self._inner_view(outline.inner[key]) for key, plan_id in plan_ids.items()},
+            setup=setup | {"name": self.title, "inputs": {each["name"]: each["text"] for each in view["inputs"]}},
+            # Numbered anew, or the gaps would count the items that are left out.
+            events=self._cleaned([event | {"seq": seq} for seq, event in enumerate(events, 1)]),
+            sources=[
+                self._cleaned({**source, "cited": []} if name in omission.hidden else source)
+                for source in answer_sources(outline.root.structure, self._run)
+                if not omission.drops(name := outline.name_of(source["step"]))
+            ],
+            hidden=[*omission.chosen, *omission.further],
+        )
+        return cast(ReportData, self._sweep.swept(data))
+
+    def _view(self, plan: PlacedPlan, inputs: Mapping[str, str | None]) -> PlanView:
+        # Cleaned first, because a card cuts its arguments short, and half a secret would not be found.
+        structure = Structure.of(self._cleaned(plan.document), plan.structure.catalog)
+        return mask_view(view_plan(structure), plan.prefix, inputs, self.omission)
+
+    def _inner_view(self, plan: PlacedPlan) -> PlanView:
+        used = {name: as_text(value) for name, value in self._cleaned(plan.defaults).items()}
+        return self._view(plan, dict.fromkeys(plan.structure.plan.inputs) | used)
 
     def _cleaned(self, value: Json) -> Json:
         """The run was stored without the keys known then, but the settings may have gained one."""
         return self._secrets.remove(self._toolbox.redact(value))
+
+
+def _bare_plan(view: PlanView) -> Document:
+    return {"steps": [{"id": card["id"]} for card in view["cards"]]}
 
 
 def _hash(source: str) -> Markup:

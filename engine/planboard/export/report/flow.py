@@ -1,17 +1,18 @@
 """Where a run's values came from."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import TypedDict
+from collections.abc import Iterator
 
 import networkx as nx
+from typing_extensions import TypedDict
 
-from ...plan.model import ERROR
+from ...plan.model import END, ERROR
 from ...plan.structure import Structure
-from ...plan.values import identical
+from ...plan.values import Json, identical
 from ...run.model.events import EventJson
 from ...run.model.paths import Key
-from ...run.model.records import Run, StepRecord
+from ...run.model.records import Frame, Run, StepRecord
+from .outline import Outline, PlacedPlan
 
 _CITING_TOOLS = ("search", "wikipedia", "retrieve")
 _CITATION = re.compile(r"(?:\A|\n\n)\[(\d{1,3})\] (?:([^\n]*) \((\S+)\)|([^\n]+))(?=\n)")
@@ -26,47 +27,93 @@ class Origin(TypedDict):
     """A step that the answer rests on, and the pages or files that it found."""
 
     step: str
+    """Its path."""
     lap: int
     cited: list[Citation]
 
 
-def data_flow(structure: Structure, inputs: Iterable[str], events: list[EventJson]) -> "nx.DiGraph[str]":
-    """An edge from each input and step to the steps that read it, in any lap and any attempt."""
+def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
+    """An edge from each input and step to the steps that read it, in any lap and any attempt.
+
+    The node `outer/` stands for what decides which children `outer` has, such as its list of items.
+    """
     flow: nx.DiGraph[str] = nx.DiGraph()
-    inputs = set(inputs)
-    flow.add_nodes_from([*inputs, *structure.steps])
-    ended = {(event["id"], event["status"]) for event in events if event["type"] == "step" and "status" in event}
-    for event in events:
-        if "sources" not in event:
-            continue
-        step, sources = structure.steps[event["id"]], event["sources"]
-        read = [source for source, _ in sources.values()]
-        read += [name for name in structure.reads[step.id] if name in inputs and name not in sources]
-        if ERROR in sources:  # it names the first of the steps whose errors are joined
-            read += [each for each in structure.routed_from[step.id] if (each, "failed") in ended]
-        if event["tool"] == "solve":
-            read += [each.id for each in structure.upstream_of(step.id) if (each.id, "done") in ended]
-            read += inputs & {"task"}
-        flow.add_edges_from((source, step.id) for source in read)
+    flow.add_nodes_from(outline.names)
+    steps = [(outline.name_of(event["id"]), event) for event in events if event["type"] == "step"]
+    ended = {(name, event["status"]) for name, event in steps if "status" in event}
+    for name, event in ((name, event) for name, event in steps if "sources" in event):
+        for plan, step in outline.steps[name]:
+            structure, prefix, sources = plan.structure, plan.prefix, event["sources"]
+            inputs = structure.plan.inputs.keys()
+            behind = {each: [each] for each in structure.reads[step.id] if each in inputs}
+            behind |= {each: [source] for each, (source, _) in sources.items()}
+            if ERROR in sources:  # it names the first of the steps whose errors are joined
+                behind[ERROR] += [each for each in structure.routed_from[step.id] if (prefix + each, "failed") in ended]
+            read = [source for each in behind.values() for source in each]
+            if event["tool"] == "solve":
+                read += [each.id for each in structure.upstream_of(step.id) if (prefix + each.id, "done") in ended]
+                read += inputs & {"task"}
+            flow.add_edges_from((prefix + source, name) for source in read)
+            for inner in (each for each in outline.inner.values() if each.parent == name):
+                flow.add_edges_from(
+                    (prefix + source, target)
+                    for target, written in _passed(structure, step.id, inner)
+                    for reference in structure.names_at(step).references(written)
+                    for source in behind.get(reference.name, ())
+                )
+    for inner in outline.inner.values():
+        own = [*inner.structure.plan.inputs, *inner.structure.steps]
+        flow.add_edges_from((inner.prefix, inner.prefix + name) for name in own)
+        # A parent's arguments hold its plan's inputs, and its error quotes a child's.
+        failed = [step_id for step_id in inner.structure.steps if (inner.prefix + step_id, "failed") in ended]
+        held = [*inner.structure.plan.inputs, *failed, *_may_give_result(inner.structure)]
+        flow.add_edges_from((inner.prefix + name, inner.parent) for name in held if name in own)
     return flow
 
 
-def result_reads(structure: Structure, run: Run) -> list[str]:
-    """The inputs and steps that the result may be made of."""
+def _passed(structure: Structure, step_id: str, inner: PlacedPlan) -> Iterator[tuple[str, Json]]:
+    """Each of a parent's arguments as written, after the node that it flows to."""
+    step = structure.steps[step_id]
+    spec = structure.catalog.find(step.tool)
+    yield inner.prefix, step.for_each
+    for name, written in (spec.name_arguments(step.args) if spec else {"": step.args}).items():
+        yield inner.prefix + name * (name in inner.structure.plan.inputs), written
+
+
+def _may_give_result(structure: Structure) -> list[str]:
     if structure.plan.result is None:
-        return [record["id"] for record in _done(run) if identical(record["output"], run.result)]
+        ends = (step for step in structure.plan.steps if any(END in rule.to for rule in step.rules))
+        return [*filter(structure.is_last, structure.steps), *(step.id for step in ends)]
     names = [reference.name for reference in structure.names.references(structure.plan.result)]
-    done = {record["id"] for record in _done(run)}
-    return [*names, *(writer for name in names for writer in structure.writers.get(name, ()) if writer in done)]
+    return [*names, *(writer for name in names for writer in structure.writers.get(name, ()))]
+
+
+def result_reads(structure: Structure, frame: Frame, result: Json) -> list[str]:
+    """The inputs and steps that the frame's result may be made of."""
+    if structure.plan.result is None:
+        return [record["id"] for record in _done(frame) if identical(record["output"], result)]
+    done = {record["id"] for record in _done(frame)}
+    return [name for name in _may_give_result(structure) if name in done or name not in structure.steps]
 
 
 def answer_sources(structure: Structure, run: Run) -> list[Origin]:
-    """The steps whose evidence went into the result, in the order of the run."""
-    if run.status != "done":
-        return []
-    done, latest = _done(run), run.latest
+    """The steps whose evidence went into the result, in the order of the run, with children after their parent."""
+    inner = {plan_id: Structure.of(each["plan"], structure.catalog) for plan_id, each in run.plans.items()}
+
+    def origins(structure: Structure, frame: Frame, result: Json) -> Iterator[Origin]:
+        for record in _behind_result(structure, frame, result):
+            yield Origin(step=frame.key(record)[0], lap=record["lap"], cited=list(_citations(record)))
+            for child in run.children(frame, record):
+                call = record["calls"][child.item]
+                yield from origins(inner[call["plan"] or ""], child, call.get("output", record["output"]))
+
+    return list(origins(structure, run.root, run.result)) if run.status == "done" else []
+
+
+def _behind_result(structure: Structure, frame: Frame, result: Json) -> list[StepRecord]:
+    done, latest = _done(frame), frame.latest
     if structure.plan.result is None:
-        makers = [result_reads(structure, run)]
+        makers = [result_reads(structure, frame, result)]
     else:
         makers = [
             structure.writers.get(each.name, [each.name]) for each in structure.names.references(structure.plan.result)
@@ -77,15 +124,11 @@ def answer_sources(structure: Structure, run: Run) -> list[Origin]:
         if (key := unvisited.pop()) in found:
             continue
         found.add(key)
-        unvisited += [(step, lap) for step, lap in run.records[key]["sources"].values()]
+        unvisited += [(step, lap) for step, lap in frame.records[key]["sources"].values()]
         if structure.is_solver(structure.steps[key[0]]):
             gathered = (latest[each.id] for each in structure.upstream_of(key[0]))
             unvisited += [_key(each) for each in gathered if each["status"] == "done"]
-    return [
-        Origin(step=record["id"], lap=record["lap"], cited=list(_citations(record)))
-        for key, record in run.records.items()
-        if key in found
-    ]
+    return [record for key, record in frame.records.items() if key in found]
 
 
 def _citations(record: StepRecord) -> Iterator[Citation]:
@@ -99,8 +142,8 @@ def _citations(record: StepRecord) -> Iterator[Citation]:
                 yield Citation(title=title or bare, address=address or bare)
 
 
-def _done(run: Run) -> list[StepRecord]:
-    return [record for record in run.records.values() if record["status"] == "done"]
+def _done(frame: Frame) -> list[StepRecord]:
+    return [record for record in frame.records.values() if record["status"] == "done"]
 
 
 def _key(record: StepRecord) -> Key:

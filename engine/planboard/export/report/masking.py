@@ -1,5 +1,6 @@
 """Taking hidden values out of what a report holds. Only fields that are named here get through."""
 
+from collections.abc import Iterator, Mapping
 from typing import TypeVar, cast
 
 from ...plan.edits import label_of
@@ -7,6 +8,7 @@ from ...plan.values import Json
 from ...plan.view import Card, PlanView, Port
 from ...run.model.events import EventJson
 from .omission import Omission
+from .outline import Outline
 
 LEFT_OUT = "[left out]"
 
@@ -20,27 +22,47 @@ _OF_A_STEP = (*_OF_ANY, *_OF_THE_PATH, "id", "lap", "tool", "marks", "produced",
 _OF_A_CALL = (*_OF_ANY, "id", "lap", "item", "approved", "rejected", "answered")
 
 
-def mask_events(events: list[EventJson], omission: Omission) -> list[EventJson]:
-    hidden, masked = omission.hidden, []
+def mask_events(
+    events: list[EventJson], outline: Outline, plan_ids: Mapping[tuple[str, str], str], omission: Omission
+) -> Iterator[EventJson]:
+    """`plan_ids` has the report's id for each plan that stays, by its key in the outline."""
+    open_parents = {parent for parent, _ in plan_ids}
+
+    def call(name: str, fields: EventJson) -> EventJson:
+        kept = _only(fields, (*_OF_A_CALL, "plan")) if name in omission.hidden else fields
+        return kept | {"plan": plan_ids.get((name, kept["plan"]))} if kept.get("plan") else kept
+
     for event in events:
         if event["type"] == "run":
-            masked.append(_run_event(event, omission))
+            yield _run_event(event, omission)
+        elif event["type"] == "plan":
+            named = _only(event, _OF_ANY) | {"name": mask_words(event["name"], omission)}
+            yield from (named | {"id": new} for (_, old), new in plan_ids.items() if old == event["id"])
         elif event["type"] not in ("step", "call"):
-            masked.append(_only(event, _OF_ANY))
-        elif event["id"] not in hidden:
-            masked.append(event | {"rules": list(map(_without_fix, event["rules"]))} if "rules" in event else event)
-        elif event["type"] == "step":
-            masked.append(_step_event(event))
-        elif not event["item"]:  # how many items there were is part of the value
-            masked.append(_only(event, _OF_A_CALL))
-    return masked
+            yield _only(event, _OF_ANY)
+        elif omission.drops(name := outline.name_of(event["id"])):
+            continue
+        elif event["type"] == "call":
+            # How many items there were is part of the value, unless their children show it.
+            if name not in omission.hidden or name in open_parents or not event["item"]:
+                yield call(name, event)
+        else:
+            is_hidden = name in omission.hidden
+            masked = _step_event(event) if is_hidden else dict(event)
+            if "rules" in event and not is_hidden:
+                masked["rules"] = list(map(_without_fix, event["rules"]))
+            if "calls" in event and (name in open_parents or not is_hidden):
+                masked["calls"] = {item: call(name, each) for item, each in event["calls"].items()}
+            if "args" in event and name in open_parents and is_hidden:
+                masked["args"] = _names_alone(event["args"])
+            yield masked
 
 
-def mask_view(view: PlanView, inputs: dict[str, str], omission: Omission) -> PlanView:
+def mask_view(view: PlanView, prefix: str, inputs: Mapping[str, str | None], omission: Omission) -> PlanView:
     """`inputs` take the place of the defaults, which the run may not have used."""
-    hidden = omission.hidden
+    hidden = {name.removeprefix(prefix) for name in omission.hidden if name.startswith(prefix)}
     return {
-        **(_blanked(view, ("edges", "layout")) if hidden else view),
+        **(_blanked(view, ("edges", "layout")) if omission.hidden else view),
         "name": mask_words(view["name"], omission),
         "description": mask_words(view["description"], omission),
         "inputs": [{"name": name, "text": LEFT_OUT if name in hidden else text} for name, text in inputs.items()],
@@ -83,6 +105,11 @@ def _step_event(event: EventJson) -> EventJson:
             for each in event["rules"]
         ]
     return masked
+
+
+def _names_alone(args: Json) -> Json:
+    """A frame reads its inputs from its parent's arguments."""
+    return list(map(_names_alone, args)) if isinstance(args, list) else dict.fromkeys(args, LEFT_OUT)
 
 
 def _run_event(event: EventJson, omission: Omission) -> EventJson:

@@ -1,6 +1,6 @@
 """A report as a plain page: for a printer, and for a preview that runs no script, as a phone's mail app has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
 from markupsafe import Markup
@@ -8,16 +8,16 @@ from markupsafe import Markup
 from ...plan.values import Json, as_text
 from ...plan.view import Card, PlanView
 from ...run.model.events import Mark
-from ...run.model.records import Run, StepRecord
+from ...run.model.records import Frame, Run, StepRecord
 from ..diagram.svg import write_svg
 from .flow import Origin
 
 _EVIDENCE_CHARACTERS = 2_000
 
 
-def write_paper(title: str, view: PlanView, run: Run, sources: list[Origin]) -> Markup:
-    cards = {card["id"]: card for card in view["cards"]}
-    unused = cards.keys() - {record["id"] for record in run.records.values() if record["started"]}
+def write_paper(title: str, view: PlanView, plans: Mapping[str, PlanView], run: Run, sources: list[Origin]) -> Markup:
+    used = {record["id"] for record in run.records.values() if record["started"]}
+    unused = {card["id"] for card in view["cards"]} - used
     started = run.state["started"]
     facts = [
         f"Run {run.id}",
@@ -29,13 +29,13 @@ def write_paper(title: str, view: PlanView, run: Run, sources: list[Origin]) -> 
         *(Markup("<h2>{}</h2><pre>{}</pre>").format(each["name"], _cut(each["text"])) for each in view["inputs"]),
         *_outcome(run, sources),
         Markup("<figure>{}</figure><h2>Steps</h2>").format(Markup(write_svg({**view, "name": ""}, faded=unused))),
-        *(_step(cards[record["id"]], record) for record in run.steps),
+        *_steps(view, plans, run, run.root),
     ]
     return Markup('<article class="pb-paper">{}</article>').format(Markup("\n").join(parts))
 
 
 def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:
-    marks = _marks(sorted({mark for record in run.records.values() for mark in record["marks"]}))
+    marks = _marks(sorted({mark for _, record in run.walk() for mark in record["marks"]}))
     if run.status == "done":
         yield Markup("<h2>Answer {}</h2><pre class=answer>{}</pre>").format(marks, as_text(run.result))
     else:
@@ -46,8 +46,17 @@ def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:
         yield Markup("<h2>Sources</h2><ol>{}</ol>").format(Markup().join(map(Markup("<li>{}</li>").format, lines)))
 
 
-def _step(card: Card, record: StepRecord) -> Markup:
-    title = f"#{card['id']} {card['name']}".strip() + f", lap {record['lap']}" * (record["lap"] > 1)
+def _steps(view: PlanView, plans: Mapping[str, PlanView], run: Run, frame: Frame) -> Iterator[Markup]:
+    cards = {card["id"]: card for card in view["cards"]}
+    for record in frame.steps:
+        yield _step(frame.key(record)[0], cards[record["id"]], record)
+        for child in run.children(frame, record):
+            inner = _steps(plans[record["calls"][child.item]["plan"] or ""], plans, run, child)
+            yield Markup("<div class=children>{}</div>").format(Markup("\n").join(inner))
+
+
+def _step(path: str, card: Card, record: StepRecord) -> Markup:
+    title = f"#{path} {card['name']}".strip() + f", lap {record['lap']}" * (record["lap"] > 1)
     lines = [Markup("<p>{}</p>").format(f"{card['description']} {record['why']}".strip())]
     if record["error"] or record["produced"]:
         lines.append(Markup("<pre>{}</pre>").format(_cut(record["error"] or record["output"])))

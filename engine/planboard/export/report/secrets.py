@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from ...plan.model import ITEM, Document
+from ...plan.model import ITEM
 from ...plan.problems import KeyPath
 from ...plan.references import Names
 from ...plan.values import Json, as_text, json_or_text
@@ -12,6 +12,7 @@ from ...run.model.events import EventJson
 from ...tools.context import CallContext
 from ...tools.services.credentials import SHORTEST, is_ordinary, is_secret, userinfos
 from ...tools.services.secrets import REMOVED, Secrets, spellings
+from .outline import Outline
 
 _IN_A_QUERY = re.compile(r"(?:^|[?&])([\w-]+)=([^&#\s]+)")
 _IN_A_HEADER = re.compile(r"(?:^\w+ |=)([^\s;]+)")  # after a scheme such as Bearer, or a cookie's name
@@ -23,17 +24,20 @@ _SHORTEST_INPUT = 6
 class TypedSecrets(Secrets):
     """All that stands under a name such as `password` or `Authorization`, in a plan or in the values of its run."""
 
-    def __init__(self, plan: Document, names: Names, inputs: dict[str, Json], events: list[EventJson]) -> None:
-        referable = Names([*names.all, ITEM])
-        typed = {(name, value) for name, value in _found(plan) if not any(referable.references(value))}
-        typed |= {*_found([inputs, [[event.get("args"), event.get("proposed")] for event in events]])}
+    def __init__(self, outline: Outline, events: list[EventJson]) -> None:
+        typed: set[tuple[str, str]] = set()
+        for plan in outline.plans:
+            referable = Names([*plan.structure.names.all, ITEM])
+            typed |= {(name, value) for name, value in _found(plan.document) if not any(referable.references(value))}
+        typed |= {*_found([outline.root.calls, [[event.get("args"), event.get("proposed")] for event in events]])}
+        ids, inputs = outline.ids, {as_text(value) for values in outline.inputs.values() for value in values}
         # In an output, a `token` may as well be a word of a sentence.
         given = _found([event.get("output") for event in events])
         returned = {(name, value) for name, value in given if _PASSWORD in name.lower() or not is_ordinary(value)}
         # The report is held together by its names, so what is part of one is removed only as a credential.
-        named = {value for _, value in typed | returned if any(value in name for name in names.all)}
+        named = {value for _, value in typed | returned if any(value in name for name in ids)}
         super().__init__(sorted(each for each in typed | returned if each[1] not in named or is_ordinary(each[1])))
-        whole_inputs = {value for _, value in typed} & {*map(as_text, inputs.values())} - named
+        whole_inputs = {value for _, value in typed} & inputs - named
         self._inputs = {each for value in whole_inputs if len(value) >= _SHORTEST_INPUT for each in spellings(value)}
 
     def remove(self, value: Json, context: CallContext | None = None) -> Json:

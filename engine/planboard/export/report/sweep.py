@@ -4,11 +4,10 @@ import re
 from functools import cache
 from itertools import count
 
-from ...plan.model import Document
-from ...plan.structure import Structure
 from ...plan.values import Json
 from .masking import LEFT_OUT
 from .omission import FRAME, Omission
+from .outline import Outline
 from .search import Haystack
 
 _IDS = ("id", "to", "causes", "sources", "source", "target", "step", "hidden", "layout")
@@ -20,9 +19,9 @@ _OWN_WORDS = (LEFT_OUT, "A run", "then", "otherwise", "on error")
 
 
 class Sweep:
-    def __init__(self, omission: Omission, structure: Structure) -> None:
-        self._omission = omission
-        names = sorted(structure.names.all, key=len, reverse=True)
+    def __init__(self, omission: Omission, outline: Outline) -> None:
+        self._omission, structure = omission, outline.root.structure
+        names = sorted(outline.ids, key=len, reverse=True)
         free = (name for number in count(1) if (name := f"step{number}") not in names)
         # Only a planner takes ids from a task. Other plans are older than their inputs.
         own = [*structure.steps, *structure.writers] if omission.is_planned else []
@@ -39,9 +38,6 @@ class Sweep:
 
     def swept(self, data: Json) -> Json:
         return self._swept(data, "") if self._omission.chosen else data
-
-    def renamed_plan(self, plan: Document) -> Document:
-        return plan | {"steps": [step | {"id": self.renamed.get(step["id"], step["id"])} for step in plan["steps"]]}
 
     def _swept(self, value: Json, field: str) -> Json:
         if isinstance(value, list | tuple):
