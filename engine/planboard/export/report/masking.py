@@ -17,7 +17,7 @@ _HIDDEN_RULE = {"when": {"hidden": True}, "words": "meets a condition that is le
 _Part = TypeVar("_Part", PlanView, Card, Port)
 
 _OF_ANY = ("seq", "at", "type", "status", "started", "ended")
-_OF_THE_PATH = ("why", "causes", "sources", "rule", "to", "hold")
+_OF_THE_PATH = ("why", "causes", "gathered", "sources", "rule", "to", "hold")
 _OF_A_STEP = (*_OF_ANY, *_OF_THE_PATH, "id", "lap", "tool", "marks", "produced", "usage")
 _OF_A_CALL = (*_OF_ANY, "id", "lap", "item", "approved", "rejected", "answered")
 

@@ -31,7 +31,7 @@ _VALUES = ("args", "proposed", "output", "answer", "when", "filled", "result")
 """Under these, any field is the user's own."""
 FRAME = (
     *("seq", "at", "type", "id", "lap", "item", "status", "started", "ended", "tool", "marks", "usage", "tries"),
-    *("causes", "sources", "rule", "to", "hold", "repeat", "kind", "role", "model", "run", "plan"),
+    *("causes", "gathered", "sources", "rule", "to", "hold", "repeat", "kind", "role", "model", "run", "plan"),
 )
 """The fields of an event that the engine fills with ids, times and its own words. Any other may hold a value."""
 
