@@ -80,7 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--tabs", action="store_true", help="Instead, watch 50 runs at once in 20 browser tabs.")
+    parser.add_argument("--tabs", action="store_true", help="Instead, watch 20 runs at once in as many tabs.")
     options, began = parser.parse_args(), time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace.open(Path(folder) / "workspace")

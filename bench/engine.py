@@ -1,4 +1,4 @@
-"""The engine beside its peers: waiting, CPU and disk. Run `python -m bench.engine [path] [cpu] [bytes]`."""
+"""The engine beside its peers: waiting, CPU and disk. Run `python -m bench.engine [path] [cpu] [children] [bytes]`."""
 
 import random
 import statistics
@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 import planboard
 from planboard.formats.planfile import write
@@ -54,6 +56,13 @@ def engines(needs: Needs, step: Step, work: Work) -> Iterator[dict[str, tuple[Ca
             (folder := Path(scratch) / name).mkdir()
             ready[name] = peer(needs, work, folder), folder
         yield ready
+        Runner.of(workspace).toolbox.close()
+
+
+def cpu_seconds() -> float:
+    """Of this process and of those that it started, in which workspace tools run."""
+    clocks = [~each.pid << 3 | 2 for each in psutil.Process().children()]  # Linux's; psutil counts in steps of 10 ms
+    return time.process_time() + sum(map(time.clock_gettime, clocks))
 
 
 def chain(length: int) -> Needs:
@@ -109,9 +118,9 @@ def cpu() -> None:
         for _ in range(repeats):
             with counting(length) as ready:
                 for name, (run, _) in ready.items():
-                    started = time.process_time()
+                    started = cpu_seconds()
                     assert run() == length
-                    spent[name].append((time.process_time() - started) * 1000 / length)
+                    spent[name].append((cpu_seconds() - started) * 1000 / length)
         for name in figures:
             figures[name].append(statistics.median(spent[name]))
     print_table("CPU per step, ms", [f"{length:,} steps" for length in lengths], figures, "{:.2f}")
@@ -119,6 +128,32 @@ def cpu() -> None:
     verdict("100 steps / node per step", ours[1] / peer[1], 1.25)
     verdict("1,000 steps / node per step", ours[2] / peer[2], 1.0)
     verdict("1,000 steps / 100 steps", ours[2] / ours[1], 1.1)
+
+
+def children() -> None:
+    one_step = "{inputs: {value: null}, steps: [{id: give, tool: TOOL, args: '#value'}]}"
+    figures = {}
+    for tool in ("text", "add_one"):
+        plain = [{"id": f"s{number}", "tool": tool, "args": number} for number in range(1000)]
+        parents = [each | {"tool": "plan", "args": {"file": tool, "value": each["args"]}} for each in plain]
+        items = [{"id": "each", "tool": "plan", "for_each": "#all", "args": {"file": tool, "value": "#item"}}]
+        with tempfile.TemporaryDirectory() as folder:
+            workspace = Workspace.open(folder)
+            (workspace.tools / "measured.py").write_text(TOOLS)
+            (workspace.plans / f"{tool}.yaml").write_text(one_step.replace("TOOL", tool))
+            runner = Runner.of(workspace)
+            figures[tool] = [_seconds_of(runner, steps) for steps in (plain, parents, items)]
+    print_table("CPU for 1,000, s", ["plain steps", "plan steps", "items of a plan step"], figures, "{:.2f}")
+    verdict("inner plans / plain steps", max(max(each[1:]) / each[0] for each in figures.values()), 4)
+
+
+def _seconds_of(runner: Runner, steps: list[dict[str, Any]]) -> float:
+    spent = []
+    for _ in range(5):
+        started = cpu_seconds()
+        assert runner.wait(runner.start({"inputs": {"all": list(range(1000))}, "steps": steps})).status == "done"
+        spent.append(cpu_seconds() - started)
+    return statistics.median(spent)
 
 
 def stored() -> None:
@@ -145,6 +180,6 @@ if __name__ == "__main__":
     with counting(3) as warming:  # imports are paid once for each process, and are measured in bench.app
         for run_once, _ in warming.values():
             run_once()
-    measures = {"path": path, "cpu": cpu, "bytes": stored}
+    measures = {"path": path, "cpu": cpu, "children": children, "bytes": stored}
     for measure in sys.argv[1:] or measures:
         measures[measure]()

@@ -1,4 +1,4 @@
-"""Fifty runs at once in the app's process, watched from twenty browser tabs. It is `python -m bench.chaos --tabs`."""
+"""Twenty runs with thirty inner plans at once in the app's process, watched from twenty browser tabs. It is `python -m bench.chaos --tabs`."""
 
 import json
 import time
@@ -15,7 +15,7 @@ from tests.support.studio import StudioPage
 from .figures import print_table
 
 TABS = 20
-RUNS = 50
+INNER_PLANS = 30
 PATIENCE_MS = 300_000
 PLAN = """
 inputs: {orders: [x]}
@@ -43,12 +43,12 @@ async def hold(value):
 
 
 def crowd(workspace: Workspace) -> None:
-    """Each tab starts a run with one or two inner runs. All are held until the fiftieth has begun, and then let go."""
+    """Each tab starts a run with one or two inner plans. All are held until the last has begun, and then let go."""
     bench = Bench(workspace)
     (workspace.tools / "hold.py").write_text(HOLD)
     (workspace.plans / "crowd.yaml").write_text(PLAN)
     (workspace.plans / "inner.yaml").write_text(INNER)
-    orders = [[str(number) for number in range(tab, RUNS - TABS, TABS)] for tab in range(TABS)]
+    orders = [[str(number) for number in range(tab, INNER_PLANS, TABS)] for tab in range(TABS)]
     expect.set_options(timeout=PATIENCE_MS)
     with AppServer(workspace) as app, sync_playwright() as playwright:
         context = playwright.chromium.launch(executable_path=CHROMIUM).new_context()
@@ -60,15 +60,14 @@ def crowd(workspace: Workspace) -> None:
             watched[tab] = f"from last after first {own[0]}"
         for tab in watched:
             tab.button("Run").dispatch_event("click")
-        until(lambda: len(bench.calls()) == RUNS - TABS)
-        at_once, began = len(bench.runner.runs(status="running", limit=RUNS)), time.monotonic()
+        until(lambda: len(bench.calls()) == INNER_PLANS)
+        at_once, began = len(bench.runner.runs(status="running", limit=TABS)), time.monotonic()
         bench.open_gate("go")
         for tab, result in watched.items():
             expect(tab.result.locator("[data-value]").first).to_have_text(result)
         seconds, memory = time.monotonic() - began, psutil.Process(app.process.pid).memory_info().rss
-    expected = [*watched.values(), *(f"last after first {number}" for number in range(RUNS - TABS))]
-    assert sorted(each.result for each in bench.runner.runs(limit=2 * RUNS)) == sorted(expected)
-    assert len(bench.calls()) == 2 * (RUNS - TABS) and "Traceback" not in app.log.read_text(), app.log.read_text()
+    assert sorted(each.result for each in bench.runner.runs(limit=2 * TABS)) == sorted(watched.values())
+    assert len(bench.calls()) == 2 * INNER_PLANS and "Traceback" not in app.log.read_text(), app.log.read_text()
     rows = {
         "runs in flight at once": [at_once],
         "tabs that showed their own run's result": [len(watched)],

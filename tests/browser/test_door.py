@@ -27,7 +27,7 @@ COMMAND = (sys.executable, "-m", "planboard", "ui", "--port")
 # The launcher, on a system that has no tables of connections, as macOS and Windows have none.
 ELSEWHERE = """
 import pathlib, planboard.cli
-from pages.parts import accounts
+from pages.parts.auth import accounts
 accounts._TABLES = dict.fromkeys(accounts._TABLES, pathlib.Path("missing"))
 planboard.cli.main()
 """
