@@ -18,6 +18,7 @@ export type Generated =
   | ContactView
   | Control
   | CopiedLink
+  | DebugView
   | Declined
   | Edge
   | EdgeView
@@ -32,12 +33,14 @@ export type Generated =
   | Fragment
   | Hold
   | Hunk
+  | InnerView
   | Input
   | InputDefault
   | Inspected
   | Intention
   | Intentions
   | Key
+  | LeftWaiting
   | LinePair
   | Mail
   | Mark
@@ -49,9 +52,11 @@ export type Generated =
   | ParameterView
   | Parts
   | Pasted
+  | PinView
   | PlanEvent
   | PlanSettings
   | PlanView
+  | PlannedChildren
   | PlanningView
   | Port
   | Problem
@@ -76,17 +81,21 @@ export type Generated =
   | StepRecord
   | StepStatus
   | StepView
+  | StopView
   | Stream
   | Suggestion
   | TextFile
   | TextView
   | ToolView
+  | TrialView
   | Typed
   | Update
   | Usage
   | Verdict
   | VersionView
-  | Wait;
+  | Wait
+  | WaitView
+  | WaitsView;
 export type ChangedParts = Partial<Parts>;
 export type Command =
   Control | SetPace | SetBreakpoints | StepOnce | RunTo | SetArgs | SetOutput | ForceRule | Retry | AnswerWait;
@@ -386,6 +395,15 @@ export type CopiedLink = {
   whole: Json;
   cut: Json;
 }
+export type DebugView = {
+  breakpoints: StopView[];
+  pause_on_failure: boolean;
+  pins: PinView[];
+  /**
+   * The names of the steps and children that are in a loop of their own plan.
+   */
+  looped: string[];
+}
 export type Declined = {
   seq: number;
   error: string;
@@ -492,6 +510,20 @@ export type Fragment = {
     [k: string]: string;
   };
   links: CopiedLink[];
+}
+export type InnerView = {
+  /**
+   * By id: the shown run's own copies, and the files as they are now.
+   */
+  plans: {
+    [k: string]: PlanView;
+  };
+  /**
+   * By the name of each parent, at any depth.
+   */
+  planned: {
+    [k: string]: PlannedChildren;
+  };
 }
 /**
  * `text` is the default as a person would type it, or None if the input is required.
@@ -742,9 +774,7 @@ export type Intentions = {
   };
   go_on: {
     fields: {
-      command: {
-        [k: string]: Json;
-      };
+      command: Command;
     };
     reply: null;
   };
@@ -829,6 +859,12 @@ export type Intentions = {
     };
     reply: null;
   };
+  waits_at: {
+    fields: {
+      path: string;
+    };
+    reply: WaitView[];
+  };
   omission: {
     fields: {
       omit: string[];
@@ -840,6 +876,13 @@ export type Intentions = {
       omit: string[];
     };
     reply: ReportFile;
+  };
+}
+export type LeftWaiting = {
+  run: string;
+  created: number;
+  inputs: {
+    [k: string]: string;
   };
 }
 /**
@@ -930,10 +973,11 @@ export type Parts = {
   streams: Json;
   planning: PlanningView | null;
   sample: string | null;
-  debug: Json;
-  trial: Json;
-  waits: Json;
-  left_waiting: Json;
+  debug: DebugView;
+  inner: InnerView;
+  trial: TrialView | null;
+  waits: WaitsView;
+  left_waiting: LeftWaiting[];
   sources: Origin[];
 }
 export type Pasted = {
@@ -942,6 +986,15 @@ export type Pasted = {
    * The steps that they led to or waited for, and that this plan lacks.
    */
   dropped: string[];
+}
+export type PinView = {
+  key: string;
+  step: string;
+  /**
+   * None for every lap.
+   */
+  lap: number | null;
+  value: Json;
 }
 export type PlanEvent = {
   seq: number;
@@ -972,6 +1025,20 @@ export type PlanView = {
      */
     [k: string]: [number, number];
   };
+}
+/**
+ * What a parent would run now.
+ */
+export type PlannedChildren = {
+  /**
+   * The id of its plan, or None with a `note` that says why that is not known.
+   */
+  plan: string | null;
+  note: string;
+  /**
+   * The name under which the Studio opens that plan.
+   */
+  file: string | null;
 }
 export type PlanningView = {
   task: string;
@@ -1253,6 +1320,14 @@ export type StepView = {
    */
   outputs: string[];
 }
+export type StopView = {
+  step: string;
+  at: "before" | "after";
+  /**
+   * As a person would type it. It is empty for a breakpoint that always stops.
+   */
+  condition: string;
+}
 /**
  * A model's reply so far.
  */
@@ -1291,6 +1366,15 @@ export type ToolView = {
   origin: "built-in" | "workspace" | "mcp";
   takes_others: boolean;
   parameters: ParameterView[];
+}
+/**
+ * With neither a record nor a refusal, the try is under way.
+ */
+export type TrialView = {
+  step: string;
+  lap: number | null;
+  record: StepRecord | null;
+  refusal: string | null;
 }
 export type Typed = {
   text: string;
@@ -1384,4 +1468,27 @@ export type Wait = {
   again?: boolean;
   question?: string;
   choices?: string[] | null;
+}
+export type WaitView = {
+  id: string;
+  kind: "approve" | "ask";
+  args?: {
+    [k: string]: Json;
+  };
+  again?: boolean;
+  question?: string;
+  choices?: string[] | null;
+  run: string;
+  /**
+   * Its step and item, after the steps that own it.
+   */
+  label: string;
+  path: string;
+  lap: number;
+  inner_plan: string | null;
+  warning: string | null;
+}
+export type WaitsView = {
+  listed: WaitView[];
+  count: number;
 }

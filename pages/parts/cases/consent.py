@@ -29,8 +29,8 @@ def _ask(suite: Suite, act: Callable[[Suite], None], consent: Consent, question:
         "This plan, or a part of it, was pasted or uploaded. It can send its inputs and whatever it reads to the "
         "places below. You are asked once."
     )
-    for way, title in (("reads", "It reads"), ("sends", "It sends to")):
-        rows = [(each["what"], ", ".join(each["steps"])) for each in question[way]]
+    for title, contacts in (("It reads", question["reads"]), ("It sends to", question["sends"])):
+        rows = [(each["what"], ", ".join(each["steps"])) for each in contacts]
         markup.table(title, (title, "Steps"), rows or [("no documents, and no tools of yours", "")])
     with st.container(horizontal=True, horizontal_alignment="right"):
         allows = st.button("Allow and run", type="primary")
