@@ -21,7 +21,7 @@ lint: .venv/.dev canvas/node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(TYPES) --check
-	cd canvas && npm run lint && npm run typecheck
+	cd canvas && npm run lint && npm run typecheck && npm test
 
 types: .venv/.dev canvas/node_modules/.package-lock.json  ## Generate the canvas's types from the Python ones.
 	$(TYPES)
