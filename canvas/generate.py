@@ -3,13 +3,11 @@
 Pydantic gives the types as JSON Schema, and json-schema-to-typescript gives that as TypeScript.
 """
 
-# ruff: noqa: E402
 import itertools
 import json
 import re
 import subprocess
 import sys
-import typing
 from pathlib import Path
 from typing import Any, Literal, Union, get_type_hints
 
@@ -18,8 +16,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 from typing_extensions import TypedDict
 
-typing.TypedDict = TypedDict  # pydantic reads no other on Python 3.11
-
+from planboard.export.report.document import ReportData
 from planboard.plan.edits import OPERATIONS
 from planboard.plan.messages import fields_of
 from planboard.run.model import commands, events, paths, records
@@ -58,6 +55,7 @@ _INTENTIONS = {
 }
 ROOTS: dict[str, Any] = {
     "Command": commands.Command,
+    "Drawing": messages.Drawing,
     "Edit": Union[*_EDITS],
     "Event": events.Event,
     "Hold": events.Hold,
@@ -67,6 +65,7 @@ ROOTS: dict[str, Any] = {
     "Mail": messages.Mail,
     "Mark": events.Mark,
     "Parts": _shape("Parts", {name: _returned(part.value) for name, part in PARTS.items()}),
+    "ReportData": ReportData,
     "RunState": events.RunState,
     "RunStatus": events.RunStatus,
     "StepRecord": records.StepRecord,
@@ -92,6 +91,7 @@ class Schemas(GenerateJsonSchema):
         return field["type"] == "dataclass-field" or super().field_is_required(field, total)
 
     def typed_dict_schema(self, schema: core_schema.TypedDictSchema) -> JsonSchemaValue:
+        """TypeScript's `{}` would take any fields."""
         return super().typed_dict_schema(schema) if schema["fields"] else {"tsType": "Record<string, never>"}
 
     def tuple_schema(self, schema: core_schema.TupleSchema) -> JsonSchemaValue:
@@ -99,7 +99,7 @@ class Schemas(GenerateJsonSchema):
         return {("items" if key == "prefixItems" else key): value for key, value in made.items()}  # as draft 7 has it
 
     def sort(self, value: JsonSchemaValue, parent_key: str | None = None) -> JsonSchemaValue:
-        return value
+        return value  # fields keep the order of their class
 
 
 def json_schema() -> JsonSchemaValue:

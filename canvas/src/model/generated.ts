@@ -20,6 +20,7 @@ export type Generated =
   | CopiedLink
   | DebugView
   | Declined
+  | Drawing
   | Edge
   | EdgeView
   | Edit
@@ -60,6 +61,7 @@ export type Generated =
   | PlanningView
   | Port
   | Problem
+  | ReportData
   | ReportFile
   | Retry
   | RuleFix
@@ -411,6 +413,22 @@ export type Declined = {
    * The intention would start a plan from outside, and the person must allow this first.
    */
   question?: ExposureView;
+}
+/**
+ * A plan that a page shows read-only.
+ */
+export type Drawing = {
+  key: string;
+  view: PlanView;
+  height: number;
+  /**
+   * A number for ports, by step and then by rule index or `error`.
+   */
+  counts: {
+    [k: string]: {
+      [k: string]: number;
+    };
+  } | null;
 }
 export type Edge = {
   source: string;
@@ -941,6 +959,9 @@ export type OmissionView = {
  * A step that the answer rests on, and the pages or files that it found.
  */
 export type Origin = {
+  /**
+   * Its path.
+   */
   step: string;
   lap: number;
   cited: Citation[];
@@ -1074,6 +1095,25 @@ export type Problem = {
   severity: "error" | "warning";
   line: number | null;
   fix: Fix | null;
+}
+/**
+ * What the page's script reads.
+ */
+export type ReportData = {
+  view: PlanView;
+  /**
+   * The inner plans, by the ids that the events give them.
+   */
+  plans: {
+    [k: string]: PlanView;
+  };
+  setup: SetupView;
+  events: Event[];
+  sources: Origin[];
+  /**
+   * The steps and inputs whose values are left out.
+   */
+  hidden: string[];
 }
 export type ReportFile = {
   name: string;

@@ -1,4 +1,4 @@
-"""What passes between the browser and the Studio.
+"""What passes between the canvas in the browser and Python.
 
 An intention's fields and reply, and a part's value, have the types of their function's signature.
 """
@@ -10,6 +10,7 @@ from typing_extensions import TypeAliasType, TypedDict
 
 from ..plan.exposure import ExposureView
 from ..plan.values import Json
+from ..plan.view import PlanView
 from ..run.inspect.view import SetupView
 from ..run.model.events import Event
 
@@ -71,3 +72,13 @@ class Update(TypedDict):
     run: RunFeed | None
     poll: float | None
     """Seconds until it is worth asking again; None when nothing is going on."""
+
+
+class Drawing(TypedDict):
+    """A plan that a page shows read-only."""
+
+    key: str
+    view: PlanView
+    height: int
+    counts: dict[str, dict[str, int]] | None
+    """A number for ports, by step and then by rule index or `error`."""

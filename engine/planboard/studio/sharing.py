@@ -4,7 +4,6 @@ from typing_extensions import TypedDict
 
 from ..export.report.document import Report
 from ..export.report.flow import Origin, answer_sources
-from ..plan.read import read_plan
 from ..plan.structure import Structure
 from ..store.plan_names import safe_name
 from .state import Handler, Part, Studio
@@ -39,13 +38,12 @@ def _sources(studio: Studio) -> list[Origin]:
 
 def _omission(studio: Studio, omit: list[str]) -> OmissionView:
     """What a report would hide, of the run's own copy of the plan."""
-    run = studio.shown_run
-    omission = Report(studio.runner, run.id, omit).omission
-    titles = {step.id: step.name or step.description or step.tool for step in read_plan(run.setup["plan"])[0].steps}
+    report = Report(studio.runner, studio.shown_run.id, omit)
+    omission = report.omission
     return {
         "rows": [
             {"name": name, "title": title, "reason": omission.further.get(name), "given": name in omission.given}
-            for name, title in (dict.fromkeys(run.setup["inputs"], "input") | titles).items()
+            for name, title in report.choices.items()
         ],
         "result": omission.result,
     }
