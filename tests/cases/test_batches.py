@@ -121,7 +121,9 @@ def test_a_comparison_names_the_cases_that_changed_and_where(runner, run_batch, 
     after = run_batch(triage, [*tickets("new", "hello", "an error", "an invoice"), renamed])
 
     changes = compare_batches(Batches(runner, "plan").before(after), after)
-    assert changes.against.id == before.id and not before.ran(triage) and after.ran(triage | {"layout": {}})
+    catalog = runner.toolbox.catalog()
+    assert changes.against.id == before.id and not before.ran(triage, catalog)
+    assert after.ran(triage | {"layout": {}}, catalog)
     assert changes.headline == "1 case changed route. 1 case gave another result by the same route."
     said = {change.after.name: first_difference(runner, change) for change in changes.changed}
     assert said["an invoice"] == "Read the ticket (E1) led to Front desk (E5), and now leads to Billing (E3)."

@@ -17,7 +17,10 @@ from filelock import FileLock, Timeout
 from ..plan.errors import StorageError
 from ..plan.model import Document, Plan
 from ..plan.read import read_plan
+from ..plan.signature import Catalog
+from ..plan.structure import Structure
 from ..plan.values import Json
+from ..run.core.changes import is_same_plan
 from ..tools.context import Usage, total_usage
 from .coverage import Coverage, cover
 from .outcome import CaseOutcome, Visit
@@ -27,7 +30,6 @@ BatchStatus: TypeAlias = Literal["running", "stopping", "done", "stopped", "inte
 SETUP, OUTCOMES, END, LOCK, STOP = "setup.json", "outcomes.jsonl", "end.json", "lock", "stop"
 ID_FORMAT = "%Y%m%d-%H%M%S-%f"
 """Its start in UTC, so that ids sort by time."""
-_FOR_PEOPLE = ("name", "description", "output", "layout")
 
 
 class Tally(NamedTuple):
@@ -122,9 +124,9 @@ class Batch:
     def coverage(self) -> Coverage:
         return cover(self.plan, self.outcomes)
 
-    def ran(self, document: Document) -> bool:
+    def ran(self, document: Document, catalog: Catalog) -> bool:
         """Whether that plan means the same as the one that was run."""
-        return _meaning(self.document) == _meaning(document)
+        return is_same_plan(Structure(self.plan, catalog), Structure.of(document, catalog))
 
     def stop(self) -> None:
         """Start no more cases, and stop those that are running."""
@@ -172,11 +174,3 @@ class Batch:
             return dict(json.loads(data))
         except (ValueError, TypeError) as error:
             raise StorageError(f"The batch in {self.folder} is damaged. Delete that folder.") from error
-
-
-def _meaning(document: Document) -> dict[str, Json]:
-    def kept(mapping: Json) -> Json:
-        return {key: mapping[key] for key in mapping if key not in _FOR_PEOPLE} if isinstance(mapping, dict) else None
-
-    steps = document.get("steps")
-    return {**kept(document), "steps": list(map(kept, steps)) if isinstance(steps, list) else None}

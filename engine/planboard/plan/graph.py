@@ -1,7 +1,7 @@
 """The edges, variables and loops that a plan spells out. `Structure` adds the waits that follow from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
@@ -138,6 +138,20 @@ class PlanGraph:
     def upstream_of(self, step_id: str) -> Iterator[Step]:
         return (step for step in self.plan.steps if self.precedes(step.id, step_id))
 
+    def captions(self, step_id: str) -> dict[str, str]:
+        """The steps that a solver reads if they are done, each with what its prompt says of it. Others read none."""
+        upstream = self.upstream_of(step_id) if self.is_solver(self.steps[step_id]) else ()
+        return {step.id: step.description or step.name for step in upstream}
+
+    def readers_of(self, name: str) -> list[str]:
+        """The steps that read an input. A solver with no task of its own reads `task` without naming it."""
+        bare = [step.id for step in self.plan.steps if name == "task" and self.is_solver(step) and not _has_task(step)]
+        return [*bare, *(step_id for step_id, names in self.reads.items() if name in names)]
+
+    def gathered_by(self, step_id: str, done: Mapping[str, int]) -> list[tuple[str, int]]:
+        """What a solver reads, when `done` holds the lap of each step that is done."""
+        return [(each, done[each]) for each in self.captions(step_id) if each in done]
+
     @cached_property
     def _ancestry(self) -> "_Ancestry[Node]":
         return _Ancestry(self.order)
@@ -218,6 +232,10 @@ class _Ancestry(Generic[N]):
 
     def precedes(self, earlier: N, later: N) -> bool:
         return bool(self._above[later] & self._bits[earlier])
+
+
+def _has_task(solver: Step) -> bool:
+    return bool(solver.args.get("task") if isinstance(solver.args, dict) else solver.args)
 
 
 def _unique(names: Iterable[str]) -> tuple[str, ...]:

@@ -1,18 +1,24 @@
 """Brings the runs of release 0.1.0 into the journal's present form. It runs once, inside one transaction.
 
 That release kept a run's last events in a LangGraph checkpoint, made a run of its own for each `plan` step, and kept
-arguments that were corrected on approval beside the step's own.
+arguments that were corrected on approval beside the step's own. It did not record what a solver read.
 """
 
 import hashlib
 import json
 from dataclasses import dataclass
 
+from ..plan.graph import PlanGraph
+from ..plan.model import Document
+from ..plan.read import read_plan
+from ..plan.signature import Catalog, Parameter, ToolSpec
 from ..plan.values import Json
 from .database import Execute, Row, encode
 
 _ENDED = ("done", "failed", "cancelled")
 _EVENTS_IN_A_ROW = 200
+_TOOLS = Catalog([ToolSpec("solve"), ToolSpec("python", parameters=(Parameter("code", filled=False),))])
+"""The tools that bear on a plan's edges."""
 
 
 @dataclass
@@ -29,8 +35,8 @@ def upgrade_runs(execute: Execute) -> None:
     # An owner of the old release must not write again.
     execute("UPDATE runs SET owner = NULL, expires = 0, fence = fence + 1 WHERE owner IS NOT NULL")
     changing = execute(
-        "SELECT * FROM runs WHERE id IN (SELECT run FROM run_events WHERE body LIKE ? OR body LIKE ?)",
-        ['%"inner_run":%', '%"edited-args"%'],
+        "SELECT * FROM runs WHERE id IN (SELECT run FROM run_events WHERE body LIKE ? OR body LIKE ? OR body LIKE ?)",
+        ['%"inner_run":%', '%"edited-args"%', '%"tool":"solve"%'],
     )
     logs = [(row, _merged(execute, row)) for row in changing]  # all are read before any is written
     for row, log in logs:
@@ -71,6 +77,7 @@ def _has_checkpoints(execute: Execute) -> bool:
 def _merged(execute: Execute, row: Row) -> _Log:
     """The run's log, with those of its inner runs as child steps."""
     events, latest = _with_corrections(_events(execute, row["id"])), dict[tuple[str, int, str], Json]()
+    _note_gathered(events, _setup(execute, row)["plan"])
     unread = "SELECT body FROM run_commands WHERE run = ? AND number > ? ORDER BY number"
     commands = [json.loads(each["body"]) for each in execute(unread, [row["id"], row["commands_done"]])]
     log = _Log(events, [each for each in commands if each["do"] != "wake"], row["status"])
@@ -92,7 +99,7 @@ def _merged(execute: Execute, row: Row) -> _Log:
 
 
 def _graft(execute: Execute, log: _Log, call: dict[str, Json], opening: Json, row: Row) -> None:
-    setup = json.loads(execute("SELECT body FROM run_setups WHERE run = ?", [row["id"]])[0]["body"])
+    setup = _setup(execute, row)
     plan, inner = {"name": setup["name"], "plan": setup["plan"]}, _merged(execute, row)
     plan_id = hashlib.sha256(json.dumps(plan).encode()).hexdigest()[:16]
     prefix = call["id"] + f"@{call['lap']}" * (call["lap"] > 1) + f".{call['item']}" * bool(call["item"]) + "/"
@@ -129,6 +136,17 @@ def _with_corrections(events: list[Json]) -> list[Json]:
                 args[key] = [*before[: int(item)], given, *before[int(item) + 1 :]] if item else given
                 changed.append({"at": event["at"], "type": "step", "id": key[0], "lap": key[1], "args": args[key]})
     return _ordered(changed, not_before=0)
+
+
+def _note_gathered(events: list[Json], document: Document) -> None:
+    graph, done = PlanGraph(read_plan(document)[0], _TOOLS), dict[str, int]()
+    for event in (each for each in events if each["type"] == "step"):
+        if event.get("tool") == "solve" and "sources" in event:
+            event["gathered"] = graph.gathered_by(event["id"], done)
+        if event.get("status") == "done":
+            done[event["id"]] = event["lap"]
+        elif "status" in event:
+            done.pop(event["id"], None)
 
 
 def _ordered(events: list[Json], not_before: float) -> list[Json]:
@@ -179,6 +197,10 @@ def _describe(execute: Execute, run_id: str, events: list[Json]) -> None:
         "UPDATE runs SET seq = ?, status = ?, waits = ?, commands_done = ? WHERE id = ?",
         [events[-1]["seq"], state["status"], len(_waits(events)), state.get("commands", 0), run_id],
     )
+
+
+def _setup(execute: Execute, row: Row) -> Json:
+    return json.loads(execute("SELECT body FROM run_setups WHERE run = ?", [row["id"]])[0]["body"])
 
 
 def _events(execute: Execute, run_id: str) -> list[Json]:

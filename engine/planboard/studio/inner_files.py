@@ -12,6 +12,7 @@ from ..plan.structure import Structure
 from ..plan.values import as_text
 from ..plan.view import PlanView, has_children, view_plan
 from ..run.host.inner_plans import InnerPlans
+from ..run.model.events import InnerPlan
 from ..run.model.paths import segments
 from ..run.model.refusals import step_refusal
 from ..store.plans import PlanStore
@@ -95,11 +96,17 @@ class InnerFiles:
             return self._open(self._file_of(step))[1].plan
         return None
 
-    def _open(self, file: str) -> tuple[str, Structure]:
+    def open(self, file: str) -> tuple[str, InnerPlan]:
         if file not in self._stamps:
             self._stamps[file] = self._stamp(file)
-        plan_id, inner = self._plans.open(file)
-        return plan_id, self._plans.structure(plan_id, inner)
+        return self._plans.open(file)
+
+    def structure(self, plan_id: str, inner: InnerPlan) -> Structure:
+        return self._plans.structure(plan_id, inner)
+
+    def _open(self, file: str) -> tuple[str, Structure]:
+        plan_id, inner = self.open(file)
+        return plan_id, self.structure(plan_id, inner)
 
     def _file_of(self, step: Step) -> str:
         spec = self._catalog.find(step.tool)

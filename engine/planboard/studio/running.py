@@ -1,14 +1,25 @@
 """Starting a run, steering it, and following it."""
 
+from typing_extensions import TypedDict
+
 from ..plan.errors import InputError
-from ..plan.model import Document, written_steps
 from ..plan.values import Json
-from ..run.inspect.view import view_setup
+from ..run.core.changes import affected, changed_steps, has_other_result, has_same_plans, structure_of
+from ..run.model.commands import Command
+from ..run.model.records import FINISHED
 from ..runtime.inputs import parse_inputs
+from ..tools.context import Stream
 from .planning_job import uncounted_planning
 from .state import Handler, Part, Studio
 
-_FOR_PEOPLE = ("name", "description", "output")
+
+class OutOfDate(TypedDict):
+    """What the plan's changes since the run can affect."""
+
+    any: bool
+    steps: list[str]
+    by_input: dict[str, list[str]]
+    """The steps that another value of each input can affect. Only the browser knows what is typed."""
 
 
 def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) -> None:
@@ -33,47 +44,41 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
     studio.show_run(run_id)
 
 
-def _streams(studio: Studio) -> Json:
+def _run(studio: Studio, inputs: dict[str, str], pace: float) -> None:
+    start(studio, inputs, pace)
+
+
+def _command(studio: Studio, command: Command) -> None:
+    if studio.run:
+        studio.runner.send(studio.run.id, {**command, "by": studio.person})
+
+
+def _setup(studio: Studio) -> list[str]:
+    return studio.runner.toolbox.missing_setup(studio.plan) if studio.editor else []
+
+
+def _streams(studio: Studio) -> dict[str, Stream]:
     return studio.runner.streams(studio.run.id) if studio.run and studio.run.status == "running" else {}
 
 
-def feed(studio: Studio, seen: Json) -> Json:
-    """The events that a browser lacks, which has `seen` some run up to some event."""
+def _changes(studio: Studio) -> OutOfDate:
     if (run := studio.run) is None:
-        return None
-    known = seen is not None and seen["id"] == run.id
-    after = seen["seq"] if known else 0
-    events = studio.runner.events(run.id, after) if after < run.seq else []
-    return {"id": run.id, "setup": None if known else view_setup(run), "after": after, "events": events}
+        return OutOfDate(any=False, steps=[], by_input={})
+    then, now, records = structure_of(run.root, studio.inner), studio.structure, run.records.values()
+    changed = changed_steps(then, now, records if run.status in FINISHED else ())
+    calls = ((record, item) for record in records for item in record["calls"])
+    changed |= {each["id"] for each, item in calls if not has_same_plans(run, run.root, each, item, studio.inner)}
+    return OutOfDate(
+        any=bool(changed) or has_other_result(then, now),
+        steps=[step_id for step_id in affected(changed, then, now) if step_id in now.steps],
+        by_input={name: affected(now.readers_of(name), now) for name in now.plan.inputs},
+    )
 
 
-def _command(studio: Studio, command: dict[str, Json]) -> None:
-    if studio.run:
-        studio.runner.send(studio.run.id, command | {"by": studio.person})
+def _changes_key(studio: Studio) -> object:
+    run = studio.run
+    return studio.structure, studio.inner.changes, run and (run.id, run.status in FINISHED, len(run.plans))
 
 
-def _changes(studio: Studio) -> Json:
-    """How the plan differs in meaning from the run's copy of it."""
-    if studio.run is None:
-        return {"any": False, "steps": []}
-    ran = studio.run.setup["plan"]
-    then, now = _meanings(ran), _meanings(studio.document)
-    return {
-        "any": then != now or ran.get("result") != studio.document.get("result"),
-        "steps": [step_id for step_id in now if now[step_id] != then.get(step_id)],
-    }
-
-
-def _meanings(document: Document) -> dict[str, Json]:
-    return {
-        step_id: {key: value for key, value in step.items() if key not in _FOR_PEOPLE}
-        for step_id, step in written_steps(document).items()
-    }
-
-
-INTENTIONS: dict[str, Handler] = {"run": start, "command": _command}
-PARTS = {
-    "setup": Part(lambda studio: studio.runner.toolbox.missing_setup(studio.plan) if studio.editor else []),
-    "changes": Part(_changes, key=lambda studio: (studio.structure, studio.run and studio.run.id)),
-    "streams": Part(_streams),
-}
+INTENTIONS: dict[str, Handler] = {"run": _run, "command": _command}
+PARTS = {"setup": Part(_setup), "changes": Part(_changes, key=_changes_key), "streams": Part(_streams)}

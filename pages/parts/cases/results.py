@@ -115,7 +115,9 @@ def _caveats(suite: Suite, batch: Batch) -> None:
         plain.text(f"{left} {batch.error or ''}", "warning")
     now = {case.name: digest(case.written) for case in suite.cases}
     cases_differ = list(now) != batch.case_names or any(now[each.name] != each.case_digest for each in batch.outcomes)
-    changed = ["The plan has"] * (not batch.ran(suite.opened.document)) + ["The cases have"] * cases_differ
+    changed = ["The plan has"] * (not batch.ran(suite.opened.document, suite.catalog)) + [
+        "The cases have"
+    ] * cases_differ
     if changed:
         subject = changed[0] if len(changed) == 1 else "The plan and the cases have"
         plain.text(f"{subject} changed since this batch. Run the cases again to see what that does.", "warning")

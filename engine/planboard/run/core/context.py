@@ -4,7 +4,6 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
-from ...plan.model import Document, Step
 from ...plan.structure import Structure
 from ...tools.context import Stream
 from ...tools.toolbox import Toolbox
@@ -33,8 +32,6 @@ class PlanSource(Protocol):
         """The id and text of a plan in `plans/`, as it was when first asked for. Raises InputError."""
 
     def structure(self, plan_id: str, inner: InnerPlan) -> Structure: ...
-
-    def steps_of(self, document: Document) -> dict[str, Step]: ...
 
 
 @dataclass

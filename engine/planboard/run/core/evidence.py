@@ -1,10 +1,20 @@
-"""A done step as a solver reads it."""
+"""A solver's evidence, from the steps that its record says it gathered."""
 
-from ...plan.model import Step
+from ...plan.structure import Structure
 from ...tools.context import Evidence
-from ..model.records import StepRecord
+from ..model.records import Frame, StepRecord
 
 
-def evidence_of(step: Step, record: StepRecord) -> Evidence:
-    description = step.description or step.name
-    return Evidence(id=step.id, description=description, tool=step.tool, args=record["args"], output=record["output"])
+def evidence_of(structure: Structure, frame: Frame, solver: StepRecord) -> list[Evidence]:
+    captions = structure.captions(solver["id"])
+    read = (frame.records[step_id, lap] for step_id, lap in solver["gathered"])
+    return [
+        Evidence(
+            id=each["id"],
+            description=captions.get(each["id"], ""),
+            tool=each["tool"],
+            args=each["args"],
+            output=each["output"],
+        )
+        for each in read
+    ]

@@ -1,20 +1,20 @@
 """What a fork keeps of the run that it comes from."""
 
 import time
-from dataclasses import replace
 from functools import cached_property
 
-from ...plan.errors import InputError
 from ...plan.model import Step
 from ...plan.structure import Structure
-from ...plan.values import Json, as_text, identical
+from ...plan.values import Json, identical
 from ..model.paths import Key, prefix_under, reaches_under, stands_for
 from ..model.records import Frame, Run, StepRecord, args_of, pin_for
+from .changes import has_same_plans, meaning, named_args, structure_of
 from .context import RunContext
+from .evidence import evidence_of
 from .scheduler import Scheduler
 
 _KEPT = ("args", "output", "produced", "error", "rules", "rule", "calls", "judging")
-_KEPT_OF_A_CHILD = (*_KEPT, "status", "tool", "why", "causes", "sources", "to")
+_KEPT_OF_A_CHILD = (*_KEPT, "status", "tool", "why", "causes", "sources", "gathered", "to")
 
 
 class Reuse:
@@ -35,41 +35,39 @@ class Reuse:
         self._matches: dict[Key, dict[str, str]] = {}
 
     @cached_property
-    def _old_steps(self) -> dict[str, Step]:
-        return self._context.plans.steps_of(self._old.plan)
+    def _old_structure(self) -> Structure:
+        return structure_of(self._old, self._context.plans)
 
     def earlier(self, step: Step, key: Key) -> StepRecord | None:
         """The old record of this step and lap, unless a change upstream or to the step's tool affects it."""
-        old, was, record = self._old.records.get(key), self._old_steps.get(step.id), self._new.records[key]
+        old, was, record = self._old.records.get(key), self._old_structure.steps.get(step.id), self._new.records[key]
         if old is None or was is None:
             return None
         if any(stands_for(name, self._new.key(record)) for name in self._run.setup["rerun"]):
             return None
         if pin_for(self._old_run.setup, self._old.key(old)) is not None:
             return None  # the pin has been taken off
-        if (old["tool"], was.depends_on, bool(was.for_each)) != (record["tool"], step.depends_on, bool(step.for_each)):
+        if (old["tool"], {*was.depends_on}, not was.for_each) != (
+            record["tool"],
+            {*step.depends_on},
+            not step.for_each,
+        ):
             return None
         # What it waits for, or reads as a solver, does not show in its arguments.
-        unseen, structure = list(step.depends_on), self._structure
-        if structure.is_solver(step):
-            upstream = list(structure.upstream_of(step.id))
-            unseen += [each.id for each in upstream]
-            captions = all(_caption(each) == _caption(self._old_steps.get(each.id)) for each in upstream)
-            if not (captions and self._same_inputs() and self._old_steps.keys() <= structure.steps.keys()):
-                return None
-        unseen_keys = list(map(self._scheduler.key, unseen))
-        if any(map(self._ran_again, [*unseen_keys, *map(_key, record["sources"].values())])):
+        awaited = list(map(self._scheduler.key, step.depends_on))
+        if any(map(self._ran_again, [*awaited, *map(_key, [*record["sources"].values(), *record["gathered"]])])):
             return None
-        return None if any(map(self._differs, unseen_keys)) else old
+        if self._structure.is_solver(step) and not self._has_same_prompt(record, old):
+            return None
+        return None if any(map(self._differs, awaited)) else old
 
     def keeps_outcome(self, step: Step, old: StepRecord) -> bool:
         """Whether its conditions, too, would be asked just what they were asked before."""
-        was = self._old_steps[step.id]
         spent = {index for index, verdict in enumerate(old["rules"]) if verdict.get("spent")}
         return (
             (old["status"] == "done" or (old["status"] == "failed" and bool(step.on_error)))
             and "forced" not in old["marks"]
-            and _meaning(step) == _meaning(was)
+            and meaning(self._structure, step.id) == meaning(self._old_structure, step.id)
             and (not old["rules"] or spent == self._scheduler.spent_rules(step.id))
             and self._reads_the_same(step, old)
             and self.keeps_arguments(step, old)
@@ -77,7 +75,10 @@ class Reuse:
 
     def keeps_arguments(self, step: Step, old: StepRecord) -> bool:
         if "edited-args" in old["marks"]:
-            return identical(step.args, self._old_steps[step.id].args) and self._reads_the_same(step, old)
+            written = identical(
+                *(named_args(each, each.steps[step.id]) for each in (self._structure, self._old_structure))
+            )
+            return written and self._reads_the_same(step, old)
         return identical(self._record(old)["args"], old["args"])
 
     def keeps_children(self, old: StepRecord) -> bool:
@@ -130,22 +131,14 @@ class Reuse:
         named = (name for each in setups for name in (*each["pins"], *each["failures"], *each["rerun"]))
         if any(reaches_under(name, self._new.key(old)) for name in named):
             return False
-        return self._has_same_plans(self._old, old, item)
+        children = self._old_run.frame_under(self._old, old, item)
+        is_forced = children and any("forced" in each["marks"] for _, each in self._old_run.walk(children))
+        return not is_forced and has_same_plans(self._old_run, self._old, old, item, self._context.plans)
 
-    def _has_same_plans(self, frame: Frame, old: StepRecord, item: str) -> bool:
-        try:
-            now = self._context.plans.open(as_text(args_of(old, item).get("file", "")))[1]["plan"]
-        except InputError:
-            now = None
-        if (children := self._old_run.frame_under(frame, old, item)) is None:
-            return now is None or bool(old["calls"][item].get("rejected"))
-        records = children.records.values()
-        below = ((each, at) for each in records if each["tool"] == "plan" for at in each["calls"])
-        return (
-            identical(now, children.plan)
-            and not any("forced" in each["marks"] for each in records)
-            and all(self._has_same_plans(children, *each) for each in below)
-        )
+    def _has_same_prompt(self, solver: StepRecord, old: StepRecord) -> bool:
+        now, then = evidence_of(self._structure, self._new, solver), evidence_of(self._old_structure, self._old, old)
+        has_own_task = isinstance(solver["args"], dict) and solver["args"].get("task")
+        return identical(now, then) and self._same_inputs([] if has_own_task else ["task"])
 
     def _copy(self, frame: Frame, old: StepRecord, key: Key, fields: tuple[str, ...]) -> None:
         recorder = self._context.recorder
@@ -179,9 +172,8 @@ class Reuse:
         inputs = [name for name in self._structure.reads[step.id] if name not in sources]
         return sources == old_sources and not any(map(self._differs, sources.values())) and self._same_inputs(inputs)
 
-    def _same_inputs(self, names: list[str] | None = None) -> bool:
-        new, old = self._new.inputs, self._old.inputs
-        return identical(new, old) if names is None else all(identical(new.get(name), old.get(name)) for name in names)
+    def _same_inputs(self, names: list[str]) -> bool:
+        return all(identical(self._new.inputs.get(name), self._old.inputs.get(name)) for name in names)
 
     def _ran_again(self, key: Key) -> bool:
         """Whether a tool was called for the step, or for any of its children."""
@@ -205,11 +197,3 @@ def _outcome(record: StepRecord) -> Json:
 
 def _key(stored: Key) -> Key:
     return stored[0], stored[1]  # JSON has made a list of it
-
-
-def _caption(step: Step | None) -> str | None:
-    return None if step is None else step.description or step.name
-
-
-def _meaning(step: Step) -> str:
-    return repr(replace(step, position=0, name="", description="", output=""))  # repr tells 1 from true

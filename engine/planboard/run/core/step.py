@@ -108,6 +108,10 @@ class StepExecution:
             causes=list(decision.causes),
             sources=self._bindings.sources,
         )
+        if structure.is_solver(self.step):
+            scheduler = self._frame.scope.scheduler
+            done = dict(map(scheduler.key, filter(scheduler.is_done, scheduler.outcomes)))
+            self._note(gathered=structure.gathered_by(self.step.id, done))
         if not self._keep_from_fork():
             self._probe()
 

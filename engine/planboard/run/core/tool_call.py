@@ -5,7 +5,7 @@ import time
 from ...plan.values import Json, quote
 from ...runtime.attempts import Attempt, Final, Tried, Wait, Waiting, attempt
 from ...runtime.retrying import pause_before
-from ...tools.context import CallContext, Evidence, Rejection, Stream
+from ...tools.context import CallContext, Rejection, Stream
 from ..model.records import answer_for, args_of
 from .calls import Calls
 from .evidence import evidence_of
@@ -27,7 +27,7 @@ class ToolCall:
             run=context.run.id,
             inputs=calls.frame.frame.inputs,
             rejections=[Rejection(output=each["output"], reason=each["error"]) for each in turned_down],
-            evidence=self._gather(),
+            evidence=evidence_of(calls.frame.structure, calls.frame.frame, calls.record),
             on_text=lambda text: context.stream(path, Stream(text=text)),
             on_thinking=lambda thinking: context.stream(path, Stream(thinking=thinking)),
             ask=self._ask,
@@ -69,12 +69,3 @@ class ToolCall:
             self._is_unanswered = True
             raise Final(f"It asks a person {quote(question)}, and the answers hold none for {self._calls.step.id}.")
         return answers[given]
-
-    def _gather(self) -> list[Evidence]:
-        """What a solver reads: the done steps upstream of it."""
-        frame, step = self._calls.frame, self._calls.step
-        if not frame.structure.is_solver(step):
-            return []
-        scheduler = frame.scope.scheduler
-        done = [each for each in frame.structure.upstream_of(step.id) if scheduler.is_done(each.id)]
-        return [evidence_of(each, frame.frame.records[scheduler.key(each.id)]) for each in done]

@@ -5,9 +5,8 @@ import json
 
 from ...formats.opening import open_file
 from ...plan.errors import InputError
-from ...plan.model import Document, Plan, Step
+from ...plan.model import Plan, Step
 from ...plan.problems import refuse_errors
-from ...plan.read import read_plan
 from ...plan.structure import Structure
 from ...plan.values import as_text
 from ...runtime.inputs import plain_json
@@ -23,7 +22,6 @@ class InnerPlans:
         self._toolbox = toolbox
         self._opened: dict[str, tuple[str, InnerPlan]] = {}
         self._structures: dict[str, Structure] = {}
-        self._steps: dict[int, dict[str, Step]] = {}
 
     def open(self, file: str) -> tuple[str, InnerPlan]:
         """The plan, and an id that changes with its text. Raises InputError."""
@@ -44,12 +42,6 @@ class InnerPlans:
             return self.structure(*self.open(as_text(file))).plan
         except InputError:
             return None
-
-    def steps_of(self, document: Document) -> dict[str, Step]:
-        """The document must stay as it is for as long as this object lives."""
-        if id(document) not in self._steps:
-            self._steps[id(document)] = read_plan(document)[0].by_id
-        return self._steps[id(document)]
 
     def _read(self, file: str) -> InnerPlan:
         if (path := PlanStore(self._toolbox.workspace).inner_path(file)) is None:

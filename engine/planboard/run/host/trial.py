@@ -38,12 +38,13 @@ async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str,
     bindings = _bindings(structure, step, run, earlier)
     record = blank_record(step_id, lap or 1)
     record.update({"tool": step.tool, "status": "failed", "sources": bindings.sources})
+    record["gathered"] = structure.gathered_by(step_id, _done_laps(run, earlier))
     try:
         record["args"] = fill_arguments(structure, step, bindings)
     except StepError as error:
         record["error"] = str(error)
         return record
-    tries = await _call(toolbox, structure, step, run, record["args"] if step.for_each else [record["args"]])
+    tries = await _call(toolbox, structure, step, run, record)
     attempts = [tried.attempt for tried in tries]
     usages = [usage for tried in tries for usage in tried.usages]
     record["calls"] = {str(index) if step.for_each else "": {"attempts": [each]} for index, each in enumerate(attempts)}
@@ -63,21 +64,22 @@ async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str,
     return record
 
 
-async def _call(toolbox: Toolbox, structure: Structure, step: Step, run: Run, calls: list[Json]) -> list[Tried]:
-    latest, slots = run.latest, asyncio.Semaphore(ITEMS_AT_ONCE)
-    upstream = structure.upstream_of(step.id) if structure.is_solver(step) else ()
-    evidence = [
-        evidence_of(each, latest[each.id])
-        for each in upstream
-        if each.id in latest and latest[each.id]["status"] == "done"
-    ]
+async def _call(toolbox: Toolbox, structure: Structure, step: Step, run: Run, record: StepRecord) -> list[Tried]:
+    slots, evidence = asyncio.Semaphore(ITEMS_AT_ONCE), evidence_of(structure, run.root, record)
 
     async def call(args: dict[str, Json]) -> Tried:
         async with slots:
             context = CallContext(inputs=run.setup["inputs"], evidence=evidence)
             return await attempt(toolbox, step.tool, args, context, step.timeout)
 
-    return await asyncio.gather(*map(call, calls))
+    return await asyncio.gather(*map(call, record["args"] if step.for_each else [record["args"]]))
+
+
+def _done_laps(run: Run, earlier: StepRecord | None) -> dict[str, int]:
+    """The laps that the solver read then, and the steps outside loops that it may have come to follow since."""
+    then = dict(earlier["gathered"]) if earlier else {}
+    done = (each for each in run.latest.values() if each["status"] == "done")
+    return {each["id"]: each["lap"] for each in done if not then or each["lap"] == 1} | then
 
 
 def _bindings(structure: Structure, step: Step, run: Run, earlier: StepRecord | None) -> Bindings:

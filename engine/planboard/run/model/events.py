@@ -83,6 +83,8 @@ class StepFields(TypedDict, total=False):
     """The steps whose outcome that sentence rests on."""
     sources: dict[str, Key]
     """The step and lap behind each name that it read. An input has no entry."""
+    gathered: list[Key]
+    """The steps that a solver read without naming them, in the order of its prompt."""
     rules: list[Verdict]
     rule: int | None
     """The index of the rule taken."""
@@ -160,12 +162,15 @@ EventJson: TypeAlias = dict[str, Json]
 
 def read_events(run_id: str, stored: list[Json]) -> list[Event]:
     """Raises StorageError for an event that is not of these forms."""
+    events: list[Json] = list(map(with_words, stored))
     try:
-        return _adapter().validate_python(list(map(with_words, stored))) if stored else []
+        if events:
+            _adapter().validate_python(events)  # its copies have tuples where JSON has lists
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:]))
         raise StorageError(f"Run {run_id} is damaged: an event has a bad {place or 'type'}.") from None
+    return events
 
 
 @cache

@@ -53,7 +53,7 @@ def blank_record(step_id: str, lap: int) -> StepRecord:
     return StepRecord(
         id=step_id, lap=lap, status="pending", tool="", args={}, output=None, error=None, started=None, ended=None,
         why="", causes=[], sources={}, rules=[], rule=None, to=[], hold=None, marks=[], usage=None, calls={},
-        produced=False, judging=[],
+        produced=False, judging=[], gathered=[],
     )  # fmt: skip
 
 
@@ -70,6 +70,8 @@ class Frame:
 
     prefix: str
     name: str
+    plan_id: str
+    """For the run's own plan, the id of the run."""
     plan: Document
     inputs: dict[str, Json]
     records: dict[Key, StepRecord]
@@ -147,7 +149,7 @@ class Run:
 
     @property
     def root(self) -> Frame:
-        return Frame("", self.setup["name"], self.setup["plan"], self.setup["inputs"], self.records)
+        return Frame("", self.setup["name"], self.id, self.setup["plan"], self.setup["inputs"], self.records)
 
     @property
     def steps(self) -> list[StepRecord]:
@@ -176,7 +178,9 @@ class Run:
             return None
         inner, prefix = self.plans[plan_id], prefix_under(frame.key(record), item)
         inputs = (inner["plan"].get("inputs") or {}) | inner_inputs(args_of(record, item))
-        return Frame(prefix, inner["name"], inner["plan"], inputs, self._by_prefix.setdefault(prefix, {}), item)
+        return Frame(
+            prefix, inner["name"], plan_id, inner["plan"], inputs, self._by_prefix.setdefault(prefix, {}), item
+        )
 
     def children(self, frame: Frame, record: StepRecord) -> list[Frame]:
         """A frame for each of the step's calls that has children, in the order of the items."""

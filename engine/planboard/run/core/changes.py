@@ -1,0 +1,113 @@
+"""Whether a plan has changed in a way that can matter. Forks, the Studio's marks and cases all ask here."""
+
+from collections.abc import Collection, Container
+from dataclasses import replace
+
+import networkx as nx
+
+from ...plan.conditions import expand_accept, filled
+from ...plan.errors import InputError
+from ...plan.model import END, Rule, Step
+from ...plan.structure import Structure
+from ...plan.values import Json, as_text, identical
+from ..model.records import Frame, Run, StepRecord, args_of, inner_inputs
+from .context import PlanSource
+
+
+def meaning(structure: Structure, step_id: str) -> str | None:
+    """All of a step that bears on its own run, in one spelling. It is a repr, which tells 1 from true."""
+    if (step := structure.steps.get(step_id)) is None:
+        return None
+    spec = structure.catalog.find(step.tool)
+    step = replace(step, tool=spec.name if spec else step.tool, args=named_args(structure, step))
+    accept = None if step.accept is None else expand_accept(step.accept, structure.catalog.__contains__)
+    rules = [Rule(tuple(sorted(rule.to)), _spelled_out(rule.when), rule.repeat) for rule in step.rules]
+    rest = replace(
+        step, position=0, name="", description="", output="", accept=None, rules=(), depends_on=(), on_error=()
+    )
+    return repr([rest, _spelled_out(accept), rules, sorted(step.depends_on), sorted(step.on_error)])
+
+
+def named_args(structure: Structure, step: Step) -> Json:
+    """The step's `args` as written, but by name where that means the same."""
+    spec = structure.catalog.find(step.tool)
+    if spec is None or spec.misfits(step.args) or spec.may_spread(step.args, structure.names_at(step)):
+        return step.args
+    return spec.name_arguments(step.args)
+
+
+def changed_steps(then: Structure, now: Structure, records: Collection[StepRecord] = ()) -> set[str]:
+    """Those that were added, removed or changed, and the solvers whose prompt would describe the steps otherwise.
+
+    With the `records` of an ended run, only the steps that a solver really read count for it.
+    """
+    edited = (each for each in {*then.steps, *now.steps} if repr(then.steps.get(each)) != repr(now.steps.get(each)))
+    changed = {each for each in edited if meaning(then, each) != meaning(now, each)}
+    for solver in (step.id for step in now.plan.steps if now.is_solver(step) and step.id not in changed):
+        laps = [record["gathered"] for record in records if record["id"] == solver]
+        read = {step_id for lap in laps for step_id, _ in lap} if laps else now.steps.keys()
+        before, after = ([pair for pair in each.captions(solver).items() if pair[0] in read] for each in (then, now))
+        if before != after:
+            changed.add(solver)
+    return changed
+
+
+def has_other_result(then: Structure, now: Structure) -> bool:
+    """Whether equal steps could give another result. Without `result`, the order of the last steps decides."""
+    return not identical(then.plan.result, now.plan.result) or (now.plan.result is None and _ends(then) != _ends(now))
+
+
+def is_same_plan(
+    then: Structure, now: Structure, records: Collection[StepRecord] = (), given: Container[str] = ()
+) -> bool:
+    """The defaults of the inputs that are `given` do not count."""
+    before, after = (
+        [[name, None if name in given else each.plan.inputs[name]] for name in sorted(each.plan.inputs)]
+        for each in (then, now)
+    )
+    return identical(before, after) and not (has_other_result(then, now) or changed_steps(then, now, records))
+
+
+def has_same_plans(run: Run, frame: Frame, record: StepRecord, item: str, plans: PlanSource) -> bool:
+    """Whether the files of the plans under one call, at any depth, mean what they meant in the run."""
+    if record["tool"] != "plan":
+        return True
+    args, call = args_of(record, item), record["calls"][item]
+    try:
+        now = plans.structure(*plans.open(as_text(args.get("file", ""))))
+    except InputError:
+        now = None
+    if (children := run.frame_under(frame, record, item)) is None:  # the file could not run, or was never opened
+        return now is None or not call.get("attempts") or bool(call.get("rejected"))
+    then, records = structure_of(children, plans), children.records.values()
+    if now is None or not (now is then or is_same_plan(then, now, records, inner_inputs(args))):
+        return False
+    return all(has_same_plans(run, children, each, at, plans) for each in records for at in each["calls"])
+
+
+def structure_of(frame: Frame, plans: PlanSource) -> Structure:
+    return plans.structure(frame.plan_id, {"name": frame.name, "plan": frame.plan})
+
+
+def affected(changed: Collection[str], *structures: Structure) -> list[str]:
+    """Those steps and all that follow them in any of the plans, in a loop's next lap too."""
+    if not changed:
+        return []
+    graph = nx.compose_all(each.graph for each in structures)
+    graph.add_edges_from((tail, loop.head) for each in structures for loop in each.loops for tail in loop.tails)
+    return sorted(step_id for layer in nx.bfs_layers(graph, list({*changed})) for step_id in layer)
+
+
+def _spelled_out(condition: Json) -> Json:
+    try:
+        return None if condition is None else filled(condition, lambda operand: operand)
+    except TypeError:  # a plan that is being edited may hold any value under `any`
+        return condition
+
+
+def _ends(structure: Structure) -> list[str]:
+    return [
+        step.id
+        for step in structure.plan.steps
+        if structure.is_last(step.id) or any(END in to for to in (step.on_error, *(rule.to for rule in step.rules)))
+    ]
