@@ -19,7 +19,10 @@ _AUTHORITY = re.compile(r"\s*https?://(?:[^/?#]*@)?([^/?#@\s]+)(?:[/?]|\s*\Z)", 
 
 @dataclass(frozen=True)
 class Contact:
-    """Its `words` also identify it, so they hold nothing that a harmless edit changes, such as a step's id."""
+    """Its `words` also identify it, so they hold nothing that a harmless edit changes, such as a step's id.
+
+    What a person has allowed is stored by these words, so those records must be migrated if one is reworded.
+    """
 
     way: Literal["reads", "sends"]
     words: str
