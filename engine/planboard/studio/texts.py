@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from typing_extensions import TypedDict
 
 from ..formats import planfile, rewoo
+from ..formats.yaml.source import usual_newline
 from ..plan.problems import Problem
 from ..store.versions import Reason
 from .editor import Epoch
@@ -64,7 +65,7 @@ def _set_text(studio: Studio, text: str, epoch: Epoch, pasted: bool = False) -> 
     """A browser's editor knows one kind of line ending, so the file's own is put back."""
     editor = studio.editing
     with studio.taking_text(from_outside=pasted):
-        editor.set_text(text.replace("\n", "\r\n") if "\r\n" in editor.text else text, epoch)
+        editor.set_text(text.replace("\n", usual_newline(editor.text)), epoch)
 
 
 def _discard_draft(studio: Studio) -> None:
