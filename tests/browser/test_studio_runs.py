@@ -135,15 +135,16 @@ def test_a_hundred_quick_edits_during_a_run_arrive_once_and_leave_it_alone(studi
     assert len(studio.saved()["steps"]) == 103
 
 
-def test_a_stored_run_opens_alone_and_leads_to_its_inner_run(studio, page, app):
+def test_a_stored_run_opens_alone_with_its_own_copy_of_an_inner_plan(studio, page, app):
     (app.workspace.plans / "inner.yaml").write_text("steps: [{id: I1, tool: text, args: from inside}]")
     runner = Runner.of(app.workspace)
     run = runner.wait(runner.start({"steps": [{"id": "E1", "tool": "plan", "args": "inner"}]}, {}))
+    (app.workspace.plans / "inner.yaml").unlink()
     page.goto(f"{app.url}/studio?run={run.id}")
     expect(studio.card("E1")).to_contain_text("from inside")
     expect(studio.button("Add step")).to_have_count(0)
-    page.get_by_role("link", name="Open the inner run").click()
-    expect(studio.card("I1")).to_have_attribute("data-status", "done")
+    studio.button("Open the steps of E1").click()
+    expect(studio.card("E1/I1")).to_have_attribute("data-status", "done")
 
 
 def test_many_laps_are_listed_without_drawing_them_all(studio, page, app):

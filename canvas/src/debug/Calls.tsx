@@ -6,19 +6,28 @@ import { Value } from "../evidence/Value";
 import { duration, oneLine, tokens } from "../model/format";
 import type { Attempt, Call, Exchange, StepRecord } from "../model/run";
 import { Notice } from "../ui/controls";
+import { ChildSteps, childCallsOf, rankOf } from "./Family";
 import { Few, type Scene, Section } from "./parts";
 
-export function Calls({ record }: { scene: Scene; record: StepRecord }) {
+export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
   const { "": only, ...items } = record.calls;
+  const owning = new Map(childCallsOf(scene, record).map((call) => [call.item, call]));
+  const stepsOf = (item: string) => {
+    const call = owning.get(item);
+    return call && <ChildSteps scene={scene} call={call} />;
+  };
+  const rank = ([item]: [string, Call]) => rankOf(owning.get(item)?.status);
   return (
     <>
+      {stepsOf("")}
       {only && <OneCall call={only} />}
       {Object.keys(items).length > 0 && (
         <Section title="Items">
-          <Few of={Object.entries(items)}>
+          <Few of={Object.entries(items).sort((a, b) => rank(a) - rank(b))}>
             {([item, call]) => (
-              <Fold key={item} title={`Item ${item}`} note={noteOn(call)}>
+              <Fold key={item} title={`Item ${item}`} note={noteOn(call) || (owning.get(item)?.status ?? "")}>
                 {call.done && <Value value={call.output ?? null} />}
+                {stepsOf(item)}
                 <OneCall call={call} />
               </Fold>
             )}
@@ -93,7 +102,7 @@ function Exchanges({ exchanges }: { exchanges: Exchange[] }) {
           {messages.map(({ role, content }, at) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: messages never move
             <Section key={at} title={`Sent as ${role}`}>
-              <Value value={content} />
+              <Value value={content ?? ""} />
             </Section>
           ))}
           {reasoning && (

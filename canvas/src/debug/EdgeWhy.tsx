@@ -1,14 +1,18 @@
 import { useState } from "react";
 import { Value } from "../evidence/Value";
+import { split } from "../model/paths";
 import type { PlanEdge } from "../model/plan";
 import type { Run, StepRecord } from "../model/run";
 import { isLeftOut, recordOf } from "./causes";
-import { type Scene, Section, StepLink } from "./parts";
+import { Owners } from "./Family";
+import { type Scene, Section, StepLink, within } from "./parts";
 import { Decision, Trace } from "./Trace";
 import { Laps } from "./Why";
 
-/** Why an edge was followed or not, and the value behind that. */
-export function EdgeWhy({ scene, edge }: { scene: Scene; edge: PlanEdge }) {
+/** Why an edge was followed or not, and the value behind that. An edge between children has a path as its target. */
+export function EdgeWhy({ scene: whole, edge: drawn }: { scene: Scene; edge: PlanEdge }) {
+  const [prefix, target] = split(drawn.target);
+  const [scene, edge] = [within(whole, prefix), { ...drawn, source: split(drawn.source)[1], target }];
   const [lap, setLap] = useState<number | null>(null);
   const { run } = scene;
   const record = recordOf(run, edge.source, lap);
@@ -16,6 +20,7 @@ export function EdgeWhy({ scene, edge }: { scene: Scene; edge: PlanEdge }) {
   return (
     <div className="pb-why pb-stack pb-pad" data-why={`${edge.source}>${edge.target}`}>
       <div className="pb-field">
+        <Owners scene={whole} path={drawn.target} />
         <div className="pb-row">
           <h2 className="pb-why-title pb-grow">
             {input === undefined ? <StepLink scene={scene} step={edge.source} lap={lap} /> : `#${edge.source}`} →{" "}

@@ -1,8 +1,8 @@
 import { Check, Lightbulb, Minus, X } from "lucide-react";
 import { Marks } from "../evidence/Marks";
+import type { Verdict } from "../model/generated";
 import type { PlanView } from "../model/plan";
 import type { StepRecord } from "../model/run";
-import type { Verdict } from "../model/verdict";
 import { Button } from "../ui/controls";
 import { type Scene, Section, StepLink } from "./parts";
 
@@ -71,7 +71,11 @@ function Rule({
         <span className="pb-grow" />
         <span className="pb-hint">{verdictOf(record, verdict, index)}</span>
         {onForce && record.status === "paused" && !isTaken && !verdict.spent && (
-          <Button small aria-label={`Take rule ${index + 1}`} onClick={() => onForce(record, index)}>
+          <Button
+            small
+            aria-label={`Take rule ${index + 1}`}
+            onClick={() => onForce(scene.run.prefix + record.id, index)}
+          >
             Take it
           </Button>
         )}

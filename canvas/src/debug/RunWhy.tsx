@@ -1,12 +1,13 @@
 import { Route } from "lucide-react";
-import { recordKey } from "../model/run";
+import { recordKey, walk } from "../model/run";
 import { Empty } from "../ui/controls";
-import { Few, type Scene } from "./parts";
+import { Owners } from "./Family";
+import { Few, type Scene, within } from "./parts";
 import { Decision, Heading } from "./Trace";
 
 /** Every choice and failure of a run, in order. */
 export function RunWhy({ scene }: { scene: Scene }) {
-  const turns = [...scene.run.records.values()].filter((record) => record.error || record.rules.length > 1);
+  const turns = walk(scene.run).filter(({ record }) => record.error || record.rules.length > 1);
   if (!turns.length) {
     return (
       <Empty icon={Route} title="No choices in this run so far">
@@ -19,10 +20,11 @@ export function RunWhy({ scene }: { scene: Scene }) {
       <p className="pb-hint">The run's choices and failures, in order. Click any step or edge for more.</p>
       <div className="pb-trace">
         <Few of={turns}>
-          {(record) => (
-            <div key={recordKey(record.id, record.lap)} className="pb-stack">
-              <Heading scene={scene} record={record} />
-              <Decision scene={scene} record={record} />
+          {({ frame, record, path }) => (
+            <div key={recordKey(path, record.lap)} className="pb-stack">
+              <Heading scene={within(scene, frame.prefix)} record={record} />
+              <Owners scene={scene} path={path} />
+              <Decision scene={within(scene, frame.prefix)} record={record} />
             </div>
           )}
         </Few>

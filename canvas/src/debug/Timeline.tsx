@@ -2,32 +2,34 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChartGantt } from "lucide-react";
 import { useMemo, useRef } from "react";
 import { Marks } from "../evidence/Marks";
+import { StepLabel } from "../evidence/StepLabel";
+import { cardAt, type Plans } from "../model/children";
 import { duration } from "../model/format";
-import type { PlanView } from "../model/plan";
+import { ownersOf } from "../model/paths";
 import { type Run, recordKey } from "../model/run";
 import { Empty } from "../ui/controls";
 import { type Span, spansOf } from "./spans";
 import "./time.css";
 
 const ROW_HEIGHT = 26;
+const INDENT = 18;
 
-interface Props {
-  view: PlanView;
+interface Props extends Plans {
   run: Run;
+  /** A path. */
   step: string | null;
   /** Null for the step's last lap. */
   lap: number | null;
-  onChoose: (step: string, lap: number) => void;
+  onChoose: (path: string, lap: number) => void;
 }
 
 const time = (seconds: number) => duration({ started: 0, ended: seconds });
 
 /** A bar for each step and lap that ran. It fills the height of its parent. */
-export function Timeline({ view, run, step, lap, onChoose }: Props) {
+export function Timeline({ view, plans, run, step, lap, onChoose }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
-  const { spans, seconds, criticalSeconds, mostAtOnce } = useMemo(() => spansOf(view, run), [view, run]);
-  const names = useMemo(() => new Map(view.cards.map((card) => [card.id, card.name || card.tool])), [view.cards]);
-  const chosen = spans.findLast(({ record }) => record.id === step && (lap === null || record.lap === lap));
+  const { spans, seconds, criticalSeconds, mostAtOnce } = useMemo(() => spansOf(view, run, plans), [view, plans, run]);
+  const chosen = spans.findLast(({ record, path }) => path === step && (lap === null || record.lap === lap));
   const rows = useVirtualizer({
     count: spans.length,
     getScrollElement: () => scroller.current,
@@ -53,22 +55,23 @@ export function Timeline({ view, run, step, lap, onChoose }: Props) {
         <div style={{ height: rows.getTotalSize() }}>
           {rows.getVirtualItems().map(({ index, start }) => {
             const span = spans[index] as Span;
-            const { record, from, to, isCritical } = span;
+            const { record, path, from, to, isCritical } = span;
+            const card = cardAt({ view, plans }, run, path);
             return (
               <button
-                key={recordKey(record.id, record.lap)}
+                key={recordKey(path, record.lap)}
                 type="button"
                 style={{ top: start }}
                 aria-current={span === chosen}
-                data-bar={record.id}
+                data-bar={path}
+                data-parent={span.inside.length > 0}
                 data-critical={isCritical}
                 data-outcome={record.status}
-                onClick={() => onChoose(record.id, record.lap)}
+                onClick={() => onChoose(path, record.lap)}
               >
-                <span className="pb-row">
+                <span className="pb-row" style={{ paddingLeft: INDENT * ownersOf(path).length }}>
                   <span className="pb-clip">
-                    <b>#{record.id}</b> {(run.latest.get(record.id)?.lap ?? 1) > 1 && <small>lap {record.lap} </small>}
-                    {names.get(record.id)}
+                    <StepLabel run={run} path={path} lap={record.lap} /> {card?.name || card?.tool}
                   </span>
                   <Marks marks={record.marks} />
                 </span>

@@ -1,17 +1,19 @@
-/** Why a step did what it did. It needs nothing but the plan's view and the run's records. */
+/** Why a step did what it did. It needs nothing but the plans' views and the run's records. */
 
 import { ChevronLeft, ChevronRight, MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
 import { cost, duration, oneLine, tokens } from "../model/format";
+import { split } from "../model/paths";
 import type { Json } from "../model/plan";
 import { recordKey, type StepRecord, type Stream } from "../model/run";
 import { Empty, IconButton } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Calls } from "./Calls";
 import { isLeftOut, readBy, readersOf, recordOf } from "./causes";
-import { Few, type Scene, Section, StepLink } from "./parts";
+import { Owners } from "./Family";
+import { Few, type Scene, Section, StepLink, within } from "./parts";
 import { Decision, Trace } from "./Trace";
 
 const THINKING_TAIL = 500;
@@ -23,6 +25,7 @@ const HOLDS = {
 
 interface Props {
   scene: Scene;
+  /** A step's id, or a child's path. */
   step: string;
   /** Null for the step's last lap. */
   lap: number | null;
@@ -32,17 +35,20 @@ interface Props {
   children?: ReactNode;
 }
 
-export function Why({ scene, step, lap, stream, children }: Props) {
+export function Why({ scene: whole, step: path, lap, stream, children }: Props) {
+  const [prefix, step] = split(path);
+  const scene = within(whole, prefix);
   const record = recordOf(scene.run, step, lap);
   const name = scene.view.cards.find((card) => card.id === step)?.name;
   return (
-    <div className="pb-why pb-stack pb-pad" data-why={step}>
+    <div className="pb-why pb-stack pb-pad" data-why={path}>
       <div className="pb-field">
+        <Owners scene={whole} path={path} />
         <div className="pb-row">
           <h2 className="pb-why-title pb-prose pb-grow">
             <b>#{step}</b> {name}
           </h2>
-          {record && <Laps scene={scene} record={record} onChoose={(to) => scene.onChoose(step, to)} />}
+          {record && <Laps scene={scene} record={record} onChoose={(to) => scene.onChoose(path, to)} />}
           <Status status={record?.status ?? "pending"} hold={record?.hold} />
         </div>
         {record && <p className="pb-prose">{`${record.why} ${record.hold ? HOLDS[record.hold] : ""}`.trim()}</p>}
@@ -53,7 +59,7 @@ export function Why({ scene, step, lap, stream, children }: Props) {
       ) : isLeftOut(record) ? (
         <Trace scene={scene} record={record} />
       ) : (
-        <Account key={recordKey(step, record.lap)} scene={scene} record={record} stream={stream} />
+        <Account key={recordKey(path, record.lap)} scene={scene} record={record} stream={stream} />
       )}
     </div>
   );
@@ -126,7 +132,7 @@ export function Arguments({ record }: { record: StepRecord }) {
 
 function Flow({ scene, record }: { scene: Scene; record: StepRecord }) {
   const { view, run } = scene;
-  const [readings, readers] = [readBy(view, run, record), readersOf(view, run, record)];
+  const [readings, readers] = [readBy(view, run, record), readersOf(run, record)];
   return (
     <>
       {readings.length > 0 && (

@@ -25,32 +25,22 @@ export interface Reading {
   source?: StepRecord;
 }
 
-const dataEdges = (view: PlanView) => view.edges.filter((edge) => edge.kind === "data");
-
-/** A solver names nothing: it reads the steps before it. */
-const gathers = (record: StepRecord) => record.tool === "solve" && !isLeftOut(record);
-
+/** A solver names nothing, but has `gathered` the steps before it. */
 export function readBy(view: PlanView, run: Run, record: StepRecord): Reading[] {
-  const named = Object.entries(record.sources).map(([name, key]) => ({
+  const named = Object.entries(record.sources);
+  const gathered = record.gathered.filter(([id]) => !named.some(([, [each]]) => each === id));
+  const steps = [...named, ...gathered.map((key) => [key[0], key] as const)].map(([name, key]) => ({
     name,
     source: run.records.get(recordKey(...key)),
   }));
-  const drawn = dataEdges(view).filter((edge) => edge.target === record.id);
-  const others = drawn.flatMap(({ source: name }): Reading[] => {
-    if (named.some((each) => each.name === name || each.source?.id === name)) return [];
-    if (Object.hasOwn(run.setup.inputs, name)) return [{ name }];
-    const source = run.latest.get(name);
-    return gathers(record) && source?.status === "done" ? [{ name, source }] : [];
-  });
-  return [...named, ...others];
+  const drawn = view.edges.filter(({ kind, target }) => kind === "data" && target === record.id);
+  const inputs = drawn.filter(
+    ({ source }) => Object.hasOwn(run.setup.inputs, source) && !steps.some(({ name }) => name === source),
+  );
+  return [...steps, ...inputs.map(({ source }) => ({ name: source }))];
 }
 
-export function readersOf(view: PlanView, run: Run, record: StepRecord): StepRecord[] {
-  const isFinal = record.status === "done" && run.latest.get(record.id) === record;
-  const targets = new Set(dataEdges(view).flatMap((edge) => (isFinal && edge.source === record.id ? edge.target : [])));
-  return [...run.records.values()].filter(
-    (each) =>
-      Object.values(each.sources).some(([id, lap]) => id === record.id && lap === record.lap) ||
-      (gathers(each) && targets.has(each.id)),
+export const readersOf = (run: Run, record: StepRecord): StepRecord[] =>
+  [...run.records.values()].filter((each) =>
+    [...Object.values(each.sources), ...each.gathered].some(([id, lap]) => id === record.id && lap === record.lap),
   );
-}

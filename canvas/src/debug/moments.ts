@@ -1,11 +1,12 @@
 /** The points of a run at which the canvas looks different. */
 
-import { blankRun, fold, isOfChild, type Run, type RunEvent } from "../model/run";
+import { blankRun, fold, type Run, type RunEvent } from "../model/run";
 
 export interface Moment {
   /** How many events lead up to it. */
   events: number;
   words: string;
+  /** A path. */
   step: string | null;
   lap: number;
 }
@@ -31,9 +32,8 @@ const OF_A_RUN: Record<string, string> = {
 export function momentsOf(run: Run): Moment[] {
   const moments: Moment[] = [{ events: 0, words: "Before the run", step: null, lap: 1 }];
   run.events.forEach((event, index) => {
-    if (event.type === "plan" || isOfChild(event)) return;
     const words = wordsFor(event);
-    const [step, lap] = event.type === "run" ? [null, 1] : [event.id, event.lap];
+    const [step, lap] = event.type === "step" ? [event.id, event.lap] : [null, 1];
     if (words) moments.push({ events: index + 1, words, step, lap });
   });
   return moments;

@@ -3,26 +3,27 @@
 import { type ReactNode, useState } from "react";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
-import type { PlanView } from "../model/plan";
+import { enter, type Plans } from "../model/children";
+import type { RuleFix } from "../model/generated";
 import type { Run, StepRecord } from "../model/run";
-import type { RuleFix } from "../model/verdict";
 import { Button } from "../ui/controls";
 import "./why.css";
 
 const SHOWN_AT_FIRST = 8;
 
-/** What every explanation is given. */
-export interface Scene {
-  view: PlanView;
+/** What every explanation is given. `view` and `run` are those of the whole run, or of the frame that it is `within`. */
+export interface Scene extends Plans {
   run: Run;
-  onChoose: (step: string, lap: number | null) => void;
-  /** The address of a run. Without it, an inner run has no link. */
-  runLink?: (run: string) => string;
+  onChoose: (path: string, lap: number | null) => void;
   /** Without it, a near miss is only described. */
   onFix?: (record: StepRecord, rule: number, fix: RuleFix) => void;
   /** Without it, the rules of a paused step cannot be chosen. */
-  onForce?: (record: StepRecord, rule: number) => void;
+  onForce?: (path: string, rule: number) => void;
 }
+
+/** The scene of the children with that prefix. Their plan is another file, so no rule of theirs can be fixed here. */
+export const within = (scene: Scene, prefix: string): Scene =>
+  prefix ? { ...scene, ...enter(scene, scene.run, prefix), onFix: undefined } : scene;
 
 export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
   return (
@@ -39,7 +40,7 @@ export function Section({ title, aside, children }: { title: string; aside?: Rea
 export function StepLink({ scene, step, lap = null }: { scene: Scene; step: string; lap?: number | null }) {
   const hasLaps = lap !== null && (scene.run.latest.get(step)?.lap ?? 1) > 1;
   return (
-    <button type="button" className="pb-step-link" onClick={() => scene.onChoose(step, lap)}>
+    <button type="button" className="pb-step-link" onClick={() => scene.onChoose(scene.run.prefix + step, lap)}>
       #{step}
       {hasLaps && <small> lap {lap}</small>}
     </button>

@@ -2,12 +2,13 @@ import { useReactFlow } from "@xyflow/react";
 import { FilePlus2, FolderOpen, Plus, Sparkles, Workflow } from "lucide-react";
 import { useEffect, useMemo } from "react";
 import { EXPLAINING } from "../debug/live/attention";
+import { useBoard } from "../graph/board";
 import { Graph } from "../graph/Graph";
-import { arrange } from "../graph/layout";
-import { useOverlay } from "../studio/overlay";
+import { planLink, useOverlay } from "../studio/overlay";
 import { CARD_BADGES } from "../studio/slots";
 import { isEditable, select, usePart, useStudio } from "../studio/store";
 import { send } from "../studio/transport";
+import { setUnfolding, usePlans, useUnfolding } from "../studio/unfolded";
 import { Button, Empty } from "../ui/controls";
 import { close, open } from "./actions";
 import { useClipboard } from "./clipboard";
@@ -20,29 +21,30 @@ import "./editing.css";
 
 /** The Studio's graph: the plan, its run, and the means to edit it. */
 export function Canvas() {
-  const view = usePart("graph");
   const editable = useStudio(isEditable);
   const selection = useStudio((state) => state.selection);
   const revealed = useStudio((state) => state.revealed);
   const moved = useEditing((state) => state.moved);
   const overlay = useOverlay();
-  const boxes = useMemo(() => arrange(view), [view]);
+  const board = useBoard(usePlans(), overlay, useUnfolding().unfolding);
+  const { boxes, folded } = board;
   const extras = useMemo(
-    () => ({ badges: CARD_BADGES, ...(editable && { CardTools: NewPorts, EdgeTools }) }),
+    () => ({ badges: CARD_BADGES, planLink, ...(editable && { CardTools: NewPorts, EdgeTools }) }),
     [editable],
   );
   const flow = useReactFlow();
   useClipboard();
   useEffect(() => close, []);
   useEffect(() => {
-    Object.assign(stage, { flow, boxes });
-  }, [flow, boxes]);
+    Object.assign(stage, { flow, boxes, folded });
+  }, [flow, boxes, folded]);
   return (
     <>
       <Graph
-        {...{ view, boxes, overlay, revealed, extras, moved }}
+        {...{ board, overlay, revealed, extras, moved }}
         chosen={selection}
         onChoose={select}
+        onUnfold={setUnfolding}
         onMove={editable ? moveCards : undefined}
         flow={editable ? { ...GESTURES, ...EXPLAINING } : EXPLAINING}
       >

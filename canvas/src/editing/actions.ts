@@ -1,27 +1,40 @@
 /** What a person does to the plan, whether by pointer, menu or key. */
 
+import type { Chosen } from "../graph/Graph";
 import { FIT } from "../graph/viewport";
 import type { Edit, Outlet } from "../model/generated";
+import { isChild } from "../model/paths";
 import { INPUTS, type PlanEdge } from "../model/plan";
 import { focusOn, unlessGoneOn } from "../studio/focus";
-import { part, reveal, select, selectedStep, showSideTab, useStudio } from "../studio/store";
+import { part, reveal, select, selectedStep, showSideTab, toast, useStudio } from "../studio/store";
 import { edit, editFields, send } from "../studio/transport";
+import { revealPath } from "../studio/unfolded";
 import { withPlacesKept } from "./placing";
 import { type Placing, type Popup, stage, useEditing } from "./state";
 
 export const open = (popup: Popup) => useEditing.setState({ popup });
 export const close = () => useEditing.setState({ popup: null });
-export const selectedSteps = () => useStudio.getState().selection.steps.filter((id) => id !== INPUTS);
+/** Those that can be edited. */
+export const selectedSteps = () => useStudio.getState().selection.steps.filter((id) => id !== INPUTS && !isChild(id));
 export const cardOf = (id: string) => part("graph").cards.find((card) => card.id === id);
 export const hasLabel = (edge: PlanEdge) => edge.rule !== null;
 
+export const isInsideParent = ({ steps, edge }: Chosen) =>
+  edge ? isChild(edge.target) : steps.length > 0 && steps.every(isChild);
+
+/** The edit, unless the selection lies inside a parent, which another plan's file decides. */
+const outsideParents = (act: () => void) => () => {
+  if (isInsideParent(useStudio.getState().selection)) toast("That is part of an inner plan. Edit it in its own plan.");
+  else act();
+};
+
 /** Opens the palette for a step after the selected one, on the selected edge, or on its own. */
-export function addStep() {
+export const addStep = outsideParents(() => {
   const { edge } = useStudio.getState().selection;
   const [source, ...others] = selectedSteps();
   const from: Outlet | undefined = source && !others.length ? { source, port: "output" } : undefined;
   open({ kind: "palette", from, onEdge: edge ?? undefined });
-}
+});
 
 export async function addTool(tool: string, { from, onEdge, position }: Placing) {
   const change: Edit = onEdge
@@ -66,10 +79,10 @@ export function edgeOfRule(source: string, rule: number): PlanEdge {
   return drawn ?? { source, target: "END", kind: "route", rule };
 }
 
-export function relabelSelection() {
+export const relabelSelection = outsideParents(() => {
   const { edge } = useStudio.getState().selection;
   if (edge && hasLabel(edge)) open({ kind: "label", edge });
-}
+});
 
 export function disconnect(edge: PlanEdge) {
   select({});
@@ -85,11 +98,11 @@ export async function deleteSteps(ids: string[]) {
   else if (breaks) await send("edit", deletion);
 }
 
-export function deleteSelection() {
+export const deleteSelection = outsideParents(() => {
   const { edge } = useStudio.getState().selection;
   if (edge) disconnect(edge);
   else if (selectedSteps().length) deleteSteps(selectedSteps());
-}
+});
 
 export async function selectAdded(adding: Promise<{ added: string[] } | undefined>) {
   const reply = await unlessGoneOn(adding);
@@ -103,25 +116,26 @@ export function duplicateSteps(ids: string[]) {
   if (ids.length) selectAdded(edit({ op: "duplicate", ids }));
 }
 
-export const duplicate = () => duplicateSteps(selectedSteps());
+export const duplicate = outsideParents(() => duplicateSteps(selectedSteps()));
+export const connectSelection = outsideParents(() => open({ kind: "connect" }));
 
 export async function tidy() {
   await edit({ op: "tidy" });
   requestAnimationFrame(() => view("fit"));
 }
 
-export const selectAll = () => select({ steps: [...stage.boxes.keys()] });
+export const selectAll = () => select({ steps: [...stage.folded.keys()] });
 
 /** Goes through the cards in the file's order. */
 export function selectNeighbour(direction: 1 | -1) {
-  const ids = [INPUTS, ...part("graph").cards.map((card) => card.id)].filter((id) => stage.boxes.has(id));
+  const ids = [INPUTS, ...part("graph").cards.map((card) => card.id)].filter((id) => stage.folded.has(id));
   const at = ids.indexOf(selectedStep(useStudio.getState()) ?? "");
   const next = ids.at(at < 0 ? Math.min(direction, 0) : (at + direction) % ids.length);
   if (next) focusCard(next);
 }
 
 export function focusCard(id: string) {
-  reveal(id);
+  revealPath(id);
   const card = `.pb-canvas .react-flow__node[data-id="${CSS.escape(id)}"]`;
   focusOn(() => document.querySelector<HTMLElement>(card), { preventScroll: true });
 }

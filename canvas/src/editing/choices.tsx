@@ -81,7 +81,14 @@ function stepChoice(card: Card, pick: () => void): Choice {
   };
 }
 
-export const findChoices = () => part("graph").cards.map((card) => stepChoice(card, () => closeInOn(card.id)));
+/** Children come after the plan's own steps. */
+export function findChoices(): Choice[] {
+  const { plans, planned } = part("inner");
+  const children = Object.entries(planned).flatMap(
+    ([parent, { plan }]) => plans[plan ?? ""]?.cards.map((card) => ({ ...card, id: `${parent}/${card.id}` })) ?? [],
+  );
+  return [...part("graph").cards, ...children].map((card) => stepChoice(card, () => closeInOn(card.id)));
+}
 
 /** First the selected step's ways out, then the steps that one of them can lead to. */
 export function connectChoices(from: Outlet | undefined): Choice[] {

@@ -5,6 +5,7 @@ import { Cable, ClipboardPaste, Copy, CopyPlus, LayoutGrid, Pencil, Plus, Scisso
 import { stepMenu } from "../debug/live/actions";
 import type { CardNode, LineEdge } from "../graph/elements";
 import type { Outlet } from "../model/generated";
+import { isChild, split } from "../model/paths";
 import { INPUTS, type PlanEdge } from "../model/plan";
 import { keysOf } from "../studio/keys";
 import { select, showSideTab } from "../studio/store";
@@ -13,6 +14,7 @@ import type { MenuItem, Point } from "../ui/overlays";
 import {
   addStep,
   connect,
+  connectSelection,
   deleteSelection,
   disconnect,
   duplicate,
@@ -45,7 +47,8 @@ function foundAt({ x, y }: Point) {
   const elements = document.elementsFromPoint(x, y);
   const data = (name: string) => elements.find((each) => each.hasAttribute(name))?.getAttribute(name) ?? null;
   const isOnPane = Boolean(elements[0]?.closest(".react-flow__pane")) && !elements[0]?.closest(".react-flow__node");
-  return { step: data("data-step"), port: data("data-port"), input: data("data-input"), isOnPane };
+  const [step, input] = [data("data-step"), data("data-input")];
+  return { step, port: data("data-port"), input, isOnPane, isOnChild: isChild(input ?? step ?? "") };
 }
 
 export function edgeActions(edge: PlanEdge, at?: Point): MenuItem[] {
@@ -60,7 +63,7 @@ export function edgeActions(edge: PlanEdge, at?: Point): MenuItem[] {
 
 const STEP_ACTIONS: MenuItem[] = [
   { label: "Add a step after", icon: Plus, keys: "A", act: addStep },
-  { label: "Connect", icon: Cable, keys: "C", act: () => open({ kind: "connect" }) },
+  { label: "Connect", icon: Cable, keys: "C", act: connectSelection },
   { label: "Duplicate", icon: CopyPlus, keys: keysOf("Mod+D"), act: duplicate },
   { label: "Cut", icon: Scissors, keys: keysOf("Mod+X"), act: () => copy(true) },
   { label: "Copy", icon: Copy, keys: keysOf("Mod+C"), act: () => copy() },
@@ -81,7 +84,8 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
   onConnectEnd(event, { fromHandle, toNode, isValid }) {
     if (isRepointing || !fromHandle?.id) return;
     const [at, from] = [releasedAt(event), outletOf(fromHandle.nodeId, fromHandle.id)];
-    const { step, isOnPane } = foundAt(at);
+    const { step, isOnPane, isOnChild } = foundAt(at);
+    if (isOnChild) return;
     const target = step ?? (isValid ? toNode?.id : null);
     if (target && (target !== from.source || from.port !== "output")) connect(from, target);
     else if (!target && isOnPane) addAt(at, from);
@@ -94,9 +98,9 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
     queueMicrotask(() => {
       isRepointing = false;
     });
-    const { step, port, input } = foundAt(releasedAt(event));
+    const { step, port, input, isOnChild } = foundAt(releasedAt(event));
     const card = step ?? (input ? INPUTS : toHandle?.nodeId);
-    if (!data || !card) return;
+    if (!data || !card || isOnChild) return;
     const { edge } = data;
     if (fixedEnd === "source") {
       if (card !== INPUTS && card !== edge.target) edit({ op: "reconnect", edge, target: card });
@@ -108,22 +112,23 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
   },
   onDoubleClick(event) {
     const at = pointOf(event);
-    const { step, port, input } = foundAt(at);
-    if (step && port && port !== "error") open({ kind: "label", edge: edgeOfRule(step, Number(port)) });
+    const { step, port, input, isOnChild } = foundAt(at);
+    if (step && port && port !== "error" && !isOnChild) open({ kind: "label", edge: edgeOfRule(step, Number(port)) });
     else if (step || input) showSideTab("edit");
     else if ((event.target as Element).matches(".react-flow__pane")) addAt(at);
   },
   onEdgeDoubleClick(_, { data }) {
-    if (data && hasLabel(data.edge)) open({ kind: "label", edge: data.edge });
+    if (data && hasLabel(data.edge) && !isChild(data.edge.target)) open({ kind: "label", edge: data.edge });
   },
   onNodeContextMenu(event, { id }) {
-    if (id === INPUTS) return;
+    if (split(id)[1] === INPUTS) return;
     if (!selectedSteps().includes(id)) select({ steps: [id] });
-    showMenu(event, selectedSteps().length > 1 ? STEP_ACTIONS : [...stepMenu(id), ...STEP_ACTIONS]);
+    if (isChild(id)) showMenu(event, stepMenu(id));
+    else showMenu(event, selectedSteps().length > 1 ? STEP_ACTIONS : [...stepMenu(id), ...STEP_ACTIONS]);
   },
   onSelectionContextMenu: (event) => showMenu(event, STEP_ACTIONS),
   onEdgeContextMenu(event, { data }) {
-    if (!data) return;
+    if (!data || isChild(data.edge.target)) return;
     select({ edge: data.edge });
     showMenu(event, edgeActions(data.edge, pointOf(event)));
   },

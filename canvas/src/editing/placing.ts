@@ -1,6 +1,7 @@
 /** Edits that put cards somewhere. */
 
 import type { XYPosition } from "@xyflow/react";
+import { foldedPoint } from "../graph/board";
 import { INLET_Y } from "../graph/geometry";
 import type { Edit } from "../model/generated";
 import type { XY } from "../model/plan";
@@ -12,14 +13,14 @@ import { stage, useEditing } from "./state";
 /** The position of a card whose inlet lies at a point of the window. */
 export function positionAt(point: Point): XY | undefined {
   const at = stage.flow?.screenToFlowPosition(point);
-  return at && [Math.round(at.x), Math.round(at.y - INLET_Y)];
+  return at && foldedPoint(stage, [Math.round(at.x), Math.round(at.y - INLET_Y)]);
 }
 
 /** Once one card is placed by hand, all keep their places, or the rest would shift around it. */
 export function unplaced(): Record<string, XY> {
   const { layout } = part("graph");
   const { moved } = useEditing.getState();
-  const astray = [...stage.boxes].filter(([id, { x, y }]) => !moved.has(id) && `${layout[id]}` !== `${[x, y]}`);
+  const astray = [...stage.folded].filter(([id, { x, y }]) => !moved.has(id) && `${layout[id]}` !== `${[x, y]}`);
   return Object.fromEntries(astray.map(([id, { x, y }]) => [id, [x, y]]));
 }
 

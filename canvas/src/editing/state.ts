@@ -29,8 +29,9 @@ interface EditingState {
 
 export const useEditing = create<EditingState>(() => ({ popup: null, moved: new Map() }));
 
-/** The canvas that is shown, for actions that start outside it. */
-export const stage: { flow: ReactFlowInstance | null; boxes: Boxes } = {
+/** The canvas that is shown, for actions that start outside it. `boxes` and `folded` are those of its Board. */
+export const stage: { flow: ReactFlowInstance | null; boxes: Boxes; folded: Boxes } = {
   flow: null,
   boxes: new Map(),
+  folded: new Map(),
 };

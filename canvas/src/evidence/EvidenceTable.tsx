@@ -1,37 +1,57 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, memo, useEffect, useMemo, useRef } from "react";
+import { ChevronRight } from "lucide-react";
+import { type CSSProperties, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { cardAt, isLeaf, type Plans } from "../model/children";
 import { cost, duration, inputLine, oneLine, tokens } from "../model/format";
-import type { Card, PlanView } from "../model/plan";
-import { isOver, isThinking, type Run, recordKey, type StepRecord, type Stream, written } from "../model/run";
+import { isUnder, ownersOf, topOf } from "../model/paths";
+import type { Card } from "../model/plan";
+import {
+  isOver,
+  isThinking,
+  type Located,
+  type Run,
+  recordKey,
+  type StepRecord,
+  type Stream,
+  walk,
+  written,
+} from "../model/run";
 import { Chip } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Marks } from "./Marks";
+import { StepLabel } from "./StepLabel";
 import { Thinking } from "./Thinking";
 import "./evidence.css";
 
 const ROW_HEIGHT = 32;
 const STREAM_TAIL = 200;
 
-interface Props {
-  view: PlanView;
+interface Props extends Plans {
   run: Run;
   streams?: Record<string, Stream>;
   stale?: ReadonlySet<string>;
+  /** A path. */
   step: string | null;
   /** Null for the step's last lap. */
   lap: number | null;
-  onChoose: (step: string, lap: number) => void;
+  onChoose: (path: string, lap: number) => void;
 }
 
-/** A row for each step and lap, in the order decided. Only the rows in view are drawn. */
-export function EvidenceTable({ view, run, streams, stale, step, lap, onChoose }: Props) {
+/** A row for each step and lap, in the order decided, with children below their parent. Only the rows in view are drawn. */
+export function EvidenceTable({ view, plans, run, streams, stale, step, lap, onChoose }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   // New rows are followed, unless the run was over when it was opened or the person has scrolled up.
   const isAtEnd = useRef(!isOver(run.state.status));
-  const records = useMemo(() => [...run.records.values()].filter((each) => each.status !== "pending"), [run.records]);
-  const cards = useMemo(() => new Map(view.cards.map((card) => [card.id, card])), [view.cards]);
-  const chosen = records.findLastIndex((record) => record.id === step && (lap === null || record.lap === lap));
-  const hasUsage = records.some((record) => record.usage);
+  /** The paths of the parents whose children are not listed. */
+  const [folded, setFolded] = useState<string[]>([]);
+  const records = useMemo(() => {
+    const isListed = (path: string) => path === step || !folded.some((parent) => isUnder(path, parent));
+    return walk(run).filter(({ record, path }) => record.status !== "pending" && isListed(path));
+  }, [run, folded, step]);
+  const chosen = records.findLastIndex(({ record, path }) => path === step && (lap === null || record.lap === lap));
+  const hasUsage = records.some(({ record }) => record.usage);
+  const toggle = (path: string) =>
+    setFolded(folded.includes(path) ? folded.filter((each) => each !== path) : [...folded, path]);
   const rows = useVirtualizer({
     count: records.length,
     getScrollElement: () => scroller.current,
@@ -49,10 +69,10 @@ export function EvidenceTable({ view, run, streams, stale, step, lap, onChoose }
   }, [rows, records.length]);
 
   const onKeyDown = (event: KeyboardEvent) => {
-    const record = records[chosen + (event.key === "ArrowUp" ? -1 : 1)];
-    if (!record || (event.key !== "ArrowUp" && event.key !== "ArrowDown")) return;
+    const next = records[chosen + (event.key === "ArrowUp" ? -1 : 1)];
+    if (!next || (event.key !== "ArrowUp" && event.key !== "ArrowDown")) return;
     event.preventDefault();
-    onChoose(record.id, record.lap);
+    onChoose(next.path, next.record.lap);
   };
 
   return (
@@ -70,6 +90,7 @@ export function EvidenceTable({ view, run, streams, stale, step, lap, onChoose }
         aria-rowcount={records.length + 1}
         tabIndex={0}
         data-usage={hasUsage}
+        data-nested={run.plans.size > 0}
         style={{ height: rows.getTotalSize() }}
         onKeyDown={onKeyDown}
       >
@@ -82,19 +103,34 @@ export function EvidenceTable({ view, run, streams, stale, step, lap, onChoose }
         </thead>
         <tbody>
           {rows.getVirtualItems().map(({ index, start }) => {
-            const record = records[index] as StepRecord;
+            const { record, path } = records[index] as Located;
             return (
               <Row
-                key={recordKey(record.id, record.lap)}
+                key={recordKey(path, record.lap)}
+                path={path}
                 record={record}
-                card={cards.get(record.id)}
+                card={cardAt({ view, plans }, run, path)}
                 top={start}
-                stream={record.status === "running" ? streams?.[record.id] : undefined}
-                hasLaps={(run.latest.get(record.id)?.lap ?? 1) > 1}
-                isStale={stale?.has(record.id) ?? false}
+                stream={record.status === "running" ? streams?.[path] : undefined}
+                isStale={stale?.has(topOf(path)) ?? false}
                 isChosen={index === chosen}
                 onChoose={onChoose}
-              />
+              >
+                {!isLeaf(record) && (
+                  <button
+                    type="button"
+                    aria-label={`List the steps of ${path}`}
+                    aria-expanded={!folded.includes(path)}
+                    onClick={(event) => {
+                      event.stopPropagation();
+                      toggle(path);
+                    }}
+                  >
+                    <ChevronRight />
+                  </button>
+                )}
+                <StepLabel run={run} path={path} lap={record.lap} />
+              </Row>
             );
           })}
         </tbody>
@@ -108,13 +144,15 @@ interface RowProps extends Pick<Props, "onChoose"> {
   card: Card | undefined;
   top: number;
   stream: Stream | undefined;
-  hasLaps: boolean;
+  path: string;
+  /** The first cell. */
+  children: ReactNode;
   isStale: boolean;
   isChosen: boolean;
 }
 
-const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isChosen, onChoose }: RowProps) {
-  const { id, lap, status, usage } = record;
+function Row({ record, path, card, top, stream, isStale, isChosen, onChoose, children }: RowProps) {
+  const { lap, status, usage } = record;
   const input = inputLine(record.args);
   const output =
     written(stream)?.slice(-STREAM_TAIL) ??
@@ -123,17 +161,14 @@ const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isC
       : (record.error ?? (["running", "paused", "waiting"].includes(status) ? "" : record.why)));
   return (
     <tr
-      data-row={id}
+      data-row={path}
       data-outcome={status}
       data-outdated={isStale}
       aria-selected={isChosen}
-      style={{ top }}
-      onClick={() => onChoose(id, lap)}
+      style={{ top, "--depth": ownersOf(path).length } as CSSProperties}
+      onClick={() => onChoose(path, lap)}
     >
-      <td title={`#${id}`}>
-        <b>#{id}</b>
-        {hasLaps && <small> lap {lap}</small>}
-      </td>
+      <td title={`#${path}`}>{children}</td>
       <td title={card?.name || card?.description}>{card?.name || card?.description}</td>
       <td>{record.tool || card?.tool}</td>
       <td>{isStale && record.ended !== null ? <Chip>out of date</Chip> : <Status status={status} />}</td>
@@ -153,4 +188,4 @@ const Row = memo(function Row({ record, card, top, stream, hasLaps, isStale, isC
       </td>
     </tr>
   );
-});
+}

@@ -1,8 +1,10 @@
+import { leavesThatAre } from "../model/children";
 import { cost, duration, tokens } from "../model/format";
 import { type Run, type RunStatus, type StepStatus, totalUsage } from "../model/run";
 import { Notice } from "../ui/controls";
 import { Value } from "./Value";
 
+const NAMED = 8;
 const SENTENCES: Partial<Record<RunStatus, string>> = {
   queued: "The run is about to start.",
   cancelled: "The run was stopped, so it has no result.",
@@ -20,7 +22,8 @@ export function Outcome({ run }: { run: Run }) {
   if (status === "done") return <Value value={result} />;
   if (status === "failed") return <Notice tone="bad">{error}</Notice>;
   const [wanted, words] = UNDER_WAY[status] ?? [];
-  const steps = [...run.latest.values()].filter((record) => record.status === wanted).map((record) => `#${record.id}`);
+  const paths = leavesThatAre(run, wanted).map(({ path }) => `#${path}`);
+  const steps = paths.length > NAMED ? [...paths.slice(0, NAMED), `and ${paths.length - NAMED} more`] : paths;
   return <p className="pb-hint">{SENTENCES[status] ?? (steps.length ? `${words} ${steps.join(", ")}` : "")}</p>;
 }
 

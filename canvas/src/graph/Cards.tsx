@@ -3,10 +3,12 @@ import { Brain, History, LogIn, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
+import { isChild, split } from "../model/paths";
 import type { Port } from "../model/plan";
 import type { StepRecord } from "../model/run";
 import { Chip } from "../ui/controls";
 import { Status, ToolIcon } from "../ui/icons";
+import { Children } from "./Children";
 import type { InputsNode, StepData, StepNode } from "./elements";
 import { ExtrasContext } from "./extras";
 import { portHandle, sharesRow } from "./geometry";
@@ -14,18 +16,18 @@ import "./cards.css";
 
 const STREAM_TAIL = 160;
 
-export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProps<StepNode>) {
+export const StepCard = memo(function StepCard({ id, data, isConnectable }: NodeProps<StepNode>) {
   const { badges, CardTools } = useContext(ExtrasContext);
   const { card, record, stale } = data;
   const status = record?.status ?? "pending";
   const isUnderWay = status === "running" || status === "paused" || status === "waiting";
   const isOutdated = stale && record !== null && !isUnderWay;
   return (
-    <div className="pb-card" data-step={card.id} data-status={status} data-outdated={isOutdated}>
+    <div className="pb-card" data-step={id} data-open={data.well > 0} data-status={status} data-outdated={isOutdated}>
       <div className="pb-card-edge">
         {badges?.map((Badge, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: the list never changes
-          <Badge key={index} step={card.id} />
+          <Badge key={index} step={id} />
         ))}
         <span className="pb-grow" />
         {record && record.lap > 1 && !isOutdated && <Chip>lap {record.lap}</Chip>}
@@ -56,6 +58,7 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
         <Handle type="source" id="output" position={Position.Right} isConnectable={isConnectable} title="Output" />
       </div>
       <Body {...data} record={isOutdated ? null : record} />
+      {card.has_children && <Children name={id} well={data.well} isOutdated={isOutdated} />}
       {card.traits.length > 0 && (
         <div className="pb-card-traits pb-clip" data-shares-row={sharesRow(card)} title={card.traits.join(" · ")}>
           {card.traits.join(" · ")}
@@ -64,7 +67,7 @@ export const StepCard = memo(function StepCard({ data, isConnectable }: NodeProp
       {card.ports.map((port) => (
         <PortRow key={port.id} port={port} data={data} isConnectable={isConnectable} />
       ))}
-      {CardTools && <CardTools step={card.id} />}
+      {CardTools && !isChild(id) && <CardTools step={id} />}
     </div>
   );
 });
@@ -115,7 +118,7 @@ function PortRow({ port, data, isConnectable }: { port: Port; data: StepData; is
   );
 }
 
-export const InputsCard = memo(function InputsCard({ data, isConnectable }: NodeProps<InputsNode>) {
+export const InputsCard = memo(function InputsCard({ id, data, isConnectable }: NodeProps<InputsNode>) {
   return (
     <div className="pb-card pb-inputs-card">
       <div className="pb-card-head">
@@ -125,7 +128,7 @@ export const InputsCard = memo(function InputsCard({ data, isConnectable }: Node
         <div className="pb-card-title">Inputs</div>
       </div>
       {data.inputs.map(({ name, text }) => (
-        <div key={name} className="pb-input-port" data-input={name}>
+        <div key={name} className="pb-input-port" data-input={split(id)[0] + name}>
           <b className="pb-clip">#{name}</b>
           <span className="pb-clip">{text === null ? "required" : oneLine(text)}</span>
           <Handle type="source" id={name} position={Position.Right} isConnectable={isConnectable} />

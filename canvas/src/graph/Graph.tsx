@@ -14,15 +14,16 @@ import {
 import "@xyflow/react/dist/base.css";
 import { Map as MapIcon, Maximize, ZoomIn, ZoomOut } from "lucide-react";
 import { type ModifierKey, type ReactNode, useMemo, useRef, useState } from "react";
-import { edgeId, type PlanEdge, type PlanView } from "../model/plan";
-import { share } from "../model/share";
+import { isChild } from "../model/paths";
+import { edgeId, type PlanEdge } from "../model/plan";
 import { IconButton } from "../ui/controls";
+import { type Board, useShared } from "./board";
 import { InputsCard, StepCard } from "./Cards";
-import { type CardNode, edgesOf, type LineEdge, nodesOf, type Overlay, portsTaken } from "./elements";
+import { ParentsContext } from "./Children";
+import { type CardNode, edgesOf, type LineEdge, nodesOf, type Overlay } from "./elements";
 import { type Extras, ExtrasContext } from "./extras";
-import type { Boxes } from "./geometry";
 import { Line } from "./Line";
-import { laneOf } from "./routing";
+import { allLevels, pathOf, type Unfolded, type Unfolding, unfoldTo } from "./unfolding";
 import { FIT, type Revealed, useFraming } from "./viewport";
 import "./graph.css";
 
@@ -35,14 +36,15 @@ const CARDS_FOR_STILLNESS = 40;
 const LEAST_ZOOM_FOR_DETAIL = 0.38;
 
 export interface Chosen {
+  /** The names of cards. */
   steps: string[];
   edge: PlanEdge | null;
 }
 
 export interface GraphProps {
-  view: PlanView;
-  /** From `arrange(view)`. */
-  boxes: Boxes;
+  board: Board;
+  /** Without it, parents stay folded. */
+  onUnfold?: (unfolding: Unfolding) => void;
   overlay: Overlay;
   chosen: Chosen;
   onChoose: (chosen: Chosen) => void;
@@ -50,7 +52,7 @@ export interface GraphProps {
   /** One of the children moves the view, so the graph leaves it alone. */
   hasCamera?: boolean;
   extras?: Extras;
-  /** Where cards are while they are being moved. With `onMove`, cards can be dragged. */
+  /** Where cards are while they are being moved, as if every parent were folded. With `onMove`, cards can be dragged. */
   moved?: ReadonlyMap<string, XYPosition>;
   onMove?: (positions: Map<string, XYPosition>, settled: boolean) => void;
   flow?: ReactFlowProps<CardNode, LineEdge>;
@@ -59,7 +61,10 @@ export interface GraphProps {
 
 /** A plan, with a run laid over it. It needs a ReactFlowProvider around it, and is read-only unless told otherwise. */
 export function Graph(props: GraphProps) {
-  const { view, boxes, overlay, chosen, moved } = props;
+  const { board, overlay, chosen, moved, onUnfold } = props;
+  const { boxes, unfolding, top } = board;
+  const { view } = top;
+  const [opened, setOpened] = useState<Revealed | null>(null);
   const frame = useRef<HTMLDivElement>(null);
   const isDistant = useViewportStore((state) => state.transform[2] < LEAST_ZOOM_FOR_DETAIL);
   const running = view.cards.find((card) => overlay.run?.latest.get(card.id)?.status === "running");
@@ -68,28 +73,37 @@ export function Graph(props: GraphProps) {
     isPlacedByHand: Object.keys(view.layout).length > 0,
     revealed: props.revealed ?? null,
     running: running?.id,
+    opened: props.hasCamera ? null : opened,
   });
   if (props.hasCamera) isTakenOver.current = true;
   const takeOver = () => {
     isTakenOver.current = true;
   };
 
-  const lanes = useMemo(() => view.edges.map((edge) => laneOf(edge, boxes)), [view.edges, boxes]);
-  const taken = useMemo(() => portsTaken(overlay.run), [overlay.run]);
   const cards = useShared(() => {
     const steps = new Set(chosen.steps);
-    return nodesOf(view, boxes, overlay, taken).map((node) => ({ ...node, selected: steps.has(node.id) }));
-  }, [view, boxes, overlay, taken, chosen.steps]);
+    return nodesOf(board, overlay).map((node) => ({ ...node, selected: steps.has(node.id) }));
+  }, [board, overlay, chosen.steps]);
   const edges = useShared(() => {
     const id = chosen.edge && edgeId(chosen.edge);
-    return edgesOf(view, boxes, lanes, overlay, taken).map((edge) => {
-      // Edges share their ends, so only the selected one offers them to be dragged.
-      return { ...edge, selected: edge.id === id, reconnectable: edge.id === id && Boolean(props.flow?.onReconnect) };
+    // Edges share their ends, so only the selected one offers them to be dragged.
+    const isMovable = Boolean(props.flow?.onReconnect) && !isChild(chosen.edge?.target ?? "");
+    return edgesOf(board, overlay).map((edge) => {
+      return { ...edge, selected: edge.id === id, reconnectable: edge.id === id && isMovable };
     });
-  }, [view, boxes, lanes, overlay, taken, chosen.edge]);
+  }, [board, overlay, chosen.edge]);
+  /** A position with (1) or without (-1) the way that open parents have pushed the card. */
+  const shifted = (id: string, { x, y }: XYPosition, sign: 1 | -1) => {
+    const [now, was] = [boxes.get(id), board.folded.get(id)];
+    return now && was ? { x: x + sign * (now.x - was.x), y: y + sign * (now.y - was.y) } : { x, y };
+  };
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the cards change with the boxes
   const nodes = useMemo(
     () =>
-      cards.map((node) => (moved?.has(node.id) ? { ...node, position: moved.get(node.id) ?? node.position } : node)),
+      cards.map((node) => {
+        const position = moved?.get(node.id);
+        return position ? { ...node, position: shifted(node.id, position, 1) } : node;
+      }),
     [cards, moved],
   );
 
@@ -98,6 +112,9 @@ export function Graph(props: GraphProps) {
   latest.current = chosen;
   const choose = (change: Partial<Chosen>) => {
     latest.current = { ...latest.current, ...change };
+    // A child that is chosen stays that of the item and lap shown, however the run goes on.
+    const child = [...latest.current.steps, latest.current.edge?.target ?? ""].find(isChild);
+    if (child) onUnfold?.(unfoldTo(unfolding, pathOf(overlay.run, unfolding, child)));
     props.onChoose({ steps: latest.current.steps, edge: latest.current.steps.length ? null : latest.current.edge });
   };
   const onNodesChange: OnNodesChange<CardNode> = (changes) => {
@@ -105,12 +122,16 @@ export function Graph(props: GraphProps) {
     if (picks.length) {
       const steps = new Set(latest.current.steps);
       for (const { id, selected } of picks) selected ? steps.add(id) : steps.delete(id);
-      choose({ steps: [...steps] });
+      // Several cards are chosen only to be edited, which children cannot be.
+      const own = [...steps].filter((id) => !isChild(id));
+      choose({ steps: own.length ? own : [...steps].slice(-1) });
     }
     const moves = changes.getByType("position");
     if (moves.length) {
       takeOver();
-      const positions = new Map(moves.flatMap(({ id, position }) => (position ? [[id, position] as const] : [])));
+      const positions = new Map(
+        moves.flatMap(({ id, position }) => (position ? [[id, shifted(id, position, -1)] as const] : [])),
+      );
       props.onMove?.(positions, !moves.some((move) => move.dragging));
     }
   };
@@ -119,9 +140,20 @@ export function Graph(props: GraphProps) {
     if (isBoxing.current) return; // React Flow also selects the edges of the cards in a box
     const picks = changes.getByType("select");
     const picked = picks.find((pick) => pick.selected);
-    if (picked) choose({ steps: [], edge: view.edges.find((edge) => edgeId(edge) === picked.id) ?? null });
+    if (picked) choose({ steps: [], edge: edges.find(({ id }) => id === picked.id)?.data?.edge ?? null });
     else if (picks.length) choose({ edge: null });
   };
+
+  const unfold = (name: string, change: Partial<Unfolded>) => {
+    const [was, isInside] = [unfolding.get(name), (each: string) => each.startsWith(`${name}/`)];
+    onUnfold?.(new Map(unfolding).set(name, { isOpen: false, call: null, ...was, ...change }));
+    if (change.isOpen && !was?.isOpen) setOpened({ step: name });
+    const hides = change.isOpen === false && [...chosen.steps, chosen.edge?.target ?? ""].some(isInside);
+    if (hides) props.onChoose({ steps: [name], edge: null });
+  };
+  const parents = new Map(
+    allLevels(top).flatMap((level) => [...level.parents.values()].map((each) => [each.name, each])),
+  );
 
   return (
     <div
@@ -129,55 +161,49 @@ export function Graph(props: GraphProps) {
       className="pb-graph"
       data-editable={Boolean(props.onMove)}
       data-distant={isDistant}
-      data-crowded={view.cards.length > CARDS_FOR_STILLNESS}
+      data-crowded={cards.filter((node) => node.type === "step").length > CARDS_FOR_STILLNESS}
     >
       <ExtrasContext value={props.extras ?? NO_EXTRAS}>
-        <ReactFlow<CardNode, LineEdge>
-          nodes={nodes}
-          edges={edges}
-          nodeTypes={NODE_TYPES}
-          edgeTypes={EDGE_TYPES}
-          onNodesChange={onNodesChange}
-          onEdgesChange={onEdgesChange}
-          onSelectionStart={() => {
-            isBoxing.current = true;
-          }}
-          onSelectionEnd={() => {
-            isBoxing.current = false;
-          }}
-          onMoveStart={(event) => event && takeOver()}
-          nodesDraggable={Boolean(props.onMove)}
-          nodesConnectable={false}
-          deleteKeyCode={null}
-          multiSelectionKeyCode={MULTI_SELECT_KEYS}
-          selectionMode={SelectionMode.Partial}
-          zoomOnDoubleClick={false}
-          minZoom={0.04}
-          maxZoom={2}
-          attributionPosition="top-right"
-          {...props.flow}
-          onNodeClick={(event, node) => {
-            // React Flow leaves a selection of several as it is, so Delete would take them all.
-            const isPlain = !MULTI_SELECT_KEYS.some((key) => event.getModifierState(key));
-            if (isPlain && latest.current.steps.length > 1) choose({ steps: [node.id] });
-            props.flow?.onNodeClick?.(event, node);
-          }}
-        >
-          <Background gap={20} size={1.3} />
-          <ViewTools isLarge={view.cards.length > CARDS_FOR_MINIMAP} onUse={takeOver} />
-          {props.children}
-        </ReactFlow>
+        <ParentsContext value={{ parents, unfold: onUnfold && unfold }}>
+          <ReactFlow<CardNode, LineEdge>
+            nodes={nodes}
+            edges={edges}
+            nodeTypes={NODE_TYPES}
+            edgeTypes={EDGE_TYPES}
+            onNodesChange={onNodesChange}
+            onEdgesChange={onEdgesChange}
+            onSelectionStart={() => {
+              isBoxing.current = true;
+            }}
+            onSelectionEnd={() => {
+              isBoxing.current = false;
+            }}
+            onMoveStart={(event) => event && takeOver()}
+            nodesDraggable={Boolean(props.onMove)}
+            nodesConnectable={false}
+            deleteKeyCode={null}
+            multiSelectionKeyCode={MULTI_SELECT_KEYS}
+            selectionMode={SelectionMode.Partial}
+            zoomOnDoubleClick={false}
+            minZoom={0.04}
+            maxZoom={2}
+            attributionPosition="top-right"
+            {...props.flow}
+            onNodeClick={(event, node) => {
+              // React Flow leaves a selection of several as it is, so Delete would take them all.
+              const isPlain = !MULTI_SELECT_KEYS.some((key) => event.getModifierState(key));
+              if (isPlain && latest.current.steps.length > 1) choose({ steps: [node.id] });
+              props.flow?.onNodeClick?.(event, node);
+            }}
+          >
+            <Background gap={20} size={1.3} />
+            <ViewTools isLarge={view.cards.length > CARDS_FOR_MINIMAP} onUse={takeOver} />
+            {props.children}
+          </ReactFlow>
+        </ParentsContext>
       </ExtrasContext>
     </div>
   );
-}
-
-/** As useMemo, but elements that come out equal keep their identity, and so are not drawn again. */
-function useShared<T>(make: () => T, dependencies: unknown[]): T {
-  const last = useRef<T>(null);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: they are the caller's
-  last.current = useMemo(() => share(last.current, make()), dependencies);
-  return last.current;
 }
 
 function ViewTools({ isLarge, onUse }: { isLarge: boolean; onUse: () => void }) {

@@ -1,5 +1,6 @@
 import { BaseEdge, type EdgeProps, EdgeToolbar } from "@xyflow/react";
 import { memo, useContext } from "react";
+import { isChild } from "../model/paths";
 import type { LineEdge } from "./elements";
 import { ExtrasContext } from "./extras";
 import { pathOf } from "./routing";
@@ -20,7 +21,7 @@ export const Line = memo(function Line({ id, data, selected, ...ends }: EdgeProp
     <g className="pb-line" data-edge={id} data-kind={data.edge.kind} data-state={data.state} data-far={isFar}>
       <BaseEdge path={path} interactionWidth={16} />
       <path className="pb-arrow" d={`M${targetX},${targetY}l${-ARROW - 1},-4.5v9z`} />
-      {selected && EdgeTools && (
+      {selected && EdgeTools && !isChild(data.edge.target) && (
         <EdgeToolbar edgeId={id} x={x} y={y - TOOLS_ABOVE} alignY="bottom" isVisible>
           <EdgeTools edge={data.edge} />
         </EdgeToolbar>

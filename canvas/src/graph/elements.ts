@@ -1,13 +1,16 @@
 /** From a plan and a run to React Flow's nodes and edges. */
 
 import { type Edge, type Node, Position } from "@xyflow/react";
-import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type PlanView, type Port } from "../model/plan";
-import { isThinking, type Run, type StepRecord, type Stream, written } from "../model/run";
-import { type Box, type Boxes, INLET_Y, portHandle, startOf } from "./geometry";
+import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type Port } from "../model/plan";
+import { type Frame, isThinking, type Run, type StepRecord, type Stream, written } from "../model/run";
+import type { Board, Sheet } from "./board";
+import { type Box, INLET_Y, portHandle, startOf } from "./geometry";
+import { allLevels, type Level } from "./unfolding";
 
 /** What is laid over a plan. */
 export interface Overlay {
   run?: Run | null;
+  /** By path. */
   streams?: Record<string, Stream>;
   /** Steps whose evidence no longer belongs to the plan and inputs shown. */
   stale?: ReadonlySet<string>;
@@ -26,6 +29,8 @@ export type StepData = {
   /** The handles of the ports taken. */
   taken: string[];
   counts: Record<string, number> | null;
+  /** The height that its children take, or 0. */
+  well: number;
 };
 
 export type StepNode = Node<StepData, "step">;
@@ -35,29 +40,47 @@ export type EdgeState = "idle" | "active" | "taken" | "faded" | "missed";
 export type LineEdge = Edge<{ edge: PlanEdge; lane: number | null; state: EdgeState }, "line">;
 
 /** The handles of the ports taken in any lap, by step. */
-export function portsTaken(run: Run | null | undefined): Map<string, string[]> {
+function portsTaken(frame: Frame | null): Map<string, string[]> {
   const taken = new Map<string, string[]>();
-  for (const { id, rule, status, to } of run?.records.values() ?? []) {
+  for (const { id, rule, status, to } of frame?.records.values() ?? []) {
     const port: Port["id"] | null = status === "failed" && to.length ? "error" : status === "done" ? rule : null;
     if (port !== null) taken.set(id, [...new Set([...(taken.get(id) ?? []), portHandle(port)])]);
   }
   return taken;
 }
 
-export function nodesOf(view: PlanView, boxes: Boxes, overlay: Overlay, taken: Map<string, string[]>): CardNode[] {
+/** A node's id is its card's name. Parents come before their children, as React Flow needs. */
+export function nodesOf(board: Board, overlay: Overlay): CardNode[] {
+  return allLevels(board.top).flatMap((level) => {
+    const parentId = level.under.slice(0, -1);
+    const parent = board.boxes.get(parentId);
+    const nodes = nodesIn(level, board.sheets.get(level.under) as Sheet, overlay);
+    if (!parent) return nodes;
+    return nodes.map((node) => ({
+      ...node,
+      parentId,
+      position: { x: node.position.x - parent.x, y: node.position.y - parent.y },
+      draggable: false,
+      connectable: false,
+      selectable: node.type === "step",
+    }));
+  });
+}
+
+function nodesIn(level: Level, { boxes }: Sheet, overlay: Overlay): CardNode[] {
+  const { under, view, frame } = level;
   const nodes: CardNode[] = [];
-  const inputsBox = boxes.get(INPUTS);
+  const [inputsBox, taken] = [boxes.get(INPUTS), portsTaken(frame)];
   if (inputsBox) {
-    const typed = new Map(Object.entries(overlay.inputs ?? {}));
+    const typed = new Map(Object.entries(level.inputs));
     const inputs = view.inputs.map(({ name, text }) => ({ name, text: typed.get(name) ?? text }));
-    nodes.push({ id: INPUTS, type: "inputs", ariaLabel: "Inputs", ...placed(inputsBox), data: { inputs } });
+    nodes.push({ id: under + INPUTS, type: "inputs", ariaLabel: "Inputs", ...placed(inputsBox), data: { inputs } });
   }
   for (const card of view.cards) {
     const box = boxes.get(card.id);
     if (!box) continue;
-    const record = overlay.run?.latest.get(card.id) ?? null;
-    const stale = overlay.stale?.has(card.id) ?? false;
-    const stream = record?.status === "running" ? overlay.streams?.[card.id] : undefined;
+    const [id, record, stale] = [under + card.id, frame?.latest.get(card.id) ?? null, level.isStale(card.id)];
+    const stream = record?.status === "running" ? overlay.streams?.[frame?.prefix + card.id] : undefined;
     const data: StepData = {
       card,
       record,
@@ -65,9 +88,10 @@ export function nodesOf(view: PlanView, boxes: Boxes, overlay: Overlay, taken: M
       isThinking: isThinking(stream),
       stale,
       taken: (!stale && taken.get(card.id)) || [],
-      counts: overlay.counts?.[card.id] ?? null,
+      counts: overlay.counts?.[id] ?? null,
+      well: box.well ?? 0,
     };
-    nodes.push({ id: card.id, type: "step", ariaLabel: `Step ${card.id} ${card.name}`.trim(), ...placed(box), data });
+    nodes.push({ id, type: "step", ariaLabel: `Step ${id} ${card.name}`.trim(), ...placed(box), data });
   }
   return nodes;
 }
@@ -84,25 +108,27 @@ function placed({ x, y, width, height, outlets }: Box) {
   return { position: { x, y }, width, height, measured: { width, height }, handles };
 }
 
-export function edgesOf(
-  view: PlanView,
-  boxes: Boxes,
-  lanes: (number | null)[],
-  overlay: Overlay,
-  taken: Map<string, string[]>,
-): LineEdge[] {
-  const edges = view.edges.map((edge, index): LineEdge => {
-    const { card, handle } = startOf(edge, boxes);
-    return {
-      id: edgeId(edge),
-      type: "line",
-      source: card,
-      sourceHandle: handle,
-      target: edge.target,
-      targetHandle: "in",
-      ariaLabel: `${edge.kind} edge from ${edge.source} to ${edge.target}`,
-      data: { edge, lane: lanes[index] ?? null, state: stateOf(edge, card, handle, overlay, taken) },
-    };
+/** An edge between children has their names at its ends. */
+export function edgesOf(board: Board, overlay: Overlay): LineEdge[] {
+  const edges = allLevels(board.top).flatMap((level) => {
+    const { under, view, frame } = level;
+    const [{ boxes, lanes }, taken] = [board.sheets.get(under) as Sheet, portsTaken(frame)];
+    return view.edges.map((own, index): LineEdge => {
+      const { card, handle } = startOf(own, boxes);
+      const edge = under ? { ...own, source: under + own.source, target: under + own.target } : own;
+      const count = overlay.counts?.[under + card]?.[handle];
+      const state = count === undefined ? stateOf(own, card, handle, level, taken) : count ? "taken" : "missed";
+      return {
+        id: edgeId(edge),
+        type: "line",
+        source: under + card,
+        sourceHandle: handle,
+        target: edge.target,
+        targetHandle: "in",
+        ariaLabel: `${edge.kind} edge from ${edge.source} to ${edge.target}`,
+        data: { edge, lane: lanes[index] ?? null, state },
+      };
+    });
   });
   // Routes come last, so that they lie on top and take the click where lines cross.
   return edges.sort((a, b) => Number(isRoute(a.data?.edge)) - Number(isRoute(b.data?.edge)));
@@ -114,15 +140,12 @@ function stateOf(
   edge: PlanEdge,
   card: string,
   handle: string,
-  overlay: Overlay,
+  { frame, isStale }: Level,
   taken: Map<string, string[]>,
 ): EdgeState {
-  const { run, stale, counts } = overlay;
-  const count = counts?.[card]?.[handle];
-  if (count !== undefined) return count ? "taken" : "missed";
-  if (!run || stale?.has(card) || stale?.has(edge.target)) return "idle";
-  const from = card === INPUTS ? "done" : (run.latest.get(card)?.status ?? "pending");
-  const to = run.latest.get(edge.target)?.status ?? "pending";
+  if (!frame || isStale(card) || isStale(edge.target)) return "idle";
+  const from = card === INPUTS ? "done" : (frame.latest.get(card)?.status ?? "pending");
+  const to = frame.latest.get(edge.target)?.status ?? "pending";
   const isLeftOut = (status: string) => status === "skipped" || status === "blocked";
   const passed = isRoute(edge)
     ? taken.get(card)?.includes(handle)

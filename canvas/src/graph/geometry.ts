@@ -9,6 +9,9 @@ const HEAD = 50;
 const BODY = 40;
 const ROW = 24;
 const INPUT_ROW = 42;
+const CHILDREN_ROW = 30;
+/** Where the children of an open parent begin. */
+export const WELL_TOP = HEAD + BODY + CHILDREN_ROW;
 
 export interface Shape {
   width: number;
@@ -20,6 +23,8 @@ export interface Shape {
 export interface Box extends Shape {
   x: number;
   y: number;
+  /** The height that the children of an open parent take. */
+  well?: number;
 }
 
 export type Boxes = Map<string, Box>;
@@ -29,7 +34,7 @@ export const portHandle = (port: Port["id"]) => String(port);
 
 /** Whether the card's traits fit beside its only port. */
 export const sharesRow = ({ ports: [port, ...others] }: Card) =>
-  port?.label === "then" && !port.ends && !port.repeat && !others.length;
+  Boolean(port?.is_fallback && !port.ends && !port.repeat && !others.length);
 
 export function shapesOf(view: PlanView): Map<string, Shape> {
   const shapes = new Map<string, Shape>();
@@ -42,7 +47,7 @@ export function shapesOf(view: PlanView): Map<string, Shape> {
   }
   for (const card of view.cards) {
     const { id, traits, ports } = card;
-    const top = HEAD + BODY + (traits.length && !sharesRow(card) ? ROW : 0);
+    const top = (card.has_children ? WELL_TOP : HEAD + BODY) + (traits.length && !sharesRow(card) ? ROW : 0);
     const rows = ports.map((port, row) => [portHandle(port.id), top + (row + 0.5) * ROW]);
     const height = top + ports.length * ROW;
     shapes.set(id, {

@@ -10,16 +10,22 @@ const CLEARANCE = 14;
 type Link = [source: string, target: string];
 
 let lastAutomatic = { key: "", boxes: new Map() as Boxes };
+const innerLayouts = new WeakMap<PlanView, Boxes>();
 
 /** Where each card lies. Those with a place in the plan's `layout` keep it, and no two overlap. */
-export function arrange(view: PlanView): Boxes {
+export function arrange(view: PlanView, isInner = false): Boxes {
   const shapes = shapesOf(view);
   const links = linksOf(view, shapes);
   if (view.cards.some((card) => Object.hasOwn(view.layout, card.id))) return aroundPlaced(view, shapes, links);
   const ties = tiesOf(view);
+  if (isInner) {
+    const boxes = innerLayouts.get(view) ?? automatic(shapes, links, ties, isInner);
+    innerLayouts.set(view, boxes);
+    return boxes;
+  }
   // Most edits change no shape and no edge.
   const key = JSON.stringify([[...shapes], links, ties]);
-  if (key !== lastAutomatic.key) lastAutomatic = { key, boxes: automatic(shapes, links, ties) };
+  if (key !== lastAutomatic.key) lastAutomatic = { key, boxes: automatic(shapes, links, ties, isInner) };
   return lastAutomatic.boxes;
 }
 
@@ -44,7 +50,7 @@ function tiesOf(view: PlanView): Link[] {
     .map(({ source, target }) => [source, target]);
 }
 
-function automatic(shapes: Map<string, Shape>, links: Link[], ties: Link[]): Boxes {
+function automatic(shapes: Map<string, Shape>, links: Link[], ties: Link[], isTight: boolean): Boxes {
   const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP });
   // The prefix keeps a step called `constructor` out of the way of dagre's plain objects.
   for (const [id, { width, height }] of shapes) graph.setNode(`#${id}`, { width, height });
@@ -57,7 +63,7 @@ function automatic(shapes: Map<string, Shape>, links: Link[], ties: Link[]): Box
   }
   straighten(boxes, links);
   const tied = ties.map((ids) => ids.flatMap((id) => boxes.get(id) ?? []));
-  if (boxes.size) spread([...boxes.values()], tied);
+  if (boxes.size) spread([...boxes.values()], tied, isTight);
   return boxes;
 }
 

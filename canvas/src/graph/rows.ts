@@ -13,8 +13,11 @@ const LEAST_COLUMNS = 3;
 
 type Column = Box[];
 
-/** Moves the boxes, whose middles must line up in columns. Those that are `tied` stay in one row if they can. */
-export function spread(boxes: Box[], tied: Box[][]) {
+/**
+ * Moves the boxes, whose middles must line up in columns. Those that are `tied` stay in one row if they can.
+ * A tight layout gets no more air, as it lies inside a card.
+ */
+export function spread(boxes: Box[], tied: Box[][], isTight: boolean) {
   const byMiddle = Map.groupBy(boxes, (box) => box.x + box.width / 2);
   const columns = [...byMiddle].sort(([a], [b]) => a - b).map(([, column]) => column);
   const place = new Map(columns.flatMap((column, index) => column.map((box) => [box, index])));
@@ -23,7 +26,7 @@ export function spread(boxes: Box[], tied: Box[][]) {
   const rows = rowsOf(columns, bestLength(columns, mayBegin), mayBegin);
   const length = Math.max(...rows.map((row) => row.length));
   const room = CANVAS.width / Math.min(1, CANVAS.height / heightOf(rows));
-  const gap = Math.round(Math.min(WIDEST_GAP, Math.max(COLUMN_GAP, room / length - STEP_WIDTH)));
+  const gap = Math.round(Math.min(isTight ? COLUMN_GAP : WIDEST_GAP, Math.max(COLUMN_GAP, room / length - STEP_WIDTH)));
   let y = 0;
   for (const row of rows) {
     const [top, bottom] = extent(row);

@@ -9,6 +9,8 @@ const GLIDE_MS = 250;
 /** Below this cards cannot be told apart, so a large plan opens at its start instead of whole. */
 const LEAST_READABLE_ZOOM = 0.32;
 const CLOSE_UP_ZOOM = 0.8;
+const OPENED_ZOOM = 0.48;
+const GLIDE = { duration: GLIDE_MS, interpolate: "linear" } as const;
 
 export const FIT = { padding: { x: `${PADDING}px`, y: `${TOOLS}px` }, maxZoom: 1, duration: GLIDE_MS } as const;
 
@@ -24,6 +26,8 @@ interface Subject {
   isPlacedByHand: boolean;
   revealed: Revealed | null;
   running: string | undefined;
+  /** The parent that the person has just opened. */
+  opened: Revealed | null;
 }
 
 /**
@@ -32,7 +36,7 @@ interface Subject {
  */
 export function useFraming(
   frame: RefObject<HTMLElement | null>,
-  { boxes, isPlacedByHand, revealed, running }: Subject,
+  { boxes, isPlacedByHand, revealed, running, opened }: Subject,
 ) {
   const flow = useReactFlow();
   const isTakenOver = useRef(false);
@@ -60,12 +64,29 @@ export function useFraming(
     const wanted = closeUp ? Math.max(zoom, CLOSE_UP_ZOOM) : zoom;
     if (wanted === zoom && isInside(box, -x / zoom, -y / zoom, size.width / zoom, size.height / zoom)) return;
     isTakenOver.current ||= takesOver;
-    flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, {
-      zoom: wanted,
-      duration: GLIDE_MS,
-      interpolate: "linear",
-    });
+    flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom: wanted, ...GLIDE });
   });
+
+  /** It takes in the parents around it too, while they can be read. */
+  const showWhole = useEffectEvent(({ step }: Revealed) => {
+    const size = frame.current?.getBoundingClientRect();
+    const ids = step.split("/");
+    const nest = ids.flatMap((_, depth) => boxes.get(ids.slice(0, depth + 1).join("/")) ?? []);
+    if (!size) return;
+    const fitting = (box: Box) =>
+      Math.min((size.width - 2 * PADDING) / box.width, (size.height - 2 * TOOLS) / box.height);
+    const box = nest.find((each) => fitting(each) >= OPENED_ZOOM) ?? nest.at(-1);
+    if (!box) return;
+    const { x, y, zoom } = flow.getViewport();
+    const wanted = Math.min(Math.max(zoom, OPENED_ZOOM), fitting(box));
+    if (wanted <= zoom && isInside(box, -x / zoom, -y / zoom, size.width / zoom, size.height / zoom)) return;
+    flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom: wanted, ...GLIDE });
+  });
+
+  useEffect(() => {
+    const timer = opened ? setTimeout(() => showWhole(opened), 50) : undefined;
+    return () => clearTimeout(timer);
+  }, [opened]);
 
   useEffect(() => {
     if (!frame.current || !flow.viewportInitialized) return;

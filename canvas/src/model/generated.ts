@@ -49,6 +49,7 @@ export type Generated =
   | OmissionRow
   | OmissionView
   | Origin
+  | OutOfDate
   | Outlet
   | ParameterView
   | Parts
@@ -723,9 +724,7 @@ export type Intentions = {
   };
   command: {
     fields: {
-      command: {
-        [k: string]: Json;
-      };
+      command: Command;
     };
     reply: null;
   };
@@ -966,6 +965,19 @@ export type Origin = {
   lap: number;
   cited: Citation[];
 }
+/**
+ * What the plan's changes since the run can affect.
+ */
+export type OutOfDate = {
+  any: boolean;
+  steps: string[];
+  /**
+   * The steps that another value of each input can affect. Only the browser knows what is typed.
+   */
+  by_input: {
+    [k: string]: string[];
+  };
+}
 export type Outlet = {
   source: string;
   port: ("output" | "route" | "error") | number;
@@ -989,9 +1001,11 @@ export type Parts = {
   settings: PlanSettings;
   text: TextView;
   conflict: ConflictView | null;
-  setup: Json;
-  changes: Json;
-  streams: Json;
+  setup: string[];
+  changes: OutOfDate;
+  streams: {
+    [k: string]: Stream;
+  };
   planning: PlanningView | null;
   sample: string | null;
   debug: DebugView;
@@ -1272,6 +1286,7 @@ export type StepEvent = {
   sources?: {
     [k: string]: Key;
   };
+  gathered?: Key[];
   rules?: Verdict[];
   rule?: number | null;
   to?: string[];
@@ -1310,6 +1325,7 @@ export type StepRecord = {
   sources: {
     [k: string]: Key;
   };
+  gathered: Key[];
   rules: Verdict[];
   rule: number | null;
   to: string[];

@@ -37,3 +37,16 @@ export const nameOf = (path: string) => [...ownersOf(path).map(({ id }) => id), 
 
 /** The id of the top-level step that the path is, or is in. */
 export const topOf = (path: string) => ownersOf(path)[0]?.id ?? path;
+
+/** Whether the path is that of a step which the step at `owner` owns, in any lap or item and at any depth. */
+export const isUnder = (path: string, owner: string) =>
+  path.startsWith(owner) && /^[/@.]/.test(path.slice(owner.length));
+
+/** Whether a name that may hold laps and items fits the path. A path without an item has not come to one yet. */
+export function standsFor(name: string, path: string): boolean {
+  const [segments, actual] = [name.split("/"), ownersOf(path)];
+  const fits = ({ lap, item }: CallKey, at: number) =>
+    (!segments[at]?.includes("@") || lap === actual[at]?.lap) &&
+    (!item || !actual[at]?.item || item === actual[at]?.item);
+  return nameOf(name) === nameOf(path) && ownersOf(name).every(fits);
+}

@@ -1,141 +1,25 @@
 /** A run's records and how the journal's events add up to them. It mirrors `run/model/records.py`. */
 
+import type { Event, RunState, RunStatus, SetupView, StepRecord, Stream, Usage } from "./generated";
 import { prefixUnder, split } from "./paths";
-import type { Json } from "./plan";
-import type { Verdict } from "./verdict";
 
-export type { Verdict };
-
-export type RunStatus = "queued" | "running" | "paused" | "waiting" | "done" | "failed" | "cancelled" | "interrupted";
-export type StepStatus =
-  "pending" | "running" | "paused" | "waiting" | "done" | "skipped" | "failed" | "blocked" | "cancelled";
-export type Mark = "pinned" | "sample" | "edited" | "edited-args" | "forced" | "reused" | "redacted";
-export type Key = [id: string, lap: number];
-
-export interface Usage {
-  input_tokens: number | null;
-  output_tokens: number | null;
-  cost: number | null;
-}
-
-export interface Exchange {
-  model: string;
-  messages: { role: string; content: string }[];
-  reply: string;
-  reasoning?: string;
-  usage: Usage;
-  error?: string;
-}
-
-/** The end of a model's reply so far, and of its reasoning. */
-export interface Stream {
-  text?: string;
-  thinking?: string;
-}
+export type {
+  Attempt,
+  Call,
+  Event as RunEvent,
+  Exchange,
+  Mark,
+  RunStatus,
+  SetupView as RunSetup,
+  StepRecord,
+  StepStatus,
+  Stream,
+  Usage,
+} from "./generated";
 
 /** What a model is writing now. */
 export const written = (stream: Stream | undefined) => stream?.text || stream?.thinking || null;
 export const isThinking = (stream: Stream | undefined) => !stream?.text && Boolean(stream?.thinking);
-
-export interface Breakpoint {
-  step: string;
-  at: "before" | "after";
-  when?: Json;
-}
-
-export interface Attempt {
-  started?: number;
-  ended?: number;
-  error?: string;
-  output?: Json;
-  exchanges?: Exchange[];
-}
-
-export interface Wait {
-  id: string;
-  kind: "approve" | "ask";
-  args?: Record<string, Json>;
-  again?: boolean;
-  question?: string;
-  choices?: string[] | null;
-}
-
-export interface Call {
-  attempts?: Attempt[];
-  done?: boolean;
-  output?: Json;
-  /** The arguments as the plan filled them in, if a person corrected them on approval. */
-  proposed?: Record<string, Json>;
-  wait?: Wait | null;
-  approved?: boolean;
-  rejected?: boolean;
-  answered?: boolean;
-  answer?: Json;
-  by?: string | null;
-  /** The id of the plan whose steps are this call's children. */
-  plan?: string | null;
-}
-
-export interface StepRecord {
-  id: string;
-  lap: number;
-  status: StepStatus;
-  tool: string;
-  args: Json;
-  output: Json;
-  error: string | null;
-  started: number | null;
-  ended: number | null;
-  why: string;
-  causes: Key[];
-  sources: Record<string, Key>;
-  rules: Verdict[];
-  rule: number | null;
-  to: string[];
-  hold: "before" | "after" | "failure" | null;
-  /** Whether a paused step has its output already. */
-  produced: boolean;
-  marks: Mark[];
-  usage: Usage | null;
-  calls: Record<string, Call>;
-  /** The requests that `judge` conditions made. */
-  judging: Exchange[];
-}
-
-export interface RunState {
-  status: RunStatus;
-  result: Json;
-  error: string | null;
-  started: number | null;
-  ended: number | null;
-  pausing: boolean;
-  breakpoints: Breakpoint[];
-  pause_on_failure: boolean;
-  run_to: string | null;
-  pace: number;
-}
-
-/** What is fixed when a run is made, less its plan. */
-export interface RunSetup {
-  id: string;
-  name: string;
-  /** As a person would type them. */
-  inputs: Record<string, string>;
-  parent: string | null;
-  fork_of: string | null;
-  /** What each of the planner's requests used. */
-  planning: Usage[];
-}
-
-export type RunEvent = { seq: number; at: number } & (
-  | ({ type: "run" } & Partial<RunState>)
-  | ({ type: "step"; id: string; lap: number } & Partial<StepRecord>)
-  | ({ type: "call"; id: string; lap: number; item: string } & Call)
-  | { type: "plan"; id: string; name: string }
-);
-
-/** Whether the event is about the steps that another step owns, whose ids are paths. */
-export const isOfChild = (event: RunEvent) => event.type !== "run" && event.id.includes("/");
 
 /** The steps of one plan in a run: the run's own, or the children of one call. Ids here are that plan's. */
 export interface Frame {
@@ -149,20 +33,20 @@ export interface Frame {
 
 /** As a frame it holds the steps of its own plan, without children. */
 export interface Run extends Frame {
-  setup: RunSetup;
+  setup: SetupView;
   state: RunState;
   /** The frames of children, by prefix. Only those that `frameUnder` reaches are current. */
   frames: Map<string, Frame>;
   /** The name of each inner plan, by its id. */
   plans: Map<string, string>;
   /** Those folded in so far. `fold(blankRun(run.setup), run.events.slice(0, n))` is the run as it was. */
-  events: RunEvent[];
+  events: Event[];
 }
 
 export const recordKey = (id: string, lap: number) => `${id}@${lap}`;
 export const isOver = (status: RunStatus) => ["done", "failed", "cancelled", "interrupted"].includes(status);
 
-export function blankRun(setup: RunSetup): Run {
+export function blankRun(setup: SetupView): Run {
   const state: RunState = {
     status: "queued",
     result: null,
@@ -174,6 +58,7 @@ export function blankRun(setup: RunSetup): Run {
     pause_on_failure: false,
     run_to: null,
     pace: 0,
+    commands: 0,
   };
   return { ...blankFrame(""), setup, state, frames: new Map(), plans: new Map(), events: [] };
 }
@@ -195,6 +80,7 @@ function blankRecord(id: string, lap: number): StepRecord {
     why: "",
     causes: [],
     sources: {},
+    gathered: [],
     rules: [],
     rule: null,
     to: [],
@@ -208,7 +94,7 @@ function blankRecord(id: string, lap: number): StepRecord {
 }
 
 /** The run after more events. Records that they do not touch keep their identity, so their cards are not drawn again. */
-export function fold(run: Run, events: RunEvent[]): Run {
+export function fold(run: Run, events: Event[]): Run {
   const seen = run.events.at(-1)?.seq ?? 0;
   const fresh = events.filter((event) => event.seq > seen);
   if (!fresh.length) return run;

@@ -1,6 +1,7 @@
 import { useReactFlow, useViewportStore, ViewportPortal } from "@xyflow/react";
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { Box, Boxes } from "../graph/geometry";
+import { isChild } from "../model/paths";
 
 const MARGIN = 44;
 const GLIDE_MS = 500;
@@ -67,9 +68,16 @@ export function Camera({ boxes, active, next, chosen, seenFrom }: Props) {
 
   return (
     <ViewportPortal>
-      {boxesOf(active).map(({ x, y, width, height }) => (
-        <div key={`${x} ${y}`} className="pb-spotlight" style={{ left: x, top: y, width, height }} />
-      ))}
+      {active.flatMap((step) =>
+        boxesOf([step]).map(({ x, y, width, height }) => (
+          <div
+            key={step}
+            className="pb-spotlight"
+            data-child={isChild(step)}
+            style={{ left: x, top: y, width, height }}
+          />
+        )),
+      )}
     </ViewportPortal>
   );
 }

@@ -3,17 +3,12 @@
 import { useEffect, useRef } from "react";
 import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
+import { cardAt } from "../model/children";
 import { asText } from "../model/format";
-import { isThinking, marksIn, recordKey, type StepRecord, type Stream, written } from "../model/run";
+import type { Origin as Source } from "../model/generated";
+import { isThinking, type Located, marksIn, recordKey, type Stream, walk, written } from "../model/run";
 import { ToolIcon } from "../ui/icons";
-import { titleOf } from "./captions";
-
-/** As `export/report/flow.py` finds it: a step that the answer rests on, and the pages or files that it found. */
-export interface Source {
-  step: string;
-  lap: number;
-  cited: { title: string; address: string }[];
-}
+import { titleAt } from "./captions";
 
 const EXCERPT = 600;
 const SHORT_ANSWER = 100;
@@ -26,8 +21,9 @@ export function Findings({ scene, sources, stream }: { scene: Scene; sources: So
       ? recordKey(event.id, event.lap)
       : [],
   );
-  const records = [...new Set(ending.reverse())].flatMap((key) => run.records.get(key) ?? []);
-  const found = records.filter(({ status }) => status === "done" || status === "failed");
+  const byKey = new Map(walk(run).map((each) => [recordKey(each.path, each.record.lap), each]));
+  const records = [...new Set(ending.reverse())].flatMap((key) => byKey.get(key) ?? []);
+  const found = records.filter(({ record: { status } }) => status === "done" || status === "failed");
   const isOver = run.state.status === "done" || run.state.status === "failed";
   const top = useRef<HTMLDivElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the newest evidence is at the top
@@ -46,8 +42,8 @@ export function Findings({ scene, sources, stream }: { scene: Scene; sources: So
           </p>
         )}
         <Few of={found}>
-          {(record, index) => (
-            <Finding key={recordKey(record.id, record.lap)} {...{ scene, record }} isNew={!index && !isOver} />
+          {(each, index) => (
+            <Finding key={recordKey(each.path, each.record.lap)} scene={scene} {...each} isNew={!index && !isOver} />
           )}
         </Few>
         {!found.length && !stream && <p className="pb-quiet">What each step finds will appear here.</p>}
@@ -56,24 +52,21 @@ export function Findings({ scene, sources, stream }: { scene: Scene; sources: So
   );
 }
 
-function Finding({ scene, record, isNew }: { scene: Scene; record: StepRecord; isNew: boolean }) {
-  const { id, lap, error, output, marks } = record;
-  const card = scene.view.cards.find((each) => each.id === id);
+function Finding({ scene, record, path, isNew }: Located & { scene: Scene; isNew: boolean }) {
+  const { lap, error, output, marks } = record;
+  const card = cardAt(scene, scene.run, path);
   return (
     <button
       type="button"
       className="pb-finding"
-      data-finding={id}
+      data-finding={path}
       data-new={isNew}
       data-failed={error !== null}
-      onClick={() => scene.onChoose(id, lap)}
+      onClick={() => scene.onChoose(path, lap)}
     >
       <span className="pb-row">
         {card && <ToolIcon tool={card.tool} origin={card.origin} />}
-        <b className="pb-clip pb-grow">
-          {titleOf(scene.view, id)}
-          {lap > 1 && `, round ${lap}`}
-        </b>
+        <b className="pb-clip pb-grow">{titleAt(scene, scene.run, path, lap)}</b>
         <Marks marks={marks} />
       </span>
       <span className="pb-prose">{asText(error ?? output).slice(0, EXCERPT)}</span>
@@ -82,7 +75,7 @@ function Finding({ scene, record, isNew }: { scene: Scene; record: StepRecord; i
 }
 
 function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
-  const { view, run, onChoose } = scene;
+  const { run, onChoose } = scene;
   const isDone = run.state.status === "done";
   const text = asText(isDone ? run.state.result : run.state.error, 2);
   const cited = [...new Map(sources.flatMap((source) => source.cited).map((each) => [each.address, each])).values()];
@@ -112,10 +105,7 @@ function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
                   className="pb-button"
                   onClick={() => onChoose(step, lap)}
                 >
-                  <span className="pb-clip">
-                    {titleOf(view, step)}
-                    {lap > 1 && `, round ${lap}`}
-                  </span>
+                  <span className="pb-clip">{titleAt(scene, run, step, lap)}</span>
                 </button>
               )}
             </Few>

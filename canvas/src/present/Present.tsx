@@ -11,16 +11,8 @@ import { canStart, command, startRun } from "../studio/running";
 import { usePart, useStudio } from "../studio/store";
 import { Button, IconButton, Notice } from "../ui/controls";
 import { Dialog } from "../ui/overlays";
-import type { Source } from "./Findings";
 import { Stage } from "./Stage";
 import "./present.css";
-
-declare module "../studio/protocol" {
-  interface Parts {
-    /** What the shown run's answer rests on. */
-    sources: Source[];
-  }
-}
 
 /** Not a `body:has()` rule, which would have every card styled again at each change. */
 const NO_NAVIGATION = "header[data-testid=stHeader]{display:none}";
@@ -57,6 +49,7 @@ export function Present() {
       <Stage
         title={view.name || file.name || run?.setup.name || "A plan"}
         {...{ view, run, streams }}
+        {...usePart("inner")}
         inputs={run?.setup.inputs ?? inputs}
         sources={usePart("sources")}
         seenFrom="room"

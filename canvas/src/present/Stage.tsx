@@ -8,15 +8,19 @@ import { runAt } from "../debug/moments";
 import type { Scene } from "../debug/parts";
 import { Why } from "../debug/Why";
 import { Marks } from "../evidence/Marks";
+import { useBoard } from "../graph/board";
 import { type Chosen, Graph } from "../graph/Graph";
-import { arrange } from "../graph/layout";
-import { edgeId, INPUTS, type PlanView } from "../model/plan";
+import { FOLDED, pathOf, unfoldTo } from "../graph/unfolding";
+import type { Plans } from "../model/children";
+import type { Origin as Source } from "../model/generated";
+import { nameOf, split } from "../model/paths";
+import { edgeId, INPUTS } from "../model/plan";
 import { marksIn, type Run, type Stream, written } from "../model/run";
 import { Button } from "../ui/controls";
 import { activeIn, beatsOf } from "./beats";
 import { Camera } from "./Camera";
 import { captionOf } from "./captions";
-import { Findings, type Source } from "./Findings";
+import { Findings } from "./Findings";
 import { Player } from "./Player";
 import "../debug/time.css";
 import "./stage.css";
@@ -24,9 +28,8 @@ import "./stage.css";
 const NOTHING: Chosen & { lap: number | null } = { steps: [], edge: null, lap: null };
 const QUESTION_LENGTH = 400;
 
-interface Props {
+interface Props extends Plans {
   title: string;
-  view: PlanView;
   inputs: Record<string, string>;
   /** As it stands, which may be under way. */
   run: Run | null;
@@ -44,11 +47,13 @@ function takeNoFocus(event: MouseEvent) {
   if (!(event.target as Element).closest("dialog")) event.preventDefault();
 }
 
-export function Stage({ title, view, inputs, run, sources, streams, seenFrom, actions, children }: Props) {
+export function Stage(props: Props) {
+  const { title, view, plans, planned, inputs, run, sources, streams, seenFrom, actions, children } = props;
   /** The earlier beat that is shown, and of which run. With none, the stage follows the run. */
   const [earlier, setEarlier] = useState<{ run: string; at: number } | null>(null);
   const [chosen, setChosen] = useState(NOTHING);
-  const boxes = useMemo(() => arrange(view), [view]);
+  /** What the person has opened or folded. Other parents are open while the beat is about a child of theirs. */
+  const [byHand, setByHand] = useState(FOLDED);
   const beats = useMemo(() => (run ? beatsOf(run) : []), [run]);
   const last = beats.length - 1;
   const at = earlier && earlier.run === run?.setup.id ? earlier.at : last;
@@ -57,15 +62,31 @@ export function Stage({ title, view, inputs, run, sources, streams, seenFrom, ac
   const live = shown === run ? streams : undefined;
   const overlay = useMemo(() => ({ run: shown, inputs, streams: live }), [shown, inputs, live]);
   const active = shown && beat ? activeIn(shown, beat, shown === run) : [];
-  const caption = captionOf(view, shown, active);
-  const step = chosen.steps.findLast((each) => each !== INPUTS);
+  const caption = captionOf(props, shown, active);
+  const told = active.map(({ path }) => path).join(" ");
+  const unfolding = useMemo(
+    () => new Map([...told.split(" ").reduceRight(unfoldTo, FOLDED), ...byHand]),
+    [told, byHand],
+  );
+  const board = useBoard(props, overlay, unfolding);
+  // A child of an item that is not shown has no card.
+  const drawn = active.filter(({ path }) => pathOf(shown, unfolding, nameOf(path)) === path);
+  const card = chosen.steps.findLast((each) => each !== INPUTS);
+  const step = card && pathOf(shown, unfolding, card);
+  const edge = chosen.edge && { ...chosen.edge, target: pathOf(shown, unfolding, chosen.edge.target) };
   const scene: Scene | null = shown && {
     view,
+    plans,
+    planned,
     run: shown,
-    onChoose: (to, lap) => setChosen({ steps: [to], edge: null, lap }),
+    onChoose(path, lap) {
+      setByHand(unfoldTo(byHand, path));
+      setChosen({ steps: [nameOf(path)], edge: null, lap });
+    },
   };
   const show = (to: number) => {
     setChosen(NOTHING);
+    setByHand(FOLDED);
     setEarlier(run && to < last ? { run: run.setup.id, at: to } : null);
   };
   useEffect(() => {
@@ -85,19 +106,25 @@ export function Stage({ title, view, inputs, run, sources, streams, seenFrom, ac
         </div>
       </header>
       <ReactFlowProvider>
-        <Graph {...{ view, boxes, overlay, chosen }} hasCamera onChoose={(to) => setChosen({ ...to, lap: null })}>
+        <Graph
+          {...{ board, overlay, chosen }}
+          hasCamera
+          onUnfold={setByHand}
+          onChoose={(to) => setChosen({ ...to, lap: null })}
+        >
           <Camera
-            {...{ boxes, seenFrom }}
-            chosen={step}
-            active={active.map((record) => record.id)}
-            next={active.flatMap((record) => record.to)}
+            boxes={board.boxes}
+            seenFrom={seenFrom}
+            chosen={card}
+            active={drawn.map(({ path }) => nameOf(path))}
+            next={drawn.flatMap(({ record, path }) => record.to.map((id) => nameOf(split(path)[0] + id)))}
           />
         </Graph>
       </ReactFlowProvider>
       <section className="pb-caption" aria-label="Caption" aria-live="polite">
         <div className="pb-row">
           <h2 className="pb-clip">{caption.title}</h2>
-          <Marks marks={[...new Set(active.flatMap((record) => record.marks))]} />
+          <Marks marks={[...new Set(active.flatMap(({ record }) => record.marks))]} />
         </div>
         <p>{caption.sentence}</p>
       </section>
@@ -110,11 +137,11 @@ export function Stage({ title, view, inputs, run, sources, streams, seenFrom, ac
               All evidence
             </Button>
             {step && <Why key={step} scene={scene} step={step} lap={chosen.lap} stream={live?.[step]} />}
-            {chosen.edge && <EdgeWhy key={edgeId(chosen.edge)} scene={scene} edge={chosen.edge} />}
+            {edge && <EdgeWhy key={edgeId(edge)} scene={scene} edge={edge} />}
           </div>
         ) : (
           scene && (
-            <Findings scene={scene} sources={sources} stream={active.map(({ id }) => live?.[id]).find(written)} />
+            <Findings scene={scene} sources={sources} stream={active.map(({ path }) => live?.[path]).find(written)} />
           )
         )}
       </aside>

@@ -1,7 +1,14 @@
 /** The moments of a run that an audience is taken through. */
 
 import { type Moment, momentsOf } from "../debug/moments";
-import { type Run, recordKey, type StepRecord } from "../model/run";
+import { leavesThatAre, recordAt } from "../model/children";
+import { isChild, ownersOf } from "../model/paths";
+import type { Located, Run } from "../model/run";
+
+/** Of a parent's further items, only a failure or a wait is told. */
+const ITEMS_TOLD = 3;
+
+export type Active = Pick<Located, "record" | "path">;
 
 /** Steps that are skipped share the beat of the choice that skips them, and steps that start together share one. */
 export function beatsOf(run: Run): Moment[] {
@@ -11,6 +18,8 @@ export function beatsOf(run: Run): Moment[] {
     const event = run.events[moment.events - 1];
     const [status, last] = [event?.type === "step" ? event.status : undefined, beats.at(-1)];
     if (status === "paused") continue; // the debugger's business
+    const isLater = ownersOf(moment.step ?? "").some(({ item }) => Number(item) >= ITEMS_TOLD);
+    if (isLater && status !== "failed" && status !== "waiting") continue;
     if (last && (status === "skipped" || status === "blocked" || status === "cancelled")) {
       last.events = moment.events;
       continue;
@@ -26,10 +35,13 @@ export function beatsOf(run: Run): Moment[] {
  * The steps that a beat is about: all that run at once, or else the one that it names. `run` is as of that beat.
  * At the latest beat of a run that is held, it is the step that holds it.
  */
-export function activeIn(run: Run, { step, lap }: Moment, isLatest: boolean): StepRecord[] {
-  const having = (status: string) => [...run.latest.values()].filter((each) => each.status === status);
+export function activeIn(run: Run, { step, lap }: Moment, isLatest: boolean): Active[] {
   const { status } = run.state;
-  if (isLatest && (status === "waiting" || status === "paused")) return having(status).slice(0, 1);
-  const record = step === null ? undefined : run.records.get(recordKey(step, lap));
-  return record?.status === "running" ? having("running") : record ? [record] : [];
+  if (isLatest && (status === "waiting" || status === "paused")) return leavesThatAre(run, status).slice(0, 1);
+  const record = step === null ? undefined : recordAt(run, step, lap);
+  const named = record && step ? [{ record, path: step }] : [];
+  // At the latest beat, items that are not told may be all that runs.
+  const running =
+    record?.status === "running" || (isLatest && step && isChild(step)) ? leavesThatAre(run, "running") : [];
+  return running.length ? running : named;
 }

@@ -1,8 +1,11 @@
 /** A run in words that need no knowledge of plans. */
 
+import { cardAt, enter, type Plans } from "../model/children";
 import { count, duration, oneLine, quote } from "../model/format";
+import { ownersOf, prefixUnder, split } from "../model/paths";
 import type { Card, PlanView } from "../model/plan";
 import type { Run, StepRecord } from "../model/run";
+import type { Active } from "./beats";
 
 export interface Caption {
   title: string;
@@ -34,17 +37,35 @@ const listed = (names: string[]) =>
 const cardOf = (view: PlanView, step: string) => view.cards.find((card) => card.id === step);
 const ended = (words: string) => (/[.!?。！？…]$/.test(words) ? words : `${words}.`);
 
-export const titleOf = (view: PlanView, step: string) => cardOf(view, step)?.name || `Step ${step}`;
+const titleOf = (view: PlanView, step: string) => cardOf(view, step)?.name || `Step ${step}`;
 
-export function captionOf(view: PlanView, run: Run | null, active: StepRecord[]): Caption {
-  const [record] = active;
-  if (!record) return ofTheRun(view, run);
+/** A step's name and round. A child's follows those of its parents, whose items are counted from 1 for an audience. */
+export function titleAt(plans: Plans, run: Run, path: string, lap: number): string {
+  const own = (at: string, round: number, item = "") =>
+    (cardAt(plans, run, at)?.name || `Step ${split(at)[1]}`) +
+    (round > 1 ? `, round ${round}` : "") +
+    (item && `, no. ${Number(item) + 1}`);
+  let prefix = "";
+  const owners = ownersOf(path).map(({ id, ...call }) => {
+    const at = prefix + id;
+    prefix = prefixUnder(at, call);
+    return own(at, call.lap, call.item);
+  });
+  return [...owners, own(path, lap)].join(" › ");
+}
+
+export function captionOf(plans: Plans, run: Run | null, active: Active[]): Caption {
+  const [first] = active;
+  if (!first || !run) return ofTheRun(plans.view, run);
+  const viewAt = (path: string) => enter(plans, run, split(path)[0]).view;
   if (active.length > 1) {
-    const names = listed(active.map(({ id }) => titleOf(view, id)));
-    return { title: `${active.length} steps at once`, sentence: `${names} run side by side.` };
+    const names = [...new Set(active.map(({ record, path }) => titleOf(viewAt(path), record.id)))];
+    const sentence = names.length > 1 ? `${listed(names)} run side by side.` : `${names} runs for several items.`;
+    return { title: `${active.length} steps at once`, sentence };
   }
-  const title = titleOf(view, record.id) + (record.lap > 1 ? `, round ${record.lap}` : "");
-  return { title, sentence: ofAStep(view, record).filter(Boolean).join(" ") };
+  const { record, path } = first;
+  const sentence = ofAStep(viewAt(path), record).filter(Boolean).join(" ");
+  return { title: titleAt(plans, run, path, record.lap), sentence };
 }
 
 function ofTheRun(view: PlanView, run: Run | null): Caption {

@@ -3,25 +3,15 @@
 import "../ui/base.css";
 import { Printer } from "lucide-react";
 import { createRoot } from "react-dom/client";
+import type { ReportData } from "../model/generated";
 import { parseJson } from "../model/json";
-import type { PlanView } from "../model/plan";
-import { blankRun, fold, isOver, type RunEvent, type RunSetup } from "../model/run";
-import type { Source } from "../present/Findings";
+import { blankRun, fold, isOver } from "../model/run";
 import { Stage } from "../present/Stage";
 import { IconButton, Notice } from "../ui/controls";
 import "./report.css";
 
-interface Data {
-  view: PlanView;
-  setup: RunSetup;
-  events: RunEvent[];
-  sources: Source[];
-  /** The steps and inputs whose values are left out. */
-  hidden: string[];
-}
-
 const element = (id: string) => document.getElementById(id) as HTMLElement;
-const { view, setup, events, sources, hidden } = parseJson<Data>(element("run").textContent);
+const { view, plans, setup, events, sources, hidden } = parseJson<ReportData>(element("run").textContent);
 const run = fold(blankRun(setup), events);
 const { started, status } = run.state;
 
@@ -33,7 +23,7 @@ const actions = (
 );
 
 createRoot(element("replay")).render(
-  <Stage seenFrom="desk" title={setup.name} inputs={setup.inputs} {...{ view, run, sources, actions }}>
+  <Stage seenFrom="desk" title={setup.name} inputs={setup.inputs} {...{ view, plans, run, sources, actions }}>
     {!isOver(status) && <Notice tone="warn">The run had not ended when this file was written.</Notice>}
     {hidden.length > 0 && (
       <Notice>The sender has left out the values of {hidden.map((name) => `#${name}`).join(", ")}.</Notice>

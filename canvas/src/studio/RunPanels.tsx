@@ -10,7 +10,8 @@ import { Status } from "../ui/icons";
 import { Dialog } from "../ui/overlays";
 import { useOverlay } from "./overlay";
 import { startRun } from "./running";
-import { selectedStep, usePart, useStudio } from "./store";
+import { usePart, useStudio } from "./store";
+import { usePlans, useSelectedPath } from "./unfolded";
 
 export function InputsPanel() {
   const { inputs } = usePart("graph");
@@ -52,9 +53,9 @@ export function InputsPanel() {
 }
 
 export function EvidencePanel() {
-  const view = usePart("graph");
+  const plans = usePlans();
   const { run, streams, stale } = useOverlay();
-  const [step, lap] = [useStudio(selectedStep), useStudio((state) => state.selection.lap)];
+  const [step, lap] = [useSelectedPath(), useStudio((state) => state.selection.lap)];
   if (!run) {
     return (
       <Empty icon={Table2} title="No evidence yet">
@@ -64,7 +65,7 @@ export function EvidencePanel() {
   }
   return (
     <WithScrubber>
-      <EvidenceTable key={run.setup.id} {...{ view, run, streams, stale, step, lap }} onChoose={showWhy} />
+      <EvidenceTable key={run.setup.id} {...{ ...plans, run, streams, stale, step, lap }} onChoose={showWhy} />
     </WithScrubber>
   );
 }

@@ -4,6 +4,7 @@ import type { PlanView } from "../model/plan";
 import { shownRun, usePart, useStudio } from "./store";
 
 export const runLink = (run: string) => `studio?run=${encodeURIComponent(run)}`;
+export const planLink = (plan: string) => `studio?plan=${encodeURIComponent(plan)}`;
 
 /** The text of each input as it stands in the form. */
 export function typedInputs(view: PlanView, typed: Record<string, string>): Record<string, string> {
@@ -22,9 +23,7 @@ export function useOverlay(): Overlay & { stale: ReadonlySet<string>; isOutdated
   const staleness = useMemo(() => {
     const inputs = typedInputs(view, typed);
     const retyped = view.inputs.map(({ name }) => name).filter((name) => hasRun && inputs[name] !== ranWith[name]);
-    const stale = new Set([...retyped, ...changes.steps]);
-    const leaving = Map.groupBy(view.edges, (edge) => edge.source);
-    for (const source of stale) for (const edge of leaving.get(source) ?? []) stale.add(edge.target);
+    const stale = new Set([...retyped, ...changes.steps, ...retyped.flatMap((name) => changes.by_input[name] ?? [])]);
     return { inputs, stale, isOutdated: changes.any || retyped.length > 0 };
   }, [view, typed, ranWith, changes, hasRun]);
   return useMemo(

@@ -1,6 +1,7 @@
 import { DEBUG_SHORTCUTS } from "../debug/live/actions";
 import {
   addStep,
+  connectSelection,
   deleteSelection,
   duplicate,
   open,
@@ -39,7 +40,7 @@ export const SHORTCUTS: Shortcut[] = [
   ...group("Debug", DEBUG_SHORTCUTS),
   ...group("Edit", [
     { label: "Add a step after the selected one", keys: ["A"], edits: true, act: () => addStep() },
-    { label: "Connect the selected step", keys: ["C"], edits: true, act: () => open({ kind: "connect" }) },
+    { label: "Connect the selected step", keys: ["C"], edits: true, act: connectSelection },
     { label: "Relabel the selected route", keys: ["F2"], edits: true, act: relabelSelection },
     { label: "Delete", keys: ["Delete", "Backspace"], edits: true, act: deleteSelection },
     { label: "Duplicate", keys: ["Mod+D"], edits: true, act: duplicate },

@@ -5,11 +5,11 @@ import { SampleBanner, SaveAsCase } from "../cases/Cases";
 import { CodePanel } from "../code/CodePanel";
 import { BreakpointCount, BreakpointDots, BreakpointsPanel } from "../debug/live/Breakpoints";
 import { DebugControls, PinCount } from "../debug/live/Controls";
+import { EditPanel } from "../debug/live/EditPanel";
 import { PinBadge, PinsPanel, showsPins } from "../debug/live/Pins";
 import { TimelinePanel, WhyPanel } from "../debug/live/panels";
 import { TrialPanel } from "../debug/live/Trial";
 import { hasWaits, WaitBadge, WaitCount, WaitsPanel } from "../debug/live/Waits";
-import { Inspector } from "../inspector/Inspector";
 import { PresentButton } from "../present/Present";
 import { ShareButton } from "../present/Share";
 import { CardProblems, ProblemCount, ProblemsPanel, ProblemsTabBadge } from "../problems/Problems";
@@ -37,7 +37,7 @@ const hasRun = (state: StudioState) => state.run !== null;
 
 /** On the right. The first that is shown opens, unless the person has chosen another. */
 export const SIDE_TABS: Tab[] = [
-  { id: "edit", label: "Edit", Panel: Inspector },
+  { id: "edit", label: "Edit", Panel: EditPanel },
   { id: "why", label: "Why", Panel: WhyPanel, shown: hasRun },
   { id: "waiting", label: "Waiting", Panel: WaitsPanel, Badge: WaitCount, shown: hasWaits },
   { id: "breakpoints", label: "Breakpoints", Panel: BreakpointsPanel, Badge: BreakpointCount },

@@ -62,7 +62,7 @@ export function ToolIcon({ tool, origin }: { tool: string; origin: Origin | null
   );
 }
 
-const STATUSES: Record<StepStatus | RunStatus, [LucideIcon, Tone]> = {
+export const STATUSES: Record<StepStatus | RunStatus, [LucideIcon, Tone]> = {
   pending: [Circle, "plain"],
   queued: [Clock, "plain"],
   running: [LoaderCircle, "accent"],

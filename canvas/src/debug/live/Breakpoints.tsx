@@ -1,9 +1,11 @@
 import { X } from "lucide-react";
 import { LineInput, Switch } from "../../inspector/fields";
+import { cardAt } from "../../model/children";
 import { INPUTS } from "../../model/plan";
 import { focusOn, unlessGoneOn } from "../../studio/focus";
-import { reveal, selectedStep, showSideTab, usePart, useStudio } from "../../studio/store";
+import { selectedStep, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request, send } from "../../studio/transport";
+import { revealPath, usePlans } from "../../studio/unfolded";
 import { Button, Chip, IconButton } from "../../ui/controls";
 import { toggleBreakpoint } from "./actions";
 import type { Stop } from "./state";
@@ -91,13 +93,13 @@ export function BreakpointsPanel() {
 }
 
 function Entry({ step, at, condition }: Stop) {
-  const name = usePart("graph").cards.find((card) => card.id === step)?.name;
+  const name = cardAt(usePlans(), null, step)?.name;
   return (
     <div className="pb-field">
       <div className="pb-row">
         <i className="pb-stop-sign" />
         {at}
-        <button type="button" className="pb-step-link" onClick={() => reveal(step)}>
+        <button type="button" className="pb-step-link" onClick={() => revealPath(step)}>
           #{step}
         </button>
         <span className="pb-clip pb-grow">{name}</span>

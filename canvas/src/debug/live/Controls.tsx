@@ -2,17 +2,22 @@
 
 import { Bug, ChevronDown, GitFork, History, Pause, Pin, Play, Redo, RotateCw, StepForward } from "lucide-react";
 import { useState } from "react";
+import { cardAt } from "../../model/children";
 import { count } from "../../model/format";
 import { keysOf } from "../../studio/keys";
 import { useOverlay } from "../../studio/overlay";
 import { canStart, command, isUnderWay } from "../../studio/running";
 import { showSideTab, usePart, useStudio } from "../../studio/store";
+import { usePlans } from "../../studio/unfolded";
 import { Button } from "../../ui/controls";
 import { below, Menu, type Point } from "../../ui/overlays";
 import { carryOn, debug, fork, leaveReplay, pause, stepOver } from "./actions";
 import { useAttention } from "./attention";
 import { canResume, isHeld, pausedSteps } from "./state";
 import "./live.css";
+
+/** F10 steps any other, once it is selected. */
+const MOST_OFFERED = 20;
 
 export function DebugControls() {
   const [held, underWay] = [useStudio(isHeld), useStudio(isUnderWay)];
@@ -82,14 +87,15 @@ function Beginnings() {
 }
 
 function StepButton() {
-  const paused = pausedSteps(useStudio((state) => state.run));
-  const { cards } = usePart("graph");
+  const run = useStudio((state) => state.run);
+  const paused = pausedSteps(run);
+  const plans = usePlans();
   const [menuAt, setMenuAt] = useState<Point | null>(null);
   const hasChoice = paused.length > 1;
-  const items = paused.map(({ id }) => ({
-    label: `#${id} ${cards.find((card) => card.id === id)?.name ?? ""}`.trim(),
+  const items = paused.slice(0, MOST_OFFERED).map(({ path }) => ({
+    label: `#${path} ${cardAt(plans, run, path)?.name ?? ""}`.trim(),
     icon: Play,
-    act: () => stepOver(id),
+    act: () => stepOver(path),
   }));
   return (
     <>
@@ -98,7 +104,7 @@ function StepButton() {
         disabled={!paused.length}
         aria-haspopup={hasChoice}
         title={`Let one paused step go on (${keysOf("F10")})`}
-        onClick={(event) => (hasChoice ? setMenuAt(below(event.currentTarget)) : stepOver(paused[0]?.id))}
+        onClick={(event) => (hasChoice ? setMenuAt(below(event.currentTarget)) : stepOver(paused[0]?.path))}
       >
         Step
         {hasChoice && <ChevronDown />}

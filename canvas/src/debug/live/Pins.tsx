@@ -1,16 +1,24 @@
 import { Pencil, Pin as PinIcon, PinOff } from "lucide-react";
 import { Value } from "../../evidence/Value";
-import { reveal, type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
+import { cardAt } from "../../model/children";
+import { nameOf, split, standsFor } from "../../model/paths";
+import { type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request } from "../../studio/transport";
+import { revealPath, usePath, usePlans } from "../../studio/unfolded";
 import { Button, Chip, IconButton } from "../../ui/controls";
 import { unpin } from "./actions";
-import { type Pin, useDebugger } from "./state";
-import { ValueForm } from "./ValueForm";
+import { type Pinning, useDebugger } from "./state";
+import { OneValueForm } from "./ValueForm";
 
 export const showsPins = ({ parts, sideTab }: StudioState) => sideTab === "pins" || Boolean(parts.debug?.pins.length);
 
+export function useIsPinned(step: string): boolean {
+  const path = usePath(step);
+  return useStudio(({ parts }) => parts.debug?.pins.some((pin) => standsFor(pin.step, path)) ?? false);
+}
+
 export function PinBadge({ step }: { step: string }) {
-  if (!useStudio(({ parts }) => parts.debug?.pins.some((pin) => pin.step === step))) return null;
+  if (!useIsPinned(step)) return null;
   return (
     <button
       type="button"
@@ -31,14 +39,14 @@ export function PinBadge({ step }: { step: string }) {
 
 export function PinsPanel() {
   const { pins } = usePart("debug");
-  const { cards } = usePart("graph");
+  const plans = usePlans();
   const pinning = useDebugger((state) => state.pinning);
   const heading = (step: string) => (
     <>
-      <button type="button" className="pb-step-link" onClick={() => reveal(step)}>
+      <button type="button" className="pb-step-link" onClick={() => revealPath(step)}>
         #{step}
       </button>
-      <span className="pb-clip pb-grow">{cards.find((card) => card.id === step)?.name}</span>
+      <span className="pb-clip pb-grow">{cardAt(plans, null, step)?.name}</span>
     </>
   );
   return (
@@ -46,7 +54,7 @@ export function PinsPanel() {
       {pinning && (
         <div className="pb-field">
           <div className="pb-row">{heading(pinning.step)}</div>
-          <PinForm key={pinning.step} pin={pinning} />
+          <PinForm key={pinning.shown ?? pinning.step} pin={pinning} />
         </div>
       )}
       {pins.map((pin) => (
@@ -78,16 +86,31 @@ export function PinsPanel() {
   );
 }
 
-function PinForm({ pin }: { pin: Omit<Pin, "key"> }) {
-  const { step, lap } = pin;
-  const isLooped = usePart("debug").looped.includes(step);
+function PinForm({ pin }: { pin: Pinning }) {
+  const { step, lap, shown } = pin;
+  const general = nameOf(step);
+  const isLooped = usePart("debug").looped.includes(general);
   return (
-    <ValueForm
-      values={[["Pinned output", pin.value]]}
+    <OneValueForm
+      label="Pinned output"
+      value={pin.value}
       submit="Pin"
-      onSubmit={(all) => request("pin", { step, lap, value: all["Pinned output"] })}
+      onSubmit={(value) => request("pin", { step, lap, value })}
       onClose={() => useDebugger.setState({ pinning: null })}
     >
+      {shown && shown !== general && (
+        <label className="pb-row">
+          <span className="pb-label pb-keep">Holds</span>
+          <select
+            className="pb-input"
+            value={step}
+            onChange={({ target }) => useDebugger.setState({ pinning: { ...pin, step: target.value } })}
+          >
+            <option value={shown}>only in {split(shown)[0].slice(0, -1)}</option>
+            <option value={general}>in every item and lap</option>
+          </select>
+        </label>
+      )}
       {isLooped && (
         <label className="pb-row">
           <span className="pb-label pb-keep">Only in lap</span>
@@ -104,6 +127,6 @@ function PinForm({ pin }: { pin: Omit<Pin, "key"> }) {
           />
         </label>
       )}
-    </ValueForm>
+    </OneValueForm>
   );
 }

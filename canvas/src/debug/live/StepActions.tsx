@@ -1,32 +1,35 @@
 import { FlaskRound, Pencil, Pin, PinOff, RedoDot, RotateCw } from "lucide-react";
 import { useState } from "react";
+import { nameOf } from "../../model/paths";
 import type { StepRecord } from "../../model/run";
 import { canStart, command, isUnderWay } from "../../studio/running";
-import { isEditable, usePart, useStudio } from "../../studio/store";
+import { isEditable, useStudio } from "../../studio/store";
 import { request } from "../../studio/transport";
 import { Button } from "../../ui/controls";
 import { namedArguments } from "../Why";
 import { canTry, fork, forkWith, runTo, togglePin, tryStep } from "./actions";
+import { useIsPinned } from "./Pins";
 import type { Typed } from "./state";
-import { ValueForm } from "./ValueForm";
+import { OneValueForm, ValueForm } from "./ValueForm";
 
 /** What can be done with a step as it stands. A paused one is changed in its run, and an ended one in a fork. */
-export function StepActions({ step, record }: { step: string; record: StepRecord | undefined }) {
+export function StepActions({ path, record }: { path: string; record: StepRecord | undefined }) {
+  const step = nameOf(path);
   const [editing, setEditing] = useState<"output" | "arguments" | null>(null);
   const [startable, underWay, editable] = [useStudio(canStart), useStudio(isUnderWay), useStudio(isEditable)];
-  const isPinned = usePart("debug").pins.some((pin) => pin.step === step);
+  const isPinned = useIsPinned(step);
   const status = record?.status ?? "pending";
   const isPaused = status === "paused";
   const canFork = startable && (status === "done" || status === "failed");
   const close = () => setEditing(null);
   if (record && editing === "output" && record.status !== "pending")
-    return <OutputForm record={record} onClose={close} />;
+    return <OutputForm path={path} record={record} onClose={close} />;
   if (record && editing === "arguments" && isPaused) {
     return (
       <ValueForm
         values={namedArguments(record.args)}
         submit="Use these arguments"
-        onSubmit={async (_, changes) => Object.keys(changes).length && request("set_args", { step, changes })}
+        onSubmit={async (changes) => Object.keys(changes).length && request("set_args", { step: path, changes })}
         onClose={close}
       >
         <p className="pb-hint">The tool is called with these when you go on. The plan stays as it is.</p>
@@ -46,7 +49,7 @@ export function StepActions({ step, record }: { step: string; record: StepRecord
         </Button>
       )}
       {isPaused && record?.hold !== "before" && (
-        <Button small icon={RotateCw} title="Call its tool again" onClick={() => command({ do: "retry", step })}>
+        <Button small icon={RotateCw} title="Call its tool again" onClick={() => command({ do: "retry", step: path })}>
           Retry
         </Button>
       )}
@@ -55,7 +58,7 @@ export function StepActions({ step, record }: { step: string; record: StepRecord
           small
           icon={RotateCw}
           title="A fork in which this step, and what it affects, runs again"
-          onClick={() => fork({ step, lap: record?.lap })}
+          onClick={() => fork({ step: path, lap: record?.lap })}
         >
           Run again from here
         </Button>
@@ -84,15 +87,16 @@ export function StepActions({ step, record }: { step: string; record: StepRecord
   );
 }
 
-function OutputForm({ record, onClose }: { record: StepRecord; onClose: () => void }) {
+function OutputForm({ path, record, onClose }: { path: string; record: StepRecord; onClose: () => void }) {
   const isPaused = record.status === "paused";
   const use = (output: Typed) =>
-    isPaused ? request("set_output", { step: record.id, output }) : forkWith(record, output);
+    isPaused ? request("set_output", { step: path, output }) : forkWith(path, record.lap, output);
   return (
-    <ValueForm
-      values={[["New output", record.produced ? record.output : ""]]}
+    <OneValueForm
+      label="New output"
+      value={record.produced ? record.output : ""}
       submit={isPaused ? "Use this output" : "Fork with this output"}
-      onSubmit={(all) => use(all["New output"] as Typed)}
+      onSubmit={use}
       onClose={onClose}
     >
       <p className="pb-hint">
@@ -100,6 +104,6 @@ function OutputForm({ record, onClose }: { record: StepRecord; onClose: () => vo
           ? "Its route is decided anew, and the run stays paused."
           : "Only what this affects runs again. This run stays as it is."}
       </p>
-    </ValueForm>
+    </OneValueForm>
   );
 }

@@ -7,8 +7,8 @@ interface Props {
   /** By their labels. */
   values: [string, Json][];
   submit: string;
-  /** It gets every value, and those that were changed. A refusal is shown in the form. */
-  onSubmit: (all: Record<string, Typed>, changed: Record<string, Typed>) => Promise<unknown>;
+  /** It gets the values that were changed. A refusal is shown in the form. */
+  onSubmit: (changed: Record<string, Typed>) => Promise<unknown>;
   /** With it, the form takes the focus and can be left. */
   onClose?: () => void;
   /** Stands between the values and the buttons. */
@@ -16,6 +16,17 @@ interface Props {
   actions?: ReactNode;
   /** Where to keep the changes, if they must outlast the form. */
   draft?: [Draft, (draft: Draft) => void];
+}
+
+interface OneValueProps extends Omit<Props, "values" | "onSubmit"> {
+  label: string;
+  value: Json;
+  onSubmit: (typed: Typed) => Promise<unknown>;
+}
+
+export function OneValueForm({ label, value, onSubmit, ...rest }: OneValueProps) {
+  const submit = (changed: Record<string, Typed>) => onSubmit(Object.values(changed)[0] ?? typedOf(value));
+  return <ValueForm values={[[label, value]]} onSubmit={submit} {...rest} />;
 }
 
 /** Values to type over, each as text or as JSON. */
@@ -37,7 +48,7 @@ export function ValueForm({ values, submit, onSubmit, onClose, children, actions
     setSending(true);
     setError(null);
     try {
-      await onSubmit(Object.fromEntries(fields), Object.fromEntries(changes));
+      await onSubmit(Object.fromEntries(changes));
       onClose?.();
     } catch (refusal) {
       setError((refusal as Error).message);

@@ -1,10 +1,13 @@
 /** Approvals and questions that wait for a person. */
 
 import { Hand } from "lucide-react";
-import { useState } from "react";
-import { topOf } from "../../model/paths";
-import { reveal, type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
+import { useEffect, useState } from "react";
+import { cardAt, recordAt } from "../../model/children";
+import { isUnder } from "../../model/paths";
+import type { Run } from "../../model/run";
+import { type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request, send } from "../../studio/transport";
+import { revealPath, usePath, usePlans, useUnfolding } from "../../studio/unfolded";
 import { Button, Chip, Empty, Notice } from "../../ui/controls";
 import { Section } from "../parts";
 import { type OpenWait, useDraft } from "./state";
@@ -12,10 +15,31 @@ import { ValueForm } from "./ValueForm";
 
 export const hasWaits = ({ parts }: StudioState) => Boolean(parts.waits?.count || parts.left_waiting?.length);
 
+/** The waits of a step and of its children. Those that come after the listed ones are asked for. */
+export function useWaitsAt(path: string | null): OpenWait[] {
+  const { listed, count } = usePart("waits");
+  const own = useStudio(({ run }) => (path && run ? ownWaitOf(run, path)?.id : undefined));
+  const [asked, setAsked] = useState<OpenWait[]>([]);
+  const isUnlisted = own !== undefined && count > listed.length && !listed.some((wait) => wait.id === own);
+  useEffect(() => {
+    if (path && own && isUnlisted) send("waits_at", { path }).then((waits) => setAsked(waits ?? []));
+  }, [path, own, isUnlisted]);
+  if (isUnlisted) return asked.some((wait) => wait.id === own) ? asked : [];
+  return listed.filter((wait) => path && (wait.path === path || isUnder(wait.path, path)));
+}
+
+const ownWaitOf = (run: Run, path: string) =>
+  Object.values(recordAt(run, path, null)?.calls ?? {}).find((call) => call.wait)?.wait;
+
+/** A folded parent has the badge of its first child that waits. */
 export function WaitBadge({ step }: { step: string }) {
-  const kind = useStudio(
-    ({ parts, replay }) => !replay && parts.waits?.listed.find((wait) => topOf(wait.path) === step)?.kind,
+  const path = usePath(step);
+  const isOpen = useUnfolding(({ unfolding }) => unfolding.get(step)?.isOpen);
+  const own = useStudio(({ run, replay }) => !replay && run && ownWaitOf(run, path)?.kind);
+  const below = useStudio(({ parts, replay }) =>
+    replay || isOpen ? undefined : parts.waits?.listed.find((wait) => isUnder(wait.path, path)),
   );
+  const [kind, target] = own || !below ? [own, path] : [below.kind, below.path];
   if (!kind) return null;
   return (
     <button
@@ -24,7 +48,7 @@ export function WaitBadge({ step }: { step: string }) {
       data-call-to-act
       onClick={(event) => {
         event.stopPropagation();
-        reveal(step);
+        revealPath(target);
         showSideTab("why");
       }}
     >
@@ -40,16 +64,12 @@ export function WaitCount() {
 
 export function WaitsPanel() {
   const [{ listed, count }, left, { name }] = [usePart("waits"), usePart("left_waiting"), usePart("file")];
-  const { cards } = usePart("graph");
+  const [plans, run] = [usePlans(), useStudio((state) => state.run)];
   if (!count && !left.length) return <Empty icon={Hand} title="Nothing waits for you" />;
   return (
     <div className="pb-stack pb-pad">
       {listed.map((wait) => (
-        <WaitForm
-          key={wait.run + wait.id}
-          wait={wait}
-          name={cards.find((card) => card.id === topOf(wait.path))?.name}
-        />
+        <WaitForm key={wait.run + wait.id} wait={wait} name={cardAt(plans, run, wait.path)?.name} />
       ))}
       {count > listed.length && <p className="pb-hint">{count - listed.length} more follow once these are answered.</p>}
       {left.length > 0 && (
@@ -76,7 +96,7 @@ export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
   return (
     <section className="pb-wait pb-stack" data-wait={wait.label} aria-label={`Waiting at ${wait.label}`}>
       <div className="pb-row">
-        <button type="button" className="pb-step-link" onClick={() => reveal(topOf(wait.path))}>
+        <button type="button" className="pb-step-link" onClick={() => revealPath(wait.path)}>
           #{wait.label}
         </button>
         <span className="pb-clip pb-grow">{name}</span>
@@ -109,7 +129,7 @@ function Approval({ wait }: { wait: OpenWait }) {
         submit={wait.again ? "Approve again" : "Approve"}
         actions={reject}
         draft={draft}
-        onSubmit={(_, changes) => request("approve", { ...to, approve: true, changes })}
+        onSubmit={(changes) => request("approve", { ...to, approve: true, changes })}
       />
     </>
   );

@@ -1,39 +1,53 @@
-/** What a person can ask of the debugger, by button, menu or key. */
+/** What a person can ask of the debugger, by button, menu or key. A `step` is a card's name, and a `path` one child. */
 
 import { CircleDot, FlaskRound, Pin, RedoDot } from "lucide-react";
+import { recordAt } from "../../model/children";
+import type { Command, RuleFix } from "../../model/generated";
+import { nameOf, ownersOf, split, standsFor } from "../../model/paths";
 import { INPUTS } from "../../model/plan";
-import type { StepRecord } from "../../model/run";
-import type { RuleFix } from "../../model/verdict";
+import type { Run, StepRecord } from "../../model/run";
 import { flushField } from "../../studio/focus";
 import { keysOf } from "../../studio/keys";
 import { canStart, command, isUnderWay, requestRun, startRun } from "../../studio/running";
 import type { Shortcut } from "../../studio/shortcuts";
 import { part, selectedStep, showDockTab, showSideTab, toast, useStudio } from "../../studio/store";
 import { send } from "../../studio/transport";
+import { openTo, pathNow } from "../../studio/unfolded";
 import type { MenuItem } from "../../ui/overlays";
-import { recordOf } from "../causes";
-import { momentsOf, placeOf, runAt } from "../moments";
+import { type Moment, momentsOf, placeOf, runAt } from "../moments";
 import { isHeld, pausedSteps, type Stop, type Typed, typedOf, useDebugger } from "./state";
 
 const now = useStudio.getState;
 
 export const leaveReplay = () => useStudio.setState({ replay: null });
 
-function goOn(what: { do: string; step?: string }) {
+function goOn(what: Command) {
   leaveReplay();
   return send("go_on", { command: what });
+}
+
+/** Shows an earlier moment, and the item or lap that it is about. */
+export function showMoment(replay: Run | null, { step }: Moment) {
+  useStudio.setState({ replay });
+  if (step) openTo(step);
+}
+
+/** The child that is shown if the run has yet to come to it, and else that of whichever item or lap is next. */
+function pathToCome(step: string) {
+  const [{ run }, path] = [now(), pathNow(step)];
+  return run && (recordAt(run, path, null)?.status ?? "pending") === "pending" ? path : step;
 }
 
 export const debug = () => startRun("debug");
 export const carryOn = () => goOn({ do: "continue" });
 export const pause = () => command({ do: "pause" });
-export const stepOver = (step?: string) => goOn({ do: "step", step });
+export const stepOver = (path?: string) => goOn({ do: "step", step: path });
 export const runTo = (step: string) =>
-  isUnderWay(now()) ? goOn({ do: "run_to", step }) : startRun("debug", { run_to: step });
+  isUnderWay(now()) ? goOn({ do: "run_to", step: pathToCome(step) }) : startRun("debug", { run_to: step });
 
 /** Without a step it takes only what has changed in the plan and its inputs. Without an output the step runs again. */
 export const fork = (from: { step?: string; lap?: number; output?: Typed } = {}) => startRun("fork", from);
-export const forkWith = ({ id, lap }: StepRecord, output: Typed) => requestRun("fork", { step: id, lap, output });
+export const forkWith = (path: string, lap: number, output: Typed) => requestRun("fork", { step: path, lap, output });
 
 export const stopAt = (step: string, at: Stop["at"]) =>
   part("debug").breakpoints.find((each) => each.step === step && each.at === at);
@@ -43,36 +57,49 @@ export const toggleBreakpoint = (step: string, at: Stop["at"]) =>
 
 export const unpin = (keys: string[]) => send("unpin", { keys });
 
-/** Pins the output that is shown. Where there is none, or laps to choose from, it asks. */
+/** The name that stands for a child only in the item and lap of its path. */
+function nameInCall(path: string): string {
+  const [{ looped }, names] = [part("debug"), nameOf(path).split("/")];
+  const owners = ownersOf(path).map(({ id, lap, item }, depth) => {
+    const hasLaps = looped.includes(names.slice(0, depth + 1).join("/"));
+    return `${id}${hasLaps ? `@${lap}` : ""}${item && `.${item}`}`;
+  });
+  return [...owners, split(path)[1]].join("/");
+}
+
+/** Pins the output that is shown. Where there is none, or laps or items to choose from, it asks. */
 export function pinOutput(step: string) {
-  const { run, selection } = now();
-  const record = run && recordOf(run, step, selection.lap);
-  if (record?.produced && !part("debug").looped.includes(step)) {
+  const [{ run, selection }, path] = [now(), pathNow(step)];
+  const record = run && recordAt(run, path, selection.lap);
+  const shown = record ? nameInCall(path) : step;
+  if (record?.produced && shown === step && !part("debug").looped.includes(step)) {
     send("pin", { step, lap: null, value: typedOf(record.output) });
     return;
   }
-  useDebugger.setState({ pinning: { step, lap: null, value: record?.produced ? record.output : "" } });
+  const value = record?.produced ? record.output : "";
+  useDebugger.setState({ pinning: { step: shown, lap: null, value, shown } });
   showSideTab("pins");
 }
 
-export const pinsOf = (step: string) => part("debug").pins.flatMap((pin) => (pin.step === step ? pin.key : []));
+export const pinsOf = (step: string) =>
+  part("debug").pins.flatMap((pin) => (standsFor(pin.step, pathNow(step)) ? pin.key : []));
 export const togglePin = (step: string) => (pinsOf(step).length ? unpin(pinsOf(step)) : pinOutput(step));
 
-/** A person or another plan answers these, and a try has neither. */
+/** A person or other steps answer some, and a try has neither. A child is tried in its own plan. */
 export const canTry = (step: string) =>
-  now().run !== null && part("graph").cards.some(({ id, tool }) => id === step && tool !== "ask" && tool !== "plan");
+  now().run !== null && part("graph").cards.some((card) => card.id === step && !card.asks_person && !card.has_children);
 
 export function tryStep(step: string, lap = now().selection.lap) {
   const act = async () => {
     flushField();
     if ((await send("try_step", { step, lap })) !== undefined) showDockTab("trial");
   };
-  if (!part("graph").cards.some((card) => card.id === step && card.traits.includes("approval"))) return void act();
+  if (!part("graph").cards.some((card) => card.id === step && card.needs_approval)) return void act();
   toast(`#${step} needs approval, and a try really calls its tool.`, "warn", { label: "Approve and try", act });
 }
 
 export async function fixRule(record: StepRecord, rule: number, { when }: RuleFix) {
-  const done = await send("fix_rule", { step: record.id, rule, was: record.rules[rule]?.when, when });
+  const done = await send("fix_rule", { step: record.id, rule, was: record.rules[rule]?.when ?? null, when });
   if (done === undefined) return;
   toast("The rule is changed in the plan. This run keeps the old one.", "plain", {
     label: "Fork with the fix",
@@ -101,7 +128,7 @@ function travel(by: number) {
   if (!run) return;
   const moments = momentsOf(run);
   const moment = moments[placeOf(moments, replay) + by];
-  if (moment) useStudio.setState({ replay: moment === moments.at(-1) ? null : runAt(run, moment) });
+  if (moment) showMoment(moment === moments.at(-1) ? null : runAt(run, moment), moment);
 }
 
 function debugOrGoOn() {
@@ -112,8 +139,8 @@ function debugOrGoOn() {
 
 function stepChosen() {
   const paused = pausedSteps(now().run);
-  const chosen = paused.find((record) => record.id === selectedStep(now())) ?? paused[0];
-  if (chosen) stepOver(chosen.id);
+  const chosen = paused.find(({ path }) => path === pathNow(selectedStep(now()) ?? "")) ?? paused[0];
+  if (chosen) stepOver(chosen.path);
 }
 
 const onStep = (act: (step: string) => unknown) => () => {
@@ -139,7 +166,7 @@ export const DEBUG_SHORTCUTS: Omit<Shortcut, "group">[] = [
     keys: ["Alt+Enter"],
     where: "anywhere",
     act: onStep((id) =>
-      canTry(id) ? tryStep(id) : toast("A try needs an earlier run, and a step that is no question or inner plan."),
+      canTry(id) ? tryStep(id) : toast("A try needs an earlier run, and a step that is no question, parent or child."),
     ),
   },
   { label: "A moment back", keys: ["["], where: "studio", act: () => travel(-1) },

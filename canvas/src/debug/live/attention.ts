@@ -3,8 +3,12 @@
 import type { ReactFlowProps } from "@xyflow/react";
 import { useEffect } from "react";
 import type { CardNode, LineEdge } from "../../graph/elements";
+import { leavesThatAre } from "../../model/children";
+import { nameOf, ownersOf, split, topOf } from "../../model/paths";
 import { INPUTS } from "../../model/plan";
-import { reveal, type StudioState, selectedStep, shownRun, useStudio } from "../../studio/store";
+import { type Located, type Run, recordKey } from "../../model/run";
+import { type StudioState, selectedStep, shownRun, useStudio } from "../../studio/store";
+import { openTo, pathNow, revealPath, setUnfolding, useUnfolding } from "../../studio/unfolded";
 import { pausedSteps, useDebugger } from "./state";
 
 /** Whether the person has gone back to editing since the run began. A click then only selects. */
@@ -16,28 +20,60 @@ const isTypingAside = () =>
 /** A click on a card, or on an edge that leaves it. */
 function explain(step: string) {
   const state = useStudio.getState();
-  const isFresh = shownRun(state) !== null && !state.parts.changes?.steps.includes(step);
+  const isFresh = shownRun(state) !== null && !state.parts.changes?.steps.includes(topOf(step));
   if (isFresh && !isEditing && state.sideTab !== "breakpoints") useStudio.setState({ sideTab: "why" });
 }
 
 export const EXPLAINING: ReactFlowProps<CardNode, LineEdge> = {
-  onNodeClick: (event, { id }) => id !== INPUTS && !event.shiftKey && explain(id),
+  onNodeClick: (event, { id }) => split(id)[1] !== INPUTS && !event.shiftKey && explain(id),
   onEdgeClick: (_, { source }) => explain(source),
 };
+
+/** The names of the parents that own a paused or waiting step. */
+function holdingParents(run: Run | null): Set<string> {
+  const held = [...pausedSteps(run), ...leavesThatAre(run, "waiting")];
+  const names = new Set(held.map(({ path }) => nameOf(path)));
+  return new Set([...names].flatMap((name) => ownersOf(name).map((_, at) => name.split("/", at + 1).join("/"))));
+}
+
+/** A parent opens once for all that its children hold up, so the person can fold it again. */
+function openHolding(run: Run | null, before: Run | null) {
+  const [{ unfolding }, known] = [useUnfolding.getState(), holdingParents(before)];
+  const fresh = [...holdingParents(run)].filter((name) => !known.has(name) && !unfolding.get(name)?.isOpen);
+  if (!fresh.length) return;
+  setUnfolding(new Map([...unfolding, ...fresh.map((name) => [name, { isOpen: true, call: null }] as const)]));
+}
+
+/** A new pause, or another once one has ended. Whoever steps through an item stays in it for as long as it goes on. */
+function pauseToShow(run: Run | null, before: Run | null, selected: string): Located | undefined {
+  const [paused, known] = [pausedSteps(run), pausedSteps(before)];
+  const keyOf = ({ path, record }: Located) => recordKey(path, record.lap);
+  const knownKeys = new Set(known.map(keyOf));
+  const fresh = paused.filter((each) => !knownKeys.has(keyOf(each)));
+  const call = selected.slice(0, selected.indexOf("/") + 1);
+  const isNear = ({ path }: Located) => call !== "" && path.startsWith(call);
+  const isBusy = (each: Run | null) => leavesThatAre(each, "running").some(isNear);
+  const wasNear = known.some(isNear) || isBusy(before);
+  if (wasNear && (paused.some(isNear) || isBusy(run))) {
+    return fresh.find(isNear) ?? (paused.length < known.length ? paused.find(isNear) : undefined);
+  }
+  return fresh[0] ?? (wasNear || paused.length < known.length ? paused[0] : undefined);
+}
 
 function notice(state: StudioState, before: StudioState) {
   if (state.run?.setup.id !== before.run?.setup.id) isEditing = false;
   else if (state.sideTab !== before.sideTab) isEditing = state.sideTab === "edit";
   if (state.opened !== before.opened) useDebugger.setState({ pinning: null });
   if (state.run === before.run && state.parts.waits === before.parts.waits) return;
-  if (state.replay || isTypingAside()) return;
-  const [paused, known] = [pausedSteps(state.run), pausedSteps(before.run)];
+  if (state.replay) return;
   const isSameRun = state.run?.setup.id === before.run?.setup.id;
-  const fresh = paused.find(({ id, lap }) => !isSameRun || !known.some((each) => each.id === id && each.lap === lap));
-  const isStillChosen = paused.some((record) => record.id === selectedStep(state));
-  const next = fresh ?? (paused.length < known.length ? paused[0] : undefined);
+  openHolding(state.run, isSameRun ? before.run : null);
+  if (isTypingAside()) return;
+  const selected = pathNow(selectedStep(state) ?? "");
+  const next = pauseToShow(state.run, isSameRun ? before.run : null, selected);
   if (next) {
-    if (!isStillChosen) reveal(next.id);
+    if (pausedSteps(state.run).some(({ path }) => path === selected)) openTo(selected);
+    else revealPath(next.path);
     useStudio.setState({ sideTab: "why", selection: { ...useStudio.getState().selection, lap: null } });
   } else if (state.parts.waits?.count && !(isSameRun && before.parts.waits?.count)) {
     useStudio.setState({ sideTab: "waiting" });

@@ -3,40 +3,40 @@
 import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
 import { Marks } from "../../evidence/Marks";
+import { recordAt } from "../../model/children";
 import { topOf } from "../../model/paths";
 import { edgeId, INPUTS } from "../../model/plan";
 import { marksIn } from "../../model/run";
 import { runLink, useOverlay } from "../../studio/overlay";
 import { canStart, command } from "../../studio/running";
-import { isEditable, reveal, selectedStep, shownRun, showSideTab, usePart, useStudio } from "../../studio/store";
+import { isEditable, shownRun, showSideTab, useStudio } from "../../studio/store";
+import { revealPath, usePath, usePlans, useSelectedPath } from "../../studio/unfolded";
 import { Button, Notice } from "../../ui/controls";
-import { recordOf } from "../causes";
 import { EdgeWhy } from "../EdgeWhy";
 import type { Scene } from "../parts";
 import { RunWhy } from "../RunWhy";
 import { Scrubber } from "../Scrubber";
 import { Timeline } from "../Timeline";
 import { Why } from "../Why";
-import { fixRule, fork } from "./actions";
+import { fixRule, fork, showMoment } from "./actions";
 import { StepActions } from "./StepActions";
-import { WaitForm } from "./Waits";
+import { useWaitsAt, WaitForm } from "./Waits";
 
-export function showWhy(step: string, lap: number | null) {
-  reveal(step, lap);
+export function showWhy(path: string, lap: number | null) {
+  revealPath(path, lap);
   showSideTab("why");
 }
 
 export function useScene(): Scene | null {
-  const [view, run, editable] = [usePart("graph"), useStudio(shownRun), useStudio(isEditable)];
+  const [plans, run, editable] = [usePlans(), useStudio(shownRun), useStudio(isEditable)];
   const isPresent = useStudio((state) => state.replay === null);
   return (
     run && {
-      view,
+      ...plans,
       run,
-      runLink,
       onChoose: showWhy,
       onFix: editable && isPresent ? fixRule : undefined,
-      onForce: isPresent ? (record, rule) => command({ do: "force", step: record.id, rule }) : undefined,
+      onForce: isPresent ? (step, rule) => command({ do: "force", step, rule }) : undefined,
     }
   );
 }
@@ -44,22 +44,23 @@ export function useScene(): Scene | null {
 export function WhyPanel() {
   const scene = useScene();
   const { streams, stale } = useOverlay();
-  const [step, { edge, lap }] = [useStudio(selectedStep), useStudio((state) => state.selection)];
+  const [step, { edge, lap }] = [useSelectedPath(), useStudio((state) => state.selection)];
   const isPresent = useStudio((state) => state.replay === null);
-  const waits = usePart("waits").listed.filter((wait) => topOf(wait.path) === step);
+  const waits = useWaitsAt(step);
+  const target = usePath(edge?.target ?? null);
   if (!scene) return null;
-  if (edge) return <EdgeWhy key={edgeId(edge)} scene={scene} edge={edge} />;
+  if (edge && target) return <EdgeWhy key={edgeId(edge)} scene={scene} edge={{ ...edge, target }} />;
   if (!step || step === INPUTS) return <RunWhy scene={scene} />;
-  const record = recordOf(scene.run, step, lap);
+  const record = recordAt(scene.run, step, lap);
   return (
     <Why key={step} {...{ scene, step, lap }} stream={streams?.[step]}>
       {isPresent && (
         <>
-          {stale.has(step) && <StaleNotice />}
+          {stale.has(topOf(step)) && <StaleNotice />}
           {waits.map((wait) => (
             <WaitForm key={wait.run + wait.id} wait={wait} />
           ))}
-          <StepActions key={`${scene.run.setup.id} ${record?.lap}`} step={step} record={record} />
+          <StepActions key={`${scene.run.setup.id} ${record?.lap}`} path={step} record={record} />
         </>
       )}
     </Why>
@@ -85,15 +86,15 @@ export function WithScrubber({ children }: { children: ReactNode }) {
   return (
     <div className="pb-replayable">
       {children}
-      {run && <Scrubber run={run} replay={replay} onReplay={(to) => useStudio.setState({ replay: to })} />}
+      {run && <Scrubber run={run} replay={replay} onReplay={showMoment} />}
     </div>
   );
 }
 
 export function TimelinePanel() {
-  const [view, run] = [usePart("graph"), useStudio(shownRun)];
-  const [step, lap] = [useStudio(selectedStep), useStudio((state) => state.selection.lap)];
-  return <WithScrubber>{run && <Timeline {...{ view, run, step, lap }} onChoose={showWhy} />}</WithScrubber>;
+  const [plans, run] = [usePlans(), useStudio(shownRun)];
+  const [step, lap] = [useSelectedPath(), useStudio((state) => state.selection.lap)];
+  return <WithScrubber>{run && <Timeline {...{ ...plans, run, step, lap }} onChoose={showWhy} />}</WithScrubber>;
 }
 
 /** Below the result: what it rests on besides the plan, and the run that it was forked from. */

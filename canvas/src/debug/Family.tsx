@@ -1,0 +1,54 @@
+/** From a child up to the steps that own it, and from a parent down to its children. */
+
+import { CornerLeftUp } from "lucide-react";
+import { type ChildCall, callsOf, callWords, enter, PRESSING } from "../model/children";
+import { oneLine } from "../model/format";
+import { ownersOf, prefixUnder } from "../model/paths";
+import { recordKey, type StepRecord } from "../model/run";
+import { Status } from "../ui/icons";
+import { Few, type Scene, Section, StepLink, within } from "./parts";
+
+/** `scene` is that of the whole run. */
+export function Owners({ scene, path }: { scene: Scene; path: string }) {
+  let prefix = "";
+  const links = ownersOf(path).map(({ id, ...call }) => {
+    const [at, { run }] = [prefix, enter(scene, scene.run, prefix)];
+    prefix = prefixUnder(at + id, call);
+    const words = callWords(call, (run.latest.get(id)?.lap ?? 1) > 1);
+    return (
+      <button key={at} type="button" className="pb-step-link" onClick={() => scene.onChoose(at + id, call.lap)}>
+        #{id}
+        {words && <small> {words}</small>}
+      </button>
+    );
+  });
+  if (!links.length) return null;
+  return (
+    <nav className="pb-row pb-wrap pb-hint pb-owners" aria-label="Part of">
+      <CornerLeftUp /> Part of {links}
+    </nav>
+  );
+}
+
+export const childCallsOf = ({ run }: Scene, record: StepRecord): ChildCall[] =>
+  callsOf(run, run, record.id).filter((call) => call.record === record);
+
+/** Those that a person looks for come first. */
+export const rankOf = (status: string | undefined) => (PRESSING.some((each) => each === status) ? 0 : 1);
+
+export function ChildSteps({ scene, call }: { scene: Scene; call: ChildCall }) {
+  const inside = within(scene, call.frame.prefix.slice(scene.run.prefix.length));
+  return (
+    <Section title="Its steps">
+      <Few of={[...call.frame.records.values()]}>
+        {({ id, lap, status, hold, error, output }) => (
+          <div key={recordKey(id, lap)} className="pb-row">
+            <StepLink scene={inside} step={id} lap={lap} />
+            <span className="pb-clip pb-grow">{error ?? (status === "done" && oneLine(output))}</span>
+            <Status status={status} hold={hold} />
+          </div>
+        )}
+      </Few>
+    </Section>
+  );
+}
