@@ -1,4 +1,4 @@
-"""Twenty runs with thirty inner plans at once in the app's process, watched from twenty browser tabs. It is `python -m bench.chaos --tabs`."""
+"""Twenty runs at once in the app's process, each watched from a browser tab. It is `python -m bench.chaos --tabs`."""
 
 import json
 import time

@@ -166,6 +166,8 @@ TRIALS = {
         {"Billing": "A", "Tech": "B"},
     ),
     "a missing label": Trial("unknown-label", classifier("[Tech, Sales]", "Billing"), {"Billing": "A", "Tech": "B"}),
+    "a test as text": Trial("expression", guarded('"#k>5"'), {"8": "A", "2": "B"}),
+    "tests as keys": Trial("expression", chooser('{"> 5": a, "<= 5": b}'), {"8": "A", "2": "B"}),
     "yes for true": Trial("condition", guarded('{empty: "yes"}'), {" ": "A", "y": "B"}),
     "a call that is not closed": Trial("cut-off", "#E1 = Calculator[2 + 3\n#E2 = Calculator[#E1 * 2]", {None: 10}),
     "a sum with no tool": Trial("no-call", "#E1 = Calculator[2 + 3]\n#E2 = #E1 * 2", {None: 10}),

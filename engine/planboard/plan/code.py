@@ -47,6 +47,13 @@ def runnable(code: str, names: Sequence[str]) -> str:
     return code
 
 
+def texts_in(code: str) -> Iterator[str]:
+    """The code's string literals."""
+    for node in (each for statement in _parse(code) or () for each in ast.walk(statement)):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
+
+
 def accident_in(code: str, names: Sequence[str]) -> Accident | None:
     """Why the code cannot give a value. Code that ends in `None` means to give null."""
     body = _parse(code)

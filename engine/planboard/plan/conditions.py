@@ -14,8 +14,9 @@ from .model import Rule
 from .parts import MissingPart
 from .patterns import is_found
 from .references import Sourced, unsourced
-from .replies import bare
+from .replies import bare, verdict_in
 from .values import (
+    NOTHING_FOUND,
     Json,
     as_list,
     as_text,
@@ -158,6 +159,8 @@ def subject_of(condition: Json, value: Json, oracle: Oracle) -> Json:
 async def holds(condition: Json, value: Json, oracle: Oracle, rival_keys: Sequence[Json] = ()) -> bool:
     """Whether every key holds, tried in order but `empty` first. A test that cannot be made raises StepError."""
     tests, subject = expand(condition), subject_of(condition, value, oracle)
+    if isinstance(condition, str) and "equals" in tests:
+        _refuse_flag(condition, oracle.fill(condition), unsourced(subject))
     for key in sorted(tests, key=lambda key: key != "empty"):
         if key != "of" and not await _test(key, tests[key], subject, oracle):
             return False
@@ -179,17 +182,21 @@ async def _test(key: str, operand: Json, subject: Json, oracle: Oracle) -> bool:
         return False
     value, is_reply = unsourced(subject), _is_reply(subject)
     if key == "empty":
-        return (isinstance(value, MissingPart) or is_empty(value)) == bool(operand)
+        return (isinstance(value, MissingPart) or is_empty(value) or value == NOTHING_FOUND) == bool(operand)
     if isinstance(value, MissingPart):
         raise StepError(f'{value} If it may be missing, test it with "empty" first.')
     if key == "python":
         return await oracle.python(operand, value)
     operand = oracle.fill(operand)
     match key:
-        case "equals":
-            return _equals(value, operand, forgiving=is_reply)
-        case "contains":
-            return _contains(value, operand, forgiving=is_reply)
+        case "equals" | "contains":
+            test = partial(_equals if key == "equals" else _contains, value, forgiving=is_reply)
+            if (held := test(operand)) or not isinstance(operand, list) or isinstance(structured(value), list | dict):
+                return held
+            if any(map(test, operand)):
+                said = f'"{key}" has the list {quote(operand)}, and {quote(value)} {key} one of its items.'
+                raise StepError(f'{said} To mean one of them, write "any" with a condition for each.')
+            return False
         case "matches":
             return operand is not None and await oracle.aside(partial(is_found, as_text(operand), in_text(value)))
         case "schema":
@@ -204,6 +211,14 @@ async def _test(key: str, operand: Json, subject: Json, oracle: Oracle) -> bool:
     return bool(COMPARISONS[key](left, right))
 
 
+def _refuse_flag(written: str, wanted: Json, value: Json) -> None:
+    """`when: "#flag"` compares the output with the flag, which an output that is not true or false never equals."""
+    if isinstance(wanted, bool) and bare(in_text(value)) not in ("true", "false"):
+        raise StepError(
+            f'{written} alone is compared with the output. To test it, write {{of: "{written}", equals: true}}.'
+        )
+
+
 def _is_reply(subject: Json) -> bool:
     return isinstance(subject, Sourced) and subject.source == "model"
 
@@ -215,7 +230,9 @@ def _bared(value: Json) -> Json:
 def _equals(value: Json, wanted: Json, *, forgiving: bool) -> bool:
     if isinstance(value, list | dict) or isinstance(wanted, list | dict):
         value, wanted = structured(value), structured(wanted)
-    return same(value, wanted) or (forgiving and same(_bared(value), _bared(wanted)))
+    if same(value, wanted) or (forgiving and same(_bared(value), _bared(wanted))):
+        return True
+    return forgiving and isinstance(value, str) and verdict_in(value) == bare(in_text(wanted))
 
 
 def _contains(value: Json, wanted: Json, *, forgiving: bool) -> bool:

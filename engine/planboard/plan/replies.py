@@ -11,6 +11,29 @@ _AFTER = ".!?,;:…。、"
 _PAIRS = frozenset(
     {"**", "__", "``", '""', "''", "“”", "‘’", "„“", "«»", "「」", "『』", "《》", "【】", "()", "[]", "<>"}
 )
+_VERDICTS = {
+    "yes": "yes",
+    "no": "no",
+    "true": "true",
+    "false": "false",
+    "是的": "是",
+    "是": "是",
+    "不是": "否",
+    "否": "否",
+}
+_VERDICT = re.compile(
+    rf"(?:\A|(?<=[\n.!?。:,]))[\s*_`#>]*+({'|'.join(_VERDICTS)})[*_`]*+(?=\s*(?:[\n.!,;:。—–]|- |\Z))"
+)
+_HEDGE = re.compile(r"\W*(?:but|however|although|though|unless|only|if|except|not)\b|\W*(?:但|不过|除非|如果)")
+
+
+def verdict_in(reply: str) -> str | None:
+    """The yes or no that a reply opens with, unless it goes on to hedge or to give the other answer."""
+    text = reply[: 10 * _LONGEST].translate(_HALF_WIDTH).casefold()
+    first, *others = [*_VERDICT.finditer(text)] or [None]
+    if not first or first.start() > 0 or _HEDGE.match(text, first.end()):
+        return None
+    return _VERDICTS[first[1]] if all(each and _VERDICTS[each[1]] == _VERDICTS[first[1]] for each in others) else None
 
 
 def bare(reply: str) -> str:

@@ -13,6 +13,9 @@ from .limits import NESTING
 Json: TypeAlias = Any
 """None, bool, int, float, str, or a list or str-keyed dict of these."""
 
+NOTHING_FOUND = "Nothing was found."
+"""What a search gives when it finds nothing."""
+
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?")
 _PADDED = re.compile(r"0\d")
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)(?:[ \t]*+[\w+-]*+[ \t\r]*+\n|(?i:json)(?=[ {\[]))?(.*)\1", re.DOTALL)

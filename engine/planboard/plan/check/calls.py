@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..code import accident_in
+from ..code import accident_in, texts_in
 from ..model import Step
 from ..problems import KeyPath, Problem
+from ..references import Names
 from ..signature import ToolSpec
 from ..values import quote, structured
 from .keys import COMMA_ADVICE
-from .subject import Subject, error, path_of, rename_key, set_at
+from .subject import Subject, error, path_of, rename_key, set_at, warning
 
 _GIVE_NO_MAPPING = ("calculator", "classify")
 
@@ -19,7 +20,7 @@ def call_problems(subject: Subject) -> Iterator[Problem]:
             if not _fills_by_name(subject, step, spec):
                 yield from _misfits(subject, step, spec)
             if spec.is_built_in("python"):
-                yield from _python_step(step, spec)
+                yield from _python_step(subject, step, spec)
         elif step.tool:
             yield unknown_tool(subject, step, step.tool, path_of(step, "tool"))
 
@@ -39,17 +40,31 @@ def no_value(step: Step, whose: str, code: str, names: Sequence[str], path: KeyP
         yield error("python-value", f"The Python {whose} {accident.reason}", step, path, fix)
 
 
+def unfilled(step: Step, whose: str, code: str, names: Names, path: KeyPath, advice: str) -> Iterator[Problem]:
+    """A string that is nothing but a reference was meant as one. Among other words it may be meant as text."""
+    for text in texts_in(code.strip()):
+        if reference := next((each for each in names.references(text) if each.known), None):
+            message = (
+                f"The Python {whose} has #{reference.name}, but references are not filled in inside code. {advice}"
+            )
+            yield (error if names.sole(text) else warning)("reference-in-code", message, step, path)
+            return
+
+
 def argument_path(step: Step, spec: ToolSpec, name: str) -> KeyPath:
     if isinstance(step.args, list):
         return path_of(step, "args", [each.name for each in spec.parameters].index(name))
     return path_of(step, "args", name) if isinstance(step.args, dict) else path_of(step, "args")
 
 
-def _python_step(step: Step, spec: ToolSpec) -> Iterator[Problem]:
+def _python_step(subject: Subject, step: Step, spec: ToolSpec) -> Iterator[Problem]:
     named = spec.name_arguments(step.args)
     if isinstance(code := named.get("code"), str):
         variables = [name for name in named if name != "code"]
-        yield from no_value(step, f"code of {step.id}", code, variables, argument_path(step, spec, "code"))
+        whose, path = f"code of {step.id}", argument_path(step, spec, "code")
+        yield from no_value(step, whose, code, variables, path)
+        advice = "Pass it as another argument, and use that variable."
+        yield from unfilled(step, whose, code, subject.structure.names_at(step), path, advice)
 
 
 def _fills_by_name(subject: Subject, step: Step, spec: ToolSpec) -> bool:

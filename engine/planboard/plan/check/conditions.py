@@ -12,7 +12,8 @@ from ..patterns import pattern_refusal
 from ..problems import Fix, KeyPath, Problem
 from ..replies import bare
 from ..values import Json, as_choices, as_text, compared_number, quote, same
-from .calls import argument_path, no_value, unknown_tool
+from .calls import argument_path, no_value, unfilled, unknown_tool
+from .expressions import expression_problems
 from .names import as_reference, placeholders_in_operand
 from .subject import Subject, error, listed, rename_key, set_at, warning
 
@@ -25,7 +26,9 @@ def condition_problems(subject: Subject) -> Iterator[Problem]:
         for path, condition in subject.conditions(step):
             if path[2] == "accept":
                 condition = expand_accept(condition, subject.structure.catalog.__contains__)
-            yield from inspection.condition(condition, path, of_output=True)
+            yield from list(expression_problems(subject, step, path)) or inspection.condition(
+                condition, path, of_output=True
+            )
 
 
 class _Inspection:
@@ -79,6 +82,8 @@ class _Inspection:
                 yield warning("python-syntax", message, self._step, path)
             whose = f"in a condition of {self._step.id}"
             yield from no_value(self._step, whose, operand, ["value"], self._place(path))
+            advice = 'Name it with "of", and it is the variable "value".'
+            yield from unfilled(self._step, whose, operand, self._names, self._place(path), advice)
         else:
             if not self._is_key(path):
                 yield from placeholders_in_operand(self._subject, self._step, self._place(path), operand)

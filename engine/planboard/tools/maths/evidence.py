@@ -23,6 +23,10 @@ _CONCLUDES = re.compile(
 )
 _CLOSES = re.compile(r"[\s*`)\]\\]*(?:[^\W\d]+(?: [^\W\d]+)?)?[\s*`)\]\\.!。;]*")
 _UNCLEAR_UNIT = re.compile(r"(?:[kKMB]|bn|mn)\b|\s?(?:hundred|dozen|lakh|crore|千(?![米克瓦])|百)|\^|\.\d")
+_UNCLEAR_AMOUNT = re.compile(  # accounts write a loss as ($1,200), and much of Europe 1250 euros as 1.250 €
+    r"(?:^|[:=]) *(?:\([$€£¥]|[$€£¥] ?\()[\d,.]+\)"
+    r"|(?<![\d.,])[1-9]\d{0,2}\.\d{3} ?(?:€|EUR|[Ee]uro)|€ ?[1-9]\d{0,2}\.\d{3}(?!\d)"
+)
 _ALTERNATIVE = re.compile(r"\b(?:or|between)\b|或|±")
 _LISTS_VALUES = re.compile(  # as "x = 3 and y = 4" does, whose last number is no conclusion
     r"(?:^|[;,:])[^\d;,]*(?:=|:|\bis|\bare|是|为) ?-?[\d.]+[^\d=]{0,20}?(?:,| and|;)([^\d,]*)$"
@@ -73,7 +77,8 @@ def number_in(value: Json) -> str:
         raise StepError(
             f"The calculator needs one number, and {quote(value)} holds several. Add a step that picks one."
         )
-    if _UNCLEAR_UNIT.match(after) or before.rstrip().endswith(("±", "√", "sqrt(")) or len(last["digits"]) > LENGTH:
+    is_unclear = _UNCLEAR_UNIT.match(after) or before.rstrip().endswith(("±", "√", "sqrt("))
+    if is_unclear or _UNCLEAR_AMOUNT.search(value) or len(last["digits"]) > LENGTH:
         raise StepError(f"The calculator cannot tell which number {quote(value)} means.")
     number = _unrounded(last["digits"].replace(",", "")) + (last["over"] or "")
     if scale := _SCALES.get((last["scale"] or "").strip().lower()):

@@ -17,6 +17,7 @@ _FORM = "application/x-www-form-urlencoded"
 _MULTIPART = "multipart/form-data"
 _STARTS_AS_JSON = re.compile(r"""[\s\[]*\{\s*["']""")
 _STARTS_AS_MARKUP = re.compile(r"\s*<[?!\w]")
+_FORM_TEXT = re.compile(r"[\w.\[\]%-]+=[^&\s]*(?:&[\w.\[\]%-]+=[^&\s]*)+")
 _QUOTE_OR_ESCAPE = re.compile(r'"|\\.?', re.DOTALL)
 
 
@@ -49,7 +50,7 @@ def _render(declared: str | None, texts: list[str], values: list[Json]) -> Json:
             )
     if not any(text.strip() for text in texts) and len(values) == 1:  # a YAML block ends in a line break
         return _joined(texts, [in_text(values[0])])
-    if kind == _FORM:
+    if kind == _FORM or (declared == "" and _FORM_TEXT.fullmatch("x".join(texts))):
         return _into_form(texts, values, _parsed(declared or "").get_content_charset("utf-8"))
     if _is_markup(kind) or (declared == "" and _STARTS_AS_MARKUP.match(texts[0]) and texts[-1].rstrip().endswith(">")):
         return _into_markup(texts, values)
@@ -138,6 +139,8 @@ def encode_body(body: Json, declared: str) -> tuple[str, bytes]:
         body = structured(body)
     text = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)
     plain = isinstance(body, str) and not isinstance(spelled, dict | list)
+    if plain and not declared and _FORM_TEXT.fullmatch(text):
+        declared = _FORM
     return declared or ("text/plain; charset=utf-8" if plain else "application/json"), _encoded(text, charset)
 
 

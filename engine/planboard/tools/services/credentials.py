@@ -24,14 +24,14 @@ _ONE_SOUND = re.compile(r"sch|[cgpst]h|ck|ng")
 _UNSPEAKABLE = re.compile(r"[^aeiouy]{5}")
 
 _CREDENTIAL = (
-    r"pass(?:word|wd|phrase)|(?<![a-z])pwd|[_-]pass|secret|credentials?|(?:api|access|secret|private)[ _-]?key"
+    r"pass(?:word|wd|phrase)|(?<![a-z])pwd?|[_-]pass|secret|credentials?|(?:api|access|secret|private)[ _-]?key"
     r"|(?:api|access|auth|bearer|refresh|private|session)[ _-]?token|authorization"
 )
 _QUOTE = r"""(?:\\*["'`]|%22)"""
 _SCHEME = r"(?:(?:bearer|basic|token|api-?key)(?: +|%20|\+))"
 _LOOK_BACK = 80
 _USER = re.compile(r"(?:(?::|%3A)(?:\\?/|%2F){2})[^/:@\s]*(?::|%3A)\Z", re.IGNORECASE)
-_HINTS = ("pass", "pwd", "secret", "credential", "key", "token", "authorization", "bearer", "identified", "-u")
+_HINTS = ("pass", "pw", "secret", "credential", "key", "token", "authorization", "bearer", "identified", "-u")
 """Some part of all that announces a credential."""
 _VALUE_ENDS = re.compile(r"(?![\w-]|[.@]\w)")
 _FIELD_ENDS = re.compile(r"""[ \t.]*(?:[\r\n,;"'`<)}\]\\]|\Z)""")

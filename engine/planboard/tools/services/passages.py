@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 
-NOTHING_FOUND = "Nothing was found."
+from ...plan.values import NOTHING_FOUND
+
 _ANSWER = "Short answer: "
+_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？\n])")
 _HEADING = re.compile(r"(?:\A|\n\n)\[\d+\] ([^\n]*)")
 
 
@@ -19,12 +21,26 @@ def with_sources(passages: Iterable[tuple[str, str, str]], width: int, answer: s
     return "\n\n".join(written) or NOTHING_FOUND
 
 
-def best_passage(evidence: str) -> str:
-    """The short answer in what `with_sources` wrote, else its first text, else its first title. Other text is whole."""
+def best_passage(evidence: str, asked: str) -> str:
+    """The short answer in what `with_sources` wrote, else its first text, else its first title. Other text is whole.
+
+    A page often opens with menus and notices, so its text starts at the sentence that shares most words with the
+    results' titles and with `asked`.
+    """
     lead, *found = _HEADING.split(evidence)
     if not found or (lead and not lead.startswith(_ANSWER)):
         return evidence
-    return next(filter(str.strip, [lead.removeprefix(_ANSWER), *found[1::2], found[0]]), "")
+    if answer := lead.removeprefix(_ANSWER).strip():
+        return answer
+    topic = _terms(" ".join([asked, *(title.rpartition(" (")[0] for title in found[::2])]))
+    sentences = _SENTENCE_END.split(next(filter(str.strip, found[1::2]), found[0]).strip())
+    shared = [len(topic & _terms(each)) for each in sentences]
+    return "".join(sentences[shared.index(max(shared)) :])
+
+
+def _terms(text: str) -> set[str]:
+    """Words long enough to carry meaning, and pairs of Chinese characters."""
+    return set(re.findall(r"[^\W\d一-鿿]{4,}", text.casefold())) | set(re.findall(r"(?=([一-鿿]{2}))", text))
 
 
 def _clipped(text: str, width: int) -> str:

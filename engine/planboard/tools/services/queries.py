@@ -3,8 +3,8 @@
 import re
 
 from ...plan.errors import StepError
-from ...plan.values import Json, as_list, in_text
-from .passages import NOTHING_FOUND, best_passage
+from ...plan.values import NOTHING_FOUND, Json, as_list, in_text
+from .passages import best_passage
 
 _LEAST_SHARE = 20
 """With fewer characters than these, a piece of evidence would say nothing."""
@@ -20,7 +20,7 @@ def fill_query(limit: int, texts: list[str], values: list[Json]) -> str:
     whole = _joined(texts, list(map(in_text, values)))
     if len(whole) <= limit:
         return whole
-    pieces = [[_words(each) for each in as_list(value)] for value in values]
+    pieces = [[_words(each, " ".join(texts)) for each in as_list(value)] for value in values]
     spaces = sum(map(len, pieces)) - len(values)
     room = limit - (len(_joined(texts, ["x"] * len(values))) - len(values))
     share = _share(sorted(len(each) for piece in pieces for each in piece), room - max(0, spaces))
@@ -45,8 +45,8 @@ def _joined(texts: list[str], evidence: list[str]) -> str:
     return " ".join("".join(text + each for text, each in zip(texts, [*evidence, ""], strict=True)).split())
 
 
-def _words(value: Json) -> str:
-    passage = best_passage(in_text(value)[:_READ])
+def _words(value: Json, asked: str) -> str:
+    passage = best_passage(in_text(value)[:_READ], asked)
     return " ".join(_NOT_WORDS.sub("", passage).split() or passage.split())
 
 

@@ -5,6 +5,7 @@ import time
 from typing import TYPE_CHECKING
 
 from ...plan.code import accident_in, runnable
+from ...plan.code_variables import as_used
 from ...plan.errors import StepError
 from ...plan.values import Json
 from ..threads import on_thread
@@ -34,7 +35,7 @@ async def passes(code: str, value: Json) -> bool:
 
 
 def _value_of(code: str, variables: dict[str, Json]) -> object:
-    value = _run(runnable(code, list(variables)), variables)
+    value = _run(runnable(code, list(variables)), as_used(code, variables))
     if value is None and (accident := accident_in(code, list(variables))):
         raise StepError(f"The Python code {accident.reason}")
     return value
