@@ -1,6 +1,7 @@
 """From a run to a case, and from a sample case to a run."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 
 from ..plan.errors import InputError
@@ -9,12 +10,12 @@ from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
 from ..run.host.runner import Runner
-from ..run.model.paths import general_name
-from ..run.model.records import Run, StepRecord
+from ..run.model.paths import Key, exact_name, general_name
+from ..run.model.records import Frame, Run, StepRecord
 from ..store.workspace import Workspace
 from .file import CaseFile
 from .model import Case, Written, name_of, read_cases
-from .outcome import start_case, visited
+from .outcome import has_run, start_case
 
 _GIVEN = frozenset({"pinned", "sample", "edited", "edited-args"})
 _OUTSIDE = ("model", "search", "network", "plan")
@@ -23,33 +24,38 @@ _OUTSIDE = ("model", "search", "network", "plan")
 def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = True) -> Written:
     """A case that repeats the run, and expects its route. Raises InputError if no case could.
 
-    With `pin`, what models, the network, MCP servers and inner plans gave is pinned. Without, their words will differ
-    next time, so the result is expected only if the run used none of them.
+    With `pin`, what models, the network and MCP servers gave is pinned, in children too. Without, their words will
+    differ next time, so the result is expected only if the run used none of them.
     """
     run = runner.load(run_id)
     if run.status not in ("done", "failed"):
         raise InputError(f"Only a run that is done or has failed can become a case. This one is {run.status}.")
-    records, catalog = visited(run), runner.toolbox.catalog()
-    if forced := next((record for record in records if "forced" in record["marks"]), None):
-        raise InputError(f"A person chose the route of {forced['id']}, which a case cannot do. Pin its output instead.")
-    laps = Counter(record["id"] for record in records)
+    catalog, decided = runner.toolbox.catalog(), list(_repeated(run, run.root))
+    counts = Counter(general_name(key[0]) for key, record, _ in decided if has_run(record))
+    in_loops = {general_name(path) for (path, lap), _, _ in decided if lap > 1 or "@" in path}
 
-    def key(record: StepRecord) -> str:
-        return record["id"] if laps[record["id"]] == 1 else f"{record['id']}@{record['lap']}"
+    def named(key: Key) -> str:
+        general = general_name(key[0])
+        return general if counts[general] == 1 else exact_name(key) if general in in_loops else key[0]
 
-    outside = [record for record in records if _is_outside(record, catalog) and _GIVEN.isdisjoint(record["marks"])]
-    kept = [record for record in records if _GIVEN.intersection(record["marks"]) or (pin and record in outside)]
-    pins = {key(record): record["output"] for record in kept if record["produced"]}
-    answers = {key(each): given[0] for each in records if key(each) not in pins and (given := _answers(each))}
+    records = {named(key): record for key, record, _ in decided if has_run(record)}
+    if forced := next((step for step, record in records.items() if "forced" in record["marks"]), None):
+        raise InputError(f"A person chose the route of {forced}, which a case cannot do. Pin its output instead.")
+    given = {step for step, record in records.items() if _GIVEN.intersection(record["marks"])}
+    whole = {named(key) for key, record, is_opened in decided if has_run(record) and not is_opened}
+    outside = {step for step in whole - given if _is_outside(records[step], catalog)}
+    kept = {step: record for step, record in records.items() if step in given or (pin and step in outside)}
+    pins = {step: record["output"] for step, record in kept.items() if record["produced"]}
+    steps = [(general_name(key[0]), record) for key, record, _ in decided]
     inputs = run.setup["inputs"]
     written = {
         "name": name.strip() or name_of({"inputs": inputs}),
-        "sample": any("sample" in record["marks"] for record in records),
+        "sample": any("sample" in record["marks"] for record in records.values()),
         "inputs": inputs,
         "pins": pins,
-        "failures": {key(each): each["error"] for each in kept if not each["produced"] and _was_tried(each)},
-        "answers": _inner_answers(run) | answers,
-        "expect": _expectations(run, catalog, with_result=pin or not outside),
+        "failures": {step: each["error"] for step, each in kept.items() if not each["produced"] and _was_tried(each)},
+        "answers": {step: said[0] for step, each in records.items() if step not in pins and (said := _answers(each))},
+        "expect": _expectations(run, steps, catalog, with_result=pin or not outside),
     }
     return {key: value for key, value in written.items() if value}
 
@@ -78,6 +84,20 @@ def run_sample(runner: Runner, plan: str, document: Document, *, pace: float = 0
     return start_case(runner, document, case, name=plan, origin="app", pace=pace, answers=case.answers or None)
 
 
+def _repeated(run: Run, frame: Frame) -> Iterator[tuple[Key, StepRecord, bool]]:
+    """Each record that a case would repeat, and whether its children follow.
+
+    They do not if a person gave the parent its value, or if they were stopped, which a case could not time alike.
+    """
+    for record in frame.records.values():
+        children = run.children(frame, record)
+        was_stopped = any(each["status"] == "cancelled" for child in children for each in child.records.values())
+        is_opened = bool(children) and not was_stopped and _GIVEN.isdisjoint(record["marks"])
+        yield frame.key(record), record, is_opened
+        for child in children if is_opened else ():
+            yield from _repeated(run, child)
+
+
 def _is_outside(record: StepRecord, catalog: Catalog) -> bool:
     spec = catalog.find(record["tool"])
     return spec is not None and (spec.reaches in _OUTSIDE or spec.origin == "mcp")
@@ -100,16 +120,14 @@ def _answers(record: StepRecord) -> list[Json]:
     return [False] if any(call.get("rejected") for call in record["calls"].values()) else said
 
 
-def _inner_answers(run: Run) -> dict[str, Json]:
-    children = ((frame.key(record)[0], _answers(record)) for frame, record in run.walk() if frame.prefix)
-    return {general_name(path): given[0] for path, given in children if given}
-
-
-def _expectations(run: Run, catalog: Catalog, *, with_result: bool) -> dict[str, Json]:
+def _expectations(
+    run: Run, records: list[tuple[str, StepRecord]], catalog: Catalog, *, with_result: bool
+) -> dict[str, Json]:
     structure = Structure.of(run.setup["plan"], catalog)
-    ran = {record["id"] for record in visited(run)}
-    failed = {record["id"] for record in visited(run) if record["status"] == "failed"}
-    skipped = {step for step, record in run.latest.items() if record["status"] == "skipped"} - ran
+    ran = {step for step, record in records if has_run(record)}
+    failed = {step for step, record in records if record["status"] == "failed"}
+    skipped = {step for step, _ in records} - {step for step, record in records if record["status"] != "skipped"}
+    in_order = sorted(dict(records), key=lambda step: structure.steps[step.partition("/")[0]].position)
     expect: dict[str, Json] = {}
     if run.status == "failed":
         expect["error"] = {"contains": structure.names.escape(as_text(run.error))}
@@ -117,7 +135,7 @@ def _expectations(run: Run, catalog: Catalog, *, with_result: bool) -> dict[str,
         expect["result"] = {"equals": _escaped(run.result, structure)}
     for key, steps in {"ran": ran, "skipped": skipped, "failed": failed}.items():
         if steps:
-            expect[key] = [step for step in structure.steps if step in steps]
+            expect[key] = [step for step in in_order if step in steps]
     return expect
 
 

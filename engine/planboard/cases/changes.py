@@ -124,7 +124,8 @@ def first_difference(runner: Runner, change: Change) -> str:
     try:
         if change.before.run and change.after.run:
             pairs = compare(runner.load(change.before.run), runner.load(change.after.run)).pairs
-            if first := next((pair for pair in pairs if pair.left and pair.right and "output" in pair.differs), None):
+            both = (pair for pair in pairs if pair.left and pair.right and not pair.is_explained)
+            if first := next((pair for pair in both if "output" in pair.differs), None):
                 return first.sentence
     except UnknownRun:
         pass

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from ..plan.edits import label_of, parse_label
 from ..plan.errors import InputError
-from ..plan.model import Plan
+from ..plan.model import Plan, Step
 from ..plan.values import Json, as_text, json_or_text, quote
+from ..run.model.refusals import InnerPlanOf, step_refusal
 from ..runtime.inputs import parse_inputs
 from .model import CASE_KEYS, STEP_LISTS, Written, listed, names_in, part, step_title
 
@@ -44,9 +46,10 @@ def folded(header: str) -> str:
 class Columns:
     """Those that the cases of one plan can have."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, inner: InnerPlanOf | None = None) -> None:
         self.plan = plan
-        self.all = [_NAME, *_input_columns(plan), *_answer_columns(plan), *_REST]
+        self._inner = inner
+        self.all = [_NAME, *_input_columns(plan), *_answer_columns(dict(_steps_within([plan], "", inner))), *_REST]
         self._names = names_in(plan)
 
     def named(self, header: str) -> Column | None:
@@ -55,8 +58,8 @@ class Columns:
         return exact or self._by_header.get(folded(header))
 
     def step_named(self, text: str) -> str | None:
-        """The step with this id or name."""
-        return text if text in self.plan.by_id else self._by_step_name.get(folded(text))
+        """The step with this id or name, or the child that `outer/inner` names."""
+        return text if step_refusal(self.plan, text, self._inner) is None else self._by_step_name.get(folded(text))
 
     def steps_in(self, cell: Json) -> list[str]:
         """Ids for those that name a step. The others stay as they are."""
@@ -69,7 +72,7 @@ class Columns:
     def _one_or_several(self, text: str) -> list[str]:
         if step := self.step_named(text):
             return [step]
-        return text.split() if all(word in self.plan.by_id for word in text.split()) else [text]
+        return text.split() if all(step_refusal(self.plan, word) is None for word in text.split()) else [text]
 
     def show(self, column: Column, written: Written) -> str:
         """The case's cell, which is empty if the case says nothing there."""
@@ -154,19 +157,31 @@ def _input_columns(plan: Plan) -> list[Column]:
     ]
 
 
-def _answer_columns(plan: Plan) -> list[Column]:
-    asking = [step for step in plan.steps if step.tool.casefold() == "ask"]
-    approving = [step for step in plan.steps if step.approve and step not in asking]
-    alone = "approval,approved,approve," * (len(approving) == 1)
+def _steps_within(plans: list[Plan], prefix: str, inner: InnerPlanOf | None) -> Iterator[tuple[str, Step]]:
+    """The last plan's steps and their children, by name. The other plans are those around it, which it may call."""
+    for step in plans[-1].steps:
+        yield prefix + step.id, step
+        is_parent = step_refusal(plans[-1], f"{step.id}/") is None
+        if inner and is_parent and (child := inner(step)) and child not in plans:
+            yield from _steps_within([*plans, child], f"{prefix}{step.id}/", inner)
+
+
+def _answer_columns(steps: dict[str, Step]) -> list[Column]:
+    asking = [name for name, step in steps.items() if step.tool.casefold() == "ask"]
+    approving = [name for name, step in steps.items() if step.approve and name not in asking]
+    own = [name for name in approving if "/" not in name] or approving
     return [
         *(
-            Column(f"Approval of {step.id}", ("answers", step.id), "approval", alone, "approve, or reject.")
-            for step in approving
+            Column(
+                f"Approval of {name}",
+                ("answers", name),
+                "approval",
+                "approval,approved,approve," * (own == [name]),
+                "approve, or reject.",
+            )
+            for name in approving
         ),
-        *(
-            Column(f"Answer to {step.id}", ("answers", step.id), "answer", help="What a person says.")
-            for step in asking
-        ),
+        *(Column(f"Answer to {name}", ("answers", name), "answer", help="What a person says.") for name in asking),
     ]
 
 

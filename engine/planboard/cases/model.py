@@ -16,6 +16,7 @@ from ..plan.read import read_plan
 from ..plan.references import Names
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text, quote
+from ..run.model.refusals import InnerPlanOf, step_refusal
 from ..runtime.inputs import complete_inputs, parse_inputs
 
 Written: TypeAlias = dict[str, Json]
@@ -77,6 +78,13 @@ def listed(steps: Json) -> list[str]:
     return [] if steps is None else [as_text(step) for step in (steps if isinstance(steps, list) else [steps])]
 
 
+def steps_named(written: Written) -> Iterator[tuple[str, str]]:
+    """Each name of a step, after the key that holds it. A bare id in `answers` may be that of any child."""
+    yield from ((key, name) for key in STEP_LISTS for name in listed(part(written, "expect").get(key)))
+    yield from ((key, name) for key in ("pins", "failures") for name in part(written, key))
+    yield from (("answers", name) for name in part(written, "answers") if "/" in name)
+
+
 def names_in(plan: Plan) -> Names:
     """All that an expectation may refer to."""
     return Names([*plan.inputs, *plan.by_id, *filter(None, (step.save_as for step in plan.steps))])
@@ -91,9 +99,11 @@ def digest(value: Json) -> str:
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
 
 
-def read_cases(cases: Sequence[Written], document: Document, catalog: Catalog) -> list[Case]:
-    """Never raises: each case carries what is wrong with it."""
-    reader, seen = _CaseReader(document, catalog), Counter[str]()
+def read_cases(
+    cases: Sequence[Written], document: Document, catalog: Catalog, inner: InnerPlanOf | None = None
+) -> list[Case]:
+    """Never raises: each case carries what is wrong with it. A child's name is checked as far as `inner` knows."""
+    reader, seen = _CaseReader(document, catalog, inner), Counter[str]()
     found = []
     for number, written in enumerate(cases, 1):
         held = catalog.secrets_in(written)
@@ -116,8 +126,9 @@ def name_of(written: Written) -> str:
 
 
 class _CaseReader:
-    def __init__(self, document: Document, catalog: Catalog) -> None:
+    def __init__(self, document: Document, catalog: Catalog, inner: InnerPlanOf | None) -> None:
         self._catalog = catalog
+        self._inner = inner
         self._plan = read_plan(document)[0]
         self._names = names_in(self._plan).all
         self._checked: dict[str, list[Problem]] = {}
@@ -148,13 +159,12 @@ class _CaseReader:
         return inputs | parse_inputs({"inputs": self._plan.inputs}, scalars)
 
     def _unknown_steps(self, written: Written) -> Iterator[str]:
-        named = {key: listed(part(written, "expect").get(key)) for key in STEP_LISTS}
-        named |= {key: [each.partition("@")[0] for each in part(written, key)] for key in ("pins", "failures")}
-        for key, steps in named.items():
-            for step in steps:
-                if step not in self._plan.by_id:
-                    advice = did_you_mean(step, self._plan.by_id) if len(step) > 3 else ""
-                    yield f'"{key}" names {quote(step)}, but the plan has no such step.{advice}'
+        for key, name in steps_named(written):
+            if "/" not in name and name.partition("@")[0] not in self._plan.by_id:
+                advice = did_you_mean(name, self._plan.by_id) if len(name) > 3 else ""
+                yield f'"{key}" names {quote(name)}, but the plan has no such step.{advice}'
+            elif reason := step_refusal(self._plan, name, self._inner):
+                yield f'"{key}" names {quote(name)}. {reason}'
 
     def _condition_problems(self, condition: Json) -> list[Problem]:
         """What the check says of it as a rule of a step that can read every name of the plan."""

@@ -8,18 +8,19 @@ from ..plan import conditions
 from ..plan.errors import InputError, StepError
 from ..plan.model import Document, Plan
 from ..plan.parts import MissingPart
+from ..plan.problems import did_you_mean
 from ..plan.references import Sourced, unsourced
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text, quote
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner
-from ..run.model.paths import general_name
+from ..run.model.paths import general_name, segments, stands_for
 from ..run.model.records import Run, StepRecord
 from ..runtime.bindings import Bindings
 from ..runtime.judging import Judge
 from ..tools import loop
 from ..tools.context import Usage, total_usage
-from .model import Case, digest, listed, names_in, step_title
+from .model import STEP_LISTS, Case, digest, names_in, step_title, steps_named
 
 _RESULT_CHARACTERS = 1_000
 _QUOTED = 120
@@ -90,9 +91,10 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
     if run.status == "cancelled":
         return unjudged(index, case, [], status="stopped", run=run.id, usage=run.usage)
     usages = [run.usage] if run.usage else []
-    reasons = list(dict.fromkeys(_unanswered(run)))
+    reasons = list(_unknown_children(case, run)) or list(dict.fromkeys(_unanswered(run)))
     if not reasons:
         reasons = [*_ending_misses(runner, plan, case, run, usages), *_step_misses(plan, case, run)]
+    marked = (frame.key(each) for frame, each in run.walk() if has_run(each) and {*each["marks"]} - {"redacted"})
     return unjudged(
         index,
         case,
@@ -103,18 +105,35 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
         error=run.error and run.error[:_RESULT_CHARACTERS],
         result_digest=digest([run.status, run.result]),
         trail=[Visit(each["id"], each["lap"], _failed(each), each["rule"], each["to"]) for each in visited(run)],
-        pinned=list(dict.fromkeys(record["id"] for record in visited(run) if {*record["marks"]} - {"redacted"})),
+        pinned=list(dict.fromkeys(general_name(path) for path, _ in marked)),
         seconds=run.seconds,
         usage=total_usage(usages),
     )
 
 
 def visited(run: Run) -> list[StepRecord]:
-    return [record for record in run.records.values() if record["status"] in ("done", "failed")]
+    return [record for record in run.records.values() if has_run(record)]
+
+
+def has_run(record: StepRecord) -> bool:
+    return record["status"] in ("done", "failed")
 
 
 def _failed(record: StepRecord) -> bool:
     return record["status"] == "failed"
+
+
+def _unknown_children(case: Case, run: Run) -> Iterator[str]:
+    """Which children a parent has may show only as it runs."""
+    children: dict[str, set[str]] = {}
+    for frame in {frame.prefix: frame for frame, _ in run.walk() if frame.prefix}.values():
+        children.setdefault(general_name(frame.prefix[:-1]), set()).update(frame.latest)
+    for key, name in steps_named(case.written):
+        ids = [each.id for each in segments(name)]
+        for parent, child in (("/".join(ids[:at]), ids[at]) for at in range(1, len(ids))):
+            if parent in children and child not in children[parent]:
+                advice = did_you_mean(child, sorted(children[parent]))
+                yield f'"{key}" names {quote(name)}, but {parent} has no step {quote(child)}.{advice}'
 
 
 def _unanswered(run: Run) -> Iterator[str]:
@@ -176,14 +195,19 @@ def _result(plan: Plan, run: Run, bindings: Bindings) -> Json:
 
 
 def _step_misses(plan: Plan, case: Case, run: Run) -> Iterator[str]:
-    ran, latest = {record["id"] for record in visited(run)}, run.latest
-    failed = {record["id"] for record in visited(run) if _failed(record)}
-    for step in listed(case.expect.get("ran")):
-        if step not in ran:
-            yield f"{step_title(plan, step)} should run, but was {latest[step]['status']}."
-    for step in listed(case.expect.get("skipped")):
-        if step in ran or latest[step]["status"] != "skipped":
-            yield f"{step_title(plan, step)} should be skipped, but {'ran' if step in ran else 'was blocked'}."
-    for step in listed(case.expect.get("failed")):
-        if step not in failed:
-            yield f"{step_title(plan, step)} should fail, but was {latest[step]['status']}."
+    for key, name in (named for named in steps_named(case.written) if named[0] in STEP_LISTS):
+        title, statuses = step_title(plan, name), _statuses(run, name)
+        has_ended = not {"done", "failed"}.isdisjoint(statuses)
+        if key == "ran" and not has_ended:
+            yield f"{title} should run, but was {statuses[-1]}."
+        elif key == "skipped" and (others := [each for each in statuses if each != "skipped"]):
+            yield f"{title} should be skipped, but {'ran' if has_ended else f'was {others[-1]}'}."
+        elif key == "failed" and "failed" not in statuses:
+            yield f"{title} should fail, but was {statuses[-1]}."
+
+
+def _statuses(run: Run, name: str) -> list[str]:
+    """In each lap and item that the name stands for. The children of a skipped parent are skipped."""
+    found: list[str] = [record["status"] for frame, record in run.walk() if stands_for(name, frame.key(record))]
+    parent = general_name(name).rpartition("/")[0]
+    return found or ["skipped" if parent and {*_statuses(run, parent)} == {"skipped"} else "not reached"]

@@ -1,26 +1,65 @@
-"""Cases go on naming the same steps and inputs when the plan renames them."""
+"""Cases go on naming the same steps and inputs when a plan renames them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import cache, partial
 
+from ..formats.opening import open_file
 from ..plan.edits.rewriting import Rewrite, in_conditions
+from ..plan.errors import InputError, StorageError
+from ..plan.model import Step
+from ..plan.read import read_plan
 from ..plan.references import Names
+from ..plan.signature import Catalog
 from ..plan.values import Json, as_text
+from ..run.model.paths import segments
+from ..store.plans import PlanStore
+from ..store.workspace import Workspace
+from .file import CaseFile
 from .model import CONDITIONS, STEP_LISTS, Written, part
 
 
-def with_renames(case: Written, renames: Mapping[str, str], names: Collection[str]) -> Written:
-    """`names` are all of the plan's, after the renames."""
-    before = Names({*names, *renames} - {*renames.values()})
-    rewrite = Rewrite(before, Names(names), renames)
+def follow_renames(
+    workspace: Workspace, catalog: Catalog, plan: str, renames: Mapping[str, str], names: Collection[str]
+) -> None:
+    """In the plan's own cases, and in those that name its steps as children. `names` are its new ones.
 
+    Cases that cannot be read or written stay as they are, and the Cases page says what they lack.
+    """
+    store, old_names = PlanStore(workspace), {new: old for old, new in renames.items()}
+
+    @cache
+    def steps_of(name: str) -> dict[str, Step]:
+        steps = read_plan(open_file(store.path(name), catalog).document)[0].by_id
+        # The renamed plan's file may be from before the rename or after it.
+        return {old_names.get(each, each): step for each, step in steps.items()} if name == plan else steps
+
+    def renamed_parts(within: str | None, name: str) -> Iterator[str]:
+        for written, (step_id, _, _) in zip(name.split("/"), segments(name), strict=True):
+            yield renames.get(step_id, step_id) + written.removeprefix(step_id) if within == plan else written
+            step = steps_of(within).get(step_id) if within and "/" in name else None
+            spec = step and catalog.find(step.tool)
+            within = store.name_of(as_text(spec.name_arguments(step.args).get("file"))) if step and spec else None
+
+    def renamed(within: str, name: str) -> str:
+        return "/".join(renamed_parts(within, name))
+
+    rewrite = Rewrite(Names({*names, *renames} - {*old_names}), Names(names), renames)
+    for owner in store.names():
+        with suppress(InputError, StorageError):
+            saved = (file := CaseFile(workspace, owner)).read()
+            if owner == plan or any(f"/{old}" in saved.text for old in renames):
+                own = rewrite if owner == plan else None
+                if (cases := [_renamed(case, partial(renamed, owner), own) for case in saved.cases]) != saved.cases:
+                    file.save(cases, saved)
+
+
+def _renamed(case: Written, rename: Callable[[str], str], rewrite: Rewrite | None) -> Written:
     def renamed(step: Json) -> Json:
-        if isinstance(step, list):
-            return list(map(renamed, step))
-        name, at, lap = as_text(step).partition("@")
-        return renames[name] + at + lap if name in renames else step
+        return list(map(renamed, step)) if isinstance(step, list) else rename(step) if isinstance(step, str) else step
 
     def expected(key: str, value: Json) -> Json:
-        if key in CONDITIONS:
+        if key in CONDITIONS and rewrite:
             return in_conditions({"accept": value}, rewrite)["accept"]
         return renamed(value) if key in STEP_LISTS else value
 

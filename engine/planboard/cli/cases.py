@@ -20,6 +20,7 @@ from ..plan.errors import InputError, StorageError
 from ..plan.model import Document
 from ..plan.problems import InvalidPlan
 from ..plan.read import read_plan
+from ..run.host.inner_plans import InnerPlans
 from ..run.inspect.table import tokens_in
 from ..store.files import write_atomically
 from ..store.plan_names import CASES
@@ -81,12 +82,12 @@ def test(
 
 
 def _read(console: Console, path: Path, document: Document) -> list[Case]:
-    text = ""
+    text, inner = "", InnerPlans(console.runner.toolbox).plan_of
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
         if path.suffix.lower() in TABLES:
-            columns = Columns(read_plan(document)[0])
+            columns = Columns(read_plan(document)[0], inner)
             upload = read_upload(path.name, data, columns)
             written = upload.cases
             for table in (Table.of(sheet, columns) for sheet in upload.sheets[:1]):
@@ -101,7 +102,7 @@ def _read(console: Console, path: Path, document: Document) -> list[Case]:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    cases = read_cases(written, document, console.runner.toolbox.catalog())
+    cases = read_cases(written, document, console.runner.toolbox.catalog(), inner)
     try:
         refuse_malformed(cases, text)
     except InvalidPlan:

@@ -1,14 +1,13 @@
 """Cases in the Studio: watching the sample case, and keeping the shown run as a case."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from typing_extensions import TypedDict
 
 from ..cases.capture import run_sample, sample_case, save_run_as_case
-from ..cases.file import CaseFile
-from ..cases.renaming import with_renames
-from ..plan.errors import InputError, StorageError
+from ..cases.renaming import follow_renames
+from ..plan.errors import InputError
 from .renames import renamed_names
 from .state import Handler, Part, Studio
 
@@ -46,15 +45,10 @@ def _sample_key(studio: Studio) -> object:
 
 @contextmanager
 def following_renames(studio: Studio) -> Iterator[None]:
-    """Cases that cannot be read or written stay as they are, and the Cases page says what they lack."""
     editor, before = studio.editor, studio.document
     yield
     if editor and editor.document is not before and (renames := renamed_names(before, editor.document)):
-        file, names = CaseFile(studio.runner.workspace, editor.name), studio.structure.names.all
-        with suppress(InputError, StorageError):
-            saved = file.read()
-            if (cases := [with_renames(case, renames, names) for case in saved.cases]) != saved.cases:
-                file.save(cases, saved)
+        follow_renames(studio.runner.workspace, studio.catalog, editor.name, renames, studio.structure.names.all)
 
 
 INTENTIONS: dict[str, Handler] = {"run_sample": _run_sample, "save_case": _save_case}

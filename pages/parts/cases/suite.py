@@ -13,6 +13,7 @@ from planboard.formats.opening import open_file
 from planboard.plan.errors import InputError
 from planboard.plan.problems import errors_in
 from planboard.plan.read import read_plan
+from planboard.run.host.inner_plans import InnerPlans
 from planboard.store.plans import PlanStore
 
 from .. import engine
@@ -48,7 +49,8 @@ class Suite:
         self.batches = Batches(runner, name)
         self._stamp = self._now()
         self.opened = open_file(self._plan_file, self.catalog)
-        self.columns = Columns(read_plan(self.opened.document)[0])
+        inner = InnerPlans(runner.toolbox).plan_of
+        self.columns = Columns(read_plan(self.opened.document)[0], inner)
         self.history = self.batches.all()
         self.is_running = bool(self.history) and self.history[0].is_active
         self.saved = self.file.read()
@@ -56,7 +58,7 @@ class Suite:
         self.error: str | None = None
         """Why the file cannot be read as cases."""
         try:
-            self.cases = read_cases(self.saved.cases, self.opened.document, self.catalog)
+            self.cases = read_cases(self.saved.cases, self.opened.document, self.catalog, inner)
         except InputError as error:
             self.error = f"{self.file.path.name}: {error}"
 
