@@ -1,6 +1,5 @@
 """Commands that read past runs."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
 from typing import get_args
@@ -9,9 +8,9 @@ import click
 
 from ..plan.values import as_text, quote
 from ..run.inspect.compare import compare
-from ..run.inspect.table import tokens_in
+from ..run.inspect.table import every_step, proposed_args, tokens_in
 from ..run.model.events import RunStatus
-from ..run.model.records import Frame, Run, StepRecord
+from ..run.model.records import Run, StepRecord
 from .console import DONE, Console, command
 from .following import outcome, step_line
 
@@ -46,8 +45,10 @@ def show(console: Console, run_id: str) -> int:
     """Show a run's steps, evidence and result."""
     run = console.runner.load(run_id)
     console.print_json(run.as_json())
-    for line in _step_lines(run, run.root):
-        console.print(line)
+    for frame, record in every_step(run, run.root):
+        console.print(step_line(frame.key(record)[0], record))
+        if proposed := proposed_args(record):
+            console.print(f"{'':9} called with {quote(record['args'], 80)}, corrected from {quote(proposed, 80)}")
     console.print(outcome(console, run))
     console.print(_spent(run))
     if run.status == "done":
@@ -80,14 +81,6 @@ def diff(console: Console, first: str, second: str) -> int:
         ]
     )
     return DONE
-
-
-def _step_lines(run: Run, frame: Frame) -> Iterator[str]:
-    """Pending steps too, which `Run.walk` leaves out."""
-    for record in frame.steps:
-        yield step_line(frame.key(record)[0], record)
-        for child in run.children(frame, record):
-            yield from _step_lines(run, child)
 
 
 def _cell(record: StepRecord | None) -> str:

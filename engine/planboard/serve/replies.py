@@ -54,6 +54,8 @@ class StepBody(BaseModel, extra="allow"):
     output: Json = Field(description="Evidence only when the step is done.")
     error: str | None
     why: str
+    item: int | None = Field(None, description="On a child of a step with `for_each`: the index of its item.")
+    steps: list["StepBody"] = Field([], description="On a step that has children: those of all its items.")
 
 
 class ListedRun(BaseModel):
@@ -68,7 +70,7 @@ class ListedRun(BaseModel):
 class RunBody(ListedRun, extra="allow"):
     result: Json
     inputs: dict[str, Json]
-    waits: list[WaitBody] = Field(description="What waits for a person, in this run and its inner runs.")
+    waits: list[WaitBody] = Field(description="What waits for a person, child steps included.")
     steps: list[StepBody]
 
 

@@ -117,7 +117,7 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         run: Annotated[str, reached],
         after: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=_LARGEST_NUMBER)] = 0,
     ) -> AsyncIterable[ServerSentEvent]:
-        """Server-sent events: `run`, `step`, `call`, `text`, `waits`, and at last `end`."""
+        """Server-sent events: `run`, `step`, `call`, `plan`, `text`, `thinking`, `waits`, and at last `end`."""
         async for event in runs.follow(run, after):
             number = str(event["seq"]) if "seq" in event else None
             yield ServerSentEvent(event=event["type"], id=number, raw_data=json.dumps(event))

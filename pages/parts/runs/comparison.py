@@ -64,9 +64,13 @@ def _side(row: table.Row, with_input: bool) -> Markup:
         words.count(row.tokens, "token") if row.tokens else "",
         words.dollars(row.cost) if row.cost else "",
     ]
+    outcome = markup.span(markup.clip(row.error, 240), "error") if row.error else markup.clip(row.output, 240)
     lines = [
         markup.status(row.status) + markup.span(" · ".join(filter(None, spent)), "dim"),
-        markup.span(f"given {markup.clip(row.input, 160)}", "dim") if with_input and row.input else "",
-        detail.output_cell(row),
+        markup.span(f"given {markup.clip(row.input, 160)}", "dim")
+        if row.input and (with_input or row.proposed)
+        else "",
+        markup.span(f"corrected from {markup.clip(row.proposed, 160)}", "dim") if row.proposed else "",
+        markup.marks(row.marks.split()) + outcome,
     ]
     return Markup("<br>").join(filter(None, lines))

@@ -1,11 +1,13 @@
 """Two runs side by side."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ...plan.values import Json, identical, quote
-from ..model.paths import Key
-from ..model.records import Run, StepRecord
+from ..model.paths import Key, reaches_under
+from ..model.records import Frame, Run, StepRecord, item_number
+from .table import proposed_args
 
 Aspect: TypeAlias = Literal["status", "args", "output", "route"]
 
@@ -15,10 +17,13 @@ class Pair:
     """One step and lap in both runs. A side is None where that run has no such step or lap."""
 
     step: str
+    """Its id, or a child's path."""
     lap: int
     left: StepRecord | None
     right: StepRecord | None
     differs: tuple[Aspect, ...]
+    is_explained: bool = False
+    """Whether it is a parent that was called alike, and whose children show where the runs differ."""
 
     @property
     def sentence(self) -> str:
@@ -29,10 +34,11 @@ class Pair:
             return f"{name} was {self.left['status']}, then {self.right['status']}."
         if "route" in self.differs:
             return f"{name} went to {_targets(self.left)}, then to {_targets(self.right)}."
-        if "output" in self.differs:
+        was_corrected = "args" in self.differs and any(map(proposed_args, (self.left, self.right)))
+        if "output" in self.differs and not was_corrected:
             left, right = (quote(side["error"] or side["output"]) for side in (self.left, self.right))
             return f"{name} gave {left}, then {right}."
-        return f"{name} was called with {quote(self.left['args'])}, then with {quote(self.right['args'])}."
+        return f"{name} was called with {_called(self.left)}, then with {_called(self.right)}."
 
 
 @dataclass(frozen=True)
@@ -40,18 +46,24 @@ class Comparison:
     left: Run
     right: Run
     pairs: list[Pair]
-    """A step comes after those that it waited for."""
+    """A step comes after those that it waited for, and a parent before its children."""
     inputs: dict[str, tuple[Json, Json]]
     """The inputs that differ."""
 
     @property
     def first_difference(self) -> Pair | None:
-        return next((pair for pair in self.pairs if pair.differs), None)
+        return next((pair for pair in self.pairs if pair.differs and not pair.is_explained), None)
 
     @property
     def first_parting(self) -> Pair | None:
         """The first step at which the two runs take different paths."""
-        return next((pair for pair in self.pairs if {"status", "route"} & {*pair.differs}), None)
+        partings = (pair for pair in self.pairs if {"status", "route"} & {*pair.differs})
+        first = next(partings, None)
+        for pair in partings:
+            if not (first and reaches_under(pair.step, (first.step, first.lap))):
+                break
+            first = pair
+        return first
 
     @property
     def same_result(self) -> bool:
@@ -80,14 +92,27 @@ class Comparison:
 
 
 def compare(left: Run, right: Run) -> Comparison:
-    lefts, rights = ({(each["id"], each["lap"]): each for each in run.steps} for run in (left, right))
-    pairs = [
-        Pair(*key, lefts.get(key), rights.get(key), _differences(lefts.get(key), rights.get(key)))
-        for key in _merged(lefts, rights)
-    ]
+    pairs = list(_pairs((left, right), (left.root, right.root)))
     before, after = left.setup["inputs"], right.setup["inputs"]
     both = {name: (before.get(name), after.get(name)) for name in before | after}
     return Comparison(left, right, pairs, {name: pair for name, pair in both.items() if not identical(*pair)})
+
+
+def _pairs(runs: tuple[Run, Run], frames: tuple[Frame | None, Frame | None]) -> Iterator[Pair]:
+    lefts, rights = ({frame.key(each): each for each in frame.steps} if frame else {} for frame in frames)
+    for key in _merged(lefts, rights):
+        records = lefts.get(key), rights.get(key)
+        before, after = (
+            {child.item: child for child in run.children(frame, record)} if frame and record else {}
+            for run, frame, record in zip(runs, frames, records, strict=True)
+        )
+        items = sorted(before | after, key=item_number)
+        children = [pair for item in items for pair in _pairs(runs, (before.get(item), after.get(item)))]
+        differs = _differences(*records)
+        # A parent that was pinned, skipped or given other arguments is itself the difference.
+        is_explained = bool(before and after) and "args" not in differs and any(each.differs for each in children)
+        yield Pair(*key, *records, differs, is_explained)
+        yield from children
 
 
 def _merged(left: dict[Key, StepRecord], right: dict[Key, StepRecord]) -> list[Key]:
@@ -114,10 +139,17 @@ def _differences(left: StepRecord | None, right: StepRecord | None) -> tuple[Asp
     return tuple(aspect for aspect, alike in aspects.items() if not alike)
 
 
+def _called(record: StepRecord) -> str:
+    proposed = proposed_args(record)
+    return quote(record["args"]) + (f" (corrected from {quote(proposed)})" if proposed else "")
+
+
 def _targets(record: StepRecord) -> str:
     return " and ".join(record["to"]) or "no step"
 
 
 def _brief(record: StepRecord | None) -> dict[str, Json] | None:
     kept = ("status", "args", "output", "error", "to", "started", "ended", "usage", "marks")
-    return record and {name: value for name, value in record.items() if name in kept}
+    return record and {name: value for name, value in record.items() if name in kept} | {
+        "proposed": proposed_args(record)
+    }

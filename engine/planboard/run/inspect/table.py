@@ -3,11 +3,12 @@
 import csv
 import io
 import json
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass, fields
 
 from ...plan.values import Json, as_number, as_text
 from ...tools.context import Usage
-from ..model.records import Run, StepRecord
+from ..model.records import Frame, Run, StepRecord
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
@@ -17,6 +18,7 @@ class Row:
     """One step in one lap. None is unknown, or does not apply."""
 
     step: str
+    """Its id, or a child's path."""
     lap: int
     name: str
     tool: str
@@ -30,24 +32,34 @@ class Row:
     tokens: int | None
     cost: float | None
     why: str
+    proposed: str
+    """The input before a person corrected it on approval."""
 
 
 def rows(run: Run) -> list[Row]:
-    steps = {step["id"]: step for step in run.setup["plan"]["steps"]}
-    return [_row(record, steps[record["id"]]) for record in run.steps]
+    plans = [run.setup["plan"], *(inner["plan"] for inner in run.plans.values())]
+    steps = {id(plan): {step["id"]: step for step in plan["steps"]} for plan in plans}
+    return [_row(frame, each, steps[id(frame.plan)][each["id"]]) for frame, each in every_step(run, run.root)]
 
 
-def _row(record: StepRecord, step: dict[str, Json]) -> Row:
-    args, usage = record["args"], record["usage"]
-    sole = next(iter(args.values())) if isinstance(args, dict) and len(args) == 1 else args
+def every_step(run: Run, frame: Frame) -> Iterator[tuple[Frame, StepRecord]]:
+    """Each step followed by its children. Unlike `Run.walk` it has the pending ones."""
+    for record in frame.steps:
+        yield frame, record
+        for child in run.children(frame, record):
+            yield from every_step(run, child)
+
+
+def _row(frame: Frame, record: StepRecord, step: dict[str, Json]) -> Row:
+    usage = record["usage"]
     return Row(
-        step=record["id"],
+        step=frame.key(record)[0],
         lap=record["lap"],
         name=as_text(step.get("name") or ""),
         tool=record["tool"] or step["tool"],
         status=record["status"],
         marks=" ".join(record["marks"]),
-        input=as_text(sole) if args else "",
+        input=_input(record["args"]),
         output=as_text(record["output"]) if has_output(record) else "",
         error=record["error"] or "",
         route=", ".join(record["to"]),
@@ -55,7 +67,21 @@ def _row(record: StepRecord, step: dict[str, Json]) -> Row:
         tokens=tokens_in(usage),
         cost=usage["cost"] if usage else None,
         why=record["why"],
+        proposed=_input(proposed_args(record)),
     )
+
+
+def proposed_args(record: StepRecord) -> Json:
+    """The arguments as the plan filled them in, or None unless a person corrected them on approval."""
+    proposed = {item: call["proposed"] for item, call in record["calls"].items() if "proposed" in call}
+    if proposed and isinstance(record["args"], list):
+        return [proposed.get(str(item), args) for item, args in enumerate(record["args"])]
+    return proposed.get("")
+
+
+def _input(args: Json) -> str:
+    sole = next(iter(args.values())) if isinstance(args, dict) and len(args) == 1 else args
+    return as_text(sole) if args else ""
 
 
 def has_output(record: StepRecord) -> bool:
