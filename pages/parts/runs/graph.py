@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from planboard.export.diagram.layout import CARD_GAP, Box, outline
 from planboard.plan.conditions import describe, expand
 from planboard.plan.model import Rule
 from planboard.plan.structure import Structure
 from planboard.plan.values import Json, as_text
 from planboard.run.model.records import Run, StepRecord
 
-from ..plans import thumbnail
 from ..widgets.markup import STATUS_SIGNS, clip
 
 _LEAST_HEIGHT, _MOST_HEIGHT = 380, 720
@@ -46,7 +46,7 @@ def show(run: Run, structure: Structure) -> tuple[str | None, int]:
     from streamlit_agraph import Config, Edge, Node, agraph  # slow: it imports rdflib
 
     palette = _DARK if st.context.theme.type == "dark" else _LIGHT
-    latest, places = run.latest, _folded(thumbnail.places(structure))
+    latest, places = run.latest, _folded(outline(structure, _ACROSS)[0])
     links = list(_edges(run, structure, palette))
     labelled = {
         places[source].column - places[source].line % 2
@@ -75,17 +75,18 @@ def show(run: Run, structure: Structure) -> tuple[str | None, int]:
     return clicked if clicked in latest else None, height
 
 
-def _folded(grid: dict[str, tuple[int, float]]) -> dict[str, _Place]:
+def _folded(cards: dict[str, Box]) -> dict[str, _Place]:
     """A long plan winds back and forth in lines, because the component shrinks a graph until all of it shows."""
-    columns = max(column for column, _ in grid.values()) + 1
+    grid = {step: (card.column, card.y / (card.height + CARD_GAP)) for step, card in cards.items()}
+    columns = max(card.column for card in cards.values()) + 1
     width = columns if columns <= _UNFOLDED_COLUMNS else max(_FOLD_AT, round(columns**0.5))
     places, top = {}, 0.0
     for line, first in enumerate(range(0, columns, width)):
         steps = {step: (column - first, row) for step, (column, row) in grid.items() if 0 <= column - first < width}
-        middle = top + max(row for _, row in steps.values())
+        highest, lowest = (pick(row for _, row in steps.values()) for pick in (min, max))
         for step, (column, row) in steps.items():
-            places[step] = _Place(line, width - 1 - column if line % 2 else column, (middle + row) * _DOWN)
-        top = 2 * middle - top + 1.3
+            places[step] = _Place(line, width - 1 - column if line % 2 else column, (top + row - highest) * _DOWN)
+        top += lowest - highest + 1.3
     return places
 
 
@@ -94,7 +95,9 @@ def _curve(source: _Place, target: _Place) -> dict[str, Json]:
     is_leftward = source.line % 2
     if source.line != target.line and source.column == target.column:
         return {"type": "curvedCCW" if is_leftward else "curvedCW", "roundness": 0.6}
-    if source.y == target.y and target.column - source.column != (-1 if is_leftward else 1):
+    if source.y < target.y and source.line == target.line and abs(target.column - source.column) > 1:
+        return {"type": "curvedCCW" if target.column < source.column else "curvedCW", "roundness": 0.25}
+    if abs(source.y - target.y) < _DOWN / 2 and target.column - source.column != (-1 if is_leftward else 1):
         return {"type": "curvedCCW", "roundness": 0.35}
     return {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.6}
 
@@ -123,6 +126,8 @@ def _edges(run: Run, structure: Structure, palette: _Palette) -> Iterator[tuple[
     records = run.records.values()
     taken = {(record["id"], target) for record in records for target in record["to"]}
     read = {(source, record["id"]) for record in records for source, _ in record["sources"].values()}
+    gathered = {(source, record["id"]) for record in records for source, _ in record["gathered"]}
+    read |= gathered.intersection(structure.graph.edges)
     routes: dict[tuple[str, str], list[str]] = {}
     for step in structure.plan.steps:
         ways = [(rule.targets, _rule_label(rule, len(step.rules))) for rule in step.rules]

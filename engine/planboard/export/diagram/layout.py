@@ -8,10 +8,12 @@ from statistics import fmean
 
 import networkx as nx
 
+from ...plan.structure import Structure
+
 COLUMN_GAP = 64
 INLET = 25
 """How far below a card's top its edges come in."""
-_CARD_GAP = 30
+CARD_GAP = 30
 _LANE_GAP = 14
 
 Point = tuple[float, float]
@@ -70,6 +72,29 @@ def arrange(cards: Mapping[str, Box], links: Iterable[Link]) -> dict[Link, list[
     return {link: _points(*start, stretch, cards[link.target]) for link, (start, stretch) in ways.items()}
 
 
+def outline(
+    structure: Structure, width: float, most: int | None = None
+) -> tuple[dict[str, Box], dict[Link, list[Point]]]:
+    """The first `most` steps as equal cards, with their routes and the edges that are no mere short cuts."""
+    cards = {step.id: Box(width, 2 * INLET) for step in structure.plan.steps[:most]}
+    links = []
+    for target in cards:
+        sources = [each for each in structure.graph.predecessors(target) if each in cards]
+        implied = {each for source in sources for each in structure.graph.predecessors(source)}
+        implied.difference_update(structure.routed_from[target])
+        links += [Link(source, INLET, target) for source in sources if source not in implied]
+    return cards, arrange(cards, links)
+
+
+def curves(points: list[Point]) -> str:
+    """An SVG path through the points of a link."""
+    bends = (
+        f"{x1:.0f} {y1:.0f}C{(x1 + x2) / 2:.0f} {y1:.0f} {x1 + (x2 - x1) / 3:.0f} {y2:.0f} {x2:.0f} {y2:.0f}"
+        for (x1, y1), (x2, y2) in zip(points[::2], points[1::2], strict=True)
+    )
+    return "M" + "L".join(bends)
+
+
 def _place(boxes: list[Box]) -> None:
     columns: dict[int, list[Box]] = defaultdict(list)
     for box in boxes:
@@ -94,7 +119,7 @@ def _stack(column: list[Box]) -> None:
     column.sort(key=lambda box: fmean([source.y + outlet for source, outlet in box.pulls] or [0]))
     offsets = [0.0]
     for above, box in pairwise(column):
-        offsets.append(offsets[-1] + above.height + (_CARD_GAP if above.height and box.height else _LANE_GAP))
+        offsets.append(offsets[-1] + above.height + (CARD_GAP if above.height and box.height else _LANE_GAP))
     runs: list[list[float]] = []
     for box, offset in zip(column, offsets, strict=True):
         runs.append([wish(box) - box.inlet - offset])

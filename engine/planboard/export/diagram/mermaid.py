@@ -39,7 +39,7 @@ def _port_of(edge: EdgeView, cards: dict[str, Card]) -> Port | None:
 def _label(port: Port | None) -> str:
     if port is None:
         return ""
-    words = [] if port["label"] == "then" != port["text"] else [port["label"]]
+    words = [] if port["is_fallback"] and port["id"] == 0 else [port["label"]]
     words += [f"repeat ×{port['repeat']}"] if port["repeat"] else []
     return f'|"{_text(", ".join(words))}"|' if words else ""
 

@@ -5,7 +5,7 @@ from html import escape
 
 from ...plan.view import INPUTS, Card, EdgeView, PlanView
 from ..langgraph.literals import one_line, width
-from .layout import COLUMN_GAP, INLET, Box, Link, Point, arrange
+from .layout import COLUMN_GAP, INLET, Box, Link, Point, arrange, curves
 
 _WIDTH, _HEAD, _ROW, _PAD, _MARGIN, _TITLE = 216, 50, 24, 12, 24, 40
 _TEXT, _MUTED, _BORDER, _ACCENT, _LIGHT, _BAD = "#1c1d26", "#626373", "#cfcfda", "#5b5bd6", "#a9aab8", "#cd2b31"
@@ -37,7 +37,7 @@ def write_svg(view: PlanView, *, faded: Container[str] = ()) -> str:
             points += (corners := _way_back(link, boxes, points))
             path = "M" + "L".join(f"{x:g} {y:g}" for x, y in corners)
         else:
-            path = _curves(lines[link])
+            path = curves(lines[link])
         shapes.append(_faint(_line(path, kind), link.source in faded or link.target in faded))
     shapes += [_group(boxes[INPUTS], "Inputs", _inputs(inputs))] if inputs else []
     shapes += [
@@ -93,14 +93,6 @@ def _way_back(link: Link, boxes: dict[str, Box], drawn: list[Point]) -> list[Poi
     below = max(y for x, y in drawn if left <= x <= right) + 16
     start, end = source.y + link.outlet, target.y + INLET + 12
     return [(source.x + _WIDTH, start), (right, start), (right, below), (left, below), (left, end), (target.x, end)]
-
-
-def _curves(points: list[Point]) -> str:
-    bends = (
-        f"{x1:.0f} {y1:.0f}C{(x1 + x2) / 2:.0f} {y1:.0f} {x1 + (x2 - x1) / 3:.0f} {y2:.0f} {x2:.0f} {y2:.0f}"
-        for (x1, y1), (x2, y2) in zip(points[::2], points[1::2], strict=True)
-    )
-    return "M" + "L".join(bends)
 
 
 def _line(path: str, kind: str) -> str:
