@@ -11,22 +11,8 @@ from planboard.plan.values import Json, as_text
 from planboard.tools.probe import read_others, try_tool
 
 GROUPS = {"workspace": "Your tools", "mcp": "MCP servers", "built-in": "Built in"}
-# The nearest in Streamlit's set to those of canvas/src/ui/icons.tsx.
-ICONS = {
-    "llm": "auto_awesome",
-    "classify": "sell",
-    "solve": "lightbulb",
-    "search": "search",
-    "wikipedia": "import_contacts",
-    "retrieve": "find_in_page",
-    "http": "language",
-    "text": "title",
-    "calculator": "calculate",
-    "python": "code",
-    "wait": "timer",
-    "ask": "contact_support",
-    "plan": "account_tree",
-}
+# By what a tool reaches.
+ICONS = {"model": "auto_awesome", "search": "search", "network": "language", "person": "person", "plan": "account_tree"}
 KINDS = {"string": "text", "integer": "whole number", "boolean": "yes or no", "array": "list", "object": "mapping"}
 LONG_TEXTS = ("prompt", "code", "text", "body", "schema", "headers")
 SAMPLE = '''def shout(text: str, times: int = 1) -> str:
@@ -43,7 +29,7 @@ def pick(name: str) -> None:
 
 
 def icon_of(tool: ToolSpec) -> str:
-    return ICONS[tool.name] if tool.origin == "built-in" else "power" if tool.origin == "mcp" else "function"
+    return "power" if tool.origin == "mcp" else ICONS.get(tool.reaches or "", "function")
 
 
 def tool_list(tools: list[ToolSpec], chosen: ToolSpec) -> None:

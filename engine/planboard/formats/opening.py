@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ..plan.check import examine
 from ..plan.errors import InputError
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
+from ..plan.structure import Structure
 from . import planfile
 from .dialects import read_dialect, read_sentences
 from .foreign import foreign_problem, without_diagrams
@@ -59,9 +61,11 @@ def open_file(path: str | os.PathLike[str], catalog: Catalog, *, task: str | Non
         return Opened({}, [Problem("unreadable", str(error), line=1)])
 
 
-def checked(opened: Opened, catalog: Catalog) -> Opened:
-    """The same with the check's problems added."""
+def checked(opened: Opened, catalog: Catalog, more: Callable[[Structure], list[Problem]] | None = None) -> Opened:
+    """The same with the check's problems added, after any `more` that the caller finds in its structure."""
     structure, found = examine(opened.document, catalog) if opened.document or not opened.problems else (None, [])
+    if more and structure:
+        opened = replace(opened, problems=[*opened.problems, *more(structure)])
     # Where the reader has named the cause, the check would only name its effect.
     explained = {problem.path for problem in errors_in(opened.problems) if problem.path}
     return replace(opened, structure=structure).with_problems(

@@ -46,9 +46,7 @@ def review(text: str, task: str, catalog: Catalog, offered: Sequence[ToolSpec], 
         return Opened({"inputs": {TASK: task}, "steps": []}, [Problem("no-steps", message, path=("steps",), line=1)])
     if cut_off and not any(each.code in (CUT_OFF, "syntax", SECOND_TASK) for each in opened.problems):
         opened = _with_missing_end(opened, text.count("\n") + 1)
-    structure = Structure.of(opened.document, catalog)
-    more = [*_not_offered(structure, offered), *_not_arithmetic(structure)]
-    return checked(replace(opened, problems=[*opened.problems, *more]), catalog)
+    return checked(opened, catalog, lambda structure: [*_not_offered(structure, offered), *_not_arithmetic(structure)])
 
 
 def _with_missing_end(opened: Opened, line: int) -> Opened:
