@@ -68,10 +68,11 @@ def _changes(studio: Studio) -> OutOfDate:
     changed = changed_steps(then, now, records if run.status in FINISHED else ())
     calls = ((record, item) for record in records for item in record["calls"])
     changed |= {each["id"] for each, item in calls if not has_same_plans(run, run.root, each, item, studio.inner)}
+    following = affected(then, now)
     return OutOfDate(
         any=bool(changed) or has_other_result(then, now),
-        steps=[step_id for step_id in affected(changed, then, now) if step_id in now.steps],
-        by_input={name: affected(now.readers_of(name), now) for name in now.plan.inputs},
+        steps=following(changed),
+        by_input={name: following(now.readers_of(name)) for name in now.plan.inputs},
     )
 
 

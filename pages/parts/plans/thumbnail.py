@@ -18,10 +18,11 @@ def thumbnail(structure: Structure | None) -> str:
     ys = [y for card in cards.values() for y in (card.y, card.y + card.height)] or [0]
     across = max(_WIDTH, right * 1.08)
     down = max(across * _HEIGHT / _WIDTH, (max(ys) - min(ys)) * 1.15)
+    shapes = "".join(_shapes(structure, cards, lines)) if structure else ""
     svg = (
         '<svg xmlns="http://www.w3.org/2000/svg" fill="none" preserveAspectRatio="none" '
         f'viewBox="{(right - across) / 2} {(min(ys) + max(ys) - down) / 2} {across} {down}">'
-        f"<style>*{{vector-effect:non-scaling-stroke}}</style>{''.join(_shapes(structure, cards, lines)) if structure else ''}</svg>"
+        f"<style>*{{vector-effect:non-scaling-stroke}}</style>{shapes}</svg>"
     )
     return f'<img class="page-sketch" alt="" src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
 

@@ -1,6 +1,6 @@
 """Whether a plan has changed in a way that can matter. Forks, the Studio's marks and cases all ask here."""
 
-from collections.abc import Collection, Container
+from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import replace
 
 import networkx as nx
@@ -89,13 +89,11 @@ def structure_of(frame: Frame, plans: PlanSource) -> Structure:
     return plans.structure(frame.plan_id, {"name": frame.name, "plan": frame.plan})
 
 
-def affected(changed: Collection[str], *structures: Structure) -> list[str]:
-    """Those steps and all that follow them in any of the plans, in a loop's next lap too."""
-    if not changed:
-        return []
-    graph = nx.compose_all(each.graph for each in structures)
-    graph.add_edges_from((tail, loop.head) for each in structures for loop in each.loops for tail in loop.tails)
-    return sorted(step_id for layer in nx.bfs_layers(graph, list({*changed})) for step_id in layer)
+def affected(then: Structure, now: Structure) -> Callable[[Iterable[str]], list[str]]:
+    """Gives some steps with all that follow them in either plan, in a loop's next lap too."""
+    graph = nx.compose(then.graph, now.graph)
+    graph.add_edges_from((tail, loop.head) for loop in [*then.loops, *now.loops] for tail in loop.tails)
+    return lambda steps: sorted(each for layer in nx.bfs_layers(graph, {*steps}) for each in layer if each in now.steps)
 
 
 def _spelled_out(condition: Json) -> Json:
