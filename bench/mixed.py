@@ -9,10 +9,10 @@ from typing import Any
 
 from planboard.plan.errors import InputError, PlanboardError
 from planboard.plan.model import written_steps
-from planboard.run.core.calls import idempotency_key
 from planboard.run.host.runner import Runner
 from planboard.run.model.paths import segments
 from planboard.run.model.records import Run
+from planboard.runtime.calls import idempotency_key
 from planboard.store.workspace import Workspace
 from tests.run.interpreter import Interpreter
 from tests.run.random_plans import random_plan

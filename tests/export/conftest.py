@@ -11,7 +11,7 @@ steps:
   - {id: c, tool: calculator, args: "1"}
   - {id: d, tool: python, args: "1"}
   - {id: e, tool: ask, args: Why?}
-  - {id: f, tool: note, args: 1}
+  - {id: f, tool: note, args: 1, accept: {python: "True"}}
 """
 
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import itertools
+import json
 import subprocess
 from collections import defaultdict
 
@@ -14,6 +15,7 @@ from planboard.export.langgraph.saving import save_folder
 from planboard.run.host.runner import Runner
 from tests.run.support import document
 
+THREAD = {"configurable": {"thread_id": "1"}}
 _numbers = itertools.count()
 
 
@@ -59,6 +61,11 @@ class Exports:
         return run
 
 
+def calls_of(exports, value):
+    log = exports.folder / "calls.log"
+    return [key for each, key in map(json.loads, log.read_text().splitlines() if log.exists() else []) if each == value]
+
+
 def engine_outcome(run):
     """The result or the error, and each step's output or error in each lap in which it ran."""
     laps = defaultdict(list)
@@ -71,11 +78,11 @@ def engine_outcome(run):
 def graph_outcome(module, inputs=None, replies=()):
     """Each interrupt is given the next of the replies."""
     graph = module.builder.compile(checkpointer=InMemorySaver()) if replies else module.graph
-    laps, ended, config = defaultdict(list), None, {"configurable": {"thread_id": "1"}}
+    laps, ended = defaultdict(list), None
     try:
         for given in [inputs or {}, *(Command(resume=reply) for reply in replies)]:
             assert ended is None, "It did not wait for every reply"
-            for updates in graph.stream(given, config):
+            for updates in graph.stream(given, THREAD):
                 ((node, update),) = updates.items()
                 if node.startswith("finish") and "result" in update:
                     ended = "done", update["result"]

@@ -86,11 +86,30 @@ def test_only_what_the_plan_uses_is_shipped(export, workspace, out):
     workspace.settings_file.write_text('[models.default]\nmodel = "m"\n')
     export(PLAIN)
     files = files_in(out)
-    assert [name.rpartition("/")[2] for name in sorted(files) if "/builtin/" in name] == ["__init__.py", "text.py"]
+    assert sum(data.count(b"\n") for name, data in files.items() if name.endswith(".py")) < 1_200
     assert not [name for name in files if name.startswith(("tools/", "docs/", "planboard.toml", ".env"))]
     assert not any(re.search(rb"(?m)^\s*(from|import) planboard", data) for data in files.values())
-    assert required(out) == {"langgraph", "pydantic", "pydantic-core", "python-dotenv", "regex", "typing-extensions"}
+    assert required(out) == {"langgraph", "langchain-core", "langsmith", "pydantic-core", "regex", "typing-extensions"}
     assert json.loads(files["langgraph.json"]) == {"dependencies": ["."], "graphs": {"plan": "./graph.py:graph"}}
+
+
+def test_a_model_step_brings_no_other_service(export, out):
+    export("steps: [{id: E1, tool: llm, args: Hello}]")
+    source = b"".join(data for name, data in files_in(out).items() if name.endswith(".py")).decode()
+    assert not re.findall(r"Mcp\w+|SignIn\w+|SearchSettings|class Tavily|class Web|monty|networkx|StepOracle", source)
+    assert "openai" in required(out)
+    assert required(out).isdisjoint({"mcp", "tavily-python", "pydantic-monty", "jsonschema", "w3lib", "networkx"})
+
+
+@pytest.mark.parametrize(
+    ("step", "needed"),
+    [("tool: llm, args: {prompt: Hi, schema: {type: object}}", "jsonschema"), ("tool: python, args: '1'", "monty")],
+)
+def test_a_package_is_required_only_by_what_uses_it(export, out, step, needed):
+    export(f"steps: [{{id: E1, {step}}}]")
+    assert needed in (out / "requirements.txt").read_text()
+    export("steps: [{id: E1, tool: wait, args: 0, accept: {empty: true}}]")
+    assert not re.findall(f"{needed}|httpx|tenacity", (out / "requirements.txt").read_text())
 
 
 def test_settings_and_the_names_of_keys_are_shipped_and_no_key_is(export, workspace, out):
@@ -122,7 +141,7 @@ def test_a_tool_brings_its_neighbours_packages_and_variables(workspace):
     assert (folder / ".env.example").read_text().splitlines()[1:] == ["SHOP_URL="]
     assert module.graph.invoke({}) == {"result": 8}
     with pytest.raises(
-        sys.modules[module.Step.__module__.removesuffix(".step")].StepError, match=r"a failed: Too few\."
+        sys.modules[module.GraphStep.__module__.removesuffix(".step")].StepError, match=r"a failed: Too few\."
     ):
         module.graph.invoke({"n": -1})
 
@@ -133,7 +152,7 @@ def test_an_mcp_tool_brings_the_settings_of_its_server(workspace):
     folder, module = exported("steps: [{id: a, tool: sample.add, args: [2, 3]}]", workspace)
     assert "mcp" in required(folder)
     assert module.graph.invoke({}) == {"result": 5}
-    module.steps.toolbox.close()
+    module.toolkit.close()
     Runner.of(workspace).toolbox.close()
 
 

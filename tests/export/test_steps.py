@@ -1,18 +1,16 @@
 """Each thing that a step can do, in an exported graph."""
 
 import asyncio
-import json
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from planboard.export.langgraph.project import graph_source
-from tests.export.support import assert_clean, engine_outcome, exported, graph_outcome
+from tests.export.support import THREAD, assert_clean, calls_of, engine_outcome, exported, graph_outcome
 from tests.run.support import Bench, document
 from tests.servers import OpenAIServer, configure
 
-THREAD = {"configurable": {"thread_id": "1"}}
 PLANS = {
     "retries until accepted": """
 steps: [{id: a, tool: count, args: first, retries: 3, accept: {ge: 3}}]""",
@@ -145,11 +143,6 @@ def test_a_loop_longer_than_the_default_recursion_limit_sets_its_own(exports):
     steps = [{"id": f"s{n}", "tool": "text", "args": f"#s{n - 1}" if n else "x"} for n in range(11)]
     steps[-1]["route"] = [{"to": "s0", "repeat": 1000}, {"to": "END"}]
     assert exports.load({"steps": steps}).graph.config["recursion_limit"] > 11 * 1001 + 2
-
-
-def calls_of(exports, value):
-    log = exports.folder / "calls.log"
-    return [key for each, key in map(json.loads, log.read_text().splitlines() if log.exists() else []) if each == value]
 
 
 def test_nothing_is_called_until_a_clear_approval_which_may_correct_the_arguments(exports):

@@ -112,13 +112,30 @@ def test_runs_and_keys_are_closed_to_other_accounts_in_new_and_old_workspaces(wo
     assert (modes(), Workspace.open(workspace.root).plans.stat().st_mode) == ([0o700, 0o600], shared)
 
 
-def test_an_export_traces_neither_its_tools_nor_its_model_calls(workspace, model, langsmith, cli, tmp_path):
+@pytest.mark.parametrize(
+    ("switch", "is_asked_for"),
+    [("LANGSMITH_TRACING", False), ("LANGCHAIN_TRACING", False), ("LANGSMITH_TRACING", True)],
+)
+def test_an_export_is_traced_only_if_its_settings_say_so(
+    workspace, model, langsmith, cli, tmp_path, switch, is_asked_for
+):
+    workspace.settings_file.write_text("tracing = true\n" * is_asked_for + workspace.settings_file.read_text())
     (plan := tmp_path / "plan.txt").write_text(PLAN)
     folder = tmp_path / "out"
     assert cli("export", plan, "--to", "langgraph", "-o", folder).exit_code == 0
     (folder / ".env").write_text(model.variables)
-    variables = {"LANGSMITH_TRACING": "true", "LANGSMITH_ENDPOINT": langsmith.url, "LANGSMITH_API_KEY": KEY}
-    program = "from graph import graph; print(graph.invoke({})['result'])"
-    assert python("-c", program, variables=variables, folder=folder) == "quince"
+    variables = {switch: "true", "LANGSMITH_ENDPOINT": langsmith.url, "LANGSMITH_API_KEY": KEY}
+    program = """
+import asyncio
+from graph import builder, graph
+from langchain_core.runnables import RunnableLambda
+async def events():
+    return [each async for each in builder.compile().astream_events({})][-1]["data"]["output"]
+print(graph.invoke({})["result"], asyncio.run(graph.ainvoke({}))["result"], asyncio.run(events())["result"])
+for _ in graph.stream({}):
+    RunnableLambda(str.upper).invoke("its own work")
+"""
+    assert python("-c", program, variables=variables, folder=folder) == "quince quince quince"
     sent = b"".join(request.body for request in langsmith.requests)
-    assert [each for each in (b'"shout"', b'"whisper"', b"Say medlar") if each in sent] == []
+    assert {each in sent for each in (b'"shout"', b'"whisper"', b"Say medlar", b"run.log")} == {is_asked_for}
+    assert b"its own work" in sent

@@ -5,14 +5,14 @@ import pytest
 from planboard.plan.errors import StepError
 from planboard.tools.context import CallContext
 from planboard.tools.loop import submit
-from planboard.tools.services import service
+from planboard.tools.services import network
 from planboard.tools.toolbox import Toolbox
 from tests.servers import OpenAIServer, configure
 
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(service, "FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(network, "FIRST_PAUSE", 0.001)
 
 
 @pytest.fixture(autouse=True)

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+from .keywords import END as END
+from .keywords import ERROR as ERROR
+from .keywords import ITEM as ITEM
 from .values import Json, as_text
 
 Document: TypeAlias = dict[str, Json]
 """A plan as its file spells it. This is what is edited and stored, and it may be half built."""
 
 FORMAT = 1
-END = "END"
-ITEM = "item"
-ERROR = "error"
 DEFAULT_TIMEOUT = 120.0
 DEFAULT_REPEATS = 3
 """How often a loop that is drawn, or made by a fix, may go round again."""

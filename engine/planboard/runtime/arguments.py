@@ -1,16 +1,26 @@
 """A step's arguments, filled in for each call that it makes."""
 
+from typing import Protocol
+
 from ..plan import limits
 from ..plan.errors import StepError
 from ..plan.model import ITEM, Step
 from ..plan.references import Names, unsourced
-from ..plan.signature import ToolSpec
-from ..plan.structure import Structure
+from ..plan.signature import Catalog, ToolSpec
 from ..plan.values import Json, quote, size_of, structured
 from .bindings import Bindings
 
 
-def fill_arguments(structure: Structure, step: Step, bindings: Bindings) -> Json:
+class Naming(Protocol):
+    """What filling in needs of a plan's Structure, which an export does not hold."""
+
+    @property
+    def catalog(self) -> Catalog: ...
+    def names_at(self, step: Step, *, in_args: bool = True) -> Names: ...
+    def joins_any(self, step: Step) -> bool: ...
+
+
+def fill_arguments(structure: Naming, step: Step, bindings: Bindings) -> Json:
     """The arguments by name; with `for_each`, a list of those."""
     if bindings.missing:
         raise StepError(next(iter(bindings.missing.values())))

@@ -4,7 +4,7 @@ import asyncio
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -13,7 +13,9 @@ from ..plan.model import DEFAULT_TIMEOUT
 from ..plan.values import Json
 from ..tools.context import CallContext, Exchange, Suspended, Usage
 from ..tools.timeouts import time_limit
-from ..tools.toolbox import Toolbox
+from ..tools.toolkit import Toolkit
+
+_LONGEST_PAUSE = 2.0
 
 
 class Attempt(TypedDict, total=False):
@@ -67,17 +69,18 @@ class Tried:
 
 
 async def attempt(
-    toolbox: Toolbox,
+    toolbox: Toolkit[Any],
     tool: str,
     args: dict[str, Json],
     context: CallContext,
     timeout: float | None,
     *,
-    delay: float = 0,
-    more_to_come: bool = False,
+    tries: int = 0,
+    retries: int = 0,
 ) -> Tried:
-    if delay:
-        await asyncio.sleep(delay)
+    """`tries` is how many attempts the call has had."""
+    if tries:
+        await asyncio.sleep(min(0.05 * 2.0**tries, _LONGEST_PAUSE))
     tried, seconds = Tried(Attempt(started=time.time())), timeout or DEFAULT_TIMEOUT
     try:
         async with time_limit(context, timeout):
@@ -92,7 +95,7 @@ async def attempt(
     tried.attempt["ended"] = time.time()
     tried.redacted = context.redacted
     tried.take_exchanges(context)
-    if more_to_come and "error" in tried.attempt and not await _ended_within(context.threads, seconds):
+    if tries < retries and "error" in tried.attempt and not await _ended_within(context.threads, seconds):
         tried.attempt["error"] += " It is still running, so it is not tried again."
         tried.final = True
     return tried

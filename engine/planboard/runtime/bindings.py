@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..plan.errors import StepError
+from ..plan.references import Lookup, Names
 from ..plan.values import Json
 
 
@@ -23,3 +24,10 @@ class Bindings:
 
     def plus(self, values: dict[str, Json]) -> "Bindings":
         return Bindings(self.values | values, self.sources, self.missing)
+
+
+def fill_result(names: Names, written: Json, lookup: Lookup) -> Json:
+    try:
+        return names.fill(written, lookup)
+    except StepError as error:
+        raise StepError(f"The result cannot be filled in. {error}") from error

@@ -1,14 +1,15 @@
 """A run's inputs: from typed text to values, and from what was given to all that the plan declares."""
 
-import json
 from collections.abc import Mapping
 
-from ..plan import limits
 from ..plan.errors import InputError
 from ..plan.model import Document, Plan
 from ..plan.problems import did_you_mean
 from ..plan.read import read_plan
 from ..plan.values import Json, as_number, json_or_text, quote
+from .given import plain_json, with_defaults
+
+__all__ = ["complete_inputs", "parse_inputs", "plain_json"]
 
 _KINDS = {bool: "true or false", int: "a number", float: "a number", list: "a JSON list", dict: "a JSON object"}
 
@@ -32,23 +33,4 @@ def _parse(name: str, text: str, default: Json) -> Json:
 
 
 def complete_inputs(plan: Plan, given: Mapping[str, Json]) -> dict[str, Json]:
-    for name in given:
-        if name not in plan.inputs:
-            advice = did_you_mean(name, plan.inputs) or f" Its inputs: {', '.join(plan.inputs) or 'none'}."
-            raise InputError(f"The plan has no input {quote(name)}.{advice}")
-    inputs = {**plan.inputs, **given}
-    if missing := [name for name, value in inputs.items() if value is None]:
-        raise InputError(f"The plan needs a value for {', '.join(map(quote, missing))}.")
-    return {name: plain_json(value, f'The input "{name}"') for name, value in inputs.items()}
-
-
-def plain_json(value: Json, subject: str) -> Json:
-    """A copy as it will be read back from the journal."""
-    try:
-        text = json.dumps(value, allow_nan=False, ensure_ascii=False)
-        size = len(text.encode())
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InputError(f"{subject} is not a JSON value: {error}.") from error
-    if size > limits.EVIDENCE_BYTES:
-        raise InputError(f"{subject} is over the limit of {limits.EVIDENCE_BYTES:,} bytes.")
-    return json.loads(text)
+    return with_defaults(plan.inputs, given, did_you_mean)

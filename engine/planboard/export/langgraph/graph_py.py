@@ -14,7 +14,8 @@ from .literals import Namespace, docstring, formatted, is_plain_name, literal, s
 from .one_path import one_path
 
 _LANGGRAPH_KEYS = ("checkpoint_id", "checkpoint_ns", "checkpoint_map", "configurable")
-_OWN_NAMES = ("sys", "steps", "step", "state", "builder", "graph", "interrupt", "finish")
+_OWN_NAMES = ("sys", "steps", "step", "state", "builder", "graph", "finish")
+_SERVICES = ("tools", "toolkit", "conditions", "by_interrupt")
 _DEFAULT_RECURSION_LIMIT = 10_007
 _TYPES = {str: "str", bool: "bool", int: "float", float: "float", list: "list[Any]", dict: "dict[str, Any]"}
 _TEXT_TOOLS = ("solve", "search", "wikipedia", "retrieve")
@@ -25,23 +26,29 @@ def is_reserved(name: str) -> bool:
     return name in _LANGGRAPH_KEYS or re.fullmatch(r"__\w+__|__pregel_\w+", name) is not None
 
 
-def write_graph(structure: Structure, package: str, inner: Mapping[str, str]) -> str:
-    """`package` is the shipped code's name, and `inner` has the module of each file that a `plan` step names."""
-    return formatted(_Module(structure, package, inner).source())
+def write_graph(structure: Structure, package: str, toolkit: str | None, inner: Mapping[str, str]) -> str:
+    """`package` is the shipped code's name, `toolkit` the module that lists the tools if any is called, and `inner`
+    has the module of each file that a `plan` step names.
+    """
+    return formatted(_Module(structure, package, toolkit, inner).source())
 
 
 class _Module:
-    def __init__(self, structure: Structure, package: str, inner: Mapping[str, str]) -> None:
+    def __init__(self, structure: Structure, package: str, toolkit: str | None, inner: Mapping[str, str]) -> None:
         self._structure = structure
         self._plan = structure.plan
         self._package = package
         self._inner = inner
+        self._toolkit = toolkit
         self._paths = one_path(structure)
+        self._imported = {f"{package}.nodes": f"GraphStep, PlanGraph, Progress, {'Steps, ' * bool(self._paths)}Update"}
+        self._imported |= {module: f"graph as {module}" for module in inner.values()}
+        self._has_conditions = False
         self._node_names = Namespace(["result", *self._plan.inputs, *structure.steps])
         self._keys = {step.id: self._key(step.id) for step in self._plan.steps}
         self._start = self._node_names.claim("start", "start_")
         self._finish = self._node_names.claim("finish", "finish_")
-        names = Namespace.of_module([*_OWN_NAMES, *inner.values()])
+        names = Namespace.of_module([*_OWN_NAMES, *_SERVICES, *inner.values()])
         self._functions = {
             step.id: names.claim(snake_case(step.name), snake_case(step.id), snake_case(f"step {step.id}"))
             for step in self._plan.steps
@@ -54,28 +61,26 @@ class _Module:
 
     def source(self) -> str:
         head = docstring([self._plan.name or "A plan as a LangGraph graph.", self._plan.description])
-        nodes = map(self._node, self._plan.steps)
-        return "\n\n".join([head + self._imports(), *self._state(), *nodes, self._finish_node(), self._graph()])
-
-    @property
-    def _kind(self) -> str:
-        return "Steps" if self._paths else "ParallelSteps"
+        nodes = list(map(self._node, self._plan.steps))
+        body = [*self._state(), self._services(), *nodes, self._finish_node(), self._graph()]
+        return "\n\n".join([head + self._imports(), *body])
 
     def _imports(self) -> str:
-        waits = any(step.approve or self._reaches(step) == "person" for step in self._plan.steps)
-        own = {f"{self._package}.nodes": ", ".join(sorted([self._kind, "Progress", "Step", "Update"]))}
-        own |= {module: f"graph as {module}" for module in self._inner.values()}
         return "\n".join(
             [
                 "\nimport sys\nfrom pathlib import Path",
                 f"from typing import Any{', Required' * (None in self._plan.inputs.values())}\n",
-                "from langgraph.graph import END, START, StateGraph"
-                + "\nfrom langgraph.types import interrupt" * waits,
+                "from langgraph.graph import END, START",
                 "from typing_extensions import TypedDict",  # before Python 3.12, LangGraph Studio reads no other
                 "\nsys.path.append(str(Path(__file__).parent))  # so that this file loads from any folder\n",
-                *(f"from {module} import {names}" for module, names in sorted(own.items())),
+                *(f"from {module} import {names}" for module, names in sorted(self._imported.items())),
             ]
         )
+
+    def _use(self, module: str, name: str) -> str:
+        """A name from a module of the shipped `nodes` package, which is shipped because it is imported."""
+        self._imported[f"{self._package}.nodes.{module}"] = name
+        return name
 
     def _state(self) -> Iterator[str]:
         plan = self._plan
@@ -91,10 +96,20 @@ class _Module:
         yield 'class Output(TypedDict):\n    """What a run gives."""\n    result: Any'
         outputs = {self._keys[step.id]: self._output_type(step) for step in plan.steps}
         yield 'class State(Input, Progress, total=False):\n    """Each step\'s latest output."""\n' + _fields(outputs)
-        arguments = ["Path(__file__).parent"] + [f"inputs={literal(plan.inputs)}"] * bool(plan.inputs)
-        if self._inner:
-            arguments.append("plans={" + ", ".join(f"{file!r}: {name}" for file, name in self._inner.items()) + "}")
-        yield f"steps = {self._kind}({', '.join(arguments)})"
+
+    def _services(self) -> str:
+        arguments = ["Path(__file__).parent"] + [f"inputs={literal(self._plan.inputs)}"] * bool(self._plan.inputs)
+        lines = [
+            f"steps = {'Steps' if self._paths else self._use('parallel', 'ParallelSteps')}({', '.join(arguments)})"
+        ]
+        if self._toolkit:
+            self._imported[self._toolkit] = "toolkit"
+            graphs = ", ".join(f"{file!r}: {name}" for file, name in self._inner.items())
+            inner = f", {self._use('inner', 'InnerGraphs')}({{{graphs}}}).result" if graphs else ""
+            lines.append(f"tools = {self._use('calls', 'Tools')}(steps, toolkit{inner})")
+        if self._has_conditions:
+            lines.append(f"conditions = {self._use('conditions', 'Conditions')}({'toolkit' * bool(self._toolkit)})")
+        return "\n".join(lines)
 
     def _output_type(self, step: Step) -> str:
         spec = self._structure.catalog.find(step.tool)
@@ -102,10 +117,6 @@ class _Module:
         is_text = spec.name in _TEXT_TOOLS or (spec.name == "llm" and "schema" not in spec.name_arguments(step.args))
         kind = "str" if is_text and spec.origin == "built-in" else "Any"
         return f"list[{kind}]" if step.for_each else kind
-
-    def _reaches(self, step: Step) -> str | None:
-        spec = self._structure.catalog.find(step.tool)
-        return spec.reaches if spec else None
 
     def _node(self, step: Step) -> str:
         options = {
@@ -120,7 +131,7 @@ class _Module:
         body = [*self._early_reads(step), self._call(step), *self._routes(step)]
         return (
             f"@steps.node({', '.join([repr(step.id), *_keywords(options)])})\n"
-            f"def {self._functions[step.id]}(step: Step) -> Update:\n"
+            f"def {self._functions[step.id]}(step: GraphStep) -> Update:\n"
             + docstring(said, "    ")
             + "\n".join(f"    {line}" for line in body)
         )
@@ -148,24 +159,33 @@ class _Module:
         spec = structure.catalog.find(step.tool)
         assert spec
         args = step.args if spec.may_spread(step.args, structure.names_at(step)) else spec.name_arguments(step.args)
-        upstream = structure.upstream_of(step.id) if structure.is_solver(step) else ()
+        if not self._toolkit:
+            return f"step.give({literal(args['value'])})"
         options = {
             "for_each": step.for_each,
             "retries": step.retries,
-            "evidence": {each.id: each.description or each.name for each in upstream},
+            "evidence": structure.captions(step.id),
         }
-        arguments = [repr(step.tool), *([literal(args)] if args else []), *_keywords(options)]
+        arguments = ["step", repr(step.tool), *([literal(args)] if args else []), *_keywords(options)]
         if step.accept is not None:
-            arguments.append(f"accept={literal(expand_accept(step.accept, structure.catalog.__contains__))}")
-        arguments += ["approve=interrupt"] * step.approve + ["ask=interrupt"] * (spec.reaches == "person")
-        return f"step.call({', '.join(arguments)})"
+            check = expand_accept(step.accept, structure.catalog.__contains__)
+            arguments.append(f"accept={self._conditions('accept', literal(check))}")
+        waits = ["approve"] * step.approve + ["ask"] * (spec.reaches == "person")
+        arguments += [f"{wait}={self._use('people', 'by_interrupt')}" for wait in waits]
+        return f"tools.call({', '.join(arguments)})"
+
+    def _conditions(self, method: str, arguments: str) -> str:
+        self._has_conditions = True
+        return f"conditions.{method}({arguments})"
 
     def _routes(self, step: Step) -> Iterator[str]:
         rival_keys = rivals(step.rules)
         for index, rule in enumerate(step.rules):
             unless = f", unless={literal(rival_keys[index])}" if index in rival_keys else ""
             tests = [f"step.may_repeat({rule.to[0]!r}, times={rule.repeat})"] if rule.repeat else []
-            tests += [] if rule.when is None else [f"step.holds({literal(expand(rule.when))}{unless})"]
+            tests += (
+                [] if rule.when is None else [self._conditions("holds", f"step, {literal(expand(rule.when))}{unless}")]
+            )
             if not tests:
                 yield _leave(rule)
                 return
@@ -184,7 +204,7 @@ class _Module:
     def _graph(self) -> str:
         edges = Edges(self._structure, self._keys, self._start, self._finish, self._node_names)
         lines = [
-            "builder = StateGraph(State, input_schema=Input, output_schema=Output)",
+            "builder = PlanGraph(steps, State, input_schema=Input, output_schema=Output)",
             f"builder.add_node({self._start!r}, steps.start)",
             *(f"builder.add_node({self._keys[step]!r}, {function})" for step, function in self._functions.items()),
             f"builder.add_node({self._finish!r}, finish)",

@@ -1,7 +1,6 @@
 """A plan as a LangGraph project: every file of the folder, by its path."""
 
 import json
-from collections.abc import Iterator
 
 from ...plan.errors import InputError, StorageError
 from ...plan.model import Document
@@ -15,6 +14,7 @@ from .literals import LINE_LENGTH
 from .readme import write_readme
 from .shipping import engine_source, requirements
 from .survey import MAIN, Survey
+from .toolkit_py import write_toolkit
 
 _RUFF = f"""line-length = {LINE_LENGTH}
 extend-exclude = ["tools/*"] # they are as you wrote them
@@ -23,17 +23,12 @@ extend-exclude = ["tools/*"] # they are as you wrote them
 select = ["B", "E4", "E7", "E9", "F", "I", "UP", "W"]
 ignore = ["E741"] # a step may be named l or O
 """
-_MODULE_OF_TEST = {
-    "judge": "tools/services/prompts.py",
-    "python": "tools/services/sandbox.py",
-    "schema": "plan/json_schema.py",
-}
 
 
 def graph_source(document: Document, toolbox: Toolbox, name: str = "") -> str:
     """graph.py alone."""
     survey = Survey(document, toolbox.workspace, toolbox.catalog(), name)
-    return write_graph(survey.modules[MAIN].structure, survey.package, survey.modules[MAIN].inner)
+    return write_graph(survey.modules[MAIN].structure, survey.package, survey.toolkit, survey.modules[MAIN].inner)
 
 
 def project_files(document: Document, toolbox: Toolbox, name: str = "") -> dict[str, bytes]:
@@ -48,9 +43,13 @@ def project_files(document: Document, toolbox: Toolbox, name: str = "") -> dict[
         raise StorageError(f"{error.filename} cannot be read: {error.strerror}.") from error
     tables = workspace_files.settings_tables(survey, workspace)
     variables = workspace_files.variable_names(survey, settings, tables, b"".join(tools.values()))
-    shipped, engine_needs = engine_source(_working_modules(survey))
     described: dict[str, Json] = {"dependencies": ["."], "graphs": {survey.title: "./graph.py:graph"}}
-    texts = {f"{name}.py": write_graph(each.structure, package, each.inner) for name, each in survey.modules.items()}
+    texts = {
+        f"{name}.py": write_graph(each.structure, package, survey.toolkit, each.inner)
+        for name, each in survey.modules.items()
+    }
+    texts |= {f"{survey.toolkit}.py": write_toolkit(survey)} if survey.toolkit else {}
+    shipped, engine_needs = engine_source(package, texts.values(), has_schemas="schema" in survey.tests)
     texts |= {SETTINGS_FILE: workspace_files.settings_text(tables)} if tables else {}
     if variables:
         described["env"] = ".env"  # the shipped code reads it anyway, but a deployment takes its variables from here
@@ -65,14 +64,6 @@ def project_files(document: Document, toolbox: Toolbox, name: str = "") -> dict[
     files = {name: text.encode() for name, text in texts.items()} | tools | docs
     _refuse_secrets({"The plan": json.dumps(document, ensure_ascii=False).encode(errors="replace"), **files}, toolbox)
     return files | {f"{package}/{name}": text.encode() for name, text in shipped.items()}
-
-
-def _working_modules(survey: Survey) -> Iterator[str]:
-    yield "tools/builtin/__init__.py"
-    yield from (_MODULE_OF_TEST[key] for key in survey.tests if key in _MODULE_OF_TEST)
-    yield from (f"tools/builtin/{name}.py" for name in survey.built_ins)
-    if any(tool.origin == "mcp" for tool in survey.tools.values()):
-        yield "tools/custom/mcp_servers.py"
 
 
 def _refuse_secrets(files: dict[str, bytes], toolbox: Toolbox) -> None:

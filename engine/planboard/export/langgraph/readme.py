@@ -36,7 +36,6 @@ print(state["result"])
 ```
 
 An approval takes `True`, `False`, or `{{"approve": True, "args": {{...}}}}` to correct the arguments.
-Give each run a `thread_id` of its own: on a used one, an input that is left out keeps its last value.
 """
 _ONE_PATH = (
     """One step runs at a time, and the edges decide which. A step that fails with no `on_error` raises `StepError`."""
@@ -55,8 +54,10 @@ def write_readme(survey: Survey, variables: list[str], files: list[str]) -> str:
     rows = {"graph.py": "the state, a node for each step, and the edges"}
     rows |= {f"{name}.py": "a plan that a step runs" for name in survey.modules if name != MAIN}
     rows |= {name: said for name, said in _FILES.items() if any(each.startswith(name) for each in files)}
-    rows[f"{survey.package}/"] = "the source of the built-in tools in use, and `Step` in `nodes/step.py`"
+    rows |= {f"{survey.toolkit}.py": "the tools and services that the steps may use"} if survey.toolkit else {}
+    rows[f"{survey.package}/"] = "the source that those files import, with `GraphStep` in `nodes/step.py`"
     table = "".join(f"| `{name}` | {said} |\n" for name, said in rows.items())
+    fills = "`tools.call`, before it calls the tool," if survey.toolkit else "`step.give`"
     takes = ", ".join(f"`{name}`" for name in plan.inputs) or "no input"
     return f"""# {_as_text(plan.name) or "A plan"}
 
@@ -80,13 +81,14 @@ For LangGraph Studio, run `pip install "langgraph-cli[inmem]"` and then `langgra
 | file | holds |
 |---|---|
 {table}
-In a node, `step.call` fills in each `#name` with an input or a step's output, and calls the tool. `step.state` is the
+In a node, {fills} fills in each `#name` with an input or a step's output. `step.state` is the
 state, whose `"run.log"` says how each step ended. A node may do anything else: set `step.output`, or fail by raising
 `StepError` from `{survey.package}.nodes`.
 
 - A new step needs a decorated function, a field in `State`, an `add_node` and its edges.
 - `step.to` only names the route, so each of its targets needs an edge too.
-- A public function in `tools/*.py` is a tool. Built-in tools that the plan did not use are not here.
+- What the plan did not use is not here. To get another built-in tool, add it to the plan and export again.
+- The graph is traced only if `planboard.toml` has `tracing = true`, whatever LangSmith's variables say.
 - Where a message speaks of Settings, it means `planboard.toml` and `.env` in this folder.
 
 {_ONE_PATH if one_path(main.structure) else _PARALLEL}

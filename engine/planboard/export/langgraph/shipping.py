@@ -11,22 +11,21 @@ from importlib import metadata
 from pathlib import Path
 
 ENGINE = Path(__file__).parents[2]
-_NODES = ENGINE / "export" / "nodes"
+_NODES = Path(__file__).parent / "nodes"
 
 
 @dataclass(frozen=True)
 class Imports:
     files: frozenset[Path]
     """Other files of the same tree."""
-    always: frozenset[str]
-    """Outside modules that it imports as it loads."""
-    when_used: frozenset[str]
+    modules: frozenset[str]
+    """Outside modules."""
 
 
 def read_imports(path: Path, plain_from: Path | None = None) -> Imports:
     """`plain_from` is a folder whose files may be imported by plain name."""
     tree = ast.parse(path.read_bytes())
-    files, always, when_used = set[Path](), set[str](), set[str]()
+    files, modules = set[Path](), set[str]()
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and re.fullmatch(r"\w+\.py", str(node.value)):
             files.update(filter(Path.is_file, [path.with_name(str(node.value))]))  # a script that it starts
@@ -35,8 +34,8 @@ def read_imports(path: Path, plain_from: Path | None = None) -> Imports:
             if found := list(_files_of(base, dotted)) if base else []:
                 files.update(found)
             elif not level and (module := dotted.partition(".")[0]) not in sys.stdlib_module_names:
-                (always if node in tree.body else when_used).add(module)
-    return Imports(frozenset(files), frozenset(always), frozenset(when_used))
+                modules.add(module)
+    return Imports(frozenset(files), frozenset(modules))
 
 
 def _imported(node: ast.AST) -> Iterator[tuple[int, str]]:
@@ -66,23 +65,20 @@ def closure(roots: Iterable[Path], plain_from: Path | None = None) -> dict[Path,
     return found
 
 
-def engine_source(used: Iterable[str]) -> tuple[dict[str, str], set[str]]:
-    """The text of each file by its path in the shipped package, and the outside modules that a run will import.
-
-    `used` are the modules that the plan puts to work, such as "tools/builtin/llm.py". Others are only loaded, so what
-    they import inside their functions is never needed.
-    """
-    working = closure(ENGINE / path for path in used)
-    shipped = closure([*working, _NODES / "__init__.py"])
-    modules = set[str]().union(
-        *(each.always for each in shipped.values()), *(each.when_used for each in working.values())
-    )
+def engine_source(package: str, sources: Iterable[str], *, has_schemas: bool) -> tuple[dict[str, str], set[str]]:
+    """The text of each file that generated sources lead to, by its path in `package`, and the outside modules."""
+    names = [name for source in sources for node in ast.walk(ast.parse(source)) for _, name in _imported(node)]
+    own = [name.partition(".")[2] for name in names if name.startswith(f"{package}.")]
+    shipped = closure(path for name in own for base in (ENGINE, _NODES.parent) for path in _files_of(base, name))
+    # The validator is imported only once there is a schema.
+    needs = (each.modules for path, each in shipped.items() if has_schemas or path.name != "json_schema.py")
+    modules = {"langgraph", "typing_extensions"}.union(*needs)
     files = {
         "__init__.py": '"""The source of the tools that graph.py calls, and of what makes nodes of its steps."""\n'
     }
     for path in shipped:
-        if path.parent == _NODES:  # it moves up one level
-            files[f"nodes/{path.name}"] = re.sub(r"(?m)^from \.\.\.", "from ..", path.read_text(encoding="utf-8"))
+        if path.parent == _NODES:  # it moves up two levels
+            files[f"nodes/{path.name}"] = re.sub(r"(?m)^from \.{4}", "from ..", path.read_text(encoding="utf-8"))
             continue
         packages = [folder / "__init__.py" for folder in path.parents if ENGINE in folder.parents]
         files |= {each.relative_to(ENGINE).as_posix(): each.read_text(encoding="utf-8") for each in [*packages, path]}

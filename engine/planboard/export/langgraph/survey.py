@@ -19,6 +19,7 @@ from .graph_py import is_reserved
 from .literals import Namespace, snake_case
 
 MAIN = "graph"
+_TOOL_TESTS = ("python", "tool", "judge")
 
 
 @dataclass
@@ -40,15 +41,21 @@ class Survey:
         self.package = f"{self.title}_runtime"
         self._workspace = workspace
         self._catalog = catalog
-        self._module_names = Namespace([self.package])
+        self._module_names = Namespace([self.package, f"{self.title}_toolkit"])
         self._opened: dict[str, str | None] = {}
         self.tools: dict[str, ToolSpec] = {}
         self.built_ins: set[str] = set()
         """Those that are called, or whose alias is used for a workspace's tool of their name."""
         self.tests: set[str] = set()
-        """The keys of the conditions, such as "judge"."""
+        """The keys of the conditions, such as "judge", with "schema" if a model's reply must fit one."""
+        self.toolkit: str | None = None
+        """The module that lists the tools. There is none if the steps only fill in text."""
         self.modules: dict[str, Module] = {}
         self._add(MAIN, document)
+        steps = [step for module in self.modules.values() for step in module.structure.plan.steps]
+        is_text = all(tool.is_built_in("text") for tool in self.tools.values()) and self.tests.isdisjoint(_TOOL_TESTS)
+        if not is_text or any(step.for_each or step.approve or step.accept is not None for step in steps):
+            self.toolkit = f"{self.title}_toolkit"
 
     def reaches(self, what: str) -> bool:
         return any(tool.reaches == what for tool in self.tools.values()) or (what == "model" and "judge" in self.tests)
@@ -66,6 +73,8 @@ class Survey:
                     raise _refusal(step, "a condition's tool is chosen while the plan runs", "Name the tool.")
                 if key == "tool":
                     self._use(as_text(operand))
+            if tool.is_built_in("llm") and "schema" in tool.name_arguments(step.args):
+                self.tests.add("schema")
             if tool.reaches == "plan":
                 self._add_inner(module, step, tool.name_arguments(step.args))
 

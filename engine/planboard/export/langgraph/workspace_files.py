@@ -35,7 +35,7 @@ def tool_files(survey: Survey, workspace: Workspace, package: str) -> tuple[dict
         files[name] = _ERRORS_IMPORT.sub(f"from {package}.plan.errors import".encode(), path.read_bytes())
         if _ENGINE_IMPORT.search(files[name]):
             raise InputError(f"{name} cannot be exported: it imports planboard, which the export runs without.")
-    modules = {module for each in found.values() for module in each.always | each.when_used}
+    modules = {module for each in found.values() for module in each.modules}
     return files, modules - {"planboard"}
 
 

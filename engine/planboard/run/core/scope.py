@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from ...plan.errors import StepError
 from ...plan.model import ERROR, Step
 from ...plan.references import ABSENT, Sourced
-from ...plan.rivals import rival_saves
 from ...plan.structure import Loop, Structure
 from ...plan.values import Json
-from ...runtime.bindings import Bindings
+from ...runtime.bindings import Bindings, fill_result
+from ...runtime.failures import NO_RESULT, not_done, not_saved, rival_saves
 from ..model.paths import Key
 from .scheduler import Outcome, Scheduler
 
@@ -84,12 +84,9 @@ class Scope:
         if written is None:
             if ending := self.scheduler.ending():
                 return self._outputs[self.scheduler.key(ending)]
-            raise StepError("The run has no result: no path reached a last step or END with a value.")
+            raise StepError(NO_RESULT)
         bindings = self._bind((reference.name for reference in names.references(written)), None, lenient=False)
-        try:
-            return names.fill(written, bindings.lookup)
-        except StepError as error:
-            raise StepError(f"The result cannot be filled in. {error}") from error
+        return fill_result(names, written, bindings.lookup)
 
     def _bind(self, names: Iterable[str], reader: _Moment | None, lenient: bool) -> Bindings:
         bindings = Bindings()
@@ -114,15 +111,7 @@ class Scope:
             return self.scheduler.key(step_id)
         if step_id and not lenient:
             outcome = self.scheduler.outcomes.get(step_id)
-            fate = (
-                "has not run"
-                if outcome is None
-                else "failed"
-                if outcome.status == "failed"
-                else f"was {outcome.status}"
-            )
-            advice = " Set join: any if it may be empty." if reader else ""
-            raise StepError(f"#{name} has no value, because {step_id} {fate}.{advice}")
+            raise not_done(name, step_id, outcome.status if outcome else None, in_step=reader is not None)
         return None
 
     def _latest_writer(self, name: str, reader: _Moment | None, lenient: bool) -> Key | None:
@@ -136,7 +125,7 @@ class Scope:
         if not seen:
             if lenient or name in self._inputs:
                 return None
-            raise StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
+            raise not_saved(name)
         # A save that is downstream of all the others must be the one made last.
         latest = max(seen, key=lambda save: save.number)
         if any(save is not latest and not self._before(save.moment, latest.moment) for save in seen):

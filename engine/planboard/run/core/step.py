@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import Any, TypeVar, Unpack
@@ -12,15 +12,16 @@ from ...plan import limits
 from ...plan.errors import StepError
 from ...plan.values import Json
 from ...runtime.arguments import fill_arguments
-from ...runtime.judging import Judge, Judged
-from ...runtime.retrying import items_to_retry, needs_the_outside
+from ...runtime.calls import CallState
+from ...runtime.failures import LAPS_USED_UP
+from ...runtime.judging import Judge, Judged, needs_the_outside
 from ...runtime.verdicts import untried
 from ...tools.context import UNKNOWN_USAGE, Exchange
 from ..model.commands import AnswerWait
 from ..model.events import Hold, Mark, StepFields, StepStatus
 from ..model.paths import Key, stands_for
 from ..model.records import StepRecord, pin_for
-from .calls import Calls, CallState, StartCall
+from .calls import Calls, StartCall
 from .context import Job
 from .frame_context import FrameContext
 from .recorder import Recorder
@@ -253,22 +254,14 @@ class StepExecution:
                 verdict["held"] = True
             self._on_judged(then_hold, _Findings(Judged(verdicts, 0 if verdicts else None)))
             return
-        peeked = scope.peek(step, watched)
-        judge = self._new_judge(peeked)
+        judge = self._new_judge(scope.peek(step, watched))
         given = not _GIVEN.isdisjoint(record["marks"])
         may_retry_items = bool(step.for_each) and not given and self._calls.has_attempts_left
-
-        async def misses(part: list[Json]) -> bool:
-            other = self._new_judge(peeked)
-            other.context.exchanges = judge.context.exchanges
-            judged = await other.judge(replace(step, rules=()), part, frozenset(), given=False, forced=None)
-            return judged.miss is not None
 
         async def work() -> _Findings:
             await asyncio.sleep(linger)
             judged = await judge.judge(step, output, spent, given=given, forced=forced)
-            spec = self._frame.structure.catalog.find(step.tool)
-            items = await items_to_retry(spec, output, misses) if judged.miss and may_retry_items else ()
+            items = await judge.items_to_retry(step, output) if judged.miss and may_retry_items else ()
             return _Findings(
                 judged, None in watched or await judge.stops_at(watched, judge.output_of(step, output)), items
             )
@@ -296,7 +289,7 @@ class StepExecution:
         if error := judged.miss or judged.error:
             self._fail(error, holds)
         elif judged.rule is not None and self.step.rules[judged.rule].repeat and self.key[1] >= limits.LAPS:
-            self._fail(f"It has run {limits.LAPS:,} laps, which is the limit.", then_hold)
+            self._fail(LAPS_USED_UP, then_hold)
         elif holds:
             self._hold("after")
         else:

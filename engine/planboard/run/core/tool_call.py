@@ -4,9 +4,8 @@ import time
 
 from ...plan.values import Json, quote
 from ...runtime.attempts import Attempt, Final, Tried, Wait, Waiting, attempt
-from ...runtime.retrying import pause_before
-from ...tools.context import CallContext, Rejection, Stream
-from ..model.records import answer_for, args_of
+from ...tools.context import CallContext, Stream
+from ..model.records import answer_for
 from .calls import Calls
 from .evidence import evidence_of
 
@@ -20,13 +19,12 @@ class ToolCall:
         self._started = time.time()
         self._why_stopped = ""
         self._is_unanswered = False
-        step, path, args = calls.step, calls.key[0], args_of(calls.record, item)
-        turned_down = (each for each in call.get("attempts", []) if "output" in each)
+        step, path, args = calls.step, calls.key[0], calls.args_of(item)
         self._context = CallContext(
             idempotency_key=calls.idempotency_key(item),
             run=context.run.id,
             inputs=calls.frame.frame.inputs,
-            rejections=[Rejection(output=each["output"], reason=each["error"]) for each in turned_down],
+            rejections=calls.rejections(item),
             evidence=evidence_of(calls.frame.structure, calls.frame.frame, calls.record),
             on_text=lambda text: context.stream(path, Stream(text=text)),
             on_thinking=lambda thinking: context.stream(path, Stream(thinking=thinking)),
@@ -35,13 +33,7 @@ class ToolCall:
         tries, spec = call.get("tries", 0), calls.frame.structure.catalog.find(step.tool)
         self._job = context.start(
             lambda: attempt(
-                context.toolbox,
-                step.tool,
-                args,
-                self._context,
-                step.timeout,
-                delay=pause_before(tries),
-                more_to_come=tries < step.retries,
+                context.toolbox, step.tool, args, self._context, step.timeout, tries=tries, retries=step.retries
             ),
             self._on_ended,
             has_effects=spec is None or spec.origin != "built-in" or spec.reaches not in (None, "person"),

@@ -9,7 +9,7 @@ from ...plan.model import Plan, Step
 from ...plan.problems import refuse_errors
 from ...plan.structure import Structure
 from ...plan.values import as_text
-from ...runtime.inputs import plain_json
+from ...runtime.given import plain_json
 from ...store.plans import PlanStore
 from ...tools.toolbox import Toolbox
 from ..model.events import InnerPlan

@@ -14,7 +14,8 @@ from ...plan.read import read_plan
 from ...plan.secrets import secret_problems
 from ...plan.structure import Structure
 from ...plan.values import Json
-from ...runtime.inputs import complete_inputs, plain_json
+from ...runtime.given import plain_json
+from ...runtime.inputs import complete_inputs
 from ...tools.context import Exchange
 from ...tools.services.secrets import Secrets
 from ...tools.toolbox import Toolbox

@@ -14,7 +14,7 @@ from ...plan.errors import InputError, PlanboardError, StorageError
 from ...plan.model import Document
 from ...plan.structure import Structure
 from ...plan.values import Json
-from ...runtime.inputs import plain_json
+from ...runtime.given import plain_json
 from ...store.database import URL_VARIABLE, Queue, encode
 from ...store.journal import UnknownRun
 from ...store.leases import Lease, LeaseLost

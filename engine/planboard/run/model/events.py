@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 from ...plan.errors import StorageError
 from ...plan.model import Document
 from ...plan.values import Json
-from ...runtime.attempts import Attempt, Wait
+from ...runtime.calls import Call as Call
 from ...runtime.verdicts import Verdict, with_words
 from ...tools.context import Exchange, Usage
 from .paths import Key
@@ -34,34 +34,6 @@ class Breakpoint(TypedDict):
     step: str
     at: Literal["before", "after"]
     when: NotRequired[Json]
-
-
-class Call(TypedDict, total=False):
-    """A step makes the one call "", or with `for_each` the calls "0", "1" and so on."""
-
-    attempts: list[Attempt]
-    tries: int
-    """How many attempts count against `retries`. A resumed step starts at none."""
-    done: bool
-    output: Json
-    """Set for an item of `for_each` once it is done."""
-    proposed: dict[str, Json]
-    """The arguments as the plan filled them in, if a person corrected them on approval."""
-    wait: Wait | None
-    approved: bool
-    rejected: bool
-    answered: bool
-    answer: Json
-    unanswered: Literal["approve", "ask"]
-    """Set if it failed because the run's `answers` hold none for it."""
-    by: str | None
-    """Who approved, rejected or answered, if people sign in."""
-    plan: str | None
-    """The id of the plan whose steps are this call's children."""
-    since: float | None
-    """When the attempt began whose children are under way."""
-    inner_run: str
-    """The run that release 0.1.0 made for these children. Their idempotency keys derive from it."""
 
 
 class StepFields(TypedDict, total=False):

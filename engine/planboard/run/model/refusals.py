@@ -7,7 +7,8 @@ from ...plan import conditions
 from ...plan.model import Plan, Step
 from ...plan.problems import did_you_mean
 from ...plan.read import read_plan
-from ...plan.values import quote, same
+from ...plan.values import quote
+from ...runtime.calls import answer_refusal
 from .commands import AnswerWait, Command, StepChange
 from .events import Breakpoint
 from .paths import segments, stands_for
@@ -76,12 +77,7 @@ def _answer_refusal(run: Run, command: AnswerWait) -> str | None:
         return None if "approve" in command else f"{waiting.label} waits to be approved or rejected, not for an answer."
     if "answer" not in command:
         return f"{waiting.label} waits for an answer, not for approval."
-    choices, answer = waiting.wait.get("choices"), command["answer"]
-    if not choices and (answer is None or (isinstance(answer, str) and not answer.strip())):
-        return f"The answer for {waiting.label} is empty."
-    if choices and not any(same(choice, answer) for choice in choices):
-        return f"The answer for {waiting.label} must be one of: {', '.join(map(quote, choices))}."
-    return None
+    return answer_refusal(waiting.label, waiting.wait.get("choices"), command["answer"])
 
 
 def _change_refusal(run: Run, command: StepChange) -> str | None:

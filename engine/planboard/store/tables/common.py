@@ -52,11 +52,11 @@ Url = Annotated[str, AfterValidator(checked_url)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
 
-class ModelSettings(Table):
+class ModelSettings(TomlTable):
     model: str = Field(min_length=1)
     base_url: Url = OPENAI.base_url
     api_key_env: VariableName | None = None
@@ -72,7 +72,7 @@ class ModelSettings(Table):
     extra_body: dict[str, Any] = {}
 
 
-class CommonTables(Table):
+class CommonTables(TomlTable):
     """Each service that has a table of its own adds it in a subclass."""
 
     default_model: str = DEFAULT_MODEL
@@ -128,7 +128,7 @@ class Settings(Generic[T_co]):
 def _key_names(part: object) -> Iterator[str]:
     if name := getattr(part, "api_key_env", None):
         yield name
-    elif isinstance(part, Table | dict):
+    elif isinstance(part, TomlTable | dict):
         for inner in (part if isinstance(part, dict) else vars(part)).values():
             yield from _key_names(inner)
 
@@ -175,7 +175,7 @@ def checked_as(kind: type[T_co], found: dict[str, Any], *, in_file: bool = True)
     if path[-1] == "api_key":
         raise InputError(f"planboard.toml has {place}: put the key in .env, and its name in api_key_env.")
     if first["type"] == "extra_forbidden":
-        tables: list[type[Table]] = [kind, *Table.__subclasses__()]
+        tables: list[type[TomlTable]] = [kind, *TomlTable.__subclasses__()]
         names = [name for table in tables for name in table.model_fields if name != path[-1]]
         has_dot = len(path) == 3 and isinstance(first["input"], dict)
         advice = did_you_mean(path[-1], names) or has_dot * " A name with a dot goes in quotes."

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from .common import CommonTables, Table, VariableName, has_host
+from .common import CommonTables, TomlTable, VariableName, has_host
 
 
 def _host(text: str) -> str:
@@ -19,7 +19,7 @@ def _host(text: str) -> str:
 Host = Annotated[str, AfterValidator(_host)]
 
 
-class HostKey(Table):
+class HostKey(TomlTable):
     """A key that the `http` tool sends to one host."""
 
     api_key_env: VariableName
@@ -28,7 +28,7 @@ class HostKey(Table):
     """What stands before the key. Unless set, "Bearer " in an Authorization header."""
 
 
-class HttpSettings(Table):
+class HttpSettings(TomlTable):
     allow: list[Host] = Field([])
     keys: dict[Host, HostKey] = Field({})
     timeout: float = Field(30, gt=0)

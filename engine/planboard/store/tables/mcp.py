@@ -4,10 +4,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from .common import CommonTables, Table, Url, VariableName
+from .common import CommonTables, TomlTable, Url, VariableName
 
 
-class McpSettings(Table):
+class McpSettings(TomlTable):
     command: list[str] = Field([])
     url: Url | None = None
     env: list[VariableName] = Field([])

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from .common import CommonTables, Table, Url, VariableName
+from .common import CommonTables, TomlTable, Url, VariableName
 
 
-class SearchSettings(Table):
+class SearchSettings(TomlTable):
     base_url: Url = "https://api.tavily.com"
     api_key_env: VariableName = "TAVILY_API_KEY"
     timeout: float = Field(30, gt=0)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, model_validator
 
 from ...plan.errors import InputError
-from .common import Table, checked_url
+from .common import TomlTable, checked_url
 
 
 def _private_url(text: str) -> str:
@@ -40,7 +40,7 @@ def _email_or_domain(text: str) -> str:
         raise ValueError(f'{error}, or a domain, such as "@example.com"') from None
 
 
-class SignInSettings(Table):
+class SignInSettings(TomlTable):
     url: Annotated[str, AfterValidator(_origin)]
     """Where people open the app."""
     issuer: Annotated[str, AfterValidator(_private_url)]

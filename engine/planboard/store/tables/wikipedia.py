@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from .common import CommonTables, Table, Url
+from .common import CommonTables, TomlTable, Url
 
 
 def _contact(text: str) -> str:
@@ -14,7 +14,7 @@ def _contact(text: str) -> str:
     return text.strip()
 
 
-class WikipediaSettings(Table):
+class WikipediaSettings(TomlTable):
     api_url: Url = "https://{language}.wikipedia.org/w/api.php"
     contact: Annotated[str, AfterValidator(_contact)] | None = None
     """How Wikimedia can reach whoever runs this workspace. It is sent in the User-Agent."""

@@ -11,9 +11,9 @@ from typing import Any, TextIO
 from ...plan.errors import StepError
 from ...plan.values import Json
 from ...store.tables.mcp import McpSettings
+from ..services.network import host_of
 from ..services.proxies import client_options
 from ..services.secrets import remove_known
-from ..services.service import host_of
 from .mcp_results import clause, output_of
 
 CONNECT_SECONDS = 30

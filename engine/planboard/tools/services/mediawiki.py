@@ -8,8 +8,9 @@ from ...store.tables.common import Settings
 from ...store.tables.wikipedia import WikipediaTables
 from ..context import CallContext
 from ..threads import on_thread
+from .network import USER_AGENT, TransientError, host_of, with_back_off
 from .proxies import client_options, unreachable
-from .service import USER_AGENT, Service, TransientError, host_of, with_back_off
+from .service import Service
 
 AT_ONCE = 3
 SECONDS = 30

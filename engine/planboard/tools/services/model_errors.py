@@ -7,8 +7,8 @@ from typing import Any
 from ...plan.errors import StepError
 from ...store.tables.common import ModelSettings
 from ..context import CutOff
+from .network import TransientError, host_of
 from .proxies import unreachable
-from .service import TransientError, host_of
 
 _TOO_LONG = re.compile(
     "context_length_exceeded|ContextWindowExceeded|prompt is too long|maximum context length"

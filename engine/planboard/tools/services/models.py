@@ -18,10 +18,11 @@ from ..threads import on_thread
 from .cut_prompts import was_cut
 from .endpoints import endpoint_of, headers_for, new_client
 from .model_errors import ParameterRefused, Unfinished, explain
+from .network import host_of, with_back_off
 from .prices import usage_of
 from .reasoning import Parts
 from .replies import Pacer, Reply
-from .service import Service, host_of, with_back_off
+from .service import Service
 from .tracing import tracing
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...plan.errors import StepError
-from .service import TransientError, host_of, tls_context
+from .network import TransientError, host_of, tls_context
 
 
 def client_options(url: str) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from ...store.tables.common import Settings
 from ...store.tables.search import SearchTables
 from ..context import CallContext
 from ..threads import on_thread
+from .network import TransientError, host_of, with_back_off
 from .proxies import client_options, unreachable
-from .service import Service, TransientError, host_of, with_back_off
+from .service import Service
 
 
 class Found(NamedTuple):

@@ -14,8 +14,9 @@ from ...store.tables.http import HttpTables
 from ..context import CallContext
 from ..threads import on_thread
 from .guard import checked_addresses, is_listed
+from .network import USER_AGENT, TransientError, tls_context, with_back_off
 from .secrets import remove_known
-from .service import USER_AGENT, Service, TransientError, tls_context, with_back_off
+from .service import Service
 
 if TYPE_CHECKING:
     import httpx2

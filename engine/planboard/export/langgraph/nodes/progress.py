@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypeAlias
 
 from typing_extensions import TypedDict
 
-from ...plan.values import Json
+from ....plan.values import Json
 
 State: TypeAlias = Mapping[str, Any]
 Update: TypeAlias = dict[str, Any]
@@ -16,7 +16,7 @@ ID = "run.id"
 LOG = "run.log"
 
 
-class Entry(TypedDict):
+class LogEntry(TypedDict):
     """How a step ended in one lap. With the status "again", that a new lap starts at the step."""
 
     step: str
@@ -28,23 +28,27 @@ class Entry(TypedDict):
     """Which of the step's repeat rules it took."""
     body: NotRequired[list[str]]
     """The steps that a new lap decides afresh."""
+    is_reply: NotRequired[bool]
+    """The output is a model's, which conditions forgive."""
     tool: NotRequired[str]
     args: NotRequired[Json]
-    """Kept only where a solver may read it. So is `tool`, unless it asks a model."""
+    """Kept, as `tool` is, only where a solver may read it."""
 
 
-# The dots keep these keys apart from any input's name.
-Progress = TypedDict("Progress", {"run.id": str, "run.log": Annotated[list[Entry], operator.add]}, total=False)
+# The dots keep the run's own keys apart from any input's name.
+Progress = TypedDict(
+    "Progress", {"run.id": str, "run.log": Annotated[list[LogEntry], operator.add], "result": Any}, total=False
+)
 
 
 class Log:
     def __init__(self, state: State) -> None:
-        self.entries: list[Entry] = state.get(LOG, [])
+        self.entries: list[LogEntry] = state.get(LOG, [])
 
     @cached_property
-    def present(self) -> dict[str, Entry]:
+    def present(self) -> dict[str, LogEntry]:
         """How each step ended in its present lap, in the order in which they ended."""
-        present: dict[str, Entry] = {}
+        present: dict[str, LogEntry] = {}
         for entry in self.entries:
             if entry["status"] != "again":
                 present[entry["step"]] = entry

@@ -6,15 +6,15 @@ from typing import Any, TypeAlias
 
 from langgraph.pregel import Pregel
 
-from ...plan.errors import InputError, StepError
-from ...plan.values import Json, quote
-from ...tools.threads import on_thread
+from ....plan.errors import InputError, StepError
+from ....plan.values import Json, quote
+from ....tools.threads import on_thread
 
 Graphs: TypeAlias = Mapping[str, Pregel[Any, Any, Any, Any]]
 """By the name that `plan` steps give as `file`."""
 
 
-class InnerPlans:
+class InnerGraphs:
     def __init__(self, graphs: Graphs) -> None:
         self._graphs = graphs
 

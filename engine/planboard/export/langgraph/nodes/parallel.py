@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
-from ...plan.errors import StepError
-from ...plan.rivals import rival_saves
-from ...plan.values import Json
-from .inner import Graphs
-from .progress import LOG, Entry, Log, State, Update
+from ....plan.errors import StepError
+from ....plan.values import Json
+from ....runtime.failures import rival_saves
+from .progress import LOG, Log, LogEntry, State, Update
 from .step import Declared
-from .steps import Body, Node, Options, Steps
+from .steps import Body, GraphNode, NodeOptions, Steps
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,8 @@ class _Gate:
 class ParallelSteps(Steps):
     """After a failure with no `on_error` the other paths finish, and then the last node raises StepError."""
 
-    def __init__(self, folder: Path, inputs: dict[str, Json] | None = None, plans: Graphs | None = None) -> None:
-        super().__init__(folder, inputs, plans)
+    def __init__(self, folder: Path, inputs: dict[str, Json] | None = None) -> None:
+        super().__init__(folder, inputs)
         self._gates: dict[str, _Gate] = {}
         self._loops: list[Sequence[str]] = []
 
@@ -46,9 +45,9 @@ class ParallelSteps(Steps):
         needs: Sequence[str] = (),
         values: Sequence[str] = (),
         after: Sequence[str] = (),
-        **options: Unpack[Options],
-    ) -> Callable[[Body], Node]:
-        """Make a node of a function that takes a Step. A failure of any step named here blocks it.
+        **options: Unpack[NodeOptions],
+    ) -> Callable[[Body], GraphNode]:
+        """Make a node of a function that takes a GraphStep. A failure of any step named here blocks it.
 
         Args:
             routed_from: It is skipped unless one of these routes to it.
@@ -67,7 +66,7 @@ class ParallelSteps(Steps):
 
         return route
 
-    def lap(self, head: str, body: Sequence[str]) -> Node:
+    def lap(self, head: str, body: Sequence[str]) -> GraphNode:
         """The node that waits for a loop's whole body, and starts a new lap if a step has led back to `head`."""
         self._loops.append(body)
 
@@ -75,7 +74,7 @@ class ParallelSteps(Steps):
             log = Log(state)
             returns = any(log.taken(step) == [head] for step in body)
             again = returns and not self._is_blocked(log, body)
-            return {LOG: [Entry(step=head, status="again", body=list(body))]} if again else {}
+            return {LOG: [LogEntry(step=head, status="again", body=list(body))]} if again else {}
 
         return end_of_lap
 
@@ -90,12 +89,12 @@ class ParallelSteps(Steps):
     def _run(self, declared: Declared, body: Body, state: State) -> Update:
         log, gate = Log(state), self._gates[declared.id]
         if self._is_blocked(log, gate.sources):
-            return {LOG: [Entry(step=declared.id, status="blocked")]}
+            return {LOG: [LogEntry(step=declared.id, status="blocked")]}
         is_routed = not gate.routed_from or any(declared.id in log.taken(router) for router in gate.routed_from)
         done = [log.status(need) == "done" for need in gate.needs] + [self._is_saved(log, name) for name in gate.values]
         if is_routed and (all(done) or (declared.joins_any and any(done))):
             return super()._run(declared, body, state)
-        return {LOG: [Entry(step=declared.id, status="skipped")]}
+        return {LOG: [LogEntry(step=declared.id, status="skipped")]}
 
     def _is_saved(self, log: Log, name: str) -> bool:
         return any(entry["status"] == "done" and self.declared[entry["step"]].save_as == name for entry in log.entries)
@@ -106,7 +105,7 @@ class ParallelSteps(Steps):
         return bool(failed) and not failed.isdisjoint({*steps, *self._upstream(steps, whole_loops=False)})
 
     def _fail(self, declared: Declared, error: StepError) -> Update:
-        return {LOG: [Entry(step=declared.id, status="failed", error=str(error))]}
+        return {LOG: [LogEntry(step=declared.id, status="failed", error=str(error))]}
 
     def _with_lap(self, update: Update, state: State) -> Update:
         return update  # the `lap` node starts the next lap

@@ -1,0 +1,184 @@
+"""A node's calls of its tool, made by the same rules as in Planboard."""
+
+import contextvars
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from concurrent.futures import Future
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, TypeAlias, Unpack
+
+from langgraph.config import get_stream_writer
+from typing_extensions import TypedDict
+
+from ....plan.errors import StepError
+from ....plan.model import ITEM, Step
+from ....plan.references import Names, unsourced
+from ....plan.values import Json
+from ....runtime.arguments import fill_calls, items_of
+from ....runtime.attempts import Tried, Wait, Waiting, attempt
+from ....runtime.calls import Call, CallRules, CallState, idempotency_key
+from ....tools.context import CallContext, Evidence
+from ....tools.loop import submit
+from ....tools.toolkit import Toolkit
+from .progress import ID
+from .step import GraphStep
+from .steps import Steps
+
+Miss: TypeAlias = tuple[str, tuple[int, ...]]
+"""Why an accept check turns an output down, and which of its items to call again."""
+Accept: TypeAlias = Callable[[GraphStep, Step, Json, bool], Miss | None]
+"""The flag says whether any item could be called again."""
+Person: TypeAlias = Callable[[str, Wait], dict[str, Json]]
+"""Gives the reply to an item's wait."""
+Round: TypeAlias = Callable[["Ledger", Person | None], "Ledger"]
+"""Takes at most one reply, and makes the calls that then need none."""
+Rounds: TypeAlias = Callable[[Step, Round, "Ledger"], "Ledger"]
+"""Plays rounds until no call waits."""
+
+_log = logging.getLogger(__name__)
+
+
+class Ledger(TypedDict, total=False):
+    """How far a step's calls have come. Once they have ended, it has the `output` or an `error`."""
+
+    args: Json
+    calls: dict[str, Call]
+    output: Json
+    error: str
+
+
+class Tools:
+    def __init__(
+        self, steps: Steps, toolkit: Toolkit[Any], run_plan: Callable[[str, Json], Awaitable[Json]] | None = None
+    ) -> None:
+        self._steps, self.toolkit, self._run_plan = steps, toolkit, run_plan
+
+    def call(
+        self,
+        step: GraphStep,
+        tool: str,
+        args: dict[str, Json] | str | None = None,
+        *,
+        for_each: str | None = None,
+        accept: Accept | None = None,
+        retries: int = 0,
+        approve: Rounds | None = None,
+        ask: Rounds | None = None,
+        evidence: Mapping[str, str] | None = None,
+    ) -> Json:
+        """Fill in the `#name` references of `args`, call the tool, and make its answer the step's output.
+
+        Args:
+            args: The arguments by name, or one reference to a mapping of them.
+            for_each: A reference to a list. The tool is called for each `#item`, and the output is a list.
+            accept: A check of the output. A miss fails the attempt.
+            retries: How many further attempts there are.
+            approve: How to get a person's approval for each attempt.
+            ask: How the `ask` tool reaches a person.
+            evidence: For `solve`, the steps whose outputs it reads, each with what it was for.
+        """
+        catalog, declared = self.toolkit.catalog(), step.declared
+        planned = Step(
+            declared.id, tool, save_as=declared.save_as, retries=retries, approve=bool(approve), for_each=for_each
+        )
+        names = Names([*step.names.all, ITEM]) if for_each else step.names
+        read = names.references([catalog.fillable(tool, args or {}), for_each])
+        step.require(*(each.name for each in read if each.name in step.names.all))
+        items = items_of(for_each, step.names, step.bindings, joins_any=declared.joins_any) if for_each else None
+        filled = fill_calls(spec := catalog.require(tool), args or {}, names, step.bindings, items)
+        gathered = [
+            _evidence(step, source, said)
+            for source, said in (evidence or {}).items()
+            if step.log.status(source) == "done"
+        ]
+        write, captured = get_stream_writer(), contextvars.copy_context()
+        seed, key = step.state.get(ID, ""), (declared.id, step.log.laps(declared.id) + 1)
+
+        def make(calls: _NodeCalls, item: str) -> Coroutine[Any, Any, Tried]:
+            context = CallContext(
+                idempotency_key=idempotency_key(seed, key, item),
+                inputs={name: step.state[name] for name in self._steps.inputs},
+                rejections=calls.rejections(item),
+                evidence=gathered,
+                on_text=lambda text: captured.run(write, {"step": declared.id, "text": text}),
+            )
+            context.ask = partial(_answer, calls.call(item)) if ask else context.ask
+            context.run_plan = self._run_plan or context.run_plan
+            tries = calls.call(item).get("tries", 0)
+            return attempt(
+                self.toolkit, tool, calls.args_of(item), context, declared.timeout, tries=tries, retries=retries
+            )
+
+        def play(ledger: Ledger, person: Person | None) -> Ledger:
+            return _NodeCalls(planned, ledger, make).play(person, accept and partial(accept, step, planned))
+
+        ledger, rounds = Ledger(args=filled if for_each else filled[0], calls={}), approve or ask
+        ledger = rounds(planned, play, ledger) if rounds else play(ledger, None)
+        if "error" in ledger:
+            raise StepError(ledger["error"])
+        if spec.reaches == "model":
+            step.entry["is_reply"] = True
+        if "solve" in catalog:
+            step.entry.update({"tool": spec.name, "args": ledger["args"]})
+        step.output = ledger["output"]
+        return step.output
+
+
+class _NodeCalls(CallRules[Future[Tried]]):
+    def __init__(
+        self, step: Step, ledger: Ledger, make: Callable[["_NodeCalls", str], Coroutine[Any, Any, Tried]]
+    ) -> None:
+        super().__init__(step)
+        self._ledger, self._make = Ledger(args=ledger["args"], calls=dict(ledger["calls"])), make
+        self._ended: SimpleQueue[str] = SimpleQueue()
+
+    def play(self, person: Person | None, check: Callable[[Json, bool], Miss | None] | None) -> Ledger:
+        self.begin()
+        if person and self.state is CallState.WAITING:
+            item, wait = next((item, wait) for item in self._items if (wait := self.call(item).get("wait")))
+            self.answer(item, person(item, wait))
+        while True:
+            while self._running:
+                tried = self._running[item := self._ended.get()].result()
+                if tried.redacted:
+                    _log.warning("A secret was removed from the output of %s.", self.step.id)
+                self.on_tried(item, tried)
+            if self.state is not CallState.DONE:
+                return self._ledger if self.error is None else self._ledger | Ledger(error=self.error)
+            if not (miss := check and check(self.output, bool(self.step.for_each) and self.has_attempts_left)):
+                return self._ledger | Ledger(output=self.output)
+            if not self.turn_down(self.output, *miss):
+                return self._ledger | Ledger(error=miss[0])
+            self.begin()
+
+    @property
+    def args(self) -> Json:
+        return self._ledger["args"]
+
+    def _set_args(self, args: Json) -> None:
+        self._ledger["args"] = args
+
+    def call(self, item: str) -> Call:
+        return self._ledger["calls"].get(item, {})
+
+    def note(self, item: str, **changes: Unpack[Call]) -> None:
+        self._ledger["calls"][item] = self.call(item) | changes
+
+    def _launch(self, item: str) -> Future[Tried]:
+        future = submit(self._make(self, item))
+        future.add_done_callback(lambda _: self._ended.put(item))
+        return future
+
+
+def _answer(call: Call, question: str, choices: list[str] | None) -> Json:
+    if not call.get("answered"):
+        raise Waiting(Wait(id="", kind="ask", question=question, choices=choices))
+    return call["answer"]
+
+
+def _evidence(step: GraphStep, source: str, description: str) -> Evidence:
+    ended, output = step.log.present[source], unsourced(step.lookup(source))
+    return Evidence(
+        id=source, description=description, tool=ended.get("tool", ""), args=ended.get("args", {}), output=output
+    )

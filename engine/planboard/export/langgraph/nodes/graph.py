@@ -1,0 +1,60 @@
+"""A StateGraph that checks its inputs, and that is traced only if its settings say so."""
+
+import tomllib
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, closing, nullcontext
+from typing import Any
+
+from langgraph.graph.state import CompiledStateGraph, StateGraph
+
+from ....runtime.given import with_defaults
+from ....tools.services.untraced import untraced
+from .steps import Steps
+
+_NO_MORE = object()
+
+
+class PlanGraph(StateGraph[Any, Any, Any, Any]):
+    def __init__(self, steps: Steps, state: type, **options: Any) -> None:
+        super().__init__(state, **options)
+        file = steps.folder / "planboard.toml"
+        settings = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
+        self.tracing = nullcontext if settings.get("tracing") is True else untraced
+        self.inputs = steps.inputs
+
+    def compile(self, *args: Any, **options: Any) -> CompiledStateGraph[Any, Any, Any, Any]:
+        compiled = super().compile(*args, **options)
+        compiled.__class__ = _CompiledPlan  # LangGraph offers no way to name the class
+        return compiled
+
+
+class _CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
+    """Every way to run a graph leads to `stream` or `astream`. Between chunks, the caller's own tracing holds."""
+
+    builder: PlanGraph
+
+    def stream(self, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
+        chunks: Any = super().stream(self._completed(input, config), config, **options)
+        with closing(chunks):
+            while True:
+                with self.builder.tracing():
+                    if (chunk := next(chunks, _NO_MORE)) is _NO_MORE:
+                        return
+                yield chunk
+
+    async def astream(self, input: Any, config: Any = None, **options: Any) -> AsyncIterator[Any]:
+        chunks: Any = super().astream(self._completed(input, config), config, **options)
+        async with aclosing(chunks):
+            while True:
+                with self.builder.tracing():
+                    if (chunk := await anext(chunks, _NO_MORE)) is _NO_MORE:
+                        return
+                yield chunk
+
+    def _completed(self, given: Any, config: Any) -> Any:
+        """LangGraph would drop an unknown input, and on a used thread keep the last value of one that is left out."""
+        if not isinstance(given, dict):
+            return given  # it resumes a run
+        if (config or {}).get("configurable", {}).get("checkpoint_ns"):  # as a node, it gets all of its parent's state
+            given = {name: value for name, value in given.items() if name in self.builder.inputs}
+        return with_defaults(self.builder.inputs, given)

@@ -1,0 +1,77 @@
+"""One step in one lap, as its node's function sees it."""
+
+from dataclasses import dataclass
+
+from ....plan import limits
+from ....plan.errors import StepError
+from ....plan.keywords import END
+from ....plan.references import Lookup, Names
+from ....plan.values import Json
+from ....runtime.bindings import Bindings
+from ....runtime.failures import LAPS_USED_UP, no_route
+from ....tools.output import as_evidence
+from .progress import LOG, Log, LogEntry, State, Update
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a node's decorator says of its step."""
+
+    id: str
+    key: str
+    save_as: str | None
+    on_error: list[str]
+    joins_any: bool
+    timeout: float | None
+
+
+class GraphStep:
+    """Give it an output, and return its `done`, `to` or `repeat`."""
+
+    def __init__(self, declared: Declared, state: State, log: Log, names: Names, lookup: Lookup) -> None:
+        self.declared, self.state, self.log, self.names, self.lookup = declared, state, log, names, lookup
+        self.output: Json = None
+        """What the tool gave. Set it before returning to keep something else."""
+        self.bindings = Bindings()
+        self.entry = LogEntry(step=declared.id, status="done")
+        self._repeat_rules = 0
+        self._has_spent_rule = False
+
+    def require(self, *names: str) -> None:
+        """Fail unless each of these names has a value."""
+        self.bindings.values |= {name: self.lookup(name) for name in names if name not in self.bindings.values}
+
+    def give(self, value: Json) -> None:
+        """Make the output of a value, with each `#name` in it filled in."""
+        self.require(*(each.name for each in self.names.references(value) if each.known))
+        self.output = as_evidence("text", self.names.fill(value, self.bindings.lookup))
+
+    def may_repeat(self, head: str, *, times: int) -> bool:
+        """Whether this rule has led back to `head` fewer than that many times. Rules are told apart by their order."""
+        self._repeat_rules += 1
+        may = self.log.repeats(self.declared.id, self._repeat_rules, head) < times
+        self._has_spent_rule |= not may
+        return may
+
+    def done(self) -> Update:
+        """End the step with no route of its own."""
+        return {self.declared.key: self.output, LOG: [self.entry]}
+
+    def to(self, *targets: str) -> Update:
+        """End the step, and route to these steps."""
+        self.entry["to"] = list(targets)
+        return self.done()
+
+    def end(self) -> Update:
+        """End the step, and this path with it."""
+        return self.to(END)
+
+    def repeat(self, head: str) -> Update:
+        """End the step, and lead back to `head` by the rule that `may_repeat` was last asked about."""
+        if self.log.laps(self.declared.id) + 1 >= limits.LAPS:
+            raise StepError(LAPS_USED_UP)
+        self.entry["repeat"] = self._repeat_rules
+        return self.to(head)
+
+    def no_route(self) -> StepError:
+        return no_route(self.output, has_spent_rule=self._has_spent_rule)

@@ -1,0 +1,257 @@
+"""The rules for the calls of one step in one lap: its items, their attempts, and their waits for a person."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import Generic, Literal, TypeVar, Unpack
+
+from typing_extensions import TypedDict
+
+from ..plan import limits
+from ..plan.model import Step
+from ..plan.values import Json, quote, same
+from ..tools.context import Rejection
+from .attempts import Attempt, Tried, Wait
+
+C = TypeVar("C")
+
+
+class Call(TypedDict, total=False):
+    """A step makes the one call "", or with `for_each` the calls "0", "1" and so on."""
+
+    attempts: list[Attempt]
+    tries: int
+    """How many attempts count against `retries`. A resumed step starts at none."""
+    done: bool
+    output: Json
+    """Set for an item of `for_each` once it is done."""
+    proposed: dict[str, Json]
+    """The arguments as the plan filled them in, if a person corrected them on approval."""
+    wait: Wait | None
+    approved: bool
+    rejected: bool
+    answered: bool
+    answer: Json
+    unanswered: Literal["approve", "ask"]
+    """Set if it failed because the run's `answers` hold none for it."""
+    by: str | None
+    """Who approved, rejected or answered, if people sign in."""
+    plan: str | None
+    """The id of the plan whose steps are this call's children."""
+    since: float | None
+    """When the attempt began whose children are under way."""
+    inner_run: str
+    """The run that release 0.1.0 made for these children. Their idempotency keys derive from it."""
+
+
+class CallState(Enum):
+    """Of one call, and of a step's calls together."""
+
+    RUNNING = auto()
+    WAITING = auto()
+    """For a person: to approve or answer it, or to act on its children."""
+    DONE = auto()
+    FAILED = auto()
+
+
+class CallRules(ABC, Generic[C]):
+    """A subclass keeps each `Call`, and makes the attempts. An attempt under way is a `C`, and ends in `on_tried`.
+
+    An item is in one of `_queued`, `_running` and `_waiting` until it is done or the step has failed.
+    """
+
+    def __init__(self, step: Step) -> None:
+        self.step = step
+        self.error: str | None = None
+        self._queued: deque[str] = deque()
+        self._running: dict[str, C] = {}
+        self._waiting: dict[str, C | None] = {}
+        self._outputs: dict[str, Json] = {}
+
+    @property
+    @abstractmethod
+    def args(self) -> Json:
+        """The arguments by name; with `for_each`, a list of those."""
+
+    @abstractmethod
+    def _set_args(self, args: Json) -> None: ...
+    @abstractmethod
+    def call(self, item: str) -> Call: ...
+    @abstractmethod
+    def note(self, item: str, **changes: Unpack[Call]) -> None: ...
+    @abstractmethod
+    def _launch(self, item: str) -> C: ...
+
+    @property
+    def state(self) -> CallState:
+        if self._running or self._queued:
+            return CallState.RUNNING
+        if self._waiting:
+            return CallState.WAITING
+        return CallState.DONE if self.error is None else CallState.FAILED
+
+    @property
+    def output(self) -> Json:
+        return [self._outputs[item] for item in self._items] if self.step.for_each else self._outputs[""]
+
+    @property
+    def has_attempts_left(self) -> bool:
+        return any(map(self.may_retry, self._items))
+
+    def begin(self) -> None:
+        """Make every call that has no committed output and does not wait."""
+        self.error = None
+        self._outputs.clear()
+        for item in self._items:
+            call = self.call(item)
+            if call.get("done"):
+                self._outputs[item] = call["output"]
+            elif call.get("wait"):
+                self._register(item)
+            elif call.get("approved") and not call.get("answered") and not call.get("since"):
+                self._approve_again(item)
+            else:
+                self._queued.append(item)
+        self._advance()
+
+    def turn_down(self, output: Json, reason: str, indexes: tuple[int, ...]) -> bool:
+        """Note that the accept check missed, and say whether to try again. `indexes` are the items to blame."""
+        blamed = [str(index) for index in indexes] if self.step.for_each else [""]
+        for item in blamed:
+            *earlier, last = self.call(item).get("attempts") or [Attempt()]
+            missed = last | Attempt(error=reason, output=output[int(item)] if item else output)
+            self.note(item, attempts=[*earlier, missed])
+            self._forget_output(item)
+        return bool(blamed) and all(map(self.may_retry, blamed))
+
+    def answer(self, item: str, reply: Mapping[str, Json]) -> None:
+        """`reply` has the `answer`, or `approve` with optional `args`. It may say `by` whom."""
+        wait = self.call(item)["wait"]
+        assert wait is not None
+        if wait["kind"] == "ask":
+            self.note(item, answered=True, answer=reply["answer"], by=reply.get("by"))
+        else:
+            self.note(item, approved=reply["approve"], rejected=not reply["approve"], by=reply.get("by"))
+            if reply["approve"] and (args := reply.get("args")) is not None:
+                self._correct(item, args)
+        self._end_wait(item)
+        self._queued.append(item)
+        self._advance()
+
+    def on_tried(self, item: str, tried: Tried) -> None:
+        self._running.pop(item, None)
+        self._waiting.pop(item, None)
+        if not tried.wait:
+            self._note_attempt(item, tried)
+        if not tried.wait and "error" not in tried.attempt:
+            self._keep(item, tried.output)
+        elif self.error is not None:
+            pass  # another item has failed the step, or it is stopped
+        elif tried.wait:
+            self._wait(item, tried.wait)
+        elif tried.final or not self.may_retry(item):
+            self._fail(item, tried.attempt["error"])
+        elif self.step.approve:
+            self._approve_again(item)
+        else:
+            self._queued.append(item)
+        self._advance()
+
+    def may_retry(self, item: str) -> bool:
+        return self.call(item).get("tries", 0) <= self.step.retries
+
+    def args_of(self, item: str) -> dict[str, Json]:
+        args: dict[str, Json] = self.args[int(item)] if item else self.args
+        return args
+
+    def rejections(self, item: str) -> list[Rejection]:
+        turned_down = (each for each in self.call(item).get("attempts", []) if "output" in each)
+        return [Rejection(output=each["output"], reason=each["error"]) for each in turned_down]
+
+    @property
+    def _items(self) -> list[str]:
+        return [str(index) for index in range(len(self.args))] if self.step.for_each else [""]
+
+    def _advance(self) -> None:
+        while self._queued and len(self._running) < limits.ITEMS_AT_ONCE:
+            self._start(self._queued.popleft())
+
+    def _start(self, item: str) -> None:
+        if self.step.approve and not self.call(item).get("approved") and not self.call(item).get("rejected"):
+            self._seek_approval(item, again=False)
+        call = self.call(item)
+        if call.get("rejected"):
+            self._fail(item, f"It was rejected{' by ' + by if (by := call.get('by')) else ''}.")
+        elif not self.step.approve or call.get("approved"):
+            self._running[item] = self._launch(item)
+
+    def _note_attempt(self, item: str, tried: Tried) -> None:
+        call = self.call(item)
+        tries = call.get("tries", 0) + (not tried.was_stopped)
+        self.note(item, attempts=[*call.get("attempts", []), tried.attempt], tries=tries)
+
+    def _keep(self, item: str, output: Json) -> None:
+        self._outputs[item] = output
+        if self.step.for_each:
+            self.note(item, done=True, output=output)
+
+    def _forget_output(self, item: str) -> None:
+        self.note(item, done=False, answered=False)
+
+    def _correct(self, item: str, args: dict[str, Json]) -> None:
+        before = self.args_of(item)
+        if json.dumps(args, sort_keys=True) != json.dumps(before, sort_keys=True):
+            self.note(item, proposed=self.call(item).get("proposed", before))
+            self._forget_output(item)
+            self._set_args([*self.args[: int(item)], args, *self.args[int(item) + 1 :]] if item else args)
+
+    def _fail(self, item: str, error: str) -> None:
+        self.error = f"Item {item}: {error}" if item else error
+        self._withdraw("Another item failed.")
+
+    def _withdraw(self, why: str) -> None:
+        """Start no more calls, and stop waiting for people."""
+        self._queued.clear()
+        for item in list(self._waiting):
+            self._give_up(item, why)
+
+    def _give_up(self, item: str, why: str) -> None:
+        self._end_wait(item)
+
+    def _approve_again(self, item: str) -> None:
+        """One approval is one call."""
+        self._seek_approval(item, again=True)
+        if item not in self._waiting and self.error is None:
+            self._queued.append(item)
+
+    def _seek_approval(self, item: str, *, again: bool) -> None:
+        self.note(item, approved=False)
+        self._wait(item, Wait(id="", kind="approve", args=self.args_of(item), again=again))
+
+    def _wait(self, item: str, wait: Wait) -> None:
+        self.note(item, wait=wait)
+        self._register(item)
+
+    def _register(self, item: str) -> None:
+        self._waiting[item] = None
+
+    def _end_wait(self, item: str) -> None:
+        self.note(item, wait=None)
+        del self._waiting[item]
+
+
+def answer_refusal(label: str, choices: list[str] | None, answer: Json) -> str | None:
+    """Why this does not answer the question of the step that has that label."""
+    if not choices and (answer is None or (isinstance(answer, str) and not answer.strip())):
+        return f"The answer for {label} is empty."
+    if choices and not any(same(choice, answer) for choice in choices):
+        return f"The answer for {label} must be one of: {', '.join(map(quote, choices))}."
+    return None
+
+
+def idempotency_key(seed: str, key: tuple[str, int], item: str) -> str:
+    """`seed` is the run's id, or for a child step the idempotency key of the call that owns it."""
+    return hashlib.sha256(json.dumps([seed, *key, item]).encode()).hexdigest()[:32]
