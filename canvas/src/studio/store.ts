@@ -1,9 +1,9 @@
 import { create } from "zustand";
 import type { Revealed } from "../graph/viewport";
+import type { Parts } from "../model/generated";
 import type { PlanEdge } from "../model/plan";
 import type { Run } from "../model/run";
 import type { Tone } from "../ui/controls";
-import type { Parts } from "./protocol";
 
 export interface Selection {
   /** Ids of cards, perhaps with `INPUTS` among them. */

@@ -159,10 +159,7 @@ function begin({ studio: token, parts }: Update) {
   studio = token;
   if (known.file?.name && known.file.version === parts.file?.version) return;
   if (!known.file?.name || known.file.name !== parts.file?.name) {
-    useStudio.setState(
-      { ...useStudio.getInitialState(), opened: opened + 1, pace, parts: parts as typeof known },
-      true,
-    );
+    useStudio.setState({ ...useStudio.getInitialState(), opened: opened + 1, pace, parts }, true);
   }
   withdrawQuestion();
   const lost = new Error(`${count(outbox.length, "change")} could not be confirmed. Check the plan.`);
@@ -171,7 +168,7 @@ function begin({ studio: token, parts }: Update) {
 
 function show(update: Update) {
   useStudio.setState((state) => {
-    const parts = share(state.parts, { ...state.parts, ...(update.parts as typeof state.parts) });
+    const parts = share(state.parts, { ...state.parts, ...update.parts });
     const run = followRun(state.run, update.run);
     const next = { parts, run, unconfirmed: outbox.length, offline: false };
     if (parts.graph !== state.parts.graph) {
@@ -199,12 +196,12 @@ function remaining({ steps, edge, lap }: Selection, view: PlanView | undefined):
 
 function followRun(run: Run | null, feed: Update["run"]): Run | null {
   if (!feed) return null;
-  if (run?.setup.id === feed.id) return feed.after <= lastSeq(run) ? fold(run, feed.events as Run["events"]) : run;
-  return feed.setup && fold(blankRun(feed.setup), feed.events as Run["events"]);
+  if (run?.setup.id === feed.id) return feed.after <= lastSeq(run) ? fold(run, feed.events) : run;
+  return feed.setup && fold(blankRun(feed.setup), feed.events);
 }
 
 /** A run's inputs, where they are not the defaults. */
-function inputsOf(run: Run, { graph }: Pick<Update["parts"], "graph">): Record<string, string> {
+function inputsOf(run: Run, { graph }: Update["parts"]): Record<string, string> {
   const defaults = new Map(graph?.inputs.map((input) => [input.name, input.text]));
   return Object.fromEntries(Object.entries(run.setup.inputs).filter(([name, text]) => text !== defaults.get(name)));
 }

@@ -1,1 +1,0 @@
-export type { RuleFix, Verdict } from "./generated";
