@@ -7,7 +7,7 @@ from functools import cached_property
 
 import networkx as nx
 
-from .graph import Node, PlanGraph
+from .graph import Node, WrittenGraph
 from .model import Step
 from .ways import ALWAYS, NEVER, Choices, Ways
 
@@ -15,7 +15,7 @@ from .ways import ALWAYS, NEVER, Choices, Ways
 class Flow:
     """Covers the steps that are neither on a cycle nor after one."""
 
-    def __init__(self, structure: PlanGraph) -> None:
+    def __init__(self, structure: WrittenGraph) -> None:
         self._structure = structure
         nodes: list[Node] = []
         with suppress(nx.NetworkXUnfeasible):
@@ -26,7 +26,7 @@ class Flow:
         """Each after all that precede it."""
         self.bits = {step.id: 1 << index for index, step in enumerate(self.steps)}
         self.before = self._reached(nodes, structure.order.reverse(copy=False))
-        """The bits of the steps that precede each step: `PlanGraph.precedes` for many steps at once."""
+        """The bits of the steps that precede each step: `WrittenGraph.precedes` for many steps at once."""
         self.after = self._reached(nodes[::-1], structure.order)
 
     @cached_property
@@ -63,7 +63,7 @@ class Flow:
 class Runs:
     """A lap is like a run: `repeat` rules are outcomes that lead nowhere, and other steps see the last lap."""
 
-    def __init__(self, structure: PlanGraph, steps: list[Step], *, generous: bool) -> None:
+    def __init__(self, structure: WrittenGraph, steps: list[Step], *, generous: bool) -> None:
         self._structure = structure
         self._generous = generous
         self.choices = Choices(steps, generous=generous)

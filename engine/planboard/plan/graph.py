@@ -34,7 +34,7 @@ Node: TypeAlias = str | Loop
 N = TypeVar("N", bound=Node)
 
 
-class PlanGraph:
+class WrittenGraph:
     """Takes any plan, a broken one too: names and targets that do not exist draw no edge."""
 
     def __init__(self, plan: Plan, catalog: Catalog) -> None:

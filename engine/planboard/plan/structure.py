@@ -1,6 +1,6 @@
 """A plan's whole graph, which the check, the scheduler, the canvas and the exports all read."""
 
-from .graph import Loop, Node, PlanGraph
+from .graph import Loop, Node, WrittenGraph
 from .model import Document, Plan
 from .read import read_plan
 from .signature import Catalog
@@ -9,7 +9,7 @@ from .waits import find_waits
 __all__ = ["Loop", "Node", "Structure"]
 
 
-class Structure(PlanGraph):
+class Structure(WrittenGraph):
     """The graph as the plan spells it, and an edge for each wait of a variable's reader."""
 
     def __init__(self, plan: Plan, catalog: Catalog) -> None:

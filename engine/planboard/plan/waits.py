@@ -6,12 +6,12 @@ from itertools import islice
 import networkx as nx
 
 from .flow import Flow
-from .graph import PlanGraph, WriterWait
+from .graph import WriterWait, WrittenGraph
 
 _MOST_PAIRS = 100_000
 
 
-def find_waits(structure: PlanGraph) -> tuple[list[WriterWait], list[WriterWait]]:
+def find_waits(structure: WrittenGraph) -> tuple[list[WriterWait], list[WriterWait]]:
     """The waits that can be kept, and those that cannot, because the steps would wait for each other.
 
     A writer that never runs together with the reader, as on the other side of a choice, is not waited for.
@@ -34,7 +34,7 @@ def find_waits(structure: PlanGraph) -> tuple[list[WriterWait], list[WriterWait]
     )
 
 
-def _unordered(structure: PlanGraph, flow: Flow, name: str, readers: list[str]) -> Iterator[WriterWait]:
+def _unordered(structure: WrittenGraph, flow: Flow, name: str, readers: list[str]) -> Iterator[WriterWait]:
     writers = sum(flow.bits.get(each, 0) for each in structure.writers[name])
     for reader in filter(flow.bits.__contains__, readers):
         beside = writers & ~(flow.before[reader] | flow.bits[reader] | flow.after[reader])

@@ -8,7 +8,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 
-from ..plan.graph import PlanGraph
+from ..plan.graph import WrittenGraph
 from ..plan.model import Document
 from ..plan.read import read_plan
 from ..plan.signature import Catalog, Parameter, ToolSpec
@@ -139,7 +139,7 @@ def _with_corrections(events: list[Json]) -> list[Json]:
 
 
 def _note_gathered(events: list[Json], document: Document) -> None:
-    graph, done = PlanGraph(read_plan(document)[0], _TOOLS), dict[str, int]()
+    graph, done = WrittenGraph(read_plan(document)[0], _TOOLS), dict[str, int]()
     for event in (each for each in events if each["type"] == "step"):
         if event.get("tool") == "solve" and "sources" in event:
             event["gathered"] = graph.gathered_by(event["id"], done)
