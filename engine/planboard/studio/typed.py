@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from ..plan.errors import InputError
 from ..plan.values import Json
-from ..runtime.inputs import plain_json
+from ..runtime.given import plain_json
 
 
 class Typed(TypedDict):
