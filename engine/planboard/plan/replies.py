@@ -30,10 +30,10 @@ _HEDGE = re.compile(r"\W*(?:but|however|although|though|unless|only|if|except|no
 def verdict_in(reply: str) -> str | None:
     """The yes or no that a reply opens with, unless it goes on to hedge or to give the other answer."""
     text = reply[: 10 * _LONGEST].translate(_HALF_WIDTH).casefold()
-    first, *others = [*_VERDICT.finditer(text)] or [None]
-    if not first or first.start() > 0 or _HEDGE.match(text, first.end()):
+    if not (first := _VERDICT.match(text)) or _HEDGE.match(text, first.end()):
         return None
-    return _VERDICTS[first[1]] if all(each and _VERDICTS[each[1]] == _VERDICTS[first[1]] for each in others) else None
+    given = {_VERDICTS[each[1]] for each in _VERDICT.finditer(text)}
+    return given.pop() if len(given) == 1 else None
 
 
 def bare(reply: str) -> str:
