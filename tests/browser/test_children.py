@@ -80,6 +80,10 @@ def test_a_parent_opens_around_its_children_and_no_gesture_on_them_edits(studio,
         page.keyboard.press(key)
     studio.card("each/sort").locator("[data-port]").first.dblclick()
     studio.drag(studio.outlet("beside"), studio.card("each/pay"))
+    well, before = page.locator(".pb-well").first.bounding_box(), studio.viewport()
+    page.mouse.dblclick(x := well["x"] + 8, y := well["y"] + 8)
+    studio.drag((x, y), (x + 20, y + 20))
+    assert studio.viewport() != before
     page.mouse.click(*studio.point_on(studio.edge("each/sort", "each/pay")))
     for key in ("F2", "Delete"):
         page.keyboard.press(key)

@@ -42,13 +42,18 @@ function outletOf(card: string, handle: string): Outlet {
   return { source: card, port: port === "output" || port === "route" || port === "error" ? port : Number(port) };
 }
 
+const isInWell = ({ x, y }: Point) =>
+  [...document.querySelectorAll(".pb-well")].some((well) => {
+    const { left, right, top, bottom } = well.getBoundingClientRect();
+    return left <= x && x <= right && top <= y && y <= bottom;
+  });
+
 /** The whole of a card takes a drop, not just its handle. */
 function foundAt({ x, y }: Point) {
   const elements = document.elementsFromPoint(x, y);
   const data = (name: string) => elements.find((each) => each.hasAttribute(name))?.getAttribute(name) ?? null;
   const isOnPane = Boolean(elements[0]?.closest(".react-flow__pane")) && !elements[0]?.closest(".react-flow__node");
-  const [step, input] = [data("data-step"), data("data-input")];
-  return { step, port: data("data-port"), input, isOnPane, isOnChild: isChild(input ?? step ?? "") };
+  return { step: data("data-step"), port: data("data-port"), input: data("data-input"), isOnPane };
 }
 
 export function edgeActions(edge: PlanEdge, at?: Point): MenuItem[] {
@@ -84,8 +89,8 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
   onConnectEnd(event, { fromHandle, toNode, isValid }) {
     if (isRepointing || !fromHandle?.id) return;
     const [at, from] = [releasedAt(event), outletOf(fromHandle.nodeId, fromHandle.id)];
-    const { step, isOnPane, isOnChild } = foundAt(at);
-    if (isOnChild) return;
+    if (isInWell(at)) return;
+    const { step, isOnPane } = foundAt(at);
     const target = step ?? (isValid ? toNode?.id : null);
     if (target && (target !== from.source || from.port !== "output")) connect(from, target);
     else if (!target && isOnPane) addAt(at, from);
@@ -98,9 +103,9 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
     queueMicrotask(() => {
       isRepointing = false;
     });
-    const { step, port, input, isOnChild } = foundAt(releasedAt(event));
+    const { step, port, input } = foundAt(releasedAt(event));
     const card = step ?? (input ? INPUTS : toHandle?.nodeId);
-    if (!data || !card || isOnChild) return;
+    if (!data || !card || isInWell(releasedAt(event))) return;
     const { edge } = data;
     if (fixedEnd === "source") {
       if (card !== INPUTS && card !== edge.target) edit({ op: "reconnect", edge, target: card });
@@ -112,10 +117,11 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
   },
   onDoubleClick(event) {
     const at = pointOf(event);
-    const { step, port, input, isOnChild } = foundAt(at);
-    if (step && port && port !== "error" && !isOnChild) open({ kind: "label", edge: edgeOfRule(step, Number(port)) });
+    const { step, port, input } = foundAt(at);
+    if (step && port && port !== "error" && !isInWell(at))
+      open({ kind: "label", edge: edgeOfRule(step, Number(port)) });
     else if (step || input) showSideTab("edit");
-    else if ((event.target as Element).matches(".react-flow__pane")) addAt(at);
+    else if ((event.target as Element).matches(".react-flow__pane") && !isInWell(at)) addAt(at);
   },
   onEdgeDoubleClick(_, { data }) {
     if (data && hasLabel(data.edge) && !isChild(data.edge.target)) open({ kind: "label", edge: data.edge });
@@ -133,6 +139,7 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
     showMenu(event, edgeActions(data.edge, pointOf(event)));
   },
   onPaneContextMenu(event) {
+    if (isInWell(pointOf(event))) return event.preventDefault();
     showMenu(event, [
       { label: "Add a step here", icon: Plus, act: () => addAt(pointOf(event)) },
       { label: "Paste here", icon: ClipboardPaste, act: () => pasteAt(positionAt(pointOf(event))) },

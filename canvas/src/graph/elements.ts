@@ -91,7 +91,9 @@ function nodesIn(level: Level, { boxes }: Sheet, overlay: Overlay): CardNode[] {
       counts: overlay.counts?.[id] ?? null,
       well: box.well ?? 0,
     };
-    nodes.push({ id, type: "step", ariaLabel: `Step ${id} ${card.name}`.trim(), ...placed(box), data });
+    // children.css lets an open parent take the pointer only outside its well.
+    const style = box.well ? ({ pointerEvents: "none" } as const) : undefined;
+    nodes.push({ id, type: "step", ariaLabel: `Step ${id} ${card.name}`.trim(), ...placed(box), style, data });
   }
   return nodes;
 }
