@@ -113,6 +113,7 @@ def test_each_kind_of_tool_gives_the_engines_result_and_an_approval_goes_on(runn
     def run(**given):
         return server.post(f"/threads/{thread}/runs/wait", json={"assistant_id": "every_tool", **given}).json()
 
+    assert 'no input "m"' in run(input={"m": 4})["__error__"]["message"]
     waiting = run(input=inputs)
     assert "__interrupt__" in waiting, waiting
     expected = runner.wait(runner.start(document(PLAN), inputs, answers={"send": True}))

@@ -8,7 +8,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 
-from tests.export.support import THREAD, calls_of
+from tests.export.support import THREAD, calls_of, exported
 
 GREETING = "{inputs: {city: Graz}, steps: [{id: a, tool: text, args: 'Hi #city'}]}"
 
@@ -100,3 +100,26 @@ def test_as_a_node_of_another_graph_it_takes_its_own_inputs_from_that_state(expo
     outer = StateGraph(TypedDict("Outer", {"city": str, "other": int, "result": str}))
     outer.add_node("plan", exports.load(GREETING).graph).add_edge(START, "plan")
     assert outer.compile().invoke({"city": "Linz", "other": 1})["result"] == "Hi Linz"
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_one_approval_is_one_call_however_the_run_is_taken_up_again(exports, is_async):
+    paid = f"once {is_async}"
+    graph = saving(exports, f"steps: [{{id: pay, tool: needs_file, args: {paid}, approve: true, retries: 5}}]")
+
+    def waiting(given):
+        state = asyncio.run(graph.ainvoke(given, THREAD)) if is_async else graph.invoke(given, THREAD)
+        return state["__interrupt__"][0].id, len(calls_of(exports, paid))
+
+    first, _ = waiting({})
+    second, calls = waiting(Command(resume=True))
+    assert (calls, waiting(None), waiting(Command(resume={first: True}))) == (1, (second, 1), (second, 1))
+    assert waiting(Command(resume={second: True}))[1] == 2
+
+
+def test_an_inner_plan_has_no_time_out_but_its_steps_own(workspace, monkeypatch):
+    (workspace.plans / "slow.yaml").write_text("steps: [{id: a, tool: wait, args: [0.5, late], timeout: 60}]")
+    _, module = exported("steps: [{id: a, tool: plan, args: slow}]", workspace)
+    package = module.Tools.__module__.partition(".")[0]
+    monkeypatch.setattr(f"{package}.tools.timeouts.DEFAULT_TIMEOUT", 0.2)
+    assert module.graph.invoke({}) == {"result": "late"}

@@ -1,8 +1,8 @@
 """Errors whose message is a sentence for the user, split by when they arise."""
 
 
-class PlanboardError(Exception):
-    """Shown as it is, with no traceback."""
+class PlanboardError(RuntimeError):
+    """Shown as it is, with no traceback. LangGraph's server would hide the message of a plain Exception."""
 
 
 class InputError(PlanboardError):

@@ -7,9 +7,7 @@ from ..plan.model import Document, Plan
 from ..plan.problems import did_you_mean
 from ..plan.read import read_plan
 from ..plan.values import Json, as_number, json_or_text, quote
-from .given import plain_json, with_defaults
-
-__all__ = ["complete_inputs", "parse_inputs", "plain_json"]
+from .given import with_defaults
 
 _KINDS = {bool: "true or false", int: "a number", float: "a number", list: "a JSON list", dict: "a JSON object"}
 

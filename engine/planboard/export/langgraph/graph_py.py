@@ -1,6 +1,7 @@
 """The source of one plan's graph module."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from math import prod
 
@@ -41,8 +42,8 @@ class _Module:
         self._inner = inner
         self._toolkit = toolkit
         self._paths = one_path(structure)
-        self._imported = {f"{package}.nodes": f"GraphStep, PlanGraph, Progress, {'Steps, ' * bool(self._paths)}Update"}
-        self._imported |= {module: f"graph as {module}" for module in inner.values()}
+        self._imported = defaultdict(set, {module: {f"graph as {module}"} for module in inner.values()})
+        self._imported[f"{package}.nodes"] = {"GraphStep", "Progress", "Update"}
         self._has_conditions = False
         self._node_names = Namespace(["result", *self._plan.inputs, *structure.steps])
         self._keys = {step.id: self._key(step.id) for step in self._plan.steps}
@@ -73,13 +74,16 @@ class _Module:
                 "from langgraph.graph import END, START",
                 "from typing_extensions import TypedDict",  # before Python 3.12, LangGraph Studio reads no other
                 "\nsys.path.append(str(Path(__file__).parent))  # so that this file loads from any folder\n",
-                *(f"from {module} import {names}" for module, names in sorted(self._imported.items())),
+                *(
+                    f"from {module} import {', '.join(sorted(names))}"
+                    for module, names in sorted(self._imported.items())
+                ),
             ]
         )
 
     def _use(self, module: str, name: str) -> str:
         """A name from a module of the shipped `nodes` package, which is shipped because it is imported."""
-        self._imported[f"{self._package}.nodes.{module}"] = name
+        self._imported[f"{self._package}.nodes.{module}".rstrip(".")].add(name)
         return name
 
     def _state(self) -> Iterator[str]:
@@ -99,11 +103,10 @@ class _Module:
 
     def _services(self) -> str:
         arguments = ["Path(__file__).parent"] + [f"inputs={literal(self._plan.inputs)}"] * bool(self._plan.inputs)
-        lines = [
-            f"steps = {'Steps' if self._paths else self._use('parallel', 'ParallelSteps')}({', '.join(arguments)})"
-        ]
+        kind = self._use("", "Steps") if self._paths else self._use("parallel", "ParallelSteps")
+        lines = [f"steps = {kind}({', '.join(arguments)})"]
         if self._toolkit:
-            self._imported[self._toolkit] = "toolkit"
+            self._imported[self._toolkit].add("toolkit")
             graphs = ", ".join(f"{file!r}: {name}" for file, name in self._inner.items())
             inner = f", {self._use('inner', 'InnerGraphs')}({{{graphs}}}).result" if graphs else ""
             lines.append(f"tools = {self._use('calls', 'Tools')}(steps, toolkit{inner})")
@@ -203,8 +206,10 @@ class _Module:
 
     def _graph(self) -> str:
         edges = Edges(self._structure, self._keys, self._start, self._finish, self._node_names)
+        waits = f"{self._package}.nodes.people" in self._imported
+        kind = self._use("people", "WaitingGraph") if waits else self._use("", "PlanGraph")
         lines = [
-            "builder = PlanGraph(steps, State, input_schema=Input, output_schema=Output)",
+            f"builder = {kind}(steps, State, input_schema=Input, output_schema=Output)",
             f"builder.add_node({self._start!r}, steps.start)",
             *(f"builder.add_node({self._keys[step]!r}, {function})" for step, function in self._functions.items()),
             f"builder.add_node({self._finish!r}, finish)",

@@ -57,7 +57,7 @@ def write_readme(survey: Survey, variables: list[str], files: list[str]) -> str:
     rows |= {f"{survey.toolkit}.py": "the tools and services that the steps may use"} if survey.toolkit else {}
     rows[f"{survey.package}/"] = "the source that those files import, with `GraphStep` in `nodes/step.py`"
     table = "".join(f"| `{name}` | {said} |\n" for name, said in rows.items())
-    fills = "`tools.call`, before it calls the tool," if survey.toolkit else "`step.give`"
+    fills = "`tools.call`" if survey.toolkit else "`step.give`"
     takes = ", ".join(f"`{name}`" for name in plan.inputs) or "no input"
     return f"""# {_as_text(plan.name) or "A plan"}
 

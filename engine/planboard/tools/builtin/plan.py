@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 from ...plan.values import Json
 from ..context import CallContext
 from ..traits import Others, Traits
@@ -10,4 +12,5 @@ async def plan(file: str, *, inputs: Others, context: CallContext) -> Json:
     Args:
         file: The plan's name in the workspace's plans folder.
     """
-    return await context.run_plan(file, inputs)
+    with nullcontext() if context.timeout else context.off_the_clock():  # each inner step has a time-out of its own
+        return await context.run_plan(file, inputs)

@@ -24,11 +24,14 @@ class PlanGraph(StateGraph[Any, Any, Any, Any]):
 
     def compile(self, *args: Any, **options: Any) -> CompiledStateGraph[Any, Any, Any, Any]:
         compiled = super().compile(*args, **options)
-        compiled.__class__ = _CompiledPlan  # LangGraph offers no way to name the class
+        compiled.__class__ = self._compiled_class()  # LangGraph offers no way to name the class
         return compiled
 
+    def _compiled_class(self) -> type["CompiledPlan"]:
+        return CompiledPlan
 
-class _CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
+
+class CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
     """Every way to run a graph leads to `stream` or `astream`. Between chunks, the caller's own tracing holds."""
 
     builder: PlanGraph

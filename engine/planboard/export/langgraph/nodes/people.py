@@ -1,17 +1,60 @@
 """Approvals and questions, as LangGraph's interrupts."""
 
+import re
 import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing
+from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
+from langchain_core.runnables import ensure_config
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import interrupt
+from langgraph.types import Command, StateSnapshot, interrupt
 
 from ....plan.model import Step
 from ....plan.values import Json
 from ....runtime.attempts import Wait
 from ....runtime.calls import answer_refusal
 from .calls import Ledger, Round
+from .graph import CompiledPlan, PlanGraph
+
+
+class WaitingGraph(PlanGraph):
+    """LangGraph keeps a reply that names no interrupt, and would give it to the step's next one too.
+
+    One approval would then allow several calls. So each reply is addressed to the interrupt that waits for it.
+    """
+
+    def _compiled_class(self) -> type[CompiledPlan]:
+        return _Addressing
+
+
+class _Addressing(CompiledPlan):
+    def stream(self, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
+        if _is_unaddressed(input):
+            input = _addressed(input, self.get_state(ensure_config(config)))
+        return super().stream(input, config, **options)
+
+    async def astream(self, input: Any, config: Any = None, **options: Any) -> AsyncIterator[Any]:
+        if _is_unaddressed(input):
+            input = _addressed(input, await self.aget_state(ensure_config(config)))
+        chunks: Any = super().astream(input, config, **options)
+        async with aclosing(chunks):
+            async for chunk in chunks:
+                yield chunk
+
+
+def _is_unaddressed(given: object) -> bool:
+    if not isinstance(given, Command) or (reply := given.resume) is None:
+        return False
+    return not (isinstance(reply, dict) and all(re.fullmatch("[0-9a-f]{32}", str(key)) for key in reply))
+
+
+def _addressed(command: Command[Any], state: StateSnapshot) -> Command[Any]:
+    """If several wait, LangGraph refuses the reply. If none does, it is dropped."""
+    waiting = [each for task in state.tasks if task.result is None for each in task.interrupts]
+    return command if len(waiting) > 1 else replace(command, resume={each.id: command.resume for each in waiting})
 
 
 def by_interrupt(step: Step, play: Round, ledger: Ledger) -> Ledger:
