@@ -13,7 +13,7 @@ from ..formats.opening import read_text
 from ..formats.yaml import spelling
 from ..formats.yaml.errors import YamlError, line_at
 from ..formats.yaml.patch import patch
-from ..formats.yaml.source import Source, with_line_feeds
+from ..formats.yaml.source import Source, usual_newline, with_line_feeds
 from ..formats.yaml.tree import Node, load, parse
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
@@ -77,7 +77,7 @@ def refuse_malformed(cases: Sequence[Case], text: str = "") -> None:
 def write_cases(cases: Sequence[Written], over: str = "") -> str:
     """The cases as YAML, with the comments and layout of the text that they replace. Raises InputError."""
     old = with_line_feeds(over)
-    newline = "\r\n" if "\r\n" in over else "\n"
+    newline = usual_newline(over)
     wanted, refusal = json.dumps(cases, sort_keys=True), "One of them holds a value that YAML cannot."
     for text in _attempts(list(cases), old):
         try:

@@ -50,9 +50,8 @@ def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
             if ERROR in sources:  # it names the first of the steps whose errors are joined
                 behind[ERROR] += [each for each in structure.routed_from[step.id] if (prefix + each, "failed") in ended]
             read = [source for each in behind.values() for source in each]
-            if event["tool"] == "solve":
-                read += [each.id for each in structure.upstream_of(step.id) if (prefix + each.id, "done") in ended]
-                read += inputs & {"task"}
+            read += [source for source, _ in event.get("gathered", ())]
+            read += inputs & {"task"} if structure.is_solver(step) else ()
             flow.add_edges_from((prefix + source, name) for source in read)
             for inner in (each for each in outline.inner.values() if each.parent == name):
                 flow.add_edges_from(
@@ -111,7 +110,7 @@ def answer_sources(structure: Structure, run: Run) -> list[Origin]:
 
 
 def _behind_result(structure: Structure, frame: Frame, result: Json) -> list[StepRecord]:
-    done, latest = _done(frame), frame.latest
+    done = _done(frame)
     if structure.plan.result is None:
         makers = [result_reads(structure, frame, result)]
     else:
@@ -124,10 +123,8 @@ def _behind_result(structure: Structure, frame: Frame, result: Json) -> list[Ste
         if (key := unvisited.pop()) in found:
             continue
         found.add(key)
-        unvisited += [(step, lap) for step, lap in frame.records[key]["sources"].values()]
-        if structure.is_solver(structure.steps[key[0]]):
-            gathered = (latest[each.id] for each in structure.upstream_of(key[0]))
-            unvisited += [_key(each) for each in gathered if each["status"] == "done"]
+        record = frame.records[key]
+        unvisited += [(step, lap) for step, lap in [*record["sources"].values(), *record["gathered"]]]
     return [record for key, record in frame.records.items() if key in found]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import TypeVar, cast
 
-from ...plan.edits import label_of
 from ...plan.values import Json
 from ...plan.view import Card, PlanView, Port
 from ...run.model.events import EventJson
@@ -26,6 +25,11 @@ def mask_events(
     events: list[EventJson], outline: Outline, plan_ids: Mapping[tuple[str, str], str], omission: Omission
 ) -> Iterator[EventJson]:
     """`plan_ids` has the report's id for each plan that stays, by its key in the outline."""
+    failures = {
+        f"{each['id']} failed: {each['error']}": each["id"]
+        for each in events
+        if each["type"] == "step" and each.get("error")
+    }
     open_parents = {parent for parent, _ in plan_ids}
 
     def call(name: str, fields: EventJson) -> EventJson:
@@ -34,7 +38,7 @@ def mask_events(
 
     for event in events:
         if event["type"] == "run":
-            yield _run_event(event, omission)
+            yield _run_event(event, failures, omission)
         elif event["type"] == "plan":
             named = _only(event, _OF_ANY) | {"name": mask_words(event["name"], omission)}
             yield from (named | {"id": new} for (_, old), new in plan_ids.items() if old == event["id"])
@@ -88,7 +92,7 @@ def _card(card: Card, is_hidden: bool, omission: Omission) -> Card:
 
 def _port(port: Port) -> Port:
     """The condition of the rule that was taken would give the value away."""
-    if port["id"] == "error" or port["text"] == label_of(None):
+    if port["id"] == "error" or port["is_fallback"]:
         return port
     return {**_blanked(port, ()), "label": f"rule {port['id'] + 1}"}
 
@@ -112,20 +116,18 @@ def _names_alone(args: Json) -> Json:
     return list(map(_names_alone, args)) if isinstance(args, list) else dict.fromkeys(args, LEFT_OUT)
 
 
-def _run_event(event: EventJson, omission: Omission) -> EventJson:
+def _run_event(event: EventJson, failures: Mapping[str, str], omission: Omission) -> EventJson:
     masked = _only(event, (*_OF_ANY, "pace"))
     if "result" in event:
         masked["result"] = LEFT_OUT if omission.result else event["result"]
     if "error" in event:
-        masked["error"] = event["error"] and _run_error(event, omission)
+        masked["error"] = event["error"] and _run_error(event["error"], failures, omission)
     return masked
 
 
-def _run_error(event: EventJson, omission: Omission) -> str:
-    """It repeats a step's error, or may quote any value from which the result could not be made."""
-    error: str = event["error"]
-    step, failed, _ = error.partition(" failed: ")
-    if failed and step.isidentifier():
+def _run_error(error: str, failures: Mapping[str, str], omission: Omission) -> str:
+    """It repeats a step's error, as `failures` has them, or may quote any value from which no result could be made."""
+    if step := failures.get(error):
         return f"{step} failed: {LEFT_OUT}" if step in omission.hidden else error
     return f"The run ended with an error: {LEFT_OUT}" if omission.chosen else error
 

@@ -62,7 +62,7 @@ def _step(path: str, card: Card, record: StepRecord) -> Markup:
         lines.append(Markup("<pre>{}</pre>").format(_cut(record["error"] or record["output"])))
     if record["to"]:
         port = next(each for each in card["ports"] if each["id"] == ("error" if record["error"] else record["rule"]))
-        reason = {"then": "", "otherwise": " (no other rule held)"}.get(port["label"], f" ({port['label']})")
+        reason = " (no other rule held)" * (port["id"] != 0) if port["is_fallback"] else f" ({port['label']})"
         chosen = " (chosen by a person)" if "forced" in record["marks"] else reason
         lines.append(Markup("<p>Went on to {}{}.</p>").format(", ".join(record["to"]), chosen))
     return Markup('<section class="{0}"><h3>{1} <small>{2} · {0}</small> {3}</h3>{4}</section>').format(

@@ -13,16 +13,28 @@ from ...tools.context import CallContext
 from ...tools.services.credentials import SHORTEST, is_ordinary, is_secret, userinfos
 from ...tools.services.secrets import REMOVED, Secrets, spellings
 from .outline import Outline
+from .search import texts_in
 
 _IN_A_QUERY = re.compile(r"(?:^|[?&])([\w-]+)=([^&#\s]+)")
 _IN_A_HEADER = re.compile(r"(?:^\w+ |=)([^\s;]+)")  # after a scheme such as Bearer, or a cookie's name
+_ISSUED_KEY = re.compile(
+    r"""(?<![A-Za-z0-9])(?:
+        (?:sk-|tvly-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|xox[abprs]-|hf_)
+        (?=[\w-]{0,200}?[A-Za-z0-9]{20})[\w-]+  # a slug such as sk-hynix-profit has no such long word
+        | (?:AKIA|ASIA)[A-Z0-9]{16}\b
+        | AIza[\w-]{35}
+        | eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}
+    )
+    | -----BEGIN[A-Z\ ]*\ PRIVATE\ KEY-----(?:[\w+/=\s\\:,]|-(?!----))*(?:-----END[A-Z\ ]*-----)?""",
+    re.VERBOSE | re.ASCII,
+)
 _HEADERS = ("authorization", "proxy_authorization", "cookie", "set_cookie")
 _PASSWORD = "password"
 _SHORTEST_INPUT = 6
 
 
 class TypedSecrets(Secrets):
-    """All that stands under a name such as `password` or `Authorization`, in a plan or in the values of its run."""
+    """All that stands under a name such as `password` or `Authorization`, and each key of a well-known shape."""
 
     def __init__(self, outline: Outline, events: list[EventJson]) -> None:
         typed: set[tuple[str, str]] = set()
@@ -34,6 +46,8 @@ class TypedSecrets(Secrets):
         # In an output, a `token` may as well be a word of a sentence.
         given = _found([event.get("output") for event in events])
         returned = {(name, value) for name, value in given if _PASSWORD in name.lower() or not is_ordinary(value)}
+        texts = set(texts_in([events, outline.root.document, outline.root.calls]))
+        returned |= {("key", key) for text in texts for key in _ISSUED_KEY.findall(text)}
         # The report is held together by its names, so what is part of one is removed only as a credential.
         named = {value for _, value in typed | returned if any(value in name for name in ids)}
         super().__init__(sorted(each for each in typed | returned if each[1] not in named or is_ordinary(each[1])))
