@@ -3,10 +3,11 @@
 import "./ui/base.css";
 import "./studio/leaving";
 import { createRoot, type Root } from "react-dom/client";
-import { Viewer, type ViewerProps } from "./graph/Viewer";
+import { Viewer } from "./graph/Viewer";
+import type { Drawing, GraphClick, Mail, RunData, Update } from "./model/generated";
 import { parseJson } from "./model/json";
 import { share } from "./model/share";
-import type { Mail, Update } from "./studio/protocol";
+import { RunEvidence, RunInspector } from "./runs/RunInspector";
 import { Studio } from "./studio/Studio";
 import { disconnect, receive } from "./studio/transport";
 
@@ -16,10 +17,10 @@ interface Component {
   setStateValue: (name: string, value: Mail) => void;
 }
 
-type Data = { studio: Update } | { graph: ViewerProps & { key: string } };
+type Data = { studio: Update } | { graph: Drawing } | { evidence: RunData } | { why: GraphClick };
 
 /** Streamlit remounts a component now and then. Its root lives here, so that zoom and selection are kept. */
-const roots = new Map<string, { element: HTMLElement; root: Root; props?: ViewerProps }>();
+const roots = new Map<string, { element: HTMLElement; root: Root; props?: Omit<Drawing, "key"> }>();
 
 await new Promise((onload) => {
   const href = import.meta.url.replace("canvas.js", "canvas.css");
@@ -28,7 +29,7 @@ await new Promise((onload) => {
 
 export function mount({ data, parentElement, setStateValue }: Component) {
   const given = parseJson<Data>(new TextDecoder().decode(data));
-  const key = "graph" in given ? given.graph.key : "";
+  const key = "graph" in given ? given.graph.key : Object.keys(given).join();
   let mounted = roots.get(key);
   if (!mounted) {
     const element = document.createElement("div");
@@ -41,6 +42,10 @@ export function mount({ data, parentElement, setStateValue }: Component) {
     const { key, ...props } = given.graph;
     mounted.props = share(mounted.props, props);
     mounted.root.render(<Viewer {...mounted.props} />);
+  } else if ("evidence" in given) {
+    mounted.root.render(<RunEvidence {...given.evidence} />);
+  } else if ("why" in given) {
+    mounted.root.render(<RunInspector {...given.why} />);
   } else {
     receive(given.studio, (mail) => setStateValue("mail", mail));
     if (!isAttached) mounted.root.render(<Studio />);
@@ -48,5 +53,5 @@ export function mount({ data, parentElement, setStateValue }: Component) {
 }
 
 export function unmount() {
-  if (roots.get("")?.element.isConnected === false) disconnect();
+  if (roots.get("studio")?.element.isConnected === false) disconnect();
 }

@@ -53,7 +53,7 @@ def test_a_run_from_the_command_line_is_listed_inspected_downloaded_and_debugged
     expect(rows(page)).to_contain_text("Command line")
     rows(page).click()
 
-    evidence = page.get_by_role("table", name="Evidence")
+    evidence = page.get_by_role("grid", name="Evidence")
     expect(evidence.get_by_role("row", name="First shelf")).to_contain_text("pinned")
     expect(evidence.get_by_role("row", name="Third shelf")).to_contain_text("62")
     click_the_middle_of_the_graph(page, shows="#E2 Second shelf")
@@ -173,8 +173,30 @@ def test_markup_in_evidence_stays_text(page, app, runner):
         expect(page.get_by_text("![x](http").first).to_be_visible()
         assert page.evaluate("window.ran") is None
     page.goto(f"{app.url}/runs?run={first}")
-    expect(page.get_by_role("table", name="Evidence")).to_contain_text(markup)
+    expect(page.get_by_role("grid", name="Evidence")).to_contain_text(markup)
     click_the_middle_of_the_graph(page, shows=f"#E2 {markup}").dblclick()
     button(page, "Compare").click()
     expect(page.get_by_test_id("stPopoverBody")).to_contain_text("failed")
     assert (fetched, page.evaluate("window.ran"), page.context.pages) == ([], None, [page])
+
+
+def test_children_and_a_correction_show_in_the_evidence_in_why_and_in_compare(page, app, runner):
+    inner = "{inputs: {sum: null}, steps: [{id: pay, name: Pay it, tool: text, args: '#sum', approve: true}]}"
+    (app.workspace.plans / "refund.yaml").write_text(inner)
+    step = {"id": "outer", "tool": "plan", "args": {"file": "refund", "sum": 900}}
+    plain, corrected = finished(runner, step, answers={"outer/pay": True}), finished(runner, step)
+    page.goto(f"{app.url}/runs?run={corrected}")
+    page.get_by_test_id("stForm").get_by_label("value").fill("90")
+    button(page, "Approve").click()
+    row, why = page.locator('[data-row="outer/pay"]'), page.locator(".st-key-inspector")
+    expect(row.locator("td")).to_contain_text(["pay", "Pay it", "done", "edited args"])
+    expect(row.locator("td").nth(4)).to_have_text("90")
+    for _ in range(2):  # the graph's step can be chosen again, although the graph's own choice has not changed
+        row.click()
+        expect(why.get_by_role("region", name="Input: value").locator("[data-value]")).to_have_text("90")
+        expect(why.get_by_role("region", name="Proposed before the correction")).to_contain_text("900")
+        click_the_middle_of_the_graph(page, shows="Input: file")
+
+    page.goto(f"{app.url}/runs?run={plain}&with={corrected}")
+    expect(page.get_by_text("First difference: outer/pay was called with")).to_contain_text("corrected from")
+    expect(page.get_by_role("row", name="#outer/pay").locator("td").last).to_contain_text("given 90corrected from 900")

@@ -6,6 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from planboard.plan.values import Json
+from planboard.plan.view import PlanView
+from planboard.run.inspect.view import GraphClick, RunData
+from planboard.studio.messages import Drawing, Update
 
 _BUNDLE = Path(__file__).parents[3] / "static" / "canvas.js"
 # Streamlit sends a component's script again with every update, so this one only fetches the bundle.
@@ -24,13 +27,22 @@ def studio_mail() -> Json:
     return st.session_state.get("studio-component", {}).get("mail")
 
 
-def studio(update: Json) -> None:
+def studio(update: Update) -> None:
     _mount("studio-component", {"studio": update})
 
 
-def graph(key: str, view: Json, *, height: int = 420, counts: dict[str, dict[str, int]] | None = None) -> None:
+def graph(key: str, view: PlanView, *, height: int = 420, counts: dict[str, dict[str, int]] | None = None) -> None:
     """A plan's canvas, read-only. `counts` gives a number for ports, by step and then by rule index or `error`."""
-    _mount(key, {"graph": {"key": key, "view": view, "height": height, "counts": counts}})
+    _mount(key, {"graph": Drawing(key=key, view=view, height=height, counts=counts)})
+
+
+def evidence(run: RunData) -> None:
+    """The run's evidence table. It also brings the run to `why`."""
+    _mount("run-evidence", {"evidence": run})
+
+
+def why(click: GraphClick) -> None:
+    _mount("run-why", {"why": click})
 
 
 def _mount(key: str, data: Json) -> None:

@@ -22,7 +22,7 @@ _MARKS = {
     "pinned": ("A pinned value: the tool was not called", "pinned"),
     "sample": ("Made-up evidence: the tool was not called", "sample data"),
     "edited": ("A person changed this output", "edited"),
-    "edited-args": ("A person changed the arguments", "edited input"),
+    "edited-args": ("A person changed the arguments", "edited args"),
     "forced": ("A person chose this route", "forced"),
     "reused": ("Taken from an earlier run", "reused"),
     "redacted": ("The tool gave a secret of this workspace, and [secret] stands in its place", "redacted"),

@@ -7,15 +7,14 @@ from hashlib import sha256
 from typing import cast
 
 from markupsafe import Markup
-from typing_extensions import TypedDict
 
 from ...plan.model import Document
 from ...plan.structure import Structure
 from ...plan.values import Json, as_text
 from ...plan.view import PlanView, view_plan
 from ...run.host.runner import Runner
-from ...run.inspect.view import SetupView, view_setup
-from ...run.model.events import Event, EventJson
+from ...run.inspect.view import RunData, view_setup
+from ...run.model.events import EventJson
 from ...run.model.records import Run
 from ...store.site import SITE
 from .flow import Origin, answer_sources
@@ -51,14 +50,9 @@ style-src {style_hash}; img-src data:; base-uri 'none'; form-action 'none'">
 """)
 
 
-class ReportData(TypedDict):
+class ReportData(RunData):
     """What the page's script reads."""
 
-    view: PlanView
-    plans: dict[str, PlanView]
-    """The inner plans, by the ids that the events give them."""
-    setup: SetupView
-    events: list[Event]
     sources: list[Origin]
     hidden: list[str]
     """The steps and inputs whose values are left out."""

@@ -7,6 +7,7 @@ from ...plan.structure import Structure
 from ...plan.values import as_text
 from ...plan.view import PlanView, view_plan
 from ...tools.context import Usage
+from ..model.events import Event
 from ..model.records import Run
 
 
@@ -23,6 +24,21 @@ class SetupView(TypedDict):
     """What each of the planner's requests used."""
 
 
+class RunData(TypedDict):
+    """What Why and the evidence table are given outside the Studio."""
+
+    view: PlanView
+    plans: dict[str, PlanView]
+    """The inner plans, by the ids that the events give them."""
+    setup: SetupView
+    events: list[Event]
+
+
+class GraphClick(TypedDict):
+    run: str
+    step: str
+
+
 def view_setup(run: Run) -> SetupView:
     return SetupView(
         id=run.id,
@@ -37,3 +53,8 @@ def view_setup(run: Run) -> SetupView:
 def view_inner_plans(run: Run, catalog: Catalog) -> dict[str, PlanView]:
     """The run's own copies, by their ids."""
     return {plan_id: view_plan(Structure.of(inner["plan"], catalog)) for plan_id, inner in run.plans.items()}
+
+
+def view_run(run: Run, structure: Structure, events: list[Event]) -> RunData:
+    plans = view_inner_plans(run, structure.catalog)
+    return RunData(view=view_plan(structure), plans=plans, setup=view_setup(run), events=events)

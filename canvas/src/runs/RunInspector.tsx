@@ -1,0 +1,35 @@
+/** The Runs page's Why and evidence table. Streamlit mounts the two apart, so they share a store. */
+
+import { useEffect } from "react";
+import { create } from "zustand";
+import type { Scene } from "../debug/parts";
+import { Why } from "../debug/Why";
+import { EvidenceTable } from "../evidence/EvidenceTable";
+import type { GraphClick, RunData } from "../model/generated";
+import { blankRun, fold } from "../model/run";
+
+const useShown = create<{ scene?: Scene; step: string; lap: number | null }>(() => ({ step: "", lap: null }));
+const onChoose = (step: string, lap: number | null) => useShown.setState({ step, lap });
+
+export function RunEvidence({ view, plans, setup, events }: RunData) {
+  const { scene, step, lap } = useShown();
+  useEffect(() => {
+    useShown.setState({ scene: { view, plans, run: fold(blankRun(setup), events), onChoose } });
+  }, [view, plans, setup, events]);
+  return (
+    <div className="pb">{scene?.run.setup.id === setup.id && <EvidenceTable {...scene} {...{ step, lap }} />}</div>
+  );
+}
+
+export function RunInspector({ run, step: clicked }: GraphClick) {
+  const { scene, step, lap } = useShown();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: another run may begin with a step of the same id
+  useEffect(() => {
+    onChoose(clicked, null);
+    // The graph's frame reports no second click on a step, but it takes the focus.
+    const onBlur = () => document.activeElement instanceof HTMLIFrameElement && onChoose(clicked, null);
+    addEventListener("blur", onBlur);
+    return () => removeEventListener("blur", onBlur);
+  }, [run, clicked]);
+  return <div className="pb">{scene?.run.setup.id === run && <Why {...{ scene, step, lap }} />}</div>;
+}
