@@ -79,6 +79,8 @@ def test_a_parent_opens_around_its_children_and_no_gesture_on_them_edits(studio,
     for key in ("Delete", "Control+d", "a", "c", "ArrowRight", "Control+x"):
         page.keyboard.press(key)
     studio.card("each/sort").locator("[data-port]").first.dblclick()
+    studio.button("Fit the plan").click()
+    studio.select("each/sort")
     studio.drag(studio.outlet("beside"), studio.card("each/pay"))
     well, before = page.locator(".pb-well").first.bounding_box(), studio.viewport()
     page.mouse.dblclick(x := well["x"] + 8, y := well["y"] + 8)
@@ -92,7 +94,6 @@ def test_a_parent_opens_around_its_children_and_no_gesture_on_them_edits(studio,
     studio.saved()
     assert (studio.file.read_text(), (app.workspace.plans / "desk.yaml").read_text()) == (PLACED, INNER["desk"])
 
-    studio.button("Fit the plan").click()
     studio.select("all")
     page.keyboard.press("ArrowDown")
     expect(studio.button("Undo")).to_be_enabled()

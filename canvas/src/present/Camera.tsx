@@ -1,7 +1,7 @@
 import { useReactFlow, useViewportStore, ViewportPortal } from "@xyflow/react";
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { Box, Boxes } from "../graph/geometry";
-import { isChild } from "../model/paths";
+import { ownersOf } from "../model/paths";
 
 const MARGIN = 44;
 const GLIDE_MS = 500;
@@ -68,13 +68,13 @@ export function Camera({ boxes, active, next, chosen, seenFrom }: Props) {
 
   return (
     <ViewportPortal>
+      {/* A ring lies behind its card, and before that card's parent. */}
       {active.flatMap((step) =>
         boxesOf([step]).map(({ x, y, width, height }) => (
           <div
             key={step}
             className="pb-spotlight"
-            data-child={isChild(step)}
-            style={{ left: x, top: y, width, height }}
+            style={{ left: x, top: y, width, height, zIndex: ownersOf(step).length - 1 }}
           />
         )),
       )}

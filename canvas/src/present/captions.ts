@@ -39,12 +39,12 @@ const ended = (words: string) => (/[.!?。！？…]$/.test(words) ? words : `${
 
 const titleOf = (view: PlanView, step: string) => cardOf(view, step)?.name || `Step ${step}`;
 
-/** A step's name and round. A child's follows those of its parents, whose items are counted from 1 for an audience. */
+/** A step's name and round. A child's follows those of its parents. */
 export function titleAt(plans: Plans, run: Run, path: string, lap: number): string {
   const own = (at: string, round: number, item = "") =>
     (cardAt(plans, run, at)?.name || `Step ${split(at)[1]}`) +
     (round > 1 ? `, round ${round}` : "") +
-    (item && `, no. ${Number(item) + 1}`);
+    (item && `, item ${item}`);
   let prefix = "";
   const owners = ownersOf(path).map(({ id, ...call }) => {
     const at = prefix + id;

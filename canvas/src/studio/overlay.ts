@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import type { Overlay } from "../graph/elements";
 import type { PlanView } from "../model/plan";
-import { shownRun, usePart, useStudio } from "./store";
+import { isEditable, type StudioState, shownRun, usePart, useStudio } from "./store";
 
 export const runLink = (run: string) => `studio?run=${encodeURIComponent(run)}`;
 export const planLink = (plan: string) => `studio?plan=${encodeURIComponent(plan)}`;
@@ -12,20 +12,27 @@ export function typedInputs(view: PlanView, typed: Record<string, string>): Reco
   return Object.fromEntries(texts.filter(([, text]) => text !== null));
 }
 
+const NONE: string[] = [];
+
+/** A stored run that is open alone is drawn from its own copies, whatever has become of its inner plans' files. */
+export const editedSteps = (state: StudioState) => (isEditable(state) && state.parts.changes?.steps) || NONE;
+
 /** The run to show, and which of its evidence the plan and the inputs have left behind. */
 export function useOverlay(): Overlay & { stale: ReadonlySet<string>; isOutdated: boolean } {
   const run = useStudio(shownRun);
   const typed = useStudio((state) => state.inputs);
   const ranWith = useStudio((state) => state.ranWith);
-  const [view, streams, changes] = [usePart("graph"), usePart("streams"), usePart("changes")];
+  const [view, streams, edited] = [usePart("graph"), usePart("streams"), useStudio(editedSteps)];
+  const { any, by_input } = usePart("changes");
+  const isChanged = useStudio(isEditable) && any;
   const hasRun = run !== null;
   const isReplay = useStudio((state) => state.replay !== null);
   const staleness = useMemo(() => {
     const inputs = typedInputs(view, typed);
     const retyped = view.inputs.map(({ name }) => name).filter((name) => hasRun && inputs[name] !== ranWith[name]);
-    const stale = new Set([...retyped, ...changes.steps, ...retyped.flatMap((name) => changes.by_input[name] ?? [])]);
-    return { inputs, stale, isOutdated: changes.any || retyped.length > 0 };
-  }, [view, typed, ranWith, changes, hasRun]);
+    const stale = new Set([...retyped, ...edited, ...retyped.flatMap((name) => by_input[name] ?? [])]);
+    return { inputs, stale, isOutdated: isChanged || retyped.length > 0 };
+  }, [view, typed, ranWith, edited, by_input, isChanged, hasRun]);
   return useMemo(
     () => ({ run, streams: isReplay ? undefined : streams, ...staleness }),
     [run, isReplay, streams, staleness],

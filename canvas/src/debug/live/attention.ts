@@ -7,6 +7,7 @@ import { leavesThatAre } from "../../model/children";
 import { nameOf, ownersOf, split, topOf } from "../../model/paths";
 import { INPUTS } from "../../model/plan";
 import { type Located, type Run, recordKey } from "../../model/run";
+import { editedSteps } from "../../studio/overlay";
 import { type StudioState, selectedStep, shownRun, useStudio } from "../../studio/store";
 import { openTo, pathNow, revealPath, setUnfolding, useUnfolding } from "../../studio/unfolded";
 import { pausedSteps, useDebugger } from "./state";
@@ -20,7 +21,7 @@ const isTypingAside = () =>
 /** A click on a card, or on an edge that leaves it. */
 function explain(step: string) {
   const state = useStudio.getState();
-  const isFresh = shownRun(state) !== null && !state.parts.changes?.steps.includes(topOf(step));
+  const isFresh = shownRun(state) !== null && !editedSteps(state).includes(topOf(step));
   if (isFresh && !isEditing && state.sideTab !== "breakpoints") useStudio.setState({ sideTab: "why" });
 }
 
