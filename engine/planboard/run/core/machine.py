@@ -103,9 +103,8 @@ class Machine:
     def _catch_up(self) -> None:
         due = self._context.due
         while due:
-            calls = list(due)
-            due.clear()
-            for call in calls:
+            for call in list(due):
+                del due[call]  # only now: a frame whose `advance` is still due is not over
                 call()
 
     def _go_on(self, until: str | None) -> None:

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from ...plan.errors import InputError
 from ...plan.values import Json, quote
+from ..model.paths import general_name
 from ..model.waits import OpenWait
 from .runner import Runner
 
@@ -47,15 +48,15 @@ def by_id(waits: Iterable[OpenWait], run_id: str, wait_id: str) -> OpenWait:
 
 
 def by_label(waits: list[OpenWait], label: str, *, several: bool) -> list[OpenWait]:
-    """The wait that a label names. With `several`, a step's id stands for all of its items."""
+    """The wait that a label names. With `several`, a name stands for all the items that it leaves out."""
     found = (
-        [each for each in waits if label in (each.label, each.within + each.step)]
+        [each for each in waits if each.has_name(label)]
         or [each for each in waits if each.step == label]
         or [each for each in waits if each.label.startswith((f"{label}/", f"{label}."))]
     )
     if not found:
         others = f"These do: {', '.join(each.label for each in waits)}." if waits else "No step does."
         raise InputError(f"{quote(label)} does not wait for a person. {others}")
-    if len(found) > 1 and not (several and len({(each.within, each.step) for each in found}) == 1):
+    if len(found) > 1 and not (several and len({general_name(each.prefix + each.step) for each in found}) == 1):
         raise InputError(f"{quote(label)} could mean {' or '.join(each.label for each in found)}. Name one.")
     return found

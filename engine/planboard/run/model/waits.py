@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ...runtime.attempts import Wait
+from .paths import stands_for
 from .records import Run, item_number
 
 
@@ -28,6 +29,10 @@ class OpenWait:
     @property
     def label(self) -> str:
         return f"{self.within}{self.step}.{self.item}" if self.item else f"{self.within}{self.step}"
+
+    def has_name(self, name: str) -> bool:
+        """A name may end in the wait's own item, and may leave out any lap or item."""
+        return stands_for(name.removesuffix(f".{self.item}"), (self.prefix + self.step, self.lap))
 
 
 def open_waits(run: Run) -> list[OpenWait]:
