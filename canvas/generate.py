@@ -19,6 +19,7 @@ from typing_extensions import TypedDict
 from planboard.export.report.document import ReportData
 from planboard.plan.edits import OPERATIONS
 from planboard.plan.messages import fields_of
+from planboard.run.inspect.view import GraphClick, RunData
 from planboard.run.model import commands, events, paths, records
 from planboard.studio import messages, texts
 from planboard.studio.exchange import INTENTIONS, PARTS
@@ -58,6 +59,7 @@ ROOTS: dict[str, Any] = {
     "Drawing": messages.Drawing,
     "Edit": Union[*_EDITS],
     "Event": events.Event,
+    "GraphClick": GraphClick,
     "Hold": events.Hold,
     "Hunk": texts.Hunk,
     "Intentions": _shape("Intentions", _INTENTIONS),
@@ -66,6 +68,7 @@ ROOTS: dict[str, Any] = {
     "Mark": events.Mark,
     "Parts": _shape("Parts", {name: _returned(part.value) for name, part in PARTS.items()}),
     "ReportData": ReportData,
+    "RunData": RunData,
     "RunState": events.RunState,
     "RunStatus": events.RunStatus,
     "StepRecord": records.StepRecord,

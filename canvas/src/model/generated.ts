@@ -32,6 +32,7 @@ export type Generated =
   | Fix
   | ForceRule
   | Fragment
+  | GraphClick
   | Hold
   | Hunk
   | InnerView
@@ -67,6 +68,7 @@ export type Generated =
   | Retry
   | RuleFix
   | RuleView
+  | RunData
   | RunEvent
   | RunFeed
   | RunSeen
@@ -529,6 +531,10 @@ export type Fragment = {
     [k: string]: string;
   };
   links: CopiedLink[];
+}
+export type GraphClick = {
+  run: string;
+  step: string;
 }
 export type InnerView = {
   /**
@@ -1115,9 +1121,6 @@ export type Problem = {
  */
 export type ReportData = {
   view: PlanView;
-  /**
-   * The inner plans, by the ids that the events give them.
-   */
   plans: {
     [k: string]: PlanView;
   };
@@ -1154,6 +1157,20 @@ export type RuleView = {
   } | null;
   to: string[];
   repeat: number | null;
+}
+/**
+ * What Why and the evidence table are given outside the Studio.
+ */
+export type RunData = {
+  view: PlanView;
+  /**
+   * The inner plans, by the ids that the events give them.
+   */
+  plans: {
+    [k: string]: PlanView;
+  };
+  setup: SetupView;
+  events: Event[];
 }
 export type RunEvent = {
   seq: number;

@@ -1,1 +1,0 @@
-export type { Mail, Parts, Update } from "../model/generated";
