@@ -1,5 +1,6 @@
 """Seeded random plans, against an independent interpreter and against undisturbed runs."""
 
+import json
 import random
 from collections import Counter
 
@@ -66,6 +67,26 @@ def test_any_mix_of_pausing_stepping_and_resuming_ends_as_an_undisturbed_run(ben
             assert outcome(run) == expected, seed
             assert Counter(bench.calls()) == calls, seed
         bench.take_calls()
+
+
+def test_a_plan_ends_alike_as_children_however_they_are_paused_and_stepped(bench):
+    for seed, plan in plans(bench, 4000, 24):
+        rng, plan = random.Random(seed), traced(plan)
+        alone, calls = bench.run(plan), Counter(bench.take_calls())
+        (bench.workspace.plans / "inner.json").write_text(json.dumps(plan))
+        outer = {
+            "inputs": {"twice": [1, 2]},
+            "steps": [{"id": "each", "tool": "plan", "for_each": "#twice", "args": "inner"}],
+        }
+        names = [f"each{rng.choice(['', '.0', '.1'])}/{step['id']}" for step in rng.sample(plan["steps"], 2)]
+        run = bench.run(outer, breakpoints=[{"step": name, "at": rng.choice(["before", "after"])} for name in names])
+        while run.status == "paused":
+            run = bench.send(run, rng.choice(["step", "step", "continue"]))
+        made = Counter(bench.take_calls())
+        assert (run.status, run.result) == (alone.status, [alone.result] * 2 if alone.status == "done" else None), seed
+        if run.status == "done":
+            assert made == calls + calls, seed
+            assert (bench.fork(run).result, bench.calls()) == (run.result, []), seed
 
 
 def test_a_fork_ends_as_a_fresh_run_with_that_pin_and_calls_no_unaffected_tool(bench):

@@ -189,3 +189,8 @@ def test_a_steps_timeout_wins_over_the_setting_and_that_over_the_default(
     workspace.settings_file.write_text(workspace.settings_file.read_text().replace("= 0.1", "= 30"))
     monkeypatch.setattr(timeouts, "DEFAULT_TIMEOUT", 0.3)
     assert run({}).result == "late"
+
+
+def test_a_get_that_is_sent_to_a_sign_in_page_fails(site, failure):
+    site.script(Raw("", 302, {"Location": "/login?next=/a"}), Raw("<form></form>", 200, {"Content-Type": "text/html"}))
+    assert "redirected to a sign-in page" in failure("http", url=f"{site.url}/a")

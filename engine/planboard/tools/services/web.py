@@ -60,11 +60,13 @@ class Web(Service):
                 return await with_back_off(lambda: self._follow(hop, seconds), retries)
 
     async def _follow(self, hop: _Hop, seconds: float) -> Json:
+        asked = hop.url
         try:
             async with asyncio.timeout(seconds):
                 for _ in range(REDIRECTS + 1):
                     response, body = await self._send(hop)
                     if not response.has_redirect_location:
+                        _refuse_sign_in(asked, hop.url, response)
                         return self._read(hop, response, body)
                     hop = _redirected(hop, response)
             failure = StepError(f"{hop.url.host} redirected more than {REDIRECTS} times.")
@@ -170,7 +172,7 @@ def _redirected(hop: _Hop, response: "httpx2.Response") -> _Hop:
         status = response.status_code
         # A 303 points to a request's outcome. One that respells the address, or leads to a sign-in, turns it away.
         is_respelled = url != hop.url and _spelled_plainly(url) == _spelled_plainly(hop.url)
-        is_turned_away = is_respelled or _SIGN_IN.search(f"{url.host}{url.path}")
+        is_turned_away = is_respelled or _is_sign_in(url)
         if (status in (301, 302) and hop.method == "POST") or (status == 303 and is_turned_away):
             target = quote(remove_known(str(url)), 200)
             raise StepError(
@@ -183,6 +185,16 @@ def _redirected(hop: _Hop, response: "httpx2.Response") -> _Hop:
     same_site = url.netloc == hop.url.netloc and url.scheme in (hop.url.scheme, "https")
     kept = {name: value for name, value in hop.headers.items() if same_site or name in ("accept", "content-type")}
     return replace(hop, url=url, headers=kept)
+
+
+def _refuse_sign_in(asked: "httpx2.URL", reached: "httpx2.URL", response: "httpx2.Response") -> None:
+    is_page = response.is_success and "html" in response.headers.get("content-type", "")
+    if is_page and _is_sign_in(reached) and not _is_sign_in(asked):
+        raise StepError(f"{asked.host} redirected to a sign-in page. Tie a key to the host in Settings.")
+
+
+def _is_sign_in(url: "httpx2.URL") -> bool:
+    return bool(_SIGN_IN.search(f"{url.host}{url.path}"))
 
 
 def _spelled_plainly(url: "httpx2.URL") -> tuple[str, str, bytes]:
