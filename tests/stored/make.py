@@ -63,13 +63,8 @@ def fill(workspace):
         until(lambda: bench.runner.read(killed).latest["pack"]["calls"].get("0", {}).get("done"))
     bench.take_calls()
     with bench.runner.journal.database.transaction() as execute:
-        # As if it had died long ago on another machine, with item p in its checkpoint and not yet in the journal.
-        execute("DELETE FROM run_events WHERE run = ?1 AND seq = (SELECT seq FROM runs WHERE id = ?1)", [killed])
-        execute(
-            "UPDATE runs SET owner = '1 elsewhere 0', expires = 0,"
-            " seq = (SELECT max(seq) FROM run_events WHERE run = ?1) WHERE id = ?1",
-            [killed],
-        )
+        # As if it had died long ago on another machine.
+        execute("UPDATE runs SET owner = '1 elsewhere 0', expires = 0 WHERE id = ?", [killed])
 
 
 def pack(workspace, archive):
