@@ -40,7 +40,7 @@ def test_the_code_follows_the_selection_and_the_plan(studio, page):
     expect(code).to_contain_text("<img src='https://example.com/x'>")
     value = page.get_by_label("value", exact=True)
     value.fill("#E1?")
-    expect(code).to_contain_text('{"value": "#E1?"}')
+    expect(code).to_contain_text('step.give("#E1?")')
     value.fill("#E9")
     expect(page.locator(".pb-code")).to_contain_text("#E9")
     expect(studio.button("LangGraph project")).to_be_disabled()
