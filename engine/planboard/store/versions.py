@@ -12,7 +12,10 @@ from typing import Literal, TypeAlias
 from .files import write_atomically
 
 Reason: TypeAlias = Literal["created", "edited", "outside", "restored", "chosen", "set aside"]
-"""`outside`: written by another program. `chosen` and `set aside`: the two sides of a conflict."""
+"""`outside`: written by another program. `chosen` and `set aside`: the two sides of a conflict.
+
+A draft that a tab found, and then changed or discarded, is `set aside` too.
+"""
 
 PAUSE_SECONDS = 60
 BURST_SECONDS = 600
@@ -28,6 +31,8 @@ class Version:
     text: str
     begun: float
     """When the burst of edits that ends in this text began."""
+    writer: str | None = None
+    """The tab that made those edits. Two tabs may have one author, or none."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Draft:
     text: str
     base: str
     """The revision of the file that it was meant to replace."""
+    owner: str = ""
+    """Stands for whoever typed it, if they had signed in."""
 
 
 def revision_of(text: str) -> str:
@@ -58,24 +65,24 @@ class VersionStore:
         except (FileNotFoundError, ValueError, TypeError):
             return None  # one damaged version must not hide the others, or stop a save
 
-    def record(self, text: str, reason: Reason, author: str | None = None) -> None:
-        """Adds a version, unless the newest has this text. A burst of edits is one version."""
+    def record(self, text: str, reason: Reason, author: str | None = None, writer: str | None = None) -> None:
+        """Adds a version, unless the newest has this text. One writer's burst of edits is one version."""
         number = max(self._numbers, default=0)
         last = self.version(number)
         if last and last.text == text:
             return
         now = time.time()
-        if last and _continues(last, text, reason, author, now):
-            version = Version(number, now, reason, author, text, last.begun)
+        if last and last.writer == writer and _continues(last, text, reason, author, now):
+            version = Version(number, now, reason, author, text, last.begun, writer)
         else:
-            version = Version(number + 1, now, reason, author, text, now)
+            version = Version(number + 1, now, reason, author, text, now, writer)
         write_atomically(self.folder / f"{version.number}.json", json.dumps(asdict(version)).encode())
         self._numbers.add(version.number)
 
     def drafts(self) -> list[Draft]:
         """Newest first."""
-        files = sorted(self.folder.glob("*.draft"), key=lambda file: -file.stat().st_mtime_ns)
-        return [Draft(file.read_bytes().decode(errors="replace"), file.name.split(".")[0]) for file in files]
+        files = sorted(self.folder.glob("*.*.draft"), key=lambda file: -file.stat().st_mtime_ns)
+        return list(map(_read_draft, files))
 
     def has(self, draft: Draft) -> bool:
         return self._draft_file(draft).exists()
@@ -88,13 +95,18 @@ class VersionStore:
 
     def _draft_file(self, draft: Draft) -> Path:
         # Named by content, so that two tabs never write over each other's draft.
-        return self.folder / f"{draft.base}.{revision_of(draft.text)}.draft"
+        return self.folder / ".".join(filter(None, (draft.base, revision_of(draft.text), draft.owner, "draft")))
 
     @cached_property
     def _numbers(self) -> set[int]:
         """Every save asks for these, and `glob` takes ten times as long over thousands of versions."""
         names = os.listdir(self.folder) if self.folder.is_dir() else ()
         return {int(stem) for name in names if (stem := name.removesuffix(".json")).isdecimal()}
+
+
+def _read_draft(file: Path) -> Draft:
+    base, _, *owner = file.stem.split(".")
+    return Draft(file.read_bytes().decode(errors="replace"), base, "".join(owner))
 
 
 def _continues(last: Version, text: str, reason: Reason, author: str | None, now: float) -> bool:
