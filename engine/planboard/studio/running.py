@@ -65,15 +65,14 @@ def _changes(studio: Studio) -> OutOfDate:
     if (run := studio.run) is None:
         return OutOfDate(any=False, steps=[], by_input={})
     then, now, records = structure_of(run.root, studio.inner), studio.structure, run.records.values()
+    following = affected(then, now)
+    by_input = {name: following(now.readers_of(name)) for name in now.plan.inputs}
+    if studio.editor is None:  # a stored run is drawn from its own copies, whatever has become of the files
+        return OutOfDate(any=False, steps=[], by_input=by_input)
     changed = changed_steps(then, now, records if run.status in FINISHED else ())
     calls = ((record, item) for record in records for item in record["calls"])
     changed |= {each["id"] for each, item in calls if not has_same_plans(run, run.root, each, item, studio.inner)}
-    following = affected(then, now)
-    return OutOfDate(
-        any=bool(changed) or has_other_result(then, now),
-        steps=following(changed),
-        by_input={name: following(now.readers_of(name)) for name in now.plan.inputs},
-    )
+    return OutOfDate(any=bool(changed) or has_other_result(then, now), steps=following(changed), by_input=by_input)
 
 
 def _changes_key(studio: Studio) -> object:
