@@ -45,6 +45,8 @@ class Call(TypedDict, total=False):
     """When the attempt began whose children are under way."""
     inner_run: str
     """The run that release 0.1.0 made for these children. Their idempotency keys derive from it."""
+    slot: str
+    """What its idempotency key is made from, if not its item: a person has moved the item, or changed its arguments."""
 
 
 class CallState(Enum):
