@@ -316,6 +316,10 @@ export type Call = {
    * The run that release 0.1.0 made for these children. Their idempotency keys derive from it.
    */
   inner_run?: string;
+  /**
+   * What its idempotency key is made from, if not its item: a person has moved the item, or changed its arguments.
+   */
+  slot?: string;
 }
 export type CallEvent = {
   seq: number;
@@ -337,6 +341,7 @@ export type CallEvent = {
   plan?: string | null;
   since?: number | null;
   inner_run?: string;
+  slot?: string;
   type: "call";
   id: string;
   lap: number;
