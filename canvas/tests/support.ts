@@ -18,6 +18,7 @@ const card = (id: string): Card => ({
   origin: "built-in",
   summary: "",
   traits: [],
+  disabled: false,
   needs_approval: false,
   has_children: false,
   asks_person: false,

@@ -89,7 +89,9 @@ def test_what_a_deletion_breaks():
         "E3 refers to #draft, and cannot run until that is changed.",
         "The plan's result refers to #E4.",
     ]
-    assert "No route will lead to E4, so it will run whatever is chosen." in what_breaks(DOOMED, ["E1"], CATALOG)
+    assert "E4 will lose its branch, and be switched off until it is connected again." in what_breaks(
+        DOOMED, ["E1"], CATALOG
+    )
     assert what_breaks(plan(text("E1"), text("E2", "#E1")), ["E2"], CATALOG) == []
 
 

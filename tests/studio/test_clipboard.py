@@ -1,6 +1,7 @@
 """Copy, cut and paste keep comments, and say which ties they drop."""
 
 import random
+from unittest.mock import ANY
 
 import pytest
 
@@ -52,14 +53,14 @@ def test_a_cut_and_paste_gives_the_same_file(opened, newline):
     clipboard = do(studio, "copy", ids=["E1"])
     do(studio, "edit", edit={"op": "delete_steps", "ids": ["E1"]})
     assert "usual case" not in studio.editor.text
-    assert do(studio, "paste", text=clipboard) == {"added": ["E1"], "dropped": []}
+    assert do(studio, "paste", text=clipboard) == {"added": ["E1"], "dropped": [], "notices": ANY}
     assert studio.editor.text == text
 
 
 def test_comments_come_to_another_plan_under_its_ids_and_indent(opened):
     clipboard = do(opened(COMMENTED), "copy", ids=["E1", "E2"])
     studio = opened("steps:\n- {id: E1, tool: text, args: mine}  # stays\n")
-    assert do(studio, "paste", text=clipboard) == {"added": ["E4", "E2"], "dropped": ["E3"]}
+    assert do(studio, "paste", text=clipboard) == {"added": ["E4", "E2"], "dropped": ["E3"], "notices": ANY}
     assert studio.editor.text.endswith("""\
 - {id: E1, tool: text, args: mine}  # stays
 # Billing comes first

@@ -76,6 +76,8 @@ class Runs:
         self._errors: dict[str, list[Ways]] = defaultdict(list)
         self.stuck: list[Step] = []
         """The steps that never call their tool. Each then counts as `join: any`, so that one slip is one problem."""
+        self.idle: set[str] = set()
+        """The steps that are switched off, and those that never call their tool for that reason."""
         for step in steps:
             self._follow(step)
 
@@ -84,6 +86,11 @@ class Runs:
 
     def failing(self, step: Step) -> Ways:
         return self.choices.all_of(self.starts[step.id], self.choices.failing(step))
+
+    def led_to(self, step_id: str) -> Ways:
+        """When a route or an `on_error` to the step is taken."""
+        rules = (ways for each in self.routes[step_id].values() for ways in each)
+        return self.choices.any_of(*rules, *self._errors[step_id])
 
     def saved(self, name: str) -> Ways:
         """When a variable has a value from one of the steps followed so far. A save outlasts its lap."""
@@ -94,7 +101,11 @@ class Runs:
 
     def _follow(self, step: Step) -> None:
         starts, calls = self._entry(step, self._structure.joins_any(step))
-        if calls == NEVER and self._generous:
+        if step.disabled:
+            starts = calls = NEVER
+        if calls == NEVER and (step.disabled or not self.idle.isdisjoint(self._structure.graph.pred[step.id])):
+            self.idle.add(step.id)
+        elif calls == NEVER and self._generous:
             self.stuck.append(step)
             starts, calls = self._entry(step, True)
         self.starts[step.id], self.calls[step.id] = starts, calls
@@ -110,8 +121,7 @@ class Runs:
         """When the step starts, and when it also has all that it refers to."""
         choices, structure = self.choices, self._structure
         if sources := set(structure.routed_from[step.id]):
-            rules = (ways for each in self.routes[step.id].values() for ways in each)
-            taken = choices.any_of(*rules, *self._errors[step.id])
+            taken = self.led_to(step.id)
             if joins_any:
                 return taken, taken
             gates = (self.done[each] for each in step.depends_on if each in self.done and each not in sources)

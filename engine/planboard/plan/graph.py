@@ -1,7 +1,7 @@
 """The edges, variables and loops that a plan spells out. `Structure` adds the waits that follow from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
@@ -135,13 +135,11 @@ class WrittenGraph:
         """Whether `later` is decided only after `earlier` has ended, within one lap of the loops that hold both."""
         return self._ancestry.precedes(earlier, later)
 
-    def upstream_of(self, step_id: str) -> Iterator[Step]:
-        return (step for step in self.plan.steps if self.precedes(step.id, step_id))
-
     def captions(self, step_id: str) -> dict[str, str]:
         """The steps that a solver reads if they are done, each with what its prompt says of it. Others read none."""
-        upstream = self.upstream_of(step_id) if self.is_solver(self.steps[step_id]) else ()
-        return {step.id: step.description or step.name for step in upstream}
+        if not self.is_solver(self.steps[step_id]):
+            return {}
+        return {step.id: step.description or step.name for step in self.plan.steps if self.precedes(step.id, step_id)}
 
     def readers_of(self, name: str) -> list[str]:
         """The steps that read an input. A solver with no task of its own reads `task` without naming it."""

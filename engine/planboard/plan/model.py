@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from .keywords import END as END
 from .keywords import ERROR as ERROR
@@ -16,6 +16,9 @@ FORMAT = 1
 DEFAULT_TIMEOUT = 120.0
 DEFAULT_REPEATS = 3
 """How often a loop that is drawn, or made by a fix, may go round again."""
+UNCONNECTED: Final = "unconnected"
+"""The `disabled` of a step that an edit cut off its branch. Connecting the step switches it on again."""
+Disabled: TypeAlias = bool | Literal["unconnected"]
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Step:
     on_error: tuple[str, ...] = ()
     approve: bool = False
     for_each: str | None = None
+    disabled: Disabled = False
 
     @property
     def title(self) -> str:

@@ -5,17 +5,19 @@ from collections.abc import Collection
 from typing import Literal
 
 from . import limits
-from .model import END, ERROR, FORMAT, ITEM, Document, Plan, Rule, Step
+from .model import END, ERROR, FORMAT, ITEM, UNCONNECTED, Disabled, Document, Plan, Rule, Step
 from .problems import KeyPath, Problem, did_you_mean
 from .values import Json, as_list, as_text, quote
 
 PLAN_KEYS = ("format", "name", "description", "inputs", "steps", "result", "layout")
 STEP_KEYS = (
     *("id", "name", "description", "output", "tool", "args", "for_each", "depends_on", "join", "save_as"),
-    *("accept", "retries", "timeout", "approve", "route", "on_error"),
+    *("accept", "retries", "timeout", "approve", "route", "on_error", "disabled", "unfinished"),
 )
 RULE_KEYS = ("when", "to", "repeat")
 FALLBACK = "*"
+UNREACHED = "no route leads here"
+"""Stands in `depends_on` of a step that must not run until an edge leads to it."""
 
 _CLAIMED_BY = {ITEM: "for_each", ERROR: "on_error"}
 
@@ -114,9 +116,10 @@ class _PlanReader:
     def _step(self, step_id: str, raw: dict[str, Json], position: int) -> Step:
         path = ("steps", position)
         self._known_keys(raw, STEP_KEYS, *path)
-        if not raw.get("tool"):
+        if not (raw.get("tool") or raw.get("unfinished")):
             self._report("no-tool", f"{step_id} has no tool. Choose one.", *path)
         save_as = raw.get("save_as")
+        needs = self._ids(raw.get("depends_on"), *path, "depends_on")
         if not isinstance(raw.get("approve") or False, bool):
             self._report("shape", f'"approve" is {quote(raw["approve"])}. Write true or false.', *path, "approve")
         return Step(
@@ -127,7 +130,7 @@ class _PlanReader:
             description=self._text(raw, "description", *path),
             output=self._text(raw, "output", *path),
             args=raw.get("args"),
-            depends_on=self._ids(raw.get("depends_on"), *path, "depends_on"),
+            depends_on=tuple(each for each in needs if each != UNREACHED),
             save_as=save_as if save_as is not None and self._value_name(save_as, *path, "save_as") else None,
             rules=self._rules(raw.get("route"), (*path, "route")),
             join=self._join(raw.get("join"), (*path, "join")),
@@ -137,6 +140,7 @@ class _PlanReader:
             on_error=self._ids(raw.get("on_error"), *path, "on_error"),
             approve=bool(raw.get("approve")),
             for_each=self._text(raw, "for_each", *path) or None,
+            disabled=self._disabled(raw.get("disabled"), (*path, "disabled")),
         )
 
     def _rules(self, route: Json, path: KeyPath) -> tuple[Rule, ...]:
@@ -186,6 +190,11 @@ class _PlanReader:
         if value not in (None, "all", "any"):
             self._report("shape", f'"join" is {quote(value)}. Write all or any.', *path)
         return "any" if value == "any" else "all"
+
+    def _disabled(self, value: Json, path: KeyPath) -> Disabled:
+        if not isinstance(value, bool | None) and value != UNCONNECTED:
+            self._report("shape", f'"disabled" is {quote(value)}. Write true or false.', *path)
+        return UNCONNECTED if value == UNCONNECTED else bool(value)
 
     def _count(self, raw: dict[str, Json], key: str, least: int, most: int, path: KeyPath) -> int | None:
         value = raw.get(key)

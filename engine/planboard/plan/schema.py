@@ -4,7 +4,7 @@ import json
 
 from . import limits
 from .conditions import COMPARISONS
-from .model import DEFAULT_TIMEOUT, END, ERROR, FORMAT, ITEM
+from .model import DEFAULT_TIMEOUT, END, ERROR, FORMAT, ITEM, UNCONNECTED
 from .values import Json
 
 _TEXT = ["string", "number", "boolean"]
@@ -70,6 +70,11 @@ def _step() -> dict[str, Json]:
         approve=_optional(["boolean"], "Wait for a person, who sees the filled-in arguments."),
         route={"anyOf": routes, "description": 'A target, a mapping of output to target ("*": the rest), or rules.'},
         on_error=_optional(["string", "array"], 'Where to go after a failure. There "#error" is the message.', **ids),
+        disabled={
+            "enum": [True, False, UNCONNECTED, None],
+            "description": "true: the step is skipped. The Studio writes unconnected when an edit cuts a branch off.",
+        },
+        unfinished=_optional(["string"], "Why the step cannot run as it was pasted or planned. It is an error."),
     ) | {"required": ["id", "tool"]}
 
 

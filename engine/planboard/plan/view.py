@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from .conditions import describe
 from .edits import label_of
-from .model import END, Rule, Step
+from .model import END, UNCONNECTED, Disabled, Rule, Step
 from .signature import ToolSpec
 from .structure import Structure
 from .values import Json, as_text
@@ -15,6 +15,7 @@ from .values import Json, as_text
 INPUTS = "(inputs)"
 """The id of the card that holds the inputs, as in `layout`. No step can have it."""
 _SUMMARY_LENGTH = 160
+_TYPES = {bool: "true or false", int: "number", float: "number", list: "list", dict: "object"}
 
 
 class Port(TypedDict):
@@ -41,6 +42,7 @@ class Card(TypedDict):
     """Its arguments on one line."""
     traits: list[str]
     """Short words for what changes how it runs, such as `each #list`. They are only for reading."""
+    disabled: Disabled
     needs_approval: bool
     has_children: bool
     asks_person: bool
@@ -61,6 +63,8 @@ class Input(TypedDict):
 
     name: str
     text: str | None
+    type: str
+    """What a typed value is read as, in words, such as `number`."""
 
 
 class PlanView(TypedDict):
@@ -78,7 +82,8 @@ def view_plan(structure: Structure) -> PlanView:
         name=plan.name,
         description=plan.description,
         inputs=[
-            Input(name=name, text=None if value is None else as_text(value)) for name, value in plan.inputs.items()
+            Input(name=name, text=None if value is None else as_text(value), type=_TYPES.get(type(value), "text"))
+            for name, value in plan.inputs.items()
         ],
         cards=[_card(step, structure) for step in plan.steps],
         edges=[edge for step in plan.steps for edge in (*_routes_from(step, structure), *_needs_of(step, structure))],
@@ -105,6 +110,7 @@ def _card(step: Step, structure: Structure) -> Card:
         origin=spec.origin if spec else None,
         summary=_summary(step.args),
         traits=_traits(step),
+        disabled=step.disabled,
         needs_approval=bool(step.approve),
         has_children=has_children(spec),
         asks_person=spec is not None and spec.reaches == "person",
@@ -120,6 +126,7 @@ def _summary(args: Json) -> str:
 
 def _traits(step: Step) -> list[str]:
     traits = {
+        "off until connected" if step.disabled == UNCONNECTED else "switched off": step.disabled,
         f"each {step.for_each}": step.for_each,
         "approval": step.approve,
         "checked": step.accept is not None,

@@ -4,7 +4,7 @@ from typing_extensions import TypedDict
 
 from ..formats import planfile
 from ..formats.yaml.comments import write_with_comments
-from ..plan.edits import copy_steps, ties_dropped
+from ..plan.edits import copy_steps, notices, ties_dropped
 from ..plan.edits.draft import Position
 from ..plan.errors import InputError
 from ..plan.model import added_steps, written_steps
@@ -16,6 +16,7 @@ class Pasted(TypedDict):
     added: list[str]
     dropped: list[str]
     """The steps that they led to or waited for, and that this plan lacks."""
+    notices: list[str]
 
 
 def _copy(studio: Studio, ids: list[str]) -> str:
@@ -39,7 +40,8 @@ def _paste(
     with studio.taking_text(from_outside=text.splitlines() != (studio.copied or "").splitlines()):
         studio.editing.paste(edit, text, list(written_steps(fragment)))
     added = added_steps(before, studio.document)
-    return {"added": list(added), "dropped": ties_dropped(fragment["steps"], list(added.values()))}
+    dropped = ties_dropped(fragment["steps"], list(added.values()))
+    return {"added": list(added), "dropped": dropped, "notices": notices(before, studio.document, studio.catalog)}
 
 
 INTENTIONS: dict[str, Handler] = {"copy": _copy, "paste": _paste}

@@ -20,8 +20,9 @@ _FONT = "Helvetica, Arial, 'Noto Sans CJK SC', sans-serif"
 
 
 def write_svg(view: PlanView, *, faded: Container[str] = ()) -> str:
-    """`faded` names steps to draw faintly, with their edges."""
+    """`faded` names steps to draw faintly, with their edges. So are those that are switched off."""
     cards = {card["id"]: card for card in view["cards"]}
+    faded = {name for name, card in cards.items() if name in faded or card["disabled"]}
     inputs = [each["name"] for each in view["inputs"]]
     boxes = {INPUTS: Box(_WIDTH, _HEAD - 14 + _ROW * len(inputs))} if inputs else {}
     boxes |= {name: Box(_WIDTH, _ports_top(card) + _ROW * len(card["ports"])) for name, card in cards.items()}

@@ -16,6 +16,8 @@ from .names import reference_problems
 from .reach import reach_problems
 from .routes import route_problems
 from .subject import Subject
+from .switches import switch_problems
+from .unfinished import unfinished_problems
 from .variables import variable_problems
 
 __all__ = ["check", "examine"]
@@ -35,6 +37,7 @@ def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Probl
     flow = Flow(subject.structure)
     problems = [
         *(with_key_fix(subject, problem) for problem in unread),
+        *unfinished_problems(subject),
         *call_problems(subject),
         *reference_problems(subject),
         *condition_problems(subject),
@@ -42,6 +45,7 @@ def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Probl
         *loop_problems(subject, flow),
         *cycle_problems(subject, flow),
         *reach_problems(subject, flow),
+        *switch_problems(subject, flow),
         *lap_problems(subject, flow),
         *variable_problems(subject, flow),
     ]

@@ -32,7 +32,7 @@ def reach_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
             yield from _lacks_a_value(subject, flow, step)
         yield from _routes_meet(subject, flow, step)
         for source in subject.structure.refers_to[step.id]:
-            if source in choosers:
+            if source in choosers and step.id not in flow.may.idle:
                 yield from _off_route(subject, flow, step, subject.structure.steps[source])
     yield from _no_result(subject, flow)
 
@@ -140,7 +140,7 @@ def _off_route(subject: Subject, flow: Flow, step: Step, chooser: Step) -> Itera
 def _no_result(subject: Subject, flow: Flow) -> Iterator[Problem]:
     structure = subject.structure
     named = (structure.step_named(each.name) for each in structure.names.references(structure.plan.result))
-    sources = [each for each in dict.fromkeys(named) if each and each in flow.may.done]
+    sources = [each for each in dict.fromkeys(named) if each and each in flow.may.done and each not in flow.may.idle]
     if flow.may.choices.all_of(*(flow.may.done[each] for each in sources)) == NEVER:
         message = (
             f"The result refers to {listed(sources)}, which are never done in the same run, so every run fails. "

@@ -7,6 +7,7 @@ from .clipboard import copy_steps, ties_dropped
 from .collisions import collide
 from .labels import label_of, parse_label
 from .rules import rules_of
+from .switching import notices
 
 __all__ = [
     "OPERATIONS",
@@ -16,6 +17,7 @@ __all__ = [
     "copy_steps",
     "label_of",
     "likely_outputs",
+    "notices",
     "parse_label",
     "references_for",
     "rules_of",

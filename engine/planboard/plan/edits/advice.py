@@ -5,10 +5,11 @@ from typing import Literal
 
 import networkx as nx
 
-from ..model import ERROR, ITEM, Document, Step
+from ..model import ERROR, ITEM, Document, Step, written_steps
 from ..signature import Catalog
 from ..structure import Structure
 from ..values import quote
+from .apply import apply_edit
 from .draft import WorkingCopy
 from .flow import alternatives_to, drawn_graph
 from .naming import names_lost, onward_of
@@ -62,7 +63,7 @@ def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[st
     lost = names_lost(draft, gone)
     staying = [step for step in structure.steps.values() if step.id not in gone]
     onward = {step_id: onward_of(draft, step_id, gone) for step_id in gone}
-    bridged = {new for step in staying for to in structure.route_targets(step) for new in onward.get(to, ())}
+    deleted = written_steps(apply_edit(document, {"op": "delete_steps", "ids": sorted(gone)}, catalog))
     sentences = []
     for step in staying:
         if read := [f"#{name}" for name in structure.reads[step.id] if name in lost]:
@@ -72,9 +73,8 @@ def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[st
             sentences.append(f"The route from {step.id} to {target} will {fate}.")
         if step.on_error and all(each in gone and not onward[each] for each in step.on_error):
             sentences.append(f"A failure of {step.id} will no longer be handled.")
-        sources = structure.routed_from[step.id]
-        if sources and gone.issuperset(sources) and step.id not in bridged:
-            sentences.append(f"No route will lead to {step.id}, so it will run whatever is chosen.")
+        if deleted[step.id].get("disabled") and not step.disabled:
+            sentences.append(f"{step.id} will lose its branch, and be switched off until it is connected again.")
     for name in dict.fromkeys(each.name for each in structure.names.references(structure.plan.result)):
         if name in lost:
             sentences.append(f"The plan's result refers to #{name}.")

@@ -1,6 +1,7 @@
 """From an edit in JSON to the function that carries it out."""
 
 from collections.abc import Callable
+from copy import copy
 
 from ..errors import InputError, StepError
 from ..messages import fields_of, read_message
@@ -10,6 +11,7 @@ from ..signature import Catalog
 from ..values import Json, quote
 from . import arguments, clipboard, edges, keys, naming
 from .draft import WorkingCopy
+from .switching import switch_branches
 
 
 def apply_edit(document: Document, edit: Edit, catalog: Catalog) -> Document:
@@ -39,7 +41,11 @@ def _carry_out(draft: WorkingCopy, edit: Json) -> None:
         raise InputError(f"{quote(edit if op is None else op)} is not an edit.")
     given = {key: value for key, value in edit.items() if key != "op"}
     fields = read_message(fields_of(OPERATIONS[op]), given, f'The edit "{op}"')
+    earlier = copy(draft)
     try:
         OPERATIONS[op](draft, **fields)
     except StepError as error:  # from the catalog, and here nothing runs
         raise InputError(str(error)) from error
+    if op != "several":  # each of its parts has been followed already
+        switch_branches(draft, earlier)
+        draft.connected.clear()

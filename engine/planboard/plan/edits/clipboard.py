@@ -9,11 +9,12 @@ from zlib import crc32
 
 from .. import limits
 from ..errors import InputError
-from ..model import END, Document
+from ..model import END, UNCONNECTED, Document
 from ..read import name_refusal, unclaimed_words
 from ..signature import Catalog
 from ..values import Json, as_list
 from .draft import Position, RawStep, WorkingCopy, id_of
+from .entries import Entries
 from .naming import delete_steps, rewrite_plan, with_names, without_targets
 from .rewriting import PlanRewrite
 from .rules import rules_of
@@ -45,6 +46,8 @@ class Fragment:
     neighbours: dict[str, str] = field(default_factory=dict)
     """A mark of each outside step that it is tied to, to tell that step from another plan's of the same id."""
     links: list[CopiedLink] = field(default_factory=list)
+    branches: list[str] = field(default_factory=list)
+    """Those of its steps that ran only when a route from outside it was taken."""
 
 
 def copy_steps(document: Document, ids: list[str]) -> dict[str, Json]:
@@ -97,6 +100,10 @@ def paste(draft: WorkingCopy, fragment: Fragment, position: Position | None = No
         draft.set("inputs", draft.mapping("inputs") | inputs)
     goes_back = is_home and not renames
     draft.add_steps(copies)
+    routed_from = draft.structure.routed_from
+    for name in (renames.get(name, name) for name in fragment.branches if is_home and name in ids):
+        if not routed_from[name] and not draft.step(name).get("disabled"):
+            draft.set_step(name, "disabled", UNCONNECTED)
     if goes_back:
         _restore_order(draft, ids, fragment.names)
     places = {renames.get(name, name): at for name, at in fragment.layout.items() if name in ids}
@@ -124,6 +131,8 @@ def _fragment(draft: WorkingCopy, ids: set[str]) -> dict[str, Json]:
     read = {name for step_id in ids for name in structure.reads.get(step_id, ())}
     tied = {name for name, step in written.items() if ids & _linked(step)}
     tied.update(*map(_linked, steps), *(structure.needs.get(step_id, ()) for step_id in ids))
+    entries = Entries(structure)
+    routed = [name for name, entry in entries.of.items() if name in ids and entry.routers - ids]
     return {
         "steps": steps,
         "inputs": {name: default for name, default in structure.plan.inputs.items() if name in read},
@@ -131,6 +140,7 @@ def _fragment(draft: WorkingCopy, ids: set[str]) -> dict[str, Json]:
         "names": list(dict.fromkeys([*structure.steps, *structure.plan.inputs, *structure.writers])),
         "variables": sorted(structure.variables),
         "neighbours": {name: _mark(step) for name, step in written.items() if name in tied and name not in ids},
+        "branches": [name for name in routed if not entries.always_runs(name)],
     }
 
 

@@ -24,6 +24,8 @@ class WorkingCopy:
     def __init__(self, document: Document, catalog: Catalog) -> None:
         self.document = document
         self.catalog = catalog
+        self.connected: set[str] = set()
+        """The steps that a person has drawn an edge to, from another step, in the present edit."""
         self._structure: tuple[Document, Structure] | None = None
 
     @property

@@ -42,6 +42,7 @@ def connect(draft: WorkingCopy, source: str, port: Port, target: str) -> None:
         routing.add_rule(draft, source, target)
     else:
         wiring.add_need(draft, source, target)
+    _note_connection(draft, source, target)
 
 
 def disconnect(draft: WorkingCopy, edge: Edge) -> None:
@@ -84,6 +85,7 @@ def reconnect(
             _depend_or_repeat(draft, source, target)
         else:
             connect(draft, source, port, target)
+    _note_connection(draft, source, target)
 
 
 def relabel(draft: WorkingCopy, edge: Edge, label: str) -> None:
@@ -133,6 +135,12 @@ def insert_step(draft: WorkingCopy, tool: str, edge: Edge, position: Position | 
         del rules[index + 1 :]
     routing.save_rules(draft, edge.source, rules)
     routing.save_rules(draft, step_id, onward)
+
+
+def _note_connection(draft: WorkingCopy, source: str, target: str) -> None:
+    """An edge from an input, or one that leads back, says nothing of when its target first runs."""
+    if source in draft.structure.steps and not leads_back(draft.structure, source, target):
+        draft.connected.add(target)
 
 
 def _depend_or_repeat(draft: WorkingCopy, source: str, target: str) -> None:

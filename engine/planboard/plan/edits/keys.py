@@ -13,7 +13,7 @@ from .naming import rename, save_as
 from .routing import save_rules
 from .rules import RawRule, rules_of, with_key
 
-_DEFAULTS = {"join": "all", "retries": 0, "approve": False}
+_DEFAULTS = {"join": "all", "retries": 0, "approve": False, "disabled": False}
 
 
 def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> None:
@@ -26,6 +26,7 @@ def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> Non
         rename(draft, step, as_text(value or ""))
     elif key == "tool" and value is not None:
         set_tool(draft, step, as_text(value))
+        draft.set_step(step, "unfinished", None)
     elif key == "save_as":
         save_as(draft, step, value)
     else:

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from typing import Literal
 
-from ...plan.model import END, Step
+from ...plan.model import END, UNCONNECTED, Step
 from ...plan.structure import Loop, Node, Structure
 from ..model.paths import Key
 
@@ -163,6 +163,12 @@ class Scheduler:
         structure = self._structure
         if blockers := [source for source in structure.graph.predecessors(step.id) if self._blocks(source)]:
             return "blocked", f"It comes after {self._with_status(blockers)}.", blockers
+        if step.disabled:
+            return (
+                "skipped",
+                f"It is switched off{' until it is connected again' * (step.disabled == UNCONNECTED)}.",
+                [],
+            )
         any_will_do = structure.joins_any(step)
         if routers := structure.routed_from[step.id]:
             leading = [router for router in routers if step.id in self.taken(router)]
@@ -197,10 +203,13 @@ class Scheduler:
         return "run", "It needs no other step.", []
 
     def _with_status(self, step_ids: list[str]) -> str:
-        return _listed([f"{step_id} ({self.outcomes[step_id].status})" for step_id in step_ids])
+        return _listed([f"{step_id} ({self._status(step_id)})" for step_id in step_ids])
+
+    def _status(self, step_id: str) -> str:
+        return "switched off" if self._structure.steps[step_id].disabled else self.outcomes[step_id].status
 
     def _went(self, router: str) -> str:
-        status, taken = self.outcomes[router].status, list(self.taken(router))
+        status, taken = self._status(router), list(self.taken(router))
         if status == "done":
             return f"{router} went to {_listed(taken)}" if taken else f"{router} did not fail"
         return f"{router} failed" if status == "failed" else f"{router} was {status}"

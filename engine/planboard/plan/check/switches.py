@@ -1,0 +1,34 @@
+"""Steps that an edit has switched off, and results that a step which is off takes away."""
+
+from collections.abc import Iterator
+
+from ..flow import Flow
+from ..model import END, UNCONNECTED, Step
+from ..problems import Fix, Problem
+from .subject import Subject, listed, path_of, warning
+
+
+def switch_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
+    off = [step for step in subject.steps if step.disabled]
+    for step in off:
+        if step.disabled == UNCONNECTED:
+            message = (
+                f"{step.id} is switched off, because an edit took it off its branch. Lead a route to it, or delete it."
+            )
+            fix = Fix("Switch it on as it is", {"op": "set_step", "step": step.id, "key": "disabled", "value": None})
+            yield warning("unconnected", message, step, path_of(step, "disabled"), fix)
+    if off and not flow.has_cycle and _lacks_result(subject, flow):
+        names = listed([step.id for step in off])
+        message = f"With {names} switched off, no run has a result. Switch a step on, or name another result."
+        yield warning("result-never-ready", message, None, ("result",))
+
+
+def _lacks_result(subject: Subject, flow: Flow) -> bool:
+    structure, idle = subject.structure, flow.may.idle
+
+    def can_end(step: Step) -> bool:
+        return step.id not in idle and (structure.is_last(step.id) or any(END in rule.to for rule in step.rules))
+
+    if structure.plan.result is None:
+        return not any(map(can_end, subject.steps))
+    return any(structure.step_named(each.name) in idle for each in structure.names.references(structure.plan.result))

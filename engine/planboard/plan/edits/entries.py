@@ -1,0 +1,89 @@
+"""What lets each step run, and whether another version of the plan holds it back less."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import networkx as nx
+
+from ..flow import Flow, Runs
+from ..model import END, Step
+from ..structure import Structure
+from ..ways import ALWAYS, Ways
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A step runs if one of its routers leads to it, and all its needs are met or, if it joins any, one of them."""
+
+    routers: frozenset[str]
+    needs: frozenset[str]
+    variables: frozenset[str]
+    joins_any: bool
+
+
+class Entries:
+    """A step that is switched off counts as one that may or may not be done, since it can be switched on again."""
+
+    def __init__(self, structure: Structure) -> None:
+        self.structure = structure
+        self.of = {step.id: _entry(structure, step) for step in structure.plan.steps}
+
+    def always_runs(self, step_id: str) -> bool:
+        return self._runs.starts.get(step_id) == ALWAYS and not self._is_behind_a_test(step_id)
+
+    def holds_back(self, step_id: str, other: "Entries") -> bool:
+        """Whether there are choices under which this plan skips the step, and its entry in the other would not."""
+        own, theirs = self.of[step_id], other.of[step_id]
+        if own == theirs:
+            return False
+        if step_id not in self._runs.starts:
+            return self._holds_back_in_a_cycle(step_id, own, theirs)
+        if not theirs.routers and self._is_behind_a_test(step_id):
+            return True
+        runs = self._runs
+        met = self._met(theirs, other, {step_id})
+        if theirs.routers and own.routers:
+            met = runs.choices.all_of(met, runs.led_to(step_id))
+        return not runs.choices.implies(met, runs.starts[step_id])
+
+    @cached_property
+    def _runs(self) -> Runs:
+        structure = self.structure
+        if any(step.disabled for step in structure.plan.steps):
+            steps = tuple(
+                replace(step, disabled=False, on_error=step.on_error or (END,)) if step.disabled else step
+                for step in structure.plan.steps
+            )
+            structure = Structure(replace(structure.plan, steps=steps), structure.catalog)
+        return Flow(structure).may
+
+    def _met(self, entry: Entry, other: "Entries", seen: set[str]) -> Ways:
+        """When the needs of the other plan's entry are met here. A step that only it has stands for its own needs."""
+        runs = self._runs
+        ways = [runs.saved(name) if name in self.structure.writers else ALWAYS for name in entry.variables]
+        for need in entry.needs - seen:
+            ways.append(runs.done[need] if need in runs.done else self._met(other.of[need], other, seen | {need}))
+        return runs.choices.any_of(*ways) if ways and entry.joins_any else runs.choices.all_of(*ways)
+
+    def _is_behind_a_test(self, step_id: str) -> bool:
+        """Rules with no fallback fail their step on other outputs, which `Flow` does not count as a choice."""
+        routers = (self.structure.steps[each] for each in self.of[step_id].routers)
+        return any(step.rules and all(rule.when is not None for rule in step.rules) for step in routers)
+
+    def _holds_back_in_a_cycle(self, step_id: str, own: Entry, theirs: Entry) -> bool:
+        """No choices are known on or after a cycle, so whatever comes after a route is taken for a branch."""
+        structure = self.structure
+        lost = [need for need in own.needs - theirs.needs if not structure.precedes(step_id, need)]
+        above = set(lost).union(*(nx.ancestors(structure.graph, need) for need in lost))
+        is_routed = any(structure.routed_from[each] or structure.steps[each].disabled for each in above)
+        return is_routed or bool(own.routers and not theirs.routers)
+
+
+def _entry(structure: Structure, step: Step) -> Entry:
+    routers, joins_any = frozenset(structure.routed_from[step.id]), structure.joins_any(step)
+    if routers:
+        gates = frozenset(each for each in step.depends_on if each in structure.steps and not joins_any)
+        return Entry(routers, gates - routers, frozenset(), False)
+    return Entry(
+        routers, frozenset(structure.needs[step.id]), frozenset(structure.needed_variables(step.id)), joins_any
+    )

@@ -1,0 +1,109 @@
+"""Switching off a branch that an edit cuts loose, switching it on once it is connected, and saying so."""
+
+from collections.abc import Iterator
+
+from ..model import UNCONNECTED, Document, Step, written_steps
+from ..read import UNREACHED
+from ..signature import Catalog
+from ..structure import Structure
+from ..values import as_list
+from .draft import WorkingCopy
+from .entries import Entries, Entry
+
+_NAMED_IN_A_NOTICE = 5
+
+
+def switch_branches(draft: WorkingCopy, earlier: WorkingCopy) -> None:
+    """Follows every edit. `earlier` is the plan as that edit found it."""
+    if not (draft.connected or _may_move_branches(earlier.document, draft.document)):
+        return
+    before, after = Entries(earlier.structure), Entries(draft.structure)
+    for step in after.structure.plan.steps:
+        if step.id not in before.of:
+            continue
+        old, new = before.of[step.id], after.of[step.id]
+        is_connected = step.id in draft.connected or bool(new.routers - old.routers)
+        if is_connected and UNREACHED in (needed := as_list(draft.step(step.id).get("depends_on"))):
+            draft.set_step(step.id, "depends_on", [each for each in needed if each != UNREACHED] or None)
+        if not step.disabled and not is_connected and _is_cut(old, new) and before.holds_back(step.id, after):
+            draft.set_step(step.id, "disabled", UNCONNECTED)
+        elif step.disabled == UNCONNECTED == before.structure.steps[step.id].disabled and (
+            step.id in draft.connected or _is_back_on_a_branch(step.id, before, after)
+        ):
+            draft.set_step(step.id, "disabled", None)
+
+
+def notices(before: Document, after: Document, catalog: Catalog) -> list[str]:
+    """A sentence for each way in which an edit has changed when steps run, besides what it plainly did."""
+    known = written_steps(before)
+    off, on = [], []
+    for step_id, step in written_steps(after).items():
+        was, now = known.get(step_id, {}).get("disabled"), step.get("disabled")
+        if now == UNCONNECTED != was:
+            off.append(step_id)
+        elif was == UNCONNECTED and not now:
+            on.append(step_id)
+    if _is_renaming(before, after):
+        return []
+    said = [f"Switched off until connected to a branch again: {_listed(off)}."] if off else []
+    said += [f"Switched on again: {_listed(on)}."] if on else []
+    if _may_move_branches(before, after):
+        said += _widenings(*(Entries(Structure.of(each, catalog)) for each in (before, after)))
+    return said
+
+
+def _widenings(before: Entries, after: Entries) -> Iterator[str]:
+    always, oftener = [], []
+    for step in after.structure.plan.steps:
+        if step.disabled or step.id not in before.of:
+            continue
+        old, new = before.of[step.id], after.of[step.id]
+        routers = [(before.structure.steps[each], after.structure.steps[each]) for each in old.routers & new.routers]
+        if old == new and all(was.rules == now.rules for was, now in routers):
+            continue
+        if after.always_runs(step.id) and not before.always_runs(step.id):
+            always.append(step.id)
+        elif any(_takes_over(step.id, *each) for each in routers) or (
+            new.routers <= old.routers and before.holds_back(step.id, after)
+        ):
+            oftener.append(step.id)
+    if always:
+        yield f"Now on every run: {_listed(always)}."
+    if oftener:
+        yield f"Now on more runs than before: {_listed(oftener)}."
+
+
+def _takes_over(step_id: str, was: Step, now: Step) -> bool:
+    """Whether a rule has gone that was tried before one that leads to the step."""
+    last = max((at for at, rule in enumerate(was.rules) if step_id in rule.to), default=0)
+    return len(now.rules) < len(was.rules) and any(rule not in now.rules for rule in was.rules[:last])
+
+
+def _is_cut(old: Entry, new: Entry) -> bool:
+    """Whether something that the step had to wait for is gone. `join: any` on a routed step drops its needs."""
+    if new.routers:
+        return bool(old.needs - new.needs)
+    return bool(old.routers or old.needs - new.needs or old.variables - new.variables)
+
+
+def _is_back_on_a_branch(step_id: str, before: Entries, after: Entries) -> bool:
+    old, new = before.of[step_id], after.of[step_id]
+    if new.routers - old.routers:
+        return not old.routers
+    return not _is_cut(old, new) and after.holds_back(step_id, before)
+
+
+def _may_move_branches(before: Document, after: Document) -> bool:
+    if all(before.get(key) is after.get(key) for key in ("steps", "inputs")) or _is_renaming(before, after):
+        return False
+    return any(step.keys() & {"route", "on_error", "disabled"} for step in written_steps(before).values())
+
+
+def _is_renaming(before: Document, after: Document) -> bool:
+    old, new = written_steps(before), written_steps(after)
+    return len(old) == len(new) and old.keys() != new.keys()
+
+
+def _listed(ids: list[str]) -> str:
+    more = len(ids) - _NAMED_IN_A_NOTICE
+    return ", ".join(ids[:_NAMED_IN_A_NOTICE]) + (f" and {more} more" if more > 0 else "")
