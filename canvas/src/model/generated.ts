@@ -364,6 +364,7 @@ export type Card = {
    * Short words for what changes how it runs, such as `each #list`. They are only for reading.
    */
   traits: string[];
+  disabled: boolean | "unconnected";
   needs_approval: boolean;
   has_children: boolean;
   asks_person: boolean;
@@ -536,6 +537,10 @@ export type Fragment = {
     [k: string]: string;
   };
   links: CopiedLink[];
+  /**
+   * Those of its steps that ran only when a route from outside it was taken.
+   */
+  branches: string[];
 }
 export type GraphClick = {
   run: string;
@@ -561,6 +566,10 @@ export type InnerView = {
 export type Input = {
   name: string;
   text: string | null;
+  /**
+   * What a typed value is read as, in words, such as `number`.
+   */
+  type: string;
 }
 export type InputDefault = {
   name: string;
@@ -1032,6 +1041,7 @@ export type Pasted = {
    * The steps that they led to or waited for, and that this plan lacks.
    */
   dropped: string[];
+  notices: string[];
 }
 export type PinView = {
   key: string;
