@@ -6,6 +6,8 @@ from ..plan import limits
 from ..plan.errors import StepError
 from ..plan.values import Json, quote
 
+FAILED = "(failed)"
+"""In an export, the edge of `on_error: END`."""
 NO_RESULT = "The run has no result: no path reached a last step or END with a value."
 LAPS_USED_UP = f"It has run {limits.LAPS:,} laps, which is the limit."
 _MOST_NAMED = 5

@@ -6,9 +6,7 @@ import networkx as nx
 
 from ...plan.model import END, Step
 from ...plan.structure import Structure
-
-FAILED = "(failed)"
-"""As in nodes/steps.py, whose import would load LangGraph."""
+from ...runtime.failures import FAILED
 
 Exits: TypeAlias = dict[str, str | None]
 """For each answer that `Steps.route` may give for a step, the step that follows. None is the end of the run."""

@@ -14,27 +14,10 @@ from .steps import Steps
 _NO_MORE = object()
 
 
-class PlanGraph(StateGraph[Any, Any, Any, Any]):
-    def __init__(self, steps: Steps, state: type, **options: Any) -> None:
-        super().__init__(state, **options)
-        file = steps.folder / "planboard.toml"
-        settings = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
-        self.tracing = nullcontext if settings.get("tracing") is True else untraced
-        self.inputs = steps.inputs
-
-    def compile(self, *args: Any, **options: Any) -> CompiledStateGraph[Any, Any, Any, Any]:
-        compiled = super().compile(*args, **options)
-        compiled.__class__ = self._compiled_class()  # LangGraph offers no way to name the class
-        return compiled
-
-    def _compiled_class(self) -> type["CompiledPlan"]:
-        return CompiledPlan
-
-
 class CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
     """Every way to run a graph leads to `stream` or `astream`. Between chunks, the caller's own tracing holds."""
 
-    builder: PlanGraph
+    builder: "PlanGraph"
 
     def stream(self, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
         chunks: Any = super().stream(self._completed(input, config), config, **options)
@@ -61,3 +44,19 @@ class CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
         if (config or {}).get("configurable", {}).get("checkpoint_ns"):  # as a node, it gets all of its parent's state
             given = {name: value for name, value in given.items() if name in self.builder.inputs}
         return with_defaults(self.builder.inputs, given)
+
+
+class PlanGraph(StateGraph[Any, Any, Any, Any]):
+    compiled_class = CompiledPlan
+
+    def __init__(self, steps: Steps, state: type, **options: Any) -> None:
+        super().__init__(state, **options)
+        file = steps.folder / "planboard.toml"
+        settings = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
+        self.tracing = nullcontext if settings.get("tracing") is True else untraced
+        self.inputs = steps.inputs
+
+    def compile(self, *args: Any, **options: Any) -> CompiledStateGraph[Any, Any, Any, Any]:
+        compiled = super().compile(*args, **options)
+        compiled.__class__ = self.compiled_class  # LangGraph offers no way to name the class
+        return compiled

@@ -20,17 +20,12 @@ from .calls import Ledger, Round
 from .graph import CompiledPlan, PlanGraph
 
 
-class WaitingGraph(PlanGraph):
+class _Addressing(CompiledPlan):
     """LangGraph keeps a reply that names no interrupt, and would give it to the step's next one too.
 
     One approval would then allow several calls. So each reply is addressed to the interrupt that waits for it.
     """
 
-    def _compiled_class(self) -> type[CompiledPlan]:
-        return _Addressing
-
-
-class _Addressing(CompiledPlan):
     def stream(self, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
         if _is_unaddressed(input):
             input = _addressed(input, self.get_state(ensure_config(config)))
@@ -43,6 +38,10 @@ class _Addressing(CompiledPlan):
         async with aclosing(chunks):
             async for chunk in chunks:
                 yield chunk
+
+
+class WaitingGraph(PlanGraph):
+    compiled_class = _Addressing
 
 
 def _is_unaddressed(given: object) -> bool:

@@ -13,13 +13,11 @@ from ....plan.keywords import END, ERROR
 from ....plan.references import ABSENT, Names, Sourced
 from ....plan.values import Json
 from ....runtime.bindings import fill_result
-from ....runtime.failures import NO_RESULT, not_done, not_saved
+from ....runtime.failures import FAILED, NO_RESULT, not_done, not_saved
 from .progress import ID, LOG, Log, LogEntry, State, Update
 from .step import Declared, GraphStep
 
 Body: TypeAlias = Callable[[GraphStep], Update]
-
-FAILED = "(failed)"
 
 
 class GraphNode(Protocol):
