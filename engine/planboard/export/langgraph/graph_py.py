@@ -146,7 +146,13 @@ class _Module:
             needs = [] if structure.joins_any(step) else [need for need in step.depends_on if need not in routers]
         values = [] if routers else list(structure.needed_variables(step.id))
         others = [source for source in structure.graph.predecessors(step.id) if source not in (*routers, *needs)]
-        return {"routed_from": routers, "needs": needs, "values": values, "after": others}
+        return {
+            "routed_from": routers,
+            "needs": needs,
+            "values": values,
+            "after": others,
+            "disabled": bool(step.disabled),
+        }
 
     def _early_reads(self, step: Step) -> Iterator[str]:
         """A name that only a condition reads must fail the step before its call, not after."""

@@ -16,7 +16,8 @@ def one_path(structure: Structure) -> dict[str, Exits] | None:
     """Each step's exits, in running order, if reaching a step along them is all that decides whether it runs."""
     graph = structure.graph
     order = list(nx.lexicographical_topological_sort(graph, key=lambda step: structure.steps[step].position))
-    if structure.waits or sum(graph.in_degree(step) == 0 for step in order) != 1:
+    is_any_off = any(step.disabled for step in structure.plan.steps)
+    if structure.waits or is_any_off or sum(graph.in_degree(step) == 0 for step in order) != 1:
         return None
     direct = nx.transitive_reduction(graph)
     paths: dict[str, Exits] = {}

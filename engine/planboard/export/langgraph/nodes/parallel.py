@@ -23,6 +23,7 @@ class _Gate:
     needs: Sequence[str]
     values: Sequence[str]
     after: Sequence[str]
+    disabled: bool
 
     @property
     def sources(self) -> list[str]:
@@ -45,6 +46,7 @@ class ParallelSteps(Steps):
         needs: Sequence[str] = (),
         values: Sequence[str] = (),
         after: Sequence[str] = (),
+        disabled: bool = False,
         **options: Unpack[NodeOptions],
     ) -> Callable[[Body], GraphNode]:
         """Make a node of a function that takes a GraphStep. A failure of any step named here blocks it.
@@ -54,8 +56,9 @@ class ParallelSteps(Steps):
             needs: It is skipped unless all of these are done, or with `join="any"` one of them.
             values: Variables that count among its needs. One is met once a step has saved it.
             after: The other steps that come before it.
+            disabled: It is always skipped.
         """
-        self._gates[step_id] = _Gate(routed_from, needs, values, after)
+        self._gates[step_id] = _Gate(routed_from, needs, values, after, disabled)
         return super().node(step_id, **options)
 
     def branch(self, *targets: str) -> Callable[[Any], str]:
@@ -92,7 +95,7 @@ class ParallelSteps(Steps):
             return {LOG: [LogEntry(step=declared.id, status="blocked")]}
         is_routed = not gate.routed_from or any(declared.id in log.taken(router) for router in gate.routed_from)
         done = [log.status(need) == "done" for need in gate.needs] + [self._is_saved(log, name) for name in gate.values]
-        if is_routed and (all(done) or (declared.joins_any and any(done))):
+        if is_routed and not gate.disabled and (all(done) or (declared.joins_any and any(done))):
             return super()._run(declared, body, state)
         return {LOG: [LogEntry(step=declared.id, status="skipped")]}
 
