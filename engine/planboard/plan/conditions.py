@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
+from .equality import compared_number, composed, same, same_text
 from .errors import StepError
 from .json_schema import misfit
 from .model import Rule
@@ -15,21 +16,7 @@ from .parts import MissingPart
 from .patterns import is_found
 from .references import Sourced, unsourced
 from .replies import bare, verdict_in
-from .values import (
-    NOTHING_FOUND,
-    Json,
-    as_list,
-    as_text,
-    compared_number,
-    composed,
-    in_text,
-    is_empty,
-    map_text,
-    quote,
-    same,
-    same_text,
-    structured,
-)
+from .values import NOTHING_FOUND, Json, as_list, as_text, in_text, is_empty, map_text, quote, structured
 
 COMPARISONS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 TESTS = ("equals", "contains", "matches", "empty", *COMPARISONS, "schema", "python", "tool", "judge", "not", "any")

@@ -11,8 +11,9 @@ from typing import Generic, Literal, TypeVar, Unpack
 from typing_extensions import TypedDict
 
 from ..plan import limits
+from ..plan.equality import same
 from ..plan.model import Step
-from ..plan.values import Json, quote, same
+from ..plan.values import Json, quote
 from ..tools.context import Rejection
 from .attempts import Attempt, Tried, Wait
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from ..conditions import COMPARISONS, KEYS, TESTS, expand, expand_accept
+from ..equality import compared_number, same
 from ..json_schema import schema_refusal
 from ..model import Step
 from ..patterns import pattern_refusal
 from ..problems import Fix, KeyPath, Problem
 from ..replies import bare
-from ..values import Json, as_choices, as_text, compared_number, quote, same
+from ..values import Json, as_choices, as_text, quote
 from .calls import argument_path, no_value, unfilled, unknown_tool
 from .expressions import expression_problems
 from .names import as_reference, placeholders_in_operand

@@ -4,8 +4,9 @@ import json
 import re
 
 from ..conditions import COMPARISONS, KEYS, describe, expand
+from ..equality import compared_number
 from ..errors import InputError
-from ..values import Json, as_number, as_text, compared_number, json_or_text, quote
+from ..values import Json, as_number, as_text, json_or_text, quote
 
 _FALLBACKS = ("", "*", "otherwise", "else", "always", "否则")
 _WORDS = {
