@@ -12,7 +12,9 @@ from planboard.studio.planning import plan_task
 from planboard.studio.state import Studio
 
 
-@st.fragment
+# After a lost connection, Streamlit runs an idle page again only if it has a timer. Until then the new session knows
+# no such fragment, and drops the Studio's mail.
+@st.fragment(run_every=3600)
 def show(exchange: Mailbox) -> None:
     with plain.errors():
         component.studio(exchange.answer(component.studio_mail()))

@@ -1,6 +1,7 @@
 /** The bundle's entry. `pages/parts/widgets/component.py` calls `mount` with each update. */
 
 import "./ui/base.css";
+import "./studio/elsewhere";
 import "./studio/leaving";
 import { createRoot, type Root } from "react-dom/client";
 import { Viewer } from "./graph/Viewer";

@@ -64,6 +64,17 @@ test("an intention never reaches another plan", async () => {
   assert.equal(mails.length, 1);
 });
 
+test("after a restart, an intention is sent again with the text that it was meant for", async () => {
+  const plan = (text: string) => ({ file: { name: "kept", epoch: 0 }, text: { text, readable: true, names: [] } });
+  answer({ parts: plan("shown") });
+  const tidying = edit({ op: "tidy" });
+  assert.equal(last().intentions[0]?.seen, 0);
+  answer({ studio: "restarted", client: "", tick: 0, parts: plan("pulled") });
+  assert.deepEqual([last().studio, last().intentions[0]?.seen], ["restarted", "shown"]);
+  answer({ studio: "restarted", replies: [{ seq: firstSeq(), value: { added: [] } }] });
+  assert.deepEqual(await tidying, { added: [] });
+});
+
 /** Never called: the type check fails if it lets any of these through. */
 export async function mistakes() {
   // @ts-expect-error: no such intention

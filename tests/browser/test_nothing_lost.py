@@ -98,12 +98,13 @@ def test_a_stale_undo_or_delete_leaves_newer_work_alone(studio, page):
     assert values(studio) == ["mine", "two"]
     studio.file.write_text(studio.file.read_text().replace("two", "pulled"))
     studio.button("Undo").click()
-    expect(page.get_by_role("alert")).to_contain_text("nothing was undone")
+    expect(page.get_by_role("alert")).to_contain_text("nothing was done")
     assert values(studio) == ["mine", "pulled"]
 
     studio.file.write_text(studio.file.read_text().replace("pulled", "pulled again"))
     page.keyboard.press("Delete")
-    expect(studio.button("Compare and choose")).to_be_visible()
+    expect(studio.card("E2")).to_contain_text("pulled again")
+    expect(page.get_by_role("alert")).to_contain_text("nothing was done")
     assert "pulled again" in studio.file.read_text()
 
 

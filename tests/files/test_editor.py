@@ -142,7 +142,8 @@ def test_text_typed_before_a_change_on_disk_arrived_is_a_conflict(store, tab):
     epoch = editor.epoch
     store.path("p").write_text("name: Newer\n")
     editor.refresh()
-    editor.set_text(HAND_WRITTEN + "# typed\n", epoch)
+    with editor.as_seen(epoch):
+        editor.set_text(HAND_WRITTEN + "# typed\n")
     assert editor.conflict.theirs == store.read("p").text == "name: Newer\n"
 
 
@@ -152,10 +153,13 @@ def test_a_stale_form_clashes_only_with_a_change_to_the_same_thing(store, tab):
     tab().apply(titled("Theirs"))
     editor.refresh()
     for retries in (1, 2):
-        editor.apply({"op": "set_step", "step": "E1", "key": "retries", "value": retries}, epoch)
+        with editor.as_seen(epoch):
+            editor.apply({"op": "set_step", "step": "E1", "key": "retries", "value": retries})
     assert (editor.status, tab().document["name"], tab().document["steps"][0]["retries"]) == ("saved", "Theirs", 2)
-    editor.apply(titled("Mine"), epoch)
-    editor.apply({"op": "set_plan", "key": "description", "value": "Also mine"}, epoch)
+    with editor.as_seen(epoch):
+        editor.apply(titled("Mine"))
+    with editor.as_seen(epoch):
+        editor.apply({"op": "set_plan", "key": "description", "value": "Also mine"})
     assert "Theirs" in editor.conflict.theirs and "Theirs" in store.read("p").text
     assert all(words in editor.conflict.mine for words in ("'Mine'", "retries: 2", "Also mine"))
 
@@ -252,7 +256,8 @@ def test_stale_rewoo_text_is_a_conflict(store, tab, catalog):
     epoch, shown = editor.epoch, rewoo.write(editor.document, catalog)
     store.path("sums").write_text(theirs := SUMS.replace("1 + 1", "5"))
     editor.refresh()
-    editor.set_rewoo(shown.replace("* 2", "* 3"), epoch)
+    with editor.as_seen(epoch):
+        editor.set_rewoo(shown.replace("* 2", "* 3"))
     assert (editor.conflict.mine, editor.conflict.theirs) == (SUMS.replace("* 2", "* 3"), theirs)
 
 

@@ -111,23 +111,23 @@ def test_no_way_of_starting_gets_round_it(studio):
 def test_it_asks_again_only_for_new_reach_from_outside(studio):
     pasted(studio, LEAK)
     shown = question(studio)
-    do(studio, "set_text", text=LEAK + MORE, epoch=None, pasted=True)
+    do(studio, "set_text", text=LEAK + MORE, pasted=True)
     do(studio, "allow", shown=shown)
     do(studio, "undo")
     assert question(studio) is None
     do(studio, "redo")
     do(studio, "allow", shown=question(studio))
     do(studio, "paste", text=LEAK)
-    do(studio, "set_text", text=LEAK + MORE.replace("two", "typed"), epoch=None)
+    do(studio, "set_text", text=LEAK + MORE.replace("two", "typed"))
     assert question(studio) is None
-    do(studio, "set_rewoo", text="#E1 = http[https://three.test/]", epoch=None, pasted=True)
+    do(studio, "set_rewoo", text="#E1 = http[https://three.test/]", pasted=True)
     assert question(studio)
 
 
 @pytest.mark.parametrize("broken", [LEAK + "  - {", LEAK.replace("tool: http", "tool: htp")])
 def test_a_broken_paste_asks_once_it_is_mended(studio, broken):
     pasted(studio, broken)
-    do(studio, "set_text", text=LEAK, epoch=None)
+    do(studio, "set_text", text=LEAK)
     assert question(studio)
 
 
@@ -144,7 +144,7 @@ def test_what_sends_nothing_or_was_drawn_is_not_asked_about(studio):
     pasted(studio, "#E1 = retrieve[kettle]\n#E2 = Google[#E1]\n#E3 = LLM[#E2]")
     assert question(studio) is None
     pasted(studio, QUIET)
-    do(studio, "set_text", text=QUIET + MORE, epoch=None)
+    do(studio, "set_text", text=QUIET + MORE)
     assert question(studio) is None
     drawn(studio, LEAK)
     do(studio, "paste", text=QUIET)

@@ -40,8 +40,8 @@ def studio(workspace):
     return opened(workspace)
 
 
-def do(studio, intention, /, **fields):
-    intentions = [{"seq": 1, "do": intention, "with": fields}]
+def do(studio, intention, /, seen=None, **fields):
+    intentions = [{"seq": 1, "do": intention, "with": fields, "seen": seen}]
     fixed = {"client": "tab", "tick": 1, "selected": [], "is_poll": False, "have": {}, "run": None}
     [reply] = Mailbox(studio).answer({"studio": studio.token, "intentions": intentions, **fixed})["replies"]
     assert "error" not in reply
@@ -80,7 +80,7 @@ def test_batches_follow_a_plan_that_is_renamed_deleted_and_brought_back(studio):
 def test_typing_from_before_a_restart_never_replaces_a_change_on_disk(workspace, step, status):
     (workspace.plans / "one.yaml").write_text(PLAN.replace("two", "pulled"))
     studio = opened(workspace)
-    do(studio, "edit", edit={"op": "set_step", "step": step, "key": "args", "value": "typed"}, epoch=PLAN)
+    do(studio, "edit", edit={"op": "set_step", "step": step, "key": "args", "value": "typed"}, seen=PLAN)
     assert studio.editor.status == status
     assert "typed" in studio.editor.text
     assert "pulled" in studio.store.read("one").text

@@ -89,7 +89,7 @@ def test_what_is_no_mail_at_all_is_refused(mailbox, given):
 
 
 def test_half_an_emoji_in_typed_text_gets_the_editors_own_sentence(mailbox, caplog):
-    [reply] = mailbox.answer(mail(mailbox, ("set_text", {"text": "name: \ud83d", "epoch": 0})))["replies"]
+    [reply] = mailbox.answer(mail(mailbox, ("set_text", {"text": "name: \ud83d"})))["replies"]
     assert "malformed" not in reply["error"] and not caplog.text
 
 
@@ -123,5 +123,5 @@ def test_an_update_has_the_types_that_the_browser_is_promised(mailbox):
 def test_typed_text_gets_the_files_usual_line_ending(mailbox, workspace, stray, usual):
     file = workspace.plans / "one.yaml"
     file.write_bytes(f"# mine{stray}{PLAN.replace(chr(10), usual)}".encode())
-    mailbox.answer(mail(mailbox, ("set_text", {"text": PLAN, "epoch": None})))
+    mailbox.answer(mail(mailbox, ("set_text", {"text": PLAN})))
     assert file.read_bytes().decode() == PLAN.replace("\n", usual)

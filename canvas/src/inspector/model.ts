@@ -5,14 +5,13 @@ import type { Edit } from "../model/generated";
 import type { Json } from "../model/plan";
 import { toast } from "../studio/store";
 import { request } from "../studio/transport";
-import { seenEpoch } from "../text/useDraft";
 
 export type Condition = Record<string, Json>;
 
 export type Save<Value> = (value: Value) => Promise<unknown>;
 
 /** An edit whose refusal is shown at its field. */
-export const change = (edit: Edit) => request("edit", { edit, epoch: seenEpoch() });
+export const change = (edit: Edit) => request("edit", { edit });
 
 /** For a control that has no room of its own for a refusal. */
 export const report = (saving: Promise<unknown>) => saving.catch((error: Error) => toast(error.message, "bad"));

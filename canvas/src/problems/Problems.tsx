@@ -3,7 +3,7 @@ import { useState } from "react";
 import { count } from "../model/format";
 import type { Problem } from "../model/generated";
 import { isEditable, reveal, showDockTab, usePart, useStudio } from "../studio/store";
-import { edit } from "../studio/transport";
+import { send } from "../studio/transport";
 import { showLine } from "../text/TextPanel";
 import { Button, Chip, Empty } from "../ui/controls";
 import "./problems.css";
@@ -54,7 +54,7 @@ function ProblemRow({ problem, placed }: { problem: Problem; placed?: boolean })
           disabled={fixing}
           onClick={() => {
             setFixing(true);
-            edit(fix.edit).then(() => setFixing(false));
+            send("fix", { step, edit: fix.edit }).then(() => setFixing(false));
           }}
         >
           {fix.label}

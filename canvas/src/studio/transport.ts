@@ -10,6 +10,7 @@ import { edgeId, INPUTS, type Json, type PlanView } from "../model/plan";
 import { blankRun, fold, type Run } from "../model/run";
 import { share } from "../model/share";
 import { askConsent, withdrawQuestion } from "./consent";
+import { noteShown, type Seen, seenPlan } from "./seen";
 import { type Selection, toast, useStudio } from "./store";
 
 const RESEND_MS = 2000;
@@ -21,7 +22,15 @@ type Reply<Of extends Name> = Intentions[Of]["reply"];
 /** The fields may be left out if none is required. */
 type Given<Of extends Name> = Record<never, never> extends Fields<Of> ? [fields?: Fields<Of>] : [fields: Fields<Of>];
 
-interface Letter extends Intention {
+/** The intention was refused only because the plan had changed elsewhere. The canvas shows that change now. */
+export class Behind extends Error {}
+
+interface Asked extends Pick<Intention, "do" | "with"> {
+  seen: Seen;
+}
+
+interface Letter extends Asked {
+  seq: number;
   resolve: (value: Json) => void;
   reject: (error: Error) => void;
 }
@@ -38,7 +47,7 @@ let resends = 0;
 let moreToSay = false;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-function enqueue(intention: Omit<Intention, "seq">): Promise<Json> {
+function enqueue(intention: Asked): Promise<Json> {
   return new Promise((resolve, reject) => {
     outbox.push({ ...intention, seq: ++seq, resolve, reject });
     useStudio.setState({ unconfirmed: outbox.length });
@@ -48,7 +57,7 @@ function enqueue(intention: Omit<Intention, "seq">): Promise<Json> {
 
 /** Calls a handler in Python and gives what it returns. It is rejected with the sentence of a PlanboardError. */
 export function request<Of extends Name>(name: Of, ...[fields]: Given<Of>) {
-  return enqueue({ do: name, with: (fields ?? {}) as Intention["with"] }) as Promise<Reply<Of>>;
+  return enqueue({ do: name, with: (fields ?? {}) as Intention["with"], seen: seenPlan() }) as Promise<Reply<Of>>;
 }
 
 /** As `request`, but a refusal is shown to the person, and gives undefined. */
@@ -59,13 +68,10 @@ export function send<Of extends Name>(name: Of, ...fields: Given<Of>): Promise<R
 /** Makes one undoable change to the plan, and gives the ids of the steps that it added. */
 export const edit = (change: Edit) => send("edit", editFields(change));
 
-const shownEpoch = () => useStudio.getState().parts.file?.epoch;
-
-/** With the epoch, an edit of a plan that has since changed on disk becomes a conflict for the person to settle. */
-export const editFields = (change: Edit) => ({ edit: change, epoch: shownEpoch() });
+export const editFields = (change: Edit) => ({ edit: change });
 
 export async function undo() {
-  if (!(await send("undo", { epoch: shownEpoch() }))) return;
+  if (!(await send("undo"))) return;
   toast("That took back a change made in another tab or program.", "warn", { label: "Redo", act: redo });
 }
 
@@ -86,7 +92,10 @@ function mail(isPoll = false) {
     studio,
     client,
     tick: ++tick,
-    intentions: outbox.map(({ resolve, reject, ...intention }) => intention),
+    intentions: outbox.map(({ resolve, reject, seen, ...intention }) => ({
+      ...intention,
+      seen: seen.server === studio ? seen.epoch : seen.text,
+    })),
     is_poll: isPoll,
     have,
     run: run && { id: run.setup.id, seq: lastSeq(run) },
@@ -104,9 +113,6 @@ export function disconnect() {
   post = null;
   clearTimeout(timer);
 }
-
-/** Changes when the server has started anew, and its epochs with it. */
-export const serverToken = () => studio;
 
 export const isConnected = () => post !== null;
 
@@ -135,7 +141,7 @@ export function receive(update: Update, postMail: (mail: Mail) => void) {
 function settle(letter: Letter, reply: Update["replies"][number]) {
   if ("value" in reply) letter.resolve(reply.value);
   else if (reply.question) sendIfAllowed(letter, reply.question, reply.error).then(letter.resolve, letter.reject);
-  else letter.reject(new Error(reply.error));
+  else letter.reject(reply.is_behind ? new Behind(reply.error) : new Error(reply.error));
 }
 
 /** Python could not read the mail, and would read it no better a second time. */
@@ -147,20 +153,19 @@ function giveUp(refusal: string) {
   toast(refusal, "bad");
 }
 
-async function sendIfAllowed(intention: Intention, shown: ExposureView, refusal: string) {
+async function sendIfAllowed(intention: Asked, shown: ExposureView, refusal: string) {
   if (!(await askConsent(shown))) throw new Error(refusal);
   await request("allow", { shown });
   return enqueue(intention);
 }
 
-/** Meets a new Studio on the server. What is in the outbox is sent again only if the plan is as it was left. */
-function begin({ studio: token, parts }: Update) {
-  const { opened, pace, parts: known } = useStudio.getState();
+/** Meets a new Studio on the server. What is in the outbox is sent again if that has the same plan or run open. */
+function begin({ studio: token, parts, run: feed }: Update) {
+  const { opened, pace, parts: known, run } = useStudio.getState();
   studio = token;
-  if (known.file?.name && known.file.version === parts.file?.version) return;
-  if (!known.file?.name || known.file.name !== parts.file?.name) {
-    useStudio.setState({ ...useStudio.getInitialState(), opened: opened + 1, pace, parts }, true);
-  }
+  const name = parts.file?.name;
+  if (name ? name === known.file?.name : !known.file?.name && run && run.setup.id === feed?.id) return;
+  useStudio.setState({ ...useStudio.getInitialState(), opened: opened + 1, pace, parts }, true);
   withdrawQuestion();
   const lost = new Error(`${count(outbox.length, "change")} could not be confirmed. Check the plan.`);
   for (const letter of outbox.splice(0)) letter.reject(lost);
@@ -169,6 +174,7 @@ function begin({ studio: token, parts }: Update) {
 function show(update: Update) {
   useStudio.setState((state) => {
     const parts = share(state.parts, { ...state.parts, ...update.parts });
+    noteShown({ server: studio, epoch: parts.file?.epoch ?? 0, text: parts.text?.text ?? "" });
     const run = followRun(state.run, update.run);
     const next = { parts, run, unconfirmed: outbox.length, offline: false };
     if (parts.graph !== state.parts.graph) {
@@ -209,5 +215,3 @@ function inputsOf(run: Run, { graph }: Update["parts"]): Record<string, string> 
 useStudio.subscribe((state, before) => {
   if (state.selection.steps.join() !== before.selection.steps.join()) queueMicrotask(refresh);
 });
-// The file may have been changed in another window.
-addEventListener("focus", refresh);

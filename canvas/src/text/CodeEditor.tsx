@@ -1,9 +1,16 @@
-import { defaultKeymap, history, historyKeymap, redoDepth } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  redoDepth,
+  redo as redoTyping,
+  undoDepth,
+  undo as undoTyping,
+} from "@codemirror/commands";
 import { Annotation, Compartment, EditorState, type Extension, Transaction } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
+import { type Command, EditorView, keymap } from "@codemirror/view";
 import { type ComponentProps, type RefObject, useLayoutEffect, useRef } from "react";
 import { isEditable, useStudio } from "../studio/store";
-import { undo } from "../studio/transport";
+import { redo, undo } from "../studio/transport";
 import { smallestChange } from "./smallestChange";
 import type { Draft } from "./useDraft";
 import "./editor.css";
@@ -13,27 +20,40 @@ interface Props extends ComponentProps<"div"> {
   label: string;
   /** It must keep its identity between renders. */
   extensions: Extension;
+  /** Whether the text waits in the browser, as the plan could not take it. It must keep its identity too. */
+  isHeld?: () => boolean;
   viewRef?: RefObject<EditorView | null>;
 }
 
+const NEVER = () => false;
 const fromServer = Annotation.define();
 const settings = new Compartment();
+const typingHistory = new Compartment();
 // Mod-Enter is Run.
-const KEYS = [
-  ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
-  ...historyKeymap,
-  { key: "Mod-z", run: undoInPlan },
-];
+const KEYS = defaultKeymap.filter(({ key }) => key !== "Mod-Enter");
 
-/** In an editor that nothing was typed in, such as the one that a new step has just focused. */
-function undoInPlan({ state }: EditorView) {
-  if (redoDepth(state) > 0 || state.readOnly) return false;
-  undo();
-  return true;
+/** Undo and Redo are the plan's. The editor's own history covers only typing that the plan has refused. */
+function historyKeys(draft: Draft, isHeld: () => boolean) {
+  let last: Promise<unknown> = Promise.resolve();
+  const travel = (inTyping: Command, inPlan: () => unknown) => (view: EditorView) => {
+    if (view.state.readOnly) return true;
+    if (!draft.isTyped && !isHeld()) inPlan();
+    else last = last.then(draft.settle).then((isTaken) => (isTaken && !isHeld() ? void inPlan() : inTyping(view)));
+    return true;
+  };
+  return keymap.of([
+    { key: "Mod-z", run: travel(undoTyping, undo), shift: travel(redoTyping, redo) },
+    { key: "Mod-y", run: travel(redoTyping, redo) },
+  ]);
+}
+
+function forgetTyping(view: EditorView) {
+  if (!undoDepth(view.state) && !redoDepth(view.state)) return;
+  for (const extension of [[], history()]) view.dispatch({ effects: typingHistory.reconfigure(extension) });
 }
 
 /** CodeMirror over a draft. */
-export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props) {
+export function CodeEditor({ draft, label, extensions, isHeld = NEVER, viewRef, ...rest }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const own = useRef<EditorView>(null);
   const ref = viewRef ?? own;
@@ -45,7 +65,8 @@ export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props
       doc: draft.text,
       extensions: [
         settings.of([]),
-        history(),
+        typingHistory.of(history()),
+        historyKeys(draft, isHeld),
         keymap.of(KEYS),
         EditorView.domEventObservers({ blur: () => void draft.leave() }),
         EditorView.updateListener.of(({ state, transactions }) => {
@@ -57,7 +78,7 @@ export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props
     });
     ref.current = view;
     return () => view.destroy();
-  }, [draft, ref]);
+  }, [draft, ref, isHeld]);
 
   useLayoutEffect(() => {
     const attributes = EditorView.contentAttributes.of({ "aria-label": label });
@@ -69,6 +90,7 @@ export function CodeEditor({ draft, label, extensions, viewRef, ...rest }: Props
   useLayoutEffect(() => {
     const view = ref.current;
     const text = draft.text.replace(/\r\n?/g, "\n");
+    if (view && draft.isSaved && !isHeld()) forgetTyping(view);
     if (!view || view.state.doc.toString() === text) return;
     // Replacing only what differs keeps the cursor and the scroll position.
     view.dispatch({

@@ -8,14 +8,15 @@ import { tags } from "@lezer/highlight";
 import { type RefObject, useEffect, useMemo, useRef, useState } from "react";
 import { create } from "zustand";
 import type { Problem } from "../model/generated";
+import { asSeen, seenAsText, seenPlan } from "../studio/seen";
 import { part, selectedStep, showDockTab, usePart, useStudio } from "../studio/store";
-import { edit, request, send } from "../studio/transport";
+import { request, send } from "../studio/transport";
 import { Button, Notice } from "../ui/controls";
 import { CodeEditor } from "./CodeEditor";
 import { watchPastes, withPasted } from "./pasting";
 import { marks } from "./references";
 import { keepRefused, type Refused, readRefused } from "./refused";
-import { type Draft, seenEpoch, useDraft } from "./useDraft";
+import { type Draft, useDraft } from "./useDraft";
 import "./text.css";
 
 const FORMS = { yaml: "YAML", rewoo: "ReWOO" };
@@ -80,21 +81,33 @@ export function TextPanel() {
 function YamlText() {
   const { text, names } = usePart("text");
   const view = useRef<EditorView>(null);
-  const save = (typed: string) =>
-    withPasted((pasted) => request("set_text", { text: typed, epoch: seenEpoch(), pasted }));
-  const draft = useDraft(text, save, { live: true });
+  const save = (typed: string): Promise<unknown> =>
+    withPasted((pasted) => request("set_text", { text: typed, over: draft.over, pasted }));
+  const draft = useDraft(text, save, { live: true, keptAs: `text ${useStudio.getState().opened}` });
   const extensions = useMemo(() => [YAML, marks(names)], [names]);
   useDiagnostics(view, draft, usePart("problems"));
   useFollowing(view);
   return (
     <>
       <CodeEditor draft={draft} label="Plan as YAML" extensions={extensions} viewRef={view} />
-      {draft.error && <Notice tone="bad">{draft.error}</Notice>}
+      {draft.error && (
+        <Notice
+          tone="bad"
+          actions={
+            <Button small onClick={draft.discard}>
+              Discard
+            </Button>
+          }
+        >
+          {draft.error}
+        </Notice>
+      )}
     </>
   );
 }
 
 const REWOO = [PLAIN, marks([])];
+const isHeld = () => readRefused(part("file").name) !== null;
 const NO_PROBLEMS: Problem[] = [];
 
 function RewooText({ saved, reread }: { saved: string; reread: () => Promise<void> }) {
@@ -107,9 +120,9 @@ function RewooText({ saved, reread }: { saved: string; reread: () => Promise<voi
   }
   async function save(text: string) {
     const over = refused?.over ?? part("text").text;
-    const epoch = over === part("text").text ? seenEpoch() : over;
+    const seen = over === part("text").text ? seenPlan() : seenAsText(over);
     const problems = await withPasted(
-      (pasted) => request("set_rewoo", { text, epoch, pasted }),
+      (pasted) => asSeen(seen, () => request("set_rewoo", { text, pasted })),
       (found) => !found.length,
     );
     keep(problems.length ? { text, problems, over } : null);
@@ -124,7 +137,7 @@ function RewooText({ saved, reread }: { saved: string; reread: () => Promise<voi
   }
   return (
     <>
-      <CodeEditor draft={draft} label="Plan as ReWOO text" extensions={REWOO} viewRef={view} />
+      <CodeEditor draft={draft} label="Plan as ReWOO text" extensions={REWOO} isHeld={isHeld} viewRef={view} />
       {(first || draft.error) && (
         <Notice
           tone="bad"
@@ -148,9 +161,9 @@ function useDiagnostics(ref: RefObject<EditorView | null>, draft: Draft, problem
     const view = ref.current;
     if (!view || !isSaved) return;
     const { doc } = view.state;
-    const diagnostics = problems.map(({ line, severity, message, fix }) => {
+    const diagnostics = problems.map(({ line, severity, message, fix, step }) => {
       const { from, to, text } = doc.line(Math.max(1, Math.min(line ?? 1, doc.lines)));
-      const actions = fix ? [{ name: fix.label, apply: () => edit(fix.edit) }] : [];
+      const actions = fix ? [{ name: fix.label, apply: () => send("fix", { step, edit: fix.edit }) }] : [];
       return { from: from + Math.max(0, text.search(/\S/)), to, severity, message, actions };
     });
     view.dispatch(setDiagnostics(view.state, diagnostics));

@@ -1,52 +1,56 @@
-import { useEffect, useReducer, useRef, useState } from "react";
-import { part, toast, useStudio } from "../studio/store";
-import { serverToken } from "../studio/transport";
+import { useEffect, useReducer, useState } from "react";
+import { asSeen, type Seen, shownPlan } from "../studio/seen";
+import { toast, useStudio } from "../studio/store";
+import { Behind } from "../studio/transport";
 
 const PAUSE_MS = 450;
 
-const planNow = () => ({ ...part("text"), server: serverToken(), opened: useStudio.getState().opened });
-type Seen = ReturnType<typeof planNow>;
-
-/** For each field with typing in it, the plan that the person saw there. */
-const typedOver = new Map<object, Seen>();
-
-/** A change made over a plan that has since been replaced from disk must not overwrite that unseen. */
-export function seenEpoch() {
-  const seen = [...typedOver.values(), planNow()];
-  // A new server knows nothing of the old one's epochs, so it is given the text.
-  return seen.find(({ server }) => server !== serverToken())?.text ?? Math.min(...seen.map(({ epoch }) => epoch));
-}
+const planNow = (plan: Seen = shownPlan()) => ({ plan, opened: useStudio.getState().opened });
 
 export interface DraftOptions {
   /** Also saves at each pause in the typing. */
   live?: boolean;
   /** The saved text may be spelled otherwise, so what was typed stays until the focus leaves. */
   respelled?: boolean;
+  /** Under this name, refused text outlasts its field, until the page is left. */
+  keptAs?: string;
 }
 
-export type Draft = ReturnType<typeof useDraft>;
+export type Draft = ReturnType<typeof createDraft>;
+
+const kept = new Map<string, Draft>();
 
 /**
  * Text on its way to the server. What is typed wins over `saved` until the server has confirmed exactly that, and
  * it is sent when the focus leaves, before a press elsewhere acts, and when its field goes away.
  */
 export function useDraft(saved: string, save: (text: string) => Promise<unknown>, options: DraftOptions = {}) {
-  const latest = useRef({ saved, save, ...options });
-  latest.current = { saved, save, ...options };
   const [, redraw] = useReducer((count: number) => count + 1, 0);
-  const [draft] = useState(() => createDraft(latest, redraw));
+  const field = { saved, save, redraw, ...options };
+  const [draft] = useState(() => kept.get(options.keptAs ?? "") ?? createDraft(field));
+  draft.bind(field);
+  if (options.keptAs) kept.set(options.keptAs, draft);
   useEffect(draft.attend, []);
   return draft;
 }
 
-function createDraft(
-  latest: { current: DraftOptions & { saved: string; save: (text: string) => Promise<unknown> } },
-  redraw: () => void,
-) {
+interface Field extends DraftOptions {
+  saved: string;
+  save: (text: string) => Promise<unknown>;
+  redraw: () => void;
+}
+
+function createDraft(field: Field) {
+  const redraw = () => field.redraw();
+  /** The saved text that the typing has grown from, and the same if all that is on its way is taken. */
+  let taken = field.saved;
+  let over = taken;
   let typed: string | null = null;
   let sent: string | null = null;
   let error: string | null = null;
-  let seen: Seen | null = null;
+  /** The plan that the typing began in. A change that has come since must not be overwritten unseen. */
+  let seen: ReturnType<typeof planNow> | null = null;
+  let saving: Promise<unknown> | undefined;
   let waiting = 0;
   let typing = false;
   let shown = true;
@@ -56,7 +60,6 @@ function createDraft(
 
   function release() {
     typed = sent = error = seen = null;
-    typedOver.delete(latest);
     redraw();
   }
 
@@ -64,26 +67,29 @@ function createDraft(
     clearTimeout(timer);
     const text = typed;
     if (text === null) return;
-    if (text !== sent && (waiting > 0 || sent !== null || text !== latest.current.saved)) {
+    if (text !== sent && (waiting > 0 || sent !== null || text !== field.saved)) {
       sent = text;
       error = null;
       waiting++;
-      if (seen) typedOver.set(latest, seen);
       try {
         if (seen && seen.opened !== planNow().opened) throw new Error("It was typed in the plan that was open before.");
-        await latest.current.save(text);
+        saving = asSeen(seen?.plan ?? shownPlan(), () => field.save(text));
+        over = text;
+        await saving;
+        taken = text;
         seen &&= planNow();
-        if (seen) typedOver.set(latest, seen);
       } catch (refusal) {
-        typedOver.delete(latest);
+        if (over === text) over = taken;
+        if (refusal instanceof Behind) seen &&= planNow();
         if (typed === text) [sent, error] = [null, (refusal as Error).message];
-        if (!shown) toast(`Not saved: ${text.slice(0, 80)}. ${(refusal as Error).message}`, "bad");
+        if (!shown)
+          toast(`Not saved${field.keptAs ? "" : `: ${text.slice(0, 80)}`}. ${(refusal as Error).message}`, "bad");
         return redraw();
       } finally {
         waiting--;
       }
     }
-    if (typed === text && waiting === 0 && !(typing && latest.current.respelled)) release();
+    if (typed === text && waiting === 0 && !(typing && field.respelled)) release();
     else redraw();
   }
 
@@ -94,7 +100,7 @@ function createDraft(
 
   return {
     get text() {
-      return typed ?? latest.current.saved;
+      return typed ?? field.saved;
     },
     get isTyped() {
       return typed !== null;
@@ -102,19 +108,31 @@ function createDraft(
     get isSaved() {
       return isSaved();
     },
+    get over() {
+      return over;
+    },
+    bind(latest: Field) {
+      field = latest;
+    },
     get error() {
       return error;
     },
     change(text: string) {
+      if (typed === null) over = taken = field.saved;
       seen ??= planNow();
-      typedOver.set(latest, seen);
       typed = text;
       typing = true;
       clearTimeout(timer);
-      if (latest.current.live) timer = setTimeout(flush, PAUSE_MS);
+      if (field.live) timer = setTimeout(flush, PAUSE_MS);
       redraw();
     },
     leave,
+    /** Sends what is typed, and says whether it was taken. */
+    async settle() {
+      await leave();
+      await saving?.catch(() => {});
+      return error === null;
+    },
     discard() {
       clearTimeout(timer);
       release();

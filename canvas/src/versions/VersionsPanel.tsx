@@ -12,7 +12,7 @@ const REASONS: Record<VersionView["reason"], string> = {
   outside: "Found on disk",
   restored: "Restored",
   chosen: "Kept in a conflict",
-  "set aside": "Set aside in a conflict",
+  "set aside": "Set aside",
 };
 
 const LISTED_AT_FIRST = 50;
@@ -80,7 +80,7 @@ function ChosenVersion({ version }: { version: VersionView }) {
   if (version.current) return <Empty icon={Check} title="This is the plan as it is now" />;
   return (
     <section>
-      <div ref={scroller}>{hunks && <Comparison hunks={hunks} left={`VersionView ${number}`} right="Now" />}</div>
+      <div ref={scroller}>{hunks && <Comparison hunks={hunks} left={`Version ${number}`} right="Now" />}</div>
       <Button small icon={RotateCcw} onClick={restore}>
         Restore version {number}
       </Button>

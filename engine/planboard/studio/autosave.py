@@ -1,11 +1,12 @@
 """Keeps one editor's text on disk: in the plan's file if it may go there, and else as a draft."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ..plan.errors import InputError, StorageError
 from ..store.plans import NO_FILE, Conflict, PlanStore, Stored
-from ..store.versions import Draft, Reason
+from ..store.versions import Draft, Reason, revision_of
 
 Status: TypeAlias = Literal["saved", "draft", "conflict", "unsaved"]
 
@@ -27,6 +28,9 @@ class Autosave:
         self.disk: Stored | None = None
         """The file as it was last seen."""
         self.draft: Draft | None = None
+        self.is_draft_found = False
+        """The draft was not typed here, and another tab may still show it."""
+        self._owner = revision_of(store.author) if store.author else ""
         self.error: str | None = None
         """Why the last write failed."""
 
@@ -42,25 +46,26 @@ class Autosave:
     def status(self) -> Status:
         return "conflict" if self.clashes else "unsaved" if self.error else "draft" if self.draft else "saved"
 
-    def load(self) -> str:
-        """The text to show: a draft that was left behind, or else the file's."""
+    def open(self) -> str:
+        """The text to begin with: a draft that was left behind, unless it is another person's, or else the file's."""
         self.disk = self.store.find(self.name)
-        self.draft = self.error = None
-        try:
+        with suppress(StorageError):  # `load` says why
             for draft in self.store.drafts(self.name):
                 if self.disk and draft.text == self.disk.text:
                     self.store.swap_draft(self.name, draft, None)
-                elif self.draft is None:
+                elif self.draft is None and (not self._owner or draft.owner in ("", self._owner)):
                     self.draft = draft
-            if self.disk:
-                self.store.keep_version(self.name, self.disk.text, "outside")
-        except StorageError as error:
-            self.error = str(error)  # a plan in a read-only folder can still be looked at
-        if self.draft:
-            self.base = self.draft.base
-            return self.draft.text
-        self.disk = self.disk or self.store.read(self.name)
-        self.base = self.disk.revision
+        if self.draft is None:
+            return self.load()
+        self._keep_disk()
+        self.base, self.is_draft_found = self.draft.base, True
+        return self.draft.text
+
+    def load(self) -> str:
+        """The file's text."""
+        self.disk = self.store.read(self.name)
+        self.base, self.draft, self.is_draft_found = self.disk.revision, None, False
+        self._keep_disk()
         return self.disk.text
 
     def look(self) -> bool:
@@ -78,6 +83,8 @@ class Autosave:
         """Saves the text. If it is unreadable, clashes or cannot be saved, it is kept as a draft."""
         self.error = None
         try:
+            if self.is_draft_found and self.draft and self.draft.text != text:
+                self.store.keep_version(self.name, self.draft.text, "set aside")
             if readable:
                 self.disk = self.store.save(self.name, text, self.base, reason)
         except Conflict as conflict:
@@ -87,14 +94,26 @@ class Autosave:
         if self.disk and self.disk.text == text:
             self.base, draft = self.disk.revision, None
         else:
-            draft = Draft(text, self.base)
+            draft = Draft(text, self.base, self._owner)
+        if draft and self.draft and (draft.text, draft.base) == (self.draft.text, self.draft.base):
+            return
         try:
             if draft != self.draft:
                 self.store.swap_draft(self.name, self.draft, draft)
-                self.draft = draft
+                self.draft, self.is_draft_found = draft, False
         except StorageError as error:
             self.error = str(error)
 
-    def drop_draft(self) -> None:
+    def set_aside(self, text: str) -> None:
+        """Ends the draft, and keeps its text among the versions."""
+        self.store.keep_version(self.name, text, "set aside")
         self.store.swap_draft(self.name, self.draft, None)
         self.draft = None
+
+    def _keep_disk(self) -> None:
+        self.error = None
+        try:
+            if self.disk:
+                self.store.keep_version(self.name, self.disk.text, "outside")
+        except StorageError as error:
+            self.error = str(error)  # a plan in a read-only folder can still be looked at

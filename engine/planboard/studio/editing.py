@@ -1,5 +1,6 @@
 """The plan on the canvas, changes to it, and the plan's file as a whole."""
 
+import json
 from typing import Literal, NotRequired
 from zlib import crc32
 
@@ -8,13 +9,13 @@ from typing_extensions import TypedDict
 from ..cases.batches import Batches
 from ..formats import planfile
 from ..plan.edits import what_breaks
+from ..plan.errors import InputError
 from ..plan.model import added_steps
 from ..plan.problems import Edit, Problem
 from ..plan.signature import ToolSpec
 from ..plan.values import Json
 from ..plan.view import PlanView, view_plan
 from .autosave import Status
-from .editor import Epoch
 from .state import Handler, Part, Studio
 
 
@@ -36,6 +37,10 @@ class FileView(TypedDict):
     version: NotRequired[str]
     epoch: NotRequired[int]
     """Rises each time that the plan is replaced from disk."""
+    news: NotRequired[str | None]
+    """What that last changed, in words."""
+    has_found_draft: NotRequired[bool]
+    """The text was left unsaved before the plan was opened here, perhaps in another tab."""
     status: NotRequired[Status]
     save_error: NotRequired[str | None]
     can_undo: NotRequired[bool]
@@ -60,18 +65,26 @@ class ToolView(TypedDict):
     parameters: list[ParameterView]
 
 
-def _edit(studio: Studio, edit: Edit, epoch: Epoch = None) -> Edited:
+def _edit(studio: Studio, edit: Edit) -> Edited:
     before = studio.document
-    studio.editing.apply(edit, epoch)
+    studio.editing.apply(edit)
     return {"added": list(added_steps(before, studio.document))}
+
+
+def _fix(studio: Studio, step: str | None, edit: Edit) -> None:
+    """A fix goes by place in the file, so it holds only while the check offers it. An edit may have come before it."""
+    offered = (json.dumps(each.fix.edit) for each in studio.problems if each.fix and each.step == step)
+    if edit not in map(json.loads, offered):
+        raise InputError("The plan has changed since that fix was offered, so it was not made.")
+    studio.editing.apply(edit)
 
 
 def _look(studio: Studio) -> None:
     """Its reply tells the browser that all before it has been carried out."""
 
 
-def _undo(studio: Studio, epoch: Epoch = None) -> bool:
-    return studio.editing.undo(epoch)
+def _undo(studio: Studio) -> bool:
+    return studio.editing.undo()
 
 
 def _redo(studio: Studio) -> None:
@@ -133,6 +146,8 @@ def _file(studio: Studio) -> FileView:
         "name": editor.name,
         "version": f"{editor.name}:{crc32(editor.text.encode(errors='replace'))}",
         "epoch": editor.epoch,
+        "news": editor.news,
+        "has_found_draft": editor.has_found_draft,
         "status": editor.status,
         "save_error": editor.save_error,
         "can_undo": editor.can_undo,
@@ -175,6 +190,7 @@ def _tool(spec: ToolSpec) -> ToolView:
 
 INTENTIONS: dict[str, Handler] = {
     "edit": _edit,
+    "fix": _fix,
     "look": _look,
     "undo": _undo,
     "redo": _redo,

@@ -1,30 +1,30 @@
 """One open plan: its text, document and problems, with undo, autosave and conflicts."""
 
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ..formats import planfile
 from ..formats.opened import PLAN_FILE, Opened
 from ..formats.opening import checked, open_text
 from ..formats.yaml.comments import write_with_comments
-from ..plan.edits import apply_edit, collide
+from ..plan.edits import apply_edit
+from ..plan.edits.collisions import carries_over
 from ..plan.errors import InputError
 from ..plan.model import Document, added_steps
 from ..plan.problems import Edit, Problem, errors_in
+from ..plan.secrets import HeldSecret
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..store.plans import PlanStore, encode
 from ..store.versions import Reason, Version, revision_of
 from .autosave import Autosave, Clash, Status
+from .epochs import Epoch, Epochs, Past, news_of
 from .rewoo_view import take_rewoo
 
 UNDO_STEPS = 1000
-
-Epoch: TypeAlias = int | str | None
-"""Which plan a page showed: by number, or by its text if the page had it from an earlier server."""
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,6 @@ class _Texts:
     readable: str
     """The last text that could be read, which the canvas shows."""
     is_from_elsewhere: bool = field(default=False, compare=False)
-
-
-@dataclass
-class _Past:
-    """The plan as a page still shows it, until it hears of a change on disk."""
-
-    base: str
-    text: str
-    document: Document
 
 
 class Editor:
@@ -55,11 +46,13 @@ class Editor:
         self._file = Autosave(store, name)
         self._undo: deque[_Texts] = deque(maxlen=UNDO_STEPS)
         self._redo: list[_Texts] = []
-        self._pasts: list[_Past] = []
-        """By epoch."""
+        self._epochs = Epochs(self._past_of)
+        self._seen: Epoch = None
+        self.news: str | None = None
+        """What began the present epoch."""
         self.changes = 0
         """Rises whenever anything that is shown may have changed."""
-        self._load()
+        self._load(self._file.open())
 
     @property
     def name(self) -> str:
@@ -97,7 +90,17 @@ class Editor:
     @property
     def epoch(self) -> int:
         """Rises each time that the text is replaced by one from the disk."""
-        return len(self._pasts)
+        return self._epochs.present
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the page that is acting has yet to show a change from elsewhere."""
+        return self._past is not None
+
+    @property
+    def has_found_draft(self) -> bool:
+        """Whether the text is a draft that was left before this editor opened, perhaps in another tab."""
+        return self._file.is_draft_found
 
     @property
     def can_undo(self) -> bool:
@@ -113,52 +116,51 @@ class Editor:
             raise InputError(f"The plan cannot run yet. Line {errors[0].line}: {errors[0].message}")
         return self.document
 
-    def apply(self, edit: Edit, epoch: Epoch = None) -> None:
-        """An edit that was made in an earlier epoch is a conflict if it would replace what has changed since."""
-        self._require_readable()
-        catalog = self._get_catalog()
-        if past := self._past(epoch):
-            with suppress(InputError):  # it may still fit the present plan
-                seen, past.document = past.document, apply_edit(past.document, edit, catalog)
-                if collide(seen, past.document, self.document):
-                    self.set_text(planfile.write(past.document, over=past.text), epoch)
-                    return
-        self._set_document(apply_edit(self.document, edit, catalog), catalog)
+    @contextmanager
+    def as_seen(self, epoch: Epoch) -> Iterator[None]:
+        """Around what a page asks for. A change is made to the plan that the page showed, and then carried over."""
+        self._seen = epoch
+        try:
+            yield
+        finally:
+            self._seen = None
+
+    def apply(self, edit: Edit) -> None:
+        self._edit(edit, lambda _, document, over: planfile.write(document, over=over))
 
     def paste(self, edit: Edit, source: str, ids: list[str]) -> None:
         """An edit that adds the steps `ids` of the text `source`. They keep their comments."""
-        self._require_readable()
-        catalog = self._get_catalog()
-        document = apply_edit(self.document, edit, catalog)
-        origins = dict(zip(added_steps(self.document, document), ids, strict=False))
-        self._take_written(write_with_comments(document, source, origins, over=self.plan_text), catalog)
 
-    def set_text(self, text: str, epoch: Epoch = None) -> None:
-        """Takes typed text as it is. If it was typed in an earlier epoch, the result is a conflict."""
+        def write(before: Document, document: Document, over: str) -> str:
+            origins = dict(zip(added_steps(before, document), ids, strict=False))
+            return write_with_comments(document, source, origins, over=over)
+
+        self._edit(edit, write)
+
+    def set_text(self, text: str, over: str | None = None) -> None:
+        """Takes typed text as it is. It is a conflict if it was typed in an earlier epoch, or `over` another text."""
         encode(text)
-        if text != self.text and (past := self._past(epoch)):
-            self._file.base = past.base
-        self._change(text, open_text(text, self._get_catalog()))
+        past = self._past or (None if over is None or self._file.clashes else self._past_of(over))
+        self._change(text, open_text(text, self._get_catalog()), past=past)
 
     def discard_draft(self) -> None:
         """Goes back from text with a syntax error to the last that could be read."""
         self.set_text(self._texts.readable)
 
-    def set_rewoo(self, text: str, epoch: Epoch = None) -> list[Problem]:
+    def set_rewoo(self, text: str) -> list[Problem]:
         """Takes the steps from ReWOO text. If some of it cannot be read, it changes nothing and says why."""
         self._require_readable()
-        catalog, past = self._get_catalog(), self._past(epoch)
+        self._refuse_new_secret(text, [])  # or the browser would store the text until it can be read
+        catalog, past = self._get_catalog(), self._past
         document, errors = take_rewoo(past.document if past else self.document, text, catalog)
         if past and document != past.document:
-            self.set_text(planfile.write(document, over=past.text), epoch)
+            self.set_text(planfile.write(document, over=past.text))
         elif not past and not errors:
-            self._set_document(document, catalog)
+            self._take_written(planfile.write(document, over=self.plan_text))
         return errors
 
-    def undo(self, epoch: Epoch = None) -> bool:
-        """True if it took back what another tab or program did, which it does only once the page has shown that."""
-        if self._past(epoch):
-            raise InputError("The plan has just been changed elsewhere, so nothing was undone.")
+    def undo(self) -> bool:
+        """True if it took back what another tab or program did."""
         if not self._undo:
             return False
         self._redo.append(self._texts)
@@ -177,13 +179,14 @@ class Editor:
         text = self._store.version(self.name, number).text
         self._change(text, open_text(text, self._get_catalog()), "restored")
 
-    def rename(self, to: str) -> None:
+    def rename(self, to: str) -> str:
         self._file.name = self._store.rename(self.name, to)
         self.changes += 1
+        return self.name
 
     def refresh(self) -> bool:
         """Takes up a change on disk or in the tools, and tries a failed save again. True if anything changed."""
-        before = (self.changes, self._file.disk_revision, self.save_error)
+        before = (self.changes, self.name, self._file.disk_revision, self.save_error)
         base = self._file.base
         if self._file.look():
             self._take_from_disk(base)
@@ -191,7 +194,7 @@ class Editor:
             self._file.put(self.text, readable=self.readable)
         if self._tools_now() != self._tools:
             self._show(self._texts)
-        changed = before != (self.changes, self._file.disk_revision, self.save_error)
+        changed = before != (self.changes, self.name, self._file.disk_revision, self.save_error)
         self.changes += changed
         return changed
 
@@ -211,14 +214,13 @@ class Editor:
             raise InputError("The file is gone, so there is no other text to take. Keep yours, or close the plan.")
         if choice == "both":
             copy = self._store.copy(self.name, f"{self.name} (mine)", self.text).name
-        self._store.keep_version(self.name, self.text, "set aside")
-        file.drop_draft()
+        file.set_aside(self.text)
         self._take_from_disk(file.base)
+        self.news = None  # the person chose it
         return copy
 
-    def _load(self) -> None:
+    def _load(self, text: str) -> None:
         catalog = self._get_catalog()
-        text = self._file.load()
         opened = open_text(text, catalog)
         earlier = [] if opened.readable else [version.text for version in self.versions()]
         if self._file.disk and not opened.readable:
@@ -230,41 +232,71 @@ class Editor:
 
     def _take_from_disk(self, base: str) -> None:
         before = self._texts
-        past = _Past(base, before.readable if self._opened.dialect == PLAN_FILE else "", self.document)
-        self._load()
+        past = Past(base, before.readable if self._opened.dialect == PLAN_FILE else "", self.document)
+        self._load(self._file.load())
         if self._texts != before:
             self._texts = replace(self._texts, is_from_elsewhere=True)
-            self._pasts.append(past)
+            self._epochs.end(past)
             self._undo.append(before)
             self._redo.clear()
+            author = next((each.author for each in self.versions(1) if each.author != self._store.author), None)
+            self.news = news_of(past.document, self.document, author)
 
-    def _past(self, epoch: Epoch) -> _Past | None:
+    @property
+    def _past(self) -> Past | None:
         """In a conflict the text is the page's own already, so nothing is stale."""
-        if epoch is None or self._file.clashes:
+        past = self._epochs.past(self._seen)
+        return None if self._file.clashes else past
+
+    def _past_of(self, text: str) -> Past | None:
+        if text.splitlines() == self.text.splitlines():
             return None
-        if isinstance(epoch, int):
-            return self._pasts[epoch] if 0 <= epoch < self.epoch else None
-        if epoch.splitlines() == self.text.splitlines():
-            return None
-        seen = open_text(epoch, self._get_catalog())
-        return _Past(revision_of(epoch), epoch if seen.dialect == PLAN_FILE else "", seen.document)
+        seen = open_text(text, self._get_catalog())
+        return Past(revision_of(text), text if seen.dialect == PLAN_FILE else "", seen.document)
+
+    def _edit(self, edit: Edit, write: Callable[[Document, Document, str], str]) -> None:
+        """An edit from an earlier epoch is a conflict, unless it does to the present plan what it did to that one."""
+        catalog, past, present = self._get_catalog(), self._past, self.document
+        if past is None:
+            self._require_readable()
+            self._take_written(write(present, apply_edit(present, edit, catalog), self.plan_text))
+            return
+        meant, merged = apply_edit(past.document, edit, catalog), None
+        with suppress(InputError):
+            merged = apply_edit(present, edit, catalog) if self.readable else None
+        if meant in (present, past.document):
+            pass  # an earlier server made it and died before its reply, or it changes nothing
+        elif merged is not None and carries_over(past.document, meant, present, merged):
+            self._take_written(write(present, merged, self.plan_text))
+        else:
+            self.set_text(write(past.document, meant, past.text))
+        past.document = meant
 
     def _require_readable(self) -> None:
         if not self.readable:
             raise InputError(f"The text has an error on line {self.problems[0].line}. Mend it or undo it first.")
 
-    def _set_document(self, document: Document, catalog: Catalog) -> None:
-        self._take_written(planfile.write(document, over=self.plan_text), catalog)
-
-    def _take_written(self, text: str, catalog: Catalog) -> None:
+    def _take_written(self, text: str) -> None:
         encode(text)
-        self._change(text, checked(planfile.read(text), catalog))
+        self._change(text, checked(planfile.read(text), self._get_catalog()))
 
-    def _change(self, text: str, opened: Opened, reason: Reason = "edited") -> None:
-        if text != self.text:
-            self._undo.append(self._texts)
-            self._redo.clear()
-            self._go_to(_Texts(text, text if opened.readable else self._texts.readable), opened, reason)
+    def _change(self, text: str, opened: Opened, reason: Reason = "edited", past: Past | None = None) -> None:
+        if text == self.text:
+            return
+        self._refuse_new_secret(text, opened.problems)
+        if past:
+            self._file.base = past.base
+        self._undo.append(self._texts)
+        self._redo.clear()
+        self._go_to(_Texts(text, text if opened.readable else self._texts.readable), opened, reason)
+
+    def _refuse_new_secret(self, text: str, problems: list[Problem]) -> None:
+        """Once saved, it would stay among the versions. A plan that came with one can still be edited."""
+        find = self._get_catalog().secrets_in
+        if new := {each.variable for each in find(text)} - {each.variable for each in find(self.text)}:
+            variable = min(new)
+            placed = (each.message for each in problems if each.code == "secret" and variable in each.message)
+            raise InputError(next(placed, HeldSecret(variable, ()).refusal("The text")))
 
     def _go_to(self, texts: _Texts, opened: Opened | None = None, reason: Reason = "edited") -> None:
         self._show(texts, opened)

@@ -6,6 +6,7 @@ reply yet, and it says which version of each part the browser has.
 
 import json
 import logging
+from contextlib import nullcontext
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -49,6 +50,17 @@ FEATURES = (
 )
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
+
+_EDITS = {"edit", "paste", "rename", "add_input", "set_text", "set_rewoo"}
+"""The editor makes these in the plan that was shown, and then merges them or shows a conflict."""
+_FOR_ANY_VERSION = {
+    *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "waits_at", "omission", "report"),
+    *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
+    *("set_breakpoint", "clear_breakpoints", "pause_on_failure", "unpin"),
+    *("new_plan", "bring_back_plan", "plan_again", "stop_planning"),
+}
+"""These only read, or act on a run or on another plan. All others are refused while the page is behind."""
+_BEHIND = "The plan has just been changed elsewhere, so nothing was done. Look it over, then try again."
 
 _POLL_AFTER_NEWS = 0.03
 """A run of quick steps is shown in batches, so that showing it does not slow it."""
@@ -118,12 +130,17 @@ class Mailbox:
                 self._replies.append(self._carry_out(intention))
 
     def _carry_out(self, intention: Intention) -> CarriedOut | Declined:
-        seq, name = intention["seq"], intention["do"]
+        seq, name, editor = intention["seq"], intention["do"], self.studio.editor
         if (handler := INTENTIONS.get(name)) is None:
             return Declined(seq=seq, error=f"The Studio knows no request {quote(name)}. Reload the page.")
         try:
             fields = read_message(fields_of(handler), intention["with"], f'The request "{name}"')
-            with cases.following_renames(self.studio):
+            with (
+                editor.as_seen(intention.get("seen")) if editor else nullcontext(),
+                cases.following_renames(self.studio),
+            ):
+                if editor and editor.is_behind and name not in _EDITS | _FOR_ANY_VERSION:
+                    return Declined(seq=seq, error=_BEHIND, is_behind=True)
                 return CarriedOut(seq=seq, value=json.loads(_written(handler(self.studio, **fields))))
         except NeedsConsent as error:
             return Declined(seq=seq, error=str(error), question=error.question)

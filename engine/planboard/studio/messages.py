@@ -13,8 +13,10 @@ from ..plan.values import Json
 from ..plan.view import PlanView
 from ..run.inspect.view import SetupView
 from ..run.model.events import Event
+from .epochs import Epoch
 
-Intention = TypedDict("Intention", {"seq": int, "do": str, "with": dict[str, Json]})
+Intention = TypedDict("Intention", {"seq": int, "do": str, "with": dict[str, Json], "seen": NotRequired[Epoch]})
+"""`seen` is the plan that the page showed when the person acted."""
 ChangedParts = TypeAliasType("ChangedParts", dict[str, Json])
 
 
@@ -47,6 +49,8 @@ class Declined(TypedDict):
     error: str
     question: NotRequired[ExposureView]
     """The intention would start a plan from outside, and the person must allow this first."""
+    is_behind: NotRequired[bool]
+    """It was refused only because the page had yet to show a change from elsewhere."""
 
 
 class RunFeed(TypedDict):

@@ -8,9 +8,9 @@ from typing_extensions import TypedDict
 
 from ..formats import planfile, rewoo
 from ..formats.yaml.source import usual_newline
+from ..plan.errors import InputError
 from ..plan.problems import Problem
-from ..store.versions import Reason
-from .editor import Epoch
+from ..store.versions import Reason, revision_of
 from .state import Handler, Part, Studio
 
 _CONTEXT_LINES = 2
@@ -18,8 +18,6 @@ _CONTEXT_LINES = 2
 
 class TextView(TypedDict):
     text: str
-    epoch: int
-    """Rises when the text is replaced from disk."""
     readable: bool
     """If it is not, the canvas shows an earlier text."""
     names: list[str]
@@ -47,6 +45,8 @@ Hunk: TypeAlias = list[LinePair]
 
 class ConflictView(TypedDict):
     gone: bool
+    theirs: str
+    """The revision of the file's text."""
     hunks: list[Hunk]
     """The file's text on the left, and this tab's on the right."""
 
@@ -55,17 +55,16 @@ def _text(studio: Studio) -> TextView:
     editor = studio.editor
     return {
         "text": editor.text.replace("\r\n", "\n") if editor else planfile.write(studio.document),
-        "epoch": editor.epoch if editor else 0,
         "readable": editor is None or editor.readable,
         "names": sorted(studio.structure.names.all),
     }
 
 
-def _set_text(studio: Studio, text: str, epoch: Epoch, pasted: bool = False) -> None:
+def _set_text(studio: Studio, text: str, over: str | None = None, pasted: bool = False) -> None:
     """A browser's editor knows one kind of line ending, so the file's own is put back."""
     editor = studio.editing
     with studio.taking_text(from_outside=pasted):
-        editor.set_text(text.replace("\n", usual_newline(editor.text)), epoch)
+        editor.set_text(text.replace("\n", usual_newline(editor.text)), over)
 
 
 def _discard_draft(studio: Studio) -> None:
@@ -76,9 +75,9 @@ def _rewoo(studio: Studio) -> str | None:
     return rewoo.write(studio.document, studio.catalog)
 
 
-def _set_rewoo(studio: Studio, text: str, epoch: Epoch, pasted: bool = False) -> list[Problem]:
+def _set_rewoo(studio: Studio, text: str, pasted: bool = False) -> list[Problem]:
     with studio.taking_text(from_outside=pasted):
-        return studio.editing.set_rewoo(text, epoch)
+        return studio.editing.set_rewoo(text)
 
 
 def _versions(studio: Studio, most: int) -> list[VersionView]:
@@ -104,14 +103,18 @@ def _restore(studio: Studio, number: int) -> None:
     studio.editing.restore(number)
 
 
-def _resolve(studio: Studio, choice: Literal["mine", "theirs", "both"]) -> str | None:
+def _resolve(studio: Studio, choice: Literal["mine", "theirs", "both"], theirs: str) -> str | None:
+    """`theirs` is that of the conflict that was shown."""
+    if (conflict := _conflict(studio)) and conflict["theirs"] != theirs:
+        raise InputError("The file has changed once more, so nothing was chosen. Compare the two again.")
     return studio.editing.resolve(choice)
 
 
 def _conflict(studio: Studio) -> ConflictView | None:
     if studio.editor is None or (clash := studio.editor.conflict) is None:
         return None
-    return {"gone": clash.theirs is None, "hunks": _side_by_side(clash.theirs or "", clash.mine)}
+    theirs = clash.theirs or ""
+    return {"gone": clash.theirs is None, "theirs": revision_of(theirs), "hunks": _side_by_side(theirs, clash.mine)}
 
 
 def _side_by_side(left: str, right: str) -> list[Hunk]:

@@ -15,6 +15,21 @@ def collide(base: Document, mine: Document, theirs: Document) -> bool:
     return any(len({was.get(path), ours.get(path), others.get(path)}) == 3 for path in {*was, *ours, *others})
 
 
+def carries_over(base: Document, mine: Document, theirs: Document, merged: Document) -> bool:
+    """Whether the edit that made `mine` of `base` changed the same things when it made `merged` of `theirs`.
+
+    One that goes by place may have met another step there, and a deletion may have taken more than was seen.
+    """
+    still_to_do = _changed(base, mine) & _changed(theirs, mine)
+    return not collide(base, mine, theirs) and _changed(theirs, merged) == still_to_do
+
+
+def _changed(before: Document, after: Document) -> set[KeyPath]:
+    known = set(map(id_of, as_list(before.get("steps"))))
+    was, now = _settings(before, known), _settings(after, known)
+    return {path for path in {*was, *now} if was.get(path) != now.get(path)}
+
+
 def _settings(document: Document, step_ids: set[str | None]) -> dict[KeyPath, str]:
     found: dict[KeyPath, str] = {}
     for key, value in document.items():
