@@ -8,9 +8,9 @@ from planboard.studio.state import Studio
 PLAN = """\
 steps:
   - {id: greet, tool: text, args: Hello}
-  - {id: shout, tool: text, args: "#gret!"}
+  - {id: shout, tool: text, args: "#greet!", retrys: 2}
 """
-SOUND = PLAN.replace("#gret", "#greet")
+SOUND = PLAN.replace("retrys", "retries")
 BROKEN = SOUND + "  - {id: half"
 RUN = {"inputs": {}, "pace": 0}
 KEY = "crm-9f8e7d6c5b4a39281706"

@@ -9,6 +9,8 @@ import { isConnected } from "./transport";
 function applies({ keys, act, edits, where }: Shortcut, event: KeyboardEvent): boolean {
   if (!act || !keys.some((each) => isPressed(each, event))) return false;
   if (edits && !isEditable(useStudio.getState())) return false;
+  // A menu that has just been chosen from has no use for Undo.
+  if (edits && where === "studio" && event.target instanceof HTMLSelectElement) return true;
   return where === "anywhere" || (!isTyping(event) && (where === "studio" || isOnCanvas(event)));
 }
 

@@ -4,7 +4,7 @@
  */
 
 import { count } from "../model/format";
-import type { Edit, ExposureView, Intention, Intentions, Mail, Update } from "../model/generated";
+import type { Edit, Edited, ExposureView, Intention, Intentions, Mail, Update } from "../model/generated";
 import { isChild, topOf } from "../model/paths";
 import { edgeId, INPUTS, type Json, type PlanView } from "../model/plan";
 import { blankRun, fold, type Run } from "../model/run";
@@ -139,8 +139,11 @@ export function receive(update: Update, postMail: (mail: Mail) => void) {
 }
 
 function settle(letter: Letter, reply: Update["replies"][number]) {
-  if ("value" in reply) letter.resolve(reply.value);
-  else if (reply.question) sendIfAllowed(letter, reply.question, reply.error).then(letter.resolve, letter.reject);
+  if ("value" in reply) {
+    const { notices } = (reply.value ?? {}) as Partial<Edited>;
+    if (notices?.length) toast(notices.join(" "), "warn", { label: "Undo", act: undo });
+    letter.resolve(reply.value);
+  } else if (reply.question) sendIfAllowed(letter, reply.question, reply.error).then(letter.resolve, letter.reject);
   else letter.reject(reply.is_behind ? new Behind(reply.error) : new Error(reply.error));
 }
 

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from ..cases.batches import Batches
 from ..formats import planfile
-from ..plan.edits import what_breaks
+from ..plan.edits import notices, what_breaks
 from ..plan.errors import InputError
 from ..plan.model import added_steps
 from ..plan.problems import Edit, Problem
@@ -22,6 +22,8 @@ from .state import Handler, Part, Studio
 class Edited(TypedDict):
     added: list[str]
     """The ids of the steps that the edit added."""
+    notices: list[str]
+    """How it changed when steps run, besides what it plainly did."""
 
 
 class TextFile(TypedDict):
@@ -68,15 +70,16 @@ class ToolView(TypedDict):
 def _edit(studio: Studio, edit: Edit) -> Edited:
     before = studio.document
     studio.editing.apply(edit)
-    return {"added": list(added_steps(before, studio.document))}
+    after = studio.document
+    return {"added": list(added_steps(before, after)), "notices": notices(before, after, studio.catalog)}
 
 
-def _fix(studio: Studio, step: str | None, edit: Edit) -> None:
+def _fix(studio: Studio, step: str | None, edit: Edit) -> Edited:
     """A fix goes by place in the file, so it holds only while the check offers it. An edit may have come before it."""
     offered = (json.dumps(each.fix.edit) for each in studio.problems if each.fix and each.step == step)
     if edit not in map(json.loads, offered):
         raise InputError("The plan has changed since that fix was offered, so it was not made.")
-    studio.editing.apply(edit)
+    return _edit(studio, edit)
 
 
 def _look(studio: Studio) -> None:

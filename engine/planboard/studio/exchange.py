@@ -54,7 +54,8 @@ PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in f
 _EDITS = {"edit", "paste", "rename", "add_input", "set_text", "set_rewoo"}
 """The editor makes these in the plan that was shown, and then merges them or shows a conflict."""
 _FOR_ANY_VERSION = {
-    *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "waits_at", "omission", "report"),
+    *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "read_label"),
+    *("waits_at", "omission", "report"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
     *("set_breakpoint", "clear_breakpoints", "pause_on_failure", "unpin"),
     *("new_plan", "bring_back_plan", "plan_again", "stop_planning"),
