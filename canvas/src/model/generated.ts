@@ -381,6 +381,10 @@ export type Citation = {
 export type ConflictView = {
   gone: boolean;
   /**
+   * The revision of the file's text.
+   */
+  theirs: string;
+  /**
    * The file's text on the left, and this tab's on the right.
    */
   hunks: Hunk[];
@@ -422,6 +426,10 @@ export type Declined = {
    * The intention would start a plan from outside, and the person must allow this first.
    */
   question?: ExposureView;
+  /**
+   * It was refused only because the page had yet to show a change from elsewhere.
+   */
+  is_behind?: boolean;
 }
 /**
  * A plan that a page shows read-only.
@@ -459,6 +467,10 @@ export type Edited = {
    * The ids of the steps that the edit added.
    */
   added: string[];
+  /**
+   * How it changed when steps run, besides what it plainly did.
+   */
+  notices: string[];
 }
 /**
  * One request to a model, exactly as sent, and its reply.
@@ -491,6 +503,14 @@ export type FileView = {
    * Rises each time that the plan is replaced from disk.
    */
   epoch?: number;
+  /**
+   * What that last changed, in words.
+   */
+  news?: string | null;
+  /**
+   * The text was left unsaved before the plan was opened here, perhaps in another tab.
+   */
+  has_found_draft?: boolean;
   status?: "saved" | "draft" | "conflict" | "unsaved";
   save_error?: string | null;
   can_undo?: boolean;
@@ -588,6 +608,7 @@ export type Intention = {
   with: {
     [k: string]: Json;
   };
+  seen?: number | string | null;
 }
 export type Intentions = {
   allow: {
@@ -599,7 +620,13 @@ export type Intentions = {
   edit: {
     fields: {
       edit: Edit;
-      epoch?: number | string | null;
+    };
+    reply: Edited;
+  };
+  fix: {
+    fields: {
+      step: string | null;
+      edit: Edit;
     };
     reply: Edited;
   };
@@ -608,9 +635,7 @@ export type Intentions = {
     reply: null;
   };
   undo: {
-    fields: {
-      epoch?: number | string | null;
-    };
+    fields: Record<string, never>;
     reply: boolean;
   };
   redo: {
@@ -688,7 +713,7 @@ export type Intentions = {
   set_text: {
     fields: {
       text: string;
-      epoch: number | string | null;
+      over?: string | null;
       pasted?: boolean;
     };
     reply: null;
@@ -704,7 +729,6 @@ export type Intentions = {
   set_rewoo: {
     fields: {
       text: string;
-      epoch: number | string | null;
       pasted?: boolean;
     };
     reply: Problem[];
@@ -730,6 +754,7 @@ export type Intentions = {
   resolve: {
     fields: {
       choice: "mine" | "theirs" | "both";
+      theirs: string;
     };
     reply: string | null;
   };
@@ -1437,10 +1462,6 @@ export type TextFile = {
 }
 export type TextView = {
   text: string;
-  /**
-   * Rises when the text is replaced from disk.
-   */
-  epoch: number;
   /**
    * If it is not, the canvas shows an earlier text.
    */
