@@ -15,11 +15,15 @@ SAMPLE_PACE = 0.6
 
 
 def choose_plan(store: PlanStore, names: list[str]) -> str:
-    """At first, the one in the address, else the one that was changed last."""
+    """At first, the one in the address, else the one that is open in the Studio, else the one changed last."""
     if st.session_state.get("cases-plan") not in names:
-        wanted = st.query_params.get("plan")
+        mailbox = st.session_state.get("studio")
+        wanted = [st.query_params.get("plan", ""), mailbox.studio.name if mailbox else ""]
         newest = max(names, key=lambda name: store.path(name).stat().st_mtime)
-        st.session_state["cases-plan"] = wanted if wanted in names else newest
+        st.session_state["cases-plan"] = next(
+            name for name in [*(store.renamed_to(each) or each for each in wanted), newest] if name in names
+        )
+        st.query_params["plan"] = st.session_state["cases-plan"]
         turn_to(st.query_params.get("tab", "").lower(), st.query_params.get("batch"))
 
     def follow() -> None:

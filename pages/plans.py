@@ -37,6 +37,8 @@ def own_plans(store: PlanStore, names: list[str]) -> None:
         cards.undo_notice(store, last)
     if renaming := st.session_state.pop("renaming", None):
         cards.rename_dialog(store, renaming)
+    elif deleting := st.session_state.pop("deleting", None):
+        cards.delete_dialog(store, *deleting)
     found = [name for name in names if cards.matches(store, name, search)]
     if found:
         cards.own_cards(store, sorted(found, key=lambda name: -store.path(name).stat().st_mtime))

@@ -25,11 +25,18 @@ def show(page: st.Page) -> None:
         st.html(_CLICK_GUARD, unsafe_allow_javascript=True)
     if page.url_path != "studio":
         st.html(_HERE / "style.css")
+    if st.session_state.get("page-shown") != page.url_path:
+        st.session_state.update({"page-shown": page.url_path, "page-is-new": True})
     try:
         person.show()
         page.run()
     except PlanboardError as error:
         plain.error(str(error))
+
+
+def take_arrival() -> bool:
+    """True once each time that a person comes to a page, and not when it is only drawn again."""
+    return bool(st.session_state.pop("page-is-new", False))
 
 
 def fill_window() -> None:

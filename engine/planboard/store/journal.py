@@ -121,6 +121,8 @@ class Journal:
             if self.leases.renew(execute, lease)["commands_sent"] > progress.commands_done and not force:
                 return False
             self._append(execute, lease, events, progress)
+            # The plan may have been renamed since the owner read the run.
+            summary = _named(summary, execute("SELECT name FROM runs WHERE id = ?", [lease.run])[0]["name"])
             self.leases.renew(execute, lease, owner=None, summary=encode(summary), words=_words(lease.run, summary))
             execute("DELETE FROM run_streams WHERE run = ?", [lease.run])
         return True
@@ -166,6 +168,17 @@ class Journal:
         )
         return [json.loads(row["body"]) for row in rows]
 
+    def rename(self, old: str, new: str) -> None:
+        """File a plan's runs under its new name, those under way too."""
+        with self.database.transaction() as execute:
+            for row in execute("UPDATE runs SET name = ? WHERE name = ? RETURNING id, summary", [new, old]):
+                run_id, summary = row["id"], _named(json.loads(row["summary"]), new)
+                words = _words(run_id, summary)
+                execute("UPDATE runs SET summary = ?, words = ? WHERE id = ?", [encode(summary), words, run_id])
+                for setup in execute("SELECT body FROM run_setups WHERE run = ?", [run_id]):
+                    body = encode(json.loads(setup["body"]) | {"name": new})
+                    execute("UPDATE run_setups SET body = ? WHERE run = ?", [body, run_id])
+
     def delete(self, lease: Lease) -> None:
         with self.database.transaction() as execute:
             self.leases.renew(execute, lease)
@@ -187,6 +200,11 @@ def _found(run_id: str, rows: list[Row]) -> Row:
     if not rows:
         raise UnknownRun(f"There is no run {quote(run_id)} in this workspace.")
     return rows[0]
+
+
+def _named(summary: dict[str, Json], name: str) -> dict[str, Json]:
+    """A plan with no title of its own goes by its name."""
+    return summary | {"name": name, "title": name if summary["title"] == summary["name"] else summary["title"]}
 
 
 def _words(run_id: str, summary: dict[str, Json]) -> str:

@@ -15,6 +15,7 @@ from ..plan import limits
 from ..plan.errors import InputError, StorageError
 from ..plan.values import quote
 from .files import replacing, write_atomically
+from .former_names import FormerNames
 from .plan_names import CASES, SUFFIXES, can_name_a_plan, folded, free_name, safe_name
 from .versions import Draft, Reason, Version, VersionStore, revision_of
 from .workspace import Workspace
@@ -69,6 +70,7 @@ class PlanStore:
         self._folder = workspace.plans
         self._histories = workspace.state / "versions"
         self._bin = workspace.state / "deleted"
+        self._former = FormerNames(workspace.state / "renamed.json")
         self._lock = FileLock(workspace.state / "plans.lock", timeout=_LOCK_SECONDS)
 
     def names(self) -> list[str]:
@@ -105,7 +107,16 @@ class PlanStore:
         return self._history(name).folder / "consent.json"
 
     def inner_path(self, file: str) -> Path | None:
-        """The file that a `plan` step names. None unless it lies in the plans' folder."""
+        """The file that a `plan` step names, by its present or a former name. None unless it lies in `plans/`."""
+        return self._named_file(file) or (self.path(name) if (name := self.renamed_to(file)) else None)
+
+    def renamed_to(self, file: str) -> str | None:
+        """The present name of the plan that had this name or file, unless another plan has it now."""
+        names, old = self._former.read(), file.removeprefix("plans/")
+        new = names.get(old) or (names.get(Path(old).stem) if old.endswith(SUFFIXES) and "/" not in old else None)
+        return new if new and self.exists(new) and not self._named_file(file) else None
+
+    def _named_file(self, file: str) -> Path | None:
         folder = self._folder.resolve()
         with suppress(OSError, ValueError):
             paths = ((folder / f"{file.removeprefix('plans/')}{suffix}").resolve() for suffix in ("", *SUFFIXES))
@@ -141,6 +152,7 @@ class PlanStore:
         with self._changing():
             name = self._free(safe_name(wanted) or "Untitled")
             self._set_aside_history(name)
+            self._former.forget(name)
             return self.save(name, text or EMPTY_PLAN, NO_FILE, reason="created")
 
     def save(self, name: str, text: str, revision: str, reason: Reason = "edited") -> Stored:
@@ -169,6 +181,7 @@ class PlanStore:
                 raise InputError(f"The name {quote(new)} is taken. Choose another.")
             if new != name:
                 self._move_in(new, file, self.cases_path(name), self._history(name).folder)
+                self._former.add(name, new)
             return new
 
     def duplicate(self, name: str) -> Stored:
@@ -193,6 +206,7 @@ class PlanStore:
             shutil.move(file, folder / "plan" / file.name)
             _move_any(cases, folder / "cases.yaml")
             _move_any(self._history(name).folder, folder / "versions")
+            self._former.forget(name)
             return Deleted(folder.name, name, int(folder.name) / 1e9)
 
     def deleted(self) -> list[Deleted]:

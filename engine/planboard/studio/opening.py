@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from ..plan.errors import InputError, StorageError
+from .planning import resume_planning
 from .state import Studio
 
 
 def open_address(studio: Studio, query: Mapping[str, str]) -> None:
-    """`plan` and `run` name what to show. With neither, it is what is open, or else the plan changed last."""
+    """`plan` and `run`, or `planning`, name what to show. With none, it is what is open, or else the plan changed last."""
     wanted = {key: query[key] for key in ("plan", "run") if query.get(key)}
+    if "plan" in wanted:
+        wanted["plan"] = studio.store.renamed_to(wanted["plan"]) or wanted["plan"]
     if wanted == studio.address and wanted:
         return
     if "plan" in wanted:
@@ -25,5 +28,7 @@ def open_address(studio: Studio, query: Mapping[str, str]) -> None:
         run = studio.runner.load(wanted["run"])
         studio.close()
         studio.run = run
+    elif query.get("planning"):
+        resume_planning(studio, query["planning"])
     elif not (studio.address or studio.planning) and (names := studio.store.names()):
         studio.open_plan(max(names, key=lambda name: studio.store.path(name).stat().st_mtime))

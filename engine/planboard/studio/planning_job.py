@@ -3,7 +3,10 @@
 import asyncio
 import json
 import logging
+from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
+from uuid import uuid4
 
 from ..formats import planfile
 from ..plan.errors import PlanboardError, StorageError
@@ -12,6 +15,7 @@ from ..plan.values import as_text
 from ..planner import make_plan
 from ..store.files import write_atomically
 from ..store.plans import PlanStore
+from ..store.tasks import TaskStore, TypedTask
 from ..tools.context import Exchange
 from ..tools.loop import submit
 from ..tools.toolbox import Toolbox
@@ -23,35 +27,37 @@ _THINKING_SHOWN = 300
 class PlanningJob:
     """It saves the plan itself, so that closing the tab loses nothing that was paid for."""
 
-    def __init__(
-        self,
-        toolbox: Toolbox,
-        store: PlanStore,
-        task: str,
-        routed: bool = False,
-        tools: list[str] | None = None,
-        model: str | None = None,
-    ) -> None:
-        self.task, self.routed, self.tools, self.model = task, routed, tools, model
+    def __init__(self, task: TypedTask, tasks: TaskStore) -> None:
+        self.id = uuid4().hex
+        self.task = task
         self.draft: Document = {}
         self.thinking = ""
         """The end of the model's reasoning so far."""
         self.saved_as: str | None = None
         self.error: str | None = None
+        self._tasks = tasks
+        self._future: Future[None] | None = None
+
+    def start(self, toolbox: Toolbox, store: PlanStore) -> None:
+        self._tasks.keep(self.task)
         self._future = submit(self._write(toolbox, store))
 
+    def reword(self, text: str) -> None:
+        self.task = replace(self.task, text=text)
+        self._tasks.keep(self.task)
+
     def stop(self) -> None:
-        if self._future.cancel():
+        if self._future and self._future.cancel():
             self.error = "Planning was stopped."
 
     async def _write(self, toolbox: Toolbox, store: PlanStore) -> None:
         try:
             planned = await make_plan(
-                self.task,
+                self.task.text,
                 toolbox,
-                routed=self.routed,
-                tools=self.tools,
-                model=self.model,
+                routed=self.task.routed,
+                tools=self.task.tools,
+                model=self.task.model,
                 on_draft=self._take_draft,
                 on_thinking=self._take_thinking,
             )
@@ -59,9 +65,10 @@ class PlanningJob:
             if not planned.document.get("steps"):
                 self.error = "The model's reply holds no steps. Try again, or reword the task."
                 return
-            title = as_text(planned.document.get("name") or self.task)
+            title = as_text(planned.document.get("name") or self.task.text)
             exchanges = toolbox.redact(planned.exchanges)
             self.saved_as = await asyncio.to_thread(_save, store, title, planned.document, exchanges)
+            self._tasks.drop(self.task)
         except PlanboardError as error:
             self.error = str(error)
         except Exception:

@@ -14,6 +14,7 @@ from planboard.plan.model import Plan
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
 from planboard.store.plans import Deleted, PlanStore
+from planboard.studio import plan_files
 
 from .. import engine, frame
 from ..auth import person
@@ -108,7 +109,10 @@ def _menu(store: PlanStore, name: str, key: str) -> None:
             on_click="ignore",
         )
         if st.button("Delete", key=f"delete-{key}", icon=":material/delete:", type="tertiary"):
-            _move(name, lambda: st.session_state.update(just_deleted=store.delete(name)))
+            if notice := plan_files.callers_notice(store, engine.runner().toolbox.catalog(), name):
+                _change(lambda: st.session_state.update(deleting=(name, notice)))
+            else:
+                _delete(store, name)
 
 
 def _change(action: Callable[[], object]) -> None:
@@ -119,19 +123,29 @@ def _change(action: Callable[[], object]) -> None:
         st.rerun()
 
 
-def _move(name: str, action: Callable[[], object]) -> None:
+def _delete(store: PlanStore, name: str) -> None:
     with plain.errors():
         Batches(engine.runner(), name).require_ended()
-        _change(action)
+        _change(lambda: st.session_state.update(just_deleted=store.delete(name)))
+
+
+@st.dialog("Other plans call this one")
+def delete_dialog(store: PlanStore, name: str, notice: str) -> None:
+    plain.text(notice, "warning")
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        if st.button("Cancel"):
+            st.rerun()
+        if st.button("Delete anyway", type="primary"):
+            _delete(store, name)
 
 
 @st.dialog("Rename the file")
 def rename_dialog(store: PlanStore, name: str) -> None:
     with st.form("rename", border=False):
         wanted = st.text_input("New name", name)
-        st.caption("Runs, addresses and the server call the plan by this name. Its title is set in the Studio.")
+        st.caption("Its runs and the plans that call it follow. Programs that call the server need the new name.")
         if st.form_submit_button("Rename", type="primary"):
-            _move(name, lambda: store.rename(name, wanted))
+            _change(lambda: plan_files.rename_plan(engine.runner(), store, name, wanted))
 
 
 def undo_notice(store: PlanStore, deleted: Deleted) -> None:

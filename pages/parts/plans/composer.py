@@ -7,6 +7,7 @@ import streamlit as st
 from planboard.formats.opening import decode
 from planboard.plan import limits
 from planboard.planner import usable_tools
+from planboard.store.tasks import TaskStore, TypedTask
 from planboard.studio.importing import Imported, import_text
 
 from .. import engine, frame
@@ -32,21 +33,25 @@ def show() -> None:
 @st.fragment
 def _task() -> None:
     toolbox = engine.runner().toolbox
-    models = toolbox.model_names()
+    models, usable = toolbox.model_names(), [tool.name for tool in usable_tools(toolbox)]
+    tasks = TaskStore(engine.workspace(), person.name())
+    if frame.take_arrival() and (kept := tasks.read()).text:
+        _restore(kept, models, usable)
     task = st.text_area(
         "Task",
         key="task",
         placeholder="What is the home town of the 2024 men's Australian Open winner?",
         label_visibility="collapsed",
         height=76,
+        live=True,
         persist_state="session",
     )
+    st.session_state.setdefault("routed", False)
     with st.container(horizontal=True, vertical_alignment="center"):
         routed = st.segmented_control(
             "Kind of plan",
             list(_STYLES),
             format_func=_STYLES.__getitem__,
-            default=False,
             required=True,
             key="routed",
             label_visibility="collapsed",
@@ -55,7 +60,7 @@ def _task() -> None:
         )
         tools = st.multiselect(
             "Tools that the plan may use",
-            [tool.name for tool in usable_tools(toolbox)],
+            usable,
             key="planner-tools",
             placeholder="All tools",
             label_visibility="collapsed",
@@ -76,6 +81,10 @@ def _task() -> None:
         )
         if not models:
             st.page_link("pages/settings.py", label="Add a model to plan with", icon=":material/key:")
+    typed = TypedTask(task, routed, tools or None, model)
+    if st.session_state.setdefault("task-kept", typed) != typed:
+        st.session_state["task-kept"] = typed
+        tasks.keep(typed)
     if not pressed:
         return
     if not task.strip():
@@ -85,6 +94,13 @@ def _task() -> None:
     else:
         st.session_state["planning"] = {"task": task.strip(), "routed": routed, "tools": tools or None, "model": model}
         frame.open_studio()
+
+
+def _restore(kept: TypedTask, models: list[str], usable: list[str]) -> None:
+    st.session_state.update({"task": kept.text, "routed": kept.routed})
+    st.session_state["planner-tools"] = [name for name in kept.tools or () if name in usable]
+    if kept.model in models:
+        st.session_state["planner-model"] = kept.model
 
 
 @st.fragment

@@ -1,0 +1,123 @@
+"""What else a plan's name stands in: the plans that call it, their cases, and its runs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from ..cases.batches import Batches
+from ..cases.file import CaseFile
+from ..cases.model import part
+from ..formats import planfile
+from ..formats.opened import PLAN_FILE, Opened
+from ..formats.opening import open_text
+from ..plan.check.calls import argument_path
+from ..plan.edits import apply_edit
+from ..plan.errors import InputError, StorageError
+from ..plan.problems import KeyPath
+from ..plan.signature import Catalog
+from ..plan.values import Json, quote
+from ..run.host.runner import Runner
+from ..store.plans import PlanStore, Stored
+
+_CALLERS_NAMED = 5
+
+
+@dataclass
+class _Calls:
+    """Where one plan says which plans it runs."""
+
+    stored: Stored
+    opened: Opened
+    files: dict[KeyPath, Json] = field(default_factory=dict)
+    """The `file` of each `plan` step, or the default of the input that gives it."""
+
+    @property
+    def inputs(self) -> list[str]:
+        return [str(path[1]) for path in self.files if path[0] == "inputs"]
+
+
+def rename_plan(runner: Runner, store: PlanStore, name: str, to: str, move: Callable[[str], str] | None = None) -> str:
+    """The new name. `move` renames the file in place of the store, for an editor that has it open."""
+    Batches(runner, name).require_ended()
+    journal = runner.journal  # a database that cannot be opened refuses the rename before anything has moved
+    new = move(to) if move else store.rename(name, to)
+    if new != name:
+        catalog, respell = runner.toolbox.catalog(), partial(_respelled, store, new)
+        for calls in _all_calls(store, catalog):
+            # A file that cannot be rewritten goes on finding the plan by its former name.
+            with suppress(InputError, StorageError):
+                _rewrite_plan(store, catalog, calls, respell)
+            with suppress(InputError, StorageError):
+                _rewrite_cases(CaseFile(runner.workspace, calls.stored.name), calls.inputs, respell)
+        journal.rename(name, new)
+    return new
+
+
+def callers_notice(store: PlanStore, catalog: Catalog, name: str) -> str | None:
+    """What deleting the plan would break, if other plans call it."""
+    callers = [
+        quote(calls.stored.name)
+        for calls in _all_calls(store, catalog)
+        if calls.stored.name != name
+        and any(isinstance(file, str) and store.name_of(file) == name for file in calls.files.values())
+    ]
+    if not callers:
+        return None
+    more = len(callers) - _CALLERS_NAMED
+    listed = ", ".join(callers[:_CALLERS_NAMED]) + f" and {more:,} more" * (more > 0)
+    return f"{quote(name)} is called by {listed}, which will fail without it."
+
+
+def _all_calls(store: PlanStore, catalog: Catalog) -> Iterator[_Calls]:
+    for name in store.names():
+        try:
+            stored = store.read(name)
+        except InputError:
+            continue
+        # Only a text that names the tool is worth the time of a check.
+        opened = open_text(stored.text, catalog) if "plan" in stored.text.casefold() else None
+        if opened is None or (structure := opened.structure) is None:
+            continue
+        calls = _Calls(stored, opened)
+        for step in structure.plan.steps:
+            spec = catalog.find(step.tool)
+            if spec and spec.is_built_in("plan") and (file := spec.name_arguments(step.args).get("file")):
+                reference = structure.names_at(step).sole(file)
+                if reference and not reference.path and reference.name in structure.plan.inputs:
+                    calls.files["inputs", reference.name] = structure.plan.inputs[reference.name]
+                else:
+                    calls.files[argument_path(step, spec, "file")] = file
+        if calls.files:
+            yield calls
+
+
+def _respelled(store: PlanStore, new: str, file: Json) -> Json:
+    """The new name in place of a former one, with the folder and suffix that were written around that."""
+    if not isinstance(file, str) or store.renamed_to(file) != new:
+        return file
+    suffix = store.path(new).suffix
+    return "plans/" * file.startswith("plans/") + new + suffix * file.endswith(suffix)
+
+
+def _rewrite_plan(store: PlanStore, catalog: Catalog, calls: _Calls, respell: Callable[[Json], Json]) -> None:
+    """Text in another dialect has no lines that could be kept, and is left as it is."""
+    stored, document, structure = calls.stored, calls.opened.document, calls.opened.structure
+    if calls.opened.dialect != PLAN_FILE or structure is None:
+        return
+    for path, file in calls.files.items():
+        if (new := respell(file)) != file:
+            value = new if path[0] == "inputs" else structure.names.escape(new)
+            document = apply_edit(document, {"op": "set_at", "path": list(path), "value": value}, catalog)
+    if document is not calls.opened.document:
+        store.save(stored.name, planfile.write(document, over=stored.text), stored.revision)
+
+
+def _rewrite_cases(file: CaseFile, inputs: list[str], respell: Callable[[Json], Json]) -> None:
+    saved, cases = file.read(), []
+    for case in saved.cases:
+        given = part(case, "inputs")
+        respelled = {name: respell(given[name]) for name in inputs if name in given}
+        cases.append(case | {"inputs": given | respelled} if respelled else case)
+    if cases != saved.cases:
+        file.save(cases, saved)
