@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from ...plan.errors import StepError
 from ...plan.values import quote
-from .tokens import OPTIONAL_SECOND, PAIRED, SCALES, VARIADIC, Token, normalise, tokenise
+from .tokens import OPTIONAL_SECOND, PAIRED, SCALES, VARIADIC, Token, normalise, tokenise, without_markdown
 
 LENGTH = 10_000
 DIGITS = 1_000
@@ -41,7 +41,7 @@ def parse(expression: str) -> Question:
     """Raises StepError with a clause that says what cannot be read."""
     if len(expression) > LENGTH:
         raise StepError(f"it is longer than {LENGTH:,} characters")
-    text = re.sub(r"[^\S\n]+", " ", normalise(expression)).strip("`")
+    text = re.sub(r"[^\S\n]+", " ", without_markdown(normalise(expression))).strip()
     opening = _OPENING.match(text)
     text = text[opening.end() :] if opening else text
     closing = _CLOSING.search(text, max(0, len(text) - 100))

@@ -20,6 +20,11 @@ _SIGNS = str.maketrans(
 _SUPERSCRIPT = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _VULGAR = re.compile(r"(?:(\d+) ?)?([¼-¾⅐-⅞])")
 _LATEX = {r"\times": "*", r"\cdot": "*", r"\div": "/", r"\left": "", r"\right": "", r"\%": "%", "\\$": ""}
+_ESCAPED = re.compile(r"\\(?=[-+*/_.()\[\]<>=!^])")
+_EMPHASIS = re.compile(
+    r"(?<![\w)\]%!°*.])(?P<mark>\*{1,3}|_{1,3})(?=[^\s*_])(?P<inner>.{1,200}?)(?<=[^\s*_])(?P=mark)(?![\w(*])"
+)
+_OPERAND_BEFORE = re.compile(r"[\d)\]%!°] *$")
 _GROUPED = r"[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
 _TOKEN = re.compile(
     rf"(?P<number>(?:(?:{_GROUPED}|\d+)(?:\.\d+|\.(?![\w.]))?|\.\d+)(?:[eE][+-]?\d+)?)"
@@ -42,6 +47,17 @@ def normalise(text: str) -> str:
         text = text.replace(command, sign)
     text = re.sub(r"\b(?:math|np|numpy)\.(?=[a-z])", "", text)
     return unicodedata.normalize("NFKC", text).translate(_SIGNS).strip()
+
+
+def without_markdown(text: str) -> str:
+    """Without bold, italics, code marks and escapes. Stars after a number, as in `2 **3** 2`, stay signs."""
+
+    def bare(match: re.Match[str]) -> str:
+        follows_operand = _OPERAND_BEFORE.search(text, max(0, match.start() - 5), match.start())
+        return match[0] if follows_operand else match["inner"]
+
+    text = _ESCAPED.sub("", text).replace("`", "")
+    return _EMPHASIS.sub(bare, text)
 
 
 def tokenise(text: str) -> list[Token]:
