@@ -8,14 +8,14 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.parts import engine
+from pages.parts import engine, frame
 from pages.parts import settings_dialogs as dialogs
 from pages.parts.auth import person
 from pages.parts.widgets import plain, words
 from planboard.plan.errors import InputError
 from planboard.store import settings_edits as edits
 from planboard.store.settings import ModelSettings, load_settings
-from planboard.tools.probe import ProbeResult, try_model, try_search
+from planboard.tools.probe import ProbeResult, try_model, try_search, try_servers
 
 
 def section(title: str, about: str) -> DeltaGenerator:
@@ -124,18 +124,37 @@ def web_access() -> None:
         dialogs.add_host_key()
 
 
+def server_states() -> dict[str, ProbeResult]:
+    """Tested on coming to the page, and after a change to a server or a key."""
+    setup = hash(repr([settings.tables.mcp, settings.saved]))
+    if frame.take_arrival() or st.session_state.get("servers-tested") != setup:
+        st.session_state["servers-tested"] = None  # a click may end this drawing in mid-test
+        with st.spinner("Connecting…"):
+            st.session_state.update({"server-states": try_servers(toolbox), "servers-tested": setup})
+    states: dict[str, ProbeResult] = st.session_state["server-states"]
+    return states
+
+
+def test_again(name: str) -> None:
+    if toolbox.server_fault(name):
+        toolbox.reconnect()
+    st.session_state["servers-tested"] = None
+
+
 def servers() -> None:
-    with st.spinner("Connecting…"):
-        names = [tool.name for tool in toolbox.catalog() if tool.origin == "mcp"] if settings.tables.mcp else []
+    states = server_states() if settings.tables.mcp else {}
     for name, server in settings.tables.mcp.items():
-        with st.container(border=True):
-            count = sum(tool.startswith(f"{name}.") for tool in names)
-            fault = toolbox.server_fault(name)
-            pill = ("not connected", "page-is-failed") if fault else (words.count(count, "tool"), "page-is-done")
+        if (state := states.get(name)) is None:  # another tab has just removed it
+            continue
+        with st.container(border=True, key=f"server-{name}"):
+            fault = state.error
+            pill = ("not connected", "page-is-failed") if fault else (words.count(state.output, "tool"), "page-is-done")
             line = row(name, server.url or shlex.join(server.command), pill)
             if fault:
                 plain.error(fault)
-                line.button("Try again", key=f"again-{name}", on_click=toolbox.reconnect)
+            line.button("Try again" if fault else "Test", key=f"again-{name}", on_click=test_again, args=(name,))
+            if line.button("Edit", key=f"edit-server-{name}"):
+                dialogs.edit_server(settings, name)
             warning = "Steps that call its tools will fail."
             remove_button(line, f"server-{name}", warning, partial(edits.remove_mcp_server, workspace, name))
     if st.button("Add an MCP server", icon=":material/add:"):

@@ -1,10 +1,12 @@
 """The forms of the Settings page. A key is typed only in a dialog, which forgets it on closing."""
 
+import shlex
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from planboard.plan.errors import InputError
 from planboard.store import settings_edits as edits
 from planboard.store.presets import PRESETS, Preset
 from planboard.store.settings import DEFAULT_MODEL, ModelSettings, Settings
@@ -30,6 +32,21 @@ def _save(change: Callable[[], None], label: str = "Save") -> None:
             st.rerun()
 
 
+def _ask_about_key(saved: str | None, old_url: str, url: str, key: str) -> Callable[[], bool]:
+    """Whether the saved key goes along to a new address. The call refuses until the person has said."""
+    if not (saved and "://" in url and not key.strip() and edits.is_other_server(old_url, url)):
+        return lambda: False
+    choices = {True: "Send the saved key to the new address", False: "Do not send it there"}
+    choice = st.radio("The address has changed", list(choices), None, choices.__getitem__)
+
+    def answer() -> bool:
+        if choice is None:
+            raise InputError("Choose whether the saved key goes to the new address, or enter another key.")
+        return choice
+
+    return answer
+
+
 @st.dialog("Add a model", width="medium")
 def add_model(settings: Settings) -> None:
     preset = st.selectbox("Provider", [*PRESETS, _OTHER], format_func=lambda each: each.title)
@@ -49,9 +66,10 @@ def add_model(settings: Settings) -> None:
 def edit_model(settings: Settings, name: str) -> None:
     model = settings.models[name]
     with st.form("model", border=False):
-        hint = f"{_KEEPS}, which goes only to this server" if settings.variable(model.api_key_env) else ""
-        values, key = _model_fields(model, hint)
-        _save(lambda: edits.save_model(engine.workspace(), name, values, key))
+        saved = settings.variable(model.api_key_env)
+        values, key = _model_fields(model, _KEEPS if saved else "")
+        moves = _ask_about_key(saved, model.base_url, values["base_url"], key)
+        _save(lambda: edits.save_model(engine.workspace(), name, values, key, move_key=moves()))
 
 
 def _model_fields(model: ModelSettings, key_hint: str, url_hint: str = "") -> tuple[dict[str, Any], str]:
@@ -112,10 +130,38 @@ def add_host_key() -> None:
 def add_server() -> None:
     with st.form("server", border=False):
         name = st.text_input("Name", placeholder="files", help="Its tools are called name.tool.")
-        place = st.text_input("Command or URL", placeholder="my-server --flag, or https://example.com/mcp")
-        key = _key_input("Bearer token", "Only for a URL that needs one")
-        st.caption("A command runs on this machine, with your rights.")
+        place, key = _server_fields("", has_key=False)
         _save(lambda: edits.add_mcp_server(engine.workspace(), name, place, key), "Connect")
+
+
+@st.dialog("Edit the MCP server", width="medium")
+def edit_server(settings: Settings, name: str) -> None:
+    server, redact = settings.tables.mcp[name], engine.runner().toolbox.redact
+    written = server.url or shlex.join(server.command)
+    with st.form("server", border=False):
+        saved = settings.variable(server.api_key_env)
+        place, key = _server_fields(redact(written), has_key=bool(saved))
+        moves = _ask_about_key(saved, server.url or "", place, key)
+
+        def save() -> None:
+            is_same = place == redact(written)
+            if not is_same and any(each in place for each in _masks(written)):
+                raise InputError("A secret in it is hidden. Type it again in full, or edit planboard.toml.")
+            edits.save_mcp_server(engine.workspace(), name, written if is_same else place, key, move_key=moves())
+
+        _save(save, "Connect")
+
+
+def _masks(written: str) -> set[str]:
+    """The words in which a secret is hidden from the browser."""
+    return set(engine.runner().toolbox.redact(written).split()) - set(written.split())
+
+
+def _server_fields(place: str, *, has_key: bool) -> tuple[str, str]:
+    place = st.text_input("Command or URL", place, placeholder="my-server --flag, or https://example.com/mcp")
+    key = _key_input("Bearer token", _KEEPS if has_key else "Only for a URL that needs one")
+    st.caption("A command runs on this machine, with your rights.")
+    return place, key
 
 
 @st.dialog("Save a key")

@@ -20,8 +20,18 @@ from .settings import AUTOMATIC_VARIABLES, Settings, checked_tables, load_settin
 from .workspace import Workspace
 
 
-def save_model(workspace: Workspace, name: str, values: dict[str, Any], key: str = "", *, new: bool = False) -> None:
-    """`values` are the model's settings, where None removes one. With no `key`, it keeps the one for its endpoint."""
+def is_other_server(url: str, other: str) -> bool:
+    """A saved key goes to another server only if a person says so."""
+    return _origin(url) != _origin(other)
+
+
+def save_model(
+    workspace: Workspace, name: str, values: dict[str, Any], key: str = "", *, new: bool = False, move_key: bool = False
+) -> None:
+    """`values` are the model's settings, where None removes one.
+
+    With no `key`, it takes the one saved for its server, or with `move_key` the one that it had.
+    """
     name = _name(name)
     with _editing(workspace) as (document, settings, keys):
         if new and name.casefold() in map(str.casefold, settings.models):
@@ -30,7 +40,8 @@ def save_model(workspace: Workspace, name: str, values: dict[str, Any], key: str
         table = _table(document, "models", name)
         _update(table, values)
         checked = checked_tables({"models": {name: table.unwrap()}}, in_file=False).models[name]
-        _update(table, {"api_key_env": _variable_for(name, checked.base_url, key.strip(), settings)})
+        if key.strip() or not move_key:
+            _update(table, {"api_key_env": _variable_for(name, checked.base_url, key.strip(), settings)})
         if key.strip():
             keys[table["api_key_env"]] = key
 
@@ -73,7 +84,7 @@ def save_host_key(workspace: Workspace, host: str, header: str, key: str) -> Non
     with _editing(workspace) as (document, settings, keys):
         (host,) = checked_tables({"http": {"allow": [host]}}, in_file=False).http.allow
         table = _table(document, "http", "keys", host)
-        _update(table, {"api_key_env": table.get("api_key_env") or _free_variable(host, settings), "header": header})
+        _update(table, {"api_key_env": _own_variable(table, host, settings), "header": header})
         keys[table["api_key_env"]] = key
 
 
@@ -85,23 +96,39 @@ def remove_host_key(workspace: Workspace, host: str) -> None:
 
 
 def add_mcp_server(workspace: Workspace, name: str, command_or_url: str, key: str = "") -> None:
-    name, given = _name(name), command_or_url.strip()
+    save_mcp_server(workspace, _name(name), command_or_url, key, new=True)
+
+
+def save_mcp_server(
+    workspace: Workspace, name: str, command_or_url: str, key: str = "", *, new: bool = False, move_key: bool = False
+) -> None:
+    """Its other settings stay. So does its token, on the same server or with `move_key`."""
+    given = command_or_url.strip()
     with _editing(workspace) as (document, settings, keys):
-        if name in settings.tables.mcp:
+        old = settings.tables.mcp.get(name)
+        if new and old:
             raise InputError(f'There is already a server named "{name}".')
+        table = _table(document, "mcp", name)
+        values: dict[str, Any] = {"url": None, "command": None, "api_key_env": None}
         if re.match("https?://", given):
-            values: dict[str, Any] = {"url": given}
+            values["url"] = given
+            if key.strip():
+                values["api_key_env"] = _own_variable(table, name, settings)
+                keys[values["api_key_env"]] = key
+            elif old and old.url and (move_key or not is_other_server(old.url, given)):
+                values["api_key_env"] = old.api_key_env
         elif key.strip():
             raise InputError("A token goes with a URL. For a command, list its variables under env in planboard.toml.")
         else:
-            try:
-                values = {"command": shlex.split(given, posix=os.name != "nt")}
-            except ValueError as error:
-                raise InputError("The command has a quotation mark that is not closed.") from error
-        if key.strip():
-            values["api_key_env"] = _free_variable(name, settings)
-            keys[values["api_key_env"]] = key
-        _update(_table(document, "mcp", name), values)
+            values["command"] = old.command if old and given == shlex.join(old.command) else _command(given)
+        _update(table, values)
+
+
+def _command(typed: str) -> list[str]:
+    try:
+        return shlex.split(typed, posix=os.name != "nt")
+    except ValueError as error:
+        raise InputError("The command has a quotation mark that is not closed.") from error
 
 
 def remove_mcp_server(workspace: Workspace, name: str) -> None:
@@ -166,8 +193,12 @@ def _variable_for(name: str, url: str, key: str, settings: Settings) -> str | No
     here = [each.api_key_env for _, each in models if _origin(each.base_url) == _origin(url)]
     own = settings.models.get(name)
     for shared in filter(None, here):
-        # A new key replaces the model's own, and never one that only other models use.
-        if not key or (own and own.api_key_env == shared) or settings.variable(shared) in (None, key):
+        # A new key replaces the model's own, and never one that anything else uses.
+        if (
+            not key
+            or (own and own.api_key_env == shared and _uses(shared, settings) == 1)
+            or settings.variable(shared) in (None, key)
+        ):
             return shared
     elsewhere = {each.api_key_env for _, each in models}
     if settings.variable("OPENAI_BASE_URL") or settings.variable("OPENAI_API_BASE"):
@@ -176,6 +207,19 @@ def _variable_for(name: str, url: str, key: str, settings: Settings) -> str | No
     if usual and usual not in elsewhere:
         return usual
     return _free_variable(f"{name}_MODEL", settings) if key or usual else None
+
+
+def _own_variable(table: Any, name: str, settings: Settings) -> str:
+    """Where a new key for the table can go without replacing that of another."""
+    variable = table.get("api_key_env")
+    return str(variable) if variable and _uses(variable, settings) == 1 else _free_variable(name, settings)
+
+
+def _uses(variable: str, settings: Settings) -> int:
+    tables = settings.tables
+    holders = [*settings.models.values(), *tables.mcp.values(), *tables.http.keys.values(), tables.search]
+    named = [each.model_dump()["api_key_env"] for each in holders]
+    return [*named, *(name for server in tables.mcp.values() for name in server.env)].count(variable)
 
 
 def _free_variable(name: str, settings: Settings) -> str:

@@ -1,5 +1,6 @@
 """Trying a service or a tool outside any run."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -11,6 +12,8 @@ from ..plan.model import DEFAULT_TIMEOUT
 from ..plan.signature import ToolSpec
 from ..plan.values import Json, json_or_text
 from .context import CallContext, Usage, total_usage
+from .custom.mcp_connection import Connection, Target
+from .custom.mcp_servers import targets_of
 from .loop import submit
 from .timeouts import time_limit
 from .toolbox import CutOff, Toolbox
@@ -64,6 +67,33 @@ def try_model(toolbox: Toolbox, name: str) -> ProbeResult:
 def try_search(toolbox: Toolbox) -> ProbeResult:
     context = CallContext()
     return _timed(toolbox.call("search", {"query": "connection test", "max_results": 1}, context), context)
+
+
+def try_servers(toolbox: Toolbox) -> dict[str, ProbeResult]:
+    """Each MCP server's number of tools, over a connection of its own.
+
+    The kept list of tools outlasts its server, and a restart of the kept connection would break the runs that use it.
+    """
+    targets = targets_of(toolbox.settings)
+    faults = {name: toolbox.server_fault(name) for name in targets}
+
+    async def listing(target: Target) -> ProbeResult:
+        started, error = time.monotonic(), faults[target.name]
+        listed: list[list[Json]] = []
+        connection = Connection(target, listed.append)
+        try:
+            if not error:
+                await connection.session()
+        except StepError as failure:
+            error = toolbox.redact(str(failure))
+        finally:
+            await connection.close()
+        return ProbeResult(time.monotonic() - started, len(listed[-1]) if listed else None, error)
+
+    async def all_listings() -> list[ProbeResult]:
+        return await asyncio.gather(*map(listing, targets.values()))
+
+    return dict(zip(targets, asyncio.run(all_listings()), strict=True))
 
 
 def _timed(work: Awaitable[Json], context: CallContext) -> ProbeResult:

@@ -24,6 +24,15 @@ from .schemas import fit, is_open, parameters_of
 AT_ONCE = 8
 
 
+def targets_of(settings: Settings[McpTables]) -> dict[str, Target]:
+    return {
+        name: Target(
+            name, each, settings.root, {key: settings.variable(key) for key in [*each.env, each.api_key_env] if key}
+        )
+        for name, each in settings.tables.mcp.items()
+    }
+
+
 class McpServers:
     def __init__(self, state: Path) -> None:
         self._folder = state / "mcp"
@@ -33,12 +42,7 @@ class McpServers:
 
     def load(self, settings: Settings[McpTables], *, anew: bool = False) -> tuple[list[Tool], dict[str, str]]:
         """The tools, and faults by server. It waits for servers whose tools are not known, or with `anew` for all."""
-        targets = {
-            name: Target(
-                name, each, settings.root, {key: settings.variable(key) for key in [*each.env, each.api_key_env] if key}
-            )
-            for name, each in settings.tables.mcp.items()
-        }
+        targets = targets_of(settings)
         with self._lock:
             for name, server in list(self._servers.items()):
                 if anew or server.connection.target != targets.get(name):
