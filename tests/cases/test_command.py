@@ -29,6 +29,13 @@ def command(workspace, plan, tmp_path):
     return run
 
 
+def test_excels_plain_csv_is_refused_with_the_option_that_reads_it(command):
+    sheet = "name,ticket,route\nCafé,refund,E3\n".encode("cp1252")
+    assert "--encoding windows-1252" in command(sheet, name="a.csv").output
+    result = command(sheet, "--encoding", "windows-1252", name="a.csv")
+    assert (result.exit_code, "Café" in result.output) == (0, True)
+
+
 def test_json_has_the_counts_coverage_and_cases_and_the_workspace_stays_as_it_was(command, workspace):
     def files():
         kept = (file for file in workspace.root.rglob("*") if file.is_file() and workspace.state not in file.parents)

@@ -21,6 +21,7 @@ _YES = ("yes", "y", "true", "1", "approve", "approved", "是", "同意", "批准
 _NO = ("no", "n", "false", "0", "reject", "rejected", "否", "拒绝")
 _EMPTY_TEXT = '""'
 _BETWEEN_STEPS = re.compile(r"[,;，、\n]|->|→")
+_NUMBER_WORD = re.compile(r"\s*(?:[#＃№]|编号|号|(?<![^\W_])(?:no|nr|num|number|id)\.?)\s*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,19 +44,30 @@ def folded(header: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
 
 
+def numbered(header: str) -> str | None:
+    """What a header such as "Ticket #" or "Order no." numbers, folded."""
+    return folded(header[: found.start()]) if (found := _NUMBER_WORD.search(header)) else None
+
+
 class Columns:
     """Those that the cases of one plan can have."""
 
     def __init__(self, plan: Plan, inner: InnerPlanOf | None = None) -> None:
         self.plan = plan
         self._inner = inner
-        self.all = [_NAME, *_input_columns(plan), *_answer_columns(dict(_steps_within([plan], "", inner))), *_REST]
+        self.all = [NAME, *_input_columns(plan), *_answer_columns(dict(_steps_within([plan], "", inner))), *_REST]
         self._names = names_in(plan)
 
     def named(self, header: str) -> Column | None:
         """The column with exactly this title, or else the one that it most likely means."""
         exact = next((column for column in self.all if column.title == header.strip()), None)
-        return exact or self._by_header.get(folded(header))
+        if exact or not (thing := numbered(header)):
+            return exact or self._by_header.get(folded(header))
+        inputs = (column for column in self.all if column.kind == "input")
+        number = next((column for column in inputs if numbered(column.path[-1]) == thing), None)
+        stem = self._by_header.get(thing)
+        is_of_row = stem and (stem.kind == "input" or stem == NAME)
+        return number or self._by_header.get(folded(header)) or (stem if is_of_row else None)
 
     def step_named(self, text: str) -> str | None:
         """The step with this id or name, or the child that `outer/inner` names."""
@@ -91,13 +103,8 @@ class Columns:
 
     def put(self, column: Column, written: Written, cell: Json) -> Written:
         """The case with that cell, and all else as it was. Raises InputError for a cell that makes no sense."""
-        *within, key = column.path
         is_empty = cell is None or (isinstance(cell, str) and not cell.strip())
-        value = None if is_empty else self._value(column, cell)
-        if within:
-            value, key = _with(part(written, within[0]), key, value) or None, within[0]
-        changed = _with(written, key, value)
-        return {name: changed[name] for name in CASE_KEYS if name in changed} | changed
+        return with_value(written, column.path, None if is_empty else self._value(column, cell))
 
     def _value(self, column: Column, cell: Json) -> Json:
         text = as_text(cell).strip()
@@ -139,12 +146,21 @@ class Columns:
         return {name: step for name, step in known.items() if name}
 
 
+def with_value(written: Written, path: tuple[str, ...], value: Json) -> Written:
+    """The case with that value at the path. None removes it."""
+    *within, key = path
+    if within:
+        value, key = _with(part(written, within[0]), key, value) or None, within[0]
+    changed = _with(written, key, value)
+    return {name: changed[name] for name in CASE_KEYS if name in changed} | changed
+
+
 def _with(mapping: dict[str, Json], key: str, value: Json) -> dict[str, Json]:
     return {name: each for name, each in (mapping | {key: value}).items() if name != key or value is not None}
 
 
 def _input_columns(plan: Plan) -> list[Column]:
-    reserved = {column.title for column in (_NAME, *_REST)}
+    reserved = {column.title for column in (NAME, *_REST)}
     return [
         Column(
             f"Input {name}" if name in reserved else name,
@@ -186,7 +202,7 @@ def _answer_columns(steps: dict[str, Step]) -> list[Column]:
 
 
 _STEPS_HELP = "Steps by id or name, with commas between them."
-_NAME = Column(
+NAME = Column(
     "Case name", ("name",), "text", "name,case,id,case id,test,test name,test case,title,ticket id,key,名称,编号,用例"
 )
 _REST = (

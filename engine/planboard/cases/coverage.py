@@ -62,7 +62,7 @@ def ports_taken(outcome: CaseOutcome) -> set[tuple[str, Port | None]]:
 def cover(plan: Plan, outcomes: Iterable[CaseOutcome]) -> Coverage:
     taken = Counter(port for outcome in outcomes for port in ports_taken(outcome))
     routes = []
-    for step in plan.steps:
+    for step in (each for each in plan.steps if not each.disabled):
         ways: dict[Port, tuple[str, tuple[str, ...]]] = {}
         for index, rule in enumerate(step.rules if len(step.rules) > 1 else ()):
             ways[index] = ("repeat" if rule.repeat and rule.when is None else label_of(rule.when)), rule.to

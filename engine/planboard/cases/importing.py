@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePath
 
-from ..formats.opening import decode
+from ..formats.opening import WrongEncoding, decode
 from ..plan import limits
 from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
 from ..plan.values import Json, as_number, as_text, quote
-from .columns import Column, Columns, folded
+from .columns import NAME, Column, Columns, folded, numbered
 from .file import parse_cases
 from .model import CASE_KEYS, Written
 from .sheets import TOO_MANY, Sheet, Unreadable, read_csv, read_objects, read_workbook, sheet_of
@@ -19,6 +21,26 @@ from .shown import Shown
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson")
 SUFFIXES = (*TABLES, ".json", ".yaml", ".yml")
+ENCODINGS = {
+    "windows-1252": "Western European",
+    "gb18030": "Simplified Chinese, GBK",
+    "cp950": "Traditional Chinese, Big5",
+    "cp932": "Japanese, Shift JIS",
+    "cp949": "Korean",
+    "windows-1250": "Central European",
+    "windows-1251": "Cyrillic",
+    "windows-1253": "Greek",
+    "windows-1254": "Turkish",
+    "windows-1255": "Hebrew",
+    "windows-1256": "Arabic",
+    "windows-1257": "Baltic",
+    "windows-1258": "Vietnamese",
+    "cp874": "Thai",
+    "mac-roman": "Western European, Mac",
+}
+"""Those in which Excel saves a plain CSV file. The file does not say which, so a person chooses."""
+_BEYOND_ASCII = re.compile(r"[^\r\n]{0,20}[^\x00-\x7f][^\r\n]{0,40}")
+_PROSE_HEADERS = ("description", "message", "body", "text", "content", "details", "question", "描述", "内容", "问题")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TOTALS = ("total", "totals", "grandtotal", "sum", "合计", "总计")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -33,7 +55,7 @@ class Upload:
     """The one that most likely holds the cases comes first."""
 
 
-def read_upload(filename: str, data: bytes, columns: Columns) -> Upload:
+def read_upload(filename: str, data: bytes, columns: Columns, encoding: str | None = None) -> Upload:
     """Raises InputError if the file cannot be read, or is empty."""
 
     def knows(header: str) -> bool:
@@ -43,18 +65,27 @@ def read_upload(filename: str, data: bytes, columns: Columns) -> Upload:
     if data.startswith(_WORKBOOK_STARTS) or suffix in (".xlsx", ".xlsm"):
         sheets = read_workbook(data)
     elif suffix in (".yaml", ".yml"):
-        cases = parse_cases(decode(data))
+        cases = parse_cases(decode(data, encoding))
     elif suffix in (".jsonl", ".ndjson", ".json"):
-        objects = read_objects(data)
+        objects = read_objects(decode(data, encoding))
         if all(map(_is_case, objects.values())):
             cases = list(objects.values())
         else:
             sheets = [sheet_of(objects)]
     else:
-        sheets = [read_csv(data, knows)]
+        sheets = [read_csv(decode(data, encoding), knows)]
     if not cases and not any(sheet.rows for sheet in sheets):
         raise InputError("The file holds no cases.")
     return Upload(cases, sorted(sheets, key=lambda sheet: -sum(map(bool, Table.of(sheet, columns).named()))))
+
+
+def previews(data: bytes) -> dict[str, str]:
+    """For each encoding that fits the file, a few of the places where encodings differ."""
+    found = {}
+    for encoding in ENCODINGS:
+        with suppress(WrongEncoding):
+            found[encoding] = " … ".join(each[0] for each in islice(_BEYOND_ASCII.finditer(decode(data, encoding)), 3))
+    return found
 
 
 def _is_case(row: dict[str, Json]) -> bool:
@@ -91,16 +122,45 @@ class Table:
         return [row[at] for row in self.rows.values() if at < len(row) and row[at] is not None]
 
     def named(self) -> list[Column | None]:
-        """The meanings that the headers state. Of two with one meaning, that is the one with its very title."""
-        found = [self.columns.named(header) if header else None for header in self.headers]
+        """The meanings that the headers state. Of two with one meaning, the one with the better claim has it."""
+        found = [self._stated(header) if header else None for header in self.headers]
         chosen: dict[tuple[str, ...], int] = {}
         for at, column in enumerate(found):
-            if column and (column.path not in chosen or folded(self.headers[at]) == folded(column.title)):
+            if column and self._claim(at, column) > self._claim(chosen.get(column.path), column):
                 chosen[column.path] = at
         return [column if at in chosen.values() else None for at, column in enumerate(found)]
 
+    def _stated(self, header: str) -> Column | None:
+        """A column "Ticket #" numbers the rows if the input `ticket` is a text that another column holds."""
+        column = self.columns.named(header)
+        is_number = column and column.kind == "input" and numbered(header) == folded(column.path[-1])
+        if column and is_number and self._takes_prose(column) and self._prose_columns():
+            return NAME
+        return column
+
+    def _claim(self, at: int | None, column: Column) -> int:
+        """The column's very title comes first. As a name, a number is steadier than a title."""
+        if at is None:
+            return 0
+        header = self.headers[at]
+        if numbered(header) is not None:
+            return 3 if column == NAME else 1
+        return 4 if folded(header) == folded(column.title) or folded(header) == "name" else 2
+
+    def _takes_prose(self, column: Column) -> bool:
+        default = self.columns.plan.inputs[column.path[-1]]
+        return default is None or (isinstance(default, str) and (not default or _is_prose(default)))
+
+    def _prose_columns(self) -> list[int]:
+        """Those of sentences that no header claims, the likeliest input first."""
+        free = [at for at, header in enumerate(self.headers) if self.columns.named(header) is None]
+        texts = {at: list(map(cell_text, self.cells(at))) for at in free}
+        is_titled = {at: folded(self.headers[at]).endswith(_PROSE_HEADERS) for at in free}
+        prose = [at for at in free if texts[at] and (is_titled[at] or any(map(_is_prose, texts[at])))]
+        return sorted(prose, key=lambda at: (not is_titled[at], -sum(map(len, texts[at]))))
+
     def guessed(self) -> list[Column | None]:
-        """Also a column of steps' names, and the longest texts if the plan's one input has no column yet."""
+        """Also a column of steps' names, and the longest texts for the only input that is left to take them."""
         meanings, columns = self.named(), self.columns
 
         def give(column: Column, candidates: list[int]) -> None:
@@ -111,7 +171,10 @@ class Table:
         every = range(len(meanings))
         reach = next(column for column in columns.all if column.path == ("expect", "ran"))
         give(reach, [at for at in every if self._mostly_names_steps(at)])
-        if len(inputs := [column for column in columns.all if column.kind == "input"]) == 1:
+        inputs = [column for column in columns.all if column.kind == "input"]
+        if len(wanting := [each for each in inputs if each not in meanings and self._takes_prose(each)]) == 1:
+            give(wanting[0], self._prose_columns())
+        if len(inputs) == 1:
             give(inputs[0], sorted(every, key=lambda at: -sum(len(cell_text(cell)) for cell in self.cells(at))))
         return meanings
 
@@ -196,6 +259,11 @@ def _number_in(cell: Shown, default: float) -> str:
             "Write the number that it should get, without the percent format."
         )
     return cell.number
+
+
+def _is_prose(text: str) -> bool:
+    """Chinese and Japanese have no spaces between words."""
+    return len(text.split()) > 2 or sum(each >= "\u3040" for each in text) > 4
 
 
 def _sums_up(row: list[Json], first: list[Json]) -> bool:

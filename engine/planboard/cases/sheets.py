@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeAlias
 
-from ..formats.opening import decode
 from ..plan import limits
 from ..plan.errors import InputError
 from ..plan.values import Json, quote
@@ -82,9 +81,9 @@ def _sheet(rows: Iterator[tuple[int, list[Json]]], name: str = "", *, keyed: boo
     return Sheet(kept, name, keyed)
 
 
-def read_csv(data: bytes, knows: Knows) -> Sheet:
+def read_csv(text: str, knows: Knows) -> Sheet:
     """The separator is the one under which the header makes most sense, and the rows fit it best."""
-    text = _FENCE.sub("", decode(data).replace("\r\n", "\n").replace("\r", "\n"))
+    text = _FENCE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     declared = _SEPARATOR_LINE.match(text)
     text = text[declared.end() :] if declared else text
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
@@ -123,10 +122,10 @@ def _unguarded(cell: str) -> str:
     return found[1] if (found := re.fullmatch(r'="([^"]*)"', cell)) else cell
 
 
-def read_objects(data: bytes) -> dict[int, dict[str, Json]]:
+def read_objects(text: str) -> dict[int, dict[str, Json]]:
     """The objects of a JSON Lines file or of a JSON list, by the line that each starts on, or by its place."""
     objects: dict[int, dict[str, Json]] = {}
-    text, at, line = _FENCE.sub("", decode(data)), 0, 1
+    text, at, line = _FENCE.sub("", text), 0, 1
     gap, decoder = re.compile(r"[\s,\ufeff]*"), json.JSONDecoder(parse_constant=lambda _: None)
     while (skipped := gap.match(text, at)) and skipped.end() < len(text):
         line += _line_breaks(skipped[0])

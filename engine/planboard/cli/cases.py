@@ -14,7 +14,7 @@ from ..cases.file import parse_cases, refuse_malformed
 from ..cases.importing import TABLES, Table, read_upload
 from ..cases.model import Case, read_cases
 from ..cases.report import batch_json, changes_json, coverage_shortfall, junit
-from ..formats.opening import decode
+from ..formats.opening import WrongEncoding, decode
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
 from ..plan.model import Document
@@ -41,6 +41,7 @@ _CHANGES_LISTED = 20
     "-j", "--jobs", type=click.IntRange(1, limits.CASES_AT_ONCE), default=AT_ONCE, help="How many cases run at once."
 )
 @click.option("--task", help="The task that a ReWOO plan answers.")
+@click.option("--encoding", metavar="NAME", help="Of a CASES file that is not UTF-8, such as windows-1252 or gbk.")
 def test(
     console: Console,
     file: str,
@@ -50,6 +51,7 @@ def test(
     against: str | None,
     jobs: int,
     task: str | None,
+    encoding: str | None,
 ) -> int:
     """Run a plan's cases, and say which fail and which routes none takes.
 
@@ -59,7 +61,7 @@ def test(
     plan.check()
     if min_coverage is not None and 0 < min_coverage < 1:
         raise InputError(f"--min-coverage is a percentage. For {min_coverage:.0%}, write {100 * min_coverage:g}.")
-    cases = _read(console, Path(cases_file or Path(file).with_suffix(f"{CASES}.yaml")), plan.document)
+    cases = _read(console, Path(cases_file or Path(file).with_suffix(f"{CASES}.yaml")), plan.document, encoding)
     batches = Batches(console.runner, plan.name, Path(file))
     earlier = batches.get(against) if against else None
     batch = batches.start(plan.document, cases, at_once=jobs)
@@ -81,25 +83,28 @@ def test(
     return DONE if batch.tally.passed == len(cases) and not shortfall else FAILED
 
 
-def _read(console: Console, path: Path, document: Document) -> list[Case]:
+def _read(console: Console, path: Path, document: Document, encoding: str | None) -> list[Case]:
     text, inner = "", InnerPlans(console.runner.toolbox).plan_of
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
         if path.suffix.lower() in TABLES:
             columns = Columns(read_plan(document)[0], inner)
-            upload = read_upload(path.name, data, columns)
+            upload = read_upload(path.name, data, columns, encoding)
             written = upload.cases
             for table in (Table.of(sheet, columns) for sheet in upload.sheets[:1]):
                 written = table.cases(table.named())
                 for remark in table.remarks(table.named()):
                     console.say(f"{path}: {remark}")
         else:
-            written = parse_cases(text := decode(data))
+            written = parse_cases(text := decode(data, encoding))
         if not written:
             raise InputError("The file holds no cases.")
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    except WrongEncoding as error:
+        advice = "Name its encoding, as in --encoding windows-1252 or --encoding gbk, or save it as UTF-8."
+        raise InputError(f"{path}: {error.cause} {advice}") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     cases = read_cases(written, document, console.runner.toolbox.catalog(), inner)

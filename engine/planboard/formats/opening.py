@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..plan import limits
-from ..plan.check import examine
+from ..plan.check import check, examine
 from ..plan.errors import InputError
+from ..plan.model import Document
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
@@ -21,15 +22,22 @@ from .yaml.source import with_line_feeds
 _TOO_LARGE = f"The file is over the limit of {limits.FILE_BYTES:,} bytes. Split it."
 
 
-def decode(data: bytes) -> str:
-    """The text of a file in UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Raises InputError."""
+class WrongEncoding(InputError):
+    def __init__(self, line: int, encoding: str) -> None:
+        self.cause = f"Line {line} is not {encoding} text."
+        super().__init__(f"{self.cause} Save the file as UTF-8.")
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """A file's text. By default it is UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Raises InputError."""
     if len(data) > limits.FILE_BYTES:
         raise InputError(_TOO_LARGE)
     try:
-        return data.decode(json.detect_encoding(data))
+        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"Line {line} is not UTF-8 text. Save the file as UTF-8.") from error
+        raise WrongEncoding(data.count(b"\n", 0, error.start) + 1, encoding or "UTF-8") from error
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f'"{encoding}" is no known encoding. Try windows-1252, gbk or shift_jis.') from error
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -59,6 +67,22 @@ def open_file(path: str | os.PathLike[str], catalog: Catalog, *, task: str | Non
         return open_text(read_text(path), catalog, task=task)
     except InputError as error:
         return Opened({}, [Problem("unreadable", str(error), line=1)])
+
+
+def lasting_document(opened: Opened, catalog: Catalog) -> Document:
+    """The document to save. A step keeps each error that only its text or the planner showed, as `unfinished`."""
+    lasting = {(problem.code, problem.step) for problem in check(opened.document, catalog)}
+    reasons: dict[str, list[str]] = {}
+    for problem in errors_in(opened.problems):
+        if problem.step and (problem.code, problem.step) not in lasting:
+            reasons.setdefault(problem.step, []).append(problem.message)
+    if not reasons:
+        return opened.document
+    steps = [
+        step | {"unfinished": " ".join(reasons[step["id"]])} if step.get("id") in reasons else step
+        for step in opened.document["steps"]
+    ]
+    return {**opened.document, "steps": steps}
 
 
 def checked(opened: Opened, catalog: Catalog, more: Callable[[Structure], list[Problem]] | None = None) -> Opened:

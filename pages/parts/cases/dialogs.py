@@ -1,13 +1,16 @@
 """The ways to get more cases: from a file, and from a run."""
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from planboard.cases.capture import save_run_as_case
 from planboard.cases.columns import Column
 from planboard.cases.file import refuse_malformed
-from planboard.cases.importing import SUFFIXES, Table, cell_text, read_upload
-from planboard.cases.model import Written, read_cases
+from planboard.cases.importing import ENCODINGS, SUFFIXES, Table, Upload, cell_text, previews, read_upload
+from planboard.cases.merging import Merged, Paths, merge
+from planboard.cases.model import Written, digest, name_of, read_cases
 from planboard.cases.sheets import Sheet
+from planboard.formats.opening import WrongEncoding
 from planboard.run.inspect.history import RunSummary
 
 from .. import engine
@@ -15,6 +18,7 @@ from ..widgets import markup, plain, words
 from .suite import Suite, turn_to
 
 _SAMPLES = 3
+_UPDATES_SHOWN = 8
 _RUNS_OFFERED = 30
 _ORIGINS = ("app", "cli", "api", "serve")
 
@@ -27,32 +31,75 @@ def import_cases(suite: Suite) -> None:
     if file is None:
         return
     with plain.errors():
-        upload = read_upload(file.name, file.getvalue(), suite.columns)
-        cases = upload.cases or _from_sheets(suite, upload.sheets, file.file_id)
+        if (upload := _read(suite, file)) is None:
+            return
+        cases, paths = (upload.cases, None) if upload.cases else _from_sheets(suite, upload.sheets, file.file_id)
         refuse_malformed(read_cases(cases, suite.opened.document, suite.catalog))
+        before, changes = suite.file.read(), st.container()
         with st.container(horizontal=True, vertical_alignment="center"):
             replace = bool(suite.cases) and st.toggle(
                 f"Replace the {words.count(len(suite.cases), 'case')} that I have"
             )
+            merged = merge([] if replace else before.cases, cases, paths)
+            if merged.updated and st.toggle("Add changed rows as new cases"):
+                merged = merge(before.cases, cases, paths, update=False)
             st.space("stretch")
             is_confirmed = st.button(f"Import {words.count(len(cases), 'case')}", type="primary")
+        with changes:
+            _show_updates(suite, merged)
         if is_confirmed:
-            before, added = suite.file.read(), len(cases)
-            if replace:
-                suite.file.save(cases, suite.saved)
-            else:
-                added = suite.file.add(cases)
-            suite.remember(before, suite.file.read())
-            held = f" The other {len(cases) - added:,} were there already." * (added < len(cases))
-            _show_cases(f"Imported {words.count(added, 'case')}.{held}")
+            suite.remember(before, suite.file.save(merged.cases, suite.saved if replace else before))
+            updated = f" Updated {words.count(len(merged.updated), 'case')}." * bool(merged.updated)
+            held = f" The other {merged.unchanged:,} were there already." * bool(merged.unchanged)
+            _show_cases(f"Imported {words.count(merged.added, 'case')}.{updated}{held}")
 
 
-def _from_sheets(suite: Suite, sheets: list[Sheet], key: str) -> list[Written]:
+def _read(suite: Suite, file: UploadedFile) -> Upload | None:
+    """None until a person has chosen the encoding of a file that is not Unicode."""
+    try:
+        return read_upload(file.name, file.getvalue(), suite.columns)
+    except WrongEncoding:
+        shown = previews(file.getvalue())
+    plain.text("This file is not in UTF-8. Choose the encoding in which its text reads right.", "info")
+    with st.container(height=190):
+        encoding = st.radio(
+            "Encoding",
+            list(shown),
+            None,
+            lambda each: f"{ENCODINGS[each]} ({each})",
+            captions=[plain.label(text) for text in shown.values()],
+            key=f"encoding-{file.file_id}",
+            label_visibility="collapsed",
+        )
+    return read_upload(file.name, file.getvalue(), suite.columns, encoding) if encoding else None
+
+
+def _show_updates(suite: Suite, merged: Merged) -> None:
+    if not merged.updated:
+        return
+    plain.text(f"This updates {words.count(len(merged.updated), 'case')}, and adds {merged.added:,}.", "heading")
+    for old, new in merged.updated[:_UPDATES_SHOWN]:
+        cells = {
+            each.path: (each.title, *(suite.columns.show(each, case) for case in (old, new)))
+            for each in reversed(suite.columns.all)
+        }
+        changed = [
+            f"{title}: {markup.clip(was, 80) or 'empty'} → {markup.clip(now, 80) or 'empty'}"
+            for title, was, now in reversed(cells.values())
+            if was != now
+        ]
+        plain.text(" · ".join([markup.clip(name_of(old), 40), *changed]), "caption")
+    if more := merged.updated[_UPDATES_SHOWN:]:
+        plain.text(f"And {len(more):,} more.", "caption")
+
+
+def _from_sheets(suite: Suite, sheets: list[Sheet], key: str) -> tuple[list[Written], Paths]:
     sheet = sheets[0]
     with st.container(horizontal=True):
         if len(sheets) > 1:
             sheet = sheets[st.selectbox("Sheet", range(len(sheets)), format_func=lambda at: sheets[at].name, width=260)]
-        table, key = Table.of(sheet, suite.columns), f"{key}-{sheet.name}"
+        table = Table.of(sheet, suite.columns)
+        key = f"{key}-{sheet.name}-{digest(table.headers)}"  # another encoding gives other headers, and new guesses
         if not sheet.keyed:
             header_row = st.number_input(
                 "Headers are in row",
@@ -71,7 +118,7 @@ def _from_sheets(suite: Suite, sheets: list[Sheet], key: str) -> list[Written]:
     cases = table.cases(meanings)
     if remarks := table.remarks(meanings):
         plain.text(" ".join(remarks), "caption")
-    return cases
+    return cases, [column.path for column in meanings if column]
 
 
 def _meaning(suite: Suite, table: Table, at: int, guess: Column | None, key: str) -> Column | None:
