@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ..formats.opened import Opened
+from ..formats.opening import lasting_document
 from ..plan.errors import InputError, StepError
 from ..plan.model import Document, Plan, Step
 from ..plan.problems import Problem, errors_in
@@ -24,6 +25,7 @@ _DRAFT_LENGTH = 20_000
 @dataclass(frozen=True)
 class Planned:
     document: Document
+    """The check refuses it for each error in `problems`, also once it is saved."""
     problems: list[Problem]
     """Their lines are those of `text`."""
     text: str
@@ -76,7 +78,7 @@ async def make_plan(
             break
         correction = prompt.correction(text, reasons, task)
     best, text = min(reversed(tries), key=lambda each: _badness(each[0]))
-    return Planned(best.document, best.problems, text, context.exchanges)
+    return Planned(lasting_document(best, catalog), best.problems, text, context.exchanges)
 
 
 def _to_mend(opened: Opened) -> list[Problem]:

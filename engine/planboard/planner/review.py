@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..formats.dialects import QUOTED, read_dialect, read_steps
-from ..formats.dialects.assemble import TASK, is_calculator, number_steps
+from ..formats.dialects.assemble import SOLVE, TASK, is_calculator, number_steps
 from ..formats.dialects.written import CUT_OFF, NO_CALL, SECOND_TASK
 from ..formats.opened import Opened
 from ..formats.opening import checked
+from ..plan.conditions import expand_accept, leaves
 from ..plan.errors import StepError
-from ..plan.model import Document
+from ..plan.model import Document, Step
 from ..plan.problems import Problem
 from ..plan.references import Names
 from ..plan.signature import Catalog, ToolSpec
@@ -42,10 +43,11 @@ def draft(text: str, task: str, catalog: Catalog) -> Document | None:
 def review(text: str, task: str, catalog: Catalog, offered: Sequence[ToolSpec], *, cut_off: bool) -> Opened:
     opened = read_reply(text, task, catalog)
     if opened is None:
-        message = f"The reply {quote(text.strip(), 80)} has no steps. Each step must call a tool."
+        lack = "was cut off before its first step" if cut_off else "has no steps"
+        message = f"The reply {quote(text.strip(), 80)} {lack}. Each step must call a tool."
         return Opened({"inputs": {TASK: task}, "steps": []}, [Problem("no-steps", message, path=("steps",), line=1)])
-    if cut_off and not any(each.code in (CUT_OFF, "syntax", SECOND_TASK) for each in opened.problems):
-        opened = _with_missing_end(opened, text.count("\n") + 1)
+    if cut_off and not any(each.code == SECOND_TASK for each in opened.problems):
+        opened = _with_cut_named(opened) or _with_missing_end(opened, text.count("\n") + 1)
     return checked(opened, catalog, lambda structure: [*_not_offered(structure, offered), *_not_arithmetic(structure)])
 
 
@@ -61,14 +63,38 @@ def _with_missing_end(opened: Opened, line: int) -> Opened:
     )
 
 
+def _with_cut_named(opened: Opened) -> Opened | None:
+    """The reader sees only that the last step is not closed. None if that step is whole."""
+    last = next((step.get("id") for step in reversed(opened.document["steps"]) if step.get("tool") != SOLVE), None)
+    problems = [
+        replace(each, step=last, message=f"The model's reply was cut off. {each.message}")
+        if each.code in (CUT_OFF, "syntax") and each.step in (last, None)
+        else each
+        for each in opened.problems
+    ]
+    return None if problems == opened.problems else replace(opened, problems=problems)
+
+
 def _not_offered(structure: Structure, offered: Sequence[ToolSpec]) -> Iterator[Problem]:
     names = [tool.name for tool in offered]
     for step in structure.plan.steps:
-        tool = structure.catalog.find(step.tool)
-        if step.tool and not structure.is_solver(step) and (tool is None or tool.name not in names):
-            message = f"{step.id} uses {quote(step.tool)}, which is not on offer. Use one of: {', '.join(names)}."
-            code = "tool-not-offered" if tool else "unknown-tool"
-            yield Problem(code, message, step.id, ("steps", step.position, "tool"))
+        for key, name in _tools_used(step, structure):
+            tool = structure.catalog.find(name)
+            if tool is None or tool.name not in names:
+                message = f"{step.id} uses {quote(name)}, which is not on offer. Use one of: {', '.join(names)}."
+                code = "tool-not-offered" if tool else "unknown-tool"
+                yield Problem(code, message, step.id, ("steps", step.position, key))
+
+
+def _tools_used(step: Step, structure: Structure) -> Iterator[tuple[str, str]]:
+    """Each after the key that names it. A condition can call a tool too."""
+    if step.tool and not structure.is_solver(step):
+        yield "tool", step.tool
+    conditions = [("route", rule.when) for rule in step.rules if rule.when is not None]
+    if step.accept is not None:
+        conditions.append(("accept", expand_accept(step.accept, structure.catalog.__contains__)))
+    for key, condition in conditions:
+        yield from ((key, as_text(operand)) for test, operand in leaves(condition) if test == "tool")
 
 
 def _not_arithmetic(structure: Structure) -> Iterator[Problem]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
@@ -67,6 +68,7 @@ class PlanStore:
 
     def __init__(self, workspace: Workspace, author: str | None = None) -> None:
         self.author = author
+        self._writer = uuid4().hex  # so that a burst of edits never takes the place of another tab's version
         self._folder = workspace.plans
         self._histories = workspace.state / "versions"
         self._bin = workspace.state / "deleted"
@@ -165,7 +167,7 @@ class PlanStore:
             history = self._history(name)
             if found:
                 history.record(found.text, "outside")
-            history.record(text, reason, self.author)
+            history.record(text, reason, self.author, self._writer)
             with replacing(self.path(name), data):
                 # Other programs do not take our lock, so look again at the last moment.
                 self._at_revision(name, revision, text)

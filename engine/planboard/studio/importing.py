@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..examples import supply_tools
 from ..formats import planfile
 from ..formats.opened import PLAN_FILE
-from ..formats.opening import open_text
+from ..formats.opening import lasting_document, open_text
 from ..plan.check import check
 from ..plan.errors import InputError
 from ..plan.problems import Problem
@@ -26,6 +26,8 @@ def import_text(runner: Runner, text: str, *, name: str = "", task: str = "", au
     if not text.strip():
         raise InputError("There is no plan in that: the text is empty.")
     encode(text)  # what cannot be stored is refused before it is read
+    if held := runner.toolbox.catalog().secrets_in(text):
+        raise InputError(held[0].refusal("The plan"))
     supply_tools(runner.workspace, text)
     catalog, store = runner.toolbox.catalog(), PlanStore(runner.workspace, author)
     opened = open_text(text, catalog, task=task.strip() or None)
@@ -35,6 +37,8 @@ def import_text(runner: Runner, text: str, *, name: str = "", task: str = "", au
         if opened.dialect == PLAN_FILE:
             return Imported(stored.name, [])
         if opened.readable:
-            store.save(stored.name, planfile.write(opened.document), stored.revision, reason="created")
+            store.save(
+                stored.name, planfile.write(lasting_document(opened, catalog)), stored.revision, reason="created"
+            )
     lasting = {(problem.code, problem.step) for problem in check(opened.document, catalog)}
     return Imported(stored.name, [each for each in opened.problems if (each.code, each.step) not in lasting])

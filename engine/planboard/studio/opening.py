@@ -9,7 +9,7 @@ from .state import Studio
 
 
 def open_address(studio: Studio, query: Mapping[str, str]) -> None:
-    """`plan` and `run`, or `planning`, name what to show. With none, it is what is open, or else the plan changed last."""
+    """`plan` and `run`, or `planning`, name what to show. Else it is what is open, or the plan changed last."""
     wanted = {key: query[key] for key in ("plan", "run") if query.get(key)}
     if "plan" in wanted:
         wanted["plan"] = studio.store.renamed_to(wanted["plan"]) or wanted["plan"]

@@ -83,11 +83,12 @@ def _all_calls(store: PlanStore, catalog: Catalog) -> Iterator[_Calls]:
         for step in structure.plan.steps:
             spec = catalog.find(step.tool)
             if spec and spec.is_built_in("plan") and (file := spec.name_arguments(step.args).get("file")):
-                reference = structure.names_at(step).sole(file)
+                names = structure.names_at(step)
+                reference = names.sole(file)
                 if reference and not reference.path and reference.name in structure.plan.inputs:
                     calls.files["inputs", reference.name] = structure.plan.inputs[reference.name]
-                else:
-                    calls.files[argument_path(step, spec, "file")] = file
+                elif not list(names.references(file)):
+                    calls.files[argument_path(step, spec, "file")] = spec.fill([file], names, lambda _: None)["file"]
         if calls.files:
             yield calls
 

@@ -63,7 +63,7 @@ class PlanningJob:
             )
             self.draft = planned.document
             if not planned.document.get("steps"):
-                self.error = "The model's reply holds no steps. Try again, or reword the task."
+                self.error = f"{planned.problems[0].message} Try again, or reword the task."
                 return
             title = as_text(planned.document.get("name") or self.task.text)
             exchanges = toolbox.redact(planned.exchanges)

@@ -1,6 +1,6 @@
 """The box at the top of the Plans page, which takes a task or a plan's text."""
 
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import streamlit as st
 
@@ -17,6 +17,7 @@ from ..widgets import plain
 _STYLES = {False: "ReWOO", True: "Routed"}
 _PASTE_HINT = """Plan: Find the total. #E1 = Calculator[12 * 7]
 Plan: Halve it. #E2 = Calculator[#E1 / 2]"""
+_SEND_AS_TYPED = f"<script>{Path(__file__).with_name('task.js').read_text(encoding='utf-8')}</script>"
 
 
 def show() -> None:
@@ -28,6 +29,7 @@ def show() -> None:
             _task()
         with paste:
             _paste()
+    st.html(_SEND_AS_TYPED, unsafe_allow_javascript=True)
 
 
 @st.fragment
@@ -43,7 +45,6 @@ def _task() -> None:
         placeholder="What is the home town of the 2024 men's Australian Open winner?",
         label_visibility="collapsed",
         height=76,
-        live=True,
         persist_state="session",
     )
     st.session_state.setdefault("routed", False)
@@ -81,7 +82,7 @@ def _task() -> None:
         )
         if not models:
             st.page_link("pages/settings.py", label="Add a model to plan with", icon=":material/key:")
-    typed = TypedTask(task, routed, tools or None, model)
+    typed = TypedTask(task, bool(routed), tools or None, model)
     if st.session_state.setdefault("task-kept", typed) != typed:
         st.session_state["task-kept"] = typed
         tasks.keep(typed)

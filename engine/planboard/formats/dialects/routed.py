@@ -92,7 +92,7 @@ class _RoutedReader:
         steps = [self._outline(step_id, raw) for step_id, raw in zip(self.ids, self.steps, strict=True)]
         for index, (step, raw) in enumerate(zip(steps, self.steps, strict=True)):
             self._add_call(step, raw, index)
-        self.problems += complete_routes({"inputs": self.inputs, "steps": steps}, self.catalog)
+        complete_routes({"inputs": self.inputs, "steps": steps}, self.catalog)
         routers = defaultdict(list)
         for step in steps:
             for target in dict.fromkeys(_forward_targets(step.get("route"))):

@@ -1,28 +1,23 @@
 """What routed JSON leaves unsaid about its routes: the fallback, the limit on going back, and where it starts."""
 
-from collections.abc import Iterator
-
 import networkx as nx
 
 from ...plan.model import END, Document, Rule, Step
-from ...plan.problems import Fix, KeyPath, Problem
-from ...plan.read import FALLBACK, read_plan
+from ...plan.read import FALLBACK, UNREACHED, read_plan
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
 from ...plan.values import Json
 
 REPEATS = 25
-UNREACHED = "no route leads here"
-"""Stands in `depends_on`, so that the check goes on refusing the step after the plan is saved."""
 
 _PYTHON_WORDS = {"True": True, "False": False, "None": None}
 
 
-def complete_routes(document: Document, catalog: Catalog) -> list[Problem]:
+def complete_routes(document: Document, catalog: Catalog) -> None:
     """Changes the document's steps in place."""
     plan, problems = read_plan(document)
     if not any(step.rules for step in plan.steps):
-        return []
+        return
     misshapen = {flaw.step for flaw in problems if flaw.path[2:3] == ("route",)}
     structure = Structure(plan, catalog)
     back = _routes_back(structure)
@@ -30,7 +25,8 @@ def complete_routes(document: Document, catalog: Catalog) -> list[Problem]:
         raw = document["steps"][step.position]
         if step.rules and step.id not in misshapen:
             raw["route"] = _completed(raw["route"], step, back)
-    return [] if any(step.depends_on for step in plan.steps) else list(_unreached(document, structure))
+    if not any(step.depends_on for step in plan.steps):
+        _mark_unreached(document, structure)
 
 
 def _routes_back(structure: Structure) -> set[tuple[str, str]]:
@@ -114,16 +110,12 @@ def _either_spelling(when: Json) -> Json:
     return {"any": [when, {"equals": _PYTHON_WORDS[when["equals"]]}]}
 
 
-def _unreached(document: Document, structure: Structure) -> Iterator[Problem]:
-    first, *others = structure.steps.values()
-    reached = nx.descendants(_routes(structure), first.id)
-    for step in others:
-        if step.id not in reached:
-            document["steps"][step.position]["depends_on"] = [UNREACHED]
-            path: KeyPath = ("steps", step.position, "depends_on", 0)
-            message = (
-                f"No route from the first step, {first.id}, reaches {step.id}. "
-                "Route a step to it and clear its depends_on, or delete it."
-            )
-            fix = Fix(f"Delete {step.id}", {"op": "delete_steps", "ids": [step.id]})
-            yield Problem("unreached", message, step.id, path, fix=fix)
+def _mark_unreached(document: Document, structure: Structure) -> None:
+    """Only the first step of each part that is cut off, since a route to it brings the rest along."""
+    parts = nx.condensation(_routes(structure))
+    first = next(iter(structure.steps))
+    for part in parts:
+        members = parts.nodes[part]["members"]
+        if not parts.in_degree(part) and first not in members:
+            position = min(structure.steps[each].position for each in members)
+            document["steps"][position]["depends_on"] = [UNREACHED]
