@@ -779,6 +779,12 @@ export type Intentions = {
     };
     reply: null;
   };
+  keep_task: {
+    fields: {
+      task: string;
+    };
+    reply: null;
+  };
   stop_planning: {
     fields: Record<string, never>;
     reply: null;
