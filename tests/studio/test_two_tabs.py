@@ -158,6 +158,14 @@ def test_a_deletion_and_an_edit_that_cross_are_a_conflict(workspace, file, key, 
     assert "Worth keeping" in saved + second.parts["text"]["text"]
 
 
+def test_a_tab_goes_on_saving_a_plan_that_another_has_renamed(workspace, file):
+    a, b = Tab(workspace), Tab(workspace)
+    a.do("rename_plan", title="", name="other")
+    assert b.send(setting("greet", "args", "Hi")) == [None]
+    assert (b.parts["file"]["name"], b.studio.store.names()) == ("other", ["other"])
+    assert "args: Hi" in b.studio.store.read("other").text
+
+
 def test_a_persons_draft_is_shown_to_nobody_else(workspace, file):
     Tab(workspace, "Ana").do("set_text", text=BROKEN)
     bo = Tab(workspace, "Bo")

@@ -1,10 +1,10 @@
-import { RotateCw, Square } from "lucide-react";
-import { useState } from "react";
-import { SettingsLink, SetupActions, showsSample } from "../cases/Cases";
+import { Square } from "lucide-react";
+import { SetupActions, showsSample } from "../cases/Cases";
 import { Thinking } from "../evidence/Thinking";
 import { count } from "../model/format";
 import { Button, Notice } from "../ui/controls";
 import { runLink } from "./overlay";
+import { PlanningFailure } from "./PlanningFailure";
 import { usePart, useStudio } from "./store";
 import { send } from "./transport";
 
@@ -55,28 +55,5 @@ export function PlanningBanner() {
       <div className="pb-clip">Planning: {planning.task}</div>
       {planning.thinking && <Thinking text={planning.thinking} />}
     </Notice>
-  );
-}
-
-function PlanningFailure({ task, error }: { task: string; error: string | null }) {
-  const [text, setText] = useState(task);
-  return (
-    <>
-      <Notice tone="bad" actions={<SettingsLink />}>
-        {error}
-      </Notice>
-      <div className="pb-row pb-pad">
-        <textarea
-          className="pb-input"
-          aria-label="Task"
-          rows={1}
-          value={text}
-          onChange={(event) => setText(event.target.value)}
-        />
-        <Button kind="primary" icon={RotateCw} onClick={() => send("plan_again", { task: text })}>
-          Plan again
-        </Button>
-      </div>
-    </>
   );
 }

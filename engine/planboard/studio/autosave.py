@@ -70,6 +70,8 @@ class Autosave:
 
     def look(self) -> bool:
         """Looks at the disk. True if it holds a newer text, and nothing here would be lost by loading that."""
+        if not self.store.exists(self.name):
+            self.name = self.store.renamed_to(self.name) or self.name
         try:
             self.disk = self.store.find(self.name)
         except InputError:

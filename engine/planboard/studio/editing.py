@@ -15,6 +15,7 @@ from ..plan.problems import Edit, Problem
 from ..plan.signature import ToolSpec
 from ..plan.values import Json
 from ..plan.view import PlanView, view_plan
+from . import plan_files
 from .autosave import Status
 from .state import Handler, Part, Studio
 
@@ -123,10 +124,14 @@ def _duplicate_plan(studio: Studio) -> None:
 
 def _rename_plan(studio: Studio, title: str, name: str) -> None:
     if name != studio.editing.name:
-        Batches(studio.runner, studio.name).require_ended()
-        studio.editing.rename(name)
+        plan_files.rename_plan(studio.runner, studio.store, studio.name, name, studio.editing.rename)
+        studio.editing.refresh()  # a plan that calls itself has been rewritten
     if title != studio.plan.name:
         studio.editing.apply({"op": "set_plan", "key": "name", "value": title or None})
+
+
+def _callers(studio: Studio) -> str | None:
+    return plan_files.callers_notice(studio.store, studio.catalog, studio.editing.name)
 
 
 def _delete_plan(studio: Studio) -> str:
@@ -202,6 +207,7 @@ INTENTIONS: dict[str, Handler] = {
     "new_plan": _new_plan,
     "rename_plan": _rename_plan,
     "duplicate_plan": _duplicate_plan,
+    "callers": _callers,
     "delete_plan": _delete_plan,
     "bring_back_plan": _bring_back_plan,
 }

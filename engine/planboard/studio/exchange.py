@@ -58,7 +58,7 @@ _FOR_ANY_VERSION = {
     *("waits_at", "omission", "report"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
     *("set_breakpoint", "clear_breakpoints", "pause_on_failure", "unpin"),
-    *("new_plan", "bring_back_plan", "plan_again", "stop_planning"),
+    *("new_plan", "bring_back_plan", "plan_again", "keep_task", "stop_planning"),
 }
 """These only read, or act on a run or on another plan. All others are refused while the page is behind."""
 _BEHIND = "The plan has just been changed elsewhere, so nothing was done. Look it over, then try again."

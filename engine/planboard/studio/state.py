@@ -117,6 +117,8 @@ class Studio:
     @property
     def address(self) -> dict[str, str]:
         """The query that opens the same again."""
+        if self.planning and not self.editor:
+            return {"planning": self.planning.id}
         return ({"plan": self.editor.name} if self.editor else {}) | ({"run": self.run.id} if self.run else {})
 
     @property
