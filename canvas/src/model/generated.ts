@@ -667,6 +667,10 @@ export type Intentions = {
     fields: Record<string, never>;
     reply: null;
   };
+  callers: {
+    fields: Record<string, never>;
+    reply: string | null;
+  };
   delete_plan: {
     fields: Record<string, never>;
     reply: string;
