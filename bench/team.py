@@ -90,8 +90,8 @@ class Saboteur:
     def watch(self) -> None:
         for run_id, orphan in list(self._orphans.items()):
             row = self._runner.journal.row(run_id)
-            # Merely being marked as interrupted is not going on.
-            taken = row["fence"] > orphan.fence and row["thread"] == f"{run_id}/{row['fence']}"
+            # The next fence only stores the interruption, and the one after it drives the run.
+            taken = row["fence"] > orphan.fence + 1 and row["status"] == "running"
             if taken or row["status"] in (*FINISHED, "waiting"):
                 self.handovers.append(time.monotonic() - self._orphans.pop(run_id).since)
         for worker in [each for each, wakes in self._frozen.items() if time.monotonic() > wakes]:
