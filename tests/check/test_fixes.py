@@ -175,6 +175,15 @@ TRIALS = {
         "no-id", "Plan: Add.\n#E1 = Calculator[2 + 3]\nPlan: Double.\nCalculator[#E1 * 2]", {None: 10}
     ),
     "a sum in words": Trial("sum-in-words", '1. math("2 + 3")\n2. math("half of it?", ["$1"])', {None: "Read 5"}),
+    "a gap in a chain": Trial("unknown-reference", keyed('E1, args: "#k!"', 'E3, args: "<#E2>"'), {"x": "<x!>"}),
+    "a step that is off": Trial("unconnected", plan("a, args: A, disabled: unconnected"), {None: "A"}),
+    "an unfinished step": Trial("unfinished", plan("a, args: A, unfinished: It was cut off."), {None: "A"}),
+    "a saved step that nothing reaches": Trial(
+        "unreached", plan("a, args: A, route: END", "b, depends_on: [no route leads here]"), {None: "A"}
+    ),
+    "a first step with no route": Trial(
+        "unreached", plan("a", "b, args: B, depends_on: [no route leads here]"), {None: "B"}
+    ),
     "a step that nothing reaches": Trial(
         "unreached",
         '{"context": {"k": "x"}, "steps": [{"id": 1, "tool": "text", "args": ["k"], "route": {"x": 2}},'

@@ -47,7 +47,7 @@ ERRORS = [
     ("arguments", "a", '"labels"', False, plan("a, tool: classify")),
     ("unknown-reference", "a", "##E7", False, plan('a, args: {value: [{k: "#E7"}]}')),
     ("unknown-reference", "a", "#{zzz}", False, plan('a, route: {"#{zzz}": END, "*": END}')),
-    ("unknown-reference", None, "The result", False, plan("a", top='result: "#E9"')),
+    ("unknown-reference", None, "The result", True, plan("a", top='result: "#E9"')),
     ("near-miss", "a", "#ticket?", True, plan('a, args: "Re #tickte.id"', top="inputs: {ticket: x}")),
     ("near-miss", "a", "#ticket?", True, plan('a, accept: {contains: "#Ticket"}', top="inputs: {ticket: x}")),
     ("near-miss", "a", "#items?", True, plan('a, for_each: "#itmes"', top="inputs: {items: []}")),

@@ -10,18 +10,22 @@ export interface Choice {
   /** Other names that it is found by. */
   aliases?: string[];
   group?: string;
+  /** It is listed only when it is searched for, and then with its whole detail. */
+  isHelp?: boolean;
   icon?: ReactNode;
   pick: () => void;
 }
 
 /** Lower is better; -1 is no match. */
-function rank({ title, aliases = [], detail = "" }: Choice, query: string): number {
+function rank({ title, aliases = [], detail = "", isHelp }: Choice, query: string): number {
   const names = [title, ...aliases].map((name) => name.toLowerCase());
   return [
     names.includes(query),
     names.some((name) => name.startsWith(query)),
     names.some((name) => name.includes(query)),
-    query.split(/\s+/).every((word) => `${names} ${detail}`.toLowerCase().includes(word)),
+    isHelp
+      ? query.split(/[\s/-]+/).some((word) => names.includes(word))
+      : query.split(/\s+/).every((word) => `${names} ${detail}`.toLowerCase().includes(word)),
   ].indexOf(true);
 }
 
@@ -40,7 +44,7 @@ export function Picker({ label, choices, advice, onClose }: Props) {
   const [active, setActive] = useState(0);
   const wanted = query.trim().toLowerCase();
   const found = choices
-    .map((choice) => ({ choice, rank: wanted ? rank(choice, wanted) : 0 }))
+    .map((choice) => ({ choice, rank: wanted ? rank(choice, wanted) : choice.isHelp ? -1 : 0 }))
     .filter((each) => each.rank >= 0)
     .sort((a, b) => a.rank - b.rank)
     .slice(0, MOST_SHOWN)
@@ -95,7 +99,7 @@ export function Picker({ label, choices, advice, onClose }: Props) {
               {choice.icon}
               <span className="pb-grow">
                 <b className="pb-clip">{choice.title}</b>
-                <span className="pb-clip pb-hint">{choice.detail}</span>
+                <span className={choice.isHelp ? "pb-hint" : "pb-clip pb-hint"}>{choice.detail}</span>
               </span>
             </button>
           </Fragment>

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { LabelReading } from "../inspector/LabelReading";
 import type { PlanEdge } from "../model/plan";
 import { edit, editFields, request } from "../studio/transport";
 import { Button, Field, Notice } from "../ui/controls";
@@ -53,7 +54,7 @@ function LabelEditor({ edge, onSet }: { edge: PlanEdge; onSet: () => void }) {
   const [error, setError] = useState<string | null>(null);
   const hint = (
     <>
-      Such as <code>billing</code>, <code>contains refund</code>, <code>&gt; 10</code> or <code>otherwise</code>.
+      Such as <code>billing</code>, <code>contains refund</code>, <code>amount &gt; 10</code> or <code>otherwise</code>.
     </>
   );
   return (
@@ -72,10 +73,13 @@ function LabelEditor({ edge, onSet }: { edge: PlanEdge; onSet: () => void }) {
           aria-label="Route label"
           value={label}
           onFocus={(event) => event.target.select()}
-          onChange={(event) => setLabel(event.target.value)}
+          onChange={(event) => {
+            setLabel(event.target.value);
+            setError(null);
+          }}
         />
       </Field>
-      {error && <Notice tone="bad">{error}</Notice>}
+      {error ? <Notice tone="bad">{error}</Notice> : <LabelReading edge={edge} label={label} />}
       <div className="pb-actions">
         <Button small kind="primary" type="submit">
           Set
@@ -85,21 +89,24 @@ function LabelEditor({ edge, onSet }: { edge: PlanEdge; onSet: () => void }) {
   );
 }
 
-function ConfirmDelete({ ids, breaks }: { ids: string[]; breaks: string[] }) {
+function ConfirmDelete({ ids, breaks, closers }: Extract<Popup, { kind: "delete" }>) {
+  function remove(close_gap: boolean) {
+    close();
+    edit({ op: "delete_steps", ids, close_gap });
+  }
   return (
     <Dialog title={`Delete ${ids.length > 1 ? `${ids.length} steps` : `#${ids[0]}`}?`} onClose={close}>
       <Notice tone="warn">{breaks.join("\n")}</Notice>
       <div className="pb-actions">
         <Button onClick={close}>Cancel</Button>
-        <Button
-          kind="danger"
-          onClick={() => {
-            close();
-            edit({ op: "delete_steps", ids });
-          }}
-        >
+        <Button kind="danger" onClick={() => remove(false)}>
           Delete
         </Button>
+        {closers.length > 0 && (
+          <Button kind="primary" onClick={() => remove(true)}>
+            Close the gap: read {closers.map((name) => `#${name}`).join(", ")}
+          </Button>
+        )}
       </div>
     </Dialog>
   );

@@ -93,9 +93,17 @@ export function disconnect(edge: PlanEdge) {
 export async function deleteSteps(ids: string[]) {
   // Made now, as the answer to the question may bring a newer plan than the one that the person was looking at.
   const deletion = editFields({ op: "delete_steps", ids });
-  const breaks = await send("what_breaks", { ids });
-  if (breaks?.length) open({ kind: "delete", ids, breaks });
+  const [breaks, closers = []] = await Promise.all([send("what_breaks", { ids }), send("gap_closers", { ids })]);
+  if (breaks?.length) open({ kind: "delete", ids, breaks, closers });
   else if (breaks) await send("edit", deletion);
+}
+
+export const areAllOff = (ids: string[]) => ids.every((id) => cardOf(id)?.disabled);
+
+/** Switches the steps off, or on if they all are off. */
+export function switchSteps(ids: string[]) {
+  const value = !areAllOff(ids);
+  edit({ op: "several", edits: ids.map((step) => ({ op: "set_step", step, key: "disabled", value })) });
 }
 
 export const deleteSelection = outsideParents(() => {

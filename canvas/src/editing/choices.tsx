@@ -1,9 +1,9 @@
 /** What the palette, Find and Connect offer. */
 
-import { Flag } from "lucide-react";
+import { Flag, Repeat, Split } from "lucide-react";
 import type { Outlet, ToolView } from "../model/generated";
 import type { Card } from "../model/plan";
-import { part } from "../studio/store";
+import { part, toast } from "../studio/store";
 import { ToolIcon } from "../ui/icons";
 import { addTool, cardOf, closeInOn, connect, open, selectedSteps } from "./actions";
 import type { Choice } from "./Picker";
@@ -48,7 +48,44 @@ export function toolChoices(placing: Placing): Choice[] {
       icon: <ToolIcon tool={tool.name} origin={tool.origin} />,
       pick: () => addTool(tool.name, placing),
     }));
-  return [...tools, ...endChoice(placing.from)];
+  return [...tools, ...endChoice(placing.from), ...routeChoices(placing)];
+}
+
+/** Other editors have steps for these. With a step to start from, picking one begins its route. */
+function routeChoices({ from, onEdge, position }: Placing): Choice[] {
+  const source = from?.source ?? onEdge?.source ?? selectedSteps()[0] ?? "";
+  const route: Outlet | undefined = cardOf(source) && { source, port: "route" };
+  const helps = [
+    {
+      title: "If / else: a route",
+      words:
+        "if else elif switch case branch condition conditional when decision 如果 否则 条件 判断 分支 条件分支 条件判断 选择",
+      detail:
+        'A choice needs no step. Drag a card\'s "+\u00a0route" to each branch, and label it, such as amount > 100.',
+      Icon: Split,
+      popup: { kind: "palette", from: route, position } as const,
+    },
+    {
+      title: "Loop: a route back",
+      words: "loop repeat while until for each foreach iterate 循环 重复 迭代 遍历",
+      detail: 'Drag a card\'s "+\u00a0route" to an earlier step. To go through a list, set "For each" under Flow.',
+      Icon: Repeat,
+      popup: { kind: "connect", from: route } as const,
+    },
+  ];
+  return helps.map(({ title, words, detail, Icon, popup }) => ({
+    id: title,
+    title,
+    detail,
+    aliases: words.split(" "),
+    isHelp: true,
+    icon: (
+      <span className="pb-tool-icon">
+        <Icon />
+      </span>
+    ),
+    pick: () => (route ? open(popup) : toast(detail)),
+  }));
 }
 
 function endChoice(from: Outlet | undefined): Choice[] {

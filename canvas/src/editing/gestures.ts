@@ -1,7 +1,7 @@
 /** What dragging and clicking on the canvas mean. */
 
 import type { ReactFlowProps } from "@xyflow/react";
-import { Cable, ClipboardPaste, Copy, CopyPlus, LayoutGrid, Pencil, Plus, Scissors, Trash2 } from "lucide-react";
+import { Cable, ClipboardPaste, Copy, CopyPlus, LayoutGrid, Pencil, Plus, Power, Scissors, Trash2 } from "lucide-react";
 import { stepMenu } from "../debug/live/actions";
 import type { CardNode, LineEdge } from "../graph/elements";
 import type { Outlet } from "../model/generated";
@@ -13,6 +13,7 @@ import { edit } from "../studio/transport";
 import type { MenuItem, Point } from "../ui/overlays";
 import {
   addStep,
+  areAllOff,
   connect,
   connectSelection,
   deleteSelection,
@@ -22,6 +23,7 @@ import {
   hasLabel,
   open,
   selectedSteps,
+  switchSteps,
   tidy,
 } from "./actions";
 import { copy, pasteAt } from "./clipboard";
@@ -66,12 +68,17 @@ export function edgeActions(edge: PlanEdge, at?: Point): MenuItem[] {
   ];
 }
 
-const STEP_ACTIONS: MenuItem[] = [
+const stepActions = (): MenuItem[] => [
   { label: "Add a step after", icon: Plus, keys: "A", act: addStep },
   { label: "Connect", icon: Cable, keys: "C", act: connectSelection },
   { label: "Duplicate", icon: CopyPlus, keys: keysOf("Mod+D"), act: duplicate },
   { label: "Cut", icon: Scissors, keys: keysOf("Mod+X"), act: () => copy(true) },
   { label: "Copy", icon: Copy, keys: keysOf("Mod+C"), act: () => copy() },
+  {
+    label: areAllOff(selectedSteps()) ? "Switch on" : "Switch off",
+    icon: Power,
+    act: () => switchSteps(selectedSteps()),
+  },
   { label: "Delete", icon: Trash2, keys: "Delete", danger: true, act: deleteSelection },
 ];
 
@@ -130,9 +137,9 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
     if (split(id)[1] === INPUTS) return;
     if (!selectedSteps().includes(id)) select({ steps: [id] });
     if (isChild(id)) showMenu(event, stepMenu(id));
-    else showMenu(event, selectedSteps().length > 1 ? STEP_ACTIONS : [...stepMenu(id), ...STEP_ACTIONS]);
+    else showMenu(event, selectedSteps().length > 1 ? stepActions() : [...stepMenu(id), ...stepActions()]);
   },
-  onSelectionContextMenu: (event) => showMenu(event, STEP_ACTIONS),
+  onSelectionContextMenu: (event) => showMenu(event, stepActions()),
   onEdgeContextMenu(event, { data }) {
     if (!data || isChild(data.edge.target)) return;
     select({ edge: data.edge });

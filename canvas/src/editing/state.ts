@@ -18,7 +18,7 @@ export type Popup = { at?: Point } & (
   | { kind: "connect"; from?: Outlet }
   | { kind: "label"; edge: PlanEdge }
   | { kind: "menu"; items: MenuItem[] }
-  | { kind: "delete"; ids: string[]; breaks: string[] }
+  | { kind: "delete"; ids: string[]; breaks: string[]; closers: string[] }
 );
 
 interface EditingState {

@@ -1,5 +1,5 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
-import { Brain, History, LogIn, Repeat } from "lucide-react";
+import { Brain, History, LogIn, PowerOff, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
@@ -23,7 +23,14 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
   const isUnderWay = status === "running" || status === "paused" || status === "waiting";
   const isOutdated = stale && record !== null && !isUnderWay;
   return (
-    <div className="pb-card" data-step={id} data-open={data.well > 0} data-status={status} data-outdated={isOutdated}>
+    <div
+      className="pb-card"
+      data-step={id}
+      data-open={data.well > 0}
+      data-status={status}
+      data-off={Boolean(card.disabled)}
+      data-outdated={isOutdated}
+    >
       <div className="pb-card-edge">
         {badges?.map((Badge, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: the list never changes
@@ -32,7 +39,11 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
         <span className="pb-grow" />
         {record && record.lap > 1 && !isOutdated && <Chip>lap {record.lap}</Chip>}
         {data.isThinking && <Chip icon={Brain}>thinking</Chip>}
-        {isOutdated ? (
+        {card.disabled ? (
+          <Chip icon={PowerOff} tone={card.disabled === true ? "plain" : "warn"}>
+            off
+          </Chip>
+        ) : isOutdated ? (
           <Chip icon={History}>out of date</Chip>
         ) : (
           status !== "pending" && <Status status={status} hold={record?.hold} />

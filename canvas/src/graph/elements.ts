@@ -73,7 +73,7 @@ function nodesIn(level: Level, { boxes }: Sheet, overlay: Overlay): CardNode[] {
   const [inputsBox, taken] = [boxes.get(INPUTS), portsTaken(frame)];
   if (inputsBox) {
     const typed = new Map(Object.entries(level.inputs));
-    const inputs = view.inputs.map(({ name, text }) => ({ name, text: typed.get(name) ?? text }));
+    const inputs = view.inputs.map((input) => ({ ...input, text: typed.get(input.name) ?? input.text }));
     nodes.push({ id: under + INPUTS, type: "inputs", ariaLabel: "Inputs", ...placed(inputsBox), data: { inputs } });
   }
   for (const card of view.cards) {

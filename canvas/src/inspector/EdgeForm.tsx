@@ -4,6 +4,7 @@ import type { PlanEdge } from "../model/plan";
 import { reveal, usePart } from "../studio/store";
 import { Button, IconButton } from "../ui/controls";
 import { Labelled, LineInput } from "./fields";
+import { LabelReading } from "./LabelReading";
 import { change } from "./model";
 
 const KINDS: Record<PlanEdge["kind"], [title: string, meaning: (source: string, target: string) => string]> = {
@@ -35,10 +36,11 @@ export function EdgeForm({ edge }: { edge: PlanEdge }) {
       </div>
       <p className="pb-hint">{meaning(edge.source, edge.target)}</p>
       {port && (
-        <Labelled label="Taken when the output is" hint="Such as billing, > 10, contains refund, or otherwise.">
+        <Labelled label="Taken when the output is" hint="Such as billing, amount > 10, contains refund, or otherwise.">
           <LineInput
             label="Taken when the output is"
             value={port.text}
+            below={(label) => <LabelReading edge={edge} label={label} />}
             save={(label) => change({ op: "relabel", edge, label })}
           />
         </Labelled>

@@ -1,12 +1,12 @@
-import { Copy, Plus, Trash2, X } from "lucide-react";
-import { deleteSteps, duplicate } from "../editing/actions";
+import { Copy, Plus, Power, Trash2, X } from "lucide-react";
+import { deleteSteps, duplicate, switchSteps } from "../editing/actions";
 import { asText, count } from "../model/format";
 import type { StepView } from "../model/generated";
 import { jsonOrText } from "../model/json";
 import type { Json, Origin } from "../model/plan";
 import { ProblemList, useProblemsOf } from "../problems/Problems";
 import { usePart } from "../studio/store";
-import { Button, IconButton } from "../ui/controls";
+import { Button, IconButton, Notice } from "../ui/controls";
 import { ToolIcon } from "../ui/icons";
 import { Arguments } from "./Arguments";
 import { ConditionBuilder } from "./ConditionBuilder";
@@ -35,6 +35,12 @@ export function StepForm({ step, rename }: { step: StepView; rename: Save<string
           live
           value={step.name}
           save={setter(step, "name")}
+        />
+        <IconButton
+          icon={Power}
+          label={step.disabled ? "Switch the step on" : "Switch the step off"}
+          aria-pressed={Boolean(step.disabled)}
+          onClick={() => switchSteps([step.id])}
         />
         <IconButton icon={Copy} label="Duplicate step" onClick={duplicate} />
         <IconButton icon={Trash2} label="Delete step" onClick={() => deleteSteps([step.id])} />
@@ -65,6 +71,9 @@ export function StepForm({ step, rename }: { step: StepView; rename: Save<string
           <p className="pb-hint pb-prose pb-tool-doc" title={tool.description}>
             {tool.description}
           </p>
+        )}
+        {step.disabled === true && (
+          <Notice>This step is switched off. Runs skip it, and the steps that need it.</Notice>
         )}
         <ProblemList problems={useProblemsOf(step.id) ?? []} />
       </div>

@@ -1,41 +1,22 @@
-/** A field for a JSON value, in the form that its schema and its present value suggest. */
+/** A field for a JSON value, in the form that its schema and its present value suggest, with its type in view. */
 
 import { Braces } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { asText } from "../model/format";
-import { jsonOrText, parseJson } from "../model/json";
+import { parseJson } from "../model/json";
 import type { Json } from "../model/plan";
 import { IconButton } from "../ui/controls";
 import { type BoxProps, Choice, Labelled, TextBox } from "./fields";
 import type { Save } from "./model";
+import { COMMA, converted, inferred, readAs, splitList, TYPES, type Type, typeOf } from "./types";
 
 type Schema = Record<string, Json>;
-type Form = "text" | "number" | "list" | "json" | "choice";
 
-const COMMA = /[,，、\n]/;
-const splitList = (text: string) =>
-  text
-    .split(COMMA)
-    .map((item) => item.trim())
-    .filter(Boolean);
+const ALL_TYPES = Object.keys(TYPES) as Type[];
+
 const isPlainList = (value: Json) =>
   Array.isArray(value) && JSON.stringify(splitList(value.join())) === JSON.stringify(value);
 const isReference = (text: string) => /^[#＃](?:\S+|\{[^{}]*\}|\S+\[["'].*["']\]\S*)$/.test(text) && !COMMA.test(text);
-
-function showJson(value: Json) {
-  if (typeof value === "string") return jsonOrText(value) === value ? value : JSON.stringify(value);
-  return asText(value).length > 40 ? asText(value, 2) : asText(value);
-}
-
-const SPELLINGS: Record<Exclude<Form, "choice">, { show: (value: Json) => string; read: (text: string) => Json }> = {
-  text: { show: (value) => asText(value), read: (text) => text },
-  number: { show: (value) => asText(value), read: (text) => jsonOrText(text.trim()) },
-  json: { show: showJson, read: jsonOrText },
-  list: {
-    show: (value) => (Array.isArray(value) ? value.join(", ") : asText(value)),
-    read: (text) => (isReference(text.trim()) ? text.trim() : splitList(text)),
-  },
-};
 
 function variants(schema: Schema): Schema[] {
   const all = Array.isArray(schema.anyOf) ? (schema.anyOf as Schema[]) : [schema];
@@ -47,17 +28,18 @@ function choicesOf(schema: Schema): Json[] {
   return each.every(Array.isArray) ? (each as Json[][]).flat() : [];
 }
 
-function formOf(schema: Schema, value: Json): Form {
-  const types = variants(schema).flatMap(({ type }) => type ?? "any");
+function typesOf(schema: Schema): Type[] {
+  const named = variants(schema).flatMap(({ type }) => type ?? ALL_TYPES);
+  return ALL_TYPES.filter((type) => named.includes(type) || (type === "number" && named.includes("integer")));
+}
+
+/** A menu, or a list typed with commas, where one of those can hold the value. */
+function shortFormOf(schema: Schema, value: Json): "choice" | "list" | null {
   const choices = choicesOf(schema);
   if (choices.length && (value === null || choices.includes(value))) return "choice";
-  const list = variants(schema).find(({ type }) => type === "array");
-  if (list && !types.includes("string") && (list.items as Schema | undefined)?.type === "string") {
-    if (value === null || typeof value === "string" || isPlainList(value)) return "list";
-  }
-  if (types.every((type) => type === "number" || type === "integer")) return "number";
-  const takesText = types.includes("string") || types.includes("any");
-  return takesText && (value === null || typeof value === "string") ? "text" : "json";
+  const items = variants(schema).find(({ type }) => type === "array")?.items as Schema | undefined;
+  const holdsWords = items?.type === "string" && !typesOf(schema).includes("string");
+  return holdsWords && (value === null || typeof value === "string" || isPlainList(value)) ? "list" : null;
 }
 
 interface Props extends Omit<BoxProps, "value" | "save" | "live"> {
@@ -72,35 +54,72 @@ interface Props extends Omit<BoxProps, "value" | "save" | "live"> {
 
 export function ValueField({ value, save, schema = {}, title, hint, aside, ...box }: Props) {
   const [asJson, setAsJson] = useState(false);
-  const natural = formOf(schema, value);
-  const form = asJson ? "json" : natural;
-  const canSwitch =
-    natural === "choice" || natural === "list" || variants(schema).some(({ type }) => type !== "string");
-  const isBroken =
-    form === "json" && typeof value === "string" && /^\s*[[{]/.test(value) && jsonOrText(value) === value;
+  const [chosen, choose] = useState<Type | null>(null);
+  const [allowed, short] = [typesOf(schema), shortFormOf(schema, value)];
+  const form = asJson ? null : short;
+  const takesText = allowed.includes("string");
+  const type = value === null ? (chosen ?? allowed[0] ?? "string") : typeOf(value);
+  // Text that looks like another type, such as the postcode "10115", was meant as text and stays so when it is edited.
+  const isKeptAsText = takesText && typeof value === "string" && inferred(value, allowed) !== value;
+  const wanted = chosen === type ? chosen : isKeptAsText ? "string" : null;
+  const isBroken = !takesText && typeof value === "string" && !value.match(/[#＃]/);
+
+  function read(text: string): Json {
+    if (text === "") return null;
+    if (!box.literal && isReference(text.trim())) return takesText ? text : text.trim();
+    if (form === "list") return /^\s*\[/.test(text) ? readAs("array", text) : splitList(text);
+    return wanted ? readAs(wanted, text) : inferred(text, takesText ? allowed : ALL_TYPES);
+  }
+
+  async function changeType(to: string) {
+    if (value !== null) await save(converted(value, to as Type));
+    choose(to as Type);
+  }
+
+  const spelled = form === "list" && Array.isArray(value) ? value.join(", ") : asText(value);
+  const isNested = !form && (type === "array" || type === "object");
+  const offered = ALL_TYPES.filter((each) => each === type || allowed.includes(each));
   return (
     <Labelled
       label={title ?? box.label}
       about={hint}
-      hint={isBroken && <span className="pb-refusal">This is not valid JSON, so it is kept as text.</span>}
+      hint={
+        isBroken &&
+        !form && <span className="pb-refusal">This is kept as text, and is no {TYPES[allowed[0] ?? "string"]}.</span>
+      }
       aside={
         <>
-          {canSwitch && natural !== "json" && natural !== "number" && (
+          {short && (
             <IconButton
               small
               icon={Braces}
-              label={natural === "choice" ? "Type a reference or JSON" : "Type JSON"}
+              label={short === "choice" ? "Type a reference or JSON" : "Type JSON"}
               className="pb-button pb-on-hover"
               aria-pressed={asJson}
               onClick={() => setAsJson(!asJson)}
             />
+          )}
+          {form !== "choice" && (
+            <span className="pb-type">
+              {offered.length > 1 && (takesText || type !== "string") ? (
+                <Choice label={`Type of ${box.label}`} value={type} save={changeType}>
+                  {offered.map((each) => (
+                    <option key={each} value={each}>
+                      {TYPES[each]}
+                    </option>
+                  ))}
+                </Choice>
+              ) : (
+                TYPES[takesText ? type : (allowed[0] ?? type)]
+              )}
+            </span>
           )}
           {aside}
         </>
       }
     >
       {form === "choice" ? (
-        <Choice label={box.label} value={JSON.stringify(value)} save={(chosen) => save(parseJson(chosen))}>
+        <Choice label={box.label} value={JSON.stringify(value)} save={(choice) => save(parseJson(choice))}>
           <option value="null">{box.placeholder ? `Default (${box.placeholder})` : "Not set"}</option>
           {choicesOf(schema).map((choice) => (
             <option key={asText(choice)} value={JSON.stringify(choice)}>
@@ -111,11 +130,12 @@ export function ValueField({ value, save, schema = {}, title, hint, aside, ...bo
       ) : (
         <TextBox
           {...box}
-          placeholder={box.placeholder || (form === "list" ? "one, two, three" : form === "json" ? "JSON" : "")}
-          mono={box.mono || form === "json"}
-          live={form === "text"}
-          value={value === null ? "" : SPELLINGS[form].show(value)}
-          save={(text) => save(text === "" ? null : SPELLINGS[form].read(text))}
+          placeholder={box.placeholder || (form === "list" ? "one, two, three" : isNested ? "JSON" : "")}
+          mono={box.mono || isNested}
+          live={takesText && type === "string"}
+          respelled={takesText && allowed.length > 1}
+          value={value === null ? "" : isNested && spelled.length > 40 ? asText(value, 2) : spelled}
+          save={async (text) => save(read(text))}
         />
       )}
     </Labelled>

@@ -21,8 +21,13 @@ interface TextProps {
   live?: boolean;
 }
 
+interface LineProps extends TextProps, Omit<ComponentProps<"input">, "value"> {
+  /** What to show under the text as it stands, saved or not. */
+  below?: (text: string) => ReactNode;
+}
+
 /** One line with no references in it. Enter saves, and Escape takes the typing back. */
-export function LineInput({ label, value, save, live, className = "", ...rest }: TextProps & ComponentProps<"input">) {
+export function LineInput({ label, value, save, live, below, className = "", ...rest }: LineProps) {
   const draft = useDraft(value, save, { live });
   return (
     <Checked draft={draft}>
@@ -46,6 +51,7 @@ export function LineInput({ label, value, save, live, className = "", ...rest }:
         }}
         {...rest}
       />
+      {!draft.error && below?.(draft.text)}
     </Checked>
   );
 }
@@ -56,11 +62,13 @@ export interface BoxProps extends TextProps {
   mono?: boolean;
   /** `#` is never a reference here. */
   literal?: boolean;
+  /** What is saved may be spelled otherwise, so the typing stays until the focus leaves. */
+  respelled?: boolean;
 }
 
 /** Text that grows with its lines, and offers references when `#` is typed. */
-export function TextBox({ label, value, save, placeholder = "", live, long, mono, literal }: BoxProps) {
-  const draft = useDraft(value, save, { live });
+export function TextBox({ label, value, save, placeholder = "", live, long, mono, literal, respelled }: BoxProps) {
+  const draft = useDraft(value, save, { live, respelled });
   const { offers } = usePart("inspected");
   const extensions = useMemo(() => {
     function enter(view: EditorView) {

@@ -25,6 +25,8 @@ _BRACED = re.compile(r"[{｛]([^{}｛｝#\n]*)[}｝]")
 _BRACED_NAME = re.compile(r"[^.\[]*")
 _BROKEN_JSON = re.compile(r"""\s*(?:```|\{\s*["']|\[\s*["'{\[])""")
 _EVIDENCE_ID = re.compile(r"E[0-9]+")
+_NUMBERED = re.compile(r"([^\W\d]*?[^\W\x00-\x7f]_?)(?:[0-9]+|[一二三四五六七八九十]+)")
+"""A name in another script that is one of a series, such as 步骤3. Its stem comes first."""
 _NEAR_MISS_LETTERS = 4
 _LOOK_AHEAD = 1_000
 """A key with a space in it, and the parts after that, go on past where a reference seems to end."""
@@ -58,6 +60,7 @@ class Names:
     def __init__(self, names: Iterable[str]) -> None:
         self.all = frozenset(names)
         self._by_narrowed = {narrowed(name): name for name in sorted(self.all, reverse=True)}
+        self._stems = {match[1] for name in self._by_narrowed if (match := _NUMBERED.match(name))}
         self._other_script: dict[str, list[str]] = defaultdict(list)
         self._by_shortened: dict[str, list[str]] = defaultdict(list)
         for name in sorted(self.all, key=lambda name: (-len(name), name)):
@@ -107,7 +110,10 @@ class Names:
             return Reference(name, inside[len(name) :], at, braced.end(), True, name in self.all, escaped)
         name = self._name_at(text, at + 1)
         known = name in self.all
-        if not (known or _EVIDENCE_ID.fullmatch(narrowed(name)) or (name and self.near_miss(name))):
+        numbered = None if known else _NUMBERED.match(narrowed(text[at + 1 : at + 1 + NAME_LENGTH]))
+        if numbered and numbered[1] in self._stems:
+            name = numbered[0]
+        elif not (known or _EVIDENCE_ID.fullmatch(narrowed(name)) or (name and self.near_miss(name))):
             return None
         end = parts_end(text, at + 1 + len(name))
         return Reference(name, text[at + 1 + len(name) : end], at, end, False, known, escaped)

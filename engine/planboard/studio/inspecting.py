@@ -6,9 +6,11 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from ..plan.conditions import expand, expand_accept
-from ..plan.edits import Suggestion, likely_outputs, references_for
+from ..plan.edits import Suggestion, gap_closers, likely_outputs, references_for
+from ..plan.edits.draft import WorkingCopy
+from ..plan.edits.routing import read_label
 from ..plan.errors import InputError
-from ..plan.model import Step
+from ..plan.model import Disabled, Step
 from ..plan.values import Json, json_or_text, quote
 from .state import Handler, Part, Studio
 
@@ -42,6 +44,7 @@ class StepView(TypedDict):
     """As the file spells it."""
     on_error: tuple[str, ...]
     approve: bool
+    disabled: Disabled
     for_each: str | None
     outputs: list[str]
     """Those that its arguments promise, such as a classifier's labels."""
@@ -90,6 +93,7 @@ def _step(studio: Studio, step: Step) -> StepView:
         "retries": step.retries,
         "on_error": step.on_error,
         "approve": step.approve,
+        "disabled": step.disabled,
         "for_each": step.for_each,
         "tool": tool.name if tool else step.tool,
         "named": named,
@@ -124,10 +128,29 @@ def _add_input(studio: Studio, text: str) -> None:
     name, default = name.strip(), default.strip()
     if name in studio.plan.inputs:
         raise InputError(f"The plan already has the input {quote(name)}.")
-    studio.editing.apply({"op": "set_input", "name": name, "default": json_or_text(default) if default else None})
+    studio.editing.apply({"op": "set_input", "name": name, "default": _typed(default) if default else None})
 
 
-INTENTIONS: dict[str, Handler] = {"rename": _rename, "add_input": _add_input}
+def _typed(text: str) -> Json:
+    """JSON, but a code such as 12E3 stays text."""
+    value = json_or_text(text)
+    return text if isinstance(value, float) and "e" in text.lower() else value
+
+
+def _read_label(studio: Studio, source: str, rule: int | None, label: str) -> str:
+    return read_label(WorkingCopy(studio.document, studio.catalog), source, rule, label)
+
+
+def _gap_closers(studio: Studio, ids: list[str]) -> list[str]:
+    return gap_closers(studio.document, ids, studio.catalog)
+
+
+INTENTIONS: dict[str, Handler] = {
+    "rename": _rename,
+    "add_input": _add_input,
+    "read_label": _read_label,
+    "gap_closers": _gap_closers,
+}
 PARTS = {
     "inspected": Part(_inspected, key=lambda studio: (studio.structure, studio.selected)),
     "settings": Part(_settings, key=lambda studio: studio.structure),

@@ -6,11 +6,12 @@ from contextlib import suppress
 
 from ..conditions import expand
 from ..edits.labels import parse_label
+from ..edits.vocabulary import Vocabulary
 from ..errors import InputError
 from ..model import Rule, Step
 from ..problems import Fix, KeyPath, Problem
 from ..references import strings_in
-from ..values import Json, quote
+from ..values import Json, as_text, quote
 from .subject import Subject, error, path_of, set_at
 
 _OPERATOR = re.compile(r"\s*(>=|<=|==|!=|[<>≤≥≠])\s*")
@@ -23,10 +24,13 @@ def expression_problems(subject: Subject, step: Step, path: KeyPath) -> Iterator
         return
     is_key = isinstance(subject.written(step, "route"), dict)
     text = path[-1] if is_key else subject.at(path)
-    # A label or a choice may well read `> 5 years`, and is then among the step's arguments.
-    if not isinstance(text, str) or "python" in expand(text) or any(text in each for each in strings_in(step.args)):
+    if not isinstance(text, str) or text.casefold() in ("true", "false"):
         return
-    names, meant = subject.structure.names_at(step, in_args=False), _spelled(text)
+    # A label or a choice may well read `> 5 years`, and is then among the step's arguments.
+    if "python" in expand(text) or any(text in each for each in strings_in(step.args)):
+        return
+    words = Vocabulary(subject.structure, step)
+    names, meant = subject.structure.names_at(step, in_args=False), _spelled(text, words)
     first = next((each for each in names.references(text) if each.known), None)
     if first and names.sole(text) and first.path and first.name in (step.id, step.save_as):
         meant = {"of": text, "equals": True}
@@ -34,24 +38,26 @@ def expression_problems(subject: Subject, step: Step, path: KeyPath) -> Iterator
         return
     advice = 'Write the test with keys such as "of" and "gt". To mean the text, write it after "equals".'
     message = f"A route of {step.id} has {quote(text)}, which reads as a test but is compared with the output. {advice}"
-    yield error("expression", message, step, path, _fix(step, path, text, meant, is_key) if meant else None)
+    if meant and list(meant) == ["equals"] and words.gives_truth:
+        message = f"{step.id} gives true or false, which never equals {quote(text)}. Write {as_text(meant['equals'])}."
+    yield error("expression", message, step, path, _fix(words, path, text, meant, is_key) if meant else None)
 
 
-def _spelled(text: str) -> Json:
+def _spelled(text: str, words: Vocabulary) -> Json:
     """The one test that the text spells, if it is more than the text itself."""
     with suppress(InputError):
-        meant = parse_label(_OPERATOR.sub(r" \1 ", text, count=1) if text[:1] in "#＃" else text)
+        meant = parse_label(text, words)
         is_test = meant and meant != {"equals": text.strip()} and not text.lstrip().startswith(('"', "{"))
         # Text such as `<none>` or `==END==` is a marker, and has no space after its sign.
-        return meant if is_test and not _JOINED.search(text) and not re.match(r"[=!]=?\S", text) else None
+        return meant if is_test and not _JOINED.search(as_text(meant)) and not re.match(r"[=!]=?[^\s>]", text) else None
     return None
 
 
-def _fix(step: Step, path: KeyPath, text: str, meant: Json, is_key: bool) -> Fix:
-    label = "Make it a condition"
+def _fix(words: Vocabulary, path: KeyPath, text: str, meant: Json, is_key: bool) -> Fix:
+    step, label = words.step, "Make it a condition"
     if not is_key:
         return set_at(label, path, meant)
     keys = (rule.when and rule.when["equals"] for rule in step.rules)
-    whens = [meant if key == text else None if key is None else _spelled(key) or {"equals": key} for key in keys]
+    whens = [meant if key == text else None if key is None else _spelled(key, words) or {"equals": key} for key in keys]
     rules = [Rule(rule.to, when).written() for rule, when in zip(step.rules, whens, strict=True)]
     return set_at(label, path_of(step, "route"), rules)

@@ -9,9 +9,13 @@ from ..placeholders import placeholders, with_references
 from ..problems import Fix, KeyPath, Problem
 from ..references import Names, Reference, has_sign, strings_in
 from ..values import Json, quote
+from .gaps import step_before_gap
 from .subject import Subject, error, path_of, set_at, warning
 
 _SPECIAL = re.compile(rf"(?<![#\w])#({ITEM}|{ERROR})(?![A-Za-z0-9_])")
+_OTHER_SCRIPT = re.compile(r"(?<![#＃A-Za-z0-9])[#＃]([^\W\x00-\x7f]\w*+)(?![#＃])")
+"""A topic, as in `#话题#`, is none."""
+_NUMBER = re.compile(r"\d+|[一二三四五六七八九十]+")
 _KNOWN_WHERE = {ITEM: "in the args of a step with for_each", ERROR: "in a step that an on_error leads to"}
 
 
@@ -94,21 +98,45 @@ def _texts_in_args(subject: Subject, step: Step) -> Iterator[tuple[KeyPath, str]
 def _unknown(subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
     unknown = {each.name: each for each in names.references(text) if not each.known}
     for name, reference in unknown.items():
-        numbered = name[:1] == "E" and name[1:].isdecimal()
-        meant = None if numbered else names.near_miss(name) or subject.meant(name, names.all)
+        meant = _by_spelling(subject, step, name, names)
         shown = f"#{{{name[:80]}}}" if reference.braced else f"#{name[:80]}"
         said = f"{step.id if step else 'The result'} refers to {shown}, which names nothing."
         escape = f"To keep it as text, write #{shown}."
+        fix: Fix | None
         if meant:
-            fix = _correction(step, path, text, reference, meant)
+            fix = _correction(f"Change to #{meant}", step, path, text, reference, meant)
             yield error("near-miss", f"{said} Did you mean #{meant}? {escape}", step, path, fix)
         else:
+            before = step_before_gap(subject.structure, step) if subject.may_search() else None
+            fix = _correction(f"Close the gap: read #{before}", step, path, text, reference, before) if before else None
             advice = "Name a step, an input or a save_as name."
-            yield error("unknown-reference", f"{said} {advice} {escape}", step, path)
+            yield error("unknown-reference", f"{said} {advice} {escape}", step, path, fix)
+    yield from _other_script_words(subject, step, path, text, names)
 
 
-def _correction(step: Step | None, path: KeyPath, text: str, reference: Reference, meant: str) -> Fix:
-    label = f"Change to #{meant}"
+def _by_spelling(subject: Subject, step: Step | None, name: str, names: Names) -> str | None:
+    """`step1` is no slip for `step3`, and a step cannot have meant one that comes after it."""
+    meant = names.near_miss(name) or subject.meant(name, names.all)
+    if not meant or (_NUMBER.search(name) and _NUMBER.findall(meant) != _NUMBER.findall(name)):
+        return None
+    source = subject.structure.step_named(meant)
+    return None if step and source and subject.structure.precedes(step.id, source) else meant
+
+
+def _other_script_words(
+    subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names
+) -> Iterator[Problem]:
+    """Text without spaces does not show where a name would end, so the word may as well be meant as text."""
+    words = list(_OTHER_SCRIPT.finditer(text))
+    if not words or all(map(str.isascii, names.all)):
+        return
+    starts = {each.start for each in names.scan(text)}
+    for word in dict.fromkeys(each[1][:20] for each in words if each.start() not in starts):
+        message = f"In {step.id if step else 'the result'}, #{word} names no step or input, so it is plain text."
+        yield warning("plain-text", message, step, path)
+
+
+def _correction(label: str, step: Step | None, path: KeyPath, text: str, reference: Reference, meant: str) -> Fix:
     if step:
         return Fix(label, {"op": "replace_reference", "step": step.id, "name": reference.name, "to": meant})
     return set_at(label, path, text[: reference.start] + text[reference.start :].replace(reference.name, meant, 1))

@@ -53,9 +53,13 @@ class Subject:
                 yield self.rule_path(step, index, "when"), rule.when
 
     def meant(self, word: str, known: Iterable[str]) -> str | None:
-        """The known word that was likely meant. Each search reads every name, so only the first few are made."""
+        """The known word that was likely meant."""
+        return nearest(word, known) if self.may_search() else None
+
+    def may_search(self) -> bool:
+        """Each search for a suggestion reads the whole plan, so only the first few are made."""
         self._suggestions += 1
-        return nearest(word, known) if self._suggestions <= _MOST_SUGGESTIONS else None
+        return self._suggestions <= _MOST_SUGGESTIONS
 
     def untold_faults(self) -> list[str]:
         """Why tools may be missing. That is the same for each, so it is said once."""

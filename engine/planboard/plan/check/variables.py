@@ -6,9 +6,9 @@ from itertools import combinations, islice
 from ..flow import Flow
 from ..graph import WriterWait
 from ..model import Step
-from ..problems import Problem
+from ..problems import Fix, Problem
 from ..ways import Ways
-from .subject import Subject, add_input, error, listed, path_of, run_after, set_depends_on, warning
+from .subject import Subject, add_input, error, listed, path_of, run_after, warning
 
 _MOST_WRITERS = 12
 
@@ -95,7 +95,10 @@ class _Variable:
                         f"Remove {needed} from depends_on: reading #{self._name} waits for whichever runs."
                     )
                     rest = (each for each in reader.depends_on if each != needed)
-                    fix = set_depends_on(f"Remove {needed} from depends_on", reader, rest)
+                    removal = {"op": "set_step", "step": reader.id, "key": "depends_on", "value": list(rest)}
+                    # The reader is meant to leave its branch, so it is not left switched off for that.
+                    stay = {"op": "set_step", "step": reader.id, "key": "disabled", "value": reader.disabled}
+                    fix = Fix(f"Remove {needed} from depends_on", {"op": "several", "edits": [removal, stay]})
                     yield warning("one-writer-only", message, reader, path_of(reader, "depends_on"), fix)
                     return
 

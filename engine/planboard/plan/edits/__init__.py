@@ -1,6 +1,6 @@
 """Every change to a plan, as a pure function from one document to the next."""
 
-from .advice import Suggestion, references_for, what_breaks
+from .advice import Suggestion, gap_closers, references_for, what_breaks
 from .apply import OPERATIONS, apply_edit
 from .arguments import likely_outputs
 from .clipboard import copy_steps, ties_dropped
@@ -15,6 +15,7 @@ __all__ = [
     "apply_edit",
     "collide",
     "copy_steps",
+    "gap_closers",
     "label_of",
     "likely_outputs",
     "notices",

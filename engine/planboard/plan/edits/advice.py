@@ -5,14 +5,15 @@ from typing import Literal
 
 import networkx as nx
 
-from ..model import ERROR, ITEM, Document, Step, written_steps
+from ..model import ERROR, ITEM, Document, written_steps
 from ..signature import Catalog
 from ..structure import Structure
 from ..values import quote
 from .apply import apply_edit
+from .arguments import promised_fields
 from .draft import WorkingCopy
 from .flow import alternatives_to, drawn_graph
-from .naming import names_lost, onward_of
+from .naming import names_lost, onward_of, stand_ins
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def references_for(structure: Structure, step_id: str | None) -> list[Suggestion
         offers.append(Suggestion(each.id, "step", detail))
         if each.save_as and each.save_as != each.id and structure.step_named(each.save_as) == each.id:
             offers.append(Suggestion(each.save_as, "step", f"saved by {each.id}"))
-        offers += [Suggestion(f"{each.id}.{field}", "field", detail) for field in _fields_of(each, structure.catalog)]
+        offers += [
+            Suggestion(f"{each.id}.{field}", "field", detail) for field in promised_fields(each, structure.catalog)
+        ]
     return offers
 
 
@@ -81,9 +84,11 @@ def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[st
     return sentences
 
 
-def _fields_of(step: Step, catalog: Catalog) -> list[str]:
-    """The fields that the step's `schema` argument promises."""
-    tool = catalog.find(step.tool)
-    schema = tool.name_arguments(step.args).get("schema") if tool and not step.for_each else None
-    fields = schema.get("properties") if isinstance(schema, dict) else None
-    return [name for name in fields if name.isidentifier()] if isinstance(fields, dict) else []
+def gap_closers(document: Document, ids: list[str], catalog: Catalog) -> list[str]:
+    """What the readers of these steps would read in their place, if the deletion closed the gap."""
+    draft = WorkingCopy(document, catalog)
+    structure = draft.structure
+    read = {name for step_id, names in structure.reads.items() if step_id not in ids for name in names}
+    read.update(each.name for each in structure.names.references(structure.plan.result))
+    found = stand_ins(draft, structure.steps.keys() & ids)
+    return list(dict.fromkeys(source for name, source in found.items() if name in read))

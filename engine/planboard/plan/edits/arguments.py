@@ -1,13 +1,17 @@
 """A step's tool and arguments, and where a reference that is wired in belongs among them."""
 
+import re
+
 from ..errors import InputError
+from ..model import Step
 from ..read import STEP_KEYS
-from ..signature import Parameter, ToolSpec
+from ..signature import Catalog, Parameter, ToolSpec
 from ..values import Json, as_list, as_text
 from .draft import RawStep, WorkingCopy, put
 
 _ADDRESSES = ("url", "file", "model")
 """Parameters that more text on the end would spoil."""
+_COMPARES = re.compile("[<>≤≥≠＜＞]|[=!]=")
 
 
 def set_argument(draft: WorkingCopy, step: str, name: str, value: Json) -> None:
@@ -16,19 +20,21 @@ def set_argument(draft: WorkingCopy, step: str, name: str, value: Json) -> None:
 
 
 def set_tool(draft: WorkingCopy, step: str, tool: str) -> None:
-    """Arguments stay where the new tool has their name, and the first one stays the first."""
+    """Arguments stay where the new tool has their name, and the main one stays the main one.
+
+    The others stay too, as problems to see, so that no code or prompt is lost and changing back restores them.
+    """
     raw, new = draft.step(step), draft.catalog.require(tool)
     old = draft.tool_of(raw)
     changed = put(raw, "tool", tool, STEP_KEYS)
-    if old and old is not new:
-        named = old.name_arguments(raw.get("args"))
+    args = raw.get("args")
+    if old and old is not new and (isinstance(args, dict) or len(as_list(args)) <= len(old.parameters)):
+        named = old.name_arguments(args)
         known = {each.name for each in new.parameters}
-        kept = {name: value for name, value in named.items() if name in known}
-        rest = {name: value for name, value in named.items() if name not in known and old.parameter(name).filled}
-        free = next((each for each in _takers(new) if each.name not in kept), None)
-        if rest and free and free is _takers(new)[0]:
-            kept = {free.name: rest.pop(next(iter(rest))), **kept}
-        changed = put(changed, "args", _shortest(new, kept | (rest if new.takes_others else {})), STEP_KEYS)
+        main, free = _main_argument(old, named), next((each.name for each in _takers(new)), None)
+        if main and free and main not in known and free not in named:
+            named = {free if name == main else name: value for name, value in named.items()}
+        changed = put(changed, "args", _shortest(new, named), STEP_KEYS)
     draft.replace_step(step, changed)
 
 
@@ -67,9 +73,41 @@ def with_reference(step: RawStep, tool: ToolSpec | None, name: str, *, gap: str 
 
 def likely_outputs(args: Json, tool: ToolSpec | None) -> list[str]:
     """The outputs that a step's own arguments list, such as a classifier's labels."""
+    if gives_truth(args, tool):
+        return ["true", "false"]
     named = tool.name_arguments(args) if tool else {}
     offered = named.get("labels") or named.get("choices")
     return list(map(as_text, offered)) if isinstance(offered, list | dict) else []
+
+
+def gives_truth(args: Json, tool: ToolSpec | None) -> bool:
+    """Whether the arguments show that the output is true or false, as that of a comparison is."""
+    if tool is None or tool.origin != "built-in":
+        return False
+    named = tool.name_arguments(args)
+    if tool.name == "calculator":
+        text = as_text(named.get("expression"))
+        return bool(_COMPARES.search(text)) and "solve" not in text.casefold()
+    schema = named.get("schema")
+    return isinstance(schema, dict) and schema.get("type") == "boolean"
+
+
+def promised_fields(step: Step, catalog: Catalog) -> list[str]:
+    """The fields that the step's `schema` argument promises, or that a `text` step spells out."""
+    tool = catalog.find(step.tool)
+    if tool is None or step.for_each:
+        return []
+    named = tool.name_arguments(step.args)
+    schema = named.get("schema")
+    fields = schema.get("properties") if isinstance(schema, dict) else tool.is_built_in("text") and named.get("value")
+    return [name for name in fields if name.isidentifier()] if isinstance(fields, dict) else []
+
+
+def _main_argument(tool: ToolSpec, named: dict[str, Json]) -> str | None:
+    """Code refers to its variables by name, so while there is code none of them can move."""
+    if tool.takes_others and not _takers(tool):
+        return None if tool.unfilled & named.keys() else next(iter(named), None)
+    return next((each.name for each in _takers(tool)[:1] if each.name in named), None)
 
 
 def _takers(tool: ToolSpec) -> list[Parameter]:

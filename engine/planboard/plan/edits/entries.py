@@ -12,7 +12,7 @@ from ..ways import ALWAYS, Ways
 
 
 @dataclass(frozen=True)
-class Entry:
+class StepEntry:
     """A step runs if one of its routers leads to it, and all its needs are met or, if it joins any, one of them."""
 
     routers: frozenset[str]
@@ -57,7 +57,7 @@ class Entries:
             structure = Structure(replace(structure.plan, steps=steps), structure.catalog)
         return Flow(structure).may
 
-    def _met(self, entry: Entry, other: "Entries", seen: set[str]) -> Ways:
+    def _met(self, entry: StepEntry, other: "Entries", seen: set[str]) -> Ways:
         """When the needs of the other plan's entry are met here. A step that only it has stands for its own needs."""
         runs = self._runs
         ways = [runs.saved(name) if name in self.structure.writers else ALWAYS for name in entry.variables]
@@ -70,20 +70,21 @@ class Entries:
         routers = (self.structure.steps[each] for each in self.of[step_id].routers)
         return any(step.rules and all(rule.when is not None for rule in step.rules) for step in routers)
 
-    def _holds_back_in_a_cycle(self, step_id: str, own: Entry, theirs: Entry) -> bool:
+    def _holds_back_in_a_cycle(self, step_id: str, own: StepEntry, theirs: StepEntry) -> bool:
         """No choices are known on or after a cycle, so whatever comes after a route is taken for a branch."""
         structure = self.structure
         lost = [need for need in own.needs - theirs.needs if not structure.precedes(step_id, need)]
         above = set(lost).union(*(nx.ancestors(structure.graph, need) for need in lost))
         is_routed = any(structure.routed_from[each] or structure.steps[each].disabled for each in above)
-        return is_routed or bool(own.routers and not theirs.routers)
+        leading = {router for router in own.routers if not structure.precedes(step_id, router)}
+        return is_routed or bool(leading and leading.isdisjoint(theirs.routers))
 
 
-def _entry(structure: Structure, step: Step) -> Entry:
+def _entry(structure: Structure, step: Step) -> StepEntry:
     routers, joins_any = frozenset(structure.routed_from[step.id]), structure.joins_any(step)
     if routers:
         gates = frozenset(each for each in step.depends_on if each in structure.steps and not joins_any)
-        return Entry(routers, gates - routers, frozenset(), False)
-    return Entry(
+        return StepEntry(routers, gates - routers, frozenset(), False)
+    return StepEntry(
         routers, frozenset(structure.needs[step.id]), frozenset(structure.needed_variables(step.id)), joins_any
     )

@@ -57,11 +57,13 @@ def delete_input(draft: WorkingCopy, name: str) -> None:
     draft.set("inputs", put(draft.mapping("inputs"), name, None) or None)
 
 
-def delete_steps(draft: WorkingCopy, ids: list[str]) -> None:
-    """Routes close the gap. References stay, as problems to see, since only a person knows what replaces them."""
+def delete_steps(draft: WorkingCopy, ids: list[str], close_gap: bool = False) -> None:
+    """Routes close the gap. References do so only if asked to, and else stay as problems to see."""
     for step_id in ids:
         draft.index(step_id)
     gone = set(ids)
+    if close_gap:
+        rewrite_plan(draft, draft.structure.names.all, stand_ins(draft, gone))
     onward = {step_id: onward_of(draft, step_id, gone) for step_id in gone}
     rewrite_plan(draft, draft.structure.names.all - names_lost(draft, gone), {})
     draft.set("steps", [step for step in draft.steps if id_of(step) not in gone])
@@ -87,6 +89,20 @@ def names_lost(draft: WorkingCopy, gone: Collection[str]) -> set[str]:
     structure = draft.structure
     saved = {name for name, writers in structure.writers.items() if all(each in gone for each in writers)}
     return {*gone, *saved} - structure.plan.inputs.keys()
+
+
+def stand_ins(draft: WorkingCopy, gone: Collection[str]) -> dict[str, str]:
+    """For each name that goes with these steps, the one thing that its step read, if there is just one that stays."""
+    structure, lost, found = draft.structure, names_lost(draft, gone), {}
+    for name in sorted(lost):
+        source, seen = name, set()
+        while source in lost and source not in seen and (step_id := structure.step_named(source)):
+            seen.add(source)
+            reads = [each for each in structure.reads[step_id] if each in structure.names.all]
+            source = reads[0] if len(reads) == 1 else source
+        if source not in lost:
+            found[name] = source
+    return found
 
 
 def onward_of(draft: WorkingCopy, step_id: str, gone: Collection[str]) -> list[Json]:

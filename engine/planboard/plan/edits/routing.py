@@ -3,14 +3,16 @@
 import re
 from itertools import chain, count
 
+from ..conditions import describe, expand, leaves
 from ..errors import InputError
 from ..model import DEFAULT_REPEATS, END
-from ..values import Json, as_list
+from ..values import Json, as_list, quote
 from .arguments import likely_outputs
 from .draft import WorkingCopy, spelled
 from .flow import leads_back
 from .labels import label_of, parse_label
 from .rules import RawRule, equal_to, is_fallback, retargeted, rules_of, with_key, with_rules
+from .vocabulary import Vocabulary
 
 _TIMES = re.compile(r"(.*?)[\s,]*(?:×|\brepeat\s|(?<!\S)x)\s*([0-9]{1,4})\s*", re.DOTALL)
 
@@ -94,10 +96,7 @@ def point_error(draft: WorkingCopy, source: str, target: str | None, instead_of:
 def label_rule(draft: WorkingCopy, source: str, index: int | None, target: str | None, label: str) -> None:
     rules, at = find_rule(draft, source, index, target)
     rule, before = rules[at], rules[at].get("when")
-    if rule.get("repeat") and (times := _TIMES.fullmatch(label)):
-        label, rule = times[1], with_key(rule, "repeat", max(1, int(times[2])))
-    when = before if label.strip() == label_of(before) else parse_label(label)
-    rules[at] = with_key(rule, "when", when)
+    rules[at] = _labelled(draft, source, rule, label)
     if before is not None and is_fallback(rules[at]):
         # There is one fallback, and it is last: the two rules trade places.
         old = next((other for other, each in enumerate(rules) if other != at and is_fallback(each)), None)
@@ -106,6 +105,28 @@ def label_rule(draft: WorkingCopy, source: str, index: int | None, target: str |
         else:
             rules[at], rules[old] = with_key(rules[old], "when", before), rules[at]
     save_rules(draft, source, rules)
+
+
+def read_label(draft: WorkingCopy, source: str, index: int | None, label: str) -> str:
+    """How the label would be understood, as a sentence."""
+    rules, at = find_rule(draft, source, index)
+    rule = _labelled(draft, source, rules[at], label)
+    times = f", at most {rule['repeat']} times" if rule.get("repeat") else ""
+    if rule.get("when") is None:
+        return f"Taken when no other rule holds{times}."
+    tests = expand(rule["when"])
+    if (text := equal_to(rule)) is not None:
+        return f"Taken when the output is exactly {quote(text, 200)}{times}."
+    is_of_output = not any(key == "of" for key, _ in leaves(tests))
+    return f"Taken when {'the output ' * is_of_output}{describe(tests)}{times}."
+
+
+def _labelled(draft: WorkingCopy, source: str, rule: RawRule, label: str) -> RawRule:
+    if rule.get("repeat") and (times := _TIMES.fullmatch(label)):
+        label, rule = times[1], with_key(rule, "repeat", max(1, int(times[2])))
+    if label.strip() == label_of(rule.get("when")):
+        return rule
+    return with_key(rule, "when", parse_label(label, Vocabulary(draft.structure, draft.structure.steps[source])))
 
 
 def _likely_output(draft: WorkingCopy, step_id: str, rules: list[RawRule]) -> str:

@@ -8,7 +8,7 @@ from ..signature import Catalog
 from ..structure import Structure
 from ..values import as_list
 from .draft import WorkingCopy
-from .entries import Entries, Entry
+from .entries import Entries
 
 _NAMED_IN_A_NOTICE = 5
 
@@ -25,12 +25,11 @@ def switch_branches(draft: WorkingCopy, earlier: WorkingCopy) -> None:
         is_connected = step.id in draft.connected or bool(new.routers - old.routers)
         if is_connected and UNREACHED in (needed := as_list(draft.step(step.id).get("depends_on"))):
             draft.set_step(step.id, "depends_on", [each for each in needed if each != UNREACHED] or None)
-        if not step.disabled and not is_connected and _is_cut(old, new) and before.holds_back(step.id, after):
+        if step.disabled == UNCONNECTED == before.structure.steps[step.id].disabled:
+            if is_connected or _gains_a_branch(step.id, before, after):
+                draft.set_step(step.id, "disabled", None)
+        elif not (step.disabled or is_connected) and _loses_its_branch(step.id, before, after):
             draft.set_step(step.id, "disabled", UNCONNECTED)
-        elif step.disabled == UNCONNECTED == before.structure.steps[step.id].disabled and (
-            step.id in draft.connected or _is_back_on_a_branch(step.id, before, after)
-        ):
-            draft.set_step(step.id, "disabled", None)
 
 
 def notices(before: Document, after: Document, catalog: Catalog) -> list[str]:
@@ -68,9 +67,9 @@ def _widenings(before: Entries, after: Entries) -> Iterator[str]:
         ):
             oftener.append(step.id)
     if always:
-        yield f"Now on every run: {_listed(always)}."
+        yield f"Now runs every time: {_listed(always)}."
     if oftener:
-        yield f"Now on more runs than before: {_listed(oftener)}."
+        yield f"Now runs in cases where it did not: {_listed(oftener)}."
 
 
 def _takes_over(step_id: str, was: Step, now: Step) -> bool:
@@ -79,18 +78,20 @@ def _takes_over(step_id: str, was: Step, now: Step) -> bool:
     return len(now.rules) < len(was.rules) and any(rule not in now.rules for rule in was.rules[:last])
 
 
-def _is_cut(old: Entry, new: Entry) -> bool:
-    """Whether something that the step had to wait for is gone. `join: any` on a routed step drops its needs."""
-    if new.routers:
-        return bool(old.needs - new.needs)
-    return bool(old.routers or old.needs - new.needs or old.variables - new.variables)
-
-
-def _is_back_on_a_branch(step_id: str, before: Entries, after: Entries) -> bool:
+def _loses_its_branch(step_id: str, before: Entries, after: Entries) -> bool:
     old, new = before.of[step_id], after.of[step_id]
-    if new.routers - old.routers:
-        return not old.routers
-    return not _is_cut(old, new) and after.holds_back(step_id, before)
+    lost = _needs(step_id, before) - _needs(step_id, after)
+    is_cut = bool(lost or old.routers - new.routers)
+    return is_cut and before.holds_back(step_id, after) and not _gains_a_branch(step_id, before, after)
+
+
+def _gains_a_branch(step_id: str, before: Entries, after: Entries) -> bool:
+    """Whether it has a new need, by which it is skipped on some runs."""
+    return bool(_needs(step_id, after) - _needs(step_id, before)) and after.holds_back(step_id, before)
+
+
+def _needs(step_id: str, entries: Entries) -> set[str]:
+    return {*entries.structure.needs[step_id], *entries.structure.needed_variables(step_id)}
 
 
 def _may_move_branches(before: Document, after: Document) -> bool:

@@ -1,0 +1,3 @@
+from tests.check.conftest import catalog
+
+__all__ = ["catalog"]

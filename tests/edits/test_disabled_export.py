@@ -1,0 +1,18 @@
+"""An export skips a step that is switched off, as a run does."""
+
+import pytest
+
+from planboard.plan.check import check
+from planboard.plan.problems import errors_in
+from tests.export.conftest import exports
+from tests.run.random_plans import random_plan
+
+__all__ = ["exports"]
+
+
+@pytest.mark.parametrize("seed", range(0, 24, 2))
+def test_random_plans_with_a_step_off(seed, exports, catalog):
+    document = random_plan(seed, catalog)
+    document["steps"][0]["disabled"] = True
+    assert not errors_in(check(document, catalog))
+    assert exports.same(document).latest[document["steps"][0]["id"]]["status"] in ("skipped", "blocked")
