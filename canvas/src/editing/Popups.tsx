@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { LabelReading } from "../inspector/LabelReading";
 import type { PlanEdge } from "../model/plan";
-import { edit, editFields, request } from "../studio/transport";
+import { edit, request } from "../studio/transport";
 import { Button, Field, Notice } from "../ui/controls";
 import { below, Dialog, Menu, type Point, Popover } from "../ui/overlays";
 import { cardOf, close } from "./actions";
@@ -62,7 +62,7 @@ function LabelEditor({ edge, onSet }: { edge: PlanEdge; onSet: () => void }) {
       className="pb-stack pb-pad pb-label-editor"
       onSubmit={(event) => {
         event.preventDefault();
-        request("edit", editFields({ op: "relabel", edge, label })).then(onSet, (refusal: Error) =>
+        request("edit", { edit: { op: "relabel", edge, label } }).then(onSet, (refusal: Error) =>
           setError(refusal.message),
         );
       }}

@@ -7,7 +7,7 @@ import { isChild } from "../model/paths";
 import { INPUTS, type PlanEdge } from "../model/plan";
 import { focusOn, unlessGoneOn } from "../studio/focus";
 import { part, reveal, select, selectedStep, showSideTab, toast, useStudio } from "../studio/store";
-import { edit, editFields, send } from "../studio/transport";
+import { edit, send } from "../studio/transport";
 import { revealPath } from "../studio/unfolded";
 import { withPlacesKept } from "./placing";
 import { type Placing, type Popup, stage, useEditing } from "./state";
@@ -91,11 +91,9 @@ export function disconnect(edge: PlanEdge) {
 
 /** Asks first if that would break other steps. */
 export async function deleteSteps(ids: string[]) {
-  // Made now, as the answer to the question may bring a newer plan than the one that the person was looking at.
-  const deletion = editFields({ op: "delete_steps", ids });
   const [breaks, closers = []] = await Promise.all([send("what_breaks", { ids }), send("gap_closers", { ids })]);
   if (breaks?.length) open({ kind: "delete", ids, breaks, closers });
-  else if (breaks) await send("edit", deletion);
+  else if (breaks) await edit({ op: "delete_steps", ids });
 }
 
 export const areAllOff = (ids: string[]) => ids.every((id) => cardOf(id)?.disabled);

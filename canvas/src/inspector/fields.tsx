@@ -6,7 +6,7 @@ import { ChevronRight, ChevronsUpDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
 import { isPressed } from "../studio/keys";
 import { usePart } from "../studio/store";
-import { undo } from "../studio/transport";
+import { redo, undo } from "../studio/transport";
 import { CodeEditor } from "../text/CodeEditor";
 import { references } from "../text/references";
 import { type Draft, useDraft } from "../text/useDraft";
@@ -42,9 +42,13 @@ export function LineInput({ label, value, save, live, below, className = "", ...
         onBlur={draft.leave}
         onKeyDown={({ key, nativeEvent }) => {
           if (nativeEvent.isComposing) return;
-          if (isPressed("Mod+Z", nativeEvent) && !draft.isTyped) {
+          const travel = isPressed("Mod+Z", nativeEvent)
+            ? undo
+            : ["Mod+Shift+Z", "Mod+Y"].some((keys) => isPressed(keys, nativeEvent)) && redo;
+          // Only typing that the plan has refused is left to the browser's own history.
+          if (travel && !draft.error) {
             nativeEvent.preventDefault();
-            undo();
+            draft.settle().then((isTaken) => void (isTaken && travel()));
           }
           if (key === "Enter") draft.leave();
           if (key === "Escape") draft.discard();

@@ -1,7 +1,7 @@
 """A plan as cards, ports and edges in plain JSON: all that is needed to draw it."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -63,8 +63,8 @@ class Input(TypedDict):
 
     name: str
     text: str | None
-    type: str
-    """What a typed value is read as, in words, such as `number`."""
+    type: NotRequired[str]
+    """What a typed value is read as, in words, such as `number`. A report, where none is typed, has none."""
 
 
 class PlanView(TypedDict):
