@@ -183,6 +183,7 @@ export type Edit =
   | {
       op: "delete_steps";
       ids: string[];
+      close_gap?: boolean;
     }
   | {
       op: "set_input";
@@ -587,9 +588,9 @@ export type Input = {
   name: string;
   text: string | null;
   /**
-   * What a typed value is read as, in words, such as `number`.
+   * What a typed value is read as, in words, such as `number`. A report, where none is typed, has none.
    */
-  type: string;
+  type?: string;
 }
 export type InputDefault = {
   name: string;
@@ -713,6 +714,20 @@ export type Intentions = {
       text: string;
     };
     reply: null;
+  };
+  read_label: {
+    fields: {
+      source: string;
+      rule: number | null;
+      label: string;
+    };
+    reply: string;
+  };
+  gap_closers: {
+    fields: {
+      ids: string[];
+    };
+    reply: string[];
   };
   set_text: {
     fields: {
@@ -1437,6 +1452,7 @@ export type StepView = {
   timeout: Json;
   on_error: string[];
   approve: boolean;
+  disabled: boolean | "unconnected";
   for_each: string | null;
   /**
    * Those that its arguments promise, such as a classifier's labels.
