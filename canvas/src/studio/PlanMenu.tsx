@@ -23,13 +23,19 @@ export function PlanMenu() {
   const runName = useStudio((state) => state.run?.setup.name);
   const [at, setAt] = useState<Point | null>(null);
   const [isRenaming, setRenaming] = useState(false);
+  const [callers, setCallers] = useState<string | null>(null);
   const title = view.name || name || runName || (planning || view.cards.length ? "New plan" : "Studio");
+  const askToDelete = async () => {
+    const notice = await send("callers");
+    if (notice) setCallers(notice);
+    else if (notice === null) await deletePlan(title);
+  };
   const items: (MenuItem | false)[] = [
     name !== null && { label: "Rename", icon: Pencil, act: () => setRenaming(true) },
     name !== null && { label: "Duplicate", icon: Copy, act: () => send("duplicate_plan") },
     (name !== null || view.cards.length > 0) && { label: "Download", icon: Download, act: downloadPlan },
     { label: "New plan", icon: FilePlus2, act: () => send("new_plan") },
-    name !== null && { label: "Delete", icon: Trash2, danger: true, act: () => deletePlan(title) },
+    name !== null && { label: "Delete", icon: Trash2, danger: true, act: askToDelete },
   ];
   return (
     <>
@@ -45,7 +51,28 @@ export function PlanMenu() {
       </Button>
       {at && <Menu at={at} items={items.filter((item) => item !== false)} onClose={() => setAt(null)} />}
       {isRenaming && name && <Rename title={view.name} name={name} onClose={() => setRenaming(false)} />}
+      {callers && <Delete title={title} notice={callers} onClose={() => setCallers(null)} />}
     </>
+  );
+}
+
+function Delete({ title, notice, onClose }: { title: string; notice: string; onClose: () => void }) {
+  const confirm = () => {
+    onClose();
+    deletePlan(title);
+  };
+  return (
+    <Dialog title="Other plans call this one" onClose={onClose}>
+      <div className="pb-stack">
+        <Notice tone="warn">{notice}</Notice>
+        <div className="pb-actions">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button kind="primary" onClick={confirm}>
+            Delete anyway
+          </Button>
+        </div>
+      </div>
+    </Dialog>
   );
 }
 
@@ -68,7 +95,7 @@ function Rename({ title, name, onClose }: { title: string; name: string; onClose
             onChange={(event) => setFields({ ...fields, title: event.target.value })}
           />
         </Field>
-        <Field label="File name" hint="Its address, the command line and other plans know it by this name.">
+        <Field label="File name" hint="Its runs and the plans that call it follow. Scripts that name it need the new name.">
           <input
             className="pb-input"
             required

@@ -77,7 +77,8 @@ def _read(suite: Suite, file: UploadedFile) -> Upload | None:
 def _show_updates(suite: Suite, merged: Merged) -> None:
     if not merged.updated:
         return
-    plain.text(f"This updates {words.count(len(merged.updated), 'case')}, and adds {merged.added:,}.", "heading")
+    adds = f", and adds {merged.added:,}" * bool(merged.added)
+    plain.text(f"This updates {words.count(len(merged.updated), 'case')}{adds}", "heading")
     for old, new in merged.updated[:_UPDATES_SHOWN]:
         cells = {
             each.path: (each.title, *(suite.columns.show(each, case) for case in (old, new)))
