@@ -95,7 +95,10 @@ function Rename({ title, name, onClose }: { title: string; name: string; onClose
             onChange={(event) => setFields({ ...fields, title: event.target.value })}
           />
         </Field>
-        <Field label="File name" hint="Its runs and the plans that call it follow. Scripts that name it need the new name.">
+        <Field
+          label="File name"
+          hint="Its runs and the plans that call it follow. Scripts that name it need the new name."
+        >
           <input
             className="pb-input"
             required
