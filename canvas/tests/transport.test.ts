@@ -75,6 +75,16 @@ test("after a restart, an intention is sent again with the text that it was mean
   assert.deepEqual(await tidying, { added: [] });
 });
 
+test("an edit's notice offers Undo only until the next change", async () => {
+  const tidying = edit({ op: "tidy" });
+  const value = { added: [], notices: ["Switched off: #E2."] };
+  answer({ replies: [{ seq: firstSeq(), value }], parts: { file: { name: "kept", version: "first" } } });
+  await tidying;
+  assert.equal(useStudio.getState().toast?.action?.label, "Undo");
+  answer({ parts: { file: { name: "kept", version: "second" } } });
+  assert.equal(useStudio.getState().toast, null);
+});
+
 /** Never called: the type check fails if it lets any of these through. */
 export async function mistakes() {
   // @ts-expect-error: no such intention

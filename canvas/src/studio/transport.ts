@@ -180,6 +180,10 @@ function show(update: Update) {
     noteShown({ server: studio, epoch: parts.file?.epoch ?? 0, text: parts.text?.text ?? "" });
     const run = followRun(state.run, update.run);
     const next = { parts, run, unconfirmed: outbox.length, offline: false };
+    // A message's Undo or Redo is for the change that it tells of, and would now take back another.
+    const act = state.toast?.action?.act;
+    if (parts.file?.version !== state.parts.file?.version && (act === undo || act === redo))
+      Object.assign(next, { toast: null });
     if (parts.graph !== state.parts.graph) {
       Object.assign(next, {
         refusal: null,
