@@ -85,10 +85,12 @@ function blankRecord(id: string, lap: number): StepRecord {
     rule: null,
     to: [],
     hold: null,
+    untested: null,
     produced: false,
     marks: [],
     usage: null,
     calls: {},
+    removed: [],
     judging: [],
   };
 }

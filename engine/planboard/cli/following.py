@@ -56,6 +56,7 @@ def outcome(console: Console, run: Run) -> str:
     lines = [f"Run {run.id}: {run.status}. {run.error or ''}".rstrip()]
     lines += [
         f"{frame.key(each)[0]} is paused {'on failure' if each['hold'] == 'failure' else each['hold']}."
+        + (f" Its breakpoint's condition could not be tested. {each['untested']}" if each["untested"] else "")
         for frame, each in run.walk()
         if each["hold"]
     ]

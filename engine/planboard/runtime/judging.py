@@ -28,15 +28,24 @@ class Judged:
     exchanges: list[Exchange] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Hit:
+    """A breakpoint stops the step."""
+
+    untested: str | None = None
+    """Why its condition could not be tested."""
+
+
 class Judge(StepOracle):
     """It also records each rule's verdict."""
 
-    async def stops_at(self, watched: list[Json], value: Json) -> bool:
+    async def stops_at(self, watched: list[Json], value: Json) -> Hit | None:
         """Whether a breakpoint with one of these conditions is hit. One that cannot be tested is, as in a debugger."""
         try:
-            return any([await self.holds(condition, value) for condition in watched])
-        except StepError:
-            return True
+            is_hit = None in watched or any([await self.holds(condition, value) for condition in watched])
+        except StepError as error:
+            return Hit(untested=str(error))
+        return Hit() if is_hit else None
 
     async def judge(
         self, step: Step, output: Json, spent: frozenset[int], *, given: bool, forced: int | None

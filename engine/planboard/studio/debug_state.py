@@ -6,8 +6,10 @@ from pathlib import Path
 
 from ..plan.errors import StorageError
 from ..plan.model import Document, Plan
-from ..plan.values import Json
+from ..plan.values import Json, identical
 from ..run.model.events import Breakpoint
+from ..run.model.paths import segments, stands_for
+from ..run.model.records import Run, typed_pins
 from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
 from .inner_files import InnerFiles
 from .renames import renamed_steps
@@ -54,12 +56,36 @@ class DebugState:
             if not self._inner.refusal(plan, each.step)
         ]
 
+    def controls(self, plan: Plan) -> dict[str, Json]:
+        """What makes a run stop, as options of `Runner.start`."""
+        return {"breakpoints": self.breakpoints(plan), "pause_on_failure": self.setup.pause_on_failure}
+
     def pins(self, plan: Plan) -> list[Pin]:
         named = [pin for pin in self.setup.pins if not self._inner.refusal(plan, pin.step)]
         return [pin for pin in named if not (step := self._inner.step_named(plan, pin.step)) or step.tool == pin.tool]
 
     def pinned(self, plan: Plan) -> dict[str, Json]:
         return {pin.key: pin.value for pin in self.pins(plan)}
+
+    def repinned(self, plan: Plan, run: Run) -> set[str]:
+        """The plan's steps whose pins, or whose children's, have been set, changed or taken off since the run."""
+        now, then = self.pinned(plan), run.setup["pins"]
+
+        def is_news(name: str) -> bool:
+            if name in then and name not in typed_pins(run.setup):
+                return not identical(now[name], then[name])
+            met = [each for frame, each in run.walk() if stands_for(name, frame.key(each))]
+            return not (met and all(each["produced"] and identical(each["output"], now[name]) for each in met))
+
+        taken_off = [name for name in own_pins(run) if name not in now] if self._file else []
+        return {segments(name)[0].id for name in (*filter(is_news, now), *taken_off)} & plan.by_id.keys()
+
+
+def own_pins(run: Run) -> list[str]:
+    """The names of the pins that the Studio gave the run."""
+    setup = run.setup
+    pinned = [name for name in setup["pins"] if setup["pin_marks"].get(name, "pinned") == "pinned"]
+    return pinned if setup["origin"] == "app" else []
 
 
 def _stamp(file: Path) -> object:

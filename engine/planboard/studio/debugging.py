@@ -7,7 +7,6 @@ from typing_extensions import TypedDict
 from ..plan import conditions
 from ..plan.edits import label_of, parse_label, rules_of
 from ..plan.errors import InputError
-from ..plan.model import Plan
 from ..plan.patterns import pattern_refusal
 from ..plan.read import read_plan
 from ..plan.values import Json, as_text, quote
@@ -15,7 +14,7 @@ from ..plan.view import PlanView
 from ..run.inspect.view import view_inner_plans
 from ..run.model.commands import Command
 from ..run.model.events import Breakpoint
-from ..run.model.paths import segments, stands_for
+from ..run.model.paths import covers, segments, stands_for
 from ..run.model.records import Run
 from ..run.model.refusals import breakpoints_refusal, find_paused
 from ..store.debug_setup import Pin, Stop
@@ -59,19 +58,15 @@ class InnerView(TypedDict):
 
 def _debug(studio: Studio, inputs: dict[str, str], pace: float, run_to: str | None = None) -> None:
     """With nowhere else to stop, it stops before the first step."""
-    controls = _controls(studio, studio.plan)
+    controls = studio.debug.controls(studio.plan)
     running.start(studio, inputs, pace, **controls, run_to=run_to, pausing=not (controls["breakpoints"] or run_to))
-
-
-def _controls(studio: Studio, plan: Plan) -> dict[str, Json]:
-    return {"breakpoints": studio.debug.breakpoints(plan), "pause_on_failure": studio.debug.setup.pause_on_failure}
 
 
 def _hand_over(studio: Studio, run: Run) -> None:
     """Give the run the breakpoints that the cards show, unless a caller of the API is waiting for it."""
     if run.setup["origin"] == "serve":
         return
-    controls = _controls(studio, read_plan(run.setup["plan"])[0])
+    controls = studio.debug.controls(read_plan(run.setup["plan"])[0])
     if any(run.state.get(name) != value for name, value in controls.items()):
         studio.runner.send(run.id, {"do": "breakpoints", **controls})
 
@@ -136,14 +131,15 @@ def _set_args(studio: Studio, step: str, changes: dict[str, Typed]) -> None:
     studio.runner.send(run.id, {"do": "set_args", "step": step, "args": args})
 
 
-def _pin(studio: Studio, step: str, lap: int | None, value: Typed) -> None:
+def _pin(studio: Studio, step: str, lap: int | None, value: Typed, replaces: str | None = None) -> None:
+    """It takes the place of the pin `replaces`, and of those for single laps or items that would overrule it."""
     if studio.editor is None:
         raise InputError("Pins belong to a saved plan. Save this as a plan of your own first.")
     if reason := studio.inner.refusal(studio.plan, step):
         raise InputError(reason)
     pin = Pin(step, lap, _tool_of(studio, step), value_of(value, "The pinned output"))
     with studio.debug.changing() as setup:
-        setup.pins = [*(each for each in setup.pins if each.key != pin.key), pin]
+        setup.pins = [*(each for each in setup.pins if each.key != replaces and not covers(pin.key, each.key)), pin]
 
 
 def _tool_of(studio: Studio, name: str) -> str:

@@ -8,11 +8,11 @@ from ..plan.errors import PlanboardError
 from ..plan.model import Document
 from ..plan.values import Json, as_text
 from ..run.host.trial import try_step
-from ..run.model.events import Mark
-from ..run.model.paths import exact_name, general_name, segments, stands_for
-from ..run.model.records import Run, StepRecord
+from ..run.model.paths import exact_name
+from ..run.model.records import Run, StepRecord, typed_pins
 from ..runtime.inputs import parse_inputs
 from ..tools.loop import submit
+from .debug_state import own_pins
 from .state import Handler, Part, Studio, Trial
 from .typed import Typed, value_of
 
@@ -34,49 +34,32 @@ def _fork(
     lap: int = 1,
     output: Typed | None = None,
 ) -> None:
-    """With the plan, inputs and pins as they are shown.
+    """With the plan, inputs, pins and breakpoints as they are shown.
 
-    `step`, which may be a child's path, gets `output`, or without one is called again.
+    `step`, which may be a child's path, gets `output`, or without one is called again from that lap on.
     """
     old, document = studio.shown_run, studio.runnable()
-    outputs, rerun = {}, []
-    if step:
-        in_lap = exact_name((step, lap))
-        in_any_lap = in_lap.rpartition("@")[0]
-        if output is None:
-            rerun = [in_any_lap]
-        else:
-            has_laps = "/" in step or studio.structure.loops_around.get(step)
-            outputs[in_lap if has_laps else in_any_lap] = value_of(output, "The output")
-
-    def stands(pin: str) -> bool:
-        """A pin gives way to what is asked of its step, or of a step that its step owns."""
-        if studio.inner.refusal(studio.plan, pin):
-            return False
-        if step is None:
-            return True
-        depth = pin.count("/") + 1
-        if depth <= step.count("/"):
-            owner = segments(step)[depth - 1]
-            return not stands_for(pin, ("/".join([*step.split("/")[: depth - 1], owner.id]), owner.lap or 1))
-        if rerun:
-            return not stands_for(pin, (step, segments(pin)[-1].lap or 1))
-        return pin not in outputs and not (step in outputs and general_name(pin) == step)
-
+    named = [exact_name((step, lap))] if step else []
     pinned = studio.debug.pinned(studio.plan)
-    marks: dict[str, Mark] = dict.fromkeys(pinned, "pinned")
+    controls = studio.debug.controls(studio.plan)
+    is_debugging = controls["breakpoints"] or old.state["pause_on_failure"]
+
+    def standing(given: dict[str, Json]) -> dict[str, Json]:
+        return {key: each for key, each in given.items() if not (key in pinned or studio.inner.refusal(studio.plan, key))}
+
     run_id = studio.runner.fork(
         old.id,
         document=document,
         inputs=_inputs(studio, document, inputs),
-        outputs=outputs,
-        rerun=rerun,
-        pins={key: value for key, value in (_given(studio, old) | pinned).items() if stands(key)},
-        failures={key: error for key, error in old.setup["failures"].items() if stands(key) and key not in pinned},
-        pin_marks=marks,
+        outputs={name: value_of(output, "The output") for name in named if output},
+        rerun=[] if output else named,
+        pins=standing(_given(studio, old)) | pinned,
+        failures=standing(old.setup["failures"]),
+        pin_marks=dict.fromkeys(pinned, "pinned"),
         name=studio.name,
         origin="app",
         pace=pace,
+        **(controls if is_debugging else {}),
     )
     studio.show_run(run_id)
 
@@ -90,11 +73,9 @@ def _inputs(studio: Studio, document: Document, typed: Mapping[str, str]) -> dic
 
 
 def _given(studio: Studio, old: Run) -> dict[str, Json]:
-    """The old run's given outputs, less the Studio's own pins, which may have been taken off since."""
-    setup = old.setup
-    if studio.editor is None or setup["origin"] != "app":
-        return setup["pins"]
-    return {key: value for key, value in setup["pins"].items() if setup["pin_marks"].get(key, "pinned") != "pinned"}
+    """The old run's pins, less typed outputs and the Studio's own pins, which may have been taken off since."""
+    left_out = {*typed_pins(old.setup), *(own_pins(old) if studio.editor else ())}
+    return {key: value for key, value in old.setup["pins"].items() if key not in left_out}
 
 
 def _try_step(studio: Studio, step: str, lap: int | None) -> None:

@@ -53,6 +53,7 @@ def mask_events(
         else:
             is_hidden = name in omission.hidden
             masked = _step_event(event) if is_hidden else dict(event)
+            masked.pop("untested", None)  # it may quote any step's value
             if "rules" in event and not is_hidden:
                 masked["rules"] = list(map(_without_fix, event["rules"]))
             if "calls" in event and (name in open_parents or not is_hidden):

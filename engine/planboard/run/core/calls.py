@@ -1,12 +1,12 @@
 """The calls of one step in one lap, in a run: recorded, stoppable, and some with children."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol, TypeAlias, Unpack
 
 from ...plan.model import Step
 from ...plan.values import Json
-from ...runtime.attempts import Tried, Wait
+from ...runtime.attempts import Attempt, Tried, Wait
 from ...runtime.calls import Call, CallRules, CallState, idempotency_key
 from ..model.paths import Key
 from ..model.records import StepRecord, answer_for
@@ -41,6 +41,10 @@ class Calls(CallRules[Caller]):
     def record(self) -> StepRecord:
         return self.frame.frame.records[self.step.id, self.key[1]]
 
+    @property
+    def are_all_done(self) -> bool:
+        return bool(self.step.for_each) and all(self.call(item).get("done") for item in self._items)
+
     def forget_outputs(self) -> None:
         for item in self.record["calls"]:
             self._forget_output(item)
@@ -74,7 +78,7 @@ class Calls(CallRules[Caller]):
         self._recorder.note_call(self.key, item, **changes)
 
     def idempotency_key(self, item: str) -> str:
-        return idempotency_key(self.frame.seed, (self.step.id, self.key[1]), item)
+        return idempotency_key(self.frame.seed, (self.step.id, self.key[1]), self.call(item).get("slot", item))
 
     @property
     def args(self) -> Json:
@@ -82,9 +86,21 @@ class Calls(CallRules[Caller]):
 
     def _advance(self) -> None:
         super()._advance()
-        if self._times and self.state in (CallState.DONE, CallState.FAILED):
-            self._recorder.note_step(self.key, started=min(self._times), ended=max(self._times))
+        if self.state in (CallState.DONE, CallState.FAILED):
+            self._note_times()
         self._on_change()
+
+    def _note_times(self) -> None:
+        """The time in which a call or a child waited for a person is no work."""
+        run, records = self._context.run, [self.record]
+        records += [each for child in run.children(self.frame.frame, self.record) for _, each in run.walk(child)]
+        calls = [call for each in records if "reused" not in each["marks"] for call in each["calls"].values()]
+        if any("wait" in call for call in calls):
+            attempts = (each for call in calls if not call.get("plan") for each in call.get("attempts", []))
+            ended = max(self._times, default=time.time())
+            self._recorder.note_step(self.key, started=ended - _seconds_in(attempts), ended=ended)
+        elif self._times:
+            self._recorder.note_step(self.key, started=min(self._times), ended=max(self._times))
 
     def _launch(self, item: str) -> Caller:
         return self._start_call(self, item)
@@ -141,3 +157,12 @@ class Calls(CallRules[Caller]):
     def _end_wait(self, item: str) -> None:
         super()._end_wait(item)
         self._context.open_waits.discard((self.key, item))
+
+
+def _seconds_in(attempts: Iterable[Attempt]) -> float:
+    """Attempts that overlap count once."""
+    seconds = busy_until = 0.0
+    for started, ended in sorted((each["started"], each["ended"]) for each in attempts if "started" in each):
+        seconds += max(0.0, ended - max(started, busy_until))
+        busy_until = max(busy_until, ended)
+    return seconds

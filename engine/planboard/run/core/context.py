@@ -39,8 +39,8 @@ class RunContext:
     recorder: Recorder
     toolbox: Toolbox
     plans: PlanSource
-    original: Run | None
-    """The run that this one is a fork of."""
+    original_of: Callable[[Run], Run | None]
+    """Reads the run that a run is a fork of."""
     jobs: list[Job[Any]] = field(default_factory=list)
     """Those that the driver has yet to start."""
     cancelled: list[Job[Any]] = field(default_factory=list)

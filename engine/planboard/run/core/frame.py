@@ -14,13 +14,13 @@ from .calls import Caller, Calls
 from .context import RunContext
 from .frame_context import FrameContext
 from .parent_call import ParentCall
-from .reuse import Reuse
+from .reuse import Origin, Reuse
 from .scheduler import Decision
 from .scope import Scope
 from .step import StepExecution, forget_failure
 from .tool_call import ToolCall
 
-_UNENDED = ("pending", "running", "paused", "waiting")
+_UNENDED = ("pending", "running", "paused", "waiting", "interrupted")
 
 
 class FrameExecution:
@@ -32,7 +32,7 @@ class FrameExecution:
         frame: Frame,
         structure: Structure,
         seed: str,
-        original: Frame | None,
+        original: Origin | None,
         on_change: Callable[[], None] | None,
         *,
         all_executions: dict[str, StepExecution],

@@ -13,6 +13,7 @@ from ..model.refusals import find_paused, refusal
 from ..model.waits import find_wait
 from .context import Job, RunContext
 from .frame import FrameExecution
+from .reuse import origin_of
 from .step import Phase, StepExecution
 
 
@@ -23,7 +24,7 @@ class Machine:
         self._context = context
         self._run = run = context.run
         self._note = context.recorder.note_run
-        original = context.original.root if context.original else None
+        original = origin_of(context, run)
         self._executions: dict[str, StepExecution] = {}
         self._root = FrameExecution(
             context, run.root, structure, run.id, original, None, all_executions=self._executions

@@ -1,51 +1,96 @@
 """What a fork keeps of the run that it comes from."""
 
 import time
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cache, cached_property
 
 from ...plan.model import Step
 from ...plan.structure import Structure
 from ...plan.values import Json, identical
-from ..model.paths import Key, prefix_under, reaches_under, stands_for
-from ..model.records import Frame, Run, StepRecord, args_of, pin_for
+from ..model.paths import Key, prefix_under, reaches_under
+from ..model.records import Frame, Run, StepRecord, args_of, is_rerun, pin_for, typed_pins
 from .changes import has_same_plans, meaning, named_args, structure_of
 from .context import RunContext
 from .evidence import evidence_of
+from .items import match_items
 from .scheduler import Scheduler
 
 _KEPT = ("args", "output", "produced", "error", "rules", "rule", "calls", "judging")
 _KEPT_OF_A_CHILD = (*_KEPT, "status", "tool", "why", "causes", "sources", "gathered", "to")
 
 
+class Renewal(IntEnum):
+    """What has run again upstream."""
+
+    NOTHING = 0
+    VALUES = 1
+    """Only steps that do no more than give a value."""
+    EFFECTS = 2
+    """A step that may have changed what an equal path or id points to."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A frame's counterpart in the run that was forked."""
+
+    run: Run
+    frame: Frame
+    before: Callable[[], "Origin | None"]
+    """The counterpart in the run that that one was forked from."""
+    renewal: Renewal = Renewal.NOTHING
+    """Of what the frame's inputs come from."""
+
+
+def origin_of(context: RunContext, run: Run) -> Origin | None:
+    old = context.original_of(run)
+    return old and Origin(old, old.root, cache(lambda: origin_of(context, old)))
+
+
 class Reuse:
     """A call is kept if it would be made with the same arguments and nothing that it needs has run again.
 
     Equal arguments are not enough: a step that ran again may have changed what an equal path or id points to.
+    The items of a list are the exception, since mending the list must not send them twice: see `_keeps_items`.
     A step with children is kept whole only if their plans are as they were. Otherwise each child is weighed in turn.
     """
 
-    def __init__(self, context: RunContext, new: Frame, structure: Structure, scheduler: Scheduler, old: Frame) -> None:
-        assert context.original
+    def __init__(self, context: RunContext, new: Frame, structure: Structure, scheduler: Scheduler, old: Origin) -> None:
         self._context = context
-        self._new, self._old = new, old
+        self._origin = old
+        self._new, self._old = new, old.frame
         self._run: Run = context.run
-        self._old_run: Run = context.original
+        self._old_run: Run = old.run
         self._structure = structure
         self._scheduler = scheduler
-        self._matches: dict[Key, dict[str, str]] = {}
+        self._matches: dict[Key, tuple[Json, dict[str, str]]] = {}
 
     @cached_property
     def _old_structure(self) -> Structure:
         return structure_of(self._old, self._context.plans)
 
+    @cached_property
+    def _before(self) -> "Reuse | None":
+        if (origin := self._origin.before()) is None:
+            return None
+        origin = replace(origin, renewal=max(origin.renewal, self._origin.renewal, Renewal.VALUES))
+        return Reuse(self._context, self._new, self._structure, self._scheduler, origin)
+
+    def for_step(self, step: Step, key: Key) -> "Reuse":
+        """The reuse of the latest run that got to the step's items. A fork that failed on the way must not lose them."""
+        reuse = self
+        while (step.for_each or step.tool == "plan") and not _has_begun(reuse._old.records.get(key)) and reuse._before:
+            reuse = reuse._before
+        return reuse
+
     def earlier(self, step: Step, key: Key) -> StepRecord | None:
         """The old record of this step and lap, unless a change upstream or to the step's tool affects it."""
         old, was, record = self._old.records.get(key), self._old_structure.steps.get(step.id), self._new.records[key]
-        if old is None or was is None:
+        if old is None or was is None or is_rerun(self._run.setup, self._new.key(record)):
             return None
-        if any(stands_for(name, self._new.key(record)) for name in self._run.setup["rerun"]):
-            return None
-        if pin_for(self._old_run.setup, self._old.key(old)) is not None:
+        pin = pin_for(self._old_run.setup, self._old.key(old))
+        if pin is not None and pin not in typed_pins(self._old_run.setup) and not old["calls"]:
             return None  # the pin has been taken off
         if (old["tool"], {*was.depends_on}, not was.for_each) != (
             record["tool"],
@@ -53,13 +98,19 @@ class Reuse:
             not step.for_each,
         ):
             return None
-        # What it waits for, or reads as a solver, does not show in its arguments.
-        awaited = list(map(self._scheduler.key, step.depends_on))
-        if any(map(self._ran_again, [*awaited, *map(_key, [*record["sources"].values(), *record["gathered"]])])):
-            return None
         if self._structure.is_solver(step) and not self._has_same_prompt(record, old):
             return None
-        return None if any(map(self._differs, awaited)) else old
+        # What it waits for does not show in its arguments.
+        awaited = {*map(self._scheduler.key, step.depends_on)} - self._list_makers(step, record)
+        if any(map(self._differs, awaited)):
+            return None
+        if "edited" in old["marks"] and self.keeps_arguments(step, old):
+            return old  # a call would give no newer form of what a person typed
+        if any(map(self._ran_again, awaited)):
+            return None
+        if step.for_each:
+            return old if self._keeps_items(step, record, old) else None
+        return old if _has_children(old) or not self._is_renewed(record) else None
 
     def keeps_outcome(self, step: Step, old: StepRecord) -> bool:
         """Whether its conditions, too, would be asked just what they were asked before."""
@@ -81,9 +132,14 @@ class Reuse:
             return written and self._reads_the_same(step, old)
         return identical(self._record(old)["args"], old["args"])
 
-    def keeps_children(self, old: StepRecord) -> bool:
+    def keeps_children(self, step: Step, old: StepRecord) -> bool:
         """Whether the step's children, if it has any, would all run as they did."""
-        return old["tool"] != "plan" or all(self._keeps_children_of(old, item) for item in old["calls"])
+        if old["tool"] != "plan":
+            return True
+        if "edited" in old["marks"]:
+            return not self._names_a_child([*self._run.setup["rerun"], *typed_pins(self._run.setup)], old)
+        is_renewed = not step.for_each and self._is_renewed(self._record(old))
+        return not is_renewed and all(self._keeps_children_of(old, item) for item in old["calls"])
 
     def copy(self, old: StepRecord) -> None:
         self._copy(self._old, old, self._new.key(old), _KEPT)
@@ -104,32 +160,50 @@ class Reuse:
             self._context.recorder.note_step(key, args=args)
             self._context.recorder.mark(key, "edited-args")
 
-    def counterpart(self, step: Step, record: StepRecord, item: str) -> Frame | None:
+    def counterpart(self, step: Step, record: StepRecord, item: str) -> Origin | None:
         """The old children that those of this call may be kept from."""
+        return self.for_step(step, (step.id, record["lap"]))._counterpart(step, record, item)
+
+    def _counterpart(self, step: Step, record: StepRecord, item: str) -> Origin | None:
         if (old := self.earlier(step, (step.id, record["lap"]))) is None:
             return None
         old_item = self._matching_items(old).get(item) if item else ""
         if old_item is None or args_of(old, old_item).get("file") != args_of(record, item).get("file"):
             return None
-        return self._old_run.frame_under(self._old, old, old_item)
+        renewal = Renewal.NOTHING if item else max(self._origin.renewal, self._renewal(_read_by(record)))
+        frame = self._old_run.frame_under(self._old, old, old_item)
+        before = cache(lambda: self._before and self._before.counterpart(step, record, item))
+        return frame and Origin(self._old_run, frame, before, renewal)
+
+    def _keeps_items(self, step: Step, record: StepRecord, old: StepRecord) -> bool:
+        """Unless a step with effects ran again that the items read, or that made the same list as was done before."""
+        makers = self._list_makers(step, record)
+        if self._renewal(_read_by(record) - makers) is Renewal.EFFECTS:
+            return False
+        is_repeat = old["status"] == "done" and "edited-args" not in old["marks"] and self.keeps_arguments(step, old)
+        return not (is_repeat and Renewal.EFFECTS in (self._origin.renewal, self._renewal(makers)))
+
+    def _list_makers(self, step: Step, record: StepRecord) -> set[Key]:
+        names = {each.name for each in self._structure.names.references(step.for_each)} if step.for_each else ()
+        return {_key(key) for name, key in record["sources"].items() if name in names}
 
     def _matching_items(self, old: StepRecord) -> dict[str, str]:
         """For each new item, an old one that the plan gave the same arguments."""
-        if (key := (old["id"], old["lap"])) not in self._matches:
-            by_args: dict[str, list[str]] = {}
-            for item, call in sorted(old["calls"].items(), key=lambda each: not each[1].get("done")):
-                if item:
-                    by_args.setdefault(repr(call.get("proposed") or args_of(old, item)), []).append(item)
-            listed = enumerate(self._record(old)["args"]) if by_args else ()
-            self._matches[key] = {str(at): same.pop(0) for at, args in listed if (same := by_args.get(repr(args)))}
-        return self._matches[key]
+        key, listed = (old["id"], old["lap"]), self._record(old)["args"]
+        if key not in self._matches or self._matches[key][0] is not listed:
+            calls = ((item, call) for item, call in old["calls"].items() if item)
+            known = [(item, call.get("proposed") or args_of(old, item), call) for item, call in calls]
+            self._matches[key] = listed, match_items(listed, known) if known else {}
+        return self._matches[key][1]
+
+    def _names_a_child(self, names: Iterable[str], old: StepRecord) -> bool:
+        return any(reaches_under(name, self._new.key(old)) for name in names)
 
     def _keeps_children_of(self, old: StepRecord, item: str) -> bool:
         if old["tool"] != "plan":
             return True
         setups = self._run.setup, self._old_run.setup
-        named = (name for each in setups for name in (*each["pins"], *each["failures"], *each["rerun"]))
-        if any(reaches_under(name, self._new.key(old)) for name in named):
+        if any(self._names_a_child([*each["pins"], *each["failures"], *each["rerun"]], old) for each in setups):
             return False
         children = self._old_run.frame_under(self._old, old, item)
         is_forced = children and any("forced" in each["marks"] for _, each in self._old_run.walk(children))
@@ -144,7 +218,8 @@ class Reuse:
         recorder = self._context.recorder
         kept: Json = {name: value for name, value in old.items() if name in fields}
         if old["started"] is not None:
-            marks = [*(mark for mark in old["marks"] if mark not in ("forced", "reused")), "reused"]
+            marks = [mark for mark in old["marks"] if mark not in ("forced", "reused")]
+            marks += ["reused"] if old["calls"] or "edited" not in marks else []
             kept |= {"marks": marks, "started": (now := time.time()), "ended": now}
         for call in old["calls"].values():
             if plan_id := call.get("plan"):
@@ -175,6 +250,24 @@ class Reuse:
     def _same_inputs(self, names: list[str]) -> bool:
         return all(identical(self._new.inputs.get(name), self._old.inputs.get(name)) for name in names)
 
+    def _is_renewed(self, record: StepRecord) -> bool:
+        return bool(self._origin.renewal) or any(map(self._ran_again, _read_by(record)))
+
+    def _renewal(self, keys: set[Key]) -> Renewal:
+        """Of these steps, and of all that made them run again."""
+        renewal, left, seen = Renewal.NOTHING, list(keys), set(keys)
+        while left:
+            if not self._ran_again(key := left.pop()):
+                continue
+            record, renewal = self._new.records[key], Renewal.VALUES
+            spec = self._structure.catalog.find(record["tool"])
+            if spec is None or spec.origin != "built-in" or spec.reaches in ("network", "plan"):
+                return Renewal.EFFECTS
+            above = (_read_by(record) | {*map(_key, record["causes"])}) - seen
+            seen |= above
+            left += above & self._new.records.keys()
+        return renewal
+
     def _ran_again(self, key: Key) -> bool:
         """Whether a tool was called for the step, or for any of its children."""
         record = self._new.records[key]
@@ -184,6 +277,18 @@ class Reuse:
     def _differs(self, key: Key) -> bool:
         new, old = self._new.records[key], self._old.records.get(key)
         return old is None or not identical(_outcome(new), _outcome(old))
+
+
+def _read_by(record: StepRecord) -> set[Key]:
+    return {*map(_key, [*record["sources"].values(), *record["gathered"]])}
+
+
+def _has_begun(record: StepRecord | None) -> bool:
+    return record is not None and bool(record["calls"] or record["produced"])
+
+
+def _has_children(record: StepRecord) -> bool:
+    return any(call.get("plan") for call in record["calls"].values())
 
 
 def _was_called(record: StepRecord) -> bool:

@@ -14,7 +14,7 @@ from ...plan.values import Json
 from ...runtime.arguments import fill_arguments
 from ...runtime.calls import CallState
 from ...runtime.failures import LAPS_USED_UP
-from ...runtime.judging import Judge, Judged, needs_the_outside
+from ...runtime.judging import Hit, Judge, Judged, needs_the_outside
 from ...runtime.verdicts import untried
 from ...tools.context import UNKNOWN_USAGE, Exchange
 from ..model.commands import AnswerWait
@@ -24,6 +24,7 @@ from ..model.records import StepRecord, pin_for
 from .calls import Calls, StartCall
 from .context import Job
 from .frame_context import FrameContext
+from .items import replace_arguments
 from .recorder import Recorder
 from .scheduler import Decision
 
@@ -49,7 +50,7 @@ class Phase(Enum):
 @dataclass(frozen=True)
 class _Findings:
     judged: Judged
-    hits_breakpoint: bool = False
+    hit: Hit | None = None
     items_to_retry: tuple[int, ...] = ()
 
 
@@ -95,7 +96,7 @@ class StepExecution:
             self.phase = Phase.HELD
             return
         # A step that a crash cut short is past any pause before it, and some of its calls may wait for a person.
-        was_cut_short = known and known["status"] == "pending" and known["started"] is not None
+        was_cut_short = known and known["status"] in ("pending", "interrupted") and known["started"] is not None
         if known and was_cut_short and not known["produced"] and spec and spec.reaches == "model":
             self._recorder.charge(self.key, [UNKNOWN_USAGE])
         if known and (was_cut_short or known["status"] in ("running", "waiting")):
@@ -119,27 +120,23 @@ class StepExecution:
     def release(self) -> None:
         """Go on from a pause."""
         hold = self.record["hold"]
-        self._note(hold=None)
+        self._note(hold=None, untested=None)
         if hold == "before":
             self._call()
         else:
             self._end()
 
     def retry(self) -> None:
-        """Call the tool again: for the items that are not done, or for all if the step has its output."""
-        if self.record["produced"]:
+        """Call the tool again, pinned or not: for the items that are not done, or for all if there are none."""
+        if self.record["produced"] or self._calls.are_all_done:
             self._calls.forget_outputs()
+        if not self.record["calls"] and self.record["args"]:
+            self._calls.note("0" if self.step.for_each else "", tries=0)  # a step that has calls takes no pin
         forget_failure(self._recorder, self.key)
         self._call()
 
     def set_args(self, args: Json) -> None:
-        calls = self.record["calls"]
-        if self.step.for_each:
-            old = self.record["args"]
-            same = {item: call for item, call in calls.items() if args[int(item) :][:1] == [old[int(item)]]}
-        else:
-            same = {item: {"attempts": call.get("attempts", [])} for item, call in calls.items()}
-        self._note(args=args, calls=same)
+        replace_arguments(self._recorder, self._frame.frame, self.record, args)
         self._recorder.mark(self.key, "edited-args")
         forget_failure(self._recorder, self.key)
         self._hold("before")
@@ -147,7 +144,7 @@ class StepExecution:
     def set_output(self, output: Json) -> None:
         now, record = time.time(), self.record
         marks = [mark for mark in record["marks"] if mark not in ("forced", "edited", "redacted")]
-        self._note(status="running", hold=None, error=None, marks=[*marks, "edited"])
+        self._note(status="running", hold=None, untested=None, error=None, marks=[*marks, "edited"])
         self._note(started=record["started"] or now, ended=record["ended"] or now)
         self._judge(output, then_hold=True)
 
@@ -169,14 +166,15 @@ class StepExecution:
 
     def _keep_from_fork(self) -> bool:
         """Take what the old run has. True if that leaves no call to make."""
-        reuse, step, key = self._frame.reuse, self.step, self._decision.key
-        if reuse is None or self.record["calls"] or pin_for(self._context.run.setup, self.key) is not None:
+        step, key = self.step, self._decision.key
+        if self._frame.reuse is None or self.record["calls"] or pin_for(self._context.run.setup, self.key) is not None:
             return False
+        reuse = self._frame.reuse.for_step(step, key)
         if (old := reuse.earlier(step, key)) is None:
             return False
         whole = reuse.keeps_outcome(step, old)
         keeps_output = whole or (old["produced"] and not self._unfillable and reuse.keeps_arguments(step, old))
-        if not (keeps_output and reuse.keeps_children(old)):
+        if not (keeps_output and reuse.keeps_children(step, old)):
             reuse.copy_items(old)
             return False
         reuse.copy(old)
@@ -198,10 +196,17 @@ class StepExecution:
             self.phase = Phase.PROBING
             self._start_test(
                 lambda: judge.stops_at(watched, subject),
-                lambda hit: self._hold("before") if hit else self._call(),
+                self._on_probed,
                 judge.context.exchanges,
                 watched,
             )
+        else:
+            self._call()
+
+    def _on_probed(self, hit: Hit | None) -> None:
+        if hit:
+            self._note(untested=hit.untested)
+            self._hold("before")
         else:
             self._call()
 
@@ -210,7 +215,7 @@ class StepExecution:
         if record["status"] not in ("running", "waiting"):
             self._note(status="running", started=record["started"] or time.time())
             self._frame.changed()
-        pin = pin_for(setup, self.key)
+        pin = None if record["calls"] else pin_for(setup, self.key)
         if record["produced"]:
             self._judge(record["output"])
         elif self._unfillable and "edited-args" not in record["marks"] and (pin is None or self._bindings.missing):
@@ -262,16 +267,16 @@ class StepExecution:
             await asyncio.sleep(linger)
             judged = await judge.judge(step, output, spent, given=given, forced=forced)
             items = await judge.items_to_retry(step, output) if judged.miss and may_retry_items else ()
-            return _Findings(
-                judged, None in watched or await judge.stops_at(watched, judge.output_of(step, output)), items
-            )
+            return _Findings(judged, await judge.stops_at(watched, judge.output_of(step, output)), items)
 
         conditions = [step.accept, *(rule.when for rule in step.rules), *watched]
         self._frame.changed()
         self._start_test(work, partial(self._on_judged, then_hold), judge.context.exchanges, conditions)
 
     def _on_judged(self, then_hold: bool, findings: _Findings) -> None:
-        judged, record, holds = findings.judged, self.record, then_hold or findings.hits_breakpoint
+        judged, record, holds = findings.judged, self.record, then_hold or findings.hit is not None
+        if findings.hit:
+            self._note(untested=findings.hit.untested)
         if judged.miss and _GIVEN.isdisjoint(record["marks"]):
             output = record["output"]
             self._note(output=None, produced=False, ended=None)
@@ -366,7 +371,7 @@ def forget_failure(recorder: Recorder, key: Key) -> None:
     record = recorder.run.record(key)
     marks: list[Mark] = [mark for mark in record["marks"] if mark == "edited-args"]
     recorder.note_step(key, status="pending", hold=None, error=None, output=None, produced=False, started=None)
-    recorder.note_step(key, ended=None, rules=[], rule=None, to=[], marks=marks)
+    recorder.note_step(key, ended=None, rules=[], rule=None, to=[], marks=marks, untested=None)
     undone = [item for item, call in record["calls"].items() if not call.get("done")]
     for item in undone or list(record["calls"]):  # if all are done, it is their list that was turned down
         recorder.note_call(key, item, tries=0, rejected=False, answered=False)

@@ -21,8 +21,8 @@ from ...tools.services.secrets import Secrets
 from ...tools.toolbox import Toolbox
 from ..model.commands import read_command
 from ..model.events import Breakpoint, Mark, RunEvent, RunState
-from ..model.paths import general_name
-from ..model.records import Run, RunSetup
+from ..model.paths import covers, general_name
+from ..model.records import Run, RunSetup, typed_pins
 from ..model.refusals import InnerPlanOf, breakpoints_refusal, step_refusal
 from .inner_plans import InnerPlans
 
@@ -110,7 +110,10 @@ def _refuse_secrets(known: Secrets, document: Document, inputs: Mapping[str, Jso
 def inherited(
     original: Run, document: Document, outputs: Mapping[str, Json], options: Options
 ) -> tuple[dict[str, Json], Options]:
-    """The inputs and options of a fork that runs `document`, with `outputs` given."""
+    """The inputs and options of a fork that runs `document`, with `outputs` given.
+
+    An output that was typed for the old run is not handed down. It is reused as any other, while its arguments stay.
+    """
     old, plan = original.setup, read_plan(document)[0]
     old_defaults = read_plan(old["plan"])[0].inputs
     # An input that was left at its default follows a changed default.
@@ -121,17 +124,18 @@ def inherited(
     }
     replaced = {*outputs, *options.get("rerun", ())}
     pins, failures = (
-        {key: value for key, value in each.items() if _stands(key, plan, replaced)}
+        {key: value for key, value in each.items() if key not in typed_pins(old) and _stands(key, plan, replaced)}
         for each in (old["pins"], old["failures"])
     )
     if (given := options.get("pins")) is not None:
         pins, failures = dict(given), {}
     marks: dict[str, Mark] = {
-        **old["pin_marks"],
+        **{key: mark for key, mark in old["pin_marks"].items() if mark != "edited"},
         **options.get("pin_marks", {}),
         **dict.fromkeys(outputs, "edited"),
     }
     merged: Options = {"name": old["name"], "answers": old["answers"], "failures": failures, **options}
+    pins = {key: value for key, value in pins.items() if not any(covers(each, key) for each in outputs)}
     merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original.id})
     return kept, merged
 

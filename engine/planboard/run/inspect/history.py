@@ -195,12 +195,12 @@ class History:
 
 
 def interruption(run: Run, reason: str) -> list[Event]:
-    """The events that give up a run whose owner could not go on. Steps that were in flight are pending again."""
+    """The events that give up a run whose owner could not go on, and the steps that were in flight."""
     if run.status in FINISHED:
         return []
     running = (frame.key(record) for frame, record in run.walk() if record["status"] == "running")
     events: list[Event] = [
-        StepEvent(seq=seq, at=run.changed_at, type="step", id=path, lap=lap, status="pending")
+        StepEvent(seq=seq, at=run.changed_at, type="step", id=path, lap=lap, status="interrupted")
         for seq, (path, lap) in enumerate(running, run.seq + 1)
     ]
     seq = run.seq + len(events) + 1

@@ -22,7 +22,7 @@ from .paths import Key
 
 RunStatus: TypeAlias = Literal["queued", "running", "paused", "waiting", "done", "failed", "cancelled", "interrupted"]
 StepStatus: TypeAlias = Literal[
-    "pending", "running", "paused", "waiting", "done", "skipped", "failed", "blocked", "cancelled"
+    "pending", "running", "paused", "waiting", "done", "skipped", "failed", "blocked", "cancelled", "interrupted"
 ]
 Mark: TypeAlias = Literal["pinned", "sample", "edited", "edited-args", "forced", "reused", "redacted"]
 Hold: TypeAlias = Literal["before", "after", "failure"]
@@ -34,6 +34,13 @@ class Breakpoint(TypedDict):
     step: str
     at: Literal["before", "after"]
     when: NotRequired[Json]
+
+
+class RemovedItem(TypedDict):
+    """An item that was called, and that a person then took out of the step's list."""
+
+    args: Json
+    call: Call
 
 
 class StepFields(TypedDict, total=False):
@@ -64,10 +71,13 @@ class StepFields(TypedDict, total=False):
     """The targets taken, by that rule or by `on_error`."""
     hold: Hold | None
     """Where it is paused."""
+    untested: str | None
+    """Why the condition of the breakpoint that holds it could not be tested."""
     marks: list[Mark]
     usage: Usage | None
     """With that of its children."""
     calls: dict[str, Call]
+    removed: list[RemovedItem]
     judging: list[Exchange]
     """The requests that `judge` conditions made."""
 

@@ -54,15 +54,23 @@ def stands_for(name: str, key: Key) -> bool:
     return name.count("/") == key[0].count("/") and _begins_with(name, key)
 
 
+def covers(name: str, other: str) -> bool:
+    """Whether the name stands for all that the other does."""
+    return general_name(name) == general_name(other) and all(
+        wide.lap in (None, each.lap) and wide.item in ("", each.item)
+        for wide, each in zip(segments(name), segments(other), strict=True)
+    )
+
+
 def reaches_under(name: str, key: Key) -> bool:
     """Whether the name is that of a step which this step owns, at any depth."""
     return name.count("/") > key[0].count("/") and _begins_with(name, key, any_item=True)
 
 
 def closest_name(names: Iterable[str], key: Key) -> str | None:
-    """Of the names that stand for the step, the one that says most."""
-    fitting = (name for name in names if name.startswith(_first_id(key)) and stands_for(name, key))
-    return max(fitting, key=lambda name: name.count("@") + name.count("."), default=None)
+    """Of the names that stand for the step, the one that says most, and of those the last."""
+    fitting = [name for name in names if name.startswith(_first_id(key)) and stands_for(name, key)]
+    return max(reversed(fitting), key=lambda name: name.count("@") + name.count("."), default=None)
 
 
 def _first_id(key: Key) -> str:

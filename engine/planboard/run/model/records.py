@@ -10,7 +10,7 @@ from ...plan.model import Document
 from ...plan.values import Json
 from ...tools.context import Exchange, Usage, total_usage
 from .events import Call, Event, InnerPlan, Mark, RunState, RunStatus, StepFields
-from .paths import Key, closest_name, prefix_under, segments, split
+from .paths import Key, closest_name, prefix_under, reaches_under, segments, split, stands_for
 
 FINISHED: frozenset[RunStatus] = frozenset({"done", "failed", "cancelled"})
 
@@ -41,7 +41,7 @@ class RunSetup(TypedDict):
     """Set only in a run that release 0.1.0 made for a `plan` step: the run of that step."""
     fork_of: str | None
     rerun: list[str]
-    """The steps of a fork that run again although nothing changed for them."""
+    """The steps of a fork that run again although nothing changed for them: in the lap named, and after it."""
     batch: str | None
     answers: dict[str, Json] | None
     """If set, nobody is there to ask. Each step's answer is here, with true or false for an approval, or it fails."""
@@ -53,7 +53,7 @@ def blank_record(step_id: str, lap: int) -> StepRecord:
     return StepRecord(
         id=step_id, lap=lap, status="pending", tool="", args={}, output=None, error=None, started=None, ended=None,
         why="", causes=[], sources={}, rules=[], rule=None, to=[], hold=None, marks=[], usage=None, calls={},
-        produced=False, judging=[], gathered=[],
+        produced=False, judging=[], gathered=[], untested=None, removed=[],
     )  # fmt: skip
 
 
@@ -251,5 +251,19 @@ def answer_for(answers: Mapping[str, Json], key: Key) -> str | None:
 
 
 def pin_for(setup: RunSetup, key: Key) -> str | None:
-    """The entry of `pins` or `failures` that applies."""
-    return closest_name([*setup["pins"], *setup["failures"]], key) if setup["pins"] or setup["failures"] else None
+    """The entry of `pins` or `failures` that applies. A pin gives way to what a fork asks of its step or a child."""
+    if not (setup["pins"] or setup["failures"]):
+        return None
+    if any(reaches_under(name, key) for name in (*setup["rerun"], *typed_pins(setup))):
+        return None
+    pin = closest_name([*setup["pins"], *setup["failures"]], key)
+    return None if pin and setup["pin_marks"].get(pin) != "edited" and is_rerun(setup, key) else pin
+
+
+def typed_pins(setup: RunSetup) -> list[str]:
+    """The entries of `pins` that are outputs typed for this fork."""
+    return [name for name in setup["pins"] if setup["pin_marks"].get(name) == "edited"]
+
+
+def is_rerun(setup: RunSetup, key: Key) -> bool:
+    return any(stands_for(name, (key[0], min(key[1], segments(name)[-1].lap or 1))) for name in setup["rerun"])
