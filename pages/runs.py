@@ -11,7 +11,8 @@ run_id, other_id = st.query_params.get("run"), st.query_params.get("with")
 if run_id:
     st.page_link("pages/runs.py", label="All runs", icon=":material/arrow_back:")
 if run_id and other_id:
-    comparison.show(runner.load(run_id), runner.load(other_id))
+    older, newer = sorted((run_id, other_id), key=lambda each: runner.summary(each).created)
+    comparison.show(runner.load(older), runner.load(newer))
 elif run_id:
     detail.show(run_id)
 else:

@@ -34,6 +34,6 @@ def test_plans_outlive_a_damaged_database_and_a_run_outlives_ctrl_c(page, worksp
         app.process.wait(60)
     assert "Traceback" not in app.log.read_text()
     run = bench.runner.load(bench.runner.runs()[0].run)
-    assert (run.status, statuses(run)) == ("interrupted", {"a": "done", "b": "pending"})
+    assert (run.status, statuses(run)) == ("interrupted", {"a": "done", "b": "interrupted"})
     bench.open_gate("open")
     assert (bench.send(run, "resume").result, bench.calls().count("A")) == ("A", 1)

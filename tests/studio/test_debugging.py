@@ -103,6 +103,7 @@ def test_pins_hold_only_in_the_studio_and_breakpoints_only_for_debug(marked):
 
 
 def test_a_fork_takes_the_pins_of_now_and_keeps_typed_outputs(marked):
+    marked.do("clear_breakpoints")
     marked.start()
     assert marked.start("fork", step="C", output=text("mine")).result == "mine"
     assert marked.start("fork").latest["C"]["marks"] == ["edited"]

@@ -3,33 +3,41 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Value } from "../evidence/Value";
-import { duration, oneLine, tokens } from "../model/format";
+import { duration, inputLine, tokens } from "../model/format";
 import type { Attempt, Call, Exchange, StepRecord } from "../model/run";
 import { Notice } from "../ui/controls";
-import { ChildSteps, childCallsOf, rankOf } from "./Family";
+import { Status } from "../ui/icons";
+import { ChildSteps, childCallsOf } from "./Family";
+import { Items } from "./Items";
 import { Few, type Scene, Section } from "./parts";
 
 export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
-  const { "": only, ...items } = record.calls;
+  const only = record.calls[""];
   const owning = new Map(childCallsOf(scene, record).map((call) => [call.item, call]));
   const stepsOf = (item: string) => {
     const call = owning.get(item);
     return call && <ChildSteps scene={scene} call={call} />;
   };
-  const rank = ([item]: [string, Call]) => rankOf(owning.get(item)?.status);
   return (
     <>
       {stepsOf("")}
       {only && <OneCall call={only} />}
-      {Object.keys(items).length > 0 && (
-        <Section title="Items">
-          <Few of={Object.entries(items).sort((a, b) => rank(a) - rank(b))}>
-            {([item, call]) => (
-              <Fold key={item} title={`Item ${item}`} note={noteOn(call) || (owning.get(item)?.status ?? "")}>
-                {call.done && <Value value={call.output ?? null} />}
-                {stepsOf(item)}
-                <OneCall call={call} />
-              </Fold>
+      <Items record={record} owning={owning}>
+        {(item, call) => (
+          <>
+            {stepsOf(item)}
+            <OneCall call={call} />
+          </>
+        )}
+      </Items>
+      {record.removed.length > 0 && (
+        <Section title="Taken out of the list after a call">
+          <Few of={record.removed}>
+            {({ args, call }, index) => (
+              <div key={index} className="pb-row">
+                <span className="pb-clip pb-grow">{inputLine(args)}</span>
+                <Status status={call.done ? "done" : "failed"} />
+              </div>
             )}
           </Few>
         </Section>
@@ -42,9 +50,6 @@ export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
     </>
   );
 }
-
-const noteOn = (call: Call) =>
-  call.done ? oneLine(call.output ?? null) : call.wait ? "waiting" : (call.attempts?.at(-1)?.error ?? "");
 
 function OneCall({ call }: { call: Call }) {
   const { attempts = [], proposed, by } = call;

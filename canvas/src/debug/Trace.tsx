@@ -8,6 +8,7 @@ import { Rules } from "./Rules";
 /** From a skipped or blocked step back to the choice or failure that caused it. */
 export function Trace({ scene, record }: { scene: Scene; record: StepRecord }) {
   const { between, origins } = traceBack(scene.run, record);
+  if (!between.length && !origins.length) return null;
   const ahead = new Set([record, ...between].map((each) => each.id));
   const leadingHere = ({ rules }: StepRecord) => rules.findIndex(({ to }) => [to].flat().some((id) => ahead.has(id)));
   return (

@@ -8,7 +8,7 @@ import { cost, duration, oneLine, tokens } from "../model/format";
 import { split } from "../model/paths";
 import type { Json } from "../model/plan";
 import { recordKey, type StepRecord, type Stream } from "../model/run";
-import { Empty, IconButton } from "../ui/controls";
+import { Empty, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Calls } from "./Calls";
 import { isLeftOut, readBy, readersOf, recordOf } from "./causes";
@@ -22,6 +22,10 @@ const HOLDS = {
   after: "It is paused with its output, before anything follows from it.",
   failure: "It is paused at its failure, before anything follows from it.",
 };
+
+const CUT_SHORT = "It was under way when its process ended, and may have had its effect. Resume goes on with it.";
+
+const standing = ({ hold, status }: StepRecord) => (hold ? HOLDS[hold] : status === "interrupted" ? CUT_SHORT : "");
 
 interface Props {
   scene: Scene;
@@ -51,7 +55,10 @@ export function Why({ scene: whole, step: path, lap, stream, children }: Props) 
           {record && <Laps scene={scene} record={record} onChoose={(to) => scene.onChoose(path, to)} />}
           <Status status={record?.status ?? "pending"} hold={record?.hold} />
         </div>
-        {record && <p className="pb-prose">{`${record.why} ${record.hold ? HOLDS[record.hold] : ""}`.trim()}</p>}
+        {record && <p className="pb-prose">{`${record.why} ${standing(record)}`.trim()}</p>}
+        {record?.untested && (
+          <Notice tone="warn">It paused because the breakpoint's condition could not be tested. {record.untested}</Notice>
+        )}
       </div>
       {children}
       {!record || (record.status === "pending" && !record.why) ? (
@@ -95,6 +102,7 @@ export function Laps({
 /** All that one lap of a step took and gave. */
 function Account({ scene, record, stream }: { scene: Scene; record: StepRecord; stream?: Stream }) {
   const { usage } = record;
+  const [calls, hasItems] = [<Calls key="calls" scene={scene} record={record} />, Array.isArray(record.args)];
   const figures = [duration(record), usage && tokens(usage), usage && cost(usage)].filter(Boolean);
   return (
     <>
@@ -109,9 +117,10 @@ function Account({ scene, record, stream }: { scene: Scene; record: StepRecord; 
         </Section>
       )}
       <Decision scene={scene} record={record} />
+      {hasItems && calls}
       <Arguments record={record} />
       <Flow scene={scene} record={record} />
-      <Calls scene={scene} record={record} />
+      {!hasItems && calls}
       {figures.length > 0 && <p className="pb-hint">{figures.join(" · ")}</p>}
     </>
   );

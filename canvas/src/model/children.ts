@@ -69,7 +69,7 @@ function statusIn(run: Run, frame: Frame): StepStatus | undefined {
     if (record.status === "waiting")
       for (const each of childrenOf(run, frame, record)) statuses.add(statusIn(run, each));
   }
-  return ([...PRESSING, "running", "cancelled"] as const).find((status) => statuses.has(status));
+  return ([...PRESSING, "running", "interrupted", "cancelled"] as const).find((status) => statuses.has(status));
 }
 
 /** The call that is `wanted`. Failing that, in the last lap, the one that needs a person or is under way. */

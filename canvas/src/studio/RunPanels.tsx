@@ -9,9 +9,15 @@ import { Chip, Empty, Field, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Dialog } from "../ui/overlays";
 import { useOverlay } from "./overlay";
-import { startRun } from "./running";
-import { usePart, useStudio } from "./store";
+import { isUnderWay, startRun } from "./running";
+import { toast, usePart, useStudio } from "./store";
 import { usePlans, useSelectedPath } from "./unfolded";
+
+/** A key that is pressed in passing must not leave a run behind. */
+function submit() {
+  if (!isUnderWay(useStudio.getState())) startRun();
+  else toast("This run has not ended, and keeps its inputs. Press Run to start another with these.");
+}
 
 export function InputsPanel() {
   const { inputs } = usePart("graph");
@@ -29,8 +35,8 @@ export function InputsPanel() {
         )}
       </header>
       <div className="pb-panel-body pb-stack pb-pad">
-        {inputs.map(({ name, text }) => (
-          <Field key={name} label={name}>
+        {inputs.map(({ name, text, type: kind }) => (
+          <Field key={name} label={<>{name} <span className="pb-hint">{kind}</span></>}>
             <textarea
               className="pb-input"
               rows={1}
@@ -41,7 +47,7 @@ export function InputsPanel() {
               onKeyDown={(event) => {
                 if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
                 event.preventDefault();
-                startRun();
+                submit();
               }}
             />
           </Field>

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import type { Overlay } from "../graph/elements";
 import type { PlanView } from "../model/plan";
-import { isEditable, type StudioState, shownRun, usePart, useStudio } from "./store";
+import { type StudioState, shownRun, usePart, useStudio } from "./store";
 
 export const runLink = (run: string) => `studio?run=${encodeURIComponent(run)}`;
 export const planLink = (plan: string) => `studio?plan=${encodeURIComponent(plan)}`;
@@ -14,8 +14,7 @@ export function typedInputs(view: PlanView, typed: Record<string, string>): Reco
 
 const NONE: string[] = [];
 
-/** A stored run that is open alone is drawn from its own copies, whatever has become of its inner plans' files. */
-export const editedSteps = (state: StudioState) => (isEditable(state) && state.parts.changes?.steps) || NONE;
+export const editedSteps = ({ parts }: StudioState) => parts.changes?.steps ?? NONE;
 
 /** The run to show, and which of its evidence the plan and the inputs have left behind. */
 export function useOverlay(): Overlay & { stale: ReadonlySet<string>; isOutdated: boolean } {
@@ -23,8 +22,7 @@ export function useOverlay(): Overlay & { stale: ReadonlySet<string>; isOutdated
   const typed = useStudio((state) => state.inputs);
   const ranWith = useStudio((state) => state.ranWith);
   const [view, streams, edited] = [usePart("graph"), usePart("streams"), useStudio(editedSteps)];
-  const { any, by_input } = usePart("changes");
-  const isChanged = useStudio(isEditable) && any;
+  const { any: isChanged, by_input } = usePart("changes");
   const hasRun = run !== null;
   const isReplay = useStudio((state) => state.replay !== null);
   const staleness = useMemo(() => {

@@ -6,6 +6,7 @@ from contextlib import suppress
 from ..plan.errors import InputError
 from ..plan.values import Json, as_text, quote
 from ..run.host.answers import AGAIN
+from ..run.model.pins import unused_pins
 from ..run.model.records import Run, StepRecord
 from ..run.model.waits import OpenWait
 from .console import DONE, FAILED, WAITING, Console, visible
@@ -54,6 +55,10 @@ def outcome(console: Console, run: Run) -> str:
     """How the run stands, and the commands that take it further."""
     resume = f"planboard resume {run.id}"
     lines = [f"Run {run.id}: {run.status}. {run.error or ''}".rstrip()]
+    if run.status == "done":
+        lines += [
+            f"The value given for {name} was not used: the run came to no such step." for name in unused_pins(run)
+        ]
     lines += [
         f"{frame.key(each)[0]} is paused {'on failure' if each['hold'] == 'failure' else each['hold']}."
         + (f" Its breakpoint's condition could not be tested. {each['untested']}" if each["untested"] else "")

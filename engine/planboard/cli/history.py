@@ -7,14 +7,16 @@ from typing import get_args
 import click
 
 from ..plan.values import as_text, quote
-from ..run.inspect.compare import compare
+from ..run.inspect.compare import compare, quoted_apart
 from ..run.inspect.table import every_step, proposed_args, tokens_in
+from ..run.inspect.wording import text_of
 from ..run.model.events import RunStatus
 from ..run.model.records import Run, StepRecord
 from .console import DONE, Console, command
 from .following import outcome, step_line
 
 _LISTED = 50
+_CELL, _LINE = 40, 160
 
 
 @command
@@ -60,34 +62,44 @@ def show(console: Console, run_id: str) -> int:
 @click.argument("first", metavar="RUN")
 @click.argument("second", metavar="RUN")
 def diff(console: Console, first: str, second: str) -> int:
-    """Compare two runs: where they first differ, their routes, outputs, time and cost."""
+    """Compare two runs: where they first differ, their routes, changed words, time and cost."""
     both = compare(console.runner.load(first), console.runner.load(second))
     console.print_json(both.as_json())
     console.print(
         f"First difference: {both.first_difference.sentence}" if both.first_difference else "No step differs."
     )
     sides = (both.left, both.right)
+    results = quoted_apart(both.left.result, both.right.result, _CELL)
+    differing = {pair.step + f" (lap {pair.lap})" * (pair.lap > 1): pair for pair in both.pairs if pair.differs}
     console.print_table(
         [
             ("", first, second),
-            *((f"input {name}", *(quote(value, 40) for value in values)) for name, values in both.inputs.items()),
-            *(
-                (pair.step + f" (lap {pair.lap})" * (pair.lap > 1), _cell(pair.left), _cell(pair.right))
-                for pair in both.pairs
-                if pair.differs
+            *((f"input {name}", *quoted_apart(*values, _CELL)) for name, values in both.inputs.items()),
+            *((name, *_cells(pair.left, pair.right)) for name, pair in differing.items()),
+            (
+                "result",
+                *(text if run.status == "done" else run.status for run, text in zip(sides, results, strict=True)),
             ),
-            ("result", *(quote(run.result, 40) if run.status == "done" else run.status for run in sides)),
             ("spent", *map(_spent, sides)),
         ]
     )
+    for name, pair in differing.items():
+        for aspect, (before, after) in pair.changes(_LINE).items():
+            lines = f"- {text_of(before, '[-', '-]')}", f"+ {text_of(after, '{+', '+}')}"
+            console.print("\n".join([f"\n{name}, {aspect}:", *(each.replace("\n", "\\n") for each in lines)]))
     return DONE
 
 
-def _cell(record: StepRecord | None) -> str:
+def _cells(left: StepRecord | None, right: StepRecord | None) -> list[str]:
+    outputs = quoted_apart(left and left["output"], right and right["output"], _CELL)
+    return [_cell(record, output) for record, output in zip((left, right), outputs, strict=True)]
+
+
+def _cell(record: StepRecord | None, output: str) -> str:
     if record is None:
         return "-"
     route = f" -> {', '.join(record['to'])}" if record["to"] else ""
-    return (quote(record["output"], 40) if record["status"] == "done" else record["status"]) + route
+    return (output if record["status"] == "done" else record["status"]) + route
 
 
 def _spent(run: Run) -> str:

@@ -9,7 +9,8 @@ from ..plan.model import Document, Plan
 from ..plan.values import Json, identical
 from ..run.model.events import Breakpoint
 from ..run.model.paths import segments, stands_for
-from ..run.model.records import Run, typed_pins
+from ..run.model.pins import typed_pins
+from ..run.model.records import Run
 from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
 from .inner_files import InnerFiles
 from .renames import renamed_steps
@@ -66,6 +67,9 @@ class DebugState:
 
     def pinned(self, plan: Plan) -> dict[str, Json]:
         return {pin.key: pin.value for pin in self.pins(plan)}
+
+    def pinned_items(self, plan: Plan) -> dict[str, list[Json]]:
+        return {pin.key: pin.items for pin in self.pins(plan)}
 
     def repinned(self, plan: Plan, run: Run) -> set[str]:
         """The plan's steps whose pins, or whose children's, have been set, changed or taken off since the run."""

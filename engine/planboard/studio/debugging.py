@@ -15,6 +15,7 @@ from ..run.inspect.view import view_inner_plans
 from ..run.model.commands import Command
 from ..run.model.events import Breakpoint
 from ..run.model.paths import covers, segments, stands_for
+from ..run.model.pins import items_named
 from ..run.model.records import Run
 from ..run.model.refusals import breakpoints_refusal, find_paused
 from ..store.debug_setup import Pin, Stop
@@ -86,6 +87,8 @@ def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], c
     wanted = [Breakpoint(step=step, at=at, when=stop.when)]
     if reason := studio.inner.refusal(studio.plan, step) or breakpoints_refusal(studio.plan, wanted):
         raise InputError(reason)
+    if "/" not in step:  # a child's condition reads the names of its own plan
+        _refuse_unknown_names(studio, stop.when)
     for key, operand in conditions.leaves(stop.when):
         if key == "matches" and (reason := pattern_refusal(as_text(operand))):
             raise InputError(f"{quote(operand)} cannot be used as a regular expression: {reason}.")
@@ -93,6 +96,14 @@ def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], c
         others = [each for each in setup.breakpoints if (each.step, each.at) != (step, at)]
         setup.breakpoints = others if condition is None else [*others, stop]
     _update_run(studio, is_addition=condition is not None)
+
+
+def _refuse_unknown_names(studio: Studio, when: Json) -> None:
+    """Such a name would be tested as text, and the breakpoint would never stop."""
+    subject = conditions.expand(when).get("of") if when is not None else None
+    for each in studio.structure.names.references(subject):
+        if not each.known:
+            raise InputError(f"The condition cannot be tested, as the plan has no #{each.name}.")
 
 
 def _clear_breakpoints(studio: Studio) -> None:
@@ -139,6 +150,8 @@ def _pin(studio: Studio, step: str, lap: int | None, value: Typed, replaces: str
         raise InputError(reason)
     pin = Pin(step, lap, _tool_of(studio, step), value_of(value, "The pinned output"))
     with studio.debug.changing() as setup:
+        changed = next((each for each in setup.pins if (each.key, each.step) == (replaces, step)), None)
+        pin.items = changed.items if changed else items_named(studio.run, step) if studio.run else []
         setup.pins = [*(each for each in setup.pins if each.key != replaces and not covers(pin.key, each.key)), pin]
 
 

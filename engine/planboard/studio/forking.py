@@ -9,7 +9,8 @@ from ..plan.model import Document
 from ..plan.values import Json, as_text
 from ..run.host.trial import try_step
 from ..run.model.paths import exact_name
-from ..run.model.records import Run, StepRecord, typed_pins
+from ..run.model.pins import items_named, typed_pins
+from ..run.model.records import Run, StepRecord
 from ..runtime.inputs import parse_inputs
 from ..tools.loop import submit
 from .debug_state import own_pins
@@ -45,7 +46,9 @@ def _fork(
     is_debugging = controls["breakpoints"] or old.state["pause_on_failure"]
 
     def standing(given: dict[str, Json]) -> dict[str, Json]:
-        return {key: each for key, each in given.items() if not (key in pinned or studio.inner.refusal(studio.plan, key))}
+        return {
+            key: each for key, each in given.items() if not (key in pinned or studio.inner.refusal(studio.plan, key))
+        }
 
     run_id = studio.runner.fork(
         old.id,
@@ -56,6 +59,7 @@ def _fork(
         pins=standing(_given(studio, old)) | pinned,
         failures=standing(old.setup["failures"]),
         pin_marks=dict.fromkeys(pinned, "pinned"),
+        pinned_items=studio.debug.pinned_items(studio.plan) | {name: items_named(old, name) for name in named},
         name=studio.name,
         origin="app",
         pace=pace,

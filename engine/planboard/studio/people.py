@@ -4,7 +4,9 @@ from typing_extensions import TypedDict
 
 from ..plan.errors import StorageError
 from ..plan.values import Json
+from ..run.core.changes import structure_of
 from ..run.host import answers
+from ..run.inspect.readers import Readers
 from ..run.model.waits import OpenWait, open_waits
 from ..runtime.attempts import Wait
 from .state import Handler, Part, Studio
@@ -21,6 +23,8 @@ class WaitView(Wait):
     lap: int
     inner_plan: str | None
     warning: str | None
+    cautions: dict[str, str]
+    """For an argument, the later steps that a correction of it would not reach."""
 
 
 class WaitsView(TypedDict):
@@ -50,15 +54,22 @@ def _answer(studio: Studio, run: str, wait: str, answer: Json) -> None:
 
 def _waits(studio: Studio) -> WaitsView:
     waits = _open(studio)
-    return WaitsView(listed=list(map(_view_wait, waits[:_LISTED])), count=len(waits))
+    return WaitsView(listed=_view_waits(studio, waits), count=len(waits))
 
 
 def _waits_at(studio: Studio, path: str) -> list[WaitView]:
     """For a step whose waits come after those that are listed."""
-    return [_view_wait(each) for each in _open(studio) if each.prefix + each.step == path][:_LISTED]
+    return _view_waits(studio, [each for each in _open(studio) if each.prefix + each.step == path])
 
 
-def _view_wait(each: OpenWait) -> WaitView:
+def _view_waits(studio: Studio, waits: list[OpenWait]) -> list[WaitView]:
+    if studio.run is None:
+        return []
+    readers = Readers(studio.run, lambda frame: structure_of(frame, studio.inner))
+    return [_view_wait(each, readers) for each in waits[:_LISTED]]
+
+
+def _view_wait(each: OpenWait, readers: Readers) -> WaitView:
     return {
         **each.wait,
         "run": each.run,
@@ -67,6 +78,7 @@ def _view_wait(each: OpenWait) -> WaitView:
         "lap": each.lap,
         "inner_plan": each.plan if each.prefix else None,
         "warning": answers.AGAIN if each.wait.get("again") else None,
+        "cautions": readers.cautions(each),
     }
 
 

@@ -35,6 +35,7 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
         origin="app",
         pace=pace,
         pins=studio.debug.pinned(studio.plan),
+        pinned_items=studio.debug.pinned_items(studio.plan),
         planning=planning,
         **options,
     )
@@ -72,12 +73,14 @@ def _changes(studio: Studio) -> OutOfDate:
     changed = changed_steps(then, now, records if run.status in FINISHED else ())
     calls = ((record, item) for record in records for item in record["calls"])
     changed |= {each["id"] for each, item in calls if not has_same_plans(run, run.root, each, item, studio.inner)}
+    changed |= studio.debug.repinned(studio.plan, run)
     return OutOfDate(any=bool(changed) or has_other_result(then, now), steps=following(changed), by_input=by_input)
 
 
 def _changes_key(studio: Studio) -> object:
     run = studio.run
-    return studio.structure, studio.inner.changes, run and (run.id, run.status in FINISHED, len(run.plans))
+    shown = run and (run.id, run.status in FINISHED, len(run.plans))
+    return studio.structure, studio.inner.changes, studio.debug, studio.debug.changes, shown
 
 
 INTENTIONS: dict[str, Handler] = {"run": _run, "command": _command}

@@ -3,9 +3,9 @@
 import streamlit as st
 from markupsafe import Markup
 
-from planboard.plan.values import quote
 from planboard.run.inspect import table
-from planboard.run.inspect.compare import Comparison, Pair, compare
+from planboard.run.inspect.compare import Aspect, Comparison, Pair, compare, quoted_apart
+from planboard.run.inspect.wording import Excerpt
 from planboard.run.model.paths import Key
 from planboard.run.model.records import Run
 
@@ -14,6 +14,7 @@ from ..widgets import markup, plain, words
 from . import detail
 
 _ROWS_PER_PAGE = 50
+_WIDTH = 400
 
 
 def show(first: Run, second: Run) -> None:
@@ -42,7 +43,7 @@ def _findings(comparison: Comparison) -> list[str]:
     found = [f"First difference: {first.sentence}" if first else "Every step did the same in both runs."]
     if parting and parting is not first:
         found.append(f"The paths part: {parting.sentence}")
-    found += [f"#{name} was {quote(old)}, then {quote(new)}." for name, (old, new) in comparison.inputs.items()]
+    found += ["#{} was {}, then {}.".format(name, *quoted_apart(*values)) for name, values in comparison.inputs.items()]
     return [*found, "The outcome is the same." if comparison.same_result else "The outcomes differ."]
 
 
@@ -50,27 +51,43 @@ def _row(pair: Pair, sides: list[dict[Key, table.Row]]) -> list[object]:
     rows = [side.get((pair.step, pair.lap)) for side in sides]
     name = next(row.name for row in rows if row) + f" (lap {pair.lap})" * (pair.lap > 1)
     differs = "status" if "status" in pair.differs else ", ".join(pair.differs).replace("args", "input")
+    changes = pair.changes(_WIDTH)
+    changed = (
+        {aspect: _marked(both[at], tag) for aspect, both in changes.items()} for at, tag in enumerate(("del", "ins"))
+    )
     return [
         markup.span(f"#{pair.step} ", "strong") + name,
         markup.span(differs, "change") if differs else "",
-        *(_side(row, "input" in differs) if row else markup.span("not in this run", "dim") for row in rows),
+        *(
+            _side(row, each) if row else markup.span("not in this run", "dim")
+            for row, each in zip(rows, changed, strict=True)
+        ),
     ]
 
 
-def _side(row: table.Row, with_input: bool) -> Markup:
+def _marked(excerpt: Excerpt, tag: str) -> Markup:
+    shape = Markup("<{0}>{1}</{0}>")
+    return Markup().join(shape.format(tag, text) if is_changed else text for text, is_changed in excerpt)
+
+
+def _side(row: table.Row, changed: dict[Aspect, Markup]) -> Markup:
     spent = [
         f"→ {row.route}" if row.route else "",
         words.duration(row.seconds) if row.seconds is not None else "",
         words.count(row.tokens, "token") if row.tokens else "",
         words.dollars(row.cost) if row.cost else "",
     ]
-    outcome = markup.span(markup.clip(row.error, 240), "error") if row.error else markup.clip(row.output, 240)
+    outcome = (
+        changed["output"]
+        if "output" in changed and (row.error or row.output)
+        else markup.clip(row.error or row.output, 240)
+    )
+    given = changed.get("args", markup.clip(row.input, 160) if row.proposed else "")
     lines = [
         markup.status(row.status) + markup.span(" · ".join(filter(None, spent)), "dim"),
-        markup.span(f"given {markup.clip(row.input, 160)}", "dim")
-        if row.input and (with_input or row.proposed)
-        else "",
+        markup.span("given ", "dim") + given if given else "",
         markup.span(f"corrected from {markup.clip(row.proposed, 160)}", "dim") if row.proposed else "",
-        markup.marks(row.marks.split()) + outcome,
+        markup.span("prompt ", "dim") + changed["prompt"] if "prompt" in changed else "",
+        markup.marks(row.marks.split()) + (markup.span(outcome, "error") if row.error else outcome),
     ]
     return Markup("<br>").join(filter(None, lines))

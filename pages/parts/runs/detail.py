@@ -83,10 +83,21 @@ def _head(run: Run) -> None:
 
 
 def _compare_menu(run: Run) -> None:
-    others = [each for each in engine.runner().runs(name=run.setup["name"], limit=9) if each.run != run.id]
-    with st.popover("Compare", icon=":material/compare_arrows:", disabled=not others), st.container(gap=None):
+    """It offers the plan's latest runs, and a search finds any other."""
+    with st.popover("Compare", icon=":material/compare_arrows:"), st.container(gap=None):
+        hint = "Search all runs"
+        search = st.text_input(hint, placeholder=hint, type="search", live=True, label_visibility="collapsed")
+        found = engine.runner().runs(search=search, name=None if search else run.setup["name"], limit=9)
+        if not (others := [each for each in found if each.run != run.id]):
+            st.caption("No other run matches." if search else "This plan has no other run.")
         for other in others:
-            label = f"{words.moment(other.created)} · {other.status} · {markup.clip(other.result or '', 40)}"
+            facts = (
+                words.moment(other.created),
+                search and other.name,
+                other.status,
+                markup.clip(other.result or "", 40),
+            )
+            label = " · ".join(filter(None, facts))
             if st.button(plain.label(label), key=f"with-{other.run}", type="tertiary"):
                 frame.open_runs(other.run, run.id)
 

@@ -46,9 +46,10 @@ def show() -> None:
         with st.container(key="history", border=True, gap=None):
             with st.container(key="row-head"):
                 st.html(_line(_HEAD))
-            ticked = [each.run for each in found[:PER_PAGE] if _row(each)]
+            for each in found[:PER_PAGE]:
+                _row(each)
         with title:
-            _actions(ticked)
+            _actions([each.run for each in found[:PER_PAGE]])
         _pager(page, len(found))
     elif any(filters.values()):
         plain.text("No run matches.", "info")
@@ -89,8 +90,13 @@ def _line(cells: Sequence[object]) -> Markup:
     return Markup('<div class="page-run">{}</div>').format(Markup().join(map(Markup("<div>{}</div>").format, cells)))
 
 
-def _row(run: RunSummary) -> bool:
-    """Whether it is ticked."""
+def _ticked() -> set[str]:
+    """A tick outlasts a search and a turn of the page, so that any two runs can be compared."""
+    ticked: set[str] = st.session_state.setdefault("runs-ticked", set())
+    return ticked
+
+
+def _row(run: RunSummary) -> None:
     inputs = ", ".join(run.inputs.values() if len(run.inputs) == 1 else map("=".join, run.inputs.items()))
     cells = (
         markup.status(run.status),
@@ -102,19 +108,29 @@ def _row(run: RunSummary) -> bool:
         markup.span(ORIGINS.get(run.origin, run.origin), "dim"),
     )
     with st.container(key=f"row-{run.run}", horizontal=True, vertical_alignment="center", wrap=False):
-        ticked = st.checkbox(plain.label(f"Select run {run.run}"), key=f"tick-{run.run}", label_visibility="collapsed")
+        st.checkbox(
+            plain.label(f"Select run {run.run}"),
+            run.run in _ticked(),
+            key=f"tick-{run.run}",
+            on_change=_ticked().symmetric_difference_update,
+            args=({run.run},),
+            label_visibility="collapsed",
+        )
         st.html(_line(cells))
         if st.button("Open", key=f"open-{run.run}", type="tertiary", size="small"):
             frame.open_runs(run.run)
-    return ticked
 
 
-def _actions(ticked: list[str]) -> None:
+def _actions(listed: list[str]) -> None:
+    """Delete takes only the ticked runs that are in view."""
+    ticked = _ticked()
+    if elsewhere := len(ticked - {*listed}):
+        st.button(f"Untick {elsewhere} not shown", type="tertiary", on_click=ticked.intersection_update, args=(listed,))
     if len(ticked) != 2:
         st.caption("Tick two runs to compare them.", width="content")
     if st.button("Compare", icon=":material/compare_arrows:", disabled=len(ticked) != 2):
-        frame.open_runs(*reversed(ticked))
-    delete_button(ticked)
+        frame.open_runs(*st.session_state.pop("runs-ticked"))
+    delete_button([each for each in listed if each in ticked])
 
 
 def delete_button(run_ids: list[str]) -> None:
@@ -122,6 +138,7 @@ def delete_button(run_ids: list[str]) -> None:
         st.text(f"Delete {words.count(len(run_ids), 'run')} with all the evidence? There is no way back.")
         if st.button("Delete for good", type="primary"):
             with plain.errors():
+                _ticked().difference_update(run_ids)
                 for run_id in run_ids:
                     with suppress(UnknownRun):  # it went with its outer run
                         engine.runner().delete(run_id)

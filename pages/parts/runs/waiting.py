@@ -4,13 +4,16 @@ import streamlit as st
 
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
+from planboard.plan.structure import Structure
 from planboard.plan.values import Json, as_text, json_or_text, quote
 from planboard.run.host import answers
+from planboard.run.inspect.readers import Readers
+from planboard.run.model.records import Run
 from planboard.run.model.waits import OpenWait
 
 from .. import engine, frame
 from ..auth import person
-from ..widgets import plain
+from ..widgets import plain, words
 
 _PER_PAGE = 4
 
@@ -37,26 +40,31 @@ def _form(each: OpenWait, key: str, with_link: bool) -> None:
     step = read_plan((run.frame(each.prefix) or run.root).plan)[0].by_id[each.step]
     with st.container(horizontal=True, vertical_alignment="center"):
         lap = f"lap {each.lap}" * (each.lap > 1)
+        plans = f"{run.setup['name']} → {each.plan}" if each.prefix else each.plan
         with st.container(gap=None):
             plain.text(f"#{each.label} {step.name}", "heading")
-            plain.text(" · ".join(filter(None, [each.plan, lap, f"tool: {step.tool}"])), "caption")
+            plain.text(" · ".join(filter(None, [plans, lap, f"tool: {step.tool}"])), "caption")
+            plain.text(f"Run {run.id} · {words.moment(run.state['started'])}", "caption")
         if with_link:
             st.page_link("pages/runs.py", label="See the run", query_params={"run": each.run})
-    reply = _approval(each, key) if each.wait["kind"] == "approve" else _question(each, key)
+    reply = _approval(run, each, key) if each.wait["kind"] == "approve" else _question(each, key)
     if reply:
         answers.send(engine.runner(), [(each, reply)], person.name())
         engine.runner().settles(each.run, within=2)
         st.rerun()
 
 
-def _approval(each: OpenWait, key: str) -> answers.Reply | None:
+def _approval(run: Run, each: OpenWait, key: str) -> answers.Reply | None:
     args = each.wait.get("args", {})
     if each.wait.get("again"):
         plain.text(answers.AGAIN, "warning")
-    typed = {
-        name: st.text_area(plain.label(name), as_text(value), key=f"{key}-{index}", height="content")
-        for index, (name, value) in enumerate(args.items())
-    }
+    catalog = engine.runner().toolbox.catalog()
+    cautions = Readers(run, lambda frame: Structure.of(frame.plan, catalog)).cautions(each)
+    typed = {}
+    for index, (name, value) in enumerate(args.items()):
+        typed[name] = st.text_area(plain.label(name), as_text(value), key=f"{key}-{index}", height="content")
+        if name in cautions:
+            plain.text(cautions[name], "caption")
     with st.container(horizontal=True):
         approved = st.form_submit_button(
             "Approve again" if each.wait.get("again") else "Approve", type="primary", icon=":material/check:"

@@ -86,7 +86,7 @@ export function BreakpointsPanel() {
       </div>
       <p className="pb-hint">
         Click a card's top left corner to pause before the step, or its top right corner to pause before its route is
-        followed. Debug stops at breakpoints, and Run ignores them. They are not part of the plan file.
+        followed. Debug and forks stop at breakpoints, and Run ignores them. They are not part of the plan file.
       </p>
     </div>
   );

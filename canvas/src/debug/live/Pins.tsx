@@ -1,20 +1,21 @@
 import { Pencil, Pin as PinIcon, PinOff } from "lucide-react";
 import { Value } from "../../evidence/Value";
 import { cardAt } from "../../model/children";
-import { nameOf, split, standsFor } from "../../model/paths";
+import { nameOf, split } from "../../model/paths";
 import { type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request } from "../../studio/transport";
 import { revealPath, usePath, usePlans } from "../../studio/unfolded";
 import { Button, Chip, IconButton } from "../../ui/controls";
-import { unpin } from "./actions";
+import { holdsAt, unpin } from "./actions";
 import { type Pinning, useDebugger } from "./state";
 import { OneValueForm } from "./ValueForm";
 
 export const showsPins = ({ parts, sideTab }: StudioState) => sideTab === "pins" || Boolean(parts.debug?.pins.length);
 
-export function useIsPinned(step: string): boolean {
+/** With a `lap`, the pins of other laps do not count. */
+export function useIsPinned(step: string, lap?: number): boolean {
   const path = usePath(step);
-  return useStudio(({ parts }) => parts.debug?.pins.some((pin) => standsFor(pin.step, path)) ?? false);
+  return useStudio(({ parts }) => parts.debug?.pins.some((pin) => holdsAt(pin, path, lap)) ?? false);
 }
 
 export function PinBadge({ step }: { step: string }) {
@@ -54,7 +55,7 @@ export function PinsPanel() {
       {pinning && (
         <div className="pb-field">
           <div className="pb-row">{heading(pinning.step)}</div>
-          <PinForm key={pinning.shown ?? pinning.step} pin={pinning} />
+          <PinForm key={JSON.stringify([pinning.key, pinning.shown, pinning.value])} pin={pinning} />
         </div>
       )}
       {pins.map((pin) => (
@@ -95,7 +96,7 @@ function PinForm({ pin }: { pin: Pinning }) {
       label="Pinned output"
       value={pin.value}
       submit="Pin"
-      onSubmit={(value) => request("pin", { step, lap, value })}
+      onSubmit={(value) => request("pin", { step, lap, value, replaces: pin.key })}
       onClose={() => useDebugger.setState({ pinning: null })}
     >
       {shown && shown !== general && (

@@ -17,7 +17,7 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
   const step = nameOf(path);
   const [editing, setEditing] = useState<"output" | "arguments" | null>(null);
   const [startable, underWay, editable] = [useStudio(canStart), useStudio(isUnderWay), useStudio(isEditable)];
-  const isPinned = useIsPinned(step);
+  const isPinned = useIsPinned(step, record?.lap);
   const status = record?.status ?? "pending";
   const isPaused = status === "paused";
   const canFork = startable && (status === "done" || status === "failed");

@@ -130,7 +130,13 @@ function Approval({ wait }: { wait: OpenWait }) {
         actions={reject}
         draft={draft}
         onSubmit={(changes) => request("approve", { ...to, approve: true, changes })}
-      />
+      >
+        {[...new Set([...draft[0].keys()].flatMap((name) => wait.cautions[name] ?? []))].map((caution) => (
+          <Notice key={caution} tone="warn">
+            {caution}
+          </Notice>
+        ))}
+      </ValueForm>
     </>
   );
 }

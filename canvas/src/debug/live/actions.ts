@@ -2,7 +2,7 @@
 
 import { CircleDot, FlaskRound, Pin, RedoDot } from "lucide-react";
 import { recordAt } from "../../model/children";
-import type { Command, RuleFix } from "../../model/generated";
+import type { Command, PinView, RuleFix } from "../../model/generated";
 import { nameOf, ownersOf, split, standsFor } from "../../model/paths";
 import { INPUTS } from "../../model/plan";
 import type { Run, StepRecord } from "../../model/run";
@@ -72,17 +72,25 @@ export function pinOutput(step: string) {
   const [{ run, selection }, path] = [now(), pathNow(step)];
   const record = run && recordAt(run, path, selection.lap);
   const shown = record ? nameInCall(path) : step;
-  if (record?.produced && shown === step && !part("debug").looped.includes(step)) {
+  const isLooped = part("debug").looped.includes(step);
+  if (record?.produced && shown === step && !isLooped) {
     send("pin", { step, lap: null, value: typedOf(record.output) });
     return;
   }
   const value = record?.produced ? record.output : "";
-  useDebugger.setState({ pinning: { step: shown, lap: null, value, shown } });
+  useDebugger.setState({ pinning: { step: shown, lap: isLooped ? (record?.lap ?? null) : null, value, shown } });
   showSideTab("pins");
 }
 
-export const pinsOf = (step: string) =>
-  part("debug").pins.flatMap((pin) => (standsFor(pin.step, pathNow(step)) ? pin.key : []));
+export const holdsAt = (pin: PinView, path: string, lap: number | undefined) =>
+  standsFor(pin.step, path) && (lap === undefined || pin.lap === null || pin.lap === lap);
+
+/** The keys of the pins on the item and lap that are shown. */
+export function pinsOf(step: string) {
+  const [{ run, selection }, path] = [now(), pathNow(step)];
+  const lap = run ? recordAt(run, path, selection.lap)?.lap : undefined;
+  return part("debug").pins.flatMap((pin) => (holdsAt(pin, path, lap) ? pin.key : []));
+}
 export const togglePin = (step: string) => (pinsOf(step).length ? unpin(pinsOf(step)) : pinOutput(step));
 
 /** A person or other steps answer some, and a try has neither. A child is tried in its own plan. */

@@ -25,6 +25,8 @@ export function useDraft({ run, id }: WaitView): [Draft, (draft: Draft) => void]
 }
 
 export interface Pinning extends Omit<PinView, "key"> {
+  /** That of the pin which is being changed. */
+  key?: string;
   /** For a child, the name that stands for it only in the item and lap shown. */
   shown?: string;
 }

@@ -41,13 +41,20 @@ class Calls(CallRules[Caller]):
     def record(self) -> StepRecord:
         return self.frame.frame.records[self.step.id, self.key[1]]
 
-    @property
-    def are_all_done(self) -> bool:
-        return bool(self.step.for_each) and all(self.call(item).get("done") for item in self._items)
+    def forget_outputs(self, *, of_all: bool) -> None:
+        """Have the calls made afresh whose output was turned down, or all of them if all are done."""
+        of_all = of_all or all(self.call(item).get("done") for item in self._items)
+        for item, call in list(self.record["calls"].items()):
+            if of_all or any("output" in last for last in call.get("attempts", [])[-1:]):
+                self._forget_output(item)
+                self._drop_children(item)
 
-    def forget_outputs(self) -> None:
-        for item in self.record["calls"]:
-            self._forget_output(item)
+    def turn_down(self, output: Json, reason: str, indexes: tuple[int, ...]) -> bool:
+        """With no attempt left the children stay, so that neither Resume nor a fork repeats one."""
+        if is_tried_again := super().turn_down(output, reason, indexes):
+            for item in map(str, indexes) if self.step.for_each else [""]:
+                self._drop_children(item)
+        return is_tried_again
 
     def stop(self, why: str) -> None:
         self.error = why
@@ -117,8 +124,13 @@ class Calls(CallRules[Caller]):
         if not item and self.error is not None:  # it ended just as it was stopped, and need not be called again
             self._recorder.note_step(self.key, output=output, produced=True, ended=time.time())
 
-    def _forget_output(self, item: str) -> None:
-        super()._forget_output(item)
+    def _correct(self, item: str, args: dict[str, Json]) -> None:
+        before = self.args_of(item)
+        super()._correct(item, args)
+        if self.args_of(item) is not before:
+            self._drop_children(item)
+
+    def _drop_children(self, item: str) -> None:
         if self.call(item).get("plan"):
             self.note(item, plan=None)
 

@@ -1,14 +1,13 @@
 """Telling a step's calls apart by their arguments, wherever they stand in its list."""
 
-import json
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from typing import TypeVar
 
-from ...plan.values import Json, as_text
+from ...plan.values import Json
 from ..model.events import Call, RemovedItem
 from ..model.paths import Key, prefix_under
-from ..model.records import Frame, StepRecord
+from ..model.records import Frame, StepRecord, spelling
 from .recorder import Recorder
 
 T = TypeVar("T")
@@ -18,8 +17,8 @@ def match_items(listed: list[Json], known: Iterable[tuple[T, Json, Call]]) -> di
     """For each item of the list, one of the known calls that has its arguments. Of equal ones, the done go first."""
     by_args: dict[str, deque[T]] = defaultdict(deque)
     for each, args, _ in sorted(known, key=lambda each: not each[2].get("done")):
-        by_args[_spelling(args)].append(each)
-    return {str(at): same.popleft() for at, args in enumerate(listed) if (same := by_args.get(_spelling(args)))}
+        by_args[spelling(args)].append(each)
+    return {str(at): same.popleft() for at, args in enumerate(listed) if (same := by_args.get(spelling(args)))}
 
 
 def replace_arguments(recorder: Recorder, frame: Frame, record: StepRecord, args: Json) -> None:
@@ -29,7 +28,7 @@ def replace_arguments(recorder: Recorder, frame: Frame, record: StepRecord, args
         _replace_items(recorder, frame, record, args, fresh)
         return
     call = record["calls"].get("", {})
-    slot = call.get("slot", "") if _spelling(args) == _spelling(record["args"]) else fresh
+    slot = call.get("slot", "") if spelling(args) == spelling(record["args"]) else fresh
     recorder.note_step(key, args=args, calls={"": Call(attempts=call.get("attempts", []), slot=slot)})
 
 
@@ -75,9 +74,3 @@ def _note_children(recorder: Recorder, key: Key, item: str, call: Call) -> None:
     """This drops the children of the call that stood there before."""
     if plan_id := call.get("plan"):
         recorder.note_call(key, item, plan=plan_id)
-
-
-def _spelling(args: Json) -> str:
-    """The order of keys does not count, and 10.0 is 10, as a browser gives it back."""
-    plain = json.loads(as_text([args]), parse_float=lambda text: int(n) if (n := float(text)).is_integer() else n)
-    return json.dumps(plain, sort_keys=True)

@@ -12,7 +12,7 @@ from ...plan.values import as_text, quote
 from ...runtime.attempts import Attempt, Tried
 from ...runtime.inputs import complete_inputs
 from ...tools.services.secrets import REMOVED
-from ..model.records import Frame, args_of, inner_inputs
+from ..model.records import Frame, Run, args_of, inner_inputs
 from .calls import Calls
 from .context import Job
 from .reuse import Origin
@@ -113,11 +113,13 @@ class ParentCall:
 
     def _result(self) -> Tried:
         assert self._children
+        run = self._context.run
+        frame = run.frame_under(self._calls.frame.frame, self._calls.record, self._item)
         try:
             output = self._children.scope.result()
         except StepError as error:
-            return Tried(Attempt(error=f"The plan {quote(self._file)} failed. {error}"))
-        frame = self._context.run.frame_under(self._calls.frame.frame, self._calls.record, self._item)
+            is_final = frame is not None and _ends_in_a_rejection(run, frame)
+            return Tried(Attempt(error=f"The plan {quote(self._file)} failed. {error}"), final=is_final)
         lost_a_key = frame is not None and any("redacted" in each["marks"] for each in frame.records.values())
         return Tried(Attempt(), output=output, redacted=lost_a_key and REMOVED in as_text(output))
 
@@ -141,3 +143,13 @@ class ParentCall:
         self._failure = self._failure or failure
         if self._children:
             self._children.stop(why)
+
+
+def _ends_in_a_rejection(run: Run, frame: Frame) -> bool:
+    """A person who has said no is not asked again."""
+    return any(
+        any(call.get("rejected") for call in record["calls"].values())
+        or any(_ends_in_a_rejection(run, children) for children in run.children(frame, record))
+        for record in frame.records.values()
+        if record["status"] == "failed" and not record["to"]
+    )

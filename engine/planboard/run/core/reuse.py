@@ -10,7 +10,8 @@ from ...plan.model import Step
 from ...plan.structure import Structure
 from ...plan.values import Json, identical
 from ..model.paths import Key, prefix_under, reaches_under
-from ..model.records import Frame, Run, StepRecord, args_of, is_rerun, pin_for, typed_pins
+from ..model.pins import is_rerun, pin_for, typed_pins
+from ..model.records import Frame, Run, StepRecord, args_of, planned_args
 from .changes import has_same_plans, meaning, named_args, structure_of
 from .context import RunContext
 from .evidence import evidence_of
@@ -56,7 +57,9 @@ class Reuse:
     A step with children is kept whole only if their plans are as they were. Otherwise each child is weighed in turn.
     """
 
-    def __init__(self, context: RunContext, new: Frame, structure: Structure, scheduler: Scheduler, old: Origin) -> None:
+    def __init__(
+        self, context: RunContext, new: Frame, structure: Structure, scheduler: Scheduler, old: Origin
+    ) -> None:
         self._context = context
         self._origin = old
         self._new, self._old = new, old.frame
@@ -78,7 +81,7 @@ class Reuse:
         return Reuse(self._context, self._new, self._structure, self._scheduler, origin)
 
     def for_step(self, step: Step, key: Key) -> "Reuse":
-        """The reuse of the latest run that got to the step's items. A fork that failed on the way must not lose them."""
+        """That of the latest run that got to the step's items, so that a fork which failed on the way loses none."""
         reuse = self
         while (step.for_each or step.tool == "plan") and not _has_begun(reuse._old.records.get(key)) and reuse._before:
             reuse = reuse._before
@@ -89,7 +92,7 @@ class Reuse:
         old, was, record = self._old.records.get(key), self._old_structure.steps.get(step.id), self._new.records[key]
         if old is None or was is None or is_rerun(self._run.setup, self._new.key(record)):
             return None
-        pin = pin_for(self._old_run.setup, self._old.key(old))
+        pin = pin_for(self._old_run, self._old.key(old))
         if pin is not None and pin not in typed_pins(self._old_run.setup) and not old["calls"]:
             return None  # the pin has been taken off
         if (old["tool"], {*was.depends_on}, not was.for_each) != (
@@ -144,17 +147,28 @@ class Reuse:
     def copy(self, old: StepRecord) -> None:
         self._copy(self._old, old, self._new.key(old), _KEPT)
 
+    def copy_corrections(self, step: Step, old: StepRecord) -> None:
+        """Keep the arguments that a person gave, for a step that is called again on the same evidence."""
+        if "edited-args" in old["marks"] and _has_children(old) and self.keeps_arguments(step, old):
+            key, recorder = self._new.key(old), self._context.recorder
+            recorder.note_step(key, args=old["args"])
+            recorder.mark(key, "edited-args")
+            for item, call in old["calls"].items():
+                if "proposed" in call:
+                    recorder.note_call(key, item, proposed=call["proposed"])
+
     def copy_items(self, old: StepRecord) -> None:
         """Keep the done `for_each` items whose arguments the new step has too, wherever they now stand."""
         key, note_call = self._new.key(old), self._context.recorder.note_call
         corrected: dict[int, Json] = {}
         for item, old_item in self._matching_items(old).items():
-            if (call := old["calls"][old_item]).get("done") and self._keeps_children_of(old, old_item):
+            call = old["calls"][old_item]
+            if call.get("done") and self._keeps_children_of(old, old_item):
                 note_call(key, item, done=True, output=call["output"])
                 self._copy_children(self._old, old, old_item, key, item)
-                if "proposed" in call:
-                    note_call(key, item, proposed=call["proposed"])
-                    corrected[int(item)] = args_of(old, old_item)
+            if "proposed" in call and (call.get("done") or call.get("plan")):
+                note_call(key, item, proposed=call["proposed"])
+                corrected[int(item)] = args_of(old, old_item)
         if corrected:
             args = [corrected.get(at, each) for at, each in enumerate(self._record(old)["args"])]
             self._context.recorder.note_step(key, args=args)
@@ -189,11 +203,11 @@ class Reuse:
 
     def _matching_items(self, old: StepRecord) -> dict[str, str]:
         """For each new item, an old one that the plan gave the same arguments."""
-        key, listed = (old["id"], old["lap"]), self._record(old)["args"]
-        if key not in self._matches or self._matches[key][0] is not listed:
-            calls = ((item, call) for item, call in old["calls"].items() if item)
-            known = [(item, call.get("proposed") or args_of(old, item), call) for item, call in calls]
-            self._matches[key] = listed, match_items(listed, known) if known else {}
+        key, new = (old["id"], old["lap"]), self._record(old)
+        if key not in self._matches or self._matches[key][0] is not new["args"]:
+            known = [(item, planned_args(old, item), call) for item, call in old["calls"].items() if item]
+            listed = [planned_args(new, str(at)) for at in range(len(new["args"]))] if known else []
+            self._matches[key] = new["args"], match_items(listed, known)
         return self._matches[key][1]
 
     def _names_a_child(self, names: Iterable[str], old: StepRecord) -> bool:

@@ -84,7 +84,8 @@ class Scope:
         if written is None:
             if ending := self.scheduler.ending():
                 return self._outputs[self.scheduler.key(ending)]
-            raise StepError(NO_RESULT)
+            off = [step.id for step in self._structure.plan.steps if step.disabled]
+            raise StepError(f"{NO_RESULT} Switched off: {', '.join(off)}." if off else NO_RESULT)
         bindings = self._bind((reference.name for reference in names.references(written)), None, lenient=False)
         return fill_result(names, written, bindings.lookup)
 

@@ -20,7 +20,8 @@ from ...tools.context import UNKNOWN_USAGE, Exchange
 from ..model.commands import AnswerWait
 from ..model.events import Hold, Mark, StepFields, StepStatus
 from ..model.paths import Key, stands_for
-from ..model.records import StepRecord, pin_for
+from ..model.pins import pin_for
+from ..model.records import StepRecord
 from .calls import Calls, StartCall
 from .context import Job
 from .frame_context import FrameContext
@@ -128,8 +129,7 @@ class StepExecution:
 
     def retry(self) -> None:
         """Call the tool again, pinned or not: for the items that are not done, or for all if there are none."""
-        if self.record["produced"] or self._calls.are_all_done:
-            self._calls.forget_outputs()
+        self._calls.forget_outputs(of_all=self.record["produced"])
         if not self.record["calls"] and self.record["args"]:
             self._calls.note("0" if self.step.for_each else "", tries=0)  # a step that has calls takes no pin
         forget_failure(self._recorder, self.key)
@@ -167,7 +167,7 @@ class StepExecution:
     def _keep_from_fork(self) -> bool:
         """Take what the old run has. True if that leaves no call to make."""
         step, key = self.step, self._decision.key
-        if self._frame.reuse is None or self.record["calls"] or pin_for(self._context.run.setup, self.key) is not None:
+        if self._frame.reuse is None or self.record["calls"] or pin_for(self._context.run, self.key) is not None:
             return False
         reuse = self._frame.reuse.for_step(step, key)
         if (old := reuse.earlier(step, key)) is None:
@@ -175,6 +175,8 @@ class StepExecution:
         whole = reuse.keeps_outcome(step, old)
         keeps_output = whole or (old["produced"] and not self._unfillable and reuse.keeps_arguments(step, old))
         if not (keeps_output and reuse.keeps_children(step, old)):
+            if not self._unfillable:
+                reuse.copy_corrections(step, old)
             reuse.copy_items(old)
             return False
         reuse.copy(old)
@@ -215,7 +217,7 @@ class StepExecution:
         if record["status"] not in ("running", "waiting"):
             self._note(status="running", started=record["started"] or time.time())
             self._frame.changed()
-        pin = None if record["calls"] else pin_for(setup, self.key)
+        pin = None if record["calls"] else pin_for(self._context.run, self.key)
         if record["produced"]:
             self._judge(record["output"])
         elif self._unfillable and "edited-args" not in record["marks"] and (pin is None or self._bindings.missing):

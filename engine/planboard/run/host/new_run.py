@@ -22,7 +22,8 @@ from ...tools.toolbox import Toolbox
 from ..model.commands import read_command
 from ..model.events import Breakpoint, Mark, RunEvent, RunState
 from ..model.paths import covers, general_name
-from ..model.records import Run, RunSetup, typed_pins
+from ..model.pins import items_named, typed_pins
+from ..model.records import Run, RunSetup
 from ..model.refusals import InnerPlanOf, breakpoints_refusal, step_refusal
 from .inner_plans import InnerPlans
 
@@ -39,6 +40,7 @@ class Options(TypedDict, total=False):
     pins: Mapping[str, Json] | None
     failures: Mapping[str, str]
     pin_marks: Mapping[str, Mark]
+    pinned_items: Mapping[str, list[Json]]
     answers: Mapping[str, Json] | None
     planning: Sequence[Exchange]
     fork_of: str | None
@@ -73,6 +75,7 @@ def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json]
         pins=_plain_pins(options.get("pins") or {}),
         failures=_plain_pins(options.get("failures", {})),
         pin_marks=dict(options.get("pin_marks", {})),
+        pinned_items=dict(options.get("pinned_items", {})),
         origin=options.get("origin", "api"),
         parent=None,
         fork_of=options.get("fork_of"),
@@ -129,6 +132,8 @@ def inherited(
     )
     if (given := options.get("pins")) is not None:
         pins, failures = dict(given), {}
+    handed_down = [key for key in (*old["pins"], *old["failures"]) if key not in outputs and key in (*pins, *failures)]
+    items = {key: old.get("pinned_items", {}).get(key) or items_named(original, key) for key in handed_down}
     marks: dict[str, Mark] = {
         **{key: mark for key, mark in old["pin_marks"].items() if mark != "edited"},
         **options.get("pin_marks", {}),
@@ -137,6 +142,7 @@ def inherited(
     merged: Options = {"name": old["name"], "answers": old["answers"], "failures": failures, **options}
     pins = {key: value for key, value in pins.items() if not any(covers(each, key) for each in outputs)}
     merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original.id})
+    merged["pinned_items"] = {**items, **options.get("pinned_items", {})}
     return kept, merged
 
 

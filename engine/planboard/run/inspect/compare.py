@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ...plan.values import Json, identical, quote
+from ...plan.values import Json, as_text, identical
 from ..model.paths import Key, reaches_under
 from ..model.records import Frame, Run, StepRecord, item_number
-from .table import proposed_args
+from .table import proposed_args, shown_args
+from .wording import Excerpt, changed_words, text_of
 
-Aspect: TypeAlias = Literal["status", "args", "output", "route"]
+Aspect: TypeAlias = Literal["status", "args", "prompt", "output", "route"]
+
+_QUOTED = 60
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,27 @@ class Pair:
             return f"{name} went to {_targets(self.left)}, then to {_targets(self.right)}."
         was_corrected = "args" in self.differs and any(map(proposed_args, (self.left, self.right)))
         if "output" in self.differs and not was_corrected:
-            left, right = (quote(side["error"] or side["output"]) for side in (self.left, self.right))
+            left, right = quoted_apart(_outcome(self.left), _outcome(self.right))
             return f"{name} gave {left}, then {right}."
-        return f"{name} was called with {_called(self.left)}, then with {_called(self.right)}."
+        if "args" not in self.differs:
+            left, right = quoted_apart(*_prompts(self.left, self.right))
+            return f"{name} sent the model {left}, then {right}."
+        left, right = quoted_apart(self.left["args"], self.right["args"])
+        return f"{name} was called with {left}{_correction(self.left)}, then with {right}{_correction(self.right)}."
+
+    def changes(self, width: int) -> dict[Aspect, tuple[Excerpt, Excerpt]]:
+        """The changed words of its arguments, its prompt, and its output or error, if both runs came to the step."""
+        left, right = self.left, self.right
+        if left is None or right is None or not (left["started"] and right["started"]):
+            return {}
+        texts: dict[Aspect, tuple[str, str]] = {
+            "args": texts_apart(shown_args(left["args"]), shown_args(right["args"])),
+            "prompt": _prompts(left, right),
+            "output": texts_apart(_outcome(left), _outcome(right)),
+        }
+        if texts["prompt"] == tuple(f"user: {each}" for each in texts["args"]):
+            del texts["prompt"]  # the argument is the whole prompt
+        return {aspect: changed_words(*pair, width) for aspect, pair in texts.items() if aspect in self.differs}
 
 
 @dataclass(frozen=True)
@@ -98,6 +119,23 @@ def compare(left: Run, right: Run) -> Comparison:
     return Comparison(left, right, pairs, {name: pair for name, pair in both.items() if not identical(*pair)})
 
 
+def texts_apart(left: Json, right: Json) -> tuple[str, str]:
+    """Text is put in quotes where the other value is none, so that "5" and 5 do not read alike."""
+    if isinstance(left, str) == isinstance(right, str):
+        return as_text(left), as_text(right)
+    return as_text([left])[1:-1], as_text([right])[1:-1]
+
+
+def quoted_apart(left: Json, right: Json, width: int = _QUOTED) -> tuple[str, str]:
+    """Both values for a sentence, cut to where they differ."""
+    excerpts = changed_words(as_text(left), as_text(right), width)
+    first, second = (
+        as_text([text_of(excerpt)])[1:-1] if isinstance(value, str) else text_of(excerpt)
+        for value, excerpt in zip((left, right), excerpts, strict=True)
+    )
+    return first, second
+
+
 def _pairs(runs: tuple[Run, Run], frames: tuple[Frame | None, Frame | None]) -> Iterator[Pair]:
     lefts, rights = ({frame.key(each): each for each in frame.steps} if frame else {} for frame in frames)
     for key in _merged(lefts, rights):
@@ -133,15 +171,37 @@ def _differences(left: StepRecord | None, right: StepRecord | None) -> tuple[Asp
     aspects: dict[Aspect, bool] = {
         "status": left["status"] == right["status"],
         "args": identical(left["args"], right["args"]),
+        "prompt": identical(*_prompts(left, right)),
         "output": identical([left["output"], left["error"]], [right["output"], right["error"]]),
         "route": set(left["to"]) == set(right["to"]),
     }
     return tuple(aspect for aspect, alike in aspects.items() if not alike)
 
 
-def _called(record: StepRecord) -> str:
+def _prompts(left: StepRecord, right: StepRecord) -> tuple[str, str]:
+    """What each sent a model, in the calls in which both asked one."""
+    before, after = _sent(left), _sent(right)
+    items = sorted(before.keys() & after.keys(), key=item_number)
+    return "\n".join(before[item] for item in items), "\n".join(after[item] for item in items)
+
+
+def _sent(record: StepRecord) -> dict[str, str]:
+    """By item, the first request of its last attempt."""
+    return {
+        item: "\n".join(f"{each['role']}: {as_text(each.get('content') or '')}" for each in exchange["messages"])
+        for item, call in record["calls"].items()
+        for attempt in call.get("attempts", [])[-1:]
+        for exchange in attempt.get("exchanges", [])[:1]
+    }
+
+
+def _outcome(record: StepRecord) -> Json:
+    return record["error"] or record["output"]
+
+
+def _correction(record: StepRecord) -> str:
     proposed = proposed_args(record)
-    return quote(record["args"]) + (f" (corrected from {quote(proposed)})" if proposed else "")
+    return f" (corrected from {quoted_apart(proposed, record['args'])[0]})" if proposed else ""
 
 
 def _targets(record: StepRecord) -> str:

@@ -79,9 +79,13 @@ def proposed_args(record: StepRecord) -> Json:
     return proposed.get("")
 
 
+def shown_args(args: Json) -> Json:
+    """A sole argument needs no name."""
+    return next(iter(args.values())) if isinstance(args, dict) and len(args) == 1 else args
+
+
 def _input(args: Json) -> str:
-    sole = next(iter(args.values())) if isinstance(args, dict) and len(args) == 1 else args
-    return as_text(sole) if args else ""
+    return as_text(shown_args(args)) if args else ""
 
 
 def has_output(record: StepRecord) -> bool:

@@ -1,16 +1,17 @@
 """A run as its events add up to it: a record for each step and lap, and the frames that child steps are in."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import cast
+from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
 from ...plan.model import Document
-from ...plan.values import Json
+from ...plan.values import Json, as_text
 from ...tools.context import Exchange, Usage, total_usage
 from .events import Call, Event, InnerPlan, Mark, RunState, RunStatus, StepFields
-from .paths import Key, closest_name, prefix_under, reaches_under, segments, split, stands_for
+from .paths import Key, closest_name, prefix_under, segments, split
 
 FINISHED: frozenset[RunStatus] = frozenset({"done", "failed", "cancelled"})
 
@@ -35,6 +36,8 @@ class RunSetup(TypedDict):
     """Errors that are pinned in the same way: the step fails with this message, and its tool is not called."""
     pin_marks: dict[str, Mark]
     """How a pin shows, if not as `pinned`."""
+    pinned_items: NotRequired[dict[str, list[Json]]]
+    """The arguments of each item in a pin's name. Such a pin follows its items wherever they stand."""
     origin: str
     """What started it: `app`, `cli`, `api`, `case` or `serve`. Release 0.1.0 also stored `plan`."""
     parent: str | None
@@ -240,6 +243,17 @@ def args_of(record: StepRecord, item: str) -> dict[str, Json]:
     return args
 
 
+def planned_args(record: StepRecord, item: str) -> dict[str, Json]:
+    """Those before any correction on approval."""
+    return record["calls"].get(item, {}).get("proposed") or args_of(record, item)
+
+
+def spelling(args: Json) -> str:
+    """What tells items apart. The order of keys does not count, and 10.0 is 10, as a browser gives it back."""
+    plain = json.loads(as_text([args]), parse_float=lambda text: int(n) if (n := float(text)).is_integer() else n)
+    return json.dumps(plain, sort_keys=True)
+
+
 def inner_inputs(args: dict[str, Json]) -> dict[str, Json]:
     """The arguments of a `plan` step that are its plan's inputs."""
     return {name: value for name, value in args.items() if name != "file"}
@@ -248,22 +262,3 @@ def inner_inputs(args: dict[str, Json]) -> dict[str, Json]:
 def answer_for(answers: Mapping[str, Json], key: Key) -> str | None:
     """The entry of `answers` that applies. A child step also takes the one for its id alone."""
     return closest_name(answers, key) or closest_name(answers, (split(key[0])[1], key[1]))
-
-
-def pin_for(setup: RunSetup, key: Key) -> str | None:
-    """The entry of `pins` or `failures` that applies. A pin gives way to what a fork asks of its step or a child."""
-    if not (setup["pins"] or setup["failures"]):
-        return None
-    if any(reaches_under(name, key) for name in (*setup["rerun"], *typed_pins(setup))):
-        return None
-    pin = closest_name([*setup["pins"], *setup["failures"]], key)
-    return None if pin and setup["pin_marks"].get(pin) != "edited" and is_rerun(setup, key) else pin
-
-
-def typed_pins(setup: RunSetup) -> list[str]:
-    """The entries of `pins` that are outputs typed for this fork."""
-    return [name for name in setup["pins"] if setup["pin_marks"].get(name) == "edited"]
-
-
-def is_rerun(setup: RunSetup, key: Key) -> bool:
-    return any(stands_for(name, (key[0], min(key[1], segments(name)[-1].lap or 1))) for name in setup["rerun"])
