@@ -1,6 +1,5 @@
 """The debugger shows what it acts on: items, laps, corrections and differences, on small screens too."""
 
-import os
 import pytest
 from playwright.sync_api import expect
 
@@ -28,13 +27,6 @@ def studio(page, app):
     return DebuggerPage(page, app)
 
 
-def shot(page, name):
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        page.wait_for_timeout(500)
-        page.screenshot(path=f"/tmp/shots/dbg-{name}-{scheme}.png")
-
-
 def test_a_paused_list_shows_its_items_and_is_not_left_by_enter(studio, page):
     studio.open("shares", SHARES).break_at("after", "each")
     studio.debug()
@@ -45,7 +37,6 @@ def test_a_paused_list_shows_its_items_and_is_not_left_by_enter(studio, page):
     expect(rows.first).to_contain_text("100 / 0")
     expect(rows.first).to_contain_text("failed")
     expect(rows.nth(1)).to_contain_text("25")
-    shot(page, "items")
 
     paused = studio.result.get_attribute("data-run-id")
     page.get_by_role("region", name="Inputs").get_by_label("parts").press("Enter")
@@ -54,10 +45,8 @@ def test_a_paused_list_shows_its_items_and_is_not_left_by_enter(studio, page):
 
     page.set_viewport_size({"width": 1280, "height": 800})
     assert page.locator('[data-row="intro"] [data-column="output"]').bounding_box()["width"] > 170
-    shot(page, "1280")
     page.set_viewport_size({"width": 1024, "height": 768})
     expect(studio.button("Share")).to_be_in_viewport(ratio=1)
-    shot(page, "1024")
 
 
 def test_laps_are_pinned_one_by_one_and_a_correction_names_who_misses_it(studio, page):
@@ -71,7 +60,6 @@ def test_laps_are_pinned_one_by_one_and_a_correction_names_who_misses_it(studio,
     page.locator('[data-row="pay"]').click()
     studio.wait("pay").locator("textarea").fill("25")
     expect(studio.wait("pay")).to_contain_text("The old value of #sum is still read by #memo.")
-    shot(page, "approve")
 
 
 def test_runs_of_any_two_plans_are_compared_by_their_words_the_older_first(page, app):
@@ -89,4 +77,3 @@ def test_runs_of_any_two_plans_are_compared_by_their_words_the_older_first(page,
     table = page.get_by_role("table", name="Comparison")
     expect(table.locator("del").last).to_have_text("tea")
     expect(table.locator("ins").last).to_have_text("<b>coffee</b>")
-    shot(page, "compare")

@@ -57,7 +57,9 @@ export function Why({ scene: whole, step: path, lap, stream, children }: Props) 
         </div>
         {record && <p className="pb-prose">{`${record.why} ${standing(record)}`.trim()}</p>}
         {record?.untested && (
-          <Notice tone="warn">It paused because the breakpoint's condition could not be tested. {record.untested}</Notice>
+          <Notice tone="warn">
+            It paused because the breakpoint's condition could not be tested. {record.untested}
+          </Notice>
         )}
       </div>
       {children}

@@ -17,7 +17,7 @@ export function ShareButton() {
   const run = useStudio((state) => state.run?.setup.id);
   return (
     <>
-      <Button icon={Share2} onClick={() => setOpen(true)}>
+      <Button icon={Share2} title="Share" onClick={() => setOpen(true)}>
         Share
       </Button>
       {isOpen && (

@@ -36,7 +36,14 @@ export function InputsPanel() {
       </header>
       <div className="pb-panel-body pb-stack pb-pad">
         {inputs.map(({ name, text, type: kind }) => (
-          <Field key={name} label={<>{name} <span className="pb-hint">{kind}</span></>}>
+          <Field
+            key={name}
+            label={
+              <>
+                {name} <span className="pb-hint pb-input-type">{kind}</span>
+              </>
+            }
+          >
             <textarea
               className="pb-input"
               rows={1}
@@ -97,7 +104,7 @@ export function ResultPanel() {
         {shown && <Status status={shown.state.status} />}
         <span className="pb-grow" />
         {shown && isOutdated && (
-          <Chip tone="warn" title="The plan or its inputs have changed since this run began.">
+          <Chip tone="warn" title="The plan, its inputs or its pins have changed since this run began.">
             out of date
           </Chip>
         )}

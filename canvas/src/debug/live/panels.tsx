@@ -75,7 +75,7 @@ function StaleNotice() {
   );
   return (
     <Notice tone="warn" actions={action}>
-      The plan or its inputs have changed since this run began.
+      The plan, its inputs or its pins have changed since this run began.
     </Notice>
   );
 }

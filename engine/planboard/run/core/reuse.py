@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from ...plan.model import Step
 from ...plan.structure import Structure
 from ...plan.values import Json, identical
+from ..model.events import Mark
 from ..model.paths import Key, prefix_under, reaches_under
 from ..model.pins import is_rerun, pin_for, typed_pins
 from ..model.records import Frame, Run, StepRecord, args_of, planned_args
@@ -46,7 +47,7 @@ class Origin:
 
 def origin_of(context: RunContext, run: Run) -> Origin | None:
     old = context.original_of(run)
-    return old and Origin(old, old.root, cache(lambda: origin_of(context, old)))
+    return Origin(old, old.root, cache(lambda: origin_of(context, old))) if old else None
 
 
 class Reuse:
@@ -186,8 +187,8 @@ class Reuse:
             return None
         renewal = Renewal.NOTHING if item else max(self._origin.renewal, self._renewal(_read_by(record)))
         frame = self._old_run.frame_under(self._old, old, old_item)
-        before = cache(lambda: self._before and self._before.counterpart(step, record, item))
-        return frame and Origin(self._old_run, frame, before, renewal)
+        before = cache(lambda: self._before.counterpart(step, record, item) if self._before else None)
+        return Origin(self._old_run, frame, before, renewal) if frame else None
 
     def _keeps_items(self, step: Step, record: StepRecord, old: StepRecord) -> bool:
         """Unless a step with effects ran again that the items read, or that made the same list as was done before."""
@@ -232,7 +233,7 @@ class Reuse:
         recorder = self._context.recorder
         kept: Json = {name: value for name, value in old.items() if name in fields}
         if old["started"] is not None:
-            marks = [mark for mark in old["marks"] if mark not in ("forced", "reused")]
+            marks: list[Mark] = [mark for mark in old["marks"] if mark not in ("forced", "reused")]
             marks += ["reused"] if old["calls"] or "edited" not in marks else []
             kept |= {"marks": marks, "started": (now := time.time()), "ended": now}
         for call in old["calls"].values():

@@ -31,9 +31,9 @@ def changed_words(before: str, after: str, width: int) -> tuple[Excerpt, Excerpt
             return [*left, Piece("…", False)], [*right, Piece("…", False)]
         is_changed = old != new
         if not fits and is_changed:
-            old, new = (_cut(each, max(room, width // 2), 0) for each in (old, new))
+            old, new = (_start(each, max(room, width // 2)) for each in (old, new))
         elif not fits:
-            around = width // 6 if len(runs) > 1 else width
+            around = width // 4 if len(runs) > 1 else width
             old = new = _cut(old, around * (at > 0 or len(runs) == 1), around * (at < len(runs) - 1))
         room -= 0 if fits else max(len(old), len(new))
         left += [Piece(old, is_changed)] if old else []
@@ -64,5 +64,13 @@ def _shared(old: list[str], new: list[str]) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
 
 
+def _start(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[:width]}…"
+
+
 def _cut(text: str, head: int, tail: int) -> str:
-    return text if len(text) <= head + tail + 1 else f"{text[:head]}…{text[len(text) - tail :]}"
+    """It keeps about that many characters at each end, in whole words where there are spaces."""
+    if len(text) <= head + tail + 1:
+        return text
+    start, end = text[:head], text[len(text) - tail :]
+    return f"{start.rpartition(' ')[0] or start}…{end.partition(' ')[2] or end}"
