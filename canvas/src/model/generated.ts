@@ -63,6 +63,7 @@ export type Generated =
   | PlanningView
   | Port
   | Problem
+  | RemovedItem
   | ReportData
   | ReportFile
   | Retry
@@ -235,7 +236,16 @@ export type Key = [string, number];
 export type Mark = "pinned" | "sample" | "edited" | "edited-args" | "forced" | "reused" | "redacted";
 export type RunStatus = "queued" | "running" | "paused" | "waiting" | "done" | "failed" | "cancelled" | "interrupted";
 export type StepStatus =
-  "pending" | "running" | "paused" | "waiting" | "done" | "skipped" | "failed" | "blocked" | "cancelled";
+  | "pending"
+  | "running"
+  | "paused"
+  | "waiting"
+  | "done"
+  | "skipped"
+  | "failed"
+  | "blocked"
+  | "cancelled"
+  | "interrupted";
 
 /**
  * Ends the wait with that id: by `answer`, or by `approve` with optional `args`.
@@ -886,6 +896,7 @@ export type Intentions = {
       step: string;
       lap: number | null;
       value: Typed;
+      replaces?: string | null;
     };
     reply: null;
   };
@@ -1182,6 +1193,13 @@ export type Problem = {
   fix: Fix | null;
 }
 /**
+ * An item that was called, and that a person then took out of the step's list.
+ */
+export type RemovedItem = {
+  args: Json;
+  call: Call;
+}
+/**
  * What the page's script reads.
  */
 export type ReportData = {
@@ -1373,11 +1391,13 @@ export type StepEvent = {
   rule?: number | null;
   to?: string[];
   hold?: Hold | null;
+  untested?: string | null;
   marks?: Mark[];
   usage?: Usage | null;
   calls?: {
     [k: string]: Call;
   };
+  removed?: RemovedItem[];
   judging?: Exchange[];
   type: "step";
   id: string;
@@ -1412,11 +1432,13 @@ export type StepRecord = {
   rule: number | null;
   to: string[];
   hold: Hold | null;
+  untested: string | null;
   marks: Mark[];
   usage: Usage | null;
   calls: {
     [k: string]: Call;
   };
+  removed: RemovedItem[];
   judging: Exchange[];
   id: string;
   lap: number;
@@ -1622,6 +1644,12 @@ export type WaitView = {
   lap: number;
   inner_plan: string | null;
   warning: string | null;
+  /**
+   * For an argument, the later steps that a correction of it would not reach.
+   */
+  cautions: {
+    [k: string]: string;
+  };
 }
 export type WaitsView = {
   listed: WaitView[];
