@@ -35,9 +35,11 @@ export async function pasteAt(position: XY | undefined) {
 async function paste(fields: Fields<"paste">) {
   const pasting = send("paste", fields);
   selectAdded(pasting);
-  const dropped = (await pasting)?.dropped.map((id) => `#${id}`);
-  if (!dropped?.length) return;
-  toast(`The pasted steps no longer lead to or wait for ${dropped.join(", ")}, which did not come with them.`, "warn");
+  const { dropped = [], notices = [] } = (await pasting) ?? {};
+  if (!dropped.length) return;
+  const names = dropped.map((id) => `#${id}`).join(", ");
+  const said = `The pasted steps no longer lead to or wait for ${names}, which did not come with them.`;
+  toast([said, ...notices].join(" "), "warn");
 }
 
 export function useClipboard() {

@@ -54,7 +54,7 @@ export function Arguments({ step, tool }: { step: StepView; tool: ToolView | und
         <ValueField
           key={name}
           label={name}
-          hint={tool.takes_others ? undefined : `${tool.name} does not take this. It is kept until you remove it.`}
+          hint={tool.takes_others ? undefined : `Kept, but not used by ${tool.name}`}
           value={named[name] ?? null}
           save={(value) => setter(name)(value ?? "")}
           aside={<IconButton small icon={X} label={`Remove ${name}`} onClick={() => report(setter(name)(null))} />}

@@ -58,10 +58,10 @@ export function ValueField({ value, save, schema = {}, title, hint, aside, ...bo
   const [allowed, short] = [typesOf(schema), shortFormOf(schema, value)];
   const form = asJson ? null : short;
   const takesText = allowed.includes("string");
-  const type = value === null ? (chosen ?? allowed[0] ?? "string") : typeOf(value);
+  const type = value === null ? (allowed[0] ?? "string") : typeOf(value);
   // Text that looks like another type, such as the postcode "10115", was meant as text and stays so when it is edited.
   const isKeptAsText = takesText && typeof value === "string" && inferred(value, allowed) !== value;
-  const wanted = chosen === type ? chosen : isKeptAsText ? "string" : null;
+  const wanted = chosen === type && value !== null ? chosen : isKeptAsText ? "string" : null;
   const isBroken = !takesText && typeof value === "string" && !value.match(/[#＃]/);
 
   function read(text: string): Json {
@@ -72,12 +72,14 @@ export function ValueField({ value, save, schema = {}, title, hint, aside, ...bo
   }
 
   async function changeType(to: string) {
-    if (value !== null) await save(converted(value, to as Type));
+    await save(converted(value, to as Type));
     choose(to as Type);
   }
 
   const spelled = form === "list" && Array.isArray(value) ? value.join(", ") : asText(value);
   const isNested = !form && (type === "array" || type === "object");
+  // A lone reference has the type of whatever it reads.
+  const isRead = !box.literal && typeof value === "string" && isReference(value);
   const offered = ALL_TYPES.filter((each) => each === type || allowed.includes(each));
   return (
     <Labelled
@@ -99,9 +101,9 @@ export function ValueField({ value, save, schema = {}, title, hint, aside, ...bo
               onClick={() => setAsJson(!asJson)}
             />
           )}
-          {form !== "choice" && (
+          {form !== "choice" && !isRead && (
             <span className="pb-type">
-              {offered.length > 1 && (takesText || type !== "string") ? (
+              {value !== null && offered.length > 1 && (takesText || type !== "string") ? (
                 <Choice label={`Type of ${box.label}`} value={type} save={changeType}>
                   {offered.map((each) => (
                     <option key={each} value={each}>

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import networkx as nx
@@ -15,7 +16,8 @@ from .ways import ALWAYS, NEVER, Choices, Ways
 class Flow:
     """Covers the steps that are neither on a cycle nor after one."""
 
-    def __init__(self, structure: WrittenGraph) -> None:
+    def __init__(self, structure: WrittenGraph, *, all_on: bool = False) -> None:
+        """With `all_on`, steps that are switched off count as on."""
         self._structure = structure
         nodes: list[Node] = []
         with suppress(nx.NetworkXUnfeasible):
@@ -24,6 +26,8 @@ class Flow:
         self.has_cycle = len(nodes) < len(structure.order)
         self.steps = [structure.steps[node] for node in nodes if isinstance(node, str)]
         """Each after all that precede it."""
+        if all_on:
+            self.steps = [replace(step, disabled=False) if step.disabled else step for step in self.steps]
         self.bits = {step.id: 1 << index for index, step in enumerate(self.steps)}
         self.before = self._reached(nodes, structure.order.reverse(copy=False))
         """The bits of the steps that precede each step: `WrittenGraph.precedes` for many steps at once."""

@@ -22,7 +22,7 @@ def find_waits(structure: WrittenGraph) -> tuple[list[WriterWait], list[WriterWa
             readers.setdefault(name, []).append(step_id)
     if not readers:
         return [], []
-    flow = Flow(structure)
+    flow = Flow(structure, all_on=True)  # so that a reader is skipped along with a writer that is off
     waits = [wait for name, ids in readers.items() for wait in _unordered(structure, flow, name, ids)]
     if not waits:
         return [], []

@@ -6,7 +6,7 @@ from functools import cached_property
 import networkx as nx
 
 from ..flow import Flow, Runs
-from ..model import END, Step
+from ..model import END, Rule, Step
 from ..structure import Structure
 from ..ways import ALWAYS, Ways
 
@@ -22,14 +22,12 @@ class StepEntry:
 
 
 class Entries:
-    """A step that is switched off counts as one that may or may not be done, since it can be switched on again."""
-
     def __init__(self, structure: Structure) -> None:
         self.structure = structure
         self.of = {step.id: _entry(structure, step) for step in structure.plan.steps}
 
     def always_runs(self, step_id: str) -> bool:
-        return self._runs.starts.get(step_id) == ALWAYS and not self._is_behind_a_test(step_id)
+        return self._runs.starts.get(step_id) == ALWAYS
 
     def holds_back(self, step_id: str, other: "Entries") -> bool:
         """Whether there are choices under which this plan skips the step, and its entry in the other would not."""
@@ -38,8 +36,6 @@ class Entries:
             return False
         if step_id not in self._runs.starts:
             return self._holds_back_in_a_cycle(step_id, own, theirs)
-        if not theirs.routers and self._is_behind_a_test(step_id):
-            return True
         runs = self._runs
         met = self._met(theirs, other, {step_id})
         if theirs.routers and own.routers:
@@ -49,11 +45,7 @@ class Entries:
     @cached_property
     def _runs(self) -> Runs:
         structure = self.structure
-        if any(step.disabled for step in structure.plan.steps):
-            steps = tuple(
-                replace(step, disabled=False, on_error=step.on_error or (END,)) if step.disabled else step
-                for step in structure.plan.steps
-            )
+        if (steps := tuple(map(_with_all_outcomes, structure.plan.steps))) != structure.plan.steps:
             structure = Structure(replace(structure.plan, steps=steps), structure.catalog)
         return Flow(structure).may
 
@@ -65,11 +57,6 @@ class Entries:
             ways.append(runs.done[need] if need in runs.done else self._met(other.of[need], other, seen | {need}))
         return runs.choices.any_of(*ways) if ways and entry.joins_any else runs.choices.all_of(*ways)
 
-    def _is_behind_a_test(self, step_id: str) -> bool:
-        """Rules with no fallback fail their step on other outputs, which `Flow` does not count as a choice."""
-        routers = (self.structure.steps[each] for each in self.of[step_id].routers)
-        return any(step.rules and all(rule.when is not None for rule in step.rules) for step in routers)
-
     def _holds_back_in_a_cycle(self, step_id: str, own: StepEntry, theirs: StepEntry) -> bool:
         """No choices are known on or after a cycle, so whatever comes after a route is taken for a branch."""
         structure = self.structure
@@ -78,6 +65,13 @@ class Entries:
         is_routed = any(structure.routed_from[each] or structure.steps[each].disabled for each in above)
         leading = {router for router in own.routers if not structure.precedes(step_id, router)}
         return is_routed or bool(leading and leading.isdisjoint(theirs.routers))
+
+
+def _with_all_outcomes(step: Step) -> Step:
+    """`Flow` sees no choice in a step that is off, which may be on again, nor in rules of which none may hold."""
+    if step.rules and all(rule.when is not None for rule in step.rules):
+        step = replace(step, rules=(*step.rules, Rule((END,))))
+    return replace(step, disabled=False, on_error=step.on_error or (END,)) if step.disabled else step
 
 
 def _entry(structure: Structure, step: Step) -> StepEntry:

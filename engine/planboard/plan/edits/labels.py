@@ -68,7 +68,6 @@ _RANGE = re.compile(r"([\d.-]+)\s*<(=?)\s*([^\s<]+)\s*(<=?\s*[\d.-]+)")
 _OR_BEYOND = re.compile(r"([\d.,-]+)\s*(?:(or more|或以上|及以上)|or less|or fewer|或以下|及以下)", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _COMPARES = re.compile(r"(?<![-=])[<>≤≥]=?\s*-?\d")
-_LONGEST_TEST = 2_000
 _AS_TEXT = 'To compare with text, put the label in "quotes".'
 
 
@@ -84,7 +83,7 @@ def parse_label(label: str, words: Vocabulary | None = None) -> Json:
     whole = json_or_text(text)
     if isinstance(whole, dict) and whole and whole.keys() <= set(KEYS):
         return whole
-    if "python" in expand(text) or len(text) > _LONGEST_TEST:
+    if "python" in expand(text):
         return expand(text)
     if condition := _joined(_LEAD.sub("", text), words):
         return condition
