@@ -109,7 +109,8 @@ def test_after_a_restart_the_task_is_there_for_its_author_only(workspace, model)
     assert TaskStore(workspace, "other@example.com").read() == TypedTask()
 
 
-def test_an_edit_of_another_step_in_the_rewoo_view_keeps_the_refusal(workspace, model):
+def test_the_rewoo_view_cannot_drop_the_refusal(workspace, model):
     studio = planned(workspace, model, "#E1 = text[6]\n#E2 = calculator[#E1 * 7]")
-    assert studio.editing.set_rewoo("#E1 = text[6]\n#E2 = calculator[#E1 * 8]") == []
+    with pytest.raises(InputError, match="ReWOO text cannot hold"):
+        studio.editing.set_rewoo("#E1 = text[6]\n#E2 = calculator[#E1 * 8]")
     assert "not on offer" in studio.problems[0].message
