@@ -151,6 +151,7 @@ def test_a_breakpoint_says_why_its_condition_cannot_be_tested(bench, at):
     run = bench.run(PARENTS, {"all": ["x"]}, breakpoints=[{"step": "each/b", "at": at, "when": {"gt": 3}}])
     assert '"x" is not a number' in children(run)["each.0/b"]["untested"]
     assert children(bench.send(run, "continue"))["each.0/b"]["untested"] is None
+    assert bench.run(PARENTS, {"all": [2]}, breakpoints=[{"step": "each/b", "at": at, "when": {"gt": 3}}]).result == [2]
 
 
 def test_a_step_in_flight_reads_as_interrupted(bench):

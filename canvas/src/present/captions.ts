@@ -39,11 +39,11 @@ const ended = (words: string) => (/[.!?。！？…]$/.test(words) ? words : `${
 
 const titleOf = (view: PlanView, step: string) => cardOf(view, step)?.name || `Step ${step}`;
 
-/** A step's name and round. A child's follows those of its parents. */
+/** A step's name and lap. A child's follows those of its parents. */
 export function titleAt(plans: Plans, run: Run, path: string, lap: number): string {
-  const own = (at: string, round: number, item = "") =>
+  const own = (at: string, ownLap: number, item = "") =>
     (cardAt(plans, run, at)?.name || `Step ${split(at)[1]}`) +
-    (round > 1 ? `, round ${round}` : "") +
+    (ownLap > 1 ? `, lap ${ownLap}` : "") +
     (item && `, item ${item}`);
   let prefix = "";
   const owners = ownersOf(path).map(({ id, ...call }) => {

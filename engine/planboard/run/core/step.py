@@ -196,18 +196,17 @@ class StepExecution:
             subject = next(iter(args.values())) if isinstance(args, dict) and len(args) == 1 else args
             judge = self._new_judge(self._frame.scope.peek(self.step, watched))
             self.phase = Phase.PROBING
-            self._start_test(
-                lambda: judge.stops_at(watched, subject),
-                self._on_probed,
-                judge.context.exchanges,
-                watched,
-            )
+
+            async def work() -> _Findings:  # a job that gives None counts as cancelled
+                return _Findings(Judged(), await judge.stops_at(watched, subject))
+
+            self._start_test(work, self._on_probed, judge.context.exchanges, watched)
         else:
             self._call()
 
-    def _on_probed(self, hit: Hit | None) -> None:
-        if hit:
-            self._note(untested=hit.untested)
+    def _on_probed(self, findings: _Findings) -> None:
+        if findings.hit:
+            self._note(untested=findings.hit.untested)
             self._hold("before")
         else:
             self._call()
