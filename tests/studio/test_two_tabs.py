@@ -214,8 +214,9 @@ def test_a_choice_holds_only_for_the_two_texts_that_were_compared(workspace, fil
     ],
 )
 def test_a_secret_is_refused_before_it_reaches_the_disk(workspace, file, intention):
+    tab = Tab(workspace)
     workspace.env_file.write_text(f"CRM_TOKEN={KEY}\n")
-    [error] = Tab(workspace).send(intention)
+    [error] = tab.send(intention)
     assert "holds the secret of CRM_TOKEN" in error and KEY not in error
     files = [each for each in workspace.root.rglob("*") if each.is_file() and KEY.encode() in each.read_bytes()]
     assert files == [workspace.env_file]

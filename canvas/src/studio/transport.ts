@@ -66,9 +66,7 @@ export function send<Of extends Name>(name: Of, ...fields: Given<Of>): Promise<R
 }
 
 /** Makes one undoable change to the plan, and gives the ids of the steps that it added. */
-export const edit = (change: Edit) => send("edit", editFields(change));
-
-export const editFields = (change: Edit) => ({ edit: change });
+export const edit = (change: Edit) => send("edit", { edit: change });
 
 export async function undo() {
   if (!(await send("undo"))) return;
