@@ -48,6 +48,8 @@ class Studio:
         """Who has signed in. Versions and answers are by them, whatever the browser says."""
         self.runner = Runner.of(workspace)
         self.store = PlanStore(workspace, person)
+        self._secrets = self.runner.toolbox.secrets
+        """Those that the catalog looks for in a plan."""
         self.catalog: Catalog = self.runner.toolbox.catalog()
         self.inner = InnerFiles(self.runner.toolbox, self.catalog)
         self._analysed: tuple[Document, Structure] | None = None
@@ -82,8 +84,9 @@ class Studio:
 
     def refresh(self) -> None:
         """Take up what has happened elsewhere: in the tools, on disk and in the planner."""
-        if list(catalog := self.runner.toolbox.catalog()) != list(self.catalog):
-            self.catalog = catalog
+        secrets, catalog = self.runner.toolbox.secrets, self.runner.toolbox.catalog()
+        if list(catalog) != list(self.catalog) or secrets is not self._secrets:
+            self._secrets, self.catalog = secrets, catalog
         self.inner.refresh(self.catalog)
         if self.editor:
             self.editor.refresh()
