@@ -69,6 +69,7 @@ export function send<Of extends Name>(name: Of, ...fields: Given<Of>): Promise<R
 export const edit = (change: Edit) => send("edit", { edit: change });
 
 export async function undo() {
+  if (useStudio.getState().toast?.action?.act === undo) useStudio.setState({ toast: null });
   if (!(await send("undo"))) return;
   toast("That took back a change made in another tab or program.", "warn", { label: "Redo", act: redo });
 }
