@@ -66,7 +66,7 @@ function Finding({ scene, record, path, isNew }: Located & { scene: Scene; isNew
     >
       <span className="pb-row">
         {card && <ToolIcon tool={card.tool} origin={card.origin} />}
-        <b className="pb-clip pb-grow">{titleAt(scene, scene.run, path, lap)}</b>
+        <b className="pb-prose pb-grow">{titleAt(scene, scene.run, path, lap)}</b>
         <Marks marks={marks} />
       </span>
       <span className="pb-prose">{asText(error ?? output).slice(0, EXCERPT)}</span>

@@ -14,7 +14,7 @@ from .calls import Caller, Calls
 from .context import RunContext
 from .frame_context import FrameContext
 from .parent_call import ParentCall
-from .reuse import Origin, Reuse
+from .reuse import Counterpart, Reuse
 from .scheduler import Decision
 from .scope import Scope
 from .step import StepExecution, forget_failure
@@ -32,7 +32,7 @@ class FrameExecution:
         frame: Frame,
         structure: Structure,
         seed: str,
-        original: Origin | None,
+        original: Counterpart | None,
         on_change: Callable[[], None] | None,
         *,
         all_executions: dict[str, StepExecution],

@@ -15,7 +15,7 @@ from ...tools.services.secrets import REMOVED
 from ..model.records import Frame, Run, args_of, inner_inputs
 from .calls import Calls
 from .context import Job
-from .reuse import Origin
+from .reuse import Counterpart
 from .scope import Scope
 
 
@@ -33,7 +33,7 @@ class Children(Protocol):
     def stop(self, why: str) -> None: ...
 
 
-OpenChildren: TypeAlias = Callable[[Frame, Structure, str, Origin | None, Callable[[], None]], Children]
+OpenChildren: TypeAlias = Callable[[Frame, Structure, str, Counterpart | None, Callable[[], None]], Children]
 
 
 class ParentCall:

@@ -34,20 +34,20 @@ class Renewal(IntEnum):
 
 
 @dataclass(frozen=True)
-class Origin:
+class Counterpart:
     """A frame's counterpart in the run that was forked."""
 
     run: Run
     frame: Frame
-    before: Callable[[], "Origin | None"]
+    before: Callable[[], "Counterpart | None"]
     """The counterpart in the run that that one was forked from."""
     renewal: Renewal = Renewal.NOTHING
     """Of what the frame's inputs come from."""
 
 
-def origin_of(context: RunContext, run: Run) -> Origin | None:
+def origin_of(context: RunContext, run: Run) -> Counterpart | None:
     old = context.original_of(run)
-    return Origin(old, old.root, cache(lambda: origin_of(context, old))) if old else None
+    return Counterpart(old, old.root, cache(lambda: origin_of(context, old))) if old else None
 
 
 class Reuse:
@@ -59,7 +59,7 @@ class Reuse:
     """
 
     def __init__(
-        self, context: RunContext, new: Frame, structure: Structure, scheduler: Scheduler, old: Origin
+        self, context: RunContext, new: Frame, structure: Structure, scheduler: Scheduler, old: Counterpart
     ) -> None:
         self._context = context
         self._origin = old
@@ -175,11 +175,11 @@ class Reuse:
             self._context.recorder.note_step(key, args=args)
             self._context.recorder.mark(key, "edited-args")
 
-    def counterpart(self, step: Step, record: StepRecord, item: str) -> Origin | None:
+    def counterpart(self, step: Step, record: StepRecord, item: str) -> Counterpart | None:
         """The old children that those of this call may be kept from."""
         return self.for_step(step, (step.id, record["lap"]))._counterpart(step, record, item)
 
-    def _counterpart(self, step: Step, record: StepRecord, item: str) -> Origin | None:
+    def _counterpart(self, step: Step, record: StepRecord, item: str) -> Counterpart | None:
         if (old := self.earlier(step, (step.id, record["lap"]))) is None:
             return None
         old_item = self._matching_items(old).get(item) if item else ""
@@ -188,7 +188,7 @@ class Reuse:
         renewal = Renewal.NOTHING if item else max(self._origin.renewal, self._renewal(_read_by(record)))
         frame = self._old_run.frame_under(self._old, old, old_item)
         before = cache(lambda: self._before.counterpart(step, record, item) if self._before else None)
-        return Origin(self._old_run, frame, before, renewal) if frame else None
+        return Counterpart(self._old_run, frame, before, renewal) if frame else None
 
     def _keeps_items(self, step: Step, record: StepRecord, old: StepRecord) -> bool:
         """Unless a step with effects ran again that the items read, or that made the same list as was done before."""
