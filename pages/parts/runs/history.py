@@ -108,14 +108,11 @@ def _row(run: RunSummary) -> None:
         markup.span(ORIGINS.get(run.origin, run.origin), "dim"),
     )
     with st.container(key=f"row-{run.run}", horizontal=True, vertical_alignment="center", wrap=False):
-        st.checkbox(
-            plain.label(f"Select run {run.run}"),
-            run.run in _ticked(),
-            key=f"tick-{run.run}",
-            on_change=_ticked().symmetric_difference_update,
-            args=({run.run},),
-            label_visibility="collapsed",
-        )
+        label, ticked = plain.label(f"Select run {run.run}"), _ticked()
+        if st.checkbox(label, run.run in ticked, key=f"tick-{run.run}", label_visibility="collapsed"):
+            ticked.add(run.run)
+        else:
+            ticked.discard(run.run)
         st.html(_line(cells))
         if st.button("Open", key=f"open-{run.run}", type="tertiary", size="small"):
             frame.open_runs(run.run)
