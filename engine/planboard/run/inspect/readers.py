@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from ...plan.keywords import ITEM
 from ...plan.structure import Structure
 from ...plan.values import Json
-from ..core.changes import named_args
 from ..model.paths import general_name, segments, split
 from ..model.records import Frame, Run
 from ..model.waits import OpenWait
@@ -39,12 +38,13 @@ class Readers:
         assert frame
         structure, latest = self._structure_of(frame), frame.latest
         step, within = structure.steps[step_id], general_name(prefix)
-        args = named_args(structure, step)
+        spec = structure.catalog.find(step.tool)
+        by_name = spec.name_arguments(step.args) if spec else {}
 
         def names_in(written: Json) -> list[str]:
             return [each.name for each in structure.names_at(step).references(written) if each.known]
 
-        names = names_in(args.get(argument) if isinstance(args, dict) else args)
+        names = names_in(by_name.get(argument, step.args))  # one reference may fill all the parameters
         names += names_in(step.for_each) if ITEM in names else []
         for name in (each for each in dict.fromkeys(names) if each not in (ITEM, step.save_as)):
             for reader in structure.readers_of(name):
