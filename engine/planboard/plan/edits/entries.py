@@ -40,7 +40,12 @@ class Entries:
         met = self._met(theirs, other, {step_id})
         if theirs.routers and own.routers:
             met = runs.choices.all_of(met, runs.led_to(step_id))
-        return not runs.choices.implies(met, runs.starts[step_id])
+        # `Flow` takes a variable that a loop saves for one that always has a value.
+        needs_each = not own.joins_any or len(own.needs) + len(own.variables) == 1
+        lost = (self.structure.writers[name] for name in own.variables - theirs.variables if needs_each)
+        earlier = ([each for each in writers if self.structure.precedes(each, step_id)] for writers in lost)
+        saved = [runs.choices.any_of(*(runs.done.get(each, ALWAYS) for each in writers)) for writers in earlier]
+        return not all(runs.choices.implies(met, ways) for ways in (runs.starts[step_id], *saved))
 
     @cached_property
     def _runs(self) -> Runs:
