@@ -54,6 +54,7 @@ if (!window.planboardGuardsClicks) {
   });
   on("mousedown", (event) => {
     isRefused ||= Boolean(event.detail > 1 && last && before) && meansOther(); // a system set to slow double-clicks
+    isRefused ||= event.detail > 1 && Boolean(controlOf(event)?.matches("[data-run]")); // a short run has ended by then
     refuseWithItsPress(event);
   });
   for (const type of ["pointerup", "mouseup"]) {

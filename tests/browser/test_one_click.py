@@ -128,6 +128,13 @@ def test_a_double_click_on_stop_starts_nothing(studio, runner):
     assert [each.status for each in runner.runs(name="slow")] == ["cancelled"]
 
 
+def test_a_double_click_on_run_starts_one_run(studio, runner):
+    studio.open("quick", {"steps": [{"id": "a", "tool": "text", "args": "x"}]})
+    studio.button("Run").dblclick(delay=150)
+    studio.ends("done")
+    assert len(runner.runs(name="quick")) == 1
+
+
 def test_a_held_key_acts_once(studio, runner):
     studio.open("held", {"steps": [{"id": "a", "tool": "text", "args": "b"}]})
     studio.button("Run").focus()

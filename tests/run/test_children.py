@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+import planboard
 from planboard import InputError
 from planboard.plan import limits
 from tests.run.support import statuses, until
@@ -191,3 +192,13 @@ def test_a_name_that_fits_no_child_is_refused(bench, name, said):
     for options in ({"pins": {name: 1}}, {"breakpoints": [{"step": name, "at": "before"}]}):
         with pytest.raises(InputError, match=said):
             bench.start(ONE, **options)
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [("lien", "no such file"), ("{file: inner, whom: x}", 'Did you mean "who"'), ("inner", 'needs a value for "who"')],
+)
+def test_the_check_looks_into_the_plan_that_a_step_names(workspace, args, said):
+    (workspace.plans / "inner.yaml").write_text(INNER)
+    (problem,) = planboard.parse(f"steps: [{{id: a, tool: plan, args: {args}}}]", workspace=workspace.root).problems
+    assert problem.code == "inner-plan" and said in problem.message

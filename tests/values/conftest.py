@@ -23,7 +23,7 @@ def total(amounts: list[int]) -> int:
 """
 SAMPLE = """
 steps:
-  - {id: a, tool: text, args: 1}
+  - {id: a, tool: text, args: 1, accept: {gt: 0}}
   - {id: b, tool: llm, args: x}
   - {id: c, tool: book, args: x}
 """

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from ..examples import supply_tools
 from ..formats.opening import open_text, read_text
+from ..plan.check.inner_plans import inner_plan_problems
 from ..plan.model import Document
 from ..plan.problems import Problem, refuse_errors
 from ..plan.values import Json
+from ..run.host.inner_plans import InnerPlans
 from ..run.host.runner import Runner, toolbox_of
 from ..store.workspace import Workspace
 from .runs import Folder, StoredRun
@@ -60,4 +62,7 @@ def parse(text: str, *, workspace: Folder = None, task: str | None = None, name:
     home = Workspace.open(workspace)
     supply_tools(home, text)
     opened = open_text(text, toolbox_of(home).catalog(), task=task)
+    if opened.structure:
+        inner = InnerPlans(toolbox_of(home))
+        opened = opened.with_problems(inner_plan_problems(opened.structure, inner.plan))
     return LoadedPlan(opened.document, opened.problems, name, home)

@@ -214,6 +214,8 @@ INTENTIONS: dict[str, Handler] = {
 PARTS = {
     "file": Part(_file),
     "graph": Part(_graph, key=lambda studio: studio.structure),
-    "problems": Part(_problems, key=lambda studio: (studio.structure, studio.editor and studio.editor.changes)),
+    "problems": Part(
+        _problems, key=lambda studio: (studio.structure, studio.editor and studio.editor.changes, studio.inner.changes)
+    ),
     "tools": Part(_tools, key=lambda studio: studio.catalog),
 }

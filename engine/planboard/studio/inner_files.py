@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from typing_extensions import TypedDict
 
+from ..plan.check.inner_plans import inner_plan_problems
 from ..plan.errors import InputError
 from ..plan.model import Plan, Step
+from ..plan.problems import Problem
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import as_text
@@ -73,6 +75,9 @@ class InnerFiles:
                     if inner:
                         ahead.append((f"{prefix}{step.id}/", inner))
         return found
+
+    def problems(self, structure: Structure) -> list[Problem]:
+        return list(inner_plan_problems(structure, lambda file: self._open(file)[1].plan))
 
     def views(self, structure: Structure) -> dict[str, PlanView]:
         """By the plans' ids."""

@@ -194,7 +194,7 @@ class Studio:
     @property
     def problems(self) -> list[Problem]:
         if self.editor:
-            return self.editor.problems
+            return [*self.editor.problems, *self.inner.problems(self.structure)]
         return check(self.document, self.catalog) if self.run else []
 
     def _editor_of(self, name: str) -> Editor:

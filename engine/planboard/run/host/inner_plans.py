@@ -35,11 +35,15 @@ class InnerPlans:
             self._structures[plan_id] = Structure.of(inner["plan"], self._toolbox.catalog())
         return self._structures[plan_id]
 
+    def plan(self, file: str) -> Plan:
+        """Raises InputError."""
+        return self.structure(*self.open(file)).plan
+
     def plan_of(self, step: Step) -> Plan | None:
         """The plan that a `plan` step names outright, if it can run."""
         file = self._toolbox.catalog().require(step.tool).name_arguments(step.args).get("file")
         try:
-            return self.structure(*self.open(as_text(file))).plan
+            return self.plan(as_text(file))
         except InputError:
             return None
 
