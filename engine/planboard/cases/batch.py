@@ -43,7 +43,7 @@ class Tally(NamedTuple):
 
 
 class Batch:
-    """Reads only what is new each time, so keep one for as long as you follow it."""
+    """One batch's folder. It reads only the outcomes that are new, so keep the object while you follow the batch."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -50,7 +50,7 @@ def numbered(header: str) -> str | None:
 
 
 class Columns:
-    """Those that the cases of one plan can have."""
+    """The columns that the cases of one plan can have."""
 
     def __init__(self, plan: Plan, inner: InnerPlanOf | None = None) -> None:
         self.plan = plan

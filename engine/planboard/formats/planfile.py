@@ -116,7 +116,7 @@ def _ordered(mapping: dict[str, Json], order: tuple[str, ...]) -> dict[str, Json
 
 
 class _Lines(Mapping[KeyPath, int]):
-    """Looked up when asked, since few of a plan's parts have a problem."""
+    """The lines of a plan's parts. Each is looked up on demand, since few parts have a problem."""
 
     def __init__(self, root: Node) -> None:
         self._root = root

@@ -14,7 +14,7 @@ from .ways import ALWAYS, NEVER, Choices, Ways
 
 
 class Flow:
-    """Covers the steps that are neither on a cycle nor after one."""
+    """When each step runs, for the steps that are neither on a cycle nor after one."""
 
     def __init__(self, structure: WrittenGraph, *, all_on: bool = False) -> None:
         """With `all_on`, steps that are switched off count as on."""
@@ -65,7 +65,10 @@ class Flow:
 
 
 class Runs:
-    """A lap is like a run: `repeat` rules are outcomes that lead nowhere, and other steps see the last lap."""
+    """The choices under which each step starts, calls its tool and is done.
+
+    A lap is treated as a run: `repeat` rules are outcomes that lead nowhere, and other steps see the last lap.
+    """
 
     def __init__(self, structure: WrittenGraph, steps: list[Step], *, generous: bool) -> None:
         self._structure = structure

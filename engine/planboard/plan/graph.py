@@ -35,7 +35,7 @@ N = TypeVar("N", bound=Node)
 
 
 class WrittenGraph:
-    """Takes any plan, a broken one too: names and targets that do not exist draw no edge."""
+    """A plan's edges as written. The plan may be broken: names and targets that do not exist draw no edge."""
 
     def __init__(self, plan: Plan, catalog: Catalog) -> None:
         self.plan = plan

@@ -29,7 +29,7 @@ UNSPACED = regex.compile(_UNSPACED)
 
 
 class MissingPart(StepError):
-    """A value that could have had the part lacks it. Prose and numbers, which never have parts, raise a StepError."""
+    """A value lacks the part that a reference names. Prose and numbers never have parts, and raise StepError."""
 
 
 @dataclass(frozen=True)

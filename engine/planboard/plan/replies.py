@@ -1,4 +1,4 @@
-"""What a model's short reply says, without the way in which the model dressed it."""
+"""What a model's short reply says, without the punctuation, Markdown or reasons around it."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A key of the workspace in a plan, or in what a run is given. It is refused, because removing it would change them."""
+"""Refusing a plan or an input that holds a key of the workspace, since removing the key would change it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

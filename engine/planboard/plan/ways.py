@@ -20,7 +20,11 @@ _MOST_WAYS = 12
 
 
 class Choices:
-    """Past a dozen alternatives, `generous` choices allow too much and others too little, to keep the cost linear."""
+    """The outcomes of a plan's choosing steps, as bits.
+
+    To keep the cost linear, more than a dozen alternatives are approximated: by too many ways if `generous`, and else
+    by too few.
+    """
 
     def __init__(self, steps: Iterable[Step], *, generous: bool) -> None:
         self._generous = generous

@@ -9,7 +9,7 @@ from ..plan.values import Json
 
 @dataclass
 class Bindings:
-    """They cannot change while the step runs."""
+    """The values of the names that one step reads. They cannot change while the step runs."""
 
     values: dict[str, Json] = field(default_factory=dict)
     sources: dict[str, tuple[str, int]] = field(default_factory=dict)

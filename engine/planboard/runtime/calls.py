@@ -51,7 +51,7 @@ class Call(TypedDict, total=False):
 
 
 class CallState(Enum):
-    """Of one call, and of a step's calls together."""
+    """The state of one call, or of a step's calls taken together."""
 
     RUNNING = auto()
     WAITING = auto()

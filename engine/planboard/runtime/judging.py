@@ -37,7 +37,7 @@ class Hit:
 
 
 class Judge(StepOracle):
-    """It also records each rule's verdict."""
+    """Tests a step's accept check, route and breakpoints, and records each rule's verdict."""
 
     async def stops_at(self, watched: list[Json], value: Json) -> Hit | None:
         """Whether a breakpoint with one of these conditions is hit. One that cannot be tested is, as in a debugger."""

@@ -1,4 +1,4 @@
-"""The runs that the token can reach: those that the server started, and their inner runs."""
+"""The runs that the token can reach: those that a server started, with any inner runs from release 0.1.0."""
 
 import json
 import time
@@ -36,7 +36,7 @@ class RequestConflict(InputError):
 
 
 class ServedRuns:
-    """Its plain methods block. `stopping` says when the server wants to exit, which ends all waiting."""
+    """The served runs. Methods that are not async block. Waiting ends once `stopping` says that the server exits."""
 
     def __init__(self, runner: Runner, offers: Offers, stopping: Callable[[], bool]) -> None:
         self._runner = runner

@@ -18,7 +18,7 @@ _SHORTEST = 16
 
 
 class AccessToken:
-    """It is read for each request, so a change in `.env` revokes the old one at once."""
+    """The server's token. It is read for each request, so a change in `.env` revokes the old one at once."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -30,7 +30,7 @@ class Execute(Protocol):
 
 
 class Database(Protocol):
-    """Every failure is a StorageError."""
+    """A database of runs. It raises every failure as a StorageError."""
 
     now: str
     """SQL for the database's own clock, in Unix seconds."""
@@ -48,7 +48,7 @@ class Database(Protocol):
 
 
 class Queue(Protocol):
-    """The runs that workers owe."""
+    """The runs that are queued for workers."""
 
     def add(self, run_id: str) -> None:
         """Inside a transaction of the database, this is part of it."""

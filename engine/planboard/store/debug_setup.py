@@ -41,7 +41,7 @@ class Pin:
 
 @dataclass
 class DebugSetup:
-    """Entries of a step that is gone are kept, so that an undo brings them back."""
+    """A plan's breakpoints and pins. Those of a deleted step are kept, so that an undo brings them back."""
 
     breakpoints: list[Stop] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)

@@ -8,7 +8,7 @@ from .files import write_atomically
 
 
 class FormerNames:
-    """The store holds its lock while it changes these."""
+    """The old names of renamed plans. PlanStore holds its lock while it changes them."""
 
     def __init__(self, file: Path) -> None:
         self._file = file

@@ -19,7 +19,7 @@ class TypedTask:
 
 
 class TaskStore:
-    """A task that cannot be stored is still planned."""
+    """The typed tasks on disk. A task that cannot be stored is still planned."""
 
     def __init__(self, workspace: Workspace, person: str | None) -> None:
         self._file = workspace.state / "tasks" / f"{revision_of(person or '')}.json"

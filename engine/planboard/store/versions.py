@@ -49,7 +49,7 @@ def revision_of(text: str) -> str:
 
 
 class VersionStore:
-    """Made anew for each call of the store, which holds its lock while it changes anything."""
+    """One plan's versions and drafts. PlanStore makes one for each call, and holds its lock during changes."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

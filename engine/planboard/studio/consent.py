@@ -35,7 +35,7 @@ class _Record:
 
 
 class Consent:
-    """Of the plan that is stored under `name`. A run's own copy has no name, and no record."""
+    """What a person has allowed the plan stored as `name`. A run's own copy has no name, and no record."""
 
     def __init__(self, store: PlanStore, name: str | None, catalog: Catalog) -> None:
         self._store, self._name, self._catalog = store, name, catalog

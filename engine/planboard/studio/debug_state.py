@@ -17,7 +17,7 @@ from .renames import renamed_steps
 
 
 class DebugState:
-    """Those of a plan file are stored. Those of a stored run's copy last as long as it is open."""
+    """Breakpoints and pins. A plan file's are stored, and those of a run's own copy last while it is open."""
 
     def __init__(self, inner: InnerFiles, setup: DebugSetup) -> None:
         self._inner = inner

@@ -19,7 +19,7 @@ from .typed import Typed, value_of
 
 
 class TrialView(TypedDict):
-    """With neither a record nor a refusal, the try is under way."""
+    """A try of one step as the page shows it. With neither a record nor a refusal, the try is under way."""
 
     step: str
     lap: int | None

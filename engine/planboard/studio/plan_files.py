@@ -1,4 +1,4 @@
-"""What else a plan's name stands in: the plans that call it, their cases, and its runs."""
+"""Where a plan's name stands outside its file: in the plans that call it, their cases, and its runs."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

@@ -25,7 +25,7 @@ _THINKING_SHOWN = 300
 
 
 class PlanningJob:
-    """It saves the plan itself, so that closing the tab loses nothing that was paid for."""
+    """Plans one task and saves the plan, so that closing the tab loses nothing that was paid for."""
 
     def __init__(self, task: TypedTask, tasks: TaskStore) -> None:
         self.id = uuid4().hex

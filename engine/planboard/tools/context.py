@@ -14,7 +14,7 @@ from ..plan.values import Json
 
 
 class Usage(TypedDict):
-    """None is unknown, which is not 0. Cost is in US dollars."""
+    """Tokens, and their cost in US dollars. None means unknown, which is not 0."""
 
     input_tokens: int | None
     output_tokens: int | None
@@ -65,7 +65,7 @@ def _outside_a_run(*_: object) -> NoReturn:
 
 @dataclass
 class CallContext:
-    """The defaults serve a call outside any run, such as a try on the Tools page."""
+    """What a call may use of its run. The defaults serve a call outside any run, as on the Tools page."""
 
     idempotency_key: str = field(default_factory=lambda: uuid4().hex)
     """The same for every attempt at one step, lap and item of one run."""

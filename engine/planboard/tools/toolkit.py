@@ -56,7 +56,7 @@ class _Setup(Generic[T_co]):
 
 
 class Toolkit(Generic[T_co]):
-    """Its coroutines run on the loop in `tools.loop`."""
+    """Calls tools. Its coroutines run on the loop in `tools.loop`."""
 
     def __init__(
         self,

@@ -24,7 +24,7 @@ Choices: TypeAlias = Annotated[
 
 @dataclass(frozen=True)
 class Traits:
-    """A decorator that leaves the function as it is."""
+    """A decorator that notes a built-in tool's traits, and leaves the function as it is."""
 
     aliases: tuple[str, ...] = ()
     reaches: Literal["model", "search", "network", "person", "plan"] | None = None

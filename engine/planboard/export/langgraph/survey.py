@@ -31,7 +31,7 @@ class Module:
 
 
 class Survey:
-    """Raises InputError for a plan that has errors, or a part that LangGraph code would not run the same."""
+    """What a plan uses. Making one raises InputError if the plan has errors or cannot be exported."""
 
     def __init__(self, document: Document, workspace: Workspace, catalog: Catalog, file_name: str) -> None:
         refuse_errors(check(document, catalog))

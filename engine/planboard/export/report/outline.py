@@ -36,7 +36,7 @@ class PlacedPlan:
 
 
 class Outline:
-    """It is read from the events, which also hold the children of attempts that were given up."""
+    """A run's plans, read from its events, which also hold the children of attempts that were given up."""
 
     def __init__(self, run: Run, events: list[EventJson], catalog: Catalog) -> None:
         self.root = PlacedPlan("", run.setup["plan"], Structure.of(run.setup["plan"], catalog), [run.setup["inputs"]])

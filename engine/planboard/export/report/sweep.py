@@ -1,4 +1,4 @@
-"""The last look at all that a report holds, for what was to be left out and has got through."""
+"""A last search of the finished report for values that were to be left out."""
 
 import re
 from functools import cache

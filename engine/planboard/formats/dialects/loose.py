@@ -1,4 +1,4 @@
-"""What a model's own idea of a JSON plan leaves to the reader: other words for the keys, and the order of the steps."""
+"""Reading a JSON plan in a model's own layout: other words for the keys, and an order that is only implied."""
 
 import re
 from itertools import pairwise

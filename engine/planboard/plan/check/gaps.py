@@ -1,4 +1,4 @@
-"""The step that most likely came before one that is gone, going by the flow and not by spelling."""
+"""Guessing from the plan's flow which step a reference to a missing step should read instead."""
 
 from ..edits.flow import alternatives_to
 from ..model import END, Step

@@ -23,7 +23,7 @@ StartCall: TypeAlias = Callable[["Calls", str], Caller]
 
 
 class Calls(CallRules[Caller]):
-    """All progress is in the step's record, so that another process can take over from it."""
+    """A step's calls in one lap. Their progress is all in the step's record, so another process can take over."""
 
     def __init__(
         self, frame: FrameContext, step: Step, key: Key, start: StartCall, on_change: Callable[[], None]

@@ -24,7 +24,7 @@ _UNENDED = ("pending", "running", "paused", "waiting", "interrupted")
 
 
 class FrameExecution:
-    """It has a scheduler of its own, and shares the run's journal, jobs and thread."""
+    """Runs one frame's steps with a scheduler of its own. It shares the run's journal, jobs and thread."""
 
     def __init__(
         self,

@@ -18,7 +18,7 @@ from .step import Phase, StepExecution
 
 
 class Machine:
-    """It goes on from wherever the run's records stand, so starting and recovering are the same."""
+    """One run's state machine. It goes on from the run's records, so starting and recovering are the same."""
 
     def __init__(self, context: RunContext, structure: Structure) -> None:
         self._context = context

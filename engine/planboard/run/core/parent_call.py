@@ -37,7 +37,7 @@ OpenChildren: TypeAlias = Callable[[Frame, Structure, str, Counterpart | None, C
 
 
 class ParentCall:
-    """An attempt after a failure or a Stop goes on with the same children, so that none that is done repeats."""
+    """One attempt by child steps. After a failure or a Stop the next keeps the children, so no done child repeats."""
 
     def __init__(self, calls: Calls, item: str, open_children: OpenChildren) -> None:
         self._calls = calls

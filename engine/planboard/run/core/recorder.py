@@ -12,7 +12,7 @@ from ..model.records import Run
 
 
 class Recorder:
-    """Its keys hold paths."""
+    """Notes the events of one run. It names each step by its path, so it serves child steps too."""
 
     def __init__(self, run: Run) -> None:
         self.run = run

@@ -33,7 +33,7 @@ class Decision:
 
 
 class Scheduler:
-    """Each call costs as much as the edges that it touches. The plan must have passed the check."""
+    """Schedules a plan that has passed the check. Each method costs as much as the edges that it touches."""
 
     def __init__(self, structure: Structure) -> None:
         self._structure = structure

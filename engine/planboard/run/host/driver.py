@@ -26,7 +26,10 @@ _SHOWN_WITHIN_SECONDS = 0.02
 
 
 class Driver:
-    """No job with effects starts, and nothing follows from one, until the events before it are on disk."""
+    """Drives one run.
+
+    No job with effects starts, and nothing follows from one, until the events before it are on disk.
+    """
 
     def __init__(self, history: History, toolbox: Toolbox, lease: Lease, structure: Structure | None) -> None:
         self._history = history

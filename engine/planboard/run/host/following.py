@@ -1,4 +1,4 @@
-"""Following a run, step by step, until it needs nobody to watch it."""
+"""Following a run, step by step, until it ends, waits or is paused."""
 
 from collections.abc import Iterator
 

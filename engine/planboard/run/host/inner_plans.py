@@ -16,7 +16,7 @@ from ..model.events import InnerPlan
 
 
 class InnerPlans:
-    """Each file is read and checked once, however many items run it."""
+    """Opens inner plans. Each file is read and checked once, however many items run it."""
 
     def __init__(self, toolbox: Toolbox) -> None:
         self._toolbox = toolbox

@@ -17,7 +17,7 @@ class _Flight:
 
 
 class Jobs:
-    """A job counts as ended only once its work has really returned, a cancelled one too."""
+    """The jobs of one run. A job counts as ended only once its work has returned, even if it was cancelled."""
 
     def __init__(self) -> None:
         self._flights: dict[Job[Any], _Flight] = {}

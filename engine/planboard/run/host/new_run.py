@@ -29,7 +29,7 @@ from .inner_plans import InnerPlans
 
 
 class Options(TypedDict, total=False):
-    """See RunSetup and RunState for what these mean."""
+    """The options of a new run. RunSetup and RunState describe those that have no note here."""
 
     run_id: str
     """If there already is a run with this id, no other is made."""

@@ -71,7 +71,7 @@ def progress_of(run: Run, waits: int | None = None) -> Progress:
 
 
 class History:
-    """The database is opened at its first use, so that plans can be edited while it is locked, damaged or down."""
+    """Reads stored runs. The database opens at first use, so plans can be edited while it is locked or down."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace

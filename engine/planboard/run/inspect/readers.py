@@ -1,4 +1,4 @@
-"""The steps that a correction on approval does not reach."""
+"""The later steps that still read a value which a person corrected on approval."""
 
 from collections.abc import Callable, Iterator
 

@@ -17,7 +17,7 @@ FINISHED: frozenset[RunStatus] = frozenset({"done", "failed", "cancelled"})
 
 
 class StepRecord(StepFields):
-    """It has every field, from `blank_record` on."""
+    """One step in one lap. Unlike an event it has every field, since it starts as `blank_record`."""
 
     id: str
     lap: int

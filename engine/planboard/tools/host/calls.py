@@ -31,7 +31,7 @@ class Ended(SystemExit):
 
 
 class _BuiltIn(staticmethod):  # type: ignore[type-arg]
-    """Like the function that it replaces, it can be pickled, and does not become a method inside a class."""
+    """Stands in for a built-in function. Like one, it can be pickled and does not become a method in a class."""
 
     def __reduce__(self) -> str:
         return self.__func__.__name__

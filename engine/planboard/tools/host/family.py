@@ -14,7 +14,10 @@ _STANDARD_ERROR = 2
 
 
 class Family:
-    """Ctrl-C does not reach it: Planboard stops the run, which ends the calls. `handle` is passed on to it."""
+    """A process and all that it starts. `handle` is passed on to the process.
+
+    Ctrl-C does not reach a family: Planboard stops the run, which ends the calls.
+    """
 
     def __init__(self, command: list[str], environment: dict[str, str], handle: int) -> None:
         options: dict[str, Any] = {"start_new_session": True, "pass_fds": [handle]}

@@ -24,7 +24,7 @@ _NOT_TAKEN = re.compile("unsupported|not supported|unrecogni[sz]ed|unknown|not p
 
 
 class _BrokenOff(CutOff, TransientError):
-    """Cut off by the connection, not by a limit, so that another try may get all of it."""
+    """A reply that the connection cut off, and not a token limit, so another try may get all of it."""
 
 
 class Unfinished(Exception):

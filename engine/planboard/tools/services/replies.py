@@ -13,7 +13,7 @@ _PAUSE_PER_CHARACTER = 4e-6
 
 
 class Reply:
-    """As much as has come."""
+    """As much of a model's reply as has arrived."""
 
     def __init__(self, *, thinks_first: bool) -> None:
         """`thinks_first` says that this model is known to reason up to a closing tag, with no opening one."""

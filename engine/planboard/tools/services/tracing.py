@@ -1,4 +1,4 @@
-"""LangChain uploads all that it handles if a variable says so. Here `tracing` in planboard.toml decides."""
+"""Tracing only if planboard.toml has `tracing`, whatever the variables that LangChain heeds say."""
 
 import os
 import sys

@@ -14,7 +14,7 @@ from .step import GraphStep
 
 
 class Conditions:
-    """Only the tests "python", "tool" and "judge" need a toolkit."""
+    """Tests the conditions of a graph. Only "python", "tool" and "judge" need a toolkit."""
 
     def __init__(self, toolkit: Tester | None = None) -> None:
         self._toolkit = toolkit

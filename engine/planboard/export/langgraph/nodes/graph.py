@@ -15,7 +15,7 @@ _NO_MORE = object()
 
 
 class CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
-    """Every way to run a graph leads to `stream` or `astream`. Between chunks, the caller's own tracing holds."""
+    """A plan's compiled graph. It wraps `stream` and `astream`, to which every way of running a graph leads."""
 
     builder: "PlanGraph"
 
@@ -23,7 +23,7 @@ class CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
         chunks: Any = super().stream(self._completed(input, config), config, **options)
         with closing(chunks):
             while True:
-                with self.builder.tracing():
+                with self.builder.tracing():  # between chunks, the caller's own tracing holds
                     if (chunk := next(chunks, _NO_MORE)) is _NO_MORE:
                         return
                 yield chunk

@@ -26,7 +26,7 @@ class Declared:
 
 
 class GraphStep:
-    """Give it an output, and return its `done`, `to` or `repeat`."""
+    """One step in one lap. Its node gives it an output, and returns its `done`, `to` or `repeat`."""
 
     def __init__(self, declared: Declared, state: State, log: Log, names: Names, lookup: Lookup) -> None:
         self.declared, self.state, self.log, self.names, self.lookup = declared, state, log, names, lookup

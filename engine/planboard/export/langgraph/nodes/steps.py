@@ -38,7 +38,7 @@ class NodeOptions(TypedDict, total=False):
 
 
 class Steps:
-    """The edges alone decide what runs. A failure with no `on_error` raises StepError from its node."""
+    """Makes nodes of steps. Edges alone decide what runs, and a failure with no `on_error` raises StepError."""
 
     def __init__(self, folder: Path, inputs: dict[str, Json] | None = None) -> None:
         """`folder` holds the settings. `inputs` has each input's default, or None if required."""
