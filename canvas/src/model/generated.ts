@@ -1411,7 +1411,7 @@ export type StepOnce = {
   step?: string | null;
 }
 /**
- * It has every field, from `blank_record` on.
+ * One step in one lap. Unlike an event it has every field, since it starts as `blank_record`.
  */
 export type StepRecord = {
   status: StepStatus;
@@ -1525,7 +1525,7 @@ export type ToolView = {
   parameters: ParameterView[];
 }
 /**
- * With neither a record nor a refusal, the try is under way.
+ * A try of one step as the page shows it. With neither a record nor a refusal, the try is under way.
  */
 export type TrialView = {
   step: string;
@@ -1563,7 +1563,7 @@ export type Update = {
   poll: number | null;
 }
 /**
- * None is unknown, which is not 0. Cost is in US dollars.
+ * Tokens, and their cost in US dollars. None means unknown, which is not 0.
  */
 export type Usage = {
   input_tokens: number | null;
