@@ -7,7 +7,7 @@ import pytest
 import planboard
 from planboard import InputError
 from planboard.plan import limits
-from tests.run.support import statuses, until
+from tests.run.support import Bench, statuses, until
 from tests.servers import OpenAIServer, Reply, configure
 
 INNER = """
@@ -199,6 +199,6 @@ def test_a_name_that_fits_no_child_is_refused(bench, name, said):
     [("lien", "no such file"), ("{file: inner, whom: x}", 'Did you mean "who"'), ("inner", 'needs a value for "who"')],
 )
 def test_the_check_looks_into_the_plan_that_a_step_names(workspace, args, said):
-    (workspace.plans / "inner.yaml").write_text(INNER)
+    save(Bench(workspace))
     (problem,) = planboard.parse(f"steps: [{{id: a, tool: plan, args: {args}}}]", workspace=workspace.root).problems
     assert problem.code == "inner-plan" and said in problem.message
