@@ -25,9 +25,16 @@ export const isTyping = (event: Event) =>
 const isAround = ({ target }: Event) =>
   target instanceof Element && target.contains(document.querySelector(".pb-studio"));
 
+/** A paused step's form leaves F8 and its like to the debugger. */
+const keepersOf = (event: Event) =>
+  event instanceof KeyboardEvent && /^F\d+$/.test(event.key)
+    ? "[data-own-keys]:not([data-own-keys=but-function-keys])"
+    : "[data-own-keys]";
+
 /** Whether the event is none of the Studio's business: it is for a dialog or a form, or for another part of the page. */
 export const isElsewhere = (event: Event) =>
-  Boolean(closest(event, "dialog, [popover], [data-own-keys]")) || !(isAround(event) || closest(event, ".pb-studio"));
+  Boolean(closest(event, `dialog, [popover], ${keepersOf(event)}`)) ||
+  !(isAround(event) || closest(event, ".pb-studio"));
 
 export const isOnCanvas = (event: Event) =>
   isAround(event) || Boolean(closest(event, ".pb-canvas, .pb-toolbar, .pb-evidence"));

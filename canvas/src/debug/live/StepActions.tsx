@@ -31,6 +31,7 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
         submit="Use these arguments"
         onSubmit={async (changes) => Object.keys(changes).length && request("set_args", { step: path, changes })}
         onClose={close}
+        isPaused
       >
         <p className="pb-hint">The tool is called with these when you go on. The plan stays as it is.</p>
       </ValueForm>
@@ -98,6 +99,7 @@ function OutputForm({ path, record, onClose }: { path: string; record: StepRecor
       submit={isPaused ? "Use this output" : "Fork with this output"}
       onSubmit={use}
       onClose={onClose}
+      isPaused={isPaused}
     >
       <p className="pb-hint">
         {isPaused

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Json } from "../../model/plan";
 import { Button, Notice } from "../../ui/controls";
-import { type Draft, type Typed, typedOf } from "./state";
+import { type Draft, pausedForms, type Typed, typedOf } from "./state";
 
 interface Props {
   /** By their labels. */
@@ -16,6 +16,8 @@ interface Props {
   actions?: ReactNode;
   /** Where to keep the changes, if they must outlast the form. */
   draft?: [Draft, (draft: Draft) => void];
+  /** The values are a paused step's, so going on with the run submits them first. */
+  isPaused?: boolean;
 }
 
 interface OneValueProps extends Omit<Props, "values" | "onSubmit"> {
@@ -30,7 +32,7 @@ export function OneValueForm({ label, value, onSubmit, ...rest }: OneValueProps)
 }
 
 /** Values to type over, each as text or as JSON. */
-export function ValueForm({ values, submit, onSubmit, onClose, children, actions, draft }: Props) {
+export function ValueForm({ values, submit, onSubmit, onClose, children, actions, draft, isPaused }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const ownDraft = useState<Draft>(new Map());
   const [changes, setChanges] = draft ?? ownDraft;
@@ -50,16 +52,27 @@ export function ValueForm({ values, submit, onSubmit, onClose, children, actions
     try {
       await onSubmit(Object.fromEntries(changes));
       onClose?.();
+      return true;
     } catch (refusal) {
       setError((refusal as Error).message);
+      return false;
+    } finally {
+      setSending(false);
     }
-    setSending(false);
   }
+  useEffect(() => {
+    const isChanged = values.some(([name, value]) => {
+      const [typed, given] = [changes.get(name), typedOf(value)];
+      return typed && (typed.text !== given.text || typed.is_json !== given.is_json);
+    });
+    if (isPaused && isChanged) pausedForms.add(send);
+    return () => void pausedForms.delete(send);
+  });
   return (
     <form
       ref={form}
       className="pb-stack pb-value-form"
-      data-own-keys
+      data-own-keys={isPaused ? "but-function-keys" : "all"}
       onSubmit={(event) => {
         event.preventDefault();
         if (!isSending) send();

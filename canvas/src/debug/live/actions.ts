@@ -15,13 +15,17 @@ import { send } from "../../studio/transport";
 import { openTo, pathNow } from "../../studio/unfolded";
 import type { MenuItem } from "../../ui/overlays";
 import { type Moment, momentsOf, placeOf, runAt } from "../moments";
-import { isHeld, pausedSteps, type Stop, type Typed, typedOf, useDebugger } from "./state";
+import { isHeld, pausedForms, pausedSteps, type Stop, type Typed, typedOf, useDebugger } from "./state";
 
 const now = useStudio.getState;
 
 export const leaveReplay = () => useStudio.setState({ replay: null });
 
-function goOn(what: Command) {
+async function goOn(what: Command) {
+  for (const apply of [...pausedForms]) {
+    if (!(await apply()))
+      return toast("The run stays paused, as what you typed cannot be used. Mend it, or cancel.", "warn");
+  }
   leaveReplay();
   return send("go_on", { command: what });
 }
