@@ -29,12 +29,19 @@ export function useShortcuts() {
     const onEscape = (event: KeyboardEvent) => {
       const step = selectedStep(useStudio.getState());
       const isFree = event.key === "Escape" && !event.defaultPrevented && !event.isComposing;
-      if (isFree && step && isTyping(event) && !isElsewhere(event)) focusCard(step);
+      if (!isFree || !isTyping(event) || isElsewhere(event)) return;
+      if (step) focusCard(step);
+      else if (event.target instanceof HTMLElement) event.target.blur();
+    };
+    // The browser has one history for the whole page, and would go on into the field that was typed in before.
+    const onBeforeInput = (event: InputEvent) => {
+      if (event.inputType.startsWith("history") && event.target !== document.activeElement) event.preventDefault();
     };
     const listening = new AbortController();
     const { signal } = listening;
     document.addEventListener("keydown", onKeyDown, { signal, capture: true });
     document.addEventListener("keydown", onEscape, { signal });
+    document.addEventListener("beforeinput", onBeforeInput, { signal, capture: true });
     return () => listening.abort();
   }, []);
 }

@@ -29,8 +29,8 @@ const NEVER = () => false;
 const fromServer = Annotation.define();
 const settings = new Compartment();
 const typingHistory = new Compartment();
-// Mod-Enter is Run.
-const KEYS = defaultKeymap.filter(({ key }) => key !== "Mod-Enter");
+// Mod-Enter is Run, and Escape leaves the field.
+const KEYS = defaultKeymap.filter(({ key }) => key !== "Mod-Enter" && key !== "Escape");
 
 /** Undo and Redo are the plan's. The editor's own history covers only typing that the plan has refused. */
 function historyKeys(draft: Draft, isHeld: () => boolean) {

@@ -1,8 +1,15 @@
 /** `#name` in an editor: marked where it stands, and offered when `#` is typed. */
 
-import { acceptCompletion, autocompletion, type CompletionContext } from "@codemirror/autocomplete";
-import type { Extension } from "@codemirror/state";
-import { Decoration, keymap, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import {
+  acceptCompletion,
+  autocompletion,
+  type CompletionContext,
+  closeCompletion,
+  completionKeymap,
+  currentCompletions,
+} from "@codemirror/autocomplete";
+import { type Extension, Prec } from "@codemirror/state";
+import { type Command, Decoration, keymap, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import type { Suggestion } from "../model/generated";
 
 const BEGUN = /(?<!#)#[\p{L}\p{N}_.]*/u;
@@ -11,10 +18,23 @@ const PARTS = String.raw`(?:\.[@$]?(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d
 const FULL_WIDTH = 0xfee0;
 const MARK = Decoration.mark({ class: "pb-reference" });
 
+/** A search for suggestions may be under way with no list in view. It ends, and the key keeps its usual meaning. */
+const closeList: Command = (view) => {
+  const isShown = currentCompletions(view.state).length > 0;
+  return closeCompletion(view) && isShown;
+};
+
+const LIST_KEYS = [
+  { key: "Escape", run: closeList },
+  ...completionKeymap.filter(({ key }) => key !== "Escape"),
+  { key: "Enter", run: closeList },
+];
+
 export function references(offers: Suggestion[]): Extension {
   return [
     marks(offers.map(({ name }) => name)),
     completion(offers),
+    Prec.highest(keymap.of(LIST_KEYS)),
     keymap.of([{ key: "Tab", run: acceptCompletion }]),
   ];
 }
@@ -54,5 +74,11 @@ function completion(offers: Suggestion[]): Extension {
     const begun = context.matchBefore(BEGUN);
     return begun && { from: begun.from, options };
   };
-  return autocompletion({ override: [source], icons: false, activateOnTypingDelay: 0, interactionDelay: 0 });
+  return autocompletion({
+    override: [source],
+    defaultKeymap: false,
+    icons: false,
+    activateOnTypingDelay: 0,
+    interactionDelay: 0,
+  });
 }
