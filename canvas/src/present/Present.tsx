@@ -19,7 +19,7 @@ const NO_NAVIGATION = "header[data-testid=stHeader]{display:none}";
 
 export const present = () => useStudio.setState({ isPresenting: true, replay: null });
 
-function leave() {
+export function stopPresenting() {
   useStudio.setState({ isPresenting: false });
   if (document.fullscreenElement) document.exitFullscreen();
 }
@@ -101,7 +101,7 @@ function Actions() {
         </Button>
       )}
       {document.fullscreenEnabled && <IconButton icon={Expand} label="Full screen" onClick={toggleFullScreen} />}
-      <IconButton icon={X} label="Stop presenting" onClick={leave} />
+      <IconButton icon={X} label="Stop presenting" onClick={stopPresenting} />
       {isAsking && (
         <Dialog title="Run with other inputs" width={560} onClose={() => setAsking(false)}>
           <InputsPanel />
@@ -121,7 +121,7 @@ function useKeys() {
     const onKeyDown = (event: KeyboardEvent) => {
       if (isPressed("Mod+Enter", event)) startRun();
       else if (isTyping(event) || document.querySelector("dialog[open]")) return;
-      else if (isPressed("Escape", event) && !document.querySelector("[data-inspecting=true]")) leave();
+      else if (isPressed("Escape", event) && !document.querySelector("[data-inspecting=true]")) stopPresenting();
       else if (isPressed("F", event)) toggleFullScreen();
     };
     document.addEventListener("keydown", onKeyDown, true);

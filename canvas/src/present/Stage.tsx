@@ -19,7 +19,7 @@ import { marksIn, type Run, type Stream, written } from "../model/run";
 import { Button } from "../ui/controls";
 import { activeIn, beatsOf } from "./beats";
 import { Camera } from "./Camera";
-import { captionOf } from "./captions";
+import { captionOf, isSentence } from "./captions";
 import { Findings } from "./Findings";
 import { Player } from "./Player";
 import "../debug/time.css";
@@ -152,9 +152,7 @@ export function Stage(props: Props) {
 /** A sentence among the inputs is the question. Other inputs make no sense without the plan's name and their own. */
 function Question({ title, inputs, children }: Pick<Props, "title" | "inputs" | "children">) {
   const given = Object.entries(inputs);
-  const asked = given.find(
-    ([name, text]) => /^(task|question)$/.test(name) || /\S+\s+\S+\s+\S+\s+\S|[?？。]/.test(text),
-  );
+  const asked = given.find(([name, text]) => /^(task|question)$/.test(name) || isSentence(text));
   const question = asked?.[1] || title;
   return (
     <div className="pb-question pb-grow">

@@ -2,6 +2,7 @@
 
 import { cardAt, enter, type Plans } from "../model/children";
 import { count, duration, oneLine, quote } from "../model/format";
+import { jsonOrText } from "../model/json";
 import { ownersOf, prefixUnder, split } from "../model/paths";
 import type { Card, PlanView } from "../model/plan";
 import type { Run, StepRecord } from "../model/run";
@@ -36,6 +37,13 @@ const listed = (names: string[]) =>
   list.format(names.length > NAMED ? [...names.slice(0, NAMED - 1), `${names.length - NAMED + 1} more`] : names);
 const cardOf = (view: PlanView, step: string) => view.cards.find((card) => card.id === step);
 const ended = (words: string) => (/[.!?。！？…]$/.test(words) ? words : `${words}.`);
+
+/** Words, as opposed to data: a list, an object, a row of numbers or an address. */
+export const isSentence = (text: string) =>
+  /\S\s+\S+\s+\S+\s+\S|[?？。]/.test(text) &&
+  /\p{L}/u.test(text) &&
+  !/^\s*(\w+:\/\/\S+|\[[^\]]*\]|\{[^}]*\})\s*$/.test(text) &&
+  typeof jsonOrText(text) === "string";
 
 const titleOf = (view: PlanView, step: string) => cardOf(view, step)?.name || `Step ${step}`;
 

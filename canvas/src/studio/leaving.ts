@@ -1,5 +1,6 @@
 /** A change of page would overtake the edits that are on their way, so it waits for them. */
 
+import { stopPresenting } from "../present/Present";
 import { flushField } from "./focus";
 import { useStudio } from "./store";
 import { isConnected, send } from "./transport";
@@ -26,6 +27,10 @@ let awaitedEntry: string | null = null;
 window.navigation?.addEventListener("navigate", (event) => {
   const { key } = event.destination;
   if (event.navigationType !== "traverse" || !event.cancelable || !isConnected()) return;
+  if (useStudio.getState().isPresenting) {
+    event.preventDefault();
+    return stopPresenting();
+  }
   const hasWaited = key === awaitedEntry;
   awaitedEntry = null;
   if (hasWaited) return;
@@ -35,5 +40,8 @@ window.navigation?.addEventListener("navigate", (event) => {
   awaitedEntry = key;
   send("look").then(() => awaitedEntry === key && navigation.traverseTo(key));
 });
+
+// Where Back could not be held, it still ends the presentation.
+addEventListener("popstate", () => useStudio.getState().isPresenting && stopPresenting());
 
 addEventListener("beforeunload", (event) => hasUnconfirmed() && event.preventDefault());
