@@ -72,6 +72,12 @@ TRIALS = {
     "a name in args": Trial("near-miss", keyed('draft, args: "#k"', 'b, args: "<#drafr>"'), {"x": "<x>"}),
     "a name in the result": Trial("near-miss", keyed('draft, args: "#k"', top='result: "#drafr!"'), {"x": "x!"}),
     "for_each": Trial("for-each", plan('a, for_each: l, args: "#item!"', top="inputs: {l: [p]}"), {None: ["p!"]}),
+    "the list for its item": Trial(
+        "whole-list",
+        plan('a, for_each: "#l", args: "Hi #l !"', top="inputs: {l: [p, q]}"),
+        {None: ["Hi p !", "Hi q !"]},
+    ),
+    "a stray letter": Trial("near-miss", keyed('E2, args: "#k"', 'b, args: "BIG #E2f"'), {"x": "BIG x"}),
     "of": Trial("condition", guarded("{of: k, equals: x}"), BY_ROUTE),
     "a target": Trial("unknown-target", chooser('{x: "#a", "*": b}'), BY_ROUTE),
     "a comment": Trial("cut-reference", "inputs: {k: x}\nsteps:\n- id: a\n  tool: text\n  args: Hi #k", {"x": "Hi x"}),

@@ -27,7 +27,6 @@ TESTS = {
 TEXTS = [
     "over budget",
     "more than enough",
-    "children under 12",
     "not spam",
     "this is fine",
     "包含附件",

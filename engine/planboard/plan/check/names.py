@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from ..conditions import fillable
+from ..edits.items import reads_list_for_item
+from ..edits.rewriting import HOLE
 from ..model import ERROR, ITEM, Step
 from ..placeholders import placeholders, with_references
 from ..problems import Fix, KeyPath, Problem
@@ -16,6 +18,7 @@ _SPECIAL = re.compile(rf"(?<![#\w])#({ITEM}|{ERROR})(?![A-Za-z0-9_])")
 _OTHER_SCRIPT = re.compile(r"(?<![#＃A-Za-z0-9])[#＃]([^\W\x00-\x7f]\w*+)(?![#＃])")
 """A topic, as in `#话题#`, is none."""
 _NUMBER = re.compile(r"\d+|[一二三四五六七八九十]+")
+_STRAY = re.compile(r"(?<![#A-Za-z0-9_&])#([A-Za-z_][A-Za-z0-9_]*[0-9])[A-Za-z]{1,2}(?![A-Za-z0-9_])")
 _KNOWN_WHERE = {ITEM: "in the args of a step with for_each", ERROR: "in a step that an on_error leads to"}
 
 
@@ -25,15 +28,18 @@ def reference_problems(subject: Subject) -> Iterator[Problem]:
         in_args, elsewhere = structure.names_at(step), structure.names_at(step, in_args=False)
         for path, text in _texts_in_args(subject, step):
             yield from _unknown(subject, step, path, text, in_args)
+            yield from _stray_letters(subject, step, path, text, in_args)
             yield from _special_words(step, path, text, in_args)
             yield from _placeholders(subject, step, path, text, in_args)
         for path, condition in subject.conditions(step):
             for text in strings_in(fillable(condition)):
                 yield from _unknown(subject, step, path, text, elsewhere)
+                yield from _stray_letters(subject, step, path, text, elsewhere)
         if step.for_each:
             yield from _for_each(subject, step, step.for_each, elsewhere)
     for path, text in _texts(structure.plan.result, ("result",)):
         yield from _unknown(subject, None, path, text, structure.names)
+        yield from _stray_letters(subject, None, path, text, structure.names)
         yield from _placeholders(subject, None, path, text, structure.names)
 
 
@@ -98,6 +104,10 @@ def _texts_in_args(subject: Subject, step: Step) -> Iterator[tuple[KeyPath, str]
 def _unknown(subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
     unknown = {each.name: each for each in names.references(text) if not each.known}
     for name, reference in unknown.items():
+        if name.startswith(HOLE):
+            message = f"{step.id if step else 'The result'} has a hole, #{{{name[:80]}}}, where a wire was removed."
+            yield error("hole", f"{message} Draw a wire to fill it, or type over it.", step, path)
+            continue
         meant = _by_spelling(subject, step, name, names)
         shown = f"#{{{name[:80]}}}" if reference.braced else f"#{name[:80]}"
         said = f"{step.id if step else 'The result'} refers to {shown}, which names nothing."
@@ -112,6 +122,22 @@ def _unknown(subject: Subject, step: Step | None, path: KeyPath, text: str, name
             advice = "Name a step, an input or a save_as name."
             yield error("unknown-reference", f"{said} {advice} {escape}", step, path, fix)
     yield from _other_script_words(subject, step, path, text, names)
+
+
+def _stray_letters(subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
+    """Only a warning, since `#E2f` may as well be a colour or a tag."""
+    strays = {each[0]: each for each in _STRAY.finditer(text) if each[1] in names.all}
+    starts = {each.start for each in names.scan(text)} if strays else set()
+    for word, stray in strays.items():
+        source = subject.structure.step_named(stray[1])
+        is_late = step and source and (source == step.id or subject.structure.precedes(step.id, source))
+        if stray.start() in starts or is_late:
+            continue
+        meant = f"#{stray[1]}"
+        message = f"In {step.id if step else 'the result'}, {word} names nothing, so it is plain text."
+        mended = text[: stray.end(1)] + text[stray.end() :]
+        fix = set_at(f"Change to {meant}", path, mended) if not step or path[2] == "args" else None
+        yield warning("near-miss", f"{message} Did you mean {meant}?", step, path, fix)
 
 
 def _by_spelling(subject: Subject, step: Step | None, name: str, names: Names) -> str | None:
@@ -153,6 +179,12 @@ def _for_each(subject: Subject, step: Step, text: str, names: Names) -> Iterator
     path = path_of(step, "for_each")
     if names.sole(text):
         yield from _unknown(subject, step, path, text, names)
+        if reads_list_for_item(subject.structure, step):
+            message = (
+                f"{step.id} runs for each item of {text}, but reads the whole list each time. Write #item in its args."
+            )
+            fix = Fix("Read #item", {"op": "set_step", "step": step.id, "key": "for_each", "value": text})
+            yield error("whole-list", message, step, path_of(step, "args"), fix)
     else:
         message = f'The for_each of {step.id} is {quote(text)}. Write one reference to a list, such as "#E1.items".'
         yield error("for-each", message, step, path, as_reference(subject, path, text, names))

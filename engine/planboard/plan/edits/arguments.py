@@ -9,7 +9,7 @@ from ..signature import Catalog, Parameter, ToolSpec
 from ..values import Json, as_list, as_text
 from .draft import RawStep, WorkingCopy, put
 
-_ADDRESSES = ("url", "file", "model")
+ADDRESSES = ("url", "file", "model")
 """Parameters that more text on the end would spoil."""
 _COMPARES = re.compile("[<>≤≥≠＜＞]|[=!]=")
 
@@ -65,7 +65,7 @@ def with_reference(step: RawStep, tool: ToolSpec | None, name: str, *, gap: str 
     if tool.takes_others and name not in named and all(name != each.name for each in tool.parameters):
         code = next((each.name for each in tool.parameters if not each.filled and not named.get(each.name)), None)
         return with_argument(with_argument(step, tool, code, name) if code else step, tool, name, reference)
-    if takers and takers[0].name not in _ADDRESSES and isinstance(text := named[takers[0].name], str):
+    if takers and takers[0].name not in ADDRESSES and isinstance(text := named[takers[0].name], str):
         gap = " + " if takers[0].render else "" if text[-1].isspace() else " " if text[-1] == "#" else gap
         return with_argument(step, tool, takers[0].name, text + gap + reference)
     return None
@@ -108,6 +108,10 @@ def _main_argument(tool: ToolSpec, named: dict[str, Json]) -> str | None:
     if tool.takes_others and not _takers(tool):
         return None if tool.unfilled & named.keys() else next(iter(named), None)
     return next((each.name for each in _takers(tool)[:1] if each.name in named), None)
+
+
+def is_first_taker(tool: ToolSpec, name: str) -> bool:
+    return any(each.name == name for each in _takers(tool)[:1])
 
 
 def _takers(tool: ToolSpec) -> list[Parameter]:

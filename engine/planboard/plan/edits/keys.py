@@ -9,6 +9,7 @@ from ..values import Json, as_list, as_text, quote
 from .arguments import set_tool
 from .draft import Position, WorkingCopy, id_of, put, spelled
 from .flow import leads_back
+from .items import read_item
 from .naming import rename, save_as
 from .routing import save_rules
 from .rules import RawRule, rules_of, with_key
@@ -34,6 +35,8 @@ def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> Non
             _require_known(key, STEP_KEYS)
             _require_shape({"steps": [{"id": step, key: value}]})
         draft.set_step(step, key, value)
+        if key == "for_each":
+            read_item(draft, step)
 
 
 def set_rules(draft: WorkingCopy, step: str, rules: list[RawRule]) -> None:

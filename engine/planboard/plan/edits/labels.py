@@ -8,6 +8,7 @@ from ..conditions import COMPARISONS, KEYS, describe, expand
 from ..equality import compared_number
 from ..errors import InputError
 from ..values import Json, as_number, as_text, json_or_text, quote
+from .idioms import NUMBER, in_signs, is_fallback_idiom, seems_to_compare
 from .vocabulary import Vocabulary, means_output
 
 _FALLBACKS = ("", "*", "＊", "otherwise", "else", "always", "否则")
@@ -26,9 +27,9 @@ _WORDS = {
     "schema": "schema:",
 }
 _SPELLED = {
-    "lt": "<|less than|fewer than|under|below|小于|少于|低于",
+    "lt": "<|less than|smaller than|lower than|fewer than|under|below|小于|少于|低于",
     "le": "<=|=<|≤|≦|at most|no more than|up to|less than or equal to|小于等于|不大于|不超过|至多|最多",
-    "gt": ">|more than|greater than|over|above|exceeds|大于|多于|高于|超过",
+    "gt": ">|more than|bigger than|larger than|higher than|greater than|over|above|exceeds|大于|多于|高于|超过",
     "ge": ">=|=>|≥|≧|at least|no less than|greater than or equal to|大于等于|不小于|不少于|不低于|至少",
     "equals": "=|==|===|equals|equal to|is|等于",
     "not equals": "!=|!==|≠|<>|does not equal|is not|不等于",
@@ -64,15 +65,20 @@ _EMPTY = re.compile(rf"(?P<subject>{_SUBJECT})??\s*(?P<test>(?<!\S)is\s+(?:not\s
 """A bare `empty` stays a key of a route, as any other word is."""
 _LEAD = re.compile(r"^(?:(?:if|when)\s+|如果\s*)", re.IGNORECASE)
 _JOINERS = {"any": r"\s(?:or|\|\||或)\s", "all": r"\s(?:and|&&|且)\s"}
-_RANGE = re.compile(r"([\d.-]+)\s*<(=?)\s*([^\s<]+)\s*(<=?\s*[\d.-]+)")
+_RANGE = re.compile(rf"({NUMBER}\s*[<>≤≥]=?)\s*([^\s<>≤≥=]+)\s*([<>≤≥]=?\s*{NUMBER})")
+_REVERSED = re.compile(rf"({NUMBER})\s*(?:is\s+)?({_OPERATOR})\s*({_SUBJECT})", re.IGNORECASE)
+_MIRRORED = {"lt": ">", "le": ">=", "gt": "<", "ge": "<=", "equals": "=", "not equals": "!="}
 _OR_BEYOND = re.compile(r"([\d.,-]+)\s*(?:(or more|或以上|及以上)|or less|or fewer|或以下|及以下)", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _COMPARES = re.compile(r"(?<![-=])[<>≤≥]=?\s*-?\d")
 _AS_TEXT = 'To compare with text, put the label in "quotes".'
 
 
-def parse_label(label: str, words: Vocabulary | None = None) -> Json:
-    """The condition that a label such as `billing`, `amount > 10` or `contains refund` means. None is the fallback."""
+def parse_label(label: str, words: Vocabulary | None = None, *, idioms: bool = True) -> Json:
+    """The condition that a label such as `billing`, `amount > 10` or `contains refund` means. None is the fallback.
+
+    Without `idioms`, text that may well be a value, such as `default` or `100+`, is one.
+    """
     text = label.strip()
     if text.casefold() in _FALLBACKS:
         return None
@@ -80,14 +86,17 @@ def parse_label(label: str, words: Vocabulary | None = None) -> Json:
         return {"equals": _TRUTHS[text.casefold()]}
     if (words and text in words.outputs) or text.startswith('"'):
         return {"equals": _unquoted(text)}
+    if idioms and is_fallback_idiom(text):
+        return None
     whole = json_or_text(text)
     if isinstance(whole, dict) and whole and whole.keys() <= set(KEYS):
         return whole
     if "python" in expand(text):
         return expand(text)
-    if condition := _joined(_LEAD.sub("", text), words):
+    if condition := _joined(_LEAD.sub("", text), words, idioms):
         return condition
-    if _COMPARES.search(text.translate(_NARROW_SIGNS)):
+    narrow = text.translate(_NARROW_SIGNS)
+    if _COMPARES.search(narrow) or (idioms and seems_to_compare(narrow)):
         raise InputError(f'{quote(text)} cannot be read as a test. Write "> 10", or "python:" and code. {_AS_TEXT}')
     return {"equals": text}
 
@@ -122,18 +131,19 @@ def _spellings(tests: dict[str, Json]) -> list[str]:
     return [*operands, *(f"{subject}{word} {each}" for each in operands)]
 
 
-def _joined(text: str, words: Vocabulary | None) -> dict[str, Json] | None:
+def _joined(text: str, words: Vocabulary | None, idioms: bool) -> dict[str, Json] | None:
     """`and` and `or` join tests only if each side is one, so `contains salt and pepper` is a single test."""
     if re.match(r"(?:#\S+\s+)?(?:not\s+)?(?:python|judge|schema)[:：]", text, re.IGNORECASE):
         return _test(text, words)
-    if between := _RANGE.fullmatch(text):
-        text = "{2} >{1} {0} and {2} {3}".format(*between.groups())
+    if between := _RANGE.fullmatch(text.translate(_NARROW_SIGNS)):
+        text = "{0} {1} and {1} {2}".format(*between.groups())
     for kind, joiner in _JOINERS.items():
         parts = re.split(joiner, text, flags=re.IGNORECASE)
-        tests = [test for part in parts if len(parts) > 1 and (test := _joined(part.strip(), words))]
+        tests = [test for part in parts if len(parts) > 1 and (test := _joined(part.strip(), words, idioms))]
         if len(tests) == len(parts):
             return {"any": tests} if kind == "any" else _all_of(tests)
-    return _test(text, words)
+    signs = in_signs(text, words.outputs if words else ()) if idioms and not _EMPTY.fullmatch(text) else None
+    return _joined(signs.strip(), words, idioms=False) if signs else _test(text, words)
 
 
 def _all_of(tests: list[dict[str, Json]]) -> dict[str, Json]:
@@ -151,6 +161,14 @@ def _test(text: str, words: Vocabulary | None) -> dict[str, Json] | None:
     if blank := _EMPTY.fullmatch(narrow):
         is_negated = "not" in blank["test"].casefold() or "不" in blank["test"]
         return _of(blank["subject"], words, {"empty": not is_negated}, is_everyday=True)
+    if (turned := _REVERSED.fullmatch(narrow)) and (sign := _MIRRORED.get(_KEYS[turned[2].casefold()])):
+        number, word, subject = turned.groups()
+        is_known = subject.startswith("#") or means_output(subject) or (words and words.reference(subject))
+        return (
+            _test(f"{subject} {sign} {number}", words)
+            if is_known or not (word[0].isalpha() or subject[0].isdigit())
+            else None
+        )
     if not (match := _TEST.fullmatch(narrow)):
         return None
     word, subject, operand = match["word"].casefold(), match["subject"], text[match.start("operand") :]
@@ -179,7 +197,7 @@ def _of(
         return {"of": reference, **test}
     if not subject or means_output(subject):
         return test
-    if is_everyday:
+    if is_everyday or subject[0].isdigit():
         return None
     meant = words and words.structure.names.near_miss(subject)
     if words and meant and words.reference(meant):

@@ -14,6 +14,9 @@ from .rules import rules_of, with_key, with_rules
 
 Change: TypeAlias = Callable[[str], str]
 
+HOLE = "?"
+"""`#{?price}` is the hole that a cut wire from `price` left. It names nothing, so the plan cannot run."""
+
 
 @dataclass(frozen=True)
 class Rewrite:
@@ -60,7 +63,8 @@ class Rewrite:
         path = name + reference.path
         reread = next(self.after.scan(f"#{path}{following}"), None)
         # Braces also keep a reference to a name that is gone from turning into plain text unnoticed.
-        bare = not reference.braced and reread and (reread.start, reread.name, reread.end) == (0, name, len(path) + 1)
+        braced = reference.braced and not reference.name.startswith(HOLE)
+        bare = not braced and reread and (reread.start, reread.name, reread.end) == (0, name, len(path) + 1)
         if bare and name == reference.name:
             return text[reference.start : reference.end]
         return f"#{path}" if bare else f"#{{{path}}}"

@@ -4,9 +4,10 @@ from ..errors import InputError
 from ..read import STEP_KEYS
 from ..structure import Structure
 from ..values import as_list, map_text
-from .arguments import with_argument, with_reference
+from .arguments import with_reference
 from .draft import WorkingCopy, put, spelled
 from .flow import alternatives_to
+from .holes import hole_for, without_references
 from .rewriting import Rewrite, in_arguments, in_conditions
 
 
@@ -14,6 +15,9 @@ def add_need(draft: WorkingCopy, source: str, target: str) -> None:
     structure, step = draft.structure, draft.step(target)
     if source not in structure.names.all:
         raise InputError(f'The plan has no step or input "{source}".')
+    if hole := hole_for(structure, structure.steps[target], source):
+        swap_references(draft, target, {hole: source})
+        return
     if _names_of(structure, source, target) & set(structure.reads[target]):
         return
     is_step = source in structure.steps
@@ -51,13 +55,7 @@ def cut_need(draft: WorkingCopy, source: str, target: str) -> None:
     cut = Rewrite(known, known, dropped=names)
     if in_conditions(step, cut) is not step:
         raise InputError(f"A condition of {target} reads #{source}. Change that condition to remove the edge.")
-    before = tool.name_arguments(step.get("args")) if tool else {}
-    step = in_arguments(step, tool, cut)
-    for name, value in (tool.name_arguments(step.get("args")) if tool else {}).items():
-        if value == "" and before[name] != "":
-            step = with_argument(step, tool, name, None)
-    if step.get("for_each"):
-        step = put(step, "for_each", map_text(step["for_each"], cut) or None)
+    step = without_references(step, tool, known, names)
     needed = as_list(step.get("depends_on"))
     if target in structure.gatherers and source in structure.steps:
         needed = list(structure.needs[target])
