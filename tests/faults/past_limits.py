@@ -96,7 +96,7 @@ TRIES = {
     "plan.limits.NAME_LENGTH": (lambda: run(step("text", "x", id="a" * 1_000_000)), "at most 80"),
     "plan.limits.REPEATS": (lambda: run(step("text", "x", route=[{"to": "a", "repeat": 10**9}])), "1,000"),
     "plan.limits.RETRIES": (lambda: run(step("text", "x", retries=10**9)), "20"),
-    "plan.limits.LAPS": (laps, "20 laps"),
+    "plan.limits.LAPS": (laps, "laps, which is the limit"),
     "plan.limits.LIST_ITEMS": (
         lambda: run({"inputs": {"all": []}, **step("text", "#item", for_each="#all")}, all=[0] * 1_000_000),
         "limit is 10,000",

@@ -74,7 +74,10 @@ def test_a_new_file_is_short_ordered_and_quotes_its_references():
             ["-      labels: [billing, tech]", "+      labels: [billing, tech, sales]"],
         ),
         (at("steps", 0, "retries", to=2), ["+    retries: 2"]),
-        (at("steps", 0, "route", "billing", to="E4"), ["-      billing: E2  # money", "+      billing: E4  # money"]),
+        (
+            at("steps", 0, "route", "billing", to="E4"),
+            ["-      billing: E2  # money", "+      billing: E4  # money", "+    disabled: unconnected"],
+        ),
         (at("steps", 1, "args", to="Be kind.\nAnswer #ticket\n"), ["-      Be brief.", "+      Be kind."]),
         (at("steps", 1, "save_as", to=None), ["-    save_as: reply"]),
         (
