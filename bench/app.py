@@ -95,7 +95,7 @@ def highlight(page: Page, workspace: Workspace) -> None:
             figures[f"Planboard, {size} steps"][1] / figures["bare polling fragment"][1],
             1.3,
         )
-    verdict("messages in 10 idle seconds", len(frames), 0)
+    verdict("messages in 10 idle seconds", len(frames), 1)  # the tab asks whether its file has changed
 
 
 def _highlight_delays(page: Page, app: AppServer, size: int) -> list[float]:
