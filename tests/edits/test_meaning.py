@@ -92,6 +92,13 @@ def test_a_key_that_may_be_a_value_is_valid_in_a_file(key, catalog):
     assert check(choice(key), catalog) == []
 
 
+@pytest.mark.parametrize("key", ["between 100 and 200", "is not 5", "starts with A", "ends with .pdf"])
+def test_a_key_that_can_only_be_a_test_is_an_error_with_a_fix(key, catalog):
+    [problem] = check(choice(key), catalog)
+    assert problem.code == "expression"
+    assert check(apply_edit(choice(key), problem.fix.edit, catalog), catalog) == []
+
+
 @pytest.mark.parametrize(
     ("args", "after"),
     [("Hi #a.names ! #a.day", "Hi #item ! #a.day"), ("#item of #a.names", "#item of #a.names"), ("Hi", "Hi")],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..conditions import expand
+from ..edits.idioms import is_only_a_test
 from ..edits.labels import parse_label
 from ..edits.vocabulary import Vocabulary
 from ..errors import InputError
@@ -46,7 +47,7 @@ def expression_problems(subject: Subject, step: Step, path: KeyPath) -> Iterator
 def _spelled(text: str, words: Vocabulary) -> Json:
     """The one test that the text spells, if it is more than the text itself."""
     with suppress(InputError):
-        meant = parse_label(text, words, idioms=False)
+        meant = parse_label(text, words, idioms=is_only_a_test(text))
         is_test = meant and meant != {"equals": text.strip()} and not text.lstrip().startswith(('"', "{"))
         # Text such as `<none>` or `==END==` is a marker, and has no space after its sign.
         return meant if is_test and not _JOINED.search(as_text(meant)) and not re.match(r"[=!]=?[^\s>]", text) else None

@@ -1,4 +1,4 @@
-"""Everyday ways to type a test, such as `100+`. In a file the same text may well be a value, and stays one."""
+"""Everyday ways to type a test, such as `100+`. In a file most of them may well be values, and stay so."""
 
 import re
 from collections.abc import Collection
@@ -37,6 +37,11 @@ _COMPARING = re.compile(
 
 def is_fallback_idiom(text: str) -> bool:
     return bool(_FALLBACK.fullmatch(text))
+
+
+def is_only_a_test(text: str) -> bool:
+    """Whether the text is an idiom that hardly any step would give as its output."""
+    return bool(re.match(r"(?:between|is not) [+-]?\d|(?:start|begin|end)s with ", text, re.IGNORECASE))
 
 
 def seems_to_compare(text: str) -> bool:
