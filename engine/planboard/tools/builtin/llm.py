@@ -1,12 +1,16 @@
 import json
 from functools import partial
+from typing import Annotated
+
+from pydantic import Field
 
 from ...plan.errors import StepError
 from ...plan.json_schema import draft_of, require_schema
 from ...plan.values import Json
 from ..context import CallContext
 from ..services.answers import read_value
-from ..services.models import Models
+from ..services.history import HistoryValue
+from ..services.models import Models, Sampling
 from ..services.prompts import conversation, reply_in_form
 from ..traits import Traits
 
@@ -17,6 +21,9 @@ async def llm(
     system: str | None = None,
     schema: dict[str, Json] | None = None,
     model: str | None = None,
+    history: HistoryValue = None,
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None,
+    max_tokens: Annotated[int, Field(ge=1)] | None = None,
     *,
     models: Models,
     context: CallContext,
@@ -28,15 +35,19 @@ async def llm(
         system: Standing instructions, such as a role or a tone.
         schema: A JSON Schema. With one, the output is a value that fits it.
         model: A model's name in Settings. Leave it out for the default.
+        history: Earlier messages, as a list of {role, content}. In a conversation, #history.
+        temperature: From 0, for the likeliest reply, to 2. Leave it out for the model's own.
+        max_tokens: The most that the model may write. A reply that is cut off fails the step.
     """
     if not prompt.strip():
         raise StepError("The prompt is empty.")
+    sampling = Sampling(temperature=temperature, max_tokens=max_tokens)
     if not schema:
-        return await models.chat(conversation(system, prompt, context), context, model=model)
+        return await models.chat(conversation(system, prompt, context, history), context, model=model, **sampling)
     require_schema(schema)
     if not schema.keys() & draft_of(schema).VALIDATORS.keys():
         raise StepError('The schema allows anything. Write it as {"type": "object", "properties": {...}}.')
     # Asked for in words and checked here, because providers differ in which `response_format` they take.
     form = f"Reply with JSON alone. It must fit this JSON Schema:\n{json.dumps(schema, ensure_ascii=False)}"
-    messages = conversation(f"{system}\n\n{form}" if system else form, prompt, context)
-    return await reply_in_form(messages, partial(read_value, schema), model, models, context)
+    messages = conversation(f"{system}\n\n{form}" if system else form, prompt, context, history)
+    return await reply_in_form(messages, partial(read_value, schema), model, models, context, **sampling)

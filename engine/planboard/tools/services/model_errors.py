@@ -77,6 +77,8 @@ def explain(error: Exception, model: ModelSettings, text: str, said: Callable[[o
         return StepError(f"{host} {which}: enter a valid one on the Settings page.")
     if status in (400, 422) and (parameter := _refused(body.get("param"), f"{kinds} {words}")):
         return ParameterRefused(message, parameter)
+    if status in (400, 422) and "temperature" in f"{body.get('param')} {words}".casefold():
+        return StepError(f"{message} Change or remove the temperature, in the step or in the model's settings.")
     if status == 404:
         return StepError(f"{host} has no model {name}, or the base URL is wrong (404{detail}).")
     if not _is_passing(status, kinds):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from ...plan.errors import StepError
 from ...plan.limits import EVIDENCE_BYTES
@@ -40,6 +40,13 @@ _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _TAG_BEGUN = re.compile(r"[<\[◁][\w:|/]{0,24}")
 
 
+class Sampling(TypedDict, total=False):
+    """What one call may set for itself."""
+
+    temperature: float | None
+    max_tokens: int | None
+
+
 @dataclass
 class _Habits:
     """What earlier requests have shown of one model."""
@@ -57,6 +64,8 @@ class _Request:
     messages: list[Message]
     stop: list[str]
     limit: int | None
+    temperature: float | None
+    """The call's own, which wins over all settings."""
 
     def body(self) -> dict[str, Any]:
         refused, names = self.habits.refused, (endpoint_of(self.model).limit_name, *_LIMIT_NAMES)
@@ -67,7 +76,7 @@ class _Request:
             body[next((name for name in names if name not in refused), names[0])] = self.limit
         if self.model.temperature is not None:
             body["temperature"] = self.model.temperature
-        return body | self.model.extra_body
+        return body | self.model.extra_body | ({} if self.temperature is None else {"temperature": self.temperature})
 
 
 class Models(Service):
@@ -102,6 +111,7 @@ class Models(Service):
         model: str | None = None,
         stop: Sequence[str] | None = None,
         max_tokens: int | None = None,
+        temperature: float | None = None,
     ) -> str:
         """The whole reply, without any reasoning. One that was cut off raises CutOff."""
         chosen, key = self.choose(model)
@@ -111,7 +121,7 @@ class Models(Service):
             client = await self._client(chosen, key)
         limit = min(filter(None, (max_tokens, chosen.max_tokens)), default=None)
         habits = self._habits[chosen.base_url, chosen.model]
-        request = _Request(client, headers_for(chosen, key), chosen, habits, sent, list(stop or ()), limit)
+        request = _Request(client, headers_for(chosen, key), chosen, habits, sent, list(stop or ()), limit, temperature)
         # The default time-out must not cut short a longer silence that the model's settings allow.
         is_patient = context.timeout is None and chosen.timeout >= DEFAULT_TIMEOUT
         refused: set[str] = set()
@@ -210,7 +220,10 @@ class Models(Service):
         elif cause := _CUTS.get(reply.finish.partition(":")[0]):
             partial = self._partial(reply)
             when = " while it was still thinking" if partial.reasoning and not partial.answer else ""
-            cut = CutOff(f"The reply of {name} was cut off by {cause}{when}.", partial.answer)
+            advice = (
+                f" Raise max_tokens, which is {request.limit:,}." if reply.finish == "length" and request.limit else ""
+            )
+            cut = CutOff(f"The reply of {name} was cut off by {cause}{when}.{advice}", partial.answer)
             cut.at_limit = reply.finish == "length"
             raise cut
         request.habits.thinks_first = opened_by_server

@@ -1,21 +1,26 @@
 """What the tools that call a model share: telling a retry why, and holding a reply to a form."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 from ...plan.errors import StepError
 from ...plan.values import Json, as_text, quote
 from ..context import CallContext
 from ..threads import on_thread
 from .answers import Misfit, read_verdict
-from .models import Message, Models
+from .history import read_history
+from .models import Message, Models, Sampling
 
 T = TypeVar("T")
 
 
-def conversation(system: str | None, prompt: str, context: CallContext) -> list[Message]:
+def conversation(system: str | None, prompt: str, context: CallContext, history: Json = None) -> list[Message]:
     """The request, followed by each earlier answer that an accept check turned down, and why."""
-    messages = [{"role": "system", "content": system}] if system else []
+    earlier = read_history(history)
+    # Some providers take one system message only, and only as the first.
+    standing = filter(None, [system, *(each["content"] for each in earlier if each["role"] == "system")])
+    messages: list[Message] = [{"role": "system", "content": text}] if (text := "\n\n".join(standing)) else []
+    messages += [each for each in earlier if each["role"] != "system"]
     messages.append({"role": "user", "content": prompt})
     for rejection in context.rejections:
         messages += _correction(as_text(rejection["output"]), rejection["reason"])
@@ -23,14 +28,19 @@ def conversation(system: str | None, prompt: str, context: CallContext) -> list[
 
 
 async def reply_in_form(
-    messages: list[Message], read: Callable[[str], T], model: str | None, models: Models, context: CallContext
+    messages: list[Message],
+    read: Callable[[str], T],
+    model: str | None,
+    models: Models,
+    context: CallContext,
+    **sampling: Unpack[Sampling],
 ) -> T:
     """What `read` makes of the reply. After a Misfit the model is told, and gets one more try."""
-    reply = await models.chat(messages, context, model=model)
+    reply = await models.chat(messages, context, model=model, **sampling)
     try:
         return await on_thread(lambda: read(reply))
     except Misfit as misfit:
-        reply = await models.chat([*messages, *_correction(reply, f"{misfit}.")], context, model=model)
+        reply = await models.chat([*messages, *_correction(reply, f"{misfit}.")], context, model=model, **sampling)
     try:
         return await on_thread(lambda: read(reply))
     except Misfit as misfit:
