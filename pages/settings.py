@@ -12,7 +12,9 @@ from pages.parts import engine, frame
 from pages.parts import settings_dialogs as dialogs
 from pages.parts.auth import person
 from pages.parts.widgets import plain, words
+from pages.parts.widgets.budget import budget_fields
 from planboard.plan.errors import InputError
+from planboard.run.model.budgets import typed_budget
 from planboard.store import settings_edits as edits
 from planboard.store.settings import ModelSettings, load_settings
 from planboard.tools.probe import ProbeResult, try_model, try_search, try_servers
@@ -87,6 +89,18 @@ def models() -> None:
         plain.text("No model yet. Plans with no model steps run without one.", "info")
     if st.button("Add a model", icon=":material/add:", type="secondary" if settings.models else "primary"):
         dialogs.add_model(settings)
+
+
+def budget() -> None:
+    saved = settings.tables.budget
+    with st.form("budget", border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            typed = budget_fields({"tokens": saved.tokens, "cost": saved.cost})
+            save = st.form_submit_button("Save budget")
+        if save:
+            with plain.errors():
+                edits.save_budget(workspace, **typed_budget(*typed))
+                plain.text("Saved.", "success")
 
 
 def search() -> None:
@@ -185,6 +199,8 @@ except InputError as error:
 
 with section("Models", "For the planner, and for llm, classify and solve steps. A step may name any of them."):
     models()
+with section("Budget", "For each run that is given none of its own. At it the run stops, and can be resumed."):
+    budget()
 with section("Web search", "For search and wikipedia steps."):
     search()
 with section("Web requests", "An http step reaches only public addresses, and the private hosts allowed here."):

@@ -21,6 +21,7 @@ export function Outcome({ run }: { run: Run }) {
   const { status, result, error } = run.state;
   if (status === "done") return <Value value={result} />;
   if (status === "failed") return <Notice tone="bad">{error}</Notice>;
+  if (status === "cancelled" && error) return <Notice tone="warn">{error}</Notice>;
   const [wanted, words] = UNDER_WAY[status] ?? [];
   const paths = leavesThatAre(run, wanted).map(({ path }) => `#${path}`);
   const steps = paths.length > NAMED ? [...paths.slice(0, NAMED), `and ${paths.length - NAMED} more`] : paths;

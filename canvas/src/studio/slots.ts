@@ -18,6 +18,7 @@ import { TextPanel } from "../text/TextPanel";
 import { ConflictBanner } from "../versions/Conflict";
 import { VersionsPanel } from "../versions/VersionsPanel";
 import { PlanningBanner, SetupBanner, StoredRunBanner } from "./Banners";
+import { BudgetButton } from "./Budget";
 import { SaveState, UndoRedo } from "./History";
 import { PlanMenu } from "./PlanMenu";
 import { Pace, RunControls } from "./RunControls";
@@ -59,6 +60,7 @@ export const TOOLBAR_START: ComponentType[] = [PlanMenu, SaveState, UndoRedo, Pr
 export const TOOLBAR_END: ComponentType[] = [
   SaveAsCase,
   Pace,
+  BudgetButton,
   PinCount,
   DebugControls,
   RunControls,

@@ -14,6 +14,7 @@ from ..plan.problems import Problem, refuse_errors
 from ..plan.values import Json
 from ..run.host.inner_plans import InnerPlans
 from ..run.host.runner import Runner, toolbox_of
+from ..run.model.budgets import Budget
 from ..store.workspace import Workspace
 from .runs import Folder, StoredRun
 
@@ -30,21 +31,21 @@ class LoadedPlan:
         """Raise InvalidPlan if the plan has an error. Warnings pass."""
         refuse_errors(self.problems)
 
-    def start(self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None) -> StoredRun:
+    def start(self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None, budget: Budget | None = None) -> StoredRun:
         """Start a run, and give it at once. It goes on for as long as this process lives."""
         self.check()
         runner = Runner.of(self.workspace)
-        return StoredRun(runner, runner.load(runner.start(self.document, inputs, name=self.name, pins=pins)))
+        return StoredRun(runner, runner.load(runner.start(self.document, inputs, name=self.name, pins=pins, budget=budget)))
 
-    def run(self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None) -> StoredRun:
+    def run(self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None, budget: Budget | None = None) -> StoredRun:
         """Run until the plan ends or waits for a person. A run that fails is returned, not raised."""
-        return self.start(inputs, pins=pins).wait()
+        return self.start(inputs, pins=pins, budget=budget).wait()
 
     async def arun(
-        self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None
+        self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None, budget: Budget | None = None
     ) -> StoredRun:
         """`run` for async code. Cancelling it stops the run."""
-        starting = asyncio.ensure_future(asyncio.to_thread(self.start, inputs, pins=pins))
+        starting = asyncio.ensure_future(asyncio.to_thread(self.start, inputs, pins=pins, budget=budget))
         try:
             return await (await asyncio.shield(starting)).async_wait()
         except asyncio.CancelledError:

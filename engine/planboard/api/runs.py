@@ -12,6 +12,7 @@ from ..plan.values import Json
 from ..run.host import answers
 from ..run.host.following import ended_steps
 from ..run.host.runner import Runner
+from ..run.model.budgets import Budget
 from ..run.model.records import Run, StepRecord
 from ..run.model.waits import OpenWait, open_waits
 from ..store.workspace import Workspace
@@ -60,8 +61,9 @@ class StoredRun(Run):
     def reject(self, step: str) -> "StoredRun":
         return self._reply([(each, answers.REJECTION) for each in answers.by_label(self.waits, step, several=True)])
 
-    def resume(self) -> "StoredRun":
-        self._runner.send(self.id, {"do": "resume"})
+    def resume(self, *, budget: Budget | None = None) -> "StoredRun":
+        """The limits in `budget` replace those of the run, and None lifts one."""
+        self._runner.send(self.id, {"do": "resume", "budget": budget or {}})
         return self.wait()
 
     def stop(self) -> "StoredRun":
@@ -76,10 +78,11 @@ class StoredRun(Run):
         inputs: Mapping[str, Json] | None = None,
         document: Document | None = None,
         rerun: Sequence[str] = (),
+        budget: Budget | None = None,
     ) -> "StoredRun":
         """A new run, which calls only what the changes affect."""
         again = [rerun] if isinstance(rerun, str) else rerun
-        run_id = self._runner.fork(self.id, outputs=outputs, inputs=inputs, document=document, rerun=again)
+        run_id = self._runner.fork(self.id, outputs=outputs, inputs=inputs, document=document, rerun=again, budget=budget)
         return StoredRun(self._runner, self._runner.wait(run_id))
 
     def _reply(self, replies: list[tuple[OpenWait, answers.Reply]]) -> "StoredRun":

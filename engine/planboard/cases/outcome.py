@@ -88,6 +88,8 @@ def unjudged(index: int, case: Case, reasons: list[str], **known: Json) -> CaseO
 
 def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> CaseOutcome:
     """The outcome of a run that has settled."""
+    if run.status == "cancelled" and run.error:  # by its budget
+        return unjudged(index, case, [run.error], run=run.id, usage=run.usage)
     if run.status == "cancelled":
         return unjudged(index, case, [], status="stopped", run=run.id, usage=run.usage)
     usages = [run.usage] if run.usage else []

@@ -67,7 +67,10 @@ def outcome(console: Console, run: Run) -> str:
     ]
     for each in console.runner.waiting(run.id):
         lines += _approval(each, resume) if each.wait["kind"] == "approve" else _question(each, resume)
-    if run.status in ("paused", "cancelled", "interrupted"):
+    if run.status == "cancelled" and run.error and (budget := run.state.get("budget")):
+        options = {"--token-budget N": budget.get("tokens"), "--cost-budget USD": budget.get("cost")}
+        lines.append(" ".join([f"To go on: {resume}", *(each for each, limit in options.items() if limit is not None)]))
+    elif run.status in ("paused", "cancelled", "interrupted"):
         lines.append(f"To go on: {resume}")
     return "\n".join(lines)
 

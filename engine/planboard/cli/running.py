@@ -1,6 +1,9 @@
 """Commands that run plans."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
+from typing import Any
 
 import click
 
@@ -12,6 +15,7 @@ from ..plan.problems import refuse_errors
 from ..plan.values import Json, json_or_text
 from ..planner import make_plan
 from ..run.host import answers
+from ..run.model.budgets import Budget, typed_budget
 from ..run.model.events import Breakpoint
 from ..runtime.inputs import parse_inputs
 from ..store.plans import PlanStore
@@ -25,6 +29,20 @@ _breaks = click.option(
 )
 
 
+def _budget(function: Callable[..., int]) -> Callable[..., int]:
+    """The two options that make up the argument `budget`."""
+
+    @click.option("--token-budget", metavar="N", help='Stop before any model call past N tokens. "none" is no limit.')
+    @click.option("--cost-budget", metavar="USD", help="The same for a cost in US dollars, such as 0.50.")
+    @wraps(function)
+    def budgeted(console: Console, token_budget: str | None, cost_budget: str | None, **others: Any) -> int:
+        if "" in (token_budget, cost_budget):  # as from a variable that is not set
+            raise InputError('A budget is empty. Give an amount, or "none" for no limit.')
+        return function(console, budget=typed_budget(token_budget, cost_budget), **others)
+
+    return budgeted
+
+
 @command
 @click.argument("file")
 @_inputs
@@ -32,6 +50,7 @@ _breaks = click.option(
 @click.option("--pin", "pins", multiple=True, metavar="STEP=VALUE", help="Use this output, and do not call the tool.")
 @_breaks
 @click.option("--queue", is_flag=True, help="Hand the run to the workers of a shared database, and wait for it.")
+@_budget
 def run(
     console: Console,
     file: str,
@@ -40,6 +59,7 @@ def run(
     pins: tuple[str, ...],
     breaks: tuple[str, ...],
     queue: bool,
+    budget: Budget,
 ) -> int:
     """Run a plan in any dialect, and print its result."""
     plan = load(file, workspace=console.workspace.root, task=task)
@@ -59,6 +79,7 @@ def run(
         origin="cli",
         pins=_values(pins, "--pin"),
         queue=queue,
+        budget=budget,
         breakpoints=_breakpoints(breaks),
     )
     if queue and console.runner.queue and not console.runner.queue.has_workers():
@@ -72,14 +93,16 @@ def run(
 @click.option("--tool", "tools", multiple=True, metavar="NAME", help="Plan with these tools only.")
 @click.option("--model", metavar="NAME", help="The model that plans, from planboard.toml.")
 @click.option("--save", metavar="NAME", help="Keep the plan in plans/ under this name.")
-def ask(console: Console, task: str, routed: bool, tools: tuple[str, ...], model: str | None, save: str | None) -> int:
+@_budget
+def ask(console: Console, task: str, routed: bool, tools: tuple[str, ...], model: str | None, save: str | None, budget: Budget) -> int:
     """Have a model plan the task, run the plan, and print the answer."""
     planning = make_plan(task, console.runner.toolbox, routed=routed, tools=list(tools) or None, model=model)
     planned = loop.submit(planning).result()
     console.say(planned.text.strip() + "\n")
     name = PlanStore(console.workspace).create(save, planfile.write(planned.document)).name if save else "ask"
     refuse_errors(planned.problems)
-    return follow(console, console.runner.start(planned.document, name=name, origin="cli", planning=planned.exchanges))
+    run_id = console.runner.start(planned.document, name=name, origin="cli", planning=planned.exchanges, budget=budget)
+    return follow(console, run_id)
 
 
 @command
@@ -87,8 +110,9 @@ def ask(console: Console, task: str, routed: bool, tools: tuple[str, ...], model
 @click.option("--approve", multiple=True, metavar="STEP", help="Let a waiting step run.")
 @click.option("--reject", multiple=True, metavar="STEP", help="Fail a waiting step.")
 @click.option("--answer", multiple=True, metavar="STEP=VALUE", help="Answer an ask step.")
+@_budget
 def resume(
-    console: Console, run_id: str, approve: tuple[str, ...], reject: tuple[str, ...], answer: tuple[str, ...]
+    console: Console, run_id: str, approve: tuple[str, ...], reject: tuple[str, ...], answer: tuple[str, ...], budget: Budget
 ) -> int:
     """Go on after a pause, a wait, a failure or a crash. No committed step runs again."""
     runner = console.runner
@@ -101,12 +125,14 @@ def resume(
     replies = [
         (each, reply) for label, reply in typed for each in answers.by_label(waits, label, several="approve" in reply)
     ]
+    if replies and budget:  # first, so that it holds for what the answers set going
+        runner.send(run_id, {"do": "resume", "budget": budget})
     answers.send(runner, replies)
     if replies and before.status == "paused":
         with suppress(InputError):  # the answers may have ended it
             runner.send(run_id, {"do": "continue"})
     elif not replies and before.status != "done":
-        runner.send(run_id, {"do": "resume"})
+        runner.send(run_id, {"do": "resume", "budget": budget})
     return follow(console, run_id, after=before.seq)
 
 
@@ -117,6 +143,7 @@ def resume(
 @_inputs
 @click.option("--rerun", multiple=True, metavar="STEP", help="Call the step again although nothing changed for it.")
 @_breaks
+@_budget
 def fork(
     console: Console,
     run_id: str,
@@ -125,6 +152,7 @@ def fork(
     inputs: tuple[str, ...],
     rerun: tuple[str, ...],
     breaks: tuple[str, ...],
+    budget: Budget,
 ) -> int:
     """Start a new run from an old one, calling only what the change affects."""
     old = console.runner.load(run_id).setup
@@ -142,6 +170,7 @@ def fork(
         inputs=given,
         origin="cli",
         rerun=rerun,
+        budget=budget,
         breakpoints=_breakpoints(breaks),
     )
     return follow(console, forked)

@@ -90,7 +90,7 @@ def _sentence(run: dict[str, Json]) -> str:
         case "failed" | "interrupted":
             return f"{subject} did not finish. {run['error']}"
         case "cancelled":
-            return f"{subject} was stopped."
+            return f"{subject} was stopped. {run['error'] or ''}".rstrip()
         case "paused":
             return f"{subject} has been paused by a person. {later}"
         case "waiting":

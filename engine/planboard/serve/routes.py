@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import AsyncIterable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from anyio import to_thread
 from fastapi import APIRouter, Body, Depends, Header, Query
 from fastapi.sse import EventSourceResponse, ServerSentEvent
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, StrictFloat, model_validator
 
 from ..plan.values import Json
+from ..run.model.budgets import checked_budget
 from ..run.model.events import RunStatus
 from . import replies
 from .offers import Offers
@@ -28,7 +29,13 @@ Seconds = Annotated[
 ]
 
 
-class Start(BaseModel, extra="forbid"):
+class Budgeted(BaseModel, extra="forbid"):
+    budget: dict[Literal["tokens", "cost"], StrictFloat | None] = Field(
+        {}, description="The most that the run may use, in tokens or US dollars. Null is no limit."
+    )
+
+
+class Start(Budgeted):
     inputs: dict[str, Json] = {}
 
 
@@ -95,7 +102,7 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         wait: Seconds = 0,
         key: Annotated[str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)] = None,
     ) -> JsonReply:
-        run, is_new = await to_thread.run_sync(runs.start, plan, body.inputs, key)
+        run, is_new = await to_thread.run_sync(runs.start, plan, body.inputs, key, checked_budget(body.budget))
         return JsonReply(await runs.settled(run, wait), 201 if is_new else 200, {"Location": f"/runs/{run}"})
 
     @router.get("/runs", response_model=list[replies.ListedRun])
@@ -137,9 +144,9 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         return JsonReply(await runs.settled(run, wait))
 
     @router.post("/runs/{run}/resume", response_model=replies.RunBody, responses=conflict)
-    async def resume_run(run: Annotated[str, reached], wait: Seconds = 0) -> JsonReply:
+    async def resume_run(run: Annotated[str, reached], body: Annotated[Budgeted, Body(default_factory=Budgeted)], wait: Seconds = 0) -> JsonReply:
         """Go on with a run that failed, was cancelled or was interrupted. No finished step runs again."""
-        await to_thread.run_sync(runs.resume, run)
+        await to_thread.run_sync(runs.resume, run, checked_budget(body.budget))
         return JsonReply(await runs.settled(run, wait))
 
     return router

@@ -17,6 +17,7 @@ from ..run.host import answers
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner
 from ..run.inspect.history import RunSummary
+from ..run.model.budgets import Budget
 from ..run.model.commands import Command
 from ..run.model.events import Event, EventJson
 from ..run.model.records import FINISHED
@@ -43,10 +44,10 @@ class ServedRuns:
         self._offers = offers
         self._stopping = stopping
 
-    def start(self, name: str, inputs: Mapping[str, Json], key: str | None = None) -> tuple[str, bool]:
+    def start(self, name: str, inputs: Mapping[str, Json], key: str | None = None, budget: Budget | None = None) -> tuple[str, bool]:
         """The run's id, and whether it is new. The same `key` gives the same run, whatever became of the plan."""
         _check_nesting(inputs)
-        options: Options = {"name": name, "origin": ORIGIN}
+        options: Options = {"name": name, "origin": ORIGIN, "budget": budget}
         if key is not None:
             options["run_id"] = _digest(key)
             with suppress(UnknownRun):
@@ -89,12 +90,12 @@ class ServedRuns:
         if self._runner.summary(run_id).status != "cancelled":
             self._send(run_id, {"do": "stop"})
 
-    def resume(self, run_id: str) -> None:
+    def resume(self, run_id: str, budget: Budget) -> None:
         if (status := self._runner.summary(run_id).status) not in _OVER:
             raise RequestConflict(
                 f"Run {run_id} is {status}. Only a failed, cancelled or interrupted run can be resumed."
             )
-        self._send(run_id, {"do": "resume"})
+        self._send(run_id, {"do": "resume", "budget": budget})
 
     async def settled(self, run_id: str, seconds: float) -> dict[str, Json]:
         """The run once it has ended, waits or is paused, or else as it stands after that many seconds."""

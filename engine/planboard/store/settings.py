@@ -4,7 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+from pydantic import Field
+
 from .tables import common
+from .tables.budget import BudgetSettings
 from .tables.common import AUTOMATIC_VARIABLES, DEFAULT_MODEL, ModelSettings, parse_variables, read_text
 from .tables.http import HttpTables
 from .tables.mcp import McpTables
@@ -17,6 +20,7 @@ __all__ = ["AUTOMATIC_VARIABLES", "DEFAULT_MODEL", "ModelSettings", "parse_varia
 
 class Tables(McpTables, HttpTables, WikipediaTables, SearchTables):
     sign_in: SignInSettings | None = None
+    budget: BudgetSettings = Field(default_factory=BudgetSettings.model_construct)
 
 
 Settings: TypeAlias = common.Settings[Tables]

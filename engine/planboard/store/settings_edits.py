@@ -74,6 +74,11 @@ def save_wikipedia_contact(workspace: Workspace, contact: str) -> None:
         _update(_table(document, "wikipedia"), {"contact": contact.strip() or None})
 
 
+def save_budget(workspace: Workspace, tokens: int | None, cost: float | None) -> None:
+    with _editing(workspace) as (document, _, _):
+        _update(_table(document, "budget"), {"tokens": tokens, "cost": cost})
+
+
 def allow_hosts(workspace: Workspace, hosts: str) -> None:
     """`hosts` are parted by lines, spaces or commas."""
     with _editing(workspace) as (document, _, _):

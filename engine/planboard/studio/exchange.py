@@ -16,6 +16,7 @@ from ..plan.values import Json, quote
 from ..run.inspect.view import view_setup
 from . import (
     allowing,
+    budgets,
     cases,
     clipboard,
     code,
@@ -40,6 +41,7 @@ FEATURES = (
     inspecting,
     texts,
     running,
+    budgets,
     planning,
     cases,
     code,
@@ -57,7 +59,7 @@ _FOR_ANY_VERSION = {
     *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "read_label"),
     *("waits_at", "omission", "report"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
-    *("set_breakpoint", "clear_breakpoints", "pause_on_failure", "unpin"),
+    *("set_breakpoint", "clear_breakpoints", "pause_on_failure", "unpin", "set_budget", "resume_with_budget"),
     *("new_plan", "bring_back_plan", "plan_again", "keep_task", "stop_planning"),
 }
 """These only read, or act on a run or on another plan. All others are refused while the page is behind."""

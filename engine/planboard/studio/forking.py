@@ -63,6 +63,7 @@ def _fork(
         name=studio.name,
         origin="app",
         pace=pace,
+        budget=studio.budget,
         **(controls if is_debugging else {}),
     )
     studio.show_run(run_id)

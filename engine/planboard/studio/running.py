@@ -37,6 +37,7 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
         pins=studio.debug.pinned(studio.plan),
         pinned_items=studio.debug.pinned_items(studio.plan),
         planning=planning,
+        budget=studio.budget,
         **options,
     )
     if planning:

@@ -16,6 +16,7 @@ from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json
 from ..run.host.runner import Runner
+from ..run.model.budgets import Budget
 from ..run.model.records import Run, StepRecord
 from ..store.debug_setup import DebugSetup, Stop
 from ..store.journal import UnknownRun
@@ -57,6 +58,8 @@ class Studio:
         """Why a run is no longer shown, until the page has said so."""
         self.copied: str | None = None
         """The steps last copied from a plan that is the person's own. Pasted, they are not from outside."""
+        self.budget = Budget()
+        """For the runs that this tab starts, where it differs from the workspace's."""
         self.close()
 
     def close(self) -> None:

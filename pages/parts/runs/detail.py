@@ -8,10 +8,12 @@ from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
 from planboard.run.inspect import table
 from planboard.run.inspect.view import GraphClick, view_run
+from planboard.run.model.budgets import typed_budget
 from planboard.run.model.records import Run
 
 from .. import engine, frame
 from ..widgets import component, markup, plain, words
+from ..widgets.budget import budget_fields
 from . import graph, history, waiting
 
 _CAN_RESUME = ("failed", "cancelled", "interrupted", "paused")
@@ -23,6 +25,8 @@ def show(run_id: str) -> None:
     _head(run)
     with st.container():
         outcome(run)
+        if run.status == "cancelled" and run.error and "budget" in run.state:
+            _raise_budget(run)
     waiting.show(runner.waiting(run_id), with_links=False)
     structure = Structure.of(run.setup["plan"], runner.toolbox.catalog())
     _graph(run, structure)
@@ -79,6 +83,18 @@ def _head(run: Run) -> None:
             with plain.errors():
                 runner.send(run.id, {"do": "resume" if resume else "stop"})
                 runner.settles(run.id, within=2)
+                st.rerun()
+
+
+def _raise_budget(run: Run) -> None:
+    with st.form(f"budget-{run.id}", border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            typed = budget_fields(run.state["budget"])
+            resume = st.form_submit_button("Resume with this budget")
+        if resume:
+            with plain.errors():
+                engine.runner().send(run.id, {"do": "resume", "budget": typed_budget(*typed)})
+                engine.runner().settles(run.id, within=2)
                 st.rerun()
 
 

@@ -4,6 +4,7 @@ import { Bug, ChevronDown, GitFork, History, Pause, Pin, Play, Redo, RotateCw, S
 import { useState } from "react";
 import { cardAt } from "../../model/children";
 import { count } from "../../model/format";
+import { isAtBudget, RaiseBudget } from "../../studio/Budget";
 import { keysOf } from "../../studio/keys";
 import { useOverlay } from "../../studio/overlay";
 import { canStart, command, isUnderWay } from "../../studio/running";
@@ -55,11 +56,12 @@ export function DebugControls() {
 }
 
 function Beginnings() {
-  const [startable, resumable] = [useStudio(canStart), useStudio(canResume)];
+  const [startable, resumable] = [useStudio(canStart), useStudio((state) => canResume(state) && !isAtBudget(state))];
   const { isOutdated } = useOverlay();
   const hasBreakpoints = usePart("debug").breakpoints.length > 0;
   return (
     <>
+      <RaiseBudget />
       {resumable && (
         <Button
           icon={RotateCw}

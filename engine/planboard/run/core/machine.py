@@ -5,12 +5,14 @@ from typing import Any
 
 from ...plan.errors import StepError
 from ...plan.structure import Structure
+from ...tools.services.metering import OverBudget
 from ..model.commands import Command, StepChange
 from ..model.events import RunState
 from ..model.paths import stands_for
 from ..model.records import FINISHED
 from ..model.refusals import find_paused, refusal
 from ..model.waits import find_wait
+from .budget import BudgetKeeper
 from .context import Job, RunContext
 from .frame import FrameExecution
 from .reuse import origin_of
@@ -24,6 +26,7 @@ class Machine:
         self._context = context
         self._run = run = context.run
         self._note = context.recorder.note_run
+        self.budget = BudgetKeeper(context.recorder)
         original = origin_of(context, run)
         self._executions: dict[str, StepExecution] = {}
         self._root = FrameExecution(
@@ -42,7 +45,14 @@ class Machine:
         self._catch_up()
 
     def finish(self, job: Job[Any], result: Any) -> None:
-        job.then(result)
+        if isinstance(result, OverBudget):
+            self.budget.hold(job, result)
+        else:
+            job.then(result)
+        self._catch_up()
+
+    def stop_at_budget(self) -> None:
+        self._stop("The run was stopped by its budget.", self.budget.reason)
         self._catch_up()
 
     def can_obey(self, command: Command) -> bool:
@@ -58,8 +68,7 @@ class Machine:
             return
         match command["do"]:
             case "stop":
-                self._root.stop("The run was stopped.")
-                self._note(status="cancelled", ended=time.time(), pausing=False)
+                self._stop("The run was stopped.", None)
             case "pace":
                 self._note(pace=command["seconds"])
             case "breakpoints":
@@ -69,7 +78,10 @@ class Machine:
             case "step":
                 for each in self._held(command.get("step"))[:1]:
                     each.release()
-            case "continue" | "resume":
+            case "continue":
+                self._go_on(None)
+            case "resume":
+                self.budget.resume(command.get("budget", {}))
                 self._go_on(None)
             case "run_to":
                 self._go_on(command["step"])
@@ -101,12 +113,18 @@ class Machine:
         except StepError as error:
             return {"status": "failed", "error": str(error), **ended}
 
+    def _stop(self, why: str, error: str | None) -> None:
+        self._root.stop(why)
+        self._note(status="cancelled", error=error, ended=time.time(), pausing=False)
+
     def _catch_up(self) -> None:
         due = self._context.due
+        self.budget.catch_up()
         while due:
             for call in list(due):
                 del due[call]  # only now: a frame whose `advance` is still due is not over
                 call()
+            self.budget.catch_up()
 
     def _go_on(self, until: str | None) -> None:
         if until and any(each.record["hold"] == "before" for each in self._held(until)):

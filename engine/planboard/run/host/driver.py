@@ -91,10 +91,13 @@ class Driver:
                 self._jobs.cancel(context.cancelled.pop())
             jobs, context.jobs = context.jobs, []
             for job in jobs:
-                self._jobs.start(job)
-            if not self._jobs:
+                self._jobs.start(job, self._machine.budget.meter)
+            if self._machine.budget.reason and not self._jobs.have_effects:  # calls under way end, and are kept
+                self._machine.stop_at_budget()
+            elif self._jobs:
+                self._listen()
+            else:
                 return None
-            self._listen()
         events, recorder.events = recorder.events, []
         self._commit_by = time.monotonic() + _SHOWN_WITHIN_SECONDS
         return EventBatch(encode(events), progress_of(context.run, len(context.open_waits)))

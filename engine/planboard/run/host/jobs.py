@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...tools import loop
+from ...tools.services.metering import METER, Meter, OverBudget
 from ..core.context import Job
 
 
@@ -27,9 +28,13 @@ class Jobs:
     def __bool__(self) -> bool:
         return bool(self._flights)
 
-    def start(self, job: Job[Any]) -> None:
+    @property
+    def have_effects(self) -> bool:
+        return any(job.has_effects for job in self._flights)
+
+    def start(self, job: Job[Any], meter: Meter) -> None:
         self._flights[job] = flight = _Flight()
-        flight.future = loop.submit(_fly(job, flight))
+        flight.future = loop.submit(_fly(job, flight, meter))
         flight.future.add_done_callback(lambda _: self._arrivals.put(job))
 
     def cancel(self, job: Job[Any]) -> None:
@@ -56,10 +61,13 @@ class Jobs:
         return [(job, self._flights.pop(job).future.result()) for job in arrived if job]
 
 
-async def _fly(job: Job[Any], flight: _Flight) -> Any:
+async def _fly(job: Job[Any], flight: _Flight, meter: Meter) -> Any:
+    METER.set(meter)
     flight.task = asyncio.current_task()  # set first, so that a cancellation finds either it or the flag
     try:
         return None if job.is_cancelled else await job.work()
+    except OverBudget as refusal:
+        return refusal
     except asyncio.CancelledError:
         if not job.is_cancelled:
             raise

@@ -19,6 +19,7 @@ from ...runtime.inputs import complete_inputs
 from ...tools.context import Exchange
 from ...tools.services.secrets import Secrets
 from ...tools.toolbox import Toolbox
+from ..model.budgets import Budget, checked_budget
 from ..model.commands import read_command
 from ..model.events import Breakpoint, Mark, RunEvent, RunState
 from ..model.paths import covers, general_name
@@ -51,6 +52,8 @@ class Options(TypedDict, total=False):
     pausing: bool
     pause_on_failure: bool
     run_to: str | None
+    budget: Budget | None
+    """A limit that it leaves out is that of the workspace's settings."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,10 @@ def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json]
         "status": "queued",
         **_controls(plan, options, inner),
     }
+    default = toolbox.settings.tables.budget
+    budget = Budget(tokens=default.tokens, cost=default.cost) | checked_budget(options.get("budget") or {})
+    if any(limit is not None for limit in budget.values()):
+        first["budget"] = budget
     return NewRun(run, first, structure)
 
 
@@ -143,6 +150,7 @@ def inherited(
     pins = {key: value for key, value in pins.items() if not any(covers(each, key) for each in outputs)}
     merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original.id})
     merged["pinned_items"] = {**items, **options.get("pinned_items", {})}
+    merged["budget"] = original.state.get("budget", {}) | checked_budget(options.get("budget") or {})
     return kept, merged
 
 

@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from ...plan.errors import InputError
 from ...plan.values import Json, quote
+from .budgets import Budget, checked_budget
 from .events import Breakpoint
 
 LONGEST_PACE = 10.0
@@ -20,12 +21,16 @@ Pace: TypeAlias = Annotated[float, Field(ge=0, le=LONGEST_PACE)]
 
 
 class Control(TypedDict):
-    """`stop` cancels the run, and `resume` goes on after a pause, a failure, a stop or a crash.
+    """`stop` cancels the run. `pause` starts no further step, and `continue` lets all go on."""
 
-    `pause` starts no further step, and `continue` lets all go on.
-    """
+    do: Literal["stop", "pause", "continue"]
 
-    do: Literal["stop", "resume", "pause", "continue"]
+
+class Resume(TypedDict):
+    """Goes on after a pause, a failure, a stop or a crash. The limits in `budget` replace those of the run."""
+
+    do: Literal["resume"]
+    budget: NotRequired[Budget]
 
 
 class SetPace(TypedDict):
@@ -96,7 +101,7 @@ class AnswerWait(TypedDict):
 
 
 StepChange: TypeAlias = SetArgs | SetOutput | ForceRule | Retry
-Command: TypeAlias = Control | SetPace | SetBreakpoints | StepOnce | RunTo | StepChange | AnswerWait
+Command: TypeAlias = Control | Resume | SetPace | SetBreakpoints | StepOnce | RunTo | StepChange | AnswerWait
 
 _FORMS = {
     "seconds": f"The pace must be from 0 to {LONGEST_PACE:g} seconds.",
@@ -108,6 +113,8 @@ _FORMS = {
 
 def read_command(given: Json) -> Command:
     """Raises InputError for a value that has none of these forms. Keys that a command does not have are dropped."""
+    if isinstance(given, dict) and "budget" in given:
+        given = given | {"budget": checked_budget(given["budget"])}
     try:
         return _adapter().validate_python(given, strict=True)
     except ValidationError as error:

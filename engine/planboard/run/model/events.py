@@ -18,6 +18,7 @@ from ...plan.values import Json
 from ...runtime.calls import Call as Call
 from ...runtime.verdicts import Verdict, with_words
 from ...tools.context import Exchange, Usage
+from ...tools.services.metering import Budget, Spent
 from .paths import Key
 
 RunStatus: TypeAlias = Literal["queued", "running", "paused", "waiting", "done", "failed", "cancelled", "interrupted"]
@@ -99,6 +100,9 @@ class RunState(TypedDict, total=False):
     """The least time in seconds that a step shows as running."""
     commands: int
     """How many stored commands have been carried out."""
+    budget: Budget
+    spent: Spent
+    """What counts against the budget. A run that stops at its budget is cancelled, with an `error` that says why."""
 
 
 class InnerPlan(TypedDict):
