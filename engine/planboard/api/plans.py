@@ -31,18 +31,36 @@ class LoadedPlan:
         """Raise InvalidPlan if the plan has an error. Warnings pass."""
         refuse_errors(self.problems)
 
-    def start(self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None, budget: Budget | None = None) -> StoredRun:
+    def start(
+        self,
+        inputs: Mapping[str, Json] | None = None,
+        *,
+        pins: Mapping[str, Json] | None = None,
+        budget: Budget | None = None,
+    ) -> StoredRun:
         """Start a run, and give it at once. It goes on for as long as this process lives."""
         self.check()
         runner = Runner.of(self.workspace)
-        return StoredRun(runner, runner.load(runner.start(self.document, inputs, name=self.name, pins=pins, budget=budget)))
+        return StoredRun(
+            runner, runner.load(runner.start(self.document, inputs, name=self.name, pins=pins, budget=budget))
+        )
 
-    def run(self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None, budget: Budget | None = None) -> StoredRun:
+    def run(
+        self,
+        inputs: Mapping[str, Json] | None = None,
+        *,
+        pins: Mapping[str, Json] | None = None,
+        budget: Budget | None = None,
+    ) -> StoredRun:
         """Run until the plan ends or waits for a person. A run that fails is returned, not raised."""
         return self.start(inputs, pins=pins, budget=budget).wait()
 
     async def arun(
-        self, inputs: Mapping[str, Json] | None = None, *, pins: Mapping[str, Json] | None = None, budget: Budget | None = None
+        self,
+        inputs: Mapping[str, Json] | None = None,
+        *,
+        pins: Mapping[str, Json] | None = None,
+        budget: Budget | None = None,
     ) -> StoredRun:
         """`run` for async code. Cancelling it stops the run."""
         starting = asyncio.ensure_future(asyncio.to_thread(self.start, inputs, pins=pins, budget=budget))

@@ -82,7 +82,9 @@ class StoredRun(Run):
     ) -> "StoredRun":
         """A new run, which calls only what the changes affect."""
         again = [rerun] if isinstance(rerun, str) else rerun
-        run_id = self._runner.fork(self.id, outputs=outputs, inputs=inputs, document=document, rerun=again, budget=budget)
+        run_id = self._runner.fork(
+            self.id, outputs=outputs, inputs=inputs, document=document, rerun=again, budget=budget
+        )
         return StoredRun(self._runner, self._runner.wait(run_id))
 
     def _reply(self, replies: list[tuple[OpenWait, answers.Reply]]) -> "StoredRun":

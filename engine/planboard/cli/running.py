@@ -94,7 +94,15 @@ def run(
 @click.option("--model", metavar="NAME", help="The model that plans, from planboard.toml.")
 @click.option("--save", metavar="NAME", help="Keep the plan in plans/ under this name.")
 @_budget
-def ask(console: Console, task: str, routed: bool, tools: tuple[str, ...], model: str | None, save: str | None, budget: Budget) -> int:
+def ask(
+    console: Console,
+    task: str,
+    routed: bool,
+    tools: tuple[str, ...],
+    model: str | None,
+    save: str | None,
+    budget: Budget,
+) -> int:
     """Have a model plan the task, run the plan, and print the answer."""
     planning = make_plan(task, console.runner.toolbox, routed=routed, tools=list(tools) or None, model=model)
     planned = loop.submit(planning).result()
@@ -112,7 +120,12 @@ def ask(console: Console, task: str, routed: bool, tools: tuple[str, ...], model
 @click.option("--answer", multiple=True, metavar="STEP=VALUE", help="Answer an ask step.")
 @_budget
 def resume(
-    console: Console, run_id: str, approve: tuple[str, ...], reject: tuple[str, ...], answer: tuple[str, ...], budget: Budget
+    console: Console,
+    run_id: str,
+    approve: tuple[str, ...],
+    reject: tuple[str, ...],
+    answer: tuple[str, ...],
+    budget: Budget,
 ) -> int:
     """Go on after a pause, a wait, a failure or a crash. No committed step runs again."""
     runner = console.runner

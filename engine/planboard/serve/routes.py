@@ -144,7 +144,9 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         return JsonReply(await runs.settled(run, wait))
 
     @router.post("/runs/{run}/resume", response_model=replies.RunBody, responses=conflict)
-    async def resume_run(run: Annotated[str, reached], body: Annotated[Budgeted, Body(default_factory=Budgeted)], wait: Seconds = 0) -> JsonReply:
+    async def resume_run(
+        run: Annotated[str, reached], body: Annotated[Budgeted, Body(default_factory=Budgeted)], wait: Seconds = 0
+    ) -> JsonReply:
         """Go on with a run that failed, was cancelled or was interrupted. No finished step runs again."""
         await to_thread.run_sync(runs.resume, run, checked_budget(body.budget))
         return JsonReply(await runs.settled(run, wait))

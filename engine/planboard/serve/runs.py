@@ -44,7 +44,9 @@ class ServedRuns:
         self._offers = offers
         self._stopping = stopping
 
-    def start(self, name: str, inputs: Mapping[str, Json], key: str | None = None, budget: Budget | None = None) -> tuple[str, bool]:
+    def start(
+        self, name: str, inputs: Mapping[str, Json], key: str | None = None, budget: Budget | None = None
+    ) -> tuple[str, bool]:
         """The run's id, and whether it is new. The same `key` gives the same run, whatever became of the plan."""
         _check_nesting(inputs)
         options: Options = {"name": name, "origin": ORIGIN, "budget": budget}

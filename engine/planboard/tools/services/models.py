@@ -17,6 +17,7 @@ from ..context import CallContext, CutOff, Exchange, Usage
 from ..threads import on_thread
 from .cut_prompts import was_cut
 from .endpoints import endpoint_of, headers_for, new_client
+from .metering import metered
 from .model_errors import ParameterRefused, Unfinished, explain
 from .network import host_of, with_back_off
 from .prices import usage_of
@@ -145,8 +146,9 @@ class Models(Service):
     async def _send(self, request: _Request, context: CallContext) -> str:
         unknown = Usage(input_tokens=None, output_tokens=None, cost=None)
         exchange = Exchange(model=request.model.model, messages=request.messages, reply="", usage=unknown)
-        context.exchanges.append(exchange)
-        with _traced(exchange, self.settings) if self.settings.tables.tracing else nullcontext():
+        traced = _traced(exchange, self.settings) if self.settings.tables.tracing else nullcontext()
+        with metered(request.model, exchange), traced:
+            context.exchanges.append(exchange)
             return await self._record(request, exchange, context)
 
     async def _record(self, request: _Request, exchange: Exchange, context: CallContext) -> str:
