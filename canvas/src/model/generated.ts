@@ -7,6 +7,7 @@ export type Generated =
   | Attempt
   | BinaryFile
   | Breakpoint
+  | Budget
   | Call
   | CallEvent
   | Card
@@ -66,6 +67,7 @@ export type Generated =
   | RemovedItem
   | ReportData
   | ReportFile
+  | Resume
   | Retry
   | RuleFix
   | RuleView
@@ -82,6 +84,7 @@ export type Generated =
   | SetOutput
   | SetPace
   | SetupView
+  | Spent
   | StepEvent
   | StepOnce
   | StepRecord
@@ -104,7 +107,7 @@ export type Generated =
   | WaitsView;
 export type ChangedParts = Partial<Parts>;
 export type Command =
-  Control | SetPace | SetBreakpoints | StepOnce | RunTo | SetArgs | SetOutput | ForceRule | Retry | AnswerWait;
+  Control | Resume | SetPace | SetBreakpoints | StepOnce | RunTo | SetArgs | SetOutput | ForceRule | Retry | AnswerWait;
 export type Edit =
   | {
       op: "add_step";
@@ -283,6 +286,13 @@ export type Breakpoint = {
   when?: Json;
 }
 /**
+ * The most that a run may use, in tokens and in US dollars. None is no limit.
+ */
+export type Budget = {
+  tokens?: number | null;
+  cost?: number | null;
+}
+/**
  * A step makes the one call "", or with `for_each` the calls "0", "1" and so on.
  */
 export type Call = {
@@ -405,12 +415,10 @@ export type ContactView = {
   steps: string[];
 }
 /**
- * `stop` cancels the run, and `resume` goes on after a pause, a failure, a stop or a crash.
- *
- * `pause` starts no further step, and `continue` lets all go on.
+ * `stop` cancels the run. `pause` starts no further step, and `continue` lets all go on.
  */
 export type Control = {
-  do: "stop" | "resume" | "pause" | "continue";
+  do: "stop" | "pause" | "continue";
 }
 /**
  * A key by which a step outside a fragment leads to it or waits for it: as it was, and as a cut leaves it.
@@ -802,6 +810,20 @@ export type Intentions = {
     };
     reply: null;
   };
+  set_budget: {
+    fields: {
+      tokens: string;
+      cost: string;
+    };
+    reply: null;
+  };
+  resume_with_budget: {
+    fields: {
+      tokens: string;
+      cost: string;
+    };
+    reply: null;
+  };
   plan_again: {
     fields: {
       task: string;
@@ -1087,6 +1109,7 @@ export type Parts = {
   streams: {
     [k: string]: Stream;
   };
+  budget: Budget;
   planning: PlanningView | null;
   sample: string | null;
   debug: DebugView;
@@ -1220,6 +1243,13 @@ export type ReportFile = {
   html: string;
 }
 /**
+ * Goes on after a pause, a failure, a stop or a crash. The limits in `budget` replace those of the run.
+ */
+export type Resume = {
+  do: "resume";
+  budget?: Budget;
+}
+/**
  * Calls a paused step's tool again.
  */
 export type Retry = {
@@ -1269,6 +1299,8 @@ export type RunEvent = {
   run_to?: string | null;
   pace?: number;
   commands?: number;
+  budget?: Budget;
+  spent?: Spent;
   type: "run";
 }
 /**
@@ -1308,6 +1340,11 @@ export type RunState = {
    * How many stored commands have been carried out.
    */
   commands: number;
+  budget: Budget;
+  /**
+   * What counts against the budget. A run that stops at its budget is cancelled, with an `error` that says why.
+   */
+  spent: Spent;
 }
 /**
  * Continues, and pauses before that step.
@@ -1369,6 +1406,17 @@ export type SetupView = {
    * What each of the planner's requests used.
    */
   planning: Usage[];
+}
+/**
+ * What a run is known to have used.
+ */
+export type Spent = {
+  tokens: number;
+  cost: number;
+  /**
+   * What a request has left uncounted since the run was last resumed.
+   */
+  unknown: ("tokens" | "cost")[];
 }
 export type StepEvent = {
   seq: number;
