@@ -1,6 +1,7 @@
 /** When each step worked, and which of them the run had to wait for. */
 
 import type { Plans } from "../model/children";
+import { grown } from "../model/growth";
 import type { PlanView } from "../model/plan";
 import { type Frame, frameUnder, type Run, recordKey, type StepRecord } from "../model/run";
 
@@ -52,7 +53,7 @@ export function spansOf(view: PlanView, run: Run, plans?: Plans["plans"]): Spans
       leaves.push(Object.assign(span, { from, to: Math.max(from, to) }));
       return [span];
     });
-    return { view, frame, spans };
+    return { view: view && grown(view, frame), frame, spans };
   }
   const top = branchOf(run, view);
   leaves.sort((left, right) => left.from - right.from);

@@ -1,12 +1,14 @@
 /** Which parents are open, and whose children each shows. A card on the canvas is known by its name. */
 
 import { type ChildCall, callsOf, callToShow, inputsOf, type Plans, plannedFor } from "../model/children";
+import { grown } from "../model/growth";
 import { type CallKey, nameOf, ownersOf, split } from "../model/paths";
 import type { PlanView } from "../model/plan";
 import type { Frame, Run } from "../model/run";
 
 export interface Unfolded {
-  isOpen: boolean;
+  /** Undefined until a person opens or folds it. */
+  isOpen?: boolean;
   /** Null to follow the run. */
   call: CallKey | null;
 }
@@ -79,12 +81,15 @@ export function levelsOf(plans: Plans, { run, inputs, stale }: Shown, unfolding:
     const parents = view.cards.filter((card) => card.has_children);
     const parentOf = (step: string): Parent => {
       const name = under + step;
-      const { isOpen = false, call: wanted } = unfolding.get(name) ?? {};
+      const { isOpen: wasOpened, call: wanted } = unfolding.get(name) ?? {};
       const calls = run && frame ? callsOf(run, frame, step) : [];
       const [shown, planned, isStale] = [callToShow(calls, wanted), plannedFor(plans, name), level.isStale(step)];
       // As at the top level, a plan that has changed is drawn as it is now, with the old run marked out of date.
       const id = (isStale || !shown ? planned?.plan : null) ?? shown?.plan ?? "";
-      const inner = plans.plans?.[id];
+      const opening = plans.plans?.[id];
+      const inner = opening && shown && id === shown.plan ? grown(opening, shown.frame) : opening;
+      // Steps that are added as it runs can be seen nowhere else, so such a parent opens by itself.
+      const isOpen = wasOpened ?? inner !== opening;
       const ranAs = shown && id === shown.plan ? run?.plans.get(id) : undefined;
       const inside = inner && {
         under: `${name}/`,

@@ -2,6 +2,7 @@
 
 import { asText } from "./format";
 import type { PlannedChildren } from "./generated";
+import { grown } from "./growth";
 import { type CallKey, nameOf, ownersOf, prefixUnder, split } from "./paths";
 import type { Json, PlanView } from "./plan";
 import {
@@ -111,6 +112,7 @@ export function enter(plans: Plans, run: Run, prefix: string): { view: PlanView;
       records: new Map(),
       latest: new Map(),
     };
+    view = grown(view, frame);
     inner = { ...run, ...frame, setup: { ...run.setup, inputs: record ? inputsOf(view, { record, item }) : {} } };
   }
   return { view, run: inner };

@@ -92,6 +92,7 @@ function blankRecord(id: string, lap: number): StepRecord {
     calls: {},
     removed: [],
     judging: [],
+    added: null,
   };
 }
 

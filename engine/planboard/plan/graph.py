@@ -158,7 +158,7 @@ class WrittenGraph:
         names = self.names_at(step, in_args=False)
         conditions = [fillable(step.accept), *(fillable(rule.when) for rule in step.rules)]
         found = [
-            *self.names_at(step).references(self.catalog.fillable(step.tool, step.args)),
+            *self.names_at(step).references(None if step.literal else self.catalog.fillable(step.tool, step.args)),
             *names.references(step.for_each),
             *(each for each in names.references(conditions) if each.name not in (step.id, step.save_as)),
         ]

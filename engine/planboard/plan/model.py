@@ -61,6 +61,10 @@ class Step:
     approve: bool = False
     for_each: str | None = None
     disabled: Disabled = False
+    literal: bool = False
+    """Its `args` are by name and hold no reference, since a model or a tool wrote them. No plan file can say so."""
+    refused: str = ""
+    """The error with which it fails, uncalled. Only a step that a parent adds can have one."""
 
     @property
     def title(self) -> str:

@@ -141,6 +141,8 @@ class _PlanReader:
             approve=bool(raw.get("approve")),
             for_each=self._text(raw, "for_each", *path) or None,
             disabled=self._disabled(raw.get("disabled"), (*path, "disabled")),
+            literal=raw.get("literal") is True,
+            refused=self._text(raw, "refused", *path),
         )
 
     def _rules(self, route: Json, path: KeyPath) -> tuple[Rule, ...]:

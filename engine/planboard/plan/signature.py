@@ -51,6 +51,10 @@ class ToolSpec:
     origin: Literal["built-in", "workspace", "mcp"] = "built-in"
     reaches: Literal["model", "search", "network", "person", "plan"] | None = None
     """What a call needs outside this process."""
+    owns_steps: bool = False
+    """Whether child steps answer its calls."""
+    is_listed: bool = True
+    """False for a tool that only a parent's own steps use, such as an agent's turn."""
 
     def is_built_in(self, name: str) -> bool:
         """Whether it is that built-in tool, and not a workspace's tool of the same name."""
@@ -167,7 +171,7 @@ class Catalog:
         return self.find(name) is not None
 
     def __iter__(self) -> Iterator[ToolSpec]:
-        return iter(self._tools.values())
+        return (tool for tool in self._tools.values() if tool.is_listed)
 
     def sourced(self, tool: str, output: Json) -> Json:
         """A tool's output as references and conditions get it: `Sourced` if it is a model's reply."""

@@ -93,7 +93,7 @@ def view_plan(structure: Structure) -> PlanView:
 
 def has_children(spec: ToolSpec | None) -> bool:
     """Whether a step with this tool owns steps."""
-    return spec is not None and spec.reaches == "plan"
+    return spec is not None and spec.owns_steps
 
 
 def _card(step: Step, structure: Structure) -> Card:

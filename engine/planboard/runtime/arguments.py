@@ -24,6 +24,8 @@ def fill_arguments(structure: Naming, step: Step, bindings: Bindings) -> Json:
     """The arguments by name; with `for_each`, a list of those."""
     if bindings.missing:
         raise StepError(next(iter(bindings.missing.values())))
+    if step.literal:
+        return step.args
     spec, items = structure.catalog.require(step.tool), None
     if step.for_each:
         names = structure.names_at(step, in_args=False)

@@ -86,6 +86,8 @@ class InnerFiles:
 
     def _planned(self, owner: Structure, step: Step) -> tuple[PlannedChildren, Structure | None]:
         file = self._file_of(step)
+        if owner.catalog.require(step.tool).reaches != "plan":
+            return PlannedChildren(plan=None, note="Its steps appear here as it runs.", file=None), None
         if not file or list(owner.names.references(file)):
             note = "Its plan is chosen as it runs." if file else "It names no plan yet."
             return PlannedChildren(plan=None, note=note, file=None), None

@@ -75,6 +75,8 @@ class CallContext:
     rejections: list[Rejection] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     """Filled for `solve` alone."""
+    given: Json = None
+    """What a parent works out for a child's call, such as an agent's conversation so far. It is not stored."""
     on_text: Callable[[str], None] = lambda text: None
     """Takes the whole of a model's reply so far, as it streams."""
     on_thinking: Callable[[str], None] = lambda thinking: None

@@ -32,6 +32,8 @@ class Traits:
     """The parameters in which `#` is never a reference."""
     render: Mapping[str, Render | ChosenRender] = field(default_factory=dict)
     """By parameter, how referenced values enter its text."""
+    owns_steps: bool = False
+    is_listed: bool = True
 
     def __call__(self, function: F) -> F:
         vars(function)["traits"] = self

@@ -10,7 +10,8 @@ from ...plan.errors import InputError
 from ...plan.model import END, Rule, Step
 from ...plan.structure import Structure
 from ...plan.values import Json, as_text, identical
-from ..model.records import Frame, Run, StepRecord, args_of, inner_inputs
+from ..model.events import InnerPlan
+from ..model.records import Frame, Run, StepRecord, args_of, inner_inputs, plan_id_of
 from .context import PlanSource
 
 
@@ -71,7 +72,8 @@ def is_same_plan(
 def has_same_plans(run: Run, frame: Frame, record: StepRecord, item: str, plans: PlanSource) -> bool:
     """Whether the files of the plans under one call, at any depth, mean what they meant in the run."""
     if record["tool"] != "plan":
-        return True
+        below = run.frame_under(frame, record, item)
+        return not below or _have_same_plans(run, below, plans)
     args, call = args_of(record, item), record["calls"][item]
     try:
         now = plans.structure(*plans.open(as_text(args.get("file", ""))))
@@ -82,11 +84,16 @@ def has_same_plans(run: Run, frame: Frame, record: StepRecord, item: str, plans:
     then, records = structure_of(children, plans), children.records.values()
     if now is None or not (now is then or is_same_plan(then, now, records, inner_inputs(args))):
         return False
-    return all(has_same_plans(run, children, each, at, plans) for each in records for at in each["calls"])
+    return _have_same_plans(run, children, plans)
+
+
+def _have_same_plans(run: Run, frame: Frame, plans: PlanSource) -> bool:
+    return all(has_same_plans(run, frame, each, at, plans) for each in frame.records.values() for at in each["calls"])
 
 
 def structure_of(frame: Frame, plans: PlanSource) -> Structure:
-    return plans.structure(frame.plan_id, {"name": frame.name, "plan": frame.plan})
+    inner = InnerPlan(name=frame.name, plan=frame.plan)
+    return plans.structure(frame.plan_id if inner["plan"] is frame.opening else plan_id_of(inner), inner)
 
 
 def affected(then: Structure, now: Structure) -> Callable[[Iterable[str]], list[str]]:

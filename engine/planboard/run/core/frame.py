@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
-from ...plan.structure import Loop, Structure
+from ...plan.structure import Loop
 from ...plan.values import Json
 from ..model.events import StepFields
 from ..model.paths import Key
@@ -15,8 +16,10 @@ from .context import RunContext
 from .frame_context import FrameContext
 from .parent_call import ParentCall
 from .reuse import Counterpart, Reuse
-from .scheduler import Decision
+from .rounds import Round
+from .scheduler import Decision, Outcome
 from .scope import Scope
+from .sources import source_of
 from .step import StepExecution, forget_failure
 from .tool_call import ToolCall
 
@@ -24,21 +27,25 @@ _UNENDED = ("pending", "running", "paused", "waiting", "interrupted")
 
 
 class FrameExecution:
-    """Runs one frame's steps with a scheduler of its own. It shares the run's journal, jobs and thread."""
+    """Runs one round of a frame with a scheduler of its own. It shares the run's journal, jobs and thread."""
 
     def __init__(
         self,
         context: RunContext,
         frame: Frame,
-        structure: Structure,
+        steps: Round,
         seed: str,
         original: Counterpart | None,
         on_change: Callable[[], None] | None,
+        given: Callable[[StepRecord], Json] = lambda record: None,
         *,
         all_executions: dict[str, StepExecution],
     ) -> None:
         """`original` is its counterpart in a forked run. `all_executions` lists the run's unended steps by path."""
+        structure, self._round = steps.structure, steps
         self.scope = Scope(structure, frame.inputs)
+        first_laps = {**steps.laps, **{step_id: record["lap"] for step_id, record in steps.earlier.items()}}
+        self.scope.scheduler.laps.update({step_id: lap - 1 for step_id, lap in first_laps.items()})
         self.is_stopped = False
         self._context = context
         self._frame = frame
@@ -48,7 +55,9 @@ class FrameExecution:
         self._executions: dict[str, StepExecution] = {}
         self._unchecked_loops = set(structure.loops if frame.records else ())
         reuse = Reuse(context, frame, structure, self.scope.scheduler, original) if original else None
-        self._shared = FrameContext(context, frame, structure, self.scope, seed, reuse, self._changed)
+        if reuse and reuse.has_parted(key for key, record in frame.records.items() if not steps.holds(record)):
+            reuse = None
+        self._shared = FrameContext(context, frame, structure, self.scope, seed, reuse, self._changed, given)
 
     @property
     def is_over(self) -> bool:
@@ -58,6 +67,10 @@ class FrameExecution:
     def is_running(self) -> bool:
         """Whether something happens in it with no person acting."""
         return self.advance in self._context.due or any(each.is_running for each in self._executions.values())
+
+    def result(self) -> Json:
+        """Raises StepError."""
+        return self.scope.result()
 
     def advance(self) -> None:
         """Act on all that the scheduler can decide."""
@@ -80,17 +93,24 @@ class FrameExecution:
 
     def reopen(self) -> None:
         """Make what failed or was stopped ready to go on."""
-        for record in self._frame.records.values():
+        for record in filter(self._round.holds, self._frame.records.values()):
             if record["status"] == "failed" and not self._structure.steps[record["id"]].on_error:
                 forget_failure(self._context.recorder, self._frame.key(record))
             elif record["status"] in ("blocked", "cancelled"):
                 self._note(record, status="pending", why="", causes=[], error=None)
+                if added := record["added"]:
+                    self._note(record, why=added["why"], causes=added["after"])
                 if not record["produced"]:
                     self._note(record, started=None, ended=None)
 
     def _follow(self, decision: Decision) -> None:
         step, record = self._structure.steps[decision.step], self._frame.records.get(decision.key)
         path = self._frame.prefix + step.id
+        if ended := self._round.earlier.get(step.id):
+            self._recall(ended)
+            return
+        if record and (added := record["added"]) and added["why"] and not decision.causes:
+            decision = replace(decision, why=added["why"], causes=tuple(added["after"]))
         if decision.repeats in self._unchecked_loops and record is None:
             self._forget_after(decision.repeats)
         if decision.verdict != "run":
@@ -104,19 +124,27 @@ class FrameExecution:
                     why=decision.why,
                     causes=list(decision.causes),
                 )
-        elif record and record["status"] == "done":
-            self.scope.done(step, record["output"], record["rule"])
-        elif record and record["status"] == "failed":
-            self.scope.failed(step, record["error"] or "")
+        elif record and record["status"] in ("done", "failed"):
+            self._recall(record)
         else:
             execution = StepExecution(self._shared, decision, self._start_call, self._ended)
             self._executions[step.id] = self._all_executions[path] = execution
             execution.open()
 
+    def _recall(self, record: StepRecord) -> None:
+        """Tell the scope of a step that had ended before this execution began."""
+        step = self._structure.steps[record["id"]]
+        if record["status"] == "done":
+            self.scope.done(step, record["output"], record["rule"] if step.rules else None)
+        elif record["status"] == "failed":
+            self.scope.failed(step, record["error"] or "")
+        else:
+            self.scope.scheduler.finish(step.id, Outcome("blocked" if record["status"] == "blocked" else "skipped"))
+
     def _start_call(self, calls: Calls, item: str) -> Caller:
-        spec = self._structure.catalog.find(calls.step.tool)
-        if spec and spec.is_built_in("plan"):
-            return ParentCall(calls, item, partial(FrameExecution, self._context, all_executions=self._all_executions))
+        if source := source_of(self._structure, calls.step):
+            open_children = partial(FrameExecution, self._context, all_executions=self._all_executions)
+            return ParentCall(calls, item, source, open_children)
         return ToolCall(calls, item)
 
     def _ended(self, step_id: str) -> None:
@@ -131,14 +159,15 @@ class FrameExecution:
         """A loop that a failure cut short goes on, so what was made from that lap no longer holds."""
         self._unchecked_loops.remove(loop)
         around = self._structure.loops_around
-        for key, record in list(self._frame.records.items()):
+        for key, record in [each for each in self._frame.records.items() if self._round.holds(each[1])]:
             # In a loop around both, only the lap after the last one decided can have been made from it.
             decided = self.scope.scheduler.laps[key[0]] if around[key[0]] else 0
             if key[1] > decided and record["status"] != "pending" and self._structure.precedes(loop, key[0]):
                 self._forget(key)
 
     def _forget(self, key: Key) -> None:
-        blank: Json = {name: each for name, each in blank_record(*key).items() if name not in ("id", "lap", "usage")}
+        kept = ("id", "lap", "usage", "added")
+        blank: Json = {name: each for name, each in blank_record(*key).items() if name not in kept}
         self._note(self._frame.records[key], **blank)
 
     def _note(self, record: StepRecord, **changes: Unpack[StepFields]) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...plan.structure import Structure
-from ..model.records import Frame
+from ...plan.values import Json
+from ..model.records import Frame, StepRecord
 from .context import RunContext
 from .reuse import Reuse
 from .scope import Scope
@@ -21,3 +22,5 @@ class FrameContext:
     reuse: Reuse | None
     changed: Callable[[], None]
     """Tells the call that owns the frame that a step has begun or ceased to run."""
+    given: Callable[[StepRecord], Json]
+    """What the frame's source hands to a step's call."""

@@ -3,26 +3,25 @@
 import asyncio
 import time
 from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Protocol, TypeAlias
 
 from ...plan import limits
 from ...plan.errors import InputError, StepError
 from ...plan.structure import Structure
-from ...plan.values import as_text, quote
+from ...plan.values import Json, as_text
 from ...runtime.attempts import Attempt, Tried
-from ...runtime.inputs import complete_inputs
 from ...tools.services.secrets import REMOVED
-from ..model.records import Frame, Run, args_of, inner_inputs
+from ..model.records import Frame, Run, StepRecord
 from .calls import Calls
 from .context import Job
 from .reuse import Counterpart
-from .scope import Scope
+from .rounds import Round, add_round, last_round
+from .sources.source import Ending, Parent, Source
 
 
 class Children(Protocol):
-    """The execution of a frame."""
-
-    scope: Scope
+    """The execution of one round of a frame."""
 
     @property
     def is_over(self) -> bool: ...
@@ -31,19 +30,22 @@ class Children(Protocol):
     def reopen(self) -> None: ...
     def advance(self) -> None: ...
     def stop(self, why: str) -> None: ...
+    def result(self) -> Json: ...
 
 
-OpenChildren: TypeAlias = Callable[[Frame, Structure, str, Counterpart | None, Callable[[], None]], Children]
+OpenChildren: TypeAlias = Callable[[Frame, Round, str, Counterpart | None, Callable[[], None], Callable[[StepRecord], Json]], Children]
 
 
 class ParentCall:
     """One attempt by child steps. After a failure or a Stop the next keeps the children, so no done child repeats."""
 
-    def __init__(self, calls: Calls, item: str, open_children: OpenChildren) -> None:
+    def __init__(self, calls: Calls, item: str, source: type[Source], open_children: OpenChildren) -> None:
         self._calls = calls
         self._item = item
         self._context = calls.frame.context
-        self._file = as_text(args_of(calls.record, item).get("file", ""))
+        args, rejections = calls.args_of(item), calls.rejections(item)
+        self._source = source(Parent(self._context, calls.frame.structure, calls.step, calls.key, args, rejections))
+        self._open_children = open_children
         self._children: Children | None = None
         self._failure: Tried | None = None
         """How the attempt ends, once that no longer depends on its children."""
@@ -52,49 +54,62 @@ class ParentCall:
         self._is_over = False
         self._since = calls.call(item).get("since") or time.time()
         try:
-            self._open(open_children)
+            self._open()
         except InputError as error:
-            self._failure = Tried(Attempt(error=f"The plan {quote(self._file)} cannot run. {error}"), final=True)
+            self._failure = Tried(Attempt(error=str(error)), final=True)
             self._context.due[self._on_children] = None
 
     def stop(self, why: str) -> None:
         self._abort(Tried(Attempt(error=why), was_stopped=True), why)
 
-    def _open(self, open_children: OpenChildren) -> None:
-        calls, item, context = self._calls, self._item, self._context
-        is_new, is_under_way = not calls.call(item).get("plan"), calls.call(item).get("since")
-        if is_new:
+    def _open(self) -> None:
+        calls, item = self._calls, self._item
+        is_under_way = calls.call(item).get("since")
+        if not calls.call(item).get("plan"):
             self._choose_plan()
         if not is_under_way:
             calls.note(item, since=self._since)
-        call = calls.call(item)
-        frame, plan_id = context.run.frame_under(calls.frame.frame, calls.record, item), call["plan"]
-        assert frame and plan_id
-        reuse = calls.frame.reuse
-        self._children = open_children(
-            frame,
-            context.plans.structure(plan_id, context.run.plans[plan_id]),
-            call.get("inner_run") or calls.idempotency_key(item),
+        children = self._schedule(last_round(self._frame, self._opening))
+        if not is_under_way:
+            children.reopen()
+        children.advance()
+
+    @cached_property
+    def _frame(self) -> Frame:
+        frame = self._context.run.frame_under(self._calls.frame.frame, self._calls.record, self._item)
+        assert frame
+        return frame
+
+    @cached_property
+    def _opening(self) -> Structure:
+        return self._context.plans.structure(self._frame.plan_id, self._context.run.plans[self._frame.plan_id])
+
+    def _schedule(self, steps: Round) -> Children:
+        calls, item, reuse = self._calls, self._item, self._calls.frame.reuse
+        self._children = self._open_children(
+            self._frame,
+            steps,
+            calls.call(item).get("inner_run") or calls.idempotency_key(item),
             reuse.counterpart(calls.step, calls.record, item) if reuse else None,
             self._on_children,
+            partial(self._source.given, self._frame),
         )
-        if not is_under_way:
-            self._children.reopen()
-        self._children.advance()
+        return self._children
 
     def _choose_plan(self) -> None:
         calls, context = self._calls, self._context
         if calls.key[0].count("/") >= limits.INNER_PLAN_DEPTH:
             deep = limits.INNER_PLAN_DEPTH
             raise InputError(f"Plans call each other more than {deep} deep. Does one call itself with no end?")
-        plan_id, inner = context.plans.open(self._file)
-        plan = context.plans.structure(plan_id, inner).plan
-        complete_inputs(plan, inner_inputs(args_of(calls.record, self._item)))
-        context.child_steps += len(plan.steps)
-        if context.child_steps > limits.CHILD_STEPS:
-            raise InputError(f"The run would have more than {limits.CHILD_STEPS:,} child steps, which is the limit.")
+        plan_id, inner = self._source.open()
+        self._count(len(inner["plan"]["steps"]))
         context.recorder.note_plan(plan_id, inner)
         calls.note(self._item, plan=plan_id)
+
+    def _count(self, steps: int) -> None:
+        self._context.child_steps += steps
+        if self._context.child_steps > limits.CHILD_STEPS:
+            raise InputError(f"The run would have more than {limits.CHILD_STEPS:,} child steps, which is the limit.")
 
     def _on_children(self) -> None:
         if self._is_over:
@@ -104,24 +119,29 @@ class ParentCall:
             self._time(is_running := children.is_running)
             self._calls.on_children(self._item, are_running=is_running)
             return
+        if (tried := self._failure or self._go_on()) is None:
+            return
         self._is_over = True
         self._time(False)
-        tried = self._failure or self._result()
         tried.attempt.update({"started": self._since, "ended": time.time()})
         self._calls.note(self._item, since=None)
         self._calls.on_tried(self._item, tried)
 
-    def _result(self) -> Tried:
+    def _go_on(self) -> Tried | None:
+        """How the attempt ends, or None if the source has added steps."""
         assert self._children
-        run = self._context.run
-        frame = run.frame_under(self._calls.frame.frame, self._calls.record, self._item)
+        frame = self._frame
         try:
-            output = self._children.scope.result()
-        except StepError as error:
-            is_final = frame is not None and _ends_in_a_rejection(run, frame)
-            return Tried(Attempt(error=f"The plan {quote(self._file)} failed. {error}"), final=is_final)
-        lost_a_key = frame is not None and any("redacted" in each["marks"] for each in frame.records.values())
-        return Tried(Attempt(), output=output, redacted=lost_a_key and REMOVED in as_text(output))
+            following = self._source.next(frame, self._children.result)
+            if not isinstance(following, Ending):
+                self._count(len(following))
+                self._schedule(add_round(self._context.recorder, frame, self._opening, following)).advance()
+                return None
+        except (InputError, StepError) as error:
+            is_final = isinstance(error, InputError) or _ends_in_a_rejection(self._context.run, frame)
+            return Tried(Attempt(error=str(error)), final=is_final)
+        lost_a_key = any("redacted" in each["marks"] for each in frame.records.values())
+        return Tried(Attempt(), output=following.output, redacted=lost_a_key and REMOVED in as_text(following.output))
 
     def _time(self, is_running: bool) -> None:
         """The step's own time-out, if it has one, stands still while its children wait for a person."""

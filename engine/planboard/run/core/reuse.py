@@ -18,9 +18,10 @@ from .context import RunContext
 from .evidence import evidence_of
 from .items import match_items
 from .scheduler import Scheduler
+from .sources import source_of
 
 _KEPT = ("args", "output", "produced", "error", "rules", "rule", "calls", "judging")
-_KEPT_OF_A_CHILD = (*_KEPT, "status", "tool", "why", "causes", "sources", "gathered", "to")
+_KEPT_OF_A_CHILD = (*_KEPT, "status", "tool", "why", "causes", "sources", "gathered", "to", "added")
 
 
 class Renewal(IntEnum):
@@ -83,10 +84,14 @@ class Reuse:
 
     def for_step(self, step: Step, key: Key) -> "Reuse":
         """That of the latest run that got to the step's items, so that a fork which failed on the way loses none."""
-        reuse = self
-        while (step.for_each or step.tool == "plan") and not _has_begun(reuse._old.records.get(key)) and reuse._before:
+        reuse, has_parts = self, step.for_each or self._is_parent(step.id)
+        while has_parts and not _has_begun(reuse._old.records.get(key)) and reuse._before:
             reuse = reuse._before
         return reuse
+
+    def has_parted(self, ended: Iterable[Key]) -> bool:
+        """Whether the frame has gone another way. A source reads all that has ended, so no later round is kept."""
+        return any(self._differs(key) or self._ran_again(key) for key in ended)
 
     def earlier(self, step: Step, key: Key) -> StepRecord | None:
         """The old record of this step and lap, unless a change upstream or to the step's tool affects it."""
@@ -138,7 +143,7 @@ class Reuse:
 
     def keeps_children(self, step: Step, old: StepRecord) -> bool:
         """Whether the step's children, if it has any, would all run as they did."""
-        if old["tool"] != "plan":
+        if not self._is_parent(step.id):
             return True
         if "edited" in old["marks"]:
             return not self._names_a_child([*self._run.setup["rerun"], *typed_pins(self._run.setup)], old)
@@ -183,7 +188,8 @@ class Reuse:
         if (old := self.earlier(step, (step.id, record["lap"]))) is None:
             return None
         old_item = self._matching_items(old).get(item) if item else ""
-        if old_item is None or args_of(old, old_item).get("file") != args_of(record, item).get("file"):
+        source = source_of(self._structure, step)
+        if old_item is None or not (source and source.continues(args_of(old, old_item), args_of(record, item))):
             return None
         renewal = Renewal.NOTHING if item else max(self._origin.renewal, self._renewal(_read_by(record)))
         frame = self._old_run.frame_under(self._old, old, old_item)
@@ -211,11 +217,14 @@ class Reuse:
             self._matches[key] = new["args"], match_items(listed, known)
         return self._matches[key][1]
 
+    def _is_parent(self, step_id: str) -> bool:
+        return source_of(self._structure, self._structure.steps[step_id]) is not None
+
     def _names_a_child(self, names: Iterable[str], old: StepRecord) -> bool:
         return any(reaches_under(name, self._new.key(old)) for name in names)
 
     def _keeps_children_of(self, old: StepRecord, item: str) -> bool:
-        if old["tool"] != "plan":
+        if not self._is_parent(old["id"]):
             return True
         setups = self._run.setup, self._old_run.setup
         if any(self._names_a_child([*each["pins"], *each["failures"], *each["rerun"]], old) for each in setups):
@@ -276,7 +285,7 @@ class Reuse:
                 continue
             record, renewal = self._new.records[key], Renewal.VALUES
             spec = self._structure.catalog.find(record["tool"])
-            if spec is None or spec.origin != "built-in" or spec.reaches in ("network", "plan"):
+            if spec is None or spec.origin != "built-in" or spec.reaches == "network" or spec.owns_steps:
                 return Renewal.EFFECTS
             above = (_read_by(record) | {*map(_key, record["causes"])}) - seen
             seen |= above

@@ -92,13 +92,15 @@ class StepExecution:
             args = fill_arguments(structure, self.step, self._bindings)
         except StepError as error:
             args, self._unfillable = [] if self.step.for_each else {}, str(error)
+        self._unfillable = self.step.refused or self._unfillable
         known, spec = self._frame.frame.records.get(decision.key), structure.catalog.find(self.step.tool)
         if known and known["status"] == "paused":
             self.phase = Phase.HELD
             return
         # A step that a crash cut short is past any pause before it, and some of its calls may wait for a person.
         was_cut_short = known and known["status"] in ("pending", "interrupted") and known["started"] is not None
-        if known and was_cut_short and not known["produced"] and spec and spec.reaches == "model":
+        asks_a_model = spec and spec.reaches == "model" and not spec.owns_steps
+        if known and was_cut_short and not known["produced"] and asks_a_model:
             self._recorder.charge(self.key, [UNKNOWN_USAGE])
         if known and (was_cut_short or known["status"] in ("running", "waiting")):
             self._call()

@@ -26,6 +26,7 @@ class ToolCall:
             inputs=calls.frame.frame.inputs,
             rejections=calls.rejections(item),
             evidence=evidence_of(calls.frame.structure, calls.frame.frame, calls.record),
+            given=calls.frame.given(calls.record),
             on_text=lambda text: context.stream(path, Stream(text=text)),
             on_thinking=lambda thinking: context.stream(path, Stream(thinking=thinking)),
             ask=self._ask,

@@ -1,8 +1,5 @@
 """The plans in `plans/` that `plan` steps run."""
 
-import hashlib
-import json
-
 from ...formats.opening import open_file
 from ...plan.errors import InputError
 from ...plan.model import Plan, Step
@@ -13,6 +10,7 @@ from ...runtime.given import plain_json
 from ...store.plans import PlanStore
 from ...tools.toolbox import Toolbox
 from ..model.events import InnerPlan
+from ..model.records import plan_id_of
 
 
 class InnerPlans:
@@ -27,7 +25,7 @@ class InnerPlans:
         """The plan, and an id that changes with its text. Raises InputError."""
         if file not in self._opened:
             inner = self._read(file)
-            self._opened[file] = hashlib.sha256(json.dumps(inner).encode()).hexdigest()[:16], inner
+            self._opened[file] = plan_id_of(inner), inner
         return self._opened[file]
 
     def structure(self, plan_id: str, inner: InnerPlan) -> Structure:

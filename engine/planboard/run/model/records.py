@@ -1,5 +1,6 @@
 """A run as its events add up to it: a record for each step and lap, and the frames that child steps are in."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -56,7 +57,7 @@ def blank_record(step_id: str, lap: int) -> StepRecord:
     return StepRecord(
         id=step_id, lap=lap, status="pending", tool="", args={}, output=None, error=None, started=None, ended=None,
         why="", causes=[], sources={}, rules=[], rule=None, to=[], hold=None, marks=[], usage=None, calls={},
-        produced=False, judging=[], gathered=[], untested=None, removed=[],
+        produced=False, judging=[], gathered=[], untested=None, removed=[], added=None,
     )  # fmt: skip
 
 
@@ -75,11 +76,20 @@ class Frame:
     name: str
     plan_id: str
     """For the run's own plan, the id of the run."""
-    plan: Document
+    opening: Document
+    """The plan that it started with."""
     inputs: dict[str, Json]
     records: dict[Key, StepRecord]
     item: str = ""
     """The index of the `for_each` item whose children these are."""
+
+    @property
+    def plan(self) -> Document:
+        """With the steps that its source has added."""
+        added = {record["id"]: each["step"] for record in self.records.values() if (each := record["added"])}
+        if not added:
+            return self.opening
+        return self.opening | {"steps": [*({step["id"]: step for step in self.opening["steps"]} | added).values()]}
 
     def key(self, record: StepRecord) -> Key:
         """The record's path and lap."""
@@ -89,7 +99,7 @@ class Frame:
     def steps(self) -> list[StepRecord]:
         """A record for each step and lap, in the order decided. Steps not yet decided come last, as `pending`."""
         decided = {step_id for step_id, _ in self.records}
-        undecided = [step["id"] for step in self.plan["steps"] if step["id"] not in decided]
+        undecided = [step["id"] for step in self.opening["steps"] if step["id"] not in decided]
         return [*self.records.values(), *(blank_record(step_id, 1) for step_id in undecided)]
 
     @property
@@ -231,6 +241,11 @@ class Run:
             if children := self.children(frame, record):
                 entry["steps"] = [each for child in children for each in self._entries(child)]
         return entries
+
+
+def plan_id_of(inner: InnerPlan) -> str:
+    """An id that changes with the plan's text."""
+    return hashlib.sha256(json.dumps(inner).encode()).hexdigest()[:16]
 
 
 def item_number(item: str) -> int:

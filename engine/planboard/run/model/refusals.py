@@ -48,7 +48,7 @@ def step_refusal(plan: Plan, name: str, inner: InnerPlanOf | None = None) -> str
         return f"The plan has no step {quote(first)}.{did_you_mean(first, plan.by_id)}"
     if segment.item and not (slash and step.for_each):
         return f"{quote(name)} names an item. Only a child of a step with for_each can be named so."
-    if slash and step.tool.strip().casefold() != "plan":
+    if slash and step.tool.strip().casefold() not in ("plan", "agent", "planner"):
         return f"{step.id} has no steps of its own, so there is no {quote(name)}."
     child_plan = inner(step) if slash and inner else None
     reason = child_plan and step_refusal(child_plan, rest, inner)

@@ -5,7 +5,7 @@ from ..context import CallContext
 from ..traits import Others, Traits
 
 
-@Traits(reaches="plan")
+@Traits(reaches="plan", owns_steps=True)
 async def plan(file: str, *, inputs: Others, context: CallContext) -> Json:
     """Run another plan and give its result. Any other arguments are its inputs.
 

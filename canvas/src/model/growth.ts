@@ -1,0 +1,23 @@
+/** A frame's plan with the steps that were added as it ran. It mirrors `Frame.plan` in `run/model/records.py`. */
+
+import { edgeId, type PlanView } from "./plan";
+import type { Frame } from "./run";
+
+const known = new WeakMap<Frame["records"], [opening: PlanView, grown: PlanView]>();
+
+/** It is the view itself if nothing was added. A step that is added again keeps its first card. */
+export function grown(opening: PlanView, { records }: Pick<Frame, "records">): PlanView {
+  const [from, view] = known.get(records) ?? [];
+  if (view && from === opening) return view;
+  const added = [...records.values()].flatMap((record) => record.added ?? []);
+  const cards = firstOfEach([...opening.cards, ...added.map(({ card }) => card)], ({ id }) => id);
+  const edges = firstOfEach([...opening.edges, ...added.flatMap(({ edges }) => edges)], edgeId);
+  const made = added.length ? { ...opening, cards, edges } : opening;
+  known.set(records, [opening, made]);
+  return made;
+}
+
+function firstOfEach<T>(all: T[], keyOf: (each: T) => string): T[] {
+  const seen = new Set<string>();
+  return all.filter((each) => !seen.has(keyOf(each)) && seen.add(keyOf(each)));
+}

@@ -1,0 +1,92 @@
+"""A frame grows in rounds. Only its last round is ever scheduled, so a round costs the same however many came before."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...plan.model import END, Step
+from ...plan.read import read_plan
+from ...plan.signature import Catalog
+from ...plan.structure import Structure
+from ...plan.values import Json
+from ...plan.view import EdgeView, view_plan
+from ..model.events import Added
+from ..model.records import Frame, StepRecord
+from .recorder import Recorder
+from .sources.source import NewStep
+
+
+@dataclass(frozen=True)
+class Round:
+    """Steps that are scheduled together: those that a frame starts with, or those that its source added at once."""
+
+    structure: Structure
+    number: int = 0
+    laps: Mapping[str, int] = field(default_factory=dict)
+    """The lap in which each added step starts."""
+    earlier: Mapping[str, StepRecord] = field(default_factory=dict)
+    """The steps of earlier rounds that stand in `structure`, so that they can be read. They have ended."""
+
+    def holds(self, record: StepRecord) -> bool:
+        return not self.number or record["lap"] >= self.laps.get(record["id"], record["lap"] + 1)
+
+
+def last_round(frame: Frame, opening: Structure) -> Round:
+    number, added = _last_number(frame), []
+    for record in reversed(frame.records.values()) if number else ():
+        if each := record["added"]:
+            if each["round"] < number:
+                break
+            added.append((each["step"], record["lap"]))
+    return _round(frame, opening, number, added[::-1]) if number else Round(opening)
+
+
+def add_round(recorder: Recorder, frame: Frame, opening: Structure, steps: Sequence[NewStep]) -> Round:
+    """Each new step's record holds the step, so whatever copies, moves or replays records does so with the round."""
+    added = [(each.step, _next_lap(frame, each.step["id"])) for each in steps]
+    new = _round(frame, opening, _last_number(frame) + 1, added)
+    view = view_plan(new.structure)
+    cards = {card["id"]: card for card in view["cards"]}
+    for each, (step, lap) in zip(steps, added, strict=True):
+        step_id, card = step["id"], cards[step["id"]]
+        edges = [edge for edge in view["edges"] if edge["target"] == step_id]
+        drawn = {edge["source"] for edge in edges}
+        sources = dict.fromkeys(source for source, _ in each.after if source not in drawn)
+        edges += [EdgeView(source=source, target=step_id, kind="depends", rule=None) for source in sources]
+        card["ports"] = [port for port in card["ports"] if not (port["id"] == "error" and port["ends"])]
+        recorder.note_step(
+            (frame.prefix + step_id, lap),
+            added=Added(round=new.number, step=step, after=list(each.after), why=each.why, card=card, edges=edges),
+            tool=card["tool"],
+            why=each.why,
+            causes=list(each.after),
+        )
+    return new
+
+
+def _round(frame: Frame, opening: Structure, number: int, added: list[tuple[dict[str, Json], int]]) -> Round:
+    plan = read_plan({"inputs": opening.plan.inputs, "steps": [step for step, _ in added]})[0]
+    laps = {step["id"]: lap for step, lap in added}
+    reads = any(step.depends_on or not step.literal for step in plan.steps)
+    earlier = {each["id"]: each for each in frame.records.values() if each["id"] not in laps} if reads else {}
+    known = read_plan(frame.plan)[0].by_id if earlier else {}
+    steps = (*(_as_ended(known[step_id], opening.catalog) for step_id in earlier), *plan.steps)
+    return Round(Structure(replace(plan, steps=steps), opening.catalog), number, laps, earlier)
+
+
+def _as_ended(step: Step, catalog: Catalog) -> Step:
+    """With no edges of its own. A solver would gather the new steps, so it stands there as the model that it asked."""
+    spec = catalog.find(step.tool)
+    tool = "llm" if spec and spec.is_built_in("solve") else step.tool
+    ended = Step(step.id, tool, name=step.name, description=step.description, save_as=step.save_as)
+    return replace(ended, on_error=(END,)) if step.on_error else ended
+
+
+def _last_number(frame: Frame) -> int:
+    return next((each["round"] for record in reversed(frame.records.values()) if (each := record["added"])), 0)
+
+
+def _next_lap(frame: Frame, step_id: str) -> int:
+    lap = 1
+    while (step_id, lap) in frame.records:
+        lap += 1
+    return lap

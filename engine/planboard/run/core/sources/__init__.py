@@ -1,0 +1,14 @@
+"""Where a parent's children come from. In all else, parents are alike."""
+
+from ....plan.model import Step
+from ....plan.structure import Structure
+from .plan_file import PlanFile
+from .source import Source
+
+_BY_TOOL: dict[str, type[Source]] = {"plan": PlanFile}
+
+
+def source_of(structure: Structure, step: Step) -> type[Source] | None:
+    """None for a step that owns no steps."""
+    spec = structure.catalog.find(step.tool)
+    return _BY_TOOL.get(spec.name) if spec and spec.origin == "built-in" else None
