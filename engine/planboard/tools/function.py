@@ -54,7 +54,17 @@ class Function:
                 self.hidden[each.name] = annotation
             else:
                 parameters.append(self._describe(each, annotation, described.get(each.name, ""), traits))
-        self.spec = ToolSpec(name, summary, tuple(parameters), traits.aliases, takes_others, origin, traits.reaches, traits.owns_steps, traits.is_listed)
+        self.spec = ToolSpec(
+            name,
+            summary,
+            tuple(parameters),
+            traits.aliases,
+            takes_others,
+            origin,
+            traits.reaches,
+            traits.owns_steps,
+            traits.is_listed,
+        )
 
     def _describe(self, each: inspect.Parameter, annotation: Any, description: str, traits: Traits) -> Parameter:
         many = each.kind is each.VAR_POSITIONAL

@@ -16,6 +16,7 @@ from .budget import BudgetKeeper
 from .context import Job, RunContext
 from .frame import FrameExecution
 from .reuse import origin_of
+from .rounds import Round
 from .step import Phase, StepExecution
 
 
@@ -30,7 +31,7 @@ class Machine:
         original = origin_of(context, run)
         self._executions: dict[str, StepExecution] = {}
         self._root = FrameExecution(
-            context, run.root, structure, run.id, original, None, all_executions=self._executions
+            context, run.root, Round(structure), run.id, original, None, all_executions=self._executions
         )
 
     @property
@@ -109,7 +110,7 @@ class Machine:
             return {"status": "paused" if self._held() else "waiting"}
         ended: RunState = {"ended": time.time(), "pausing": False}
         try:
-            return {"status": "done", "result": self._root.scope.result(), **ended}
+            return {"status": "done", "result": self._root.result(), **ended}
         except StepError as error:
             return {"status": "failed", "error": str(error), **ended}
 

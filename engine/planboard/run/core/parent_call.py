@@ -33,7 +33,9 @@ class Children(Protocol):
     def result(self) -> Json: ...
 
 
-OpenChildren: TypeAlias = Callable[[Frame, Round, str, Counterpart | None, Callable[[], None], Callable[[StepRecord], Json]], Children]
+OpenChildren: TypeAlias = Callable[
+    [Frame, Round, str, Counterpart | None, Callable[[], None], Callable[[StepRecord], Json]], Children
+]
 
 
 class ParentCall:

@@ -1,4 +1,4 @@
-"""A frame grows in rounds. Only its last round is ever scheduled, so a round costs the same however many came before."""
+"""A frame grows in rounds. Only its last round is scheduled, so no round replays those before it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

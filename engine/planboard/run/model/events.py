@@ -9,12 +9,13 @@ records of any earlier ones are dropped.
 from functools import cache
 from typing import Annotated, Literal, NotRequired, TypeAlias
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, SkipValidation, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from ...plan.errors import StorageError
 from ...plan.model import Document
 from ...plan.values import Json
+from ...plan.view import Card, EdgeView
 from ...runtime.calls import Call as Call
 from ...runtime.verdicts import Verdict, with_words
 from ...tools.context import Exchange, Usage
@@ -42,6 +43,21 @@ class RemovedItem(TypedDict):
 
     args: Json
     call: Call
+
+
+class Added(TypedDict):
+    """A child step that its parent added as it ran."""
+
+    round: int
+    """From 1. The steps of one round were added together."""
+    step: dict[str, Json]
+    """As a plan spells it."""
+    after: list[Key]
+    why: str
+    card: SkipValidation[Card]
+    """It is not validated, so that stored runs still open once cards have gained a field."""
+    edges: list[EdgeView]
+    """Those that lead to it."""
 
 
 class StepFields(TypedDict, total=False):
@@ -81,6 +97,7 @@ class StepFields(TypedDict, total=False):
     removed: list[RemovedItem]
     judging: list[Exchange]
     """The requests that `judge` conditions made."""
+    added: Added | None
 
 
 class RunState(TypedDict, total=False):
