@@ -3,6 +3,7 @@
 import type {Json} from "./json";
 
 export type Generated =
+  | Added
   | AnswerWait
   | Attempt
   | BinaryFile
@@ -250,6 +251,31 @@ export type StepStatus =
   | "cancelled"
   | "interrupted";
 
+/**
+ * A child step that its parent added as it ran.
+ */
+export type Added = {
+  /**
+   * From 1. The steps of one round were added together.
+   */
+  round: number;
+  /**
+   * As a plan spells it.
+   */
+  step: {
+    [k: string]: Json;
+  };
+  after: Key[];
+  why: string;
+  /**
+   * It is not validated, so that stored runs still open once cards have gained a field.
+   */
+  card: Card;
+  /**
+   * Those that lead to it.
+   */
+  edges: EdgeView[];
+}
 /**
  * Ends the wait with that id: by `answer`, or by `approve` with optional `args`.
  */
@@ -1447,6 +1473,7 @@ export type StepEvent = {
   };
   removed?: RemovedItem[];
   judging?: Exchange[];
+  added?: Added | null;
   type: "step";
   id: string;
   lap: number;
@@ -1488,6 +1515,7 @@ export type StepRecord = {
   };
   removed: RemovedItem[];
   judging: Exchange[];
+  added: Added | null;
   id: string;
   lap: number;
 }
