@@ -9,6 +9,8 @@ from itertools import islice
 from pathlib import PurePath
 
 from ..formats.opening import WrongEncoding, decode
+from ..formats.sheets import Sheet, Unreadable, read_csv
+from ..formats.shown import Shown
 from ..plan import limits
 from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
@@ -16,8 +18,7 @@ from ..plan.values import Json, as_number, as_text, quote
 from .columns import NAME, Column, Columns, folded, numbered
 from .file import parse_cases
 from .model import CASE_KEYS, Written
-from .sheets import TOO_MANY, Sheet, Unreadable, read_csv, read_objects, read_workbook, sheet_of
-from .shown import Shown
+from .sheets import BOUNDS, read_objects, read_workbook, sheet_of
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson")
 SUFFIXES = (*TABLES, ".json", ".yaml", ".yml")
@@ -73,7 +74,7 @@ def read_upload(filename: str, data: bytes, columns: Columns, encoding: str | No
         else:
             sheets = [sheet_of(objects)]
     else:
-        sheets = [read_csv(decode(data, encoding), knows)]
+        sheets = [read_csv(decode(data, encoding), knows, BOUNDS)]
     if not cases and not any(sheet.rows for sheet in sheets):
         raise InputError("The file holds no cases.")
     return Upload(cases, sorted(sheets, key=lambda sheet: -sum(map(bool, Table.of(sheet, columns).named()))))
@@ -198,7 +199,7 @@ class Table:
         if not cases:
             raise InputError("There are no cases under the headers.")
         if len(cases) > limits.CASES:
-            raise InputError(TOO_MANY)
+            raise InputError(BOUNDS.too_many)
         return cases
 
     def remarks(self, meanings: Sequence[Column | None]) -> list[str]:

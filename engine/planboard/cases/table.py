@@ -4,9 +4,10 @@ import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 
+from ..formats.sheets import safe_cell
 from ..plan.errors import InputError
 from ..plan.values import Json, quote
-from ..run.inspect.table import safe_cell, tokens_in
+from ..run.inspect.table import tokens_in
 from .batch import Batch
 from .columns import Column, Columns
 from .model import Written, name_of, part

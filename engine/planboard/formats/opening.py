@@ -1,6 +1,5 @@
 """Opening a plan in any dialect, from text or a file, with all of its problems."""
 
-import json
 import os
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,6 +14,8 @@ from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from . import planfile
 from .dialects import read_dialect, read_sentences
+from .encoding import WrongEncoding as WrongEncoding
+from .encoding import as_unicode
 from .foreign import foreign_problem, without_diagrams
 from .opened import Opened
 from .yaml.source import with_line_feeds
@@ -22,22 +23,11 @@ from .yaml.source import with_line_feeds
 _TOO_LARGE = f"The file is over the limit of {limits.FILE_BYTES:,} bytes. Split it."
 
 
-class WrongEncoding(InputError):
-    def __init__(self, line: int, encoding: str) -> None:
-        self.cause = f"Line {line} is not {encoding} text."
-        super().__init__(f"{self.cause} Save the file as UTF-8.")
-
-
 def decode(data: bytes, encoding: str | None = None) -> str:
-    """A file's text. By default it is UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Raises InputError."""
+    """The text of a file of a plan or of cases. Raises InputError."""
     if len(data) > limits.FILE_BYTES:
         raise InputError(_TOO_LARGE)
-    try:
-        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        raise WrongEncoding(data.count(b"\n", 0, error.start) + 1, encoding or "UTF-8") from error
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f'"{encoding}" is no known encoding. Try windows-1252, gbk or shift_jis.') from error
+    return as_unicode(data, encoding)
 
 
 def read_text(path: str | os.PathLike[str]) -> str:

@@ -9,8 +9,8 @@ from planboard.cases.file import refuse_malformed
 from planboard.cases.importing import ENCODINGS, SUFFIXES, Table, Upload, cell_text, previews, read_upload
 from planboard.cases.merging import Merged, Paths, merge
 from planboard.cases.model import Written, digest, name_of, read_cases
-from planboard.cases.sheets import Sheet
 from planboard.formats.opening import WrongEncoding
+from planboard.formats.sheets import Sheet
 from planboard.run.inspect.history import RunSummary
 
 from .. import engine

@@ -6,11 +6,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, fields
 
-from ...plan.values import Json, as_number, as_text
+from ...formats.sheets import safe_cell
+from ...plan.values import Json, as_text
 from ...tools.context import Usage
 from ..model.records import Frame, Run, StepRecord
-
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 @dataclass(frozen=True)
@@ -100,12 +99,6 @@ def tokens_in(usage: Usage | None) -> int | None:
     if usage is None or usage["input_tokens"] is None or usage["output_tokens"] is None:
         return None
     return usage["input_tokens"] + usage["output_tokens"]
-
-
-def safe_cell(text: str) -> str:
-    """The text, after an apostrophe if a spreadsheet would take it for a formula. A negative number stays one."""
-    risky = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{text}" if risky and as_number(text) is None else text
 
 
 def to_csv(run: Run) -> bytes:
