@@ -18,7 +18,7 @@ Method = Annotated[
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
-def _encode_references(texts: list[str], values: list[Json]) -> str:
+def encode_references(texts: list[str], values: list[Json]) -> str:
     """A reference that starts the URL is an address. Any other is one piece of it, and cannot add a path or query."""
     url = texts[0]
     for value, after in zip(values, texts[1:], strict=True):
@@ -50,7 +50,7 @@ def _with_path(url: str, path: str) -> str:
 
 @Traits(
     reaches="network",
-    render={"url": _encode_references, "path": _encode_segments, "body": ChosenRender(choose_render)},
+    render={"url": encode_references, "path": _encode_segments, "body": ChosenRender(choose_render)},
 )
 async def http(
     url: str,

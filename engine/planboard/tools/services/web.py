@@ -2,9 +2,10 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from ...plan.errors import StepError
 from ...plan.limits import EVIDENCE_BYTES
@@ -21,6 +22,8 @@ from .service import Service
 if TYPE_CHECKING:
     import httpx2
 
+T = TypeVar("T")
+
 REDIRECTS = 5
 AT_ONCE = 8
 _SIGN_IN = re.compile(r"\b(?:(?:log|sign)[-_]?(?:in|on)|o?auth(?:2|orize)?|sso)\b", re.IGNORECASE)
@@ -34,12 +37,24 @@ class _Hop:
     url: "httpx2.URL"
     headers: dict[str, str]
     content: bytes | None
+    most_bytes: int = EVIDENCE_BYTES
     follows: str | None = None
     """The method of the request whose outcome this one fetches, after a 303."""
 
     @property
     def port(self) -> int:
         return self.url.port or _PORTS[self.url.scheme]
+
+
+_ReadReply: TypeAlias = Callable[[_Hop, "httpx2.Response", bytes], T]
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    """The last part of the path that was reached."""
+    media_type: str
+    body: bytes
 
 
 class Web(Service):
@@ -49,17 +64,27 @@ class Web(Service):
         self, method: str, url: str, headers: dict[str, str], content: bytes | None, context: CallContext
     ) -> Json:
         """The reply's body. `headers` has its names in lower case."""
-        with context.off_the_clock():
-            await on_thread(tls_context)
-        hop = _Hop(method, _parsed(url), headers, content)
-        retries = 2 if method in ("GET", "HEAD") else 0  # any other might take effect twice
+        await _load_client(context)
+        return await self._exchange(_Hop(method, _parsed(url), headers, content), self._read, context)
+
+    async def download(self, url: str, most_bytes: int, context: CallContext) -> Download:
+        """What a GET gives, whatever it is."""
+
+        def keep(hop: _Hop, response: "httpx2.Response", body: bytes) -> Download:
+            return Download(hop.url.path.rpartition("/")[2], response.headers.get("content-type", ""), body)
+
+        await _load_client(context)
+        return await self._exchange(_Hop("GET", _parsed(url), {}, None, most_bytes), keep, context)
+
+    async def _exchange(self, hop: _Hop, read: _ReadReply[T], context: CallContext) -> T:
+        retries = 2 if hop.method in ("GET", "HEAD") else 0  # any other might take effect twice
         seconds = context.timeout or self.settings.tables.http.timeout
         async with self.turn(hop.url.host, AT_ONCE, context):
             # The setting takes the place of a step's default time-out, which may be shorter.
             with nullcontext() if context.timeout else context.off_the_clock():
-                return await with_back_off(lambda: self._follow(hop, seconds), retries)
+                return await with_back_off(lambda: self._follow(hop, read, seconds), retries)
 
-    async def _follow(self, hop: _Hop, seconds: float) -> Json:
+    async def _follow(self, hop: _Hop, read: _ReadReply[T], seconds: float) -> T:
         asked = hop.url
         try:
             async with asyncio.timeout(seconds):
@@ -67,7 +92,8 @@ class Web(Service):
                     response, body = await self._send(hop)
                     if not response.has_redirect_location:
                         _refuse_sign_in(asked, hop.url, response)
-                        return self._read(hop, response, body)
+                        self._refuse_failure(hop, response, body)
+                        return read(hop, response, body)
                     hop = _redirected(hop, response)
             failure = StepError(f"{hop.url.host} redirected more than {REDIRECTS} times.")
         except TimeoutError:
@@ -96,7 +122,7 @@ class Web(Service):
                         extensions={"sni_hostname": host},
                         timeout=httpx2.Timeout(None, connect=10),
                     ) as response:
-                        return response, b"" if response.has_redirect_location else await _bounded(host, response)
+                        return response, b"" if response.has_redirect_location else await _bounded(hop, response)
                 except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
                     reason = self.said(error) or "it did not answer"
                 except httpx2.HTTPError as error:
@@ -115,10 +141,10 @@ class Web(Service):
                 return {header: prefix + self.key(tied.api_key_env, host)}
         return {}
 
-    def _read(self, hop: _Hop, response: "httpx2.Response", body: bytes) -> Json:
-        kind = response.headers.get("content-type", "").lower()
-        encoding, text = _decoded(kind, body, str(hop.url))
+    def _refuse_failure(self, hop: _Hop, response: "httpx2.Response", body: bytes) -> None:
         if not response.is_success:
+            kind = response.headers.get("content-type", "").lower()
+            text = _decoded(kind, body, str(hop.url))[1]
             detail = f": {self.said(text)}" if text.strip() and "html" not in kind else ""
             message = f"{hop.url.host} answered {response.status_code} {response.reason_phrase}".strip() + f"{detail}."
             if response.status_code in (429, 502, 503, 504):
@@ -126,6 +152,10 @@ class Web(Service):
             if response.status_code == 404 and b"%2F" in hop.url.raw_path.partition(b"?")[0]:
                 message += ' A "/" in a reference was sent as %2F: to keep it, use the argument "path".'
             raise StepError(message)
+
+    def _read(self, hop: _Hop, response: "httpx2.Response", body: bytes) -> Json:
+        kind = response.headers.get("content-type", "").lower()
+        encoding, text = _decoded(kind, body, str(hop.url))
         if (body and kind.startswith(_NOT_TEXT) and "xml" not in kind) or "\0" in text:
             raise StepError(f"{hop.url.host} sent {kind or 'a file'}, which is not text.")
         if "\ufffd" in text and not _is_valid(body, encoding):
@@ -134,6 +164,11 @@ class Web(Service):
                 f"it should be {encoding}, and holds bytes that are not."
             )
         return json_or_text(text) if "json" in kind or text.lstrip().startswith(("{", "[")) else text
+
+
+async def _load_client(context: CallContext) -> None:
+    with context.off_the_clock():
+        await on_thread(tls_context)
 
 
 def _decoded(kind: str, body: bytes, url: str) -> tuple[str, str]:
@@ -201,10 +236,10 @@ def _spelled_plainly(url: "httpx2.URL") -> tuple[str, str, bytes]:
     return url.host.removeprefix("www."), url.path.rstrip("/"), url.query
 
 
-async def _bounded(host: str, response: "httpx2.Response") -> bytes:
+async def _bounded(hop: _Hop, response: "httpx2.Response") -> bytes:
     body = bytearray()
     async for piece in response.aiter_bytes():  # after decompression
         body += piece
-        if len(body) > EVIDENCE_BYTES:
-            raise StepError(f"{host} sent more than {EVIDENCE_BYTES / 1e6:g} MB.")
+        if len(body) > hop.most_bytes:
+            raise StepError(f"{hop.url.host} sent more than {hop.most_bytes / 1e6:g} MB.")
     return bytes(body)
