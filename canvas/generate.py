@@ -19,7 +19,7 @@ from typing_extensions import TypedDict
 from planboard.export.report.document import ReportData
 from planboard.plan.edits import OPERATIONS
 from planboard.plan.messages import fields_of
-from planboard.run.inspect.view import GraphClick, RunData
+from planboard.run.inspect.view import GraphClick, ResultView, RunData
 from planboard.run.model import commands, events, paths, records
 from planboard.studio import messages, texts
 from planboard.studio.exchange import INTENTIONS, PARTS
@@ -68,6 +68,7 @@ ROOTS: dict[str, Any] = {
     "Mark": events.Mark,
     "Parts": _shape("Parts", {name: _returned(part.value) for name, part in PARTS.items()}),
     "ReportData": ReportData,
+    "ResultView": ResultView,
     "RunData": RunData,
     "RunState": events.RunState,
     "RunStatus": events.RunStatus,

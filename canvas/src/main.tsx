@@ -5,10 +5,10 @@ import "./studio/elsewhere";
 import "./studio/leaving";
 import { createRoot, type Root } from "react-dom/client";
 import { Viewer } from "./graph/Viewer";
-import type { Drawing, GraphClick, Mail, RunData, Update } from "./model/generated";
+import type { Drawing, GraphClick, Mail, ResultView, RunData, Update } from "./model/generated";
 import { parseJson } from "./model/json";
 import { share } from "./model/share";
-import { RunEvidence, RunInspector } from "./runs/RunInspector";
+import { RunEvidence, RunInspector, RunResult } from "./runs/RunInspector";
 import { Studio } from "./studio/Studio";
 import { disconnect, receive } from "./studio/transport";
 
@@ -18,7 +18,7 @@ interface Component {
   setStateValue: (name: string, value: Mail) => void;
 }
 
-type Data = { studio: Update } | { graph: Drawing } | { evidence: RunData } | { why: GraphClick };
+type Data = { studio: Update } | { graph: Drawing } | { evidence: RunData } | { why: GraphClick } | { result: ResultView };
 
 /** Streamlit remounts a component now and then. Its root lives here, so that zoom and selection are kept. */
 const roots = new Map<string, { element: HTMLElement; root: Root; props?: Omit<Drawing, "key"> }>();
@@ -30,7 +30,7 @@ await new Promise((onload) => {
 
 export function mount({ data, parentElement, setStateValue }: Component) {
   const given = parseJson<Data>(new TextDecoder().decode(data));
-  const key = "graph" in given ? given.graph.key : Object.keys(given).join();
+  const key = "graph" in given ? given.graph.key : "result" in given ? given.result.run : Object.keys(given).join();
   let mounted = roots.get(key);
   if (!mounted) {
     const element = document.createElement("div");
@@ -45,6 +45,8 @@ export function mount({ data, parentElement, setStateValue }: Component) {
     mounted.root.render(<Viewer {...mounted.props} />);
   } else if ("evidence" in given) {
     mounted.root.render(<RunEvidence {...given.evidence} />);
+  } else if ("result" in given) {
+    mounted.root.render(<RunResult {...given.result} />);
   } else if ("why" in given) {
     mounted.root.render(<RunInspector {...given.why} />);
   } else {

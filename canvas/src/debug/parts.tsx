@@ -51,7 +51,7 @@ export function Output({ record, title = "Output" }: { record: StepRecord; title
   const marks = record.marks.filter((mark) => mark !== "forced" && mark !== "edited-args");
   return (
     <Section title={title} aside={<Marks marks={marks} />}>
-      <Value value={record.output} />
+      <Value isOutput value={record.output} reference={`#${record.id}`} />
     </Section>
   );
 }

@@ -3,6 +3,7 @@
 import { useEffect, useRef } from "react";
 import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
+import { Result } from "../evidence/Value";
 import { cardAt } from "../model/children";
 import { asText } from "../model/format";
 import type { Origin as Source } from "../model/generated";
@@ -12,7 +13,6 @@ import { titleAt } from "./captions";
 
 const EXCERPT = 600;
 const SHORT_ANSWER = 100;
-const LONGEST_ANSWER = 20_000;
 
 export function Findings({ scene, sources, stream }: { scene: Scene; sources: Source[]; stream?: Stream }) {
   const { run } = scene;
@@ -85,9 +85,9 @@ function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
         <h2 className="pb-grow">{isDone ? "Answer" : "No answer"}</h2>
         <Marks marks={marksIn(run)} />
       </div>
-      <p className="pb-prose" data-answer data-short={text.length <= SHORT_ANSWER}>
-        {text.length > LONGEST_ANSWER ? `${text.slice(0, LONGEST_ANSWER)}…` : text}
-      </p>
+      <div data-answer data-short={text.length <= SHORT_ANSWER && !text.includes("\n")}>
+        {isDone ? <Result isBare run={run} /> : <p className="pb-prose">{text}</p>}
+      </div>
       {sources.length > 0 && (
         <section className="pb-sources pb-stack" aria-label="Sources">
           <h2>Sources</h2>

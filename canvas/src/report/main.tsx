@@ -3,6 +3,7 @@
 import "../ui/base.css";
 import { Printer } from "lucide-react";
 import { createRoot } from "react-dom/client";
+import { Markdown } from "../evidence/Markdown";
 import type { ReportData } from "../model/generated";
 import { parseJson } from "../model/json";
 import { blankRun, fold, isOver } from "../model/run";
@@ -21,6 +22,10 @@ const actions = (
     <IconButton icon={Printer} label="Print" onClick={() => print()} />
   </>
 );
+
+// The plain page holds the answer's source, for where no script runs.
+const printed = document.querySelector("pre.answer");
+if (printed && typeof run.state.result === "string") createRoot(printed).render(<Markdown text={run.state.result} />);
 
 createRoot(element("replay")).render(
   <Stage seenFrom="desk" title={setup.name} inputs={setup.inputs} {...{ view, plans, run, sources, actions }}>

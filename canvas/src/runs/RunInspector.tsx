@@ -1,11 +1,12 @@
-/** The Runs page's Why and evidence table. Streamlit mounts the two apart, so they share a store. */
+/** The Runs page's result, Why and evidence table. Streamlit mounts them apart, so they share a store. */
 
 import { useEffect } from "react";
 import { create } from "zustand";
 import type { Scene } from "../debug/parts";
 import { Why } from "../debug/Why";
 import { EvidenceTable } from "../evidence/EvidenceTable";
-import type { GraphClick, RunData } from "../model/generated";
+import { Result, Value } from "../evidence/Value";
+import type { GraphClick, ResultView, RunData } from "../model/generated";
 import { blankRun, fold } from "../model/run";
 
 const useShown = create<{ scene?: Scene; step: string; lap: number | null }>(() => ({ step: "", lap: null }));
@@ -18,6 +19,15 @@ export function RunEvidence({ view, plans, setup, events }: RunData) {
   }, [view, plans, setup, events]);
   return (
     <div className="pb">{scene?.run.setup.id === setup.id && <EvidenceTable {...scene} {...{ step, lap }} />}</div>
+  );
+}
+
+/** A comparison of two runs has no scene. */
+export function RunResult({ run, result }: ResultView) {
+  const shown = useShown(({ scene }) => scene?.run);
+  const isLoaded = shown?.setup.id === run && shown.state.status === "done";
+  return (
+    <div className="pb page-result">{isLoaded ? <Result run={shown} /> : <Value isOutput value={result} />}</div>
   );
 }
 

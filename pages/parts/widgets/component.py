@@ -7,7 +7,7 @@ import streamlit as st
 
 from planboard.plan.values import Json
 from planboard.plan.view import PlanView
-from planboard.run.inspect.view import GraphClick, RunData
+from planboard.run.inspect.view import GraphClick, ResultView, RunData
 from planboard.studio.messages import Drawing, Update
 
 _BUNDLE = Path(__file__).parents[3] / "static" / "canvas.js"
@@ -39,6 +39,10 @@ def graph(key: str, view: PlanView, *, height: int = 420, counts: dict[str, dict
 def evidence(run: RunData) -> None:
     """The run's evidence table. It also brings the run to `why`."""
     _mount("run-evidence", {"evidence": run})
+
+
+def result(view: ResultView) -> None:
+    _mount(f"run-result-{view['run']}", {"result": view})
 
 
 def why(click: GraphClick) -> None:

@@ -4,7 +4,7 @@ from typing_extensions import TypedDict
 
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
-from ...plan.values import as_text
+from ...plan.values import Json, as_text
 from ...plan.view import PlanView, view_plan
 from ...tools.context import Usage
 from ..model.events import Event
@@ -37,6 +37,11 @@ class RunData(TypedDict):
 class GraphClick(TypedDict):
     run: str
     step: str
+
+
+class ResultView(TypedDict):
+    run: str
+    result: Json
 
 
 def view_setup(run: Run) -> SetupView:

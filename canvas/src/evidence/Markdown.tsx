@@ -1,0 +1,49 @@
+/** Text that a model may have written as Markdown. It loads nothing and runs nothing. */
+
+import { memo, useRef } from "react";
+import ReactMarkdown, { type Components, type Options } from "react-markdown";
+import remarkCjkFriendly from "remark-cjk-friendly";
+import remarkGfm from "remark-gfm";
+import { CopyButton } from "./CopyButton";
+import { keepLiteral, mayBeMarkdown } from "./literal";
+import "./markdown.css";
+
+/** Parsing more would freeze the page. */
+const LONGEST = 60_000;
+/** The parser recurses, and slows down, with each level that a line opens. */
+const DEEP = /(?:[>[*_]\s*|[-+] +|\d+[.)] +){200}/;
+const PLUGINS: Options["remarkPlugins"] = [[remarkGfm, { singleTilde: false }], remarkCjkFriendly, keepLiteral];
+
+const COMPONENTS: Components = {
+  a: ({ href, children }) => (
+    <a href={href} title={href} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  ),
+  table: ({ children }) => (
+    <div className="pb-wide">
+      <table>{children}</table>
+    </div>
+  ),
+  pre: function Code({ children }) {
+    const block = useRef<HTMLPreElement>(null);
+    return (
+      <div className="pb-code">
+        <CopyButton label="Copy the code" text={() => block.current?.textContent ?? ""} />
+        <pre ref={block}>{children}</pre>
+      </div>
+    );
+  },
+};
+
+export const Markdown = memo(({ text }: { text: string }) => (
+  <div className="pb-markdown">
+    {text.length <= LONGEST && mayBeMarkdown(text) && !DEEP.test(text) ? (
+      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} disallowedElements={["img"]}>
+        {text}
+      </ReactMarkdown>
+    ) : (
+      <p>{text}</p>
+    )}
+  </div>
+));
