@@ -18,7 +18,8 @@ interface Component {
   setStateValue: (name: string, value: Mail) => void;
 }
 
-type Data = { studio: Update } | { graph: Drawing } | { evidence: RunData } | { why: GraphClick } | { result: ResultView };
+type Data =
+  { studio: Update } | { graph: Drawing } | { evidence: RunData } | { why: GraphClick } | { result: ResultView };
 
 /** Streamlit remounts a component now and then. Its root lives here, so that zoom and selection are kept. */
 const roots = new Map<string, { element: HTMLElement; root: Root; props?: Omit<Drawing, "key"> }>();

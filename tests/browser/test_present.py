@@ -10,7 +10,7 @@ from planboard import examples
 from planboard.run.host.runner import Runner
 from tests.run.support import document
 from tests.servers import OpenAIServer, Reply, TavilyServer, configure
-from tests.support.samples import markup_for, markup_plan, watch_for_fetches
+from tests.support.samples import as_answer, markup_for, markup_plan, watch_for_fetches
 from tests.support.studio import StudioPage
 
 CHOICE = """
@@ -122,7 +122,7 @@ def test_share_names_what_else_is_hidden_and_downloads_the_files(studio, page, a
 
 def test_markup_stays_text_in_the_studio_and_in_present(studio, page, app):
     markup, fetched = markup_for(app.url), watch_for_fetches(page)
-    assert studio.open("markup", markup_plan(markup)).run() == markup
+    assert studio.open("markup", markup_plan(markup)).run() == as_answer(markup)
     expect(studio.rows.first).to_contain_text(markup)
     for step in ("E1", "E2"):
         studio.select(step)
@@ -133,7 +133,7 @@ def test_markup_stays_text_in_the_studio_and_in_present(studio, page, app):
     studio.button("Close").click()
 
     studio.button("Present").click()
-    expect(page.locator("[data-answer]")).to_have_text(markup)
+    expect(page.locator("[data-answer]")).to_have_text(as_answer(markup))
     expect(page.get_by_role("heading", level=1)).to_have_text(markup)
     for _ in range(3):
         page.keyboard.press("ArrowLeft")

@@ -7,7 +7,7 @@ from planboard import examples
 from planboard.export.report.document import Report
 from tests.run.support import Bench
 from tests.support.command import planboard_json
-from tests.support.samples import markup_for, markup_plan
+from tests.support.samples import as_answer, markup_for, markup_plan
 
 
 @pytest.fixture
@@ -95,12 +95,12 @@ def test_a_left_out_step_shows_its_path_and_no_value(offline, triage):
 def test_markup_stays_text(offline, bench):
     markup = f"{markup_for('http://127.0.0.1')} <!--<script>"
     page = offline(bench.run(markup_plan(markup)))
-    expect(page.locator("[data-answer]")).to_have_text(markup)
+    expect(page.locator("[data-answer]")).to_have_text(as_answer(markup))
     expect(page).to_have_title(markup)
     card(page, "E1").click()
-    expect(page.get_by_role("region", name="Output")).to_contain_text(markup)
+    expect(page.get_by_role("region", name="Output")).to_contain_text(as_answer(markup))
     page.emulate_media(media="print")
-    expect(page.locator("pre.answer")).to_have_text(markup)
+    expect(page.locator("pre.answer")).to_have_text(as_answer(markup))
     assert page.evaluate("[top.ran, document.images.length]") == [None, 0]
 
 

@@ -27,6 +27,11 @@ def markup_for(url):
     return f'![x]({url}/fetched.png)</script><img src="{url}/fetched.png" onerror="top.ran=1"> **bold**'
 
 
+def as_answer(markup):
+    """The text of that markup where an answer is shown as Markdown: only its bold is read."""
+    return markup.replace("**", "")
+
+
 def markup_plan(markup):
     """A plan with that text in its names, input, rule, evidence, error and result."""
     about = {"name": markup, "description": markup}

@@ -1,18 +1,15 @@
 /** Text that a model may have written as Markdown. It loads nothing and runs nothing. */
 
 import { memo, useRef } from "react";
-import ReactMarkdown, { type Components, type Options } from "react-markdown";
-import remarkCjkFriendly from "remark-cjk-friendly";
-import remarkGfm from "remark-gfm";
+import ReactMarkdown, { type Components } from "react-markdown";
 import { CopyButton } from "./CopyButton";
-import { keepLiteral, mayBeMarkdown } from "./literal";
+import { mayBeMarkdown, PLUGINS } from "./literal";
 import "./markdown.css";
 
 /** Parsing more would freeze the page. */
 const LONGEST = 60_000;
 /** The parser recurses, and slows down, with each level that a line opens. */
 const DEEP = /(?:[>[*_]\s*|[-+] +|\d+[.)] +){200}/;
-const PLUGINS: Options["remarkPlugins"] = [[remarkGfm, { singleTilde: false }], remarkCjkFriendly, keepLiteral];
 
 const COMPONENTS: Components = {
   a: ({ href, children }) => (

@@ -2,7 +2,7 @@ import { leavesThatAre } from "../model/children";
 import { cost, duration, tokens } from "../model/format";
 import { type Run, type RunStatus, type StepStatus, totalUsage } from "../model/run";
 import { Notice } from "../ui/controls";
-import { Value } from "./Value";
+import { Result } from "./Value";
 
 const NAMED = 8;
 const SENTENCES: Partial<Record<RunStatus, string>> = {
@@ -18,8 +18,8 @@ const UNDER_WAY: Partial<Record<RunStatus, [StepStatus, string]>> = {
 
 /** A run's result, or why it has none. */
 export function Outcome({ run }: { run: Run }) {
-  const { status, result, error } = run.state;
-  if (status === "done") return <Value value={result} />;
+  const { status, error } = run.state;
+  if (status === "done") return <Result run={run} />;
   if (status === "failed") return <Notice tone="bad">{error}</Notice>;
   if (status === "cancelled" && error) return <Notice tone="warn">{error}</Notice>;
   const [wanted, words] = UNDER_WAY[status] ?? [];

@@ -1,7 +1,9 @@
 /** Which marks in a text are meant as Markdown. An answer may as well be arithmetic, a path or a log. */
 
 import type { Nodes, Parents, Root, RootContent } from "mdast";
-import type { Processor } from "unified";
+import remarkCjkFriendly from "remark-cjk-friendly";
+import remarkGfm from "remark-gfm";
+import type { PluggableList, Processor } from "unified";
 
 /** Each would hide or move text that was not written as Markdown. */
 const NOT_READ = ["codeIndented", "setextUnderline", "definition", "htmlFlow", "gfmFootnoteDefinition"];
@@ -14,8 +16,10 @@ const isJson = (text: string) => /^\s*(?:\{\s*"|\[\s*[{["])/.test(text) && /[}\]
 /** False if the text is sure to be shown as it stands. */
 export const mayBeMarkdown = (text: string) => MARKS.test(text) && !isJson(text);
 
+export const PLUGINS: PluggableList = [[remarkGfm, { singleTilde: false }], remarkCjkFriendly, keepLiteral];
+
 /** A remark plugin that turns all that is unsafe, or not meant as Markdown, back into the text that it was. */
-export function keepLiteral(this: Processor) {
+function keepLiteral(this: Processor) {
   const data = this.data() as { micromarkExtensions?: unknown[] };
   data.micromarkExtensions = [...(data.micromarkExtensions ?? []), { disable: { null: NOT_READ } }];
   return (root: Root, file: { toString(): string }) => {
@@ -27,7 +31,8 @@ export function keepLiteral(this: Processor) {
 
 const paragraph = (value: string): RootContent => ({ type: "paragraph", children: [{ type: "text", value }] });
 
-const isPlain = (node: Nodes): boolean => PLAIN.has(node.type) && (!("children" in node) || node.children.every(isPlain));
+const isPlain = (node: Nodes): boolean =>
+  PLAIN.has(node.type) && (!("children" in node) || node.children.every(isPlain));
 
 const sourceOf = (node: Nodes, text: string) => text.slice(node.position?.start.offset, node.position?.end.offset);
 
@@ -73,5 +78,5 @@ function isMeant(node: Nodes, source: string, before: string, parent: Parents): 
 function keepNumbers(items: Nodes[], text: string) {
   const numbers = items.map((item) => Number.parseInt(sourceOf(item, text), 10));
   if (numbers.every((number) => number === 1)) return;
-  for (const [at, item] of items.entries()) item.data = { hProperties: { value: numbers[at] } };
+  for (const [at, item] of items.entries()) item.data = { hProperties: { value: String(numbers[at]) } };
 }

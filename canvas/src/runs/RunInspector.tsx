@@ -26,9 +26,7 @@ export function RunEvidence({ view, plans, setup, events }: RunData) {
 export function RunResult({ run, result }: ResultView) {
   const shown = useShown(({ scene }) => scene?.run);
   const isLoaded = shown?.setup.id === run && shown.state.status === "done";
-  return (
-    <div className="pb page-result">{isLoaded ? <Result run={shown} /> : <Value isOutput value={result} />}</div>
-  );
+  return <div className="pb page-result">{isLoaded ? <Result run={shown} /> : <Value isOutput value={result} />}</div>;
 }
 
 export function RunInspector({ run, step: clicked }: GraphClick) {

@@ -22,7 +22,10 @@ export function BudgetButton() {
   const budget = usePart("budget");
   const [at, setAt] = useState<Point | null>(null);
   if (useStudio(isUnderWay)) return null;
-  const limits = [typed(budget.tokens) && `${typed(budget.tokens)} tokens`, typed(budget.cost) && `$${typed(budget.cost)}`];
+  const limits = [
+    typed(budget.tokens) && `${typed(budget.tokens)} tokens`,
+    typed(budget.cost) && `$${typed(budget.cost)}`,
+  ];
   const said = limits.filter(Boolean).join(", ");
   return (
     <>

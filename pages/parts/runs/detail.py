@@ -7,7 +7,7 @@ import streamlit as st
 from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
 from planboard.run.inspect import table
-from planboard.run.inspect.view import GraphClick, view_run
+from planboard.run.inspect.view import GraphClick, ResultView, view_run
 from planboard.run.model.budgets import typed_budget
 from planboard.run.model.records import Run
 
@@ -122,7 +122,7 @@ def outcome(run: Run) -> None:
     if run.error:
         plain.error(run.error)
     elif run.status == "done":
-        plain.text(as_text(run.result) or "(The result is empty.)", "result")
+        component.result(ResultView(run=run.id, result=run.result))
 
 
 @st.fragment

@@ -13,7 +13,7 @@ from planboard.plan.errors import PlanboardError
 from planboard.plan.values import Json, as_text
 
 Style: TypeAlias = Literal[
-    "title", "heading", "caption", "summary", "file", "result", "error", "warning", "success", "info"
+    "title", "heading", "caption", "summary", "file", "error", "warning", "success", "info"
 ]
 _ROLES = {"title": 'role="heading" aria-level="2"', "heading": 'role="heading" aria-level="3"', "error": 'role="alert"'}
 
