@@ -112,7 +112,7 @@ def json_schema() -> JsonSchemaValue:
     aliases = {name: schema for name, schema in made["properties"].items() if "$ref" not in schema}
     types = made["$defs"] | aliases | {"ChangedParts": {"tsType": "Partial<Parts>"}}
     for name in FOLDED:
-        types[name]["required"] = list(types[name]["properties"])
+        types[name]["required"] = [key for key in types[name]["properties"] if key not in ("budget", "spent")]
     if twins := [name for name in types if "__" in name]:
         sys.exit(f"Two classes share a name: {', '.join(twins)}.")
 

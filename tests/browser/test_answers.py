@@ -57,10 +57,8 @@ def test_markdown_is_shown_everywhere_and_loads_and_runs_nothing(page, app, tmp_
     expect(page.get_by_role("region", name="Input: value")).to_contain_text("**steel**")
     studio.button("Present").click()
     check_answer(page, page.locator("[data-answer]"))
-    page.screenshot(path="/tmp/chat_a1.png")
     page.goto(f"{app.url}/runs?run={run_id}")
     check_answer(page, page.locator(".page-result"))
-    page.screenshot(path="/tmp/chat_a2.png")
 
     (report := tmp_path / "report.html").write_text(Report(Runner.of(app.workspace), run_id).html(), encoding="utf-8")
     page.goto(report.as_uri())
@@ -79,6 +77,5 @@ def test_an_object_folds_and_a_click_on_a_field_copies_its_reference(new_page, a
         studio.result.get_by_role("button", name=field).click()
         expect(studio.result.get_by_role("status")).to_have_text(f"Copied {reference}")
         assert page.evaluate("navigator.clipboard.readText()") == reference
-    studio.select("E1"); page.screenshot(path="/tmp/chat_a3.png")
     studio.result.get_by_role("button", name="2 fields").click()
     expect(studio.result).not_to_contain_text("Ada")

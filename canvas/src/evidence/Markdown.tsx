@@ -25,7 +25,7 @@ const COMPONENTS: Components = {
   pre: function Code({ children }) {
     const block = useRef<HTMLPreElement>(null);
     return (
-      <div className="pb-code">
+      <div className="pb-fenced">
         <CopyButton label="Copy the code" text={() => block.current?.textContent ?? ""} />
         <pre ref={block}>{children}</pre>
       </div>

@@ -29,7 +29,11 @@ function keepLiteral(this: Processor) {
   };
 }
 
-const paragraph = (value: string): RootContent => ({ type: "paragraph", children: [{ type: "text", value }] });
+/** As `hChildren`, the text keeps the spaces that start its lines. */
+function paragraph(value: string): RootContent {
+  const children = [{ type: "text" as const, value }];
+  return { type: "paragraph", children, data: { hChildren: children } };
+}
 
 const isPlain = (node: Nodes): boolean =>
   PLAIN.has(node.type) && (!("children" in node) || node.children.every(isPlain));
@@ -48,7 +52,7 @@ function restore(parent: Parents, text: string) {
     }
     if (node.type === "list" && node.ordered) keepNumbers(node.children, text);
     if ("children" in node) restore(node, text);
-    return node;
+    return node.type === "paragraph" && parent.type === "root" && isPlain(node) ? paragraph(source) : node;
   }) as typeof parent.children;
 }
 

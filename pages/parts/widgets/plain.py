@@ -12,9 +12,7 @@ import streamlit as st
 from planboard.plan.errors import PlanboardError
 from planboard.plan.values import Json, as_text
 
-Style: TypeAlias = Literal[
-    "title", "heading", "caption", "summary", "file", "error", "warning", "success", "info"
-]
+Style: TypeAlias = Literal["title", "heading", "caption", "summary", "file", "error", "warning", "success", "info"]
 _ROLES = {"title": 'role="heading" aria-level="2"', "heading": 'role="heading" aria-level="3"', "error": 'role="alert"'}
 
 
