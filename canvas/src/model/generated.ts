@@ -68,6 +68,7 @@ export type Generated =
   | RemovedItem
   | ReportData
   | ReportFile
+  | ResultView
   | Resume
   | Retry
   | RuleFix
@@ -1268,6 +1269,10 @@ export type ReportFile = {
   name: string;
   html: string;
 }
+export type ResultView = {
+  run: string;
+  result: Json;
+}
 /**
  * Goes on after a pause, a failure, a stop or a crash. The limits in `budget` replace those of the run.
  */
@@ -1366,11 +1371,11 @@ export type RunState = {
    * How many stored commands have been carried out.
    */
   commands: number;
-  budget: Budget;
+  budget?: Budget;
   /**
    * What counts against the budget. A run that stops at its budget is cancelled, with an `error` that says why.
    */
-  spent: Spent;
+  spent?: Spent;
 }
 /**
  * Continues, and pauses before that step.
