@@ -14,7 +14,7 @@ from ..tools.threads import on_thread
 from ..tools.toolbox import CutOff, Toolbox
 from . import prompt
 from .offer import chosen_tools
-from .review import NOT_ARITHMETIC, draft, review
+from .review import draft, review, to_mend
 
 CORRECTIONS = 2
 TASK_LENGTH = 100_000
@@ -74,19 +74,15 @@ async def make_plan(
             break  # a plan to mend is worth more than the error, which its exchange keeps
         opened = review(text, task, catalog, offered, cut_off=cut_off)
         tries.append((opened, text))
-        if not (reasons := _to_mend(opened)):
+        if not (reasons := to_mend(opened)):
             break
         correction = prompt.correction(text, reasons, task)
     best, text = min(reversed(tries), key=lambda each: _badness(each[0]))
     return Planned(lasting_document(best, catalog), best.problems, text, context.exchanges)
 
 
-def _to_mend(opened: Opened) -> list[Problem]:
-    return [each for each in opened.problems if each.severity == "error" or each.code == NOT_ARITHMETIC]
-
-
 def _badness(opened: Opened) -> tuple[bool, int, int]:
-    return not opened.document["steps"], len(errors_in(opened.problems)), len(_to_mend(opened))
+    return not opened.document["steps"], len(errors_in(opened.problems)), len(to_mend(opened))
 
 
 @dataclass

@@ -41,6 +41,12 @@ def draft(text: str, task: str, catalog: Catalog) -> Document | None:
 
 
 def review(text: str, task: str, catalog: Catalog, offered: Sequence[ToolSpec], *, cut_off: bool) -> Opened:
+    opened = written_in(text, task, catalog, cut_off=cut_off)
+    return examined(opened, catalog, offered) if opened.document["steps"] else opened
+
+
+def written_in(text: str, task: str, catalog: Catalog, *, cut_off: bool) -> Opened:
+    """The reply's plan, with the problems of its spelling alone."""
     opened = read_reply(text, task, catalog)
     if opened is None:
         lack = "was cut off before its first step" if cut_off else "has no steps"
@@ -48,7 +54,16 @@ def review(text: str, task: str, catalog: Catalog, offered: Sequence[ToolSpec], 
         return Opened({"inputs": {TASK: task}, "steps": []}, [Problem("no-steps", message, path=("steps",), line=1)])
     if cut_off and not any(each.code == SECOND_TASK for each in opened.problems):
         opened = _with_cut_named(opened) or _with_missing_end(opened, text.count("\n") + 1)
+    return opened
+
+
+def examined(opened: Opened, catalog: Catalog, offered: Sequence[ToolSpec]) -> Opened:
     return checked(opened, catalog, lambda structure: [*_not_offered(structure, offered), *_not_arithmetic(structure)])
+
+
+def to_mend(opened: Opened) -> list[Problem]:
+    """What is sent back to the model."""
+    return [each for each in opened.problems if each.severity == "error" or each.code == NOT_ARITHMETIC]
 
 
 def _with_missing_end(opened: Opened, line: int) -> Opened:
