@@ -20,7 +20,7 @@ from .review import examined, read_reply, to_mend, written_in
 
 RawStep = dict[str, Json]
 
-OWN_ID = re.compile(r"(?:turn|review)\d+")
+OWN_ID = re.compile(r"(?:turn|review)_\d+")
 """The ids of the planner's own children."""
 _KEYS = (
     *("id", "name", "description", "output", "tool", "args", "for_each", "item_errors", "depends_on", "join"),
@@ -139,7 +139,7 @@ def _placed(opened: Opened, offered: Catalog, earlier: Earlier) -> Written:
     written = _own_steps(opened, offered)
     own = [as_text(step.get("id")) for step in written]
     ids = {name: _free_id(name, own, earlier) for name in own}
-    turns = [f"{kind}{number + 1}" for kind in ("turn", "review") for number in range(earlier.number)]
+    turns = [f"{kind}_{number + 1}" for kind in ("turn", "review") for number in range(earlier.number)]
     before, after = Names([TASK, *earlier.names, *own]), Names([TASK, *earlier.steps, *ids.values(), *turns])
     # A name stands for the last step before this one that had it, or else for a later step.
     meant, steps = {**ids, **earlier.names}, []
@@ -166,7 +166,7 @@ def _placed(opened: Opened, offered: Catalog, earlier: Earlier) -> Written:
 def _free_id(name: str, own: list[str], earlier: Earlier) -> str:
     free = name
     while free in earlier.steps or free == TASK or OWN_ID.fullmatch(free) or (free != name and free in own):
-        free += f"_{earlier.number}"
+        free += f"_{earlier.number}" if not OWN_ID.fullmatch(f"{free}_1") else "_"
     return free
 
 
