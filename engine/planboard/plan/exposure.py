@@ -9,6 +9,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from .conditions import expand_accept, leaves
+from .groups import every_step
 from .model import Plan, Step
 from .signature import Catalog
 from .values import Json, as_text, quote
@@ -69,14 +70,14 @@ def exposure_of(plan: Plan, catalog: Catalog, open_plan: Callable[[str], Plan | 
     """Every step counts, whichever way a run would go."""
     found, unread = Exposure(), [("", plan)]
     for prefix, each in unread:  # it grows by each inner plan, once
-        for step in each.steps:
+        for name, step in every_step(each, prefix):
             for contact in _of_step(step, catalog):
                 if isinstance(contact, Contact):
-                    if prefix + step.id not in (steps := found.contacts.setdefault(contact, [])):
-                        steps.append(prefix + step.id)
+                    if name not in (steps := found.contacts.setdefault(contact, [])):
+                        steps.append(name)
                 elif contact not in found.inner:
                     inner = found.inner[contact] = open_plan(contact)
-                    unread += [(f"{prefix}{step.id}/", inner)] if inner else []
+                    unread += [(f"{name}/", inner)] if inner else []
     return found
 
 

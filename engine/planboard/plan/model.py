@@ -19,6 +19,13 @@ DEFAULT_REPEATS = 3
 UNCONNECTED: Final = "unconnected"
 """The `disabled` of a step that an edit cut off its branch. Connecting the step switches it on again."""
 Disabled: TypeAlias = bool | Literal["unconnected"]
+GROUP: Final = "(group)"
+"""The `tool` of a group. No tool can have this name."""
+GROUP_KEYS = ("steps", "result", "layout")
+AROUND: Final = "(around)"
+SOURCES: Final = "(sources)"
+"""These two keys make a document that of a group. No plan file can have them."""
+Around: TypeAlias = dict[str, Literal["input", "step", "value"]]
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,17 @@ class Step:
     """Its `args` are by name and hold no reference, since a model or a tool wrote them. No plan file can say so."""
     refused: str = ""
     """The error with which it fails, uncalled. Only a step that a parent adds can have one."""
+    group: Document | None = None
+    """A group's own keys as written. `Structure` reads them, and gives the group `args` that pass its steps' needs."""
+    awaits: tuple[str, ...] = ()
+    """The steps around its group that its `depends_on` names. The group waits for them."""
+    gives: str = ""
+    """For a group whose result is a model's reply, that model's tool."""
+
+    @property
+    def source_tool(self) -> str:
+        """The tool that makes its output."""
+        return self.gives or self.tool
 
     @property
     def title(self) -> str:
@@ -80,6 +98,10 @@ class Plan:
     """Each input's default. None means that it is required."""
     result: Json = None
     layout: dict[str, tuple[float, float]] = field(default_factory=dict)
+    around: Around | None = None
+    """For the plan of a group, the names that it can read from outside."""
+    sources: dict[str, Literal["input", "model"]] = field(default_factory=dict)
+    """Which of those values are read as an input's text or a model's reply."""
 
     @cached_property
     def by_id(self) -> dict[str, Step]:
@@ -93,6 +115,17 @@ def written_steps(document: Document) -> dict[str, dict[str, Json]]:
     return {as_text(step.get("id")): step for step in listed if isinstance(step, dict)}
 
 
+def named_steps(document: Document) -> dict[str, dict[str, Json]]:
+    """As `written_steps`, with those in groups after their group, by names such as `outer/inner`."""
+    found = {}
+    for step_id, step in written_steps(document).items():
+        found[step_id] = step
+        found |= {f"{step_id}/{name}": each for name, each in named_steps(step).items()} if "steps" in step else {}
+    return found
+
+
 def added_steps(before: Document, after: Document) -> dict[str, dict[str, Json]]:
-    known = written_steps(before)
-    return {step_id: step for step_id, step in written_steps(after).items() if step_id not in known}
+    """By name. The steps in a new group are part of that."""
+    known = named_steps(before)
+    new = {name: step for name, step in named_steps(after).items() if name not in known}
+    return {name: step for name, step in new.items() if name.rpartition("/")[0] not in new}

@@ -5,14 +5,30 @@ from collections.abc import Collection
 from typing import Literal
 
 from . import limits
-from .model import END, ERROR, FORMAT, ITEM, UNCONNECTED, Disabled, Document, Plan, Rule, Step
+from .model import (
+    AROUND,
+    END,
+    ERROR,
+    FORMAT,
+    GROUP,
+    GROUP_KEYS,
+    ITEM,
+    SOURCES,
+    UNCONNECTED,
+    Disabled,
+    Document,
+    Plan,
+    Rule,
+    Step,
+)
 from .problems import KeyPath, Problem, did_you_mean
 from .values import Json, as_list, as_text, quote
 
 PLAN_KEYS = ("format", "name", "description", "inputs", "steps", "result", "layout")
 STEP_KEYS = (
     *("id", "name", "description", "output", "tool", "args", "for_each", "depends_on", "join", "save_as"),
-    *("accept", "retries", "timeout", "approve", "route", "on_error", "disabled", "unfinished"),
+    *("steps", "result"),
+    *("accept", "retries", "timeout", "approve", "route", "on_error", "disabled", "unfinished", "layout"),
 )
 RULE_KEYS = ("when", "to", "repeat")
 FALLBACK = "*"
@@ -72,6 +88,8 @@ class _PlanReader:
             inputs={name: default for name, default in inputs.items() if self._value_name(name, "inputs", name)},
             layout=self._layout(document),
             result=document.get("result"),
+            around=around if isinstance(around := document.get(AROUND), dict) else None,
+            sources=sources if isinstance(sources := document.get(SOURCES), dict) else {},
             steps=self._steps(document.get("steps") or [], inputs),
         )
 
@@ -116,7 +134,9 @@ class _PlanReader:
     def _step(self, step_id: str, raw: dict[str, Json], position: int) -> Step:
         path = ("steps", position)
         self._known_keys(raw, STEP_KEYS, *path)
-        if not (raw.get("tool") or raw.get("unfinished")):
+        group = self._group(raw, path)
+        tool = GROUP if group is not None else self._text(raw, "tool", *path)
+        if group is None and (tool == GROUP or not (raw.get("tool") or raw.get("unfinished"))):
             self._report("no-tool", f"{step_id} has no tool. Choose one.", *path)
         save_as = raw.get("save_as")
         needs = self._ids(raw.get("depends_on"), *path, "depends_on")
@@ -125,7 +145,8 @@ class _PlanReader:
         return Step(
             id=step_id,
             position=position,
-            tool=self._text(raw, "tool", *path),
+            tool=tool,
+            group=group,
             name=self._text(raw, "name", *path),
             description=self._text(raw, "description", *path),
             output=self._text(raw, "output", *path),
@@ -144,6 +165,18 @@ class _PlanReader:
             literal=raw.get("literal") is True,
             refused=self._text(raw, "refused", *path),
         )
+
+    def _group(self, raw: dict[str, Json], path: KeyPath) -> Document | None:
+        if "steps" not in raw:
+            for key in filter(raw.__contains__, GROUP_KEYS):
+                message = f'{self._step_id} has "{key}" and no "steps". Only a group, or the plan itself, has a {key}.'
+                self._report("shape", message, *path, key)
+            return None
+        for key in ("tool", "args"):
+            if raw.get(key) is not None:
+                message = f'{self._step_id} is a group, which takes no "{key}": its steps read the names around it.'
+                self._report("shape", f"{message} Remove it, or move it to one of those steps.", *path, key)
+        return {key: raw[key] for key in GROUP_KEYS if key in raw}
 
     def _rules(self, route: Json, path: KeyPath) -> tuple[Rule, ...]:
         if route in (None, [], {}):

@@ -26,11 +26,18 @@ def secret_problems(document: Document, held: Iterable[HeldSecret]) -> list[Prob
     problems, held = [], list(held)
     paths = {each.path for each in held}
     for each in held:
-        step = None
-        if each.path[:1] == ("steps",) and len(each.path) > 2 and (*each.path[:2], "id") not in paths:
-            step = document["steps"][each.path[1]].get("id") if isinstance(each.path[2], str) else None
-        if isinstance(step, str):
-            problems.append(Problem("secret", each.refusal(step, skip=2), step, each.path))
+        if ids := _ids_along(document, each.path, paths):
+            step = "/".join(ids)
+            problems.append(Problem("secret", each.refusal(step, skip=2 * len(ids)), step, each.path))
         else:
             problems.append(Problem("secret", each.refusal("The plan"), None, each.path))
     return problems
+
+
+def _ids_along(holder: Document, path: KeyPath, secret: set[KeyPath], at: int = 0) -> list[str]:
+    """The groups and the step that the path leads into, as far as their ids can be shown."""
+    if path[at : at + 1] != ("steps",) or len(path) <= at + 2 or not isinstance(path[at + 2], str):
+        return []
+    step = holder["steps"][path[at + 1]]
+    is_named = isinstance(step.get("id"), str) and (*path[: at + 2], "id") not in secret
+    return [step["id"], *_ids_along(step, path, secret, at + 2)] if is_named else []

@@ -1,16 +1,20 @@
 """What a plan needs to know of a tool: its names and parameters."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from .errors import StepError
+from .model import GROUP
 from .problems import did_you_mean
-from .references import Lookup, Names, Render, Sourced
+from .references import ABSENT, Lookup, Names, Reference, Render, Sourced, unsourced
 from .secrets import HeldSecret
-from .values import Json, as_list, quote, structured
+from .values import Json, as_list, quote, size_of, structured
 
+_PASSED_WHOLE = 2_000
+_FIRST_WORD = re.compile(r"\.([A-Za-z0-9_]+|\w)")
 _ANY_KIND = frozenset({"null", "boolean", "integer", "number", "string", "array", "object"})
 
 
@@ -123,6 +127,31 @@ class ToolSpec:
         return mapping
 
 
+class _GroupSpec(ToolSpec):
+    """A group's arguments are the values around it that its steps read. One that is absent stays so."""
+
+    def fill(self, args: Json, names: Names, lookup: Lookup) -> dict[str, Json]:
+        read: dict[str, list[Reference]] = {}
+        for each in names.references(args):
+            read.setdefault(getattr(each, "key", each.name), []).append(each)
+        found = {key: value for key in read if (value := lookup(key)) is not ABSENT}
+        return {key: _parts_read(unsourced(value), read[key]) for key, value in found.items()}
+
+
+def _parts_read(value: Json, references: list[Reference]) -> Json:
+    """A large mapping less the fields that no reference can mean. Else each item of a list in it would store it all."""
+    words = [found[1] for each in references if (found := _FIRST_WORD.match(each.path))]
+    if len(words) < len(references) or size_of(value, _PASSED_WHOLE) <= _PASSED_WHOLE:
+        return value
+    fields = structured(value)
+    if not isinstance(fields, dict) or not all(any(key.startswith(word) for key in fields) for word in words):
+        return value
+    return {key: each for key, each in fields.items() if key.startswith(tuple(words))}
+
+
+_GROUP_SPEC = _GroupSpec(GROUP, takes_others=True, owns_steps=True, is_listed=False)
+
+
 def _as_taken(parameter: Parameter, value: Json) -> Json:
     """A parameter that asks for a list or a mapping, and takes no text, reads the JSON that a text holds."""
     return structured(value) if isinstance(value, str) and "string" not in parameter.kinds else value
@@ -144,7 +173,7 @@ class Catalog:
     """The tools of a workspace. Of two with one name, the later wins."""
 
     def __init__(self, tools: Iterable[ToolSpec]) -> None:
-        listed = list(tools)
+        listed = [*tools, _GROUP_SPEC]
         self._tools = {tool.name.casefold(): tool for tool in listed}
         self._aliases = {alias.casefold(): tool.name.casefold() for tool in listed for alias in tool.aliases}
 

@@ -1,6 +1,9 @@
 """A plan's whole graph, which the check, the scheduler, the canvas and the exports all read."""
 
+from dataclasses import replace
+
 from .graph import Loop, Node, WrittenGraph
+from .groups import as_call, group_documents, outer_references, with_names_around, with_sources
 from .model import Document, Plan
 from .read import read_plan
 from .signature import Catalog
@@ -13,7 +16,17 @@ class Structure(WrittenGraph):
     """The graph as the plan spells it, and an edge for each wait of a variable's reader."""
 
     def __init__(self, plan: Plan, catalog: Catalog) -> None:
+        plan = with_names_around(plan)
+        documents = group_documents(plan)
+        self.groups = {step_id: Structure.of(document, catalog) for step_id, document in documents.items()}
+        if self.groups:
+            steps = (as_call(step, self.groups[step.id]) if step.id in self.groups else step for step in plan.steps)
+            plan = replace(plan, steps=tuple(steps))
         super().__init__(plan, catalog)
+        if plan.around is not None:
+            self.plan = replace(plan, inputs=dict.fromkeys(outer_references(self)))
+        self.group_documents = {step_id: with_sources(self, step_id, each) for step_id, each in documents.items()}
+        """Each group as a plan of its own."""
         waits, races = find_waits(self)
         self.races = races
         """The waits that would go round in a circle. They draw no edge."""

@@ -45,6 +45,7 @@ class Card(TypedDict):
     disabled: Disabled
     needs_approval: bool
     has_children: bool
+    is_group: NotRequired[bool]
     asks_person: bool
     ports: list[Port]
 
@@ -102,7 +103,7 @@ def _card(step: Step, structure: Structure) -> Card:
     if step.on_error:
         ends = END in step.on_error
         ports.append(Port(id="error", label="on error", text="", is_fallback=False, ends=ends, repeat=None))
-    return Card(
+    card = Card(
         id=step.id,
         name=step.name,
         description=step.description,
@@ -116,6 +117,10 @@ def _card(step: Step, structure: Structure) -> Card:
         asks_person=spec is not None and spec.reaches == "person",
         ports=ports,
     )
+    if step.id in structure.groups:
+        titles = [each.title for each in structure.groups[step.id].plan.steps]
+        card.update({"tool": "group", "summary": _summary(titles), "is_group": True})
+    return card
 
 
 def _summary(args: Json) -> str:

@@ -7,6 +7,7 @@ from typing import cast
 
 from ..plan.conditions import expand_accept, leaves
 from ..plan.errors import StepError
+from ..plan.groups import every_step
 from ..plan.model import Plan
 from ..plan.signature import Catalog
 from ..plan.values import as_text
@@ -89,7 +90,7 @@ class Toolbox(Toolkit[Tables]):
 
 def _needs(plan: Plan, catalog: Catalog) -> Iterator[tuple[str | None, str | None]]:
     """What each tool and condition reaches, with the model that it names."""
-    for step in plan.steps:
+    for _, step in every_step(plan):
         if spec := catalog.find(step.tool):
             model = as_text(spec.name_arguments(step.args).get("model") or "")
             yield spec.reaches, model if model and "#" not in model else None

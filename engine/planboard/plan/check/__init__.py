@@ -1,5 +1,7 @@
 """Everything that is wrong with a plan, found before it runs. docs/problems.md lists the codes."""
 
+from collections.abc import Mapping
+
 from ..flow import Flow
 from ..model import Document
 from ..problems import Problem
@@ -10,6 +12,7 @@ from ..structure import Structure
 from .calls import call_problems
 from .conditions import condition_problems
 from .cycles import cycle_problems
+from .groups import group_problems, inner_names, is_own, placed, size_problems
 from .keys import with_key_fix
 from .loops import lap_problems, loop_problems
 from .names import reference_problems
@@ -22,6 +25,9 @@ from .variables import variable_problems
 
 __all__ = ["check", "examine"]
 
+_EFFECTS = ("unknown-reference", "near-miss", "unknown-target", "for-each", "condition")
+"""What a name on the other side of a group's edge would be taken for."""
+
 
 def check(document: Document, catalog: Catalog) -> list[Problem]:
     """All the problems at once, errors first. A plan with no error among them can be run."""
@@ -31,10 +37,17 @@ def check(document: Document, catalog: Catalog) -> list[Problem]:
 def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Problem]]:
     """The problems, and the structure in which they were looked for."""
     plan, unread = read_plan(document)
-    subject = Subject(document, Structure(plan, catalog))
+    structure = Structure(plan, catalog)
     if held := secret_problems(document, catalog.secrets_in(document)):
-        return subject.structure, held  # alone, because another problem's message might quote the secret
-    flow = Flow(subject.structure)
+        return structure, held  # alone, because another problem's message might quote the secret
+    problems = [*size_problems(structure)] or _problems(Subject(document, structure), unread, {})
+    return structure, sorted(problems, key=lambda problem: problem.severity != "error")
+
+
+def _problems(subject: Subject, unread: list[Problem], hidden: Mapping[str, str]) -> list[Problem]:
+    """Of one plan and the groups in it. `hidden` has the names in other groups."""
+    structure = subject.structure
+    flow, hidden = Flow(structure), {**hidden, **inner_names(structure)}
     problems = [
         *(with_key_fix(subject, problem) for problem in unread),
         *unfinished_problems(subject),
@@ -49,4 +62,12 @@ def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Probl
         *lap_problems(subject, flow),
         *variable_problems(subject, flow),
     ]
-    return subject.structure, sorted(problems, key=lambda problem: problem.severity != "error")
+    across = list(group_problems(subject, hidden))
+    explained = {each.path for each in across if each.severity == "error"}
+    problems = [*(each for each in problems if each.path not in explained or each.code not in _EFFECTS), *across]
+    for group, document in structure.group_documents.items():
+        inside = _problems(
+            Subject(document, structure.groups[group]), [*filter(is_own, read_plan(document)[1])], hidden
+        )
+        problems += (placed(each, structure.steps[group]) for each in inside)
+    return problems

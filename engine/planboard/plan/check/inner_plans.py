@@ -7,11 +7,14 @@ from ..model import Plan
 from ..problems import Problem, did_you_mean
 from ..structure import Structure
 from ..values import quote
+from .groups import placed
 from .subject import path_of, warning
 
 
 def inner_plan_problems(structure: Structure, open_plan: Callable[[str], Plan]) -> Iterator[Problem]:
     """They are warnings, since the other file may yet be mended. `open_plan` raises InputError."""
+    for group, inner in structure.groups.items():
+        yield from (placed(each, structure.steps[group]) for each in inner_plan_problems(inner, open_plan))
     for step in structure.plan.steps:
         spec = structure.catalog.find(step.tool)
         given = spec.name_arguments(step.args) if spec and spec.is_built_in("plan") else {}

@@ -19,14 +19,14 @@ _OTHER_SCRIPT = re.compile(r"(?<![#＃A-Za-z0-9])[#＃]([^\W\x00-\x7f]\w*+)(?![#
 """A topic, as in `#话题#`, is none."""
 _NUMBER = re.compile(r"\d+|[一二三四五六七八九十]+")
 _STRAY = re.compile(r"(?<![#A-Za-z0-9_&])#([A-Za-z_][A-Za-z0-9_]*[0-9])[A-Za-z]{1,2}(?![A-Za-z0-9_])")
-_KNOWN_WHERE = {ITEM: "in the args of a step with for_each", ERROR: "in a step that an on_error leads to"}
+_KNOWN_WHERE = {ITEM: "in the args or the steps of a step with for_each", ERROR: "in a step that an on_error leads to"}
 
 
 def reference_problems(subject: Subject) -> Iterator[Problem]:
     structure = subject.structure
     for step in subject.steps:
         in_args, elsewhere = structure.names_at(step), structure.names_at(step, in_args=False)
-        for path, text in _texts_in_args(subject, step):
+        for path, text in texts_in_args(subject, step):
             yield from _unknown(subject, step, path, text, in_args)
             yield from _stray_letters(subject, step, path, text, in_args)
             yield from _special_words(step, path, text, in_args)
@@ -37,7 +37,7 @@ def reference_problems(subject: Subject) -> Iterator[Problem]:
                 yield from _stray_letters(subject, step, path, text, elsewhere)
         if step.for_each:
             yield from _for_each(subject, step, step.for_each, elsewhere)
-    for path, text in _texts(structure.plan.result, ("result",)):
+    for path, text in texts_of(structure.plan.result, ("result",)):
         yield from _unknown(subject, None, path, text, structure.names)
         yield from _stray_letters(subject, None, path, text, structure.names)
         yield from _placeholders(subject, None, path, text, structure.names)
@@ -56,7 +56,7 @@ def as_reference(subject: Subject, path: KeyPath, text: Json, names: Names) -> F
 
 def placeholders_in_operand(subject: Subject, step: Step, path: KeyPath, operand: Json) -> Iterator[Problem]:
     names = subject.structure.names_at(step, in_args=False)
-    for inner, text in _texts(operand, path):
+    for inner, text in texts_of(operand, path):
         yield from _placeholders(subject, step, inner, text, names)
 
 
@@ -85,18 +85,20 @@ def _steps_and_inputs(subject: Subject, names: Names) -> tuple[Collection[str], 
     return names.all, {*inputs, ITEM} if ITEM in names.all else inputs
 
 
-def _texts(value: Json, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
+def texts_of(value: Json, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
     if isinstance(value, str) and (has_sign(value) or "{" in value or "$" in value):
         yield path, value
     elif isinstance(value, list | dict):
         for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _texts(each, (*path, key))
+            yield from texts_of(each, (*path, key))
 
 
-def _texts_in_args(subject: Subject, step: Step) -> Iterator[tuple[KeyPath, str]]:
+def texts_in_args(subject: Subject, step: Step) -> Iterator[tuple[KeyPath, str]]:
+    if step.group is not None:  # its steps are checked where they stand
+        return
     spec = subject.structure.catalog.find(step.tool)
     unfilled = spec.unfilled if spec else ()
-    for path, text in _texts(step.args, path_of(step, "args")):
+    for path, text in texts_of(step.args, path_of(step, "args")):
         if (path[3] if len(path) > 3 else 0) not in unfilled:
             yield path, text
 
@@ -180,11 +182,13 @@ def _for_each(subject: Subject, step: Step, text: str, names: Names) -> Iterator
     if names.sole(text):
         yield from _unknown(subject, step, path, text, names)
         if reads_list_for_item(subject.structure, step):
+            place = "args" if step.group is None else "steps"
             message = (
-                f"{step.id} runs for each item of {text}, but reads the whole list each time. Write #item in its args."
+                f"{step.id} runs for each item of {text}, but reads the whole list each time. "
+                f"Write #item in its {place}."
             )
             fix = Fix("Read #item", {"op": "set_step", "step": step.id, "key": "for_each", "value": text})
-            yield error("whole-list", message, step, path_of(step, "args"), fix)
+            yield error("whole-list", message, step, path_of(step, place), fix)
     else:
         message = f'The for_each of {step.id} is {quote(text)}. Write one reference to a list, such as "#E1.items".'
         yield error("for-each", message, step, path, as_reference(subject, path, text, names))

@@ -102,6 +102,9 @@ def add_input(structure: Structure, name: str, reader: Step) -> Fix:
 
 def takes_prose(structure: Structure, step: Step) -> bool:
     """Whether a blank in the step's arguments is only a gap. In a sum, a query or an address it changes the meaning."""
+    if inner := structure.groups.get(step.id):
+        readers = (each for each in inner.plan.steps if not inner.plan.inputs.keys().isdisjoint(inner.reads[each.id]))
+        return all(takes_prose(inner, each) for each in readers)
     spec = structure.catalog.find(step.tool)
     return spec is not None and any(map(spec.is_built_in, ("text", "llm", "classify", "solve", "ask", "wait")))
 

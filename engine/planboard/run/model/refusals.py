@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from ...plan import conditions
+from ...plan.groups import plan_in
 from ...plan.model import Plan, Step
 from ...plan.problems import did_you_mean
 from ...plan.read import read_plan
@@ -48,9 +49,9 @@ def step_refusal(plan: Plan, name: str, inner: InnerPlanOf | None = None) -> str
         return f"The plan has no step {quote(first)}.{did_you_mean(first, plan.by_id)}"
     if segment.item and not (slash and step.for_each):
         return f"{quote(name)} names an item. Only a child of a step with for_each can be named so."
-    if slash and step.tool.strip().casefold() not in ("plan", "agent", "planner"):
+    if slash and step.group is None and step.tool.strip().casefold() not in ("plan", "agent", "planner"):
         return f"{step.id} has no steps of its own, so there is no {quote(name)}."
-    child_plan = inner(step) if slash and inner else None
+    child_plan = (plan_in(step) or (inner and inner(step))) if slash else None
     reason = child_plan and step_refusal(child_plan, rest, inner)
     return f"In {step.id}: {reason}" if reason else None
 

@@ -1,11 +1,12 @@
 """Where a parent's children come from. In all else, parents are alike."""
 
-from ....plan.model import Step
+from ....plan.model import GROUP, Step
 from ....plan.structure import Structure
+from .group import Group
 from .plan_file import PlanFile
 from .source import Source
 
-_BY_TOOL: dict[str, type[Source]] = {"plan": PlanFile}
+_BY_TOOL: dict[str, type[Source]] = {GROUP: Group, "plan": PlanFile}
 
 
 def source_of(structure: Structure, step: Step) -> type[Source] | None:
