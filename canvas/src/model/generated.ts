@@ -415,6 +415,7 @@ export type Card = {
   disabled: boolean | "unconnected";
   needs_approval: boolean;
   has_children: boolean;
+  is_group?: boolean;
   asks_person: boolean;
   ports: Port[];
 }
