@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Box, Boxes } from "../src/graph/geometry";
 import { arrange } from "../src/graph/layout";
-import { laneOf } from "../src/graph/routing";
+import { Routes, TOLL } from "../src/graph/routing";
+import type { PlanView } from "../src/model/plan";
 import { viewOf } from "./support";
 
 const box = (boxes: Boxes, id: string) => boxes.get(id) ?? assert.fail(`${id} has no box`);
@@ -38,10 +39,28 @@ test("a placed card keeps its place, and the others make way", () => {
   assertApart(boxes);
 });
 
+const routed = (view: PlanView) => new Routes(view, arrange(view));
+
 test("an edge goes round a card that is in its way", () => {
-  const view = viewOf(["a>b>c", "a>c"], { a: [0, 0], b: [300, 0], c: [600, 0] });
-  const boxes = arrange(view);
-  const [toNext, , past] = view.edges.map((edge) => laneOf(edge, boxes));
-  assert.equal(toNext, null);
-  assert.ok(typeof past === "number" && (past < 0 || past > box(boxes, "b").height));
+  const view = viewOf(["a>c", "b"], { a: [0, 0], b: [300, 0], c: [600, 0] });
+  const level = routed(view).courseOf(0)?.corners?.[1]?.[1] ?? assert.fail("it is a plain curve");
+  assert.ok(level < 0 || level > box(arrange(view), "b").height);
+});
+
+test("an edge that a longer path implies is hidden, unless it is a route", () => {
+  const view = viewOf(["a>b>c", "a>c", "a>c"]);
+  Object.assign(view.edges[3] ?? {}, { kind: "route", rule: 0 });
+  const routes = routed(view);
+  assert.deepEqual(
+    [0, 1, 2, 3].map((index) => routes.shows(index)),
+    [true, true, false, true],
+  );
+  assert.ok(routes.courseOf(2)?.corners);
+});
+
+test("loops inside loops, over several rows, cross nothing", () => {
+  const view = viewOf(["a>b>c>d>e>f>g>h>i>j", "d>c", "f>b", "i>g", "j>a"]);
+  for (const edge of view.edges.slice(9)) edge.kind = "repeat";
+  assert.ok(routed(view).tangle < TOLL.strangers);
+  assert.ok(new Set([...arrange(view).values()].map(({ y }) => y)).size > 1);
 });

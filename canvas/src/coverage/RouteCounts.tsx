@@ -1,21 +1,23 @@
 import { useViewport, ViewportPortal } from "@xyflow/react";
+import type { Board, Sheet } from "../graph/board";
+import { pathOf } from "../graph/course";
 import type { Overlay } from "../graph/elements";
-import { type Boxes, INLET_Y, startOf } from "../graph/geometry";
-import { laneOf, pathOf } from "../graph/routing";
-import { edgeId, type PlanView } from "../model/plan";
+import { startOf } from "../graph/geometry";
+import { edgeId } from "../model/plan";
 import "./coverage.css";
 
 const LEAST_ZOOM = 0.35;
 
 /** How many cases took each route, on its edge. The figures keep their size, since a whole plan is drawn small. */
-export function RouteCounts({ view, boxes, counts }: { view: PlanView; boxes: Boxes; counts: Overlay["counts"] }) {
+export function RouteCounts({ board, counts }: { board: Board; counts: Overlay["counts"] }) {
   const scale = 1 / Math.min(1, Math.max(LEAST_ZOOM, useViewport().zoom));
-  const labels = view.edges.map((edge) => {
+  const { boxes, routes } = board.sheets.get("") as Sheet;
+  const labels = board.top.view.edges.map((edge, index) => {
     const { card, handle } = startOf(edge, boxes);
-    const [count, source, target] = [counts?.[card]?.[handle], boxes.get(card), boxes.get(edge.target)];
-    if (count === undefined || !source || !target) return null;
-    const from = { sourceX: source.x + source.width, sourceY: source.y + (source.outlets[handle] ?? 0) };
-    const [, x, y] = pathOf(edge, { ...from, targetX: target.x, targetY: target.y + INLET_Y }, laneOf(edge, boxes));
+    const count = counts?.[card]?.[handle];
+    const course = routes.shows(index) && routes.courseOf(index);
+    if (count === undefined || !course) return null;
+    const [, x, y] = pathOf(course);
     const transform = `translate(${x}px, ${y}px) translate(-50%, -50%) scale(${scale})`;
     return (
       <span key={edgeId(edge)} className="pb-route-count" data-missed={!count} style={{ transform }} aria-hidden>

@@ -71,7 +71,7 @@ export function Timeline({ view, plans, run, step, lap, onChoose }: Props) {
               >
                 <span className="pb-row" style={{ paddingLeft: INDENT * ownersOf(path).length }}>
                   <span className="pb-clip">
-                    <StepLabel run={run} path={path} lap={record.lap} /> {card?.name || card?.tool}
+                    <StepLabel run={run} path={path} lap={record.lap} /> {card?.name || card?.description || card?.tool}
                   </span>
                   <Marks marks={record.marks} />
                 </span>

@@ -1,10 +1,10 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
-import { Brain, History, LogIn, PowerOff, Repeat } from "lucide-react";
+import { Brain, History, PowerOff, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
 import { isChild, split } from "../model/paths";
-import type { Port } from "../model/plan";
+import { cardTitle, type Port } from "../model/plan";
 import type { StepRecord } from "../model/run";
 import { Chip } from "../ui/controls";
 import { Status, ToolIcon } from "../ui/icons";
@@ -57,14 +57,12 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
           isConnectable={isConnectable}
           isConnectableStart={false}
         />
-        <ToolIcon tool={card.tool} origin={card.origin} />
-        <div className="pb-grow">
-          <div className="pb-card-title pb-clip">{card.name || card.description || card.tool || card.id}</div>
-          <div className="pb-card-caption">
-            <b className="pb-clip">#{card.id}</b>
-            <span className="pb-clip pb-grow">{(card.name || card.description) && card.tool}</span>
-            {record && !isOutdated && <span>{duration(record)}</span>}
-          </div>
+        <div className="pb-card-title">{cardTitle(card)}</div>
+        <div className="pb-card-caption">
+          <ToolIcon tool={card.tool} origin={card.origin} />
+          <span className="pb-clip">{card.tool}</span>
+          <b className="pb-clip pb-grow">#{card.id}</b>
+          {record && !isOutdated && <span>{duration(record)}</span>}
         </div>
         <Handle type="source" id="output" position={Position.Right} isConnectable={isConnectable} title="Output" />
       </div>
@@ -108,6 +106,8 @@ function awaiting({ calls, hold, args }: StepRecord): string | null {
   return wait?.args ? inputLine(wait.args) : hold ? inputLine(args) : null;
 }
 
+const times = (count: number) => (count === 1 ? "once" : `${count} times`);
+
 function PortRow({ port, data, isConnectable }: { port: Port; data: StepData; isConnectable: boolean }) {
   const handle = portHandle(port.id);
   const count = data.counts?.[handle];
@@ -118,9 +118,9 @@ function PortRow({ port, data, isConnectable }: { port: Port; data: StepData; is
         {port.label}
       </span>
       {port.repeat !== null && (
-        <span className="pb-port-note" title={`Repeats at most ${port.repeat} times`}>
+        <span className="pb-port-note" title={`Goes back, at most ${times(port.repeat)}`}>
           <Repeat />
-          {port.repeat}
+          back, up to {port.repeat}×
         </span>
       )}
       {port.ends && <span className="pb-port-note">END</span>}
@@ -133,9 +133,6 @@ export const InputsCard = memo(function InputsCard({ id, data, isConnectable }: 
   return (
     <div className="pb-card pb-inputs-card">
       <div className="pb-card-head">
-        <span className="pb-tool-icon">
-          <LogIn />
-        </span>
         <div className="pb-card-title">Inputs</div>
       </div>
       {data.inputs.map(({ name, text }) => (

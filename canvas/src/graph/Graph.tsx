@@ -13,7 +13,7 @@ import {
 } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
 import { Map as MapIcon, Maximize, ZoomIn, ZoomOut } from "lucide-react";
-import { type ModifierKey, type ReactNode, useMemo, useRef, useState } from "react";
+import { type CSSProperties, type ModifierKey, type ReactNode, useMemo, useRef, useState } from "react";
 import { isChild } from "../model/paths";
 import { edgeId, type PlanEdge } from "../model/plan";
 import { IconButton } from "../ui/controls";
@@ -33,7 +33,13 @@ const MULTI_SELECT_KEYS: ModifierKey[] = ["Shift", "Control", "Meta"];
 const NO_EXTRAS: Extras = {};
 const CARDS_FOR_MINIMAP = 12;
 const CARDS_FOR_STILLNESS = 40;
-const LEAST_ZOOM_FOR_DETAIL = 0.38;
+/** On the screen, in pixels. */
+const LEAST_TITLE = 11.5;
+/** On a card: the usual size, the largest that leaves room for small print, and the largest. */
+const TITLE = { usual: 15, beside: 22, most: 32 };
+
+/** A title grows as the view draws back. It does so in whole pixels, since each change styles every card again. */
+const titleSize = (zoom: number, least: number) => Math.min(TITLE.most, Math.max(TITLE.usual, Math.ceil(least / zoom)));
 
 export interface Chosen {
   /** The names of cards. */
@@ -51,6 +57,8 @@ export interface GraphProps {
   revealed?: Revealed | null;
   /** One of the children moves the view, so the graph leaves it alone. */
   hasCamera?: boolean;
+  /** The size on the screen below which titles do not fall, while their cards can hold them. */
+  leastTitle?: number;
   extras?: Extras;
   /** Where cards are while they are being moved, as if every parent were folded. With `onMove`, cards can be dragged. */
   moved?: ReadonlyMap<string, XYPosition>;
@@ -66,7 +74,9 @@ export function Graph(props: GraphProps) {
   const { view } = top;
   const [opened, setOpened] = useState<Revealed | null>(null);
   const frame = useRef<HTMLDivElement>(null);
-  const isDistant = useViewportStore((state) => state.transform[2] < LEAST_ZOOM_FOR_DETAIL);
+  const [pointed, setPointed] = useState<string | null>(null);
+  const { leastTitle = LEAST_TITLE } = props;
+  const title = useViewportStore(({ transform }) => titleSize(transform[2], leastTitle));
   const running = view.cards.find((card) => overlay.run?.latest.get(card.id)?.status === "running");
   const isTakenOver = useFraming(frame, {
     boxes,
@@ -88,10 +98,12 @@ export function Graph(props: GraphProps) {
     const id = chosen.edge && edgeId(chosen.edge);
     // Edges share their ends, so only the selected one offers them to be dragged.
     const isMovable = Boolean(props.flow?.onReconnect) && !isChild(chosen.edge?.target ?? "");
-    return edgesOf(board, overlay).map((edge) => {
-      return { ...edge, selected: edge.id === id, reconnectable: edge.id === id && isMovable };
-    });
-  }, [board, overlay, chosen.edge]);
+    return edgesOf(board, overlay, new Set([pointed, id, chosen.steps.length === 1 ? chosen.steps[0] : null])).map(
+      (edge) => {
+        return { ...edge, selected: edge.id === id, reconnectable: edge.id === id && isMovable };
+      },
+    );
+  }, [board, overlay, chosen, pointed]);
   /** A position with (1) or without (-1) the way that open parents have pushed the card. */
   const shifted = (id: string, { x, y }: XYPosition, sign: 1 | -1) => {
     const [now, was] = [boxes.get(id), board.folded.get(id)];
@@ -160,7 +172,8 @@ export function Graph(props: GraphProps) {
       ref={frame}
       className="pb-graph"
       data-editable={Boolean(props.onMove)}
-      data-distant={isDistant}
+      data-distant={title > TITLE.beside}
+      style={{ "--title": `${title}px` } as CSSProperties}
       data-crowded={cards.filter((node) => node.type === "step").length > CARDS_FOR_STILLNESS}
     >
       <ExtrasContext value={props.extras ?? NO_EXTRAS}>
@@ -178,6 +191,8 @@ export function Graph(props: GraphProps) {
             onSelectionEnd={() => {
               isBoxing.current = false;
             }}
+            onNodeMouseEnter={(_, node) => setPointed(node.id)}
+            onNodeMouseLeave={() => setPointed(null)}
             onMoveStart={(event) => event && takeOver()}
             nodesDraggable={Boolean(props.onMove)}
             nodesConnectable={false}

@@ -1,9 +1,9 @@
 import { BaseEdge, type EdgeProps, EdgeToolbar } from "@xyflow/react";
 import { memo, useContext } from "react";
 import { isChild } from "../model/paths";
+import { pathOf, stretched } from "./course";
 import type { LineEdge } from "./elements";
 import { ExtrasContext } from "./extras";
-import { pathOf } from "./routing";
 import "./line.css";
 
 const ARROW = 7;
@@ -13,12 +13,11 @@ const TOOLS_ABOVE = 18;
 export const Line = memo(function Line({ id, data, selected, ...ends }: EdgeProps<LineEdge>) {
   const { EdgeTools } = useContext(ExtrasContext);
   if (!data) return null;
-  const { targetX, targetY } = ends;
-  const [path, x, y] = pathOf(data.edge, { ...ends, targetX: targetX - ARROW }, data.lane);
-  // An edge that leads on to the next row is the main line, however long.
-  const isFar = data.lane !== null && targetX > ends.sourceX;
+  if (!data.course) return <g data-edge={id} data-kind={data.edge.kind} data-state={data.state} />;
+  const { sourceX, sourceY, targetX, targetY } = ends;
+  const [path, x, y] = pathOf(stretched(data.course, [sourceX, sourceY], [targetX, targetY]), ARROW);
   return (
-    <g className="pb-line" data-edge={id} data-kind={data.edge.kind} data-state={data.state} data-far={isFar}>
+    <g className="pb-line" data-edge={id} data-kind={data.edge.kind} data-state={data.state}>
       <BaseEdge path={path} interactionWidth={16} />
       <path className="pb-arrow" d={`M${targetX},${targetY}l${-ARROW - 1},-4.5v9z`} />
       {selected && EdgeTools && !isChild(data.edge.target) && (

@@ -21,7 +21,7 @@ export function Viewer({ view, height, counts }: ViewerProps) {
     <div className="pb pb-viewer" style={{ height }}>
       <ReactFlowProvider>
         <Graph board={board} overlay={overlay} chosen={chosen} onChoose={setChosen} flow={{ preventScrolling: false }}>
-          {counts && <RouteCounts view={view} boxes={board.boxes} counts={counts} />}
+          {counts && <RouteCounts board={board} counts={counts} />}
         </Graph>
       </ReactFlowProvider>
     </div>

@@ -7,7 +7,7 @@ import { share } from "../model/share";
 import type { Overlay } from "./elements";
 import { type Box, type Boxes, WELL_TOP } from "./geometry";
 import { arrange } from "./layout";
-import { laneOf } from "./routing";
+import { Routes } from "./routing";
 import { FOLDED, type Level, levelsOf, type Unfolding } from "./unfolding";
 
 /** Room around the children for the edges that swing past them. */
@@ -23,8 +23,7 @@ interface Outline {
 /** One level, by its own ids, in the canvas's coordinates. */
 export interface Sheet {
   boxes: Boxes;
-  /** For each of its view's edges. */
-  lanes: (number | null)[];
+  routes: Routes;
 }
 
 interface Drawing {
@@ -78,7 +77,7 @@ export function draw(outline: Outline): Drawing {
   const drawing: Drawing = { sheets: new Map(), boxes: new Map(), folded: nest.folded };
   const put = (under: string, { view, boxes: local, inside }: Nest, [left, top]: XY) => {
     const boxes: Boxes = new Map([...local].map(([id, box]) => [id, { ...box, x: box.x + left, y: box.y + top }]));
-    drawing.sheets.set(under, { boxes, lanes: view.edges.map((edge) => laneOf(edge, boxes)) });
+    drawing.sheets.set(under, { boxes, routes: routesOf(under, view, boxes) });
     for (const [id, box] of boxes) drawing.boxes.set(under + id, box);
     for (const [step, each, [x, y]] of inside) {
       const parent = boxes.get(step) as Box;
@@ -87,6 +86,16 @@ export function draw(outline: Outline): Drawing {
   };
   put("", nest, [0, 0]);
   return drawing;
+}
+
+const lastRoutes = new Map<string, { key: string; routes: Routes }>();
+
+/** Most edits move no card and change no edge. */
+function routesOf(under: string, view: PlanView, boxes: Boxes): Routes {
+  const [key, last] = [JSON.stringify([[...boxes], view.edges]), lastRoutes.get(under)];
+  const routes = last?.key === key ? last.routes : new Routes(view, boxes);
+  lastRoutes.set(under, { key, routes });
+  return routes;
 }
 
 function nestOf({ view, open }: Outline, isInner: boolean): Nest {

@@ -4,7 +4,9 @@ import { type Edge, type Node, Position } from "@xyflow/react";
 import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type Port } from "../model/plan";
 import { type Frame, isThinking, type Run, type StepRecord, type Stream, written } from "../model/run";
 import type { Board, Sheet } from "./board";
+import type { Course } from "./course";
 import { type Box, INLET_Y, portHandle, startOf } from "./geometry";
+import { isRoute } from "./links";
 import { allLevels, type Level } from "./unfolding";
 
 /** What is laid over a plan. */
@@ -37,7 +39,9 @@ export type StepNode = Node<StepData, "step">;
 export type InputsNode = Node<{ inputs: PlanInput[] }, "inputs">;
 export type CardNode = StepNode | InputsNode;
 export type EdgeState = "idle" | "active" | "taken" | "faded" | "missed";
-export type LineEdge = Edge<{ edge: PlanEdge; lane: number | null; state: EdgeState }, "line">;
+export type LineEdge = Edge<LineData, "line">;
+/** A hidden edge has no course. */
+type LineData = { edge: PlanEdge; course: Course | null; state: EdgeState };
 
 /** The handles of the ports taken in any lap, by step. */
 function portsTaken(frame: Frame | null): Map<string, string[]> {
@@ -110,16 +114,17 @@ function placed({ x, y, width, height, outlets }: Box) {
   return { position: { x, y }, width, height, measured: { width, height }, handles };
 }
 
-/** An edge between children has their names at its ends. */
-export function edgesOf(board: Board, overlay: Overlay): LineEdge[] {
+/** An edge between children has their names at its ends. `inHand` holds the cards and edges that hide no edge. */
+export function edgesOf(board: Board, overlay: Overlay, inHand: ReadonlySet<unknown>): LineEdge[] {
   const edges = allLevels(board.top).flatMap((level) => {
     const { under, view, frame } = level;
-    const [{ boxes, lanes }, taken] = [board.sheets.get(under) as Sheet, portsTaken(frame)];
+    const [{ boxes, routes }, taken] = [board.sheets.get(under) as Sheet, portsTaken(frame)];
     return view.edges.map((own, index): LineEdge => {
       const { card, handle } = startOf(own, boxes);
       const edge = under ? { ...own, source: under + own.source, target: under + own.target } : own;
       const count = overlay.counts?.[under + card]?.[handle];
       const state = count === undefined ? stateOf(own, card, handle, level, taken) : count ? "taken" : "missed";
+      const isShown = routes.shows(index) || [under + card, edge.target, edgeId(edge)].some((id) => inHand.has(id));
       return {
         id: edgeId(edge),
         type: "line",
@@ -128,15 +133,15 @@ export function edgesOf(board: Board, overlay: Overlay): LineEdge[] {
         target: edge.target,
         targetHandle: "in",
         ariaLabel: `${edge.kind} edge from ${edge.source} to ${edge.target}`,
-        data: { edge, lane: lanes[index] ?? null, state },
+        data: { edge, course: isShown ? routes.courseOf(index) : null, state },
+        focusable: isShown,
       };
     });
   });
   // Routes come last, so that they lie on top and take the click where lines cross.
-  return edges.sort((a, b) => Number(isRoute(a.data?.edge)) - Number(isRoute(b.data?.edge)));
+  const layer = ({ data }: LineEdge) => Number(data && isRoute(data.edge));
+  return edges.sort((a, b) => layer(a) - layer(b));
 }
-
-const isRoute = (edge: PlanEdge | undefined) => edge?.kind !== "data" && edge?.kind !== "depends";
 
 function stateOf(
   edge: PlanEdge,

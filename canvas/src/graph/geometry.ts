@@ -3,9 +3,9 @@
 import { type Card, INPUTS, type PlanEdge, type PlanView, type Port } from "../model/plan";
 
 export const STEP_WIDTH = 216;
-export const COLUMN_GAP = 56;
+export const COLUMN_GAP = 60;
 const INPUTS_WIDTH = 164;
-const HEAD = 50;
+const HEAD = 64;
 const BODY = 40;
 const ROW = 24;
 const INPUT_ROW = 42;

@@ -1,13 +1,19 @@
-import { Graph, layout } from "@dagrejs/dagre";
+import { Graph, layout, type OrderConstraint } from "@dagrejs/dagre";
 import { INPUTS, type PlanView } from "../model/plan";
-import { type Box, type Boxes, COLUMN_GAP, INLET_Y, type Shape, shapesOf, startOf } from "./geometry";
-import { spread } from "./rows";
+import { type Box, type Boxes, COLUMN_GAP, INLET_Y, type Shape, shapesOf } from "./geometry";
+import { type Link, skeletonOf } from "./links";
+import { CARDS_FOR_CARE, Routes } from "./routing";
+import { spreadsOf } from "./rows";
 
-const ROW_GAP = 44;
+const ROW_GAP = 32;
 /** Room for the status and badges on a card's top edge. */
 const CLEARANCE = 14;
-
-type Link = [source: string, target: string];
+/** How many ways to break into rows are tried for each order of the cards. */
+const SPREADS_TRIED = 4;
+/** The tangle that makes a layout worth half as much. It is that of almost two crossings of unrelated edges. */
+const HALVING_TANGLE = 4000;
+/** The share of the best possible worth that ends the search, and how many cards it may place in all. */
+const [GOOD_ENOUGH, CARDS_TRIED] = [0.84, 150];
 
 let lastAutomatic = { key: "", boxes: new Map() as Boxes };
 const innerLayouts = new WeakMap<PlanView, Boxes>();
@@ -15,34 +21,22 @@ const innerLayouts = new WeakMap<PlanView, Boxes>();
 /** Where each card lies. Those with a place in the plan's `layout` keep it, and no two overlap. */
 export function arrange(view: PlanView, isInner = false): Boxes {
   const shapes = shapesOf(view);
-  const links = linksOf(view, shapes);
-  if (view.cards.some((card) => Object.hasOwn(view.layout, card.id))) return aroundPlaced(view, shapes, links);
-  const ties = tiesOf(view);
+  if (view.cards.some((card) => Object.hasOwn(view.layout, card.id))) {
+    return aroundPlaced(view, shapes, skeletonOf(view).links);
+  }
   if (isInner) {
-    const boxes = innerLayouts.get(view) ?? automatic(shapes, links, ties, isInner);
+    const boxes = innerLayouts.get(view) ?? automatic(view, shapes, isInner);
     innerLayouts.set(view, boxes);
     return boxes;
   }
-  // Most edits change no shape and no edge.
-  const key = JSON.stringify([[...shapes], links, ties]);
-  if (key !== lastAutomatic.key) lastAutomatic = { key, boxes: automatic(shapes, links, ties, isInner) };
+  // Most edits change no shape and no edge that is drawn.
+  const { standings } = skeletonOf(view);
+  const key = JSON.stringify([[...shapes], view.edges.filter((_, at) => standings[at] !== "implied")]);
+  if (key !== lastAutomatic.key) lastAutomatic = { key, boxes: automatic(view, shapes, isInner) };
   return lastAutomatic.boxes;
 }
 
-/** The edges that decide the layout. Those that only skip ahead are left out, or they would bend the main line. */
-function linksOf(view: PlanView, shapes: Map<string, Shape>): Link[] {
-  const forward = view.edges.filter((edge) => edge.kind !== "repeat" && edge.source !== edge.target);
-  const next = new Map([...shapes.keys()].map((id) => [id, new Set<string>()]));
-  for (const edge of forward) next.get(startOf(edge, shapes).card)?.add(edge.target);
-  return [...next].flatMap(([source, targets]) => {
-    const further = new Set(targets.size > 1 ? [...targets].flatMap((id) => [...(next.get(id) ?? [])]) : []);
-    for (const id of further) for (const after of next.get(id) ?? []) further.add(after);
-    const isOnCycle = further.has(source);
-    return [...targets].filter((id) => isOnCycle || !further.has(id)).map((id): Link => [source, id]);
-  });
-}
-
-/** Loops and choices, whose edges would cross if a row ended between their ends. */
+/** Loops and choices, which are harder to follow if a row ends between their ends. */
 function tiesOf(view: PlanView): Link[] {
   const choosers = new Set(view.cards.filter((card) => card.ports.length > 1).map((card) => card.id));
   return view.edges
@@ -50,20 +44,55 @@ function tiesOf(view: PlanView): Link[] {
     .map(({ source, target }) => [source, target]);
 }
 
-function automatic(shapes: Map<string, Shape>, links: Link[], ties: Link[], isTight: boolean): Boxes {
-  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP });
+/** A small plan is laid out in several ways, until one is found in which no edges cross. */
+function automatic(view: PlanView, shapes: Map<string, Shape>, isTight: boolean): Boxes {
+  const [{ links }, ties] = [skeletonOf(view), tiesOf(view)];
+  let best = { boxes: new Map() as Boxes, worth: 0 };
+  let tried = 0;
+  for (const ranked of shapes.size ? ordersOf(view, shapes, links) : []) {
+    const spreads = spreadsOf(ranked, ties, isTight);
+    for (const spread of spreads.slice(0, SPREADS_TRIED)) {
+      if (spread.worth <= best.worth) break;
+      const boxes = spread.boxes();
+      if (shapes.size > CARDS_FOR_CARE) return boxes;
+      const worth = spread.worth / (1 + new Routes(view, boxes).tangle / HALVING_TANGLE);
+      if (worth > best.worth) best = { boxes, worth };
+      tried += shapes.size;
+      if (tried > CARDS_TRIED || best.worth > GOOD_ENOUGH * (spreads[0]?.worth ?? 0)) return best.boxes;
+    }
+  }
+  return best.boxes;
+}
+
+/** The cards in columns: first by the main line alone, then with room for every route, then in any order. */
+function* ordersOf(view: PlanView, shapes: Map<string, Shape>, links: Link[]): Generator<Boxes> {
+  yield ranked(shapes, links, links, siblingOrder(links));
+  const routes = view.edges
+    .filter(
+      ({ kind, source, target }) => (kind === "route" || kind === "error" || kind === "repeat") && source !== target,
+    )
+    .map(({ kind, source, target }): Link => (kind === "repeat" ? [target, source] : [source, target]));
+  yield ranked(shapes, links, [...links, ...routes], siblingOrder(links));
+  yield ranked(shapes, links, [...links, ...routes], []);
+  yield ranked(shapes, links, [...links, ...routes].reverse(), []);
+}
+
+function ranked(shapes: Map<string, Shape>, main: Link[], links: Link[], constraints: OrderConstraint[]): Boxes {
+  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP, edgesep: 0 });
   // The prefix keeps a step called `constructor` out of the way of dagre's plain objects.
   for (const [id, { width, height }] of shapes) graph.setNode(`#${id}`, { width, height });
-  for (const [source, target] of links) graph.setEdge(`#${source}`, `#${target}`, {});
-  layout(graph, { constraints: siblingOrder(links) });
+  // Branches begin side by side, right after the card from which they part.
+  const leaving = Map.groupBy(main, ([source]) => source);
+  for (const [source, target] of links) {
+    graph.setEdge(`#${source}`, `#${target}`, { weight: (leaving.get(source)?.length ?? 0) > 1 ? 2 : 1 });
+  }
+  layout(graph, { constraints });
   const boxes: Boxes = new Map();
   for (const [id, shape] of shapes) {
     const { x, y } = graph.node(`#${id}`);
     boxes.set(id, { ...shape, x: Math.round(x - shape.width / 2), y: Math.round(y - shape.height / 2) });
   }
-  straighten(boxes, links);
-  const tied = ties.map((ids) => ids.flatMap((id) => boxes.get(id) ?? []));
-  if (boxes.size) spread([...boxes.values()], tied, isTight);
+  straighten(boxes, main);
   return boxes;
 }
 

@@ -9,7 +9,7 @@ const GLIDE_MS = 250;
 /** Below this cards cannot be told apart, so a large plan opens at its start instead of whole. */
 const LEAST_READABLE_ZOOM = 0.32;
 const CLOSE_UP_ZOOM = 0.8;
-const OPENED_ZOOM = 0.48;
+const OPENED_ZOOM = 0.5;
 const GLIDE = { duration: GLIDE_MS, interpolate: "linear" } as const;
 
 export const FIT = { padding: { x: `${PADDING}px`, y: `${TOOLS}px` }, maxZoom: 1, duration: GLIDE_MS } as const;

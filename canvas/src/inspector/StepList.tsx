@@ -47,7 +47,7 @@ export function StepList({ label, none, end, except, ...props }: Props) {
               .filter((card) => card.id === id || (card.id !== except && !ids.includes(card.id)))
               .map((card) => (
                 <option key={card.id} value={card.id}>
-                  {card.id} · {card.name || card.tool}
+                  {card.id} · {card.name || card.description || card.tool}
                 </option>
               ))}
           </Choice>

@@ -8,4 +8,6 @@ export type XY = [number, number];
 /** The id of the card that holds the inputs. No step can have it. */
 export const INPUTS = "(inputs)";
 
+export const cardTitle = ({ name, description, id }: Card) => name || description || id;
+
 export const edgeId = ({ source, target, kind, rule }: EdgeView) => `${source}>${target}:${kind}${rule ?? ""}`;

@@ -4,7 +4,7 @@ import { cardAt, enter, type Plans } from "../model/children";
 import { count, duration, oneLine, quote } from "../model/format";
 import { jsonOrText } from "../model/json";
 import { ownersOf, prefixUnder, split } from "../model/paths";
-import type { Card, PlanView } from "../model/plan";
+import { type Card, cardTitle, type PlanView } from "../model/plan";
 import type { Run, StepRecord } from "../model/run";
 import type { Active } from "./beats";
 
@@ -45,14 +45,13 @@ export const isSentence = (text: string) =>
   !/^\s*(\w+:\/\/\S+|\[[^\]]*\]|\{[^}]*\})\s*$/.test(text) &&
   typeof jsonOrText(text) === "string";
 
-const titleOf = (view: PlanView, step: string) => cardOf(view, step)?.name || `Step ${step}`;
+const titled = (card: Card | undefined, id: string) => (card ? cardTitle(card) : id);
+const titleOf = (view: PlanView, step: string) => titled(cardOf(view, step), step);
 
 /** A step's name and lap. A child's follows those of its parents. */
 export function titleAt(plans: Plans, run: Run, path: string, lap: number): string {
   const own = (at: string, ownLap: number, item = "") =>
-    (cardAt(plans, run, at)?.name || `Step ${split(at)[1]}`) +
-    (ownLap > 1 ? `, lap ${ownLap}` : "") +
-    (item && `, item ${item}`);
+    titled(cardAt(plans, run, at), split(at)[1]) + (ownLap > 1 ? `, lap ${ownLap}` : "") + (item && `, item ${item}`);
   let prefix = "";
   const owners = ownersOf(path).map(({ id, ...call }) => {
     const at = prefix + id;
@@ -105,7 +104,7 @@ function ofTheRun(view: PlanView, run: Run | null): Caption {
 
 function ofAStep(view: PlanView, record: StepRecord): string[] {
   const card = cardOf(view, record.id);
-  const purpose = card?.description ? ended(card.description) : "";
+  const purpose = card?.name && card.description ? ended(card.description) : "";
   const waits = Object.values(record.calls).flatMap((call) => call.wait ?? []);
   switch (record.status) {
     case "done":
