@@ -4,7 +4,7 @@ import gc
 
 import streamlit as st
 
-from pages.parts import frame
+from pages.parts import files, frame
 from pages.parts.auth import guard, person
 from planboard.tools.services.logs import guard_logs
 
@@ -24,4 +24,4 @@ def main() -> None:
 
 guard_logs()
 gc.freeze()  # or a full collection would go through all that is imported, and stall every sixth edit of a large plan
-app = st.App(main, middleware=guard.protect(), secrets=guard.secrets())
+app = st.App(main, middleware=guard.protect(), routes=files.routes(), secrets=guard.secrets())

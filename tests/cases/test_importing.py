@@ -116,7 +116,7 @@ def test_cells_take_the_types_of_the_inputs():
 
 REFUSED = {
     "ansi.csv": ("order\nCafé\n".encode("cp1252"), "Line 2 is not UTF-8"),
-    "comma.csv": ("order;price\nA;60,5\n", 'Row 2, "price": The input "price" must be a number'),
+    "comma.csv": ("order;price\nA;1,200\n", 'Row 2, "price": The input "price" must be a number'),
     "thousands.csv": ("order;price\nA;1.250\n", "may mark thousands. Write 1250 or 1.2500"),
     "unquoted.csv": ("order,price\nA,1\nB, the second,2\n", "Row 3 has 3 cells, but there are 2 headers"),
     "open-quote.csv": ('order,price\n"A,1\nB,2\n', "Row 2 has a quote that is not closed"),

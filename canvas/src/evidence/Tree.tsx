@@ -2,6 +2,8 @@
 
 import { ChevronRight } from "lucide-react";
 import { createContext, type ReactNode, use, useMemo, useState } from "react";
+import { FileCard } from "../files/FileView";
+import { isFile } from "../files/model";
 import { asText, count } from "../model/format";
 import type { Json } from "../model/json";
 import { Button } from "../ui/controls";
@@ -23,7 +25,7 @@ interface Place {
 }
 
 export const isBranch = (value: Json): value is Branch =>
-  typeof value === "object" && value !== null && Object.keys(value).length > 0;
+  typeof value === "object" && value !== null && Object.keys(value).length > 0 && !isFile(value);
 
 /** `reference` is how a plan refers to the whole value, such as `#E1`. */
 export function Tree({ value, reference }: { value: Branch; reference: string | null }) {
@@ -40,7 +42,7 @@ export function Tree({ value, reference }: { value: Branch; reference: string | 
 
 function Parts({ value, reference, depth }: Place & { value: Branch }) {
   const [shown, setShown] = useState(ROWS_AT_FIRST);
-  const columns = useMemo(() => Array.isArray(value) && columnsOf(value), [value]);
+  const columns = useMemo(() => Array.isArray(value) && !value.some(isFile) && columnsOf(value), [value]);
   const entries: [string | number, Json][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return (
     <>
@@ -133,6 +135,7 @@ function Table({ records, columns, reference }: { records: Mapping[]; columns: s
 
 function Leaf({ value, reference = null }: { value: Json; reference?: string | null }) {
   const [isWhole, setWhole] = useState(false);
+  if (isFile(value)) return <FileCard file={value} />;
   const text = asText(value) || '""';
   const isCut = !isWhole && text.length > LONGEST_TEXT;
   return (

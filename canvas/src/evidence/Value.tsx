@@ -1,5 +1,7 @@
 import { Code } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
+import { FileCard } from "../files/FileView";
+import { isFile } from "../files/model";
 import { asText, count } from "../model/format";
 import type { Json } from "../model/plan";
 import type { Run } from "../model/run";
@@ -50,6 +52,14 @@ export function Value({ value, isOutput, reference = null, isBare, children }: P
       {children}
     </div>
   );
+  if (isFile(value)) {
+    return (
+      <div data-value>
+        <FileCard file={value} />
+        {children && <div className="pb-value-buttons">{children}</div>}
+      </div>
+    );
+  }
   return (
     <div className="pb-value" data-bare={isBare}>
       {!isBare && buttons}

@@ -1,3 +1,4 @@
+import { isFile, onlyFiles } from "../files/model";
 import type { Json } from "./plan";
 import type { Usage } from "./run";
 
@@ -6,8 +7,17 @@ const LINE_LENGTH = 300;
 export const asText = (value: Json, indent?: number) =>
   typeof value === "string" ? value : JSON.stringify(value, null, indent);
 
+/** As `asText`, but a file is its name. An input's text may stand for its files. */
+export function inWords(value: Json): string {
+  const files = onlyFiles(value);
+  if (files.length) return files.map(({ name }) => name).join(", ");
+  const text = asText(value);
+  const hasFile = typeof value !== "string" && text.includes('"$file"');
+  return hasFile ? JSON.stringify(value, (_, part) => (isFile(part) ? part.name : part)) : text;
+}
+
 /** The start of a value, short enough for a row or a card whatever its size. */
-export const oneLine = (value: Json) => asText(value).slice(0, LINE_LENGTH).replace(/\s+/g, " ") || '""';
+export const oneLine = (value: Json) => inWords(value).slice(0, LINE_LENGTH).replace(/\s+/g, " ") || '""';
 
 export const count = (amount: number, noun: string) =>
   `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
@@ -42,7 +52,7 @@ export function inputLine(args: Json): string {
 
 /** The start of a value for a sentence, with quotation marks if it is text. */
 export function quote(value: Json, length = 200): string {
-  const text = asText(value);
+  const text = inWords(value);
   const short = text.length > length ? `${text.slice(0, length)}…` : text;
   return typeof value === "string" ? `"${short}"` : short;
 }

@@ -8,6 +8,8 @@ import { runAt } from "../debug/moments";
 import type { Scene } from "../debug/parts";
 import { Why } from "../debug/Why";
 import { Marks } from "../evidence/Marks";
+import { FileChip } from "../files/FileView";
+import { onlyFiles } from "../files/model";
 import { useBoard } from "../graph/board";
 import { type Chosen, Graph } from "../graph/Graph";
 import { FOLDED, pathOf, unfoldTo } from "../graph/unfolding";
@@ -151,8 +153,10 @@ export function Stage(props: Props) {
 
 /** A sentence among the inputs is the question. Other inputs make no sense without the plan's name and their own. */
 function Question({ title, inputs, children }: Pick<Props, "title" | "inputs" | "children">) {
-  const given = Object.entries(inputs);
-  const asked = given.find(([name, text]) => /^(task|question)$/.test(name) || isSentence(text));
+  const given = Object.entries(inputs).map(([name, text]) => [name, text, onlyFiles(text)] as const);
+  const asked = given.find(
+    ([name, text, files]) => !files.length && (/^(task|question)$/.test(name) || isSentence(text)),
+  );
   const question = asked?.[1] || title;
   return (
     <div className="pb-question pb-grow">
@@ -164,9 +168,14 @@ function Question({ title, inputs, children }: Pick<Props, "title" | "inputs" | 
       <dl className="pb-row pb-wrap">
         {given
           .filter(([name]) => name !== asked?.[0])
-          .map(([name, text]) => (
-            <div key={name} className="pb-clip">
-              <dt>{name}</dt> <dd>{text.slice(0, QUESTION_LENGTH)}</dd>
+          .map(([name, text, files]) => (
+            <div key={name} className={files.length ? "pb-row pb-wrap" : "pb-clip"}>
+              <dt>{name}</dt>{" "}
+              <dd className={files.length ? "pb-row pb-wrap" : undefined}>
+                {files.length
+                  ? files.map((file) => <FileChip key={file.$file + file.name} file={file} />)
+                  : text.slice(0, QUESTION_LENGTH)}
+              </dd>
             </div>
           ))}
       </dl>

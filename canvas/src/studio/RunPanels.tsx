@@ -5,7 +5,8 @@ import { useState } from "react";
 import { Provenance, showWhy, WithScrubber } from "../debug/live/panels";
 import { EvidenceTable } from "../evidence/EvidenceTable";
 import { figuresOf, Outcome } from "../evidence/Outcome";
-import { Chip, Empty, Field, IconButton, Notice } from "../ui/controls";
+import { InputControl } from "../inputs/InputControl";
+import { Chip, Empty, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Dialog } from "../ui/overlays";
 import { useOverlay } from "./overlay";
@@ -19,13 +20,17 @@ function submit() {
   else toast("This run has not ended, and keeps its inputs. Press Run to start another with these.");
 }
 
+/** With no text, the input goes back to its default. */
+function type(name: string, text: string | undefined) {
+  const { [name]: _, ...others } = useStudio.getState().inputs;
+  useStudio.setState({ inputs: text === undefined ? others : { ...others, [name]: text }, refusal: null });
+}
+
 export function InputsPanel() {
   const { inputs } = usePart("graph");
   const typed = useStudio((state) => state.inputs);
   const texts = new Map(Object.entries(typed));
   const isChanged = inputs.some(({ name, text }) => (texts.get(name) ?? text) !== text);
-  const type = (name: string, text: string) =>
-    useStudio.setState({ inputs: { ...typed, [name]: text }, refusal: null });
   return (
     <section className="pb-panel" aria-label="Inputs">
       <header>
@@ -35,29 +40,14 @@ export function InputsPanel() {
         )}
       </header>
       <div className="pb-panel-body pb-stack pb-pad">
-        {inputs.map(({ name, text, type: kind }) => (
-          <Field
-            key={name}
-            label={
-              <>
-                {name} <span className="pb-hint pb-input-type">{kind}</span>
-              </>
-            }
-          >
-            <textarea
-              className="pb-input"
-              rows={1}
-              aria-label={name}
-              placeholder={text === null ? "Required" : undefined}
-              value={texts.get(name) ?? text ?? ""}
-              onChange={(event) => type(name, event.target.value)}
-              onKeyDown={(event) => {
-                if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-                event.preventDefault();
-                submit();
-              }}
-            />
-          </Field>
+        {inputs.map((input) => (
+          <InputControl
+            key={input.name}
+            input={input}
+            typed={texts.get(input.name)}
+            onChange={(text) => type(input.name, text)}
+            onSubmit={submit}
+          />
         ))}
         {!inputs.length && <p className="pb-hint">This plan takes no inputs.</p>}
       </div>

@@ -1,3 +1,4 @@
+import { isUploading, uploadsDone } from "../files/upload";
 import type { Command } from "../model/generated";
 import { isOver } from "../model/run";
 import { flushField } from "./focus";
@@ -17,9 +18,10 @@ export const canStart = ({ run, starting, parts }: StudioState) =>
 /** Runs the plan with the inputs in the form, by the intention `name`. It is rejected with the reason for a refusal. */
 export async function requestRun<Of extends Start>(name: Of, options?: Options<Of>) {
   flushField();
-  const { inputs, pace } = useStudio.getState();
   useStudio.setState({ starting: true, refusal: null });
   try {
+    if (isUploading()) await uploadsDone();
+    const { inputs, pace } = useStudio.getState();
     await request<Start>(name, { inputs, pace, ...options });
     useStudio.setState({ inputs, ranWith: typedInputs(part("graph"), inputs) });
     if (useStudio.getState().dockTab !== "timeline") showDockTab("evidence");

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Final, Literal, TypeAlias
 
+from .form import InputField
 from .keywords import END as END
 from .keywords import ERROR as ERROR
 from .keywords import ITEM as ITEM
@@ -96,6 +97,8 @@ class Plan:
     description: str = ""
     inputs: dict[str, Json] = field(default_factory=dict)
     """Each input's default. None means that it is required."""
+    form: dict[str, InputField] = field(default_factory=dict)
+    """What `form` says of some of the inputs."""
     result: Json = None
     layout: dict[str, tuple[float, float]] = field(default_factory=dict)
     around: Around | None = None

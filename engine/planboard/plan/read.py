@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Literal
 
 from . import limits
+from .form import FIELD_KEYS, InputField, read_field
 from .model import (
     AROUND,
     END,
@@ -24,7 +25,7 @@ from .model import (
 from .problems import KeyPath, Problem, did_you_mean
 from .values import Json, as_list, as_text, quote
 
-PLAN_KEYS = ("format", "name", "description", "inputs", "steps", "result", "layout")
+PLAN_KEYS = ("format", "name", "description", "inputs", "form", "steps", "result", "layout")
 STEP_KEYS = (
     *("id", "name", "description", "output", "tool", "args", "for_each", "depends_on", "join", "save_as"),
     *("steps", "result"),
@@ -86,12 +87,28 @@ class _PlanReader:
             name=self._text(document, "name"),
             description=self._text(document, "description"),
             inputs={name: default for name, default in inputs.items() if self._value_name(name, "inputs", name)},
+            form=self._form(document, inputs),
             layout=self._layout(document),
             result=document.get("result"),
             around=around if isinstance(around := document.get(AROUND), dict) else None,
             sources=sources if isinstance(sources := document.get(SOURCES), dict) else {},
             steps=self._steps(document.get("steps") or [], inputs),
         )
+
+    def _form(self, document: Document, inputs: Collection[str]) -> dict[str, InputField]:
+        fields = self._mapping(document, "form", "each input's name to its type, choices, label and help")
+        return {name: self._field(name, raw or {}, inputs) for name, raw in fields.items()}
+
+    def _field(self, name: str, raw: Json, inputs: Collection[str]) -> InputField:
+        if name not in inputs:
+            advice = did_you_mean(name, inputs) or ' Add it to "inputs", or remove it here.'
+            self._report("unknown-input", f"The form names {quote(name)}, which is no input.{advice}", "form", name)
+        if not isinstance(raw, dict):
+            example = f"{{choices: {quote(raw)}}}" if isinstance(raw, list) else f"{{type: {as_text(raw)[:20]}}}"
+            self._report("shape", f"The form of {quote(name)} must be a mapping, such as {example}.", "form", name)
+            return InputField()
+        self._known_keys(raw, FIELD_KEYS, "form", name)
+        return read_field(raw, lambda message, key: self._report("shape", message, "form", name, key))
 
     def _steps(self, listed: Json, inputs: Collection[str]) -> tuple[Step, ...]:
         if not isinstance(listed, list):

@@ -4,6 +4,7 @@ import json
 
 from . import limits
 from .conditions import COMPARISONS
+from .form import INPUT_TYPES
 from .model import DEFAULT_TIMEOUT, END, ERROR, FORMAT, ITEM, UNCONNECTED
 from .values import Json
 
@@ -17,6 +18,7 @@ def plan_schema() -> dict[str, Json]:
         name=_optional(_TEXT, "The plan's title."),
         description=_optional(_TEXT, "What the plan is for."),
         inputs=_optional(["object"], "Each input's default. null means required.", propertyNames=_ref("name")),
+        form=_optional(["object"], "For an input: what it takes, and how to ask.", additionalProperties=_field()),
         steps={"type": "array", "items": _ref("step"), "maxItems": limits.STEPS, "description": "In any order."},
         result={
             "description": 'What a run gives, such as "#E4". Without it, the output of the step that ends the run.'
@@ -41,6 +43,15 @@ def plan_schema() -> dict[str, Json]:
         "required": ["steps"],
         "definitions": {"name": name, "target": target, "step": _step(), "rule": _rule(), "condition": _condition()},
     }
+
+
+def _field() -> dict[str, Json]:
+    return _mapping(
+        type={"enum": [*INPUT_TYPES, None], "description": "Without it, the type of the input's default."},
+        choices=_optional(["array"], "The only values that it takes.", items={"type": _TEXT}, minItems=1),
+        label=_optional(_TEXT, "Stands in place of its name."),
+        help=_optional(_TEXT, "A line under its control."),
+    ) | {"type": ["object", "null"]}
 
 
 def _step() -> dict[str, Json]:

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from .conditions import describe
 from .edits import label_of
+from .form import InputField, InputType, type_of
 from .model import END, UNCONNECTED, Disabled, Rule, Step
 from .signature import ToolSpec
 from .structure import Structure
@@ -15,7 +16,6 @@ from .values import Json, as_text
 INPUTS = "(inputs)"
 """The id of the card that holds the inputs, as in `layout`. No step can have it."""
 _SUMMARY_LENGTH = 160
-_TYPES = {bool: "true or false", int: "number", float: "number", list: "list", dict: "object"}
 
 
 class Port(TypedDict):
@@ -64,8 +64,11 @@ class Input(TypedDict):
 
     name: str
     text: str | None
-    type: NotRequired[str]
-    """What a typed value is read as, in words, such as `number`. A report, where none is typed, has none."""
+    type: NotRequired[InputType]
+    """What a typed value is read as. A report, where none is typed, has none of the fields from here on."""
+    choices: NotRequired[list[Json]]
+    label: NotRequired[str]
+    help: NotRequired[str]
 
 
 class PlanView(TypedDict):
@@ -82,10 +85,7 @@ def view_plan(structure: Structure) -> PlanView:
     return PlanView(
         name=plan.name,
         description=plan.description,
-        inputs=[
-            Input(name=name, text=None if value is None else as_text(value), type=_TYPES.get(type(value), "text"))
-            for name, value in plan.inputs.items()
-        ],
+        inputs=[_input(name, value, plan.form.get(name, InputField())) for name, value in plan.inputs.items()],
         cards=[_card(step, structure) for step in plan.steps],
         edges=[edge for step in plan.steps for edge in (*_routes_from(step, structure), *_needs_of(step, structure))],
         layout={key: (x, y) for key, (x, y) in plan.layout.items() if key in plan.by_id or key == INPUTS},
@@ -95,6 +95,18 @@ def view_plan(structure: Structure) -> PlanView:
 def has_children(spec: ToolSpec | None) -> bool:
     """Whether a step with this tool owns steps."""
     return spec is not None and spec.owns_steps
+
+
+def _input(name: str, default: Json, field: InputField) -> Input:
+    text = None if default is None else as_text(default)
+    shown = Input(name=name, text=text, type=field.type or type_of(default) or "text")
+    if field.choices:
+        shown["choices"] = field.choices
+    if field.label:
+        shown["label"] = field.label
+    if field.help:
+        shown["help"] = field.help
+    return shown
 
 
 def _card(step: Step, structure: Structure) -> Card:

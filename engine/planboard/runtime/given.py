@@ -5,13 +5,18 @@ from collections.abc import Callable, Iterable, Mapping
 
 from ..plan import limits
 from ..plan.errors import InputError
+from ..plan.form import InputField
+from ..plan.input_values import InputRule
 from ..plan.values import Json, quote
 
 
 def with_defaults(
-    declared: Mapping[str, Json], given: Mapping[str, Json], suggest: Callable[[str, Iterable[str]], str] | None = None
+    declared: Mapping[str, Json],
+    form: Mapping[str, InputField],
+    given: Mapping[str, Json],
+    suggest: Callable[[str, Iterable[str]], str] | None = None,
 ) -> dict[str, Json]:
-    """`declared` has each input's default, or None if it is required."""
+    """`declared` has each input's default, or None if it is required. Every run's inputs pass through here."""
     for name in given:
         if name not in declared:
             advice = (suggest and suggest(name, declared)) or f" Its inputs: {', '.join(declared) or 'none'}."
@@ -19,7 +24,11 @@ def with_defaults(
     inputs = {**declared, **given}
     if missing := [name for name, value in inputs.items() if value is None]:
         raise InputError(f"The plan needs a value for {', '.join(map(quote, missing))}.")
-    return {name: plain_json(value, f'The input "{name}"') for name, value in inputs.items()}
+    inputs = {name: plain_json(value, f'The input "{name}"') for name, value in inputs.items()}
+    for name, field in form.items():
+        if name in given and (field.type or field.choices):
+            InputRule(name, declared[name], field).check(inputs[name])
+    return inputs
 
 
 def plain_json(value: Json, subject: str) -> Json:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..plan.errors import InputError
 from ..plan.values import Json, as_text, quote
 from .database import Database, Execute, Row, encode
+from .file_store import FileStore, GivenFiles, release
 from .leases import Lease, Leases
 from .migrations import migrate
 
@@ -41,9 +42,17 @@ class Journal:
         migrate(database)
         self.database = database
         self.leases = Leases(database)
+        self.files = FileStore(database)
         self._columns = f"*, expires - {database.now} AS time_left"
 
-    def create(self, run_id: str, setup: dict[str, Json], summary: dict[str, Json], events: list[Json]) -> bool:
+    def create(
+        self,
+        run_id: str,
+        setup: dict[str, Json],
+        summary: dict[str, Json],
+        events: list[Json],
+        files: GivenFiles | None = None,
+    ) -> bool:
         """False if there already is such a run."""
         labels = [setup[name] for name in ("name", "origin", "parent", "fork_of", "batch")]
         with self.database.transaction() as execute:
@@ -55,6 +64,8 @@ class Journal:
                 return False
             execute("INSERT INTO run_setups VALUES (?, ?)", [run_id, encode(setup)])
             execute("INSERT INTO run_events VALUES (?, ?, ?)", [run_id, len(events), encode(events)])
+            if files:
+                files.give(execute, run_id)
         return True
 
     def row(self, run_id: str) -> Row:
@@ -185,6 +196,8 @@ class Journal:
             execute("DELETE FROM runs WHERE id = ?", [lease.run])
             for table in _TABLES:
                 execute(f"DELETE FROM {table} WHERE run = ?", [lease.run])
+            release(execute, lease.run)
+        self.files.sweep()
 
     def _append(self, execute: Execute, lease: Lease, events: str, progress: Progress) -> None:
         self.leases.renew(execute, lease, **vars(progress))

@@ -52,6 +52,16 @@ MIGRATIONS: list[list[str | Callable[[Execute], None]]] = [
         "ALTER TABLE runs DROP COLUMN thread",
         "CREATE INDEX runs_with_commands ON runs (id) WHERE commands_sent > commands_done",
     ],
+    [
+        # Apart from the bodies, as its rows are written to lock them.
+        "CREATE TABLE files (id TEXT PRIMARY KEY, size INTEGER NOT NULL)",
+        "CREATE TABLE file_bodies (file TEXT PRIMARY KEY, body BYTEA NOT NULL)",
+        """CREATE TABLE file_holds (
+            holder TEXT NOT NULL, file TEXT NOT NULL, expires DOUBLE PRECISION, PRIMARY KEY (holder, file)
+        )""",
+        "CREATE INDEX file_holds_by_file ON file_holds (file)",
+        "CREATE INDEX file_holds_that_expire ON file_holds (expires) WHERE expires IS NOT NULL",
+    ],
 ]
 
 

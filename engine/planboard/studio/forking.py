@@ -87,7 +87,8 @@ def _try_step(studio: Studio, step: str, lap: int | None) -> None:
     studio.require_consent()
     run = studio.runner.load(studio.shown_run.id)  # a copy, as the shown one may change meanwhile
     studio.end_trial()
-    studio.trial = Trial(step, lap, submit(try_step(studio.runner.toolbox, run, studio.document, step, lap)))
+    files = studio.runner.files.of_run(run.id)
+    studio.trial = Trial(step, lap, submit(try_step(studio.runner.toolbox, files, run, studio.document, step, lap)))
 
 
 def _trial(studio: Studio) -> TrialView | None:

@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from ..plan.errors import StepError
 from ..plan.values import Json
+from .files import Files, MemoryFiles
 
 
 class Usage(TypedDict):
@@ -72,6 +73,8 @@ class CallContext:
     run: str = ""
     """The run's id. A workspace's tools keep the calls of different runs apart."""
     inputs: dict[str, Json] = field(default_factory=dict)
+    files: Files = field(default_factory=MemoryFiles)
+    """The content of the file values that the run holds."""
     rejections: list[Rejection] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     """Filled for `solve` alone."""

@@ -6,6 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from ...plan.structure import Structure
 from ...tools.context import Stream
+from ...tools.files import Files
 from ...tools.toolbox import Toolbox
 from ..model.events import InnerPlan
 from ..model.paths import Key
@@ -41,6 +42,7 @@ class RunContext:
     plans: PlanSource
     original_of: Callable[[Run], Run | None]
     """Reads the run that a run is a fork of."""
+    files: Files
     jobs: list[Job[Any]] = field(default_factory=list)
     """Those that the driver has yet to start."""
     cancelled: list[Job[Any]] = field(default_factory=list)

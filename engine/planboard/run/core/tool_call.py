@@ -24,6 +24,7 @@ class ToolCall:
             idempotency_key=calls.idempotency_key(item),
             run=context.run.id,
             inputs=calls.frame.frame.inputs,
+            files=context.files,
             rejections=calls.rejections(item),
             evidence=evidence_of(calls.frame.structure, calls.frame.frame, calls.record),
             given=calls.frame.given(calls.record),

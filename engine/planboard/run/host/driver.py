@@ -70,7 +70,8 @@ class Driver:
 
     def _begin(self, run: Run) -> None:
         self._structure = self._structure or Structure.of(run.setup["plan"], self._toolbox.catalog())
-        self._context = RunContext(Recorder(run), self._toolbox, InnerPlans(self._toolbox), self._original)
+        files = self._journal.files.of_run(run.id)
+        self._context = RunContext(Recorder(run), self._toolbox, InnerPlans(self._toolbox), self._original, files)
         self._machine = Machine(self._context, self._structure)
         if run.status not in FINISHED or any(each["do"] == "resume" for each in self._unread()):
             self._machine.begin()

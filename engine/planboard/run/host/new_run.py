@@ -8,6 +8,7 @@ from typing import TypedDict
 
 from ...plan.check import examine
 from ...plan.errors import InputError
+from ...plan.files import File
 from ...plan.model import Document, Plan
 from ...plan.problems import refuse_errors
 from ...plan.read import read_plan
@@ -15,8 +16,10 @@ from ...plan.secrets import secret_problems
 from ...plan.structure import Structure
 from ...plan.values import Json
 from ...runtime.given import plain_json
+from ...runtime.input_files import take_files
 from ...runtime.inputs import complete_inputs
 from ...tools.context import Exchange
+from ...tools.files import MemoryFiles
 from ...tools.services.secrets import Secrets
 from ...tools.toolbox import Toolbox
 from ..model.budgets import Budget, checked_budget
@@ -44,6 +47,8 @@ class Options(TypedDict, total=False):
     pinned_items: Mapping[str, list[Json]]
     answers: Mapping[str, Json] | None
     planning: Sequence[Exchange]
+    files_of: Sequence[str]
+    """The runs, or other holders, whose files it holds too. A fork holds those of its original in any case."""
     fork_of: str | None
     rerun: Sequence[str]
     batch: str | None
@@ -62,6 +67,10 @@ class NewRun:
     first: RunEvent
     structure: Structure
     """What the check worked out."""
+    files: list[File]
+    """Those that its inputs give it."""
+    contents: dict[str, bytes]
+    """By id, the bytes of those that were given as paths or bytes."""
 
 
 def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json], options: Options) -> NewRun:
@@ -71,6 +80,8 @@ def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json]
     structure, problems = examine(document, toolbox.catalog())
     refuse_errors(problems)
     plan, answers = structure.plan, options.get("answers")
+    new = MemoryFiles()
+    inputs, files = take_files(plan.inputs, plan.form, inputs, toolbox.workspace.docs, new.add)
     setup = RunSetup(
         plan=document,
         inputs=complete_inputs(plan, inputs),
@@ -100,7 +111,7 @@ def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json]
     budget = Budget(tokens=default.tokens, cost=default.cost) | checked_budget(options.get("budget") or {})
     if any(limit is not None for limit in budget.values()):
         first["budget"] = budget
-    return NewRun(run, first, structure)
+    return NewRun(run, first, structure, files, new.contents)
 
 
 def _refuse_secrets(known: Secrets, document: Document, inputs: Mapping[str, Json], options: Options) -> None:

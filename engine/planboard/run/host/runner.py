@@ -16,6 +16,7 @@ from ...plan.structure import Structure
 from ...plan.values import Json
 from ...runtime.given import plain_json
 from ...store.database import URL_VARIABLE, Queue, encode
+from ...store.file_store import GivenFiles
 from ...store.journal import UnknownRun
 from ...store.leases import Lease, LeaseLost
 from ...store.workspace import Workspace
@@ -66,15 +67,17 @@ class Runner(History):
         draft = prepare_run(self.toolbox, document, inputs or {}, options)
         queue = self._workers(options.get("queue"))
         with self.journal.database.transaction() if queue else nullcontext():
-            fresh = self._store(draft)
+            fresh = self._store(draft, options)
             if fresh and queue:
                 queue.add(draft.run.id)
         if fresh and not queue:
             self.drive(draft.run.id, draft.structure)
         return draft.run.id
 
-    def _store(self, draft: NewRun) -> bool:
-        return self.journal.create(draft.run.id, dict(draft.run.setup), summary_of(draft.run), [draft.first])
+    def _store(self, draft: NewRun, options: Options) -> bool:
+        holders = list(filter(None, [options.get("fork_of"), *options.get("files_of", ())]))
+        files = GivenFiles(draft.files, draft.contents, holders)
+        return self.journal.create(draft.run.id, dict(draft.run.setup), summary_of(draft.run), [draft.first], files)
 
     def fork(
         self,

@@ -15,13 +15,16 @@ from ...runtime.attempts import Tried, attempt
 from ...runtime.bindings import Bindings
 from ...runtime.judging import Judge
 from ...tools.context import CallContext, total_usage
+from ...tools.files import Files
 from ...tools.toolbox import Toolbox
 from ..core.evidence import evidence_of
 from ..model.records import Run, StepRecord, blank_record
 from ..model.refusals import step_refusal
 
 
-async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str, lap: int | None = None) -> StepRecord:
+async def try_step(
+    toolbox: Toolbox, files: Files, run: Run, document: Document, step_id: str, lap: int | None = None
+) -> StepRecord:
     """One attempt at the step as `document` now has it, reading what it read in that lap of `run` (else the last).
 
     Asking for the try stands for the approval that the step may need.
@@ -44,7 +47,7 @@ async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str,
     except StepError as error:
         record["error"] = str(error)
         return record
-    tries = await _call(toolbox, structure, step, run, record)
+    tries = await _call(toolbox, files, structure, step, run, record)
     attempts = [tried.attempt for tried in tries]
     usages = [usage for tried in tries for usage in tried.usages]
     record["calls"] = {str(index) if step.for_each else "": {"attempts": [each]} for index, each in enumerate(attempts)}
@@ -64,12 +67,14 @@ async def try_step(toolbox: Toolbox, run: Run, document: Document, step_id: str,
     return record
 
 
-async def _call(toolbox: Toolbox, structure: Structure, step: Step, run: Run, record: StepRecord) -> list[Tried]:
+async def _call(
+    toolbox: Toolbox, files: Files, structure: Structure, step: Step, run: Run, record: StepRecord
+) -> list[Tried]:
     slots, evidence = asyncio.Semaphore(ITEMS_AT_ONCE), evidence_of(structure, run.root, record)
 
     async def call(args: dict[str, Json]) -> Tried:
         async with slots:
-            context = CallContext(inputs=run.setup["inputs"], evidence=evidence)
+            context = CallContext(inputs=run.setup["inputs"], files=files, evidence=evidence)
             return await attempt(toolbox, step.tool, args, context, step.timeout)
 
     return await asyncio.gather(*map(call, record["args"] if step.for_each else [record["args"]]))

@@ -13,6 +13,7 @@ from typing import cast
 from ...plan.values import Json, as_text
 from ...store.choosing import open_database
 from ...store.database import Queue, Row
+from ...store.file_store import FileStore
 from ...store.journal import UNCLAIMED_SECONDS, Journal, Progress
 from ...store.leases import LEASE_SECONDS
 from ...store.workspace import Workspace
@@ -81,6 +82,10 @@ class History:
     @property
     def journal(self) -> Journal:
         return self._open()[0]
+
+    @property
+    def files(self) -> FileStore:
+        return self.journal.files
 
     @property
     def queue(self) -> Queue | None:

@@ -43,7 +43,7 @@ class CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
             return given  # it resumes a run
         if (config or {}).get("configurable", {}).get("checkpoint_ns"):  # as a node, it gets all of its parent's state
             given = {name: value for name, value in given.items() if name in self.builder.inputs}
-        return with_defaults(self.builder.inputs, given)
+        return with_defaults(self.builder.inputs, {}, given)
 
 
 class PlanGraph(StateGraph[Any, Any, Any, Any]):

@@ -1,0 +1,66 @@
+"""How a tool's call reaches the content of file values, and the one folder whose paths a plan may name."""
+
+from pathlib import Path, PureWindowsPath
+from typing import Protocol
+
+from ..plan.errors import InputError, StepError
+from ..plan.files import File, describe_file, refuse_large
+from ..plan.values import quote
+
+
+class Files(Protocol):
+    """The files that a call may use. Both methods block, so a coroutine calls them through `on_thread`."""
+
+    def read(self, file: File) -> bytes:
+        """Raises StepError for a file that the run was neither given nor has made."""
+
+    def add(self, name: str, data: bytes, media_type: str | None = None) -> File:
+        """A new file, which lasts as long as the run."""
+
+
+class MemoryFiles:
+    """For calls outside a run, and for a run that is not stored yet."""
+
+    def __init__(self) -> None:
+        self.contents: dict[str, bytes] = {}
+
+    def read(self, file: File) -> bytes:
+        if file["$file"] not in self.contents:
+            raise StepError(f"This call was not given the file {quote(file['name'])}.")
+        return self.contents[file["$file"]]
+
+    def add(self, name: str, data: bytes, media_type: str | None = None) -> File:
+        file = describe_file(name, data, media_type)
+        self.contents[file["$file"]] = data
+        return file
+
+
+def path_in_docs(docs: Path, named: str) -> Path:
+    """The file that a plan names, with or without `docs/` in front. Raises InputError for one outside, or missing."""
+    written = PureWindowsPath(named.strip())
+    if written.anchor or ".." in written.parts or not named.isprintable():
+        raise InputError(f"{quote(named)} is outside docs/, and a plan can name no path there. Put the file in docs/.")
+    spellings = [written.parts, *([written.parts[1:]] if written.parts[:1] == ("docs",) else [])]
+    for parts in spellings:
+        try:
+            path = docs.joinpath(*parts)
+            is_there = path.is_file() and not any(part.startswith(".") for part in parts)
+        except OSError:  # such as a name that is too long
+            continue
+        if is_there and not path.resolve().is_relative_to(docs.resolve()):
+            raise InputError(f"{quote(named)} is a link that leads out of docs/. Put the file itself there.")
+        if is_there:
+            return path
+    raise InputError(f"There is no file {quote(named)} in docs/.")
+
+
+def read_path(path: Path) -> bytes:
+    """The bytes for a file value. Raises InputError, and for a file that is too large reads nothing."""
+    try:
+        if path.is_dir():
+            raise InputError(f"{quote(str(path), 200)} is a folder. Name a file in it.")
+        refuse_large(path.name, path.stat().st_size)
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"The file {quote(str(path), 200)} cannot be read: {reason}.") from error
