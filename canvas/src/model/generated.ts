@@ -634,9 +634,12 @@ export type Input = {
   name: string;
   text: string | null;
   /**
-   * What a typed value is read as, in words, such as `number`. A report, where none is typed, has none.
+   * What a typed value is read as. A report, where none is typed, has none of the fields from here on.
    */
-  type?: string;
+  type?: "text" | "number" | "boolean" | "list" | "json" | "file" | "files";
+  choices?: Json[];
+  label?: string;
+  help?: string;
 }
 export type InputDefault = {
   name: string;
