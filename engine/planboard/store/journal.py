@@ -12,6 +12,7 @@ from .database import Database, Execute, Row, encode
 from .file_store import FileStore, GivenFiles, release
 from .leases import Lease, Leases
 from .migrations import migrate
+from .turns import NewTurn, move_conversations, remove_turn
 
 UNCLAIMED_SECONDS = 5.0
 """How long a new run, or a command for a run at rest, may go without an owner before that counts as a crash."""
@@ -52,6 +53,7 @@ class Journal:
         summary: dict[str, Json],
         events: list[Json],
         files: GivenFiles | None = None,
+        turn: NewTurn | None = None,
     ) -> bool:
         """False if there already is such a run."""
         labels = [setup[name] for name in ("name", "origin", "parent", "fork_of", "batch")]
@@ -64,6 +66,8 @@ class Journal:
                 return False
             execute("INSERT INTO run_setups VALUES (?, ?)", [run_id, encode(setup)])
             execute("INSERT INTO run_events VALUES (?, ?, ?)", [run_id, len(events), encode(events)])
+            if turn:
+                turn.add(execute, run_id)
             if files:
                 files.give(execute, run_id)
         return True
@@ -180,8 +184,9 @@ class Journal:
         return [json.loads(row["body"]) for row in rows]
 
     def rename(self, old: str, new: str) -> None:
-        """File a plan's runs under its new name, those under way too."""
+        """File a plan's runs and conversations under its new name, those under way too."""
         with self.database.transaction() as execute:
+            move_conversations(execute, old, new)
             for row in execute("UPDATE runs SET name = ? WHERE name = ? RETURNING id, summary", [new, old]):
                 run_id, summary = row["id"], _named(json.loads(row["summary"]), new)
                 words = _words(run_id, summary)
@@ -196,6 +201,7 @@ class Journal:
             execute("DELETE FROM runs WHERE id = ?", [lease.run])
             for table in _TABLES:
                 execute(f"DELETE FROM {table} WHERE run = ?", [lease.run])
+            remove_turn(execute, lease.run)
             release(execute, lease.run)
         self.files.sweep()
 

@@ -62,6 +62,25 @@ MIGRATIONS: list[list[str | Callable[[Execute], None]]] = [
         "CREATE INDEX file_holds_by_file ON file_holds (file)",
         "CREATE INDEX file_holds_that_expire ON file_holds (expires) WHERE expires IS NOT NULL",
     ],
+    [
+        """CREATE TABLE conversations (
+            id TEXT PRIMARY KEY,
+            plan TEXT NOT NULL,
+            owner TEXT NOT NULL,
+            name TEXT NOT NULL,
+            title TEXT NOT NULL,
+            head TEXT,
+            changes INTEGER NOT NULL,
+            updated DOUBLE PRECISION NOT NULL,
+            UNIQUE (plan, owner, name)
+        )""",
+        "CREATE INDEX conversations_by_time ON conversations (plan, owner, updated)",
+        """CREATE TABLE turns (
+            run TEXT PRIMARY KEY, conversation TEXT NOT NULL, parent TEXT NOT NULL, number INTEGER NOT NULL,
+            message TEXT NOT NULL, remembered INTEGER
+        )""",
+        "CREATE INDEX turns_by_parent ON turns (conversation, parent, number)",
+    ],
 ]
 
 

@@ -6,7 +6,6 @@ from zlib import crc32
 
 from typing_extensions import TypedDict
 
-from ..cases.batches import Batches
 from ..formats import planfile
 from ..plan.edits import notices, what_breaks
 from ..plan.errors import InputError
@@ -135,14 +134,13 @@ def _callers(studio: Studio) -> str | None:
 
 
 def _delete_plan(studio: Studio) -> str:
-    Batches(studio.runner, studio.editing.name).require_ended()
-    deleted = studio.store.delete(studio.editing.name)
+    deleted = plan_files.delete_plan(studio.runner, studio.store, studio.editing.name)
     studio.close()
     return deleted.id
 
 
 def _bring_back_plan(studio: Studio, deleted: str) -> None:
-    studio.open_plan(studio.store.bring_back(deleted))
+    studio.open_plan(plan_files.bring_back_plan(studio.runner, studio.store, deleted))
 
 
 def _file(studio: Studio) -> FileView:

@@ -18,7 +18,8 @@ from ..plan.problems import KeyPath
 from ..plan.signature import Catalog
 from ..plan.values import Json, quote
 from ..run.host.runner import Runner
-from ..store.plans import PlanStore, Stored
+from ..store.plans import Deleted, PlanStore, Stored
+from ..store.turns import TurnStore
 
 _CALLERS_NAMED = 5
 
@@ -52,6 +53,25 @@ def rename_plan(runner: Runner, store: PlanStore, name: str, to: str, move: Call
                 _rewrite_cases(CaseFile(runner.workspace, calls.stored.name), calls.inputs, respell)
         journal.rename(name, new)
     return new
+
+
+def delete_plan(runner: Runner, store: PlanStore, name: str) -> Deleted:
+    """Its conversations are set aside with it, so that the next plan of that name does not take them over."""
+    Batches(runner, name).require_ended()
+    deleted = store.delete(name)
+    _move_conversations(runner, name, f"deleted/{deleted.id}")
+    return deleted
+
+
+def bring_back_plan(runner: Runner, store: PlanStore, deleted: str) -> str:
+    name = store.bring_back(deleted)
+    _move_conversations(runner, f"deleted/{deleted}", name)
+    return name
+
+
+def _move_conversations(runner: Runner, old: str, new: str) -> None:
+    with suppress(StorageError):  # plans can be deleted and brought back while the database is down
+        TurnStore(runner.journal.database).move(old, new)
 
 
 def callers_notice(store: PlanStore, catalog: Catalog, name: str) -> str | None:

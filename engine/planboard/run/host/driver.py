@@ -21,6 +21,8 @@ from .jobs import Jobs
 
 _POLL_SECONDS = 0.08
 _STREAMED_CHARACTERS = 4_000
+_STREAMED_REPLY = 60_000
+"""A conversation shows its reply from the start, as it streams."""
 _SHOWN_WITHIN_SECONDS = 0.02
 """How long the events of steps that have no effects may gather before they are stored, and so seen."""
 
@@ -131,8 +133,9 @@ class Driver:
         return list(map(read_command, self._journal.commands(self._lease.run, self._context.run.state["commands"])))
 
     def _beat(self) -> None:
+        most = {"text": _STREAMED_REPLY} if self._context.run.setup["plan"].get("chat") else {}
         streams = {
-            path: {kind: str(text)[-_STREAMED_CHARACTERS:] for kind, text in stream.items()}
+            path: {kind: str(text)[-most.get(kind, _STREAMED_CHARACTERS) :] for kind, text in stream.items()}
             for path, stream in self._context.streams.copy().items()
         }
         if streams != self._streams or time.monotonic() >= self._next_beat:

@@ -18,6 +18,7 @@ from ...plan.values import Json
 from ...runtime.given import plain_json
 from ...runtime.input_files import take_files
 from ...runtime.inputs import complete_inputs
+from ...store.turns import NewTurn
 from ...tools.context import Exchange
 from ...tools.files import MemoryFiles
 from ...tools.services.secrets import Secrets
@@ -49,6 +50,8 @@ class Options(TypedDict, total=False):
     planning: Sequence[Exchange]
     files_of: Sequence[str]
     """The runs, or other holders, whose files it holds too. A fork holds those of its original in any case."""
+    turn: NewTurn
+    """Its place in a conversation, which `Conversations` works out. A fork has none."""
     fork_of: str | None
     rerun: Sequence[str]
     batch: str | None

@@ -77,7 +77,8 @@ class Runner(History):
     def _store(self, draft: NewRun, options: Options) -> bool:
         holders = list(filter(None, [options.get("fork_of"), *options.get("files_of", ())]))
         files = GivenFiles(draft.files, draft.contents, holders)
-        return self.journal.create(draft.run.id, dict(draft.run.setup), summary_of(draft.run), [draft.first], files)
+        run, turn = draft.run, options.get("turn")
+        return self.journal.create(run.id, dict(run.setup), summary_of(run), [draft.first], files, turn)
 
     def fork(
         self,

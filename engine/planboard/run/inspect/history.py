@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from typing import cast
 
+from ...plan.chat import telling_inputs
 from ...plan.values import Json, as_text
 from ...store.choosing import open_database
 from ...store.database import Queue, Row
@@ -52,10 +53,11 @@ class RunSummary:
 
 
 def summary_of(run: Run) -> dict[str, Json]:
+    inputs = telling_inputs(run.setup["plan"], run.setup["inputs"])
     return {
         "name": run.setup["name"],
         "title": as_text(run.setup["plan"].get("name") or run.setup["name"]),
-        "inputs": {name: as_text(value)[:_PREVIEW_CHARACTERS] for name, value in run.setup["inputs"].items()},
+        "inputs": {name: as_text(value)[:_PREVIEW_CHARACTERS] for name, value in inputs.items()},
         "result": as_text(run.result)[:_PREVIEW_CHARACTERS] if run.status == "done" else None,
         "error": run.error and run.error[:_PREVIEW_CHARACTERS],
         "started": run.state["started"],
