@@ -87,7 +87,7 @@ def field(tool: ToolSpec, parameter: Parameter) -> Json:
 
 
 def try_form(tool: ToolSpec) -> None:
-    if tool.reaches in ("person", "plan"):
+    if tool.reaches == "person" or tool.owns_steps:
         st.caption("This tool works only as a step of a running plan.")
         return
     if not person.is_admin():

@@ -2,10 +2,10 @@
 
 from .base import Raw, Server
 from .mediawiki import MediaWikiServer
-from .openai import OpenAIServer, Reply
+from .openai import OpenAIServer, Reply, calling
 from .tavily import TavilyServer
 
-__all__ = ["MediaWikiServer", "OpenAIServer", "Raw", "Reply", "Server", "TavilyServer", "configure"]
+__all__ = ["MediaWikiServer", "OpenAIServer", "Raw", "Reply", "Server", "TavilyServer", "calling", "configure"]
 
 
 def configure(root, *servers):

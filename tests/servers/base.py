@@ -41,7 +41,7 @@ class Request:
     @property
     def prompt(self):
         """The text of all the messages of a chat request."""
-        return "\n".join(message["content"] for message in self.json["messages"])
+        return "\n".join(message["content"] or "" for message in self.json["messages"])
 
 
 class Server:

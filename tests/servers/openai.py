@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from dataclasses import dataclass
+from uuid import uuid4
 
 from .base import Raw, Server
 
@@ -25,6 +26,33 @@ class Reply:
     uncounted: int = 0
     """Tokens that are only in the total, as Gemini's thinking is."""
     fingerprint: str | None = None
+
+
+def calling(*calls, text=""):
+    """A reply that asks for calls, each a name and its arguments, in pieces as OpenAI streams them."""
+    pieces = re.findall(r"\S+\s*", text)
+    for index, (name, args) in enumerate(calls):
+        written = args if isinstance(args, str) else json.dumps(args)
+        start = {"id": f"call_{uuid4().hex[:24]}", "type": "function", "function": {"name": name, "arguments": ""}}
+        rest = ({"function": {"arguments": written[at : at + 7]}} for at in range(0, len(written), 7))
+        pieces += [{"tool_calls": [{"index": index, **each}]} for each in (start, *rest)]
+    return Reply(pieces, finish="tool_calls")
+
+
+def tool_fault(asked):
+    """Why the strictest of providers would refuse a request's tools or calls."""
+    functions = [each["function"] for each in asked.get("tools", ())]
+    calls = [each for message in asked["messages"] for each in message.get("tool_calls", ())]
+    names = [each["name"] for each in (*functions, *(call["function"] for call in calls))]
+    names += [name for each in functions for name in each["parameters"]["properties"]]
+    if odd := [name for name in names if not re.fullmatch(r"[A-Za-z_][\w-]{0,63}", name, re.ASCII)]:
+        return f"Invalid name {odd[0]!r}: string does not match pattern."
+    ids, answered = [each["id"] for each in calls], [each.get("tool_call_id") for each in asked["messages"]]
+    if len({*filter(None, ids)}) < len(ids) or list(filter(None, answered)) != ids:
+        return "Each tool call needs an id of its own, and one tool message."
+    if not all(isinstance(json.loads(each["function"]["arguments"]), dict) for each in calls):
+        return "Arguments must be a JSON object."
+    return None
 
 
 class OpenAIServer(Server):
@@ -51,6 +79,8 @@ class OpenAIServer(Server):
     def encode(self, answer, request):
         if request.path != self.path:
             return self.error(404, "Unknown path")
+        if "tools" in request.json and (fault := tool_fault(request.json)):
+            return self.error(400, fault, "invalid_request_error")
         reply = answer if isinstance(answer, Reply) else Reply(answer)
         return Raw(_events(reply, request.json), headers={"Content-Type": "text/event-stream"})
 

@@ -25,7 +25,11 @@ from .following import follow
 
 _inputs = click.option("-i", "--input", "inputs", multiple=True, metavar="NAME=VALUE", help="An input of the plan.")
 _breaks = click.option(
-    "--break", "breaks", multiple=True, metavar="STEP", help="Pause before the step, or after it with STEP:after."
+    "--break",
+    "breaks",
+    multiple=True,
+    metavar="STEP",
+    help="Pause before the step, or after it with STEP:after. tool:NAME stands for every call of a tool.",
 )
 
 

@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from .conditions import expand_accept, leaves
 from .groups import every_step
 from .model import Plan, Step
+from .offered import listed, offers_tools, plan_named
 from .signature import Catalog
 from .values import Json, as_text, quote
 
@@ -100,6 +101,8 @@ def _of_call(tool: str, args: Json, catalog: Catalog) -> Iterator[Contact | str]
     if (spec := catalog.find(tool)) is None:
         return
     named = spec.name_arguments(args)
+    for name in listed(named.get("tools")) if offers_tools(spec) else ():
+        yield from _of_offered(name, catalog)
     if spec.origin == "workspace":
         yield Contact("reads", f"the output of your tool {spec.name}")
     elif spec.origin == "mcp":
@@ -117,6 +120,14 @@ def _of_call(tool: str, args: Json, catalog: Catalog) -> Iterator[Contact | str]
         yield Contact("sends", _host(as_text(named["url"])), is_open=True)
     elif spec.reaches == "plan" and (file := as_text(named.get("file") or "")):
         yield from _anything("plan") if "#" in file else [file]
+
+
+def _of_offered(name: str, catalog: Catalog) -> Iterator[Contact | str]:
+    """A model chooses the arguments, so each counts as a reference that could be anything."""
+    if file := plan_named(name):
+        yield file
+    elif spec := catalog.find(name):
+        yield from _of_call(name, {each.name: "#chosen" for each in spec.parameters}, catalog)
 
 
 def _anything(kind: str) -> list[Contact]:

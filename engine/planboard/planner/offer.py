@@ -7,7 +7,7 @@ from ..plan.model import Plan, Step
 from ..plan.signature import ToolSpec
 from ..tools.toolbox import Toolbox
 
-_FOR_PEOPLE = ("text", "wait", "ask", "plan")
+_FOR_PEOPLE = ("text", "wait", "ask", "plan", "agent")
 """Offered only on request: they gather no evidence, hold up the run, or need a name that the model cannot know."""
 
 

@@ -54,7 +54,7 @@ class DebugState:
         return [
             Breakpoint(step=each.step, at=each.at, when=each.when)
             for each in self.setup.breakpoints
-            if not self._inner.refusal(plan, each.step)
+            if not self._inner.stop_refusal(plan, each.step)
         ]
 
     def controls(self, plan: Plan) -> dict[str, Json]:

@@ -12,6 +12,7 @@ from ..plan.read import read_plan
 from ..plan.values import Json, as_text, quote
 from ..plan.view import PlanView
 from ..run.inspect.view import view_inner_plans
+from ..run.model.breakpoints import tool_named
 from ..run.model.commands import Command
 from ..run.model.events import Breakpoint
 from ..run.model.paths import covers, segments, stands_for
@@ -85,9 +86,9 @@ def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], c
     """A `condition` of None takes it away, and an empty one always stops."""
     stop = Stop(step, at, parse_label(condition or ""))
     wanted = [Breakpoint(step=step, at=at, when=stop.when)]
-    if reason := studio.inner.refusal(studio.plan, step) or breakpoints_refusal(studio.plan, wanted):
+    if reason := studio.inner.stop_refusal(studio.plan, step) or breakpoints_refusal(studio.plan, wanted):
         raise InputError(reason)
-    if "/" not in step:  # a child's condition reads the names of its own plan
+    if "/" not in step and not tool_named(step):  # a child's condition reads the names of its own plan
         _refuse_unknown_names(studio, stop.when)
     for key, operand in conditions.leaves(stop.when):
         if key == "matches" and (reason := pattern_refusal(as_text(operand))):
@@ -182,7 +183,8 @@ def _view(studio: Studio) -> DebugView:
     debug, plan = studio.debug, studio.plan
 
     def place(each: Breakpoint) -> tuple[int, bool, str]:
-        return plan.by_id[segments(each["step"])[0].id].position, each["at"] == "after", each["step"]
+        step = plan.by_id.get(segments(each["step"])[0].id)
+        return step.position if step else len(plan.steps), each["at"] == "after", each["step"]
 
     inner = {f"{name}/": each for name, (_, each) in studio.inner.parents(studio.structure).items() if each}
     return DebugView(

@@ -14,6 +14,7 @@ from ..plan.structure import Structure
 from ..plan.values import as_text
 from ..plan.view import PlanView, has_children, view_plan
 from ..run.host.inner_plans import InnerPlans
+from ..run.model.breakpoints import tool_named, tool_refusal
 from ..run.model.events import InnerPlan
 from ..run.model.paths import segments
 from ..run.model.refusals import step_refusal
@@ -53,6 +54,10 @@ class InnerFiles:
     def refusal(self, plan: Plan, name: str) -> str | None:
         """Why no step or child of the plan has that name."""
         return step_refusal(plan, name, self._plan_of)
+
+    def stop_refusal(self, plan: Plan, name: str) -> str | None:
+        """Why no breakpoint can have that name, which may be a tool's."""
+        return self.refusal(plan, name) if tool_named(name) is None else tool_refusal(name, self._catalog)
 
     def step_named(self, plan: Plan, name: str) -> Step | None:
         """None also for a child whose plan is not known before it runs."""

@@ -9,6 +9,7 @@ from ..plan.conditions import expand_accept, leaves
 from ..plan.errors import StepError
 from ..plan.groups import every_step
 from ..plan.model import Plan
+from ..plan.offered import listed, offers_tools
 from ..plan.signature import Catalog
 from ..plan.values import as_text
 from ..store.settings import Tables
@@ -29,6 +30,7 @@ __all__ = ["BUILT_INS", "CutOff", "Toolbox"]
 BUILT_INS = (
     *("llm", "classify", "solve", "search", "wikipedia", "retrieve", "http"),
     *("calculator", "python", "text", "wait", "ask", "plan"),
+    *("agent", "agent_turn"),
 )
 _TESTS: dict[str, BuiltIn] = {"python": passes, "judge": judge}
 
@@ -94,6 +96,9 @@ def _needs(plan: Plan, catalog: Catalog) -> Iterator[tuple[str | None, str | Non
         if spec := catalog.find(step.tool):
             model = as_text(spec.name_arguments(step.args).get("model") or "")
             yield spec.reaches, model if model and "#" not in model else None
+            offered = listed(spec.name_arguments(step.args).get("tools")) if offers_tools(spec) else ()
+            # An offered tool asks whichever model its call names.
+            yield from ((each.reaches, None) for each in map(catalog.find, offered) if each and each.reaches != "model")
         conditions = [rule.when for rule in step.rules if rule.when is not None]
         if step.accept is not None:
             conditions.append(expand_accept(step.accept, catalog.__contains__))

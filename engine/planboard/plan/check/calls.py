@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from ..code import accident_in, texts_in
 from ..model import Step
+from ..offered import offers_tools
 from ..problems import KeyPath, Problem
 from ..references import Names
 from ..signature import ToolSpec
 from ..values import quote, structured
 from .keys import COMMA_ADVICE
+from .offers import offer_problems
 from .subject import Subject, error, path_of, rename_key, set_at, warning
 
 _GIVE_NO_MAPPING = ("calculator", "classify")
@@ -19,6 +21,9 @@ def call_problems(subject: Subject) -> Iterator[Problem]:
         if spec := subject.structure.catalog.find(step.tool):
             if not _fills_by_name(subject, step, spec):
                 yield from _misfits(subject, step, spec)
+            if offers_tools(spec):
+                paths = {name: argument_path(step, spec, name) for name in ("tools", "approve")}
+                yield from offer_problems(subject, step, spec, paths)
             if spec.is_built_in("python"):
                 yield from _python_step(subject, step, spec)
         elif step.tool:

@@ -1,9 +1,10 @@
-"""`plan` steps that name a plan which cannot run, or give it the wrong inputs."""
+"""Steps that name a plan which cannot run, or give it the wrong inputs."""
 
 from collections.abc import Callable, Iterator
 
 from ..errors import InputError
 from ..model import Plan
+from ..offered import listed, offers_tools, plan_named
 from ..problems import Problem, did_you_mean
 from ..structure import Structure
 from ..values import quote
@@ -17,6 +18,13 @@ def inner_plan_problems(structure: Structure, open_plan: Callable[[str], Plan]) 
         yield from (placed(each, structure.steps[group]) for each in inner_plan_problems(inner, open_plan))
     for step in structure.plan.steps:
         spec = structure.catalog.find(step.tool)
+        offered = listed(spec.name_arguments(step.args).get("tools")) if spec and offers_tools(spec) else ()
+        for name in filter(None, map(plan_named, offered)):
+            try:
+                open_plan(name)
+            except InputError as error:
+                message = f"{step.id} will fail, as the plan {quote(name)} that it offers cannot run. {error}"
+                yield warning("inner-plan", message, step, path_of(step, "args"))
         given = spec.name_arguments(step.args) if spec and spec.is_built_in("plan") else {}
         file = given.get("file")
         if not isinstance(file, str) or not file or any(structure.names_at(step).references(file)):

@@ -24,6 +24,7 @@ from ...tools.files import MemoryFiles
 from ...tools.services.secrets import Secrets
 from ...tools.toolbox import Toolbox
 from ..model.budgets import Budget, checked_budget
+from ..model.breakpoints import tool_refusal
 from ..model.commands import read_command
 from ..model.events import Breakpoint, Mark, RunEvent, RunState
 from ..model.paths import covers, general_name
@@ -108,7 +109,7 @@ def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json]
         "at": time.time(),
         "type": "run",
         "status": "queued",
-        **_controls(plan, options, inner),
+        **_controls(structure, options, inner),
     }
     default = toolbox.settings.tables.budget
     budget = Budget(tokens=default.tokens, cost=default.cost) | checked_budget(options.get("budget") or {})
@@ -179,7 +180,8 @@ def _plain_pins(pins: Mapping[str, Json]) -> dict[str, Json]:
     return {name: plain_json(value, f"The value for {name}") for name, value in pins.items()}
 
 
-def _controls(plan: Plan, options: Options, inner: InnerPlanOf) -> RunState:
+def _controls(structure: Structure, options: Options, inner: InnerPlanOf) -> RunState:
+    plan = structure.plan
     controls = RunState(
         pace=options.get("pace", 0.0),
         breakpoints=list(options.get("breakpoints", ())),
@@ -191,6 +193,7 @@ def _controls(plan: Plan, options: Options, inner: InnerPlanOf) -> RunState:
     read_command({"do": "breakpoints", "breakpoints": controls["breakpoints"]})
     named = [*(options.get("pins") or ()), *options.get("failures", ()), *options.get("rerun", ()), controls["run_to"]]
     reasons = [breakpoints_refusal(plan, controls["breakpoints"], inner)]
+    reasons += [tool_refusal(each["step"], structure.catalog) for each in controls["breakpoints"]]
     reasons += [step_refusal(plan, str(each), inner) for each in named if each is not None]
     if reason := next(filter(None, reasons), None):
         raise InputError(reason)

@@ -1,5 +1,6 @@
 """Why a run cannot carry out a command. Each function gives a sentence, or None if nothing is wrong."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
@@ -10,6 +11,7 @@ from ...plan.problems import did_you_mean
 from ...plan.read import read_plan
 from ...plan.values import quote
 from ...runtime.calls import answer_refusal
+from .breakpoints import tool_named
 from .commands import AnswerWait, Command, StepChange
 from .events import Breakpoint
 from .paths import segments, stands_for
@@ -51,6 +53,8 @@ def step_refusal(plan: Plan, name: str, inner: InnerPlanOf | None = None) -> str
         return f"{quote(name)} names an item. Only a child of a step with for_each can be named so."
     if slash and step.group is None and step.tool.strip().casefold() not in ("plan", "agent", "planner"):
         return f"{step.id} has no steps of its own, so there is no {quote(name)}."
+    if slash and step.tool.strip().casefold() == "agent" and rest and not re.search(r"_\d+$", segments(rest)[0].id):
+        return f'The steps of {step.id} are numbered, such as "{first}/turn_1" or "{first}/{segments(rest)[0].id}_1".'
     child_plan = (plan_in(step) or (inner and inner(step))) if slash else None
     reason = child_plan and step_refusal(child_plan, rest, inner)
     return f"In {step.id}: {reason}" if reason else None
@@ -58,7 +62,7 @@ def step_refusal(plan: Plan, name: str, inner: InnerPlanOf | None = None) -> str
 
 def breakpoints_refusal(plan: Plan, breakpoints: Iterable[Breakpoint], inner: InnerPlanOf | None = None) -> str | None:
     for each in breakpoints:
-        if reason := step_refusal(plan, each["step"], inner):
+        if tool_named(each["step"]) is None and (reason := step_refusal(plan, each["step"], inner)):
             return reason
         for key, _ in conditions.leaves(each.get("when")):
             if key not in conditions.KEYS:

@@ -1,17 +1,15 @@
-import json
 from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
 from ...plan.errors import StepError
-from ...plan.json_schema import draft_of, require_schema
 from ...plan.values import Json
 from ..context import CallContext
 from ..services.answers import read_value
 from ..services.history import HistoryValue
 from ..services.models import Models, Sampling
-from ..services.prompts import conversation, reply_in_form
+from ..services.prompts import conversation, form_for, reply_in_form
 from ..traits import Traits
 
 
@@ -44,10 +42,6 @@ async def llm(
     sampling = Sampling(temperature=temperature, max_tokens=max_tokens)
     if not schema:
         return await models.chat(conversation(system, prompt, context, history), context, model=model, **sampling)
-    require_schema(schema)
-    if not schema.keys() & draft_of(schema).VALIDATORS.keys():
-        raise StepError('The schema allows anything. Write it as {"type": "object", "properties": {...}}.')
-    # Asked for in words and checked here, because providers differ in which `response_format` they take.
-    form = f"Reply with JSON alone. It must fit this JSON Schema:\n{json.dumps(schema, ensure_ascii=False)}"
+    form = form_for(schema)
     messages = conversation(f"{system}\n\n{form}" if system else form, prompt, context, history)
     return await reply_in_form(messages, partial(read_value, schema), model, models, context, **sampling)

@@ -20,6 +20,14 @@ _PERMANENT = re.compile(
     re.IGNORECASE,
 )
 _OPTIONAL = re.compile(r"\b(?:stop|max_tokens|max_completion_tokens|stream_options)\b")
+_NO_TOOLS = re.compile(
+    r"""(?:not|n't|that)\ support\w*\ (?:the\ )?\W?(?:tools\b|tool[ _](?:use|call)|function[ _]call)
+    | (?:\btools|tool[ _](?:use|call\w*)|function[ _]call\w*)\W?
+      \ (?:(?:is|are)\ )?(?:not\ (?:supported|enabled)|unsupported)
+    | (?:unsupported|unknown|unrecogni[sz]ed)\ [\w ]{0,30}:?\ \W?tools(?![\w.\[])
+    | enable-auto-tool-choice | tools\ param\ requires""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _NOT_TAKEN = re.compile("unsupported|not supported|unrecogni[sz]ed|unknown|not permitted", re.IGNORECASE)
 
 
@@ -63,6 +71,11 @@ def explain(error: Exception, model: ModelSettings, text: str, said: Callable[[o
     if _TOO_LONG.search(f"{kinds} {words}"):
         return StepError(f"The prompt is too long for {name}.")
     detail = f": {said(words)}" if words and not words.lstrip().startswith("<") else ""
+    if _NO_TOOLS.search(words):
+        return StepError(
+            f"{name} at {host} does not take tools, which an agent needs: choose another model, or turn tool calling "
+            f"on at the server (it said{detail})."
+        )
     if not isinstance(error, openai.APIStatusError):  # an error event, after the status 200
         message = f"{host} failed while {name} was replying{detail}."
         code = str(body.get("code"))

@@ -24,12 +24,13 @@ from .prices import usage_of
 from .reasoning import Parts
 from .replies import Pacer, Reply
 from .service import Service
+from .tool_calls import AskedCall, ToolUse
 from .tracing import tracing
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
-Message = dict[str, str]
+Message = dict[str, Any]
 
 NO_MODEL = "No model is set up: add one on the Settings page, or set OPENAI_API_KEY or DASHSCOPE_API_KEY."
 _CUTS = {
@@ -67,12 +68,15 @@ class _Request:
     limit: int | None
     temperature: float | None
     """The call's own, which wins over all settings."""
+    tools: ToolUse | None
 
     def body(self) -> dict[str, Any]:
         refused, names = self.habits.refused, (endpoint_of(self.model).limit_name, *_LIMIT_NAMES)
         optional = {"stop": self.stop, "stream_options": {"include_usage": True}}
         body = {"model": self.model.model, "messages": self.messages, "stream": True}
         body |= {name: value for name, value in optional.items() if value and name not in refused}
+        if self.tools:
+            body["tools"] = self.tools.definitions
         if self.limit:
             body[next((name for name in names if name not in refused), names[0])] = self.limit
         if self.model.temperature is not None:
@@ -113,8 +117,9 @@ class Models(Service):
         stop: Sequence[str] | None = None,
         max_tokens: int | None = None,
         temperature: float | None = None,
+        tools: ToolUse | None = None,
     ) -> str:
-        """The whole reply, without any reasoning. One that was cut off raises CutOff."""
+        """The whole reply, without any reasoning. One that was cut off raises CutOff. One with calls may be empty."""
         chosen, key = self.choose(model)
         sent = [dict(message) for message in messages]
         self.secrets.refuse(sent, "The prompt")
@@ -122,7 +127,9 @@ class Models(Service):
             client = await self._client(chosen, key)
         limit = min(filter(None, (max_tokens, chosen.max_tokens)), default=None)
         habits = self._habits[chosen.base_url, chosen.model]
-        request = _Request(client, headers_for(chosen, key), chosen, habits, sent, list(stop or ()), limit, temperature)
+        request = _Request(
+            client, headers_for(chosen, key), chosen, habits, sent, list(stop or ()), limit, temperature, tools
+        )
         # The default time-out must not cut short a longer silence that the model's settings allow.
         is_patient = context.timeout is None and chosen.timeout >= DEFAULT_TIMEOUT
         refused: set[str] = set()
@@ -145,7 +152,8 @@ class Models(Service):
 
     async def _send(self, request: _Request, context: CallContext) -> str:
         unknown = Usage(input_tokens=None, output_tokens=None, cost=None)
-        exchange = Exchange(model=request.model.model, messages=request.messages, reply="", usage=unknown)
+        messages = request.messages[request.tools.known if request.tools else 0 :]
+        exchange = Exchange(model=request.model.model, messages=messages, reply="", usage=unknown)
         traced = _traced(exchange, self.settings) if self.settings.tables.tracing else nullcontext()
         with metered(request.model, exchange), traced:
             context.exchanges.append(exchange)
@@ -173,6 +181,12 @@ class Models(Service):
                 exchange["usage"] = usage_of(request.model, reply.counted) or exchange["usage"]
             if kept.reasoning:
                 exchange["reasoning"] = kept.reasoning
+        if request.tools and reply.asked.calls:
+            clean = self.secrets.remove
+            request.tools.calls = [
+                AskedCall(clean(each.name), clean(each.arguments, context)) for each in reply.asked.calls
+            ]
+            exchange["echo"] = clean(reply.asked.echo())  # type: ignore[typeddict-unknown-key]
         if whole.reasoning:
             context.on_thinking(whole.reasoning)
         context.on_text(whole.answer)
@@ -229,7 +243,7 @@ class Models(Service):
             cut.at_limit = reply.finish == "length"
             raise cut
         request.habits.thinks_first = opened_by_server
-        if answer:
+        if answer or (request.tools and reply.asked.calls):
             return Parts(self.secrets.remove(reasoning.rstrip()), self.secrets.remove(answer.rstrip(), context))
         if reply.refusal:
             raise StepError(f"{name} refused: {self.said(reply.refusal)}.")
@@ -237,7 +251,7 @@ class Models(Service):
 
     def _check_prompt(self, request: _Request, reply: Reply) -> None:
         model, read = request.model, reply.counted.get("prompt_tokens") or 0
-        prompt = "\n".join(message["content"] for message in request.messages)
+        prompt = "\n".join(message["content"] or "" for message in request.messages)
         if was_cut(prompt, read, by_ollama=reply.by_ollama or endpoint_of(model).is_ollama):
             raise StepError(
                 f"{host_of(model.base_url)} cut the prompt short: {model.model} read only {read:,} tokens of its "

@@ -1,9 +1,11 @@
 """What the tools that call a model share: telling a retry why, and holding a reply to a form."""
 
+import json
 from collections.abc import Callable
 from typing import TypeVar, Unpack
 
 from ...plan.errors import StepError
+from ...plan.json_schema import draft_of, require_schema
 from ...plan.values import Json, as_text, quote
 from ..context import CallContext
 from ..threads import on_thread
@@ -23,8 +25,16 @@ def conversation(system: str | None, prompt: str, context: CallContext, history:
     messages += [each for each in earlier if each["role"] != "system"]
     messages.append({"role": "user", "content": prompt})
     for rejection in context.rejections:
-        messages += _correction(as_text(rejection["output"]), rejection["reason"])
+        messages += correction(as_text(rejection["output"]), rejection["reason"])
     return messages
+
+
+def form_for(schema: dict[str, Json]) -> str:
+    """It is asked for in words and checked here, as providers differ in which `response_format` they take."""
+    require_schema(schema)
+    if not schema.keys() & draft_of(schema).VALIDATORS.keys():
+        raise StepError('The schema allows anything. Write it as {"type": "object", "properties": {...}}.')
+    return f"Reply with JSON alone. It must fit this JSON Schema:\n{json.dumps(schema, ensure_ascii=False)}"
 
 
 async def reply_in_form(
@@ -40,7 +50,7 @@ async def reply_in_form(
     try:
         return await on_thread(lambda: read(reply))
     except Misfit as misfit:
-        reply = await models.chat([*messages, *_correction(reply, f"{misfit}.")], context, model=model, **sampling)
+        reply = await models.chat([*messages, *correction(reply, f"{misfit}.")], context, model=model, **sampling)
     try:
         return await on_thread(lambda: read(reply))
     except Misfit as misfit:
@@ -58,7 +68,7 @@ async def judge(sentence: str, value: Json, *, models: Models, context: CallCont
     return await reply_in_form(messages, read_verdict, None, models, context)
 
 
-def _correction(answer: str, reason: str) -> list[Message]:
+def correction(answer: str, reason: str) -> list[Message]:
     return [
         {"role": "assistant", "content": answer},
         {

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...plan.values import as_list
 from .reasoning import Parts, split_reasoning
+from .tool_calls import CallStream
 
 _SHOWN_AT_ONCE = 1_000
 _PAUSE_PER_CHARACTER = 4e-6
@@ -20,6 +21,7 @@ class Reply:
         self._thinks_first = thinks_first
         self._content: list[str] = []
         self._reasoning: list[str] = []
+        self.asked = CallStream()
         self.size = 0
         self.refusal = ""
         self.finish = ""
@@ -33,6 +35,7 @@ class Reply:
         self.finish = choice.get("finish_reason") or self.finish
         delta = choice.get("delta") or {}
         self.refusal += delta.get("refusal") or ""
+        self.size += self.asked.add(delta)
         # Some servers send the same words under several of these names.
         thought = next(filter(None, map(delta.get, ("reasoning_content", "reasoning", "reasoning_details"))), None)
         self._take(self._reasoning, thought)

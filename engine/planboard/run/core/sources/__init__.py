@@ -2,11 +2,12 @@
 
 from ....plan.model import GROUP, Step
 from ....plan.structure import Structure
+from .agent import AgentTurns
 from .group import Group
 from .plan_file import PlanFile
 from .source import Source
 
-_BY_TOOL: dict[str, type[Source]] = {GROUP: Group, "plan": PlanFile}
+_BY_TOOL: dict[str, type[Source]] = {GROUP: Group, "plan": PlanFile, "agent": AgentTurns}
 
 
 def source_of(structure: Structure, step: Step) -> type[Source] | None:

@@ -1,0 +1,63 @@
+"""The children of an `agent` step: its turns, and the calls that they ask for."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from ....plan.errors import StepError
+from ....plan.signature import ToolSpec
+from ....plan.values import Json, identical
+from ....tools.agents.agent import Agent, Answer
+from ....tools.agents.conversation import TURN, Child
+from ....tools.agents.offer import plan_as_tool
+from ...model.records import Frame, StepRecord
+from ..context import PlanSource
+from .source import Ending, NewStep, Source
+
+
+class AgentTurns(Source):
+    def next(self, frame: Frame, result: Callable[[], Json]) -> Ending | list[NewStep]:
+        for record in frame.records.values():
+            if record["error"] and any("unanswered" in call for call in record["calls"].values()):
+                raise StepError(f"{record['id']} failed: {record['error']}")  # the case's fault, and not the model's
+        move = self._agent.next(_children(frame))
+        if isinstance(move, Answer):
+            return Ending(move.value)
+        return [NewStep(step, [(each, 1) for each in move.after], move.why) for step in move.steps]
+
+    def given(self, frame: Frame, record: StepRecord) -> Json:
+        try:
+            return self._agent.request(_children(frame)[:-1], record["args"]) if record["tool"] == TURN else None
+        except StepError as error:  # a tool has gone while the run was at rest
+            return error
+
+    @staticmethod
+    def continues(old: dict[str, Json], new: dict[str, Json]) -> bool:
+        """The model is told neither its limit nor which calls wait for a person."""
+        return all(identical(old.get(name), new.get(name)) for name in {*old, *new} - {"max_turns", "approve"})
+
+    @cached_property
+    def _agent(self) -> Agent:
+        parent = self.parent
+        return Agent(parent.args, parent.structure.catalog, plan_tools(parent.context.plans), parent.rejections)
+
+
+def plan_tools(plans: PlanSource) -> Callable[[str], ToolSpec]:
+    """What `Offer` needs to offer the workspace's plans."""
+
+    def plan_tool(file: str) -> ToolSpec:
+        plan = plans.structure(*plans.open(file)).plan
+        return plan_as_tool(file, plan.description or plan.name, plan.inputs)
+
+    return plan_tool
+
+
+def _children(frame: Frame) -> list[Child]:
+    return [_child(record, added["step"]) for record in frame.records.values() if (added := record["added"])]
+
+
+def _child(record: StepRecord, step: dict[str, Json]) -> Child:
+    call = record["calls"].get("", {})
+    exchanges = [each for attempt in call.get("attempts", [])[-1:] for each in attempt.get("exchanges", [])]
+    echo: Json = exchanges[-1].get("echo", {}) if exchanges else {}
+    was_rejected = bool(call.get("rejected")) and record["error"] is not None
+    return Child(step, record["args"], record["output"], record["error"], was_rejected, echo)
