@@ -26,7 +26,7 @@ UNKNOWN_USAGE = Usage(input_tokens=None, output_tokens=None, cost=None)
 
 
 class Exchange(TypedDict):
-    """One request to a model, exactly as sent, and its reply."""
+    """One request to a model, as sent, and its reply. An agent's turn holds only the messages that were new."""
 
     model: str
     messages: list[dict[str, str]]
@@ -34,6 +34,8 @@ class Exchange(TypedDict):
     reasoning: NotRequired[str]
     usage: Usage
     error: NotRequired[str]
+    echo: NotRequired[dict[str, Json]]
+    """What the provider wants back of a reply with tool calls: their ids, and reasoning or its signature."""
 
 
 class Stream(TypedDict, total=False):
@@ -92,6 +94,8 @@ class CallContext:
     """Set once a key has been removed from the call's output."""
     exchanges: list[Exchange] = field(default_factory=list)
     """Each request to a model is appended, a failed or cancelled one too."""
+    notes: list[str] = field(default_factory=list)
+    """A sentence for each thing that the output lacks, such as a file that could not be searched."""
     threads: list[Future[Json]] = field(default_factory=list)
     """Work on a thread is appended as it starts. A thread cannot be killed, so a retry waits for it."""
     off_the_clock: Callable[[], AbstractContextManager[None]] = nullcontext
