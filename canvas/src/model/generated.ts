@@ -299,6 +299,7 @@ export type Attempt = {
   error?: string;
   output?: Json;
   exchanges?: Exchange[];
+  notes?: string[];
 }
 export type BinaryFile = {
   name: string;
@@ -520,7 +521,7 @@ export type Edited = {
   notices: string[];
 }
 /**
- * One request to a model, exactly as sent, and its reply.
+ * One request to a model, as sent, and its reply. An agent's turn holds only the messages that were new.
  */
 export type Exchange = {
   model: string;
@@ -531,6 +532,12 @@ export type Exchange = {
   reasoning?: string;
   usage: Usage;
   error?: string;
+  /**
+   * What the provider wants back of a reply with tool calls: their ids, and reasoning or its signature.
+   */
+  echo?: {
+    [k: string]: Json;
+  };
 }
 export type ExposureView = {
   reads: ContactView[];
