@@ -15,6 +15,7 @@ from ..plan.values import Json
 from ..run.host.inner_plans import InnerPlans
 from ..run.host.runner import Runner, toolbox_of
 from ..run.model.budgets import Budget
+from ..runtime.inputs import with_paths
 from ..store.workspace import Workspace
 from .runs import Folder, StoredRun
 
@@ -41,9 +42,9 @@ class LoadedPlan:
         """Start a run, and give it at once. It goes on for as long as this process lives."""
         self.check()
         runner = Runner.of(self.workspace)
-        return StoredRun(
-            runner, runner.load(runner.start(self.document, inputs, name=self.name, pins=pins, budget=budget))
-        )
+        given = with_paths(self.document, inputs or {})
+        run_id = runner.start(self.document, given, name=self.name, pins=pins, budget=budget)
+        return StoredRun(runner, runner.load(run_id))
 
     def run(
         self,

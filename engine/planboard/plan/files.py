@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 
 from .errors import InputError
 from .limits import STORED_FILE_BYTES
-from .values import Json, quote
+from .values import Json, json_or_text, quote
 
 ID = "$file"
 
@@ -44,6 +44,9 @@ _DIGEST = re.compile(r"[0-9a-f]{64}")
 _MEDIA_TYPE = re.compile(r"[a-z0-9][\w.+-]{0,60}/[a-z0-9][\w.+-]{0,120}", re.ASCII)
 _UNSHOWN = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_STEM = 180
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_WRITTEN = rf'\{{"\$file": "[0-9a-f]{{64}}", "name": {_STRING}, "type": {_STRING}, "size": \d+\}}'
+_WRITTEN_FILES = re.compile(rf"\[{_WRITTEN}(?:, {_WRITTEN})*+\]|{_WRITTEN}")
 
 
 def is_file(value: Json) -> TypeGuard[File]:
@@ -76,6 +79,13 @@ def map_files(value: Json, change: Callable[[File], Json]) -> Json:
     return value
 
 
+def files_in_text(text: str) -> Iterator[tuple[re.Match[str], list[File]]]:
+    """Each file, or list of files, that a reference has left inside a text."""
+    for found in _WRITTEN_FILES.finditer(text) if ID in text else ():
+        if files := list(files_in(json_or_text(found[0]))):
+            yield found, files
+
+
 def describe_file(name: str, data: bytes, media_type: str | None = None) -> File:
     """The value for these bytes. Raises InputError if they are too many.
 
@@ -100,7 +110,8 @@ def type_shown(data: bytes) -> str | None:
 
 
 def suffix_for(media_type: str) -> str:
-    return next((suffix for suffix, kind in _types().items() if kind == media_type), "")
+    spellings = (media_type, media_type.replace("/", "/x-")) if media_type != UNKNOWN_TYPE else ()
+    return next((suffix for suffix, kind in _types().items() if kind in spellings), "")
 
 
 def file_name(given: str) -> str:
@@ -119,4 +130,8 @@ def refuse_large(name: str, size: int) -> None:
 @cache
 def _types() -> dict[str, str]:
     """Python's own table, without the machine's, so that every machine gives a file the same type."""
-    return {".txt": "text/plain", ".jpg": "image/jpeg"} | mimetypes.MimeTypes().types_map[True] | _NEWER_TYPES
+    return (
+        {".txt": "text/plain", ".jpg": "image/jpeg", ".mp3": "audio/mpeg"}
+        | mimetypes.MimeTypes().types_map[True]
+        | _NEWER_TYPES
+    )

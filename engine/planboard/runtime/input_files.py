@@ -1,21 +1,14 @@
 """The files among a run's inputs, from paths and bytes to file values."""
 
 import os
-from collections.abc import Callable, Mapping
-from io import IOBase
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 from ..plan.errors import InputError
-from ..plan.files import File, files_in, suffix_for, type_shown
+from ..plan.files import File, files_in
 from ..plan.form import InputField
-from ..plan.limits import STORED_FILE_BYTES
 from ..plan.values import Json
-from ..tools.files import path_in_docs, read_path
-
-AddFile: TypeAlias = Callable[[str, bytes], File]
-
-_BYTES = (bytes, bytearray, memoryview)
+from ..tools.files import AddFile, as_file, is_source, path_in_docs
 
 
 def take_files(
@@ -42,7 +35,7 @@ def take_files(
     return inputs, files
 
 
-def with_paths(form: Mapping[str, InputField], given: Mapping[str, Json]) -> dict[str, Json]:
+def on_this_machine(form: Mapping[str, InputField], given: Mapping[str, Json]) -> dict[str, Json]:
     """For the owner of this machine, in a program or a shell: text in a file input is the path of any file."""
 
     def as_path(value: Json) -> Json:
@@ -51,27 +44,6 @@ def with_paths(form: Mapping[str, InputField], given: Mapping[str, Json]) -> dic
         return Path(os.path.expanduser(value)) if isinstance(value, str) and value else value
 
     return {name: as_path(each) if name in form and form[name].takes_files else each for name, each in given.items()}
-
-
-def is_source(value: object) -> bool:
-    """Whether the value is a file's content, or says where that is. No JSON is."""
-    is_pair = (
-        isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], str) and isinstance(value[1], _BYTES)
-    )
-    return is_pair or isinstance(value, (os.PathLike, IOBase, *_BYTES))
-
-
-def as_file(stem: str, source: Json, add: AddFile) -> File:
-    """`stem` names a file that has no name of its own."""
-    if isinstance(source, os.PathLike):
-        return add(Path(source).name, read_path(Path(source)))
-    if isinstance(source, tuple):
-        return add(source[0], bytes(source[1]))
-    name, data = getattr(source, "name", None), source
-    if not isinstance(source, _BYTES) and not isinstance(data := source.read(STORED_FILE_BYTES + 1), bytes):
-        raise InputError('The file is open as text. Open it with the mode "rb".')
-    data = bytes(data)
-    return add(name if isinstance(name, str) else stem + suffix_for(type_shown(data) or ""), data)
 
 
 def _file(name: str, value: Json, docs: Path, add: AddFile) -> Json:

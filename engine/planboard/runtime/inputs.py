@@ -8,12 +8,18 @@ from ..plan.problems import did_you_mean
 from ..plan.read import read_plan
 from ..plan.values import Json
 from .given import with_defaults
+from .input_files import on_this_machine
 
 
 def parse_inputs(document: Document, typed: Mapping[str, str]) -> dict[str, Json]:
     """Text stays text, unless the input's form or default gives it another type."""
     plan = read_plan(document)[0]
     return {name: rule_of(plan, name).read(text) for name, text in typed.items()}
+
+
+def with_paths(document: Document, given: Mapping[str, Json]) -> dict[str, Json]:
+    """For a program of this machine's owner, in which text for a file input is the path of any file."""
+    return on_this_machine(read_plan(document)[0].form if "form" in document else {}, given)
 
 
 def rule_of(plan: Plan, name: str) -> InputRule:

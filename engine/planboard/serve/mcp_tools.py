@@ -8,6 +8,7 @@ from mcp.server.lowlevel import Server
 from ..plan.errors import InputError, PlanboardError
 from ..plan.problems import InvalidPlan
 from ..plan.values import Json, as_text, quote
+from .mcp_files import file_blocks, read_link
 from .offers import RUN_READER, Offer, Offers, identifier, parameter_name
 from .runs import ServedRuns
 
@@ -51,13 +52,23 @@ def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
         except PlanboardError as error:
             return _result(str(error), is_error=True)
         facts = {name: run[name] for name in ("run", "status", "result", "error", "waits")}
-        return _result(_sentence(run), facts, is_error=run["status"] in ("failed", "cancelled", "interrupted"))
+        result = _result(_sentence(run), facts, is_error=run["status"] in ("failed", "cancelled", "interrupted"))
+        result.content += await to_thread.run_sync(file_blocks, runs.files, run["result"])
+        return result
+
+    async def list_resources(_: ServerRequestContext[Json], __: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[])  # a file is reached by the link in a result
+
+    async def read_resource(_: object, asked: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        return await to_thread.run_sync(read_link, runs.files, str(asked.uri))
 
     return Server(
         "planboard",
         version=version,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_read_resource=read_resource,
         get_tool_input_schema=lambda _: None,  # or each call would first read and check every plan
     )
 

@@ -13,14 +13,14 @@ from ..plan.model import Document, Plan
 from ..plan.problems import Problem, did_you_mean, errors_in
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
+from ..runtime.inputs import rule_of
 from ..store.plans import PlanStore
 from ..tools.toolbox import Toolbox
+from .input_schemas import input_schema
 from .replies import problems_json
 
 RUN_READER = "planboard_get_run"
 """The one MCP tool that is not a plan."""
-_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
-_KINDS = {"string": "text", "boolean": "true or false", "number": "a number", "array": "a list", "object": "an object"}
 
 
 class NotFound(InputError):
@@ -47,26 +47,16 @@ class Offer:
         inputs = self.plan.inputs
         return {
             "type": "object",
-            "properties": {name: _schema(default) for name, default in inputs.items()},
+            "properties": {name: input_schema(rule_of(self.plan, name)) for name in inputs},
             "required": [name for name, default in inputs.items() if default is None],
             "additionalProperties": False,
         }
 
     def check_kinds(self, inputs: Mapping[str, Json]) -> None:
+        """A caller is held to the schema, and so to the type of a default too."""
         for name, value in inputs.items():
-            default = self.plan.inputs.get(name)
-            if default is not None and _TYPES.get(type(value)) != (wanted := _TYPES[type(default)]):
-                raise InputError(
-                    f'The input "{name}" must be {_KINDS[wanted]}, like its default {quote(default)}, '
-                    f"but is {quote(value)}."
-                )
-
-
-def _schema(default: Json) -> dict[str, Json]:
-    # Some models' APIs refuse an array that has no "items".
-    if default is None:
-        return {"type": list(_KINDS), "items": {}}
-    return {"type": _TYPES[type(default)], "default": default} | ({"items": {}} if isinstance(default, list) else {})
+            if not (rule := rule_of(self.plan, name)).field.takes_files:
+                rule.check(value)
 
 
 def identifier(name: str) -> str:

@@ -35,6 +35,13 @@ class PlanBody(BaseModel):
     missing_setup: list[str] = Field(description="The models and keys that it needs and the workspace lacks.")
 
 
+class FileBody(BaseModel):
+    id: str = Field(alias="$file", description="The SHA-256 of its content.")
+    name: str
+    type: str
+    size: int
+
+
 class WaitBody(BaseModel):
     id: str
     step: str

@@ -5,10 +5,12 @@ from collections.abc import AsyncIterable
 from typing import Annotated, Any, Literal, Self
 
 from anyio import to_thread
-from fastapi import APIRouter, Body, Depends, Header, Query
+from fastapi import APIRouter, Body, Depends, Header, Query, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, StrictFloat, model_validator
 
+from ..plan.errors import InputError
+from ..plan.files import file_name
 from ..plan.values import Json
 from ..run.model.budgets import checked_budget
 from ..run.model.events import RunStatus
@@ -16,8 +18,10 @@ from . import replies
 from .offers import Offers
 from .replies import JsonReply
 from .runs import ServedRuns
+from .transfer import download, uploaded
 
 START_PATH = "/plans/{plan}/runs"
+FILES_PATH = "/files"
 _LONGEST_WAIT = 300
 _LARGEST_NUMBER = 2**31 - 1
 """What fits an integer column."""
@@ -150,5 +154,29 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         """Go on with a run that failed, was cancelled or was interrupted. No finished step runs again."""
         await to_thread.run_sync(runs.resume, run, checked_budget(body.budget))
         return JsonReply(await runs.settled(run, wait))
+
+    binary = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+    @router.post(
+        FILES_PATH,
+        status_code=201,
+        response_model=replies.FileBody,
+        responses=_refusals({413: "The file is over the limit."}),
+        openapi_extra={"requestBody": {"content": binary}},
+    )
+    async def upload_file(request: Request, name: Annotated[str, Query(min_length=1)]) -> JsonReply:
+        """Store the body as a file. The reply is the value for an input. It lasts a day, unless a run takes it."""
+        if request.headers.get("content-type", "").lower().startswith("multipart/"):
+            raise InputError("Send the file's bytes as the body, as curl's --data-binary does, and not as a form.")
+        try:
+            data = await uploaded(request, name)
+        except InputError as error:
+            return replies.refusal(413, str(error))
+        return JsonReply(await to_thread.run_sync(runs.files.add, name, data), 201)
+
+    @router.get(FILES_PATH + "/{file}", response_class=Response, responses={200: {"content": {"*/*": {}}}})
+    def download_file(file: str, name: str = "file") -> Response:
+        """A file's content, by the `$file` of its value."""
+        return download(file_name(name), runs.files.content(file))
 
     return router

@@ -10,6 +10,7 @@ from anyio import sleep, to_thread
 
 from ..plan import limits
 from ..plan.errors import InputError
+from ..plan.files import describe_file
 from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
@@ -22,10 +23,11 @@ from ..run.model.commands import Command
 from ..run.model.events import Event, EventJson
 from ..run.model.records import FINISHED
 from ..run.model.waits import OpenWait
+from ..runtime.input_files import take_files
 from ..store.journal import UnknownRun
+from .files import ORIGIN, ServedFiles
 from .offers import NotFound, Offers
 
-ORIGIN = "serve"
 ANSWERER = "the HTTP API"
 _OVER = (*FINISHED, "interrupted")
 _POLL_ACTIVE = 0.05
@@ -42,6 +44,7 @@ class ServedRuns:
     def __init__(self, runner: Runner, offers: Offers, stopping: Callable[[], bool]) -> None:
         self._runner = runner
         self._offers = offers
+        self.files = ServedFiles(runner)
         self._stopping = stopping
 
     def start(
@@ -58,7 +61,7 @@ class ServedRuns:
         offer = self._offers.named(name)
         refuse_errors(offer.problems)
         offer.check_kinds(inputs)
-        run_id = self._runner.start(offer.document, inputs, **options)
+        run_id = self._runner.start(offer.document, self.files.taken(offer.plan, inputs), **options)
         if key is not None:  # another request with this key may have come first
             self._check_repeat(run_id, name, inputs)
         return run_id, True
@@ -149,7 +152,10 @@ class ServedRuns:
     def _check_repeat(self, run_id: str, name: str, inputs: Mapping[str, Json]) -> None:
         """Raise Conflict unless the run is what this request would have made."""
         setup = self._runner.load(run_id).setup
-        asked = [name, read_plan(setup["plan"])[0].inputs | dict(inputs)]
+        plan = read_plan(setup["plan"])[0]
+        given = self.files.taken(plan, inputs)
+        given = take_files(plan.inputs, plan.form, given, self._runner.workspace.docs, describe_file)[0]
+        asked = [name, plan.inputs | given]
         sides = map(self._runner.toolbox.redact, (asked, [setup["name"], setup["inputs"]]))
         if len({json.dumps(side, sort_keys=True) for side in sides}) > 1:
             raise RequestConflict("That Idempotency-Key was used with another plan or other inputs. Use a new key.")

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from ..plan import limits
 from ..plan.errors import InputError, PlanboardError
@@ -23,7 +24,7 @@ from .mcp_tools import mcp_server
 from .offers import NotFound, Offers
 from .openapi import with_plans
 from .replies import JsonReply, refusal
-from .routes import routes
+from .routes import FILES_PATH, routes
 from .runs import RequestConflict, ServedRuns
 from .token import AccessToken, TokenRequired
 
@@ -57,7 +58,7 @@ def _app(runner: Runner, token: AccessToken, stopping: Callable[[], bool]) -> Fa
         openapi_url=None,
         routes=[Route("/mcp", StreamableHTTPASGIApp(mcp))],
         lifespan=lambda _: mcp.run(),
-        middleware=[Middleware(TokenRequired, token), Middleware(RequestBodyLimitMiddleware, limits.REQUEST_BYTES)],
+        middleware=[Middleware(TokenRequired, token), Middleware(_limited)],
     )
     app.include_router(routes(offers, runs))
 
@@ -79,6 +80,12 @@ def _app(runner: Runner, token: AccessToken, stopping: Callable[[], bool]) -> Fa
         return refusal(422, _explain(error))
 
     return app
+
+
+def _limited(app: ASGIApp) -> ASGIApp:
+    """An upload has a limit of its own, which its route holds."""
+    limited = RequestBodyLimitMiddleware(app, limits.REQUEST_BYTES)
+    return lambda scope, receive, send: (app if scope.get("path") == FILES_PATH else limited)(scope, receive, send)
 
 
 def _explain(error: RequestValidationError) -> str:

@@ -56,6 +56,11 @@ class FileStore:
     def holds(self, holder: str, file_id: str) -> bool:
         return bool(self._database.query("SELECT 1 FROM file_holds WHERE holder = ? AND file = ?", [holder, file_id]))
 
+    def is_of_origin(self, origin: str, file_id: str) -> bool:
+        """Whether a run of that origin holds the file."""
+        sql = "SELECT 1 FROM file_holds JOIN runs ON runs.id = holder WHERE file = ? AND origin = ? LIMIT 1"
+        return bool(self._database.query(sql, [file_id, origin]))
+
     def keep(self, holder: str, file_ids: Iterable[str]) -> None:
         """From now on the holder has just these files, as far as they are stored."""
         wanted, had = set(file_ids), set(self.held_by(holder))

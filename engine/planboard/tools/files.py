@@ -1,11 +1,20 @@
 """How a tool's call reaches the content of file values, and the one folder whose paths a plan may name."""
 
+import os
+from collections.abc import Callable
+from io import IOBase
 from pathlib import Path, PureWindowsPath
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ..plan.errors import InputError, StepError
-from ..plan.files import File, describe_file, refuse_large
+from ..plan.files import File, describe_file, refuse_large, suffix_for, type_shown
+from ..plan.limits import STORED_FILE_BYTES
 from ..plan.values import quote
+
+AddFile: TypeAlias = Callable[..., File]
+"""As `Files.add`."""
+
+_BYTES = (bytes, bytearray, memoryview)
 
 
 class Files(Protocol):
@@ -33,6 +42,39 @@ class MemoryFiles:
         file = describe_file(name, data, media_type)
         self.contents[file["$file"]] = data
         return file
+
+
+class NewFile(NamedTuple):
+    """What a tool gives for a file that is not stored yet."""
+
+    name: str
+    data: bytes
+    media_type: str | None = None
+
+
+def is_source(value: object) -> bool:
+    """Whether the value is a file's content, perhaps after a name, or says where that is. No JSON is."""
+    if isinstance(value, tuple):
+        return len(value) in (2, 3) and isinstance(value[0], str) and isinstance(value[1], _BYTES)
+    return isinstance(value, (os.PathLike, IOBase, *_BYTES))
+
+
+def as_file(stem: str, source: Any, add: AddFile) -> File:
+    """`stem` names a file that has no name of its own. Raises InputError."""
+    if isinstance(source, os.PathLike):
+        return add(Path(source).name, read_path(Path(source)))
+    if isinstance(source, tuple):
+        return add(source[0], bytes(source[1]), *source[2:])
+    name, data = getattr(source, "name", None), source
+    if isinstance(source, IOBase):
+        if source.closed or not source.readable():
+            raise InputError("The file is not open for reading.")
+        if source.seekable():
+            source.seek(0)  # a buffer that was just written stands at its end
+        if not isinstance(data := source.read(STORED_FILE_BYTES + 1), bytes):
+            raise InputError('The file is open as text. Open it with the mode "rb".')
+    data = bytes(data)
+    return add(name if isinstance(name, str) else stem + suffix_for(type_shown(data) or ""), data)
 
 
 def path_in_docs(docs: Path, named: str) -> Path:

@@ -1,0 +1,64 @@
+"""The files that the token can reach: those that it uploaded, and those of the runs that it can reach."""
+
+from base64 import b64decode
+from collections.abc import Mapping
+
+from ..plan.errors import InputError
+from ..plan.files import File, is_file
+from ..plan.model import Plan
+from ..plan.values import Json, quote
+from ..run.host.runner import Runner
+from ..tools.files import NewFile
+from .offers import NotFound
+
+ORIGIN = "serve"
+_UPLOADER = "served upload"
+_FORMS = 'Send {"name": ..., "data": BASE64}, {"name": ..., "text": ...}, or what POST /files answered.'
+
+
+class ServedFiles:
+    """Its methods block."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+
+    def add(self, name: str, data: bytes) -> File:
+        return self._runner.files.add(name, data, holder=_UPLOADER)
+
+    def content(self, file_id: str) -> bytes:
+        if (data := self._runner.files.content(file_id) if self._reaches(file_id) else None) is None:
+            raise NotFound(f"No upload or run of this server holds the file {quote(file_id, 70)}.")
+        return data
+
+    def taken(self, plan: Plan, inputs: Mapping[str, Json]) -> dict[str, Json]:
+        """The inputs as `Runner.start` takes them. A caller names no path, and no file that it cannot reach."""
+        taken = dict(inputs)
+        for name, value in inputs.items():
+            if name in plan.form and plan.form[name].takes_files and value not in (None, ""):
+                is_list = isinstance(value, list)
+                taken[name] = [self._file(name, each) for each in value] if is_list else self._file(name, value)
+        return taken
+
+    def _file(self, name: str, value: Json) -> File | NewFile:
+        if is_file(value):
+            if not self._reaches(value["$file"]):
+                raise InputError(f'The input "{name}" names a file that no upload or run of this server holds.')
+            return value
+        fields = value if isinstance(value, dict) and all(isinstance(each, str) for each in value.values()) else {}
+        if fields.keys() - {"type"} == {"name", "text"}:
+            return NewFile(fields["name"], fields["text"].encode(errors="replace"), fields.get("type"))
+        if fields.keys() - {"type"} != {"name", "data"}:
+            raise InputError(f'The input "{name}" must be a file, but is {quote(value)}. {_FORMS}')
+        written = fields["data"].partition(";base64,")[2] if fields["data"].startswith("data:") else fields["data"]
+        digits = "".join(written.split()).rstrip("=")
+        try:
+            data = b64decode(digits + "=" * (-len(digits) % 4), altchars="-_", validate=True)
+        except ValueError:
+            data = b""
+        if fields["data"] and not data:
+            raise InputError(f'The "data" of the input "{name}" is not base64. For plain text, send "text" instead.')
+        return NewFile(fields["name"], data, fields.get("type"))
+
+    def _reaches(self, file_id: str) -> bool:
+        files = self._runner.files
+        return file_id.isalnum() and (files.holds(_UPLOADER, file_id) or files.is_of_origin(ORIGIN, file_id))
