@@ -299,7 +299,6 @@ export type Attempt = {
   error?: string;
   output?: Json;
   exchanges?: Exchange[];
-  notes?: string[];
 }
 export type BinaryFile = {
   name: string;
