@@ -109,7 +109,7 @@ class Report:
         # One plan may be masked in two ways under two parents. Its own id is a digest, which would confirm a guess.
         kept = (key for key, plan in outline.inner.items() if not omission.drops(plan.prefix))
         plan_ids = {key: f"plan{number}" for number, key in enumerate(kept, 1)}
-        events = mask_events(self._events, outline, plan_ids, omission)
+        events = mask_events(list(map(self._with_clean_card, self._events)), outline, plan_ids, omission)
         data = ReportData(
             view=view,
             plans={plan_id: self._inner_view(outline.inner[key]) for key, plan_id in plan_ids.items()},
@@ -127,8 +127,17 @@ class Report:
 
     def _view(self, plan: PlacedPlan, inputs: Mapping[str, str | None]) -> PlanView:
         # Cleaned first, because a card cuts its arguments short, and half a secret would not be found.
-        structure = Structure.of(self._cleaned(plan.document), plan.structure.catalog)
+        structure = Structure.of(self._cleaned(plan.opening), plan.structure.catalog)
         return mask_view(view_plan(structure), plan.prefix, inputs, self.omission)
+
+    def _with_clean_card(self, event: EventJson) -> EventJson:
+        """An added step's card was cut short before anything was cleaned."""
+        if not (added := event.get("added")):
+            return event
+        structure = Structure.of({"steps": [self._cleaned(added["step"])]}, self._outline.root.structure.catalog)
+        return event | {
+            "added": added | {"card": added["card"] | {"summary": view_plan(structure)["cards"][0]["summary"]}}
+        }
 
     def _inner_view(self, plan: PlacedPlan) -> PlanView:
         used = {name: as_text(value) for name, value in self._cleaned(plan.defaults).items()}

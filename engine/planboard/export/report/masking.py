@@ -54,6 +54,8 @@ def mask_events(
             is_hidden = name in omission.hidden
             masked = _step_event(event) if is_hidden else dict(event)
             masked.pop("untested", None)  # it may quote any step's value
+            if event.get("added"):
+                masked["added"] = _added(event["added"], is_hidden, omission)
             if "rules" in event and not is_hidden:
                 masked["rules"] = list(map(_without_fix, event["rules"]))
             if "calls" in event and (name in open_parents or not is_hidden):
@@ -89,6 +91,12 @@ def _card(card: Card, is_hidden: bool, omission: Omission) -> Card:
         "traits": [trait for trait in card["traits"] if mask_words(trait, omission)],
         "ports": [_port(port) if is_hidden else port for port in card["ports"]],
     }
+
+
+def _added(added: dict[str, Json], is_hidden: bool, omission: Omission) -> dict[str, Json]:
+    """A model may have worded the card, from anything that it had read."""
+    card = _card(added["card"], is_hidden, omission) | ({"name": "", "description": ""} if is_hidden else {})
+    return _only(added, ("round", "after", "why", "edges")) | {"step": {"id": card["id"]}, "card": card}
 
 
 def _port(port: Port) -> Port:

@@ -75,6 +75,7 @@ def find_omission(outline: Outline, run: Run, events: list[EventJson], omit: Ite
     wanted = {each for name in omit for each in _named(outline, name)}
     chosen = [name for name in names if name in wanted]
     flow, is_planned = data_flow(outline, events if chosen else []), _TASK in wanted & inputs.keys()
+    flow.add_edges_from(outline.added_after())
     written = {
         name: [[step.args, step.for_each, [rule.when for rule in step.rules]] for _, step in steps]
         for name, steps in outline.steps.items()

@@ -1,10 +1,12 @@
 """The plans of a run, by where they ran. A report names a child as `outer/inner`, in all of its laps and items."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise, product
 
-from ...plan.model import Document, Step
+from ...plan.model import Document, Step, written_steps
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
 from ...plan.values import Json
@@ -19,6 +21,8 @@ class PlacedPlan:
 
     prefix: str
     """What stands before each of its names: nothing, or the parent's name and a slash."""
+    opening: Document
+    """As it started, without the steps that were added."""
     document: Document
     structure: Structure
     calls: list[dict[str, Json]] = field(default_factory=list)
@@ -39,14 +43,22 @@ class Outline:
     """A run's plans, read from its events, which also hold the children of attempts that were given up."""
 
     def __init__(self, run: Run, events: list[EventJson], catalog: Catalog) -> None:
-        self.root = PlacedPlan("", run.setup["plan"], Structure.of(run.setup["plan"], catalog), [run.setup["inputs"]])
+        own = run.setup["plan"]
+        self.root = PlacedPlan("", own, own, Structure.of(own, catalog), [run.setup["inputs"]])
         self.inner: dict[tuple[str, str], PlacedPlan] = {}
         """By the parent's name and the plan's id."""
         self.name_of = cache(general_name)
-        structure_of = cache(lambda plan_id: Structure.of(run.plans[plan_id]["plan"], catalog))
+        self._rounds: dict[str, dict[int, dict[str, Json]]] = defaultdict(lambda: defaultdict(dict))
+        """The added steps by their parent's name, their round and their own name."""
+        for event in (event for event in events if event["type"] == "step" and event.get("added")):
+            name, added = self.name_of(event["id"]), event["added"]
+            self._rounds[name.rpartition("/")[0]][added["round"]][name] = added["step"]
         for path, plan_id, args in _parent_calls(events):
             if (key := (self.name_of(path), plan_id)) not in self.inner:
-                self.inner[key] = PlacedPlan(f"{key[0]}/", run.plans[plan_id]["plan"], structure_of(plan_id))
+                opening, rounds = run.plans[plan_id]["plan"], self._rounds[key[0]].values()
+                steps = {step["id"]: step for each in rounds for step in each.values()}
+                document = opening | {"steps": [*(steps | written_steps(opening)).values()]}
+                self.inner[key] = PlacedPlan(f"{key[0]}/", opening, document, Structure.of(document, catalog))
             self.inner[key].calls.append(args)
         self.plans = [self.root, *self.inner.values()]
         self.inputs: dict[str, list[Json]] = {}
@@ -65,6 +77,12 @@ class Outline:
     def ids(self) -> set[str]:
         """All that any of the plans can refer to."""
         return {name for plan in self.plans for name in plan.structure.names.all}
+
+    def added_after(self) -> Iterator[tuple[str, str]]:
+        """Each added step with each of the next round. Whoever adds steps has read all that came before them."""
+        for rounds in self._rounds.values():
+            for earlier, later in pairwise(sorted(rounds)):
+                yield from product(rounds[earlier], rounds[later])
 
     def _names_in(self, plan: PlacedPlan) -> Iterator[str]:
         yield from (plan.prefix + name for name in plan.structure.plan.inputs)

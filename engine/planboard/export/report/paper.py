@@ -47,7 +47,8 @@ def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:
 
 
 def _steps(view: PlanView, plans: Mapping[str, PlanView], run: Run, frame: Frame) -> Iterator[Markup]:
-    cards = {card["id"]: card for card in view["cards"]}
+    added = [each["card"] for record in frame.records.values() if (each := record["added"])]
+    cards = {card["id"]: card for card in [*added, *view["cards"]]}
     for record in frame.steps:
         yield _step(frame.key(record)[0], cards[record["id"]], record)
         for child in run.children(frame, record):
@@ -60,8 +61,8 @@ def _step(path: str, card: Card, record: StepRecord) -> Markup:
     lines = [Markup("<p>{}</p>").format(f"{card['description']} {record['why']}".strip())]
     if record["error"] or record["produced"]:
         lines.append(Markup("<pre>{}</pre>").format(_cut(record["error"] or record["output"])))
-    if record["to"]:
-        port = next(each for each in card["ports"] if each["id"] == ("error" if record["error"] else record["rule"]))
+    taken = (each for each in card["ports"] if each["id"] == ("error" if record["error"] else record["rule"]))
+    if record["to"] and (port := next(taken, None)):
         reason = " (no other rule held)" * (port["id"] != 0) if port["is_fallback"] else f" ({port['label']})"
         chosen = " (chosen by a person)" if "forced" in record["marks"] else reason
         lines.append(Markup("<p>Went on to {}{}.</p>").format(", ".join(record["to"]), chosen))

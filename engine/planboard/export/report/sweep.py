@@ -10,7 +10,7 @@ from .omission import FRAME, Omission
 from .outline import Outline
 from .search import Haystack
 
-_IDS = ("id", "to", "causes", "gathered", "sources", "source", "target", "step", "hidden", "layout")
+_IDS = ("id", "to", "causes", "gathered", "sources", "source", "target", "step", "hidden", "layout", "after")
 _SENTENCES = ("why", "error", "summary", "traits", "label", "text", "words", "filled_words", "reason", "sentence")
 """Where the engine writes ids among other words."""
 _REFERENCE = re.compile(r"#\{?\w+")

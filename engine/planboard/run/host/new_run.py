@@ -23,8 +23,8 @@ from ...tools.context import Exchange
 from ...tools.files import MemoryFiles
 from ...tools.services.secrets import Secrets
 from ...tools.toolbox import Toolbox
-from ..model.budgets import Budget, checked_budget
 from ..model.breakpoints import tool_refusal
+from ..model.budgets import Budget, checked_budget
 from ..model.commands import read_command
 from ..model.events import Breakpoint, Mark, RunEvent, RunState
 from ..model.paths import covers, general_name

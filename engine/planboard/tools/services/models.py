@@ -186,7 +186,7 @@ class Models(Service):
             request.tools.calls = [
                 AskedCall(clean(each.name), clean(each.arguments, context)) for each in reply.asked.calls
             ]
-            exchange["echo"] = clean(reply.asked.echo())  # type: ignore[typeddict-unknown-key]
+            exchange["echo"] = clean(reply.asked.echo())
         if whole.reasoning:
             context.on_thinking(whole.reasoning)
         context.on_text(whole.answer)

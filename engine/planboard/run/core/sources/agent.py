@@ -58,6 +58,6 @@ def _children(frame: Frame) -> list[Child]:
 def _child(record: StepRecord, step: dict[str, Json]) -> Child:
     call = record["calls"].get("", {})
     exchanges = [each for attempt in call.get("attempts", [])[-1:] for each in attempt.get("exchanges", [])]
-    echo: Json = exchanges[-1].get("echo", {}) if exchanges else {}
+    echo = exchanges[-1].get("echo", {}) if exchanges else {}
     was_rejected = bool(call.get("rejected")) and record["error"] is not None
     return Child(step, record["args"], record["output"], record["error"], was_rejected, echo)
