@@ -18,7 +18,6 @@ _ANSWER = (
 _GO_ON = f"""\
 If the evidence settles the task, {_ANSWER} If it does not, write only the further steps that are needed, \
 in the same form as before. They may use the results above by their numbers."""
-_LAST = f"No more steps can run. Now {_ANSWER} If the evidence does not settle the task, say so."
 _TAG = re.compile(r"<(?=\s*/?\s*(?:evidence|error)\b)", re.IGNORECASE)
 
 
@@ -45,10 +44,10 @@ def opening(task: str, tools: Sequence[ToolSpec], history: Messages) -> Messages
     return [{"role": "system", "content": "\n\n".join([system["content"], _LATER, *standing])}, *examples, asked]
 
 
-def evidence(reply: str, findings: Sequence[Finding], task: str, *, was_edited: bool, is_last: bool) -> Messages:
+def evidence(reply: str, findings: Sequence[Finding], task: str, *, was_edited: bool) -> Messages:
     """A round's plan, and what came of it."""
     note = ["A person changed your plan. These are the steps that ran."] if was_edited else []
-    told = [*note, *map(_told, findings), f"Task: {task}", _LAST if is_last else _GO_ON]
+    told = [*note, *map(_told, findings), f"Task: {task}", _GO_ON]
     return [{"role": "assistant", "content": reply}, {"role": "user", "content": "\n\n".join(told)}]
 
 

@@ -1,7 +1,7 @@
 """Reading one round of a `planner` step: the steps that a model or a person wrote, or the model's answer."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..formats import planfile, rewoo
@@ -104,7 +104,7 @@ def write_round(steps: list[RawStep], offered: Catalog) -> str:
     return rewoo.write({"steps": steps}, offered) or planfile.write({"steps": steps})
 
 
-def name_of(step_id: str, number: int, earlier_ids: Mapping[str, Json]) -> str:
+def name_of(step_id: str, number: int, earlier_ids: Collection[str]) -> str:
     """What the model called a step of that round."""
     stem = step_id.removesuffix(f"_{number}")
     return stem if stem in earlier_ids else step_id

@@ -1,0 +1,55 @@
+"""A planner's round that waits for a person."""
+
+from dataclasses import dataclass
+
+from ...plan.errors import InputError, StepError
+from ...plan.model import Document
+from ...plan.values import Json, as_text
+from ...planner.rounds import Earlier, Written, read_reviewed
+from ...planner.terms import Terms
+from ...tools.toolbox import Toolbox
+from ..core.sources.agent import plan_tools
+from ..core.sources.planner import REVIEW, earlier_than, problems_of
+from ..model.records import Run
+from ..model.waits import OpenWait
+from .inner_plans import InnerPlans
+
+STEPS = "steps"
+"""The one argument of a review, which holds the round as text."""
+
+
+@dataclass(frozen=True)
+class Review:
+    terms: Terms
+    earlier: Earlier
+    text: str
+    """The round as the model wrote it."""
+
+    def read(self, text: str) -> Written:
+        return read_reviewed(self.terms.spelled(text), self.terms.tools, self.earlier)
+
+    def document(self) -> Document:
+        return self.earlier.document(self.read(self.text).steps)
+
+    def require_sound(self, args: dict[str, Json]) -> None:
+        """Raises InputError, so that the round goes on waiting and the edit can be mended."""
+        if args.keys() != {STEPS} or not isinstance(args[STEPS], str):
+            raise InputError(f'Give the edited round as text, in the one argument "{STEPS}".')
+        if (written := self.read(args[STEPS])).problems:
+            raise InputError(f"The round cannot run as it is edited. {problems_of(written)}")
+
+
+def is_review(run: Run, waiting: OpenWait) -> bool:
+    return run.record((waiting.prefix + waiting.step, waiting.lap))["tool"] == REVIEW
+
+
+def review_of(run: Run, waiting: OpenWait, toolbox: Toolbox) -> Review:
+    """Raises InputError."""
+    frame = run.frame(waiting.prefix)
+    if frame is None or not is_review(run, waiting):
+        raise InputError(f"{waiting.label} is no round of a planner.")
+    try:
+        terms = Terms(frame.inputs, toolbox.catalog(), plan_tools(InnerPlans(toolbox)))
+    except StepError as error:
+        raise InputError(str(error)) from error
+    return Review(terms, earlier_than(frame, terms), as_text(waiting.wait["args"][STEPS]))
