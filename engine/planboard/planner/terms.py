@@ -46,6 +46,10 @@ class Terms:
         self.tools: Catalog = _OfferedCatalog(map(_spec, self._offered.values()), catalog)
         """A round is read and checked against these alone. A plan on offer is one of them."""
 
+    @property
+    def approvals(self) -> list[str]:
+        return [name for name, each in self._offered.items() if each.needs_approval]
+
     def spelled(self, text: str) -> str:
         """With each `plan:NAME[` as the name under which that plan can be called."""
         for name, each in self._offered.items():

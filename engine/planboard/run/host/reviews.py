@@ -1,17 +1,21 @@
 """A planner's round that waits for a person."""
 
+import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
 from ...plan.errors import InputError, StepError
 from ...plan.model import Document
 from ...plan.values import Json, as_text
 from ...planner.rounds import Earlier, Written, read_reviewed
 from ...planner.terms import Terms
+from ...store.workspace import Workspace
 from ...tools.toolbox import Toolbox
 from ..core.sources.agent import plan_tools
 from ..core.sources.planner import REVIEW, earlier_than, problems_of
+from ..model.commands import AnswerWait
 from ..model.records import Run
-from ..model.waits import OpenWait
+from ..model.waits import OpenWait, find_wait
 from .inner_plans import InnerPlans
 
 STEPS = "steps"
@@ -37,6 +41,18 @@ class Review:
             raise InputError(f'Give the edited round as text, in the one argument "{STEPS}".')
         if (written := self.read(args[STEPS])).problems:
             raise InputError(f"The round cannot run as it is edited. {problems_of(written)}")
+
+
+def vet_review(run: Run, command: AnswerWait, toolbox: Toolbox) -> None:
+    """Raises InputError for an edited round that cannot run."""
+    waiting, args = find_wait(run, command["wait"]), command.get("args")
+    if waiting and command.get("approve") and args is not None and is_review(run, waiting):
+        review_of(run, waiting, toolbox).require_sound(args)
+
+
+def reviews_folder(workspace: Workspace, run_id: str) -> Path:
+    """Where the rounds of a run lie while people edit them."""
+    return workspace.state / "reviews" / hashlib.sha256(run_id.encode()).hexdigest()[:16]
 
 
 def is_review(run: Run, waiting: OpenWait) -> bool:
