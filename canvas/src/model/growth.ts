@@ -1,5 +1,6 @@
 /** A frame's plan with the steps that were added as it ran. It mirrors `Frame.plan` in `run/model/records.py`. */
 
+import type { Drafted } from "./generated";
 import { edgeId, type PlanView } from "./plan";
 import type { Frame } from "./run";
 
@@ -14,6 +15,19 @@ export function grown(opening: PlanView, { records }: Pick<Frame, "records">): P
   const edges = firstOfEach([...opening.edges, ...added.flatMap(({ edges }) => edges)], edgeId);
   const made = added.length ? { ...opening, cards, edges } : opening;
   known.set(records, [opening, made]);
+  return made;
+}
+
+const drafted = new WeakMap<Drafted, [before: PlanView, after: PlanView]>();
+
+/** With the steps that a model is still writing, or that wait for review. */
+export function withDraft(view: PlanView, draft: Drafted | undefined): PlanView {
+  if (!draft) return view;
+  const [from, known] = drafted.get(draft) ?? [];
+  if (known && from === view) return known;
+  const cards = firstOfEach([...view.cards, ...draft.cards], ({ id }) => id);
+  const made = { ...view, cards, edges: firstOfEach([...view.edges, ...draft.edges], edgeId) };
+  drafted.set(draft, [view, made]);
   return made;
 }
 

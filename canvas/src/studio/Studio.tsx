@@ -8,8 +8,9 @@ import { Button, Empty, IconButton, Notice, Tabs } from "../ui/controls";
 import { Boundary } from "./Boundary";
 import { ConsentDialog } from "./ConsentDialog";
 import { InputsPanel, ResultPanel } from "./RunPanels";
+import { isReviewing, RoundEvidence } from "./Rounds";
 import { ShortcutList, useShortcuts } from "./ShortcutList";
-import { BANNERS, DOCK_TABS, SIDE_TABS, type Tab, TOOLBAR_END, TOOLBAR_START } from "./slots";
+import { BANNERS, DOCK_TABS, ROUND, SIDE_TABS, type Tab, TOOLBAR_END, TOOLBAR_START } from "./slots";
 import { showDockTab, showSideTab, useStudio } from "./store";
 import "./studio.css";
 
@@ -34,6 +35,7 @@ function Screen() {
   const [sideTab, dockTab] = [useStudio((state) => state.sideTab), useStudio((state) => state.dockTab)];
   const isPresenting = useStudio((state) => state.isPresenting);
   const isVacant = useStudio(({ parts, run }) => !parts.file?.name && !parts.planning && !run);
+  const isRound = useStudio(isReviewing);
   useShortcuts();
   if (isPresenting) return <Present />;
   return (
@@ -46,9 +48,9 @@ function Screen() {
     >
       <ReactFlowProvider>
         <div className="pb-toolbar">
-          <Each of={TOOLBAR_START} />
+          <Each key={`start ${isRound}`} of={isRound ? ROUND.start : TOOLBAR_START} />
           <span className="pb-grow" />
-          <Each of={TOOLBAR_END} />
+          <Each key={`end ${isRound}`} of={isRound ? ROUND.end : TOOLBAR_END} />
           <IconButton
             icon={PanelRight}
             label={hasSide ? "Hide the inspector" : "Show the inspector"}
@@ -68,11 +70,11 @@ function Screen() {
           {hasSide && (
             <Tabbed label="Inspector" className="pb-side" tabs={SIDE_TABS} chosen={sideTab} onChoose={showSideTab} />
           )}
-          <ResultPanel />
+          {!isRound && <ResultPanel />}
         </div>
         <div className="pb-dock">
           <Splitter height={dockHeight} onChange={setDockHeight} />
-          <InputsPanel />
+          {isRound ? <RoundEvidence /> : <InputsPanel />}
           <Tabbed label="Details" tabs={DOCK_TABS} chosen={dockTab} onChoose={showDockTab} />
         </div>
         <ShortcutList />
@@ -95,7 +97,7 @@ interface TabbedProps {
 }
 
 function Tabbed({ label, className = "", tabs, chosen, onChoose }: TabbedProps) {
-  const shown = useStudio(useShallow((state) => tabs.filter((tab) => tab.shown?.(state) ?? true)));
+  const shown = useStudio(useShallow((state) => tabs.filter((tab) => (isReviewing(state) ? ROUND.tabs.includes(tab.id) : (tab.shown?.(state) ?? true)))));
   const current = shown.find((tab) => tab.id === chosen) ?? shown[0];
   const labelled = shown.map(({ id, label, Badge }) => ({
     id,

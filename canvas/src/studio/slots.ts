@@ -21,6 +21,7 @@ import { PlanningBanner, SetupBanner, StoredRunBanner } from "./Banners";
 import { BudgetButton } from "./Budget";
 import { SaveState, UndoRedo } from "./History";
 import { PlanMenu } from "./PlanMenu";
+import { RoundBanner, RoundTitle, RoundVerdict } from "./Rounds";
 import { Pace, RunControls } from "./RunControls";
 import { EvidencePanel } from "./RunPanels";
 import { isEditable, type StudioState } from "./store";
@@ -68,12 +69,20 @@ export const TOOLBAR_END: ComponentType[] = [
   ShareButton,
 ];
 
+/** What is left of the toolbar and the tabs while a planner's round is edited. */
+export const ROUND = {
+  start: [RoundTitle, SaveState, UndoRedo, ProblemCount],
+  end: [RoundVerdict],
+  tabs: ["edit", "text", "problems"],
+};
+
 /** Between the toolbar and the canvas. Dialogs go here too. */
 export const BANNERS: ComponentType[] = [
   ConflictBanner,
   DraftBanner,
   StoredRunBanner,
   PlanningBanner,
+  RoundBanner,
   SetupBanner,
   SampleBanner,
 ];

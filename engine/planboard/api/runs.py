@@ -12,6 +12,7 @@ from ..plan.values import Json
 from ..run.host import answers
 from ..run.host.following import ended_steps
 from ..run.host.runner import Runner
+from ..run.inspect.keeping import kept_plan
 from ..run.model.budgets import Budget
 from ..run.model.records import Run, StepRecord
 from ..run.model.waits import OpenWait, open_waits
@@ -86,6 +87,10 @@ class StoredRun(Run):
             self.id, outputs=outputs, inputs=inputs, document=document, rerun=again, budget=budget
         )
         return StoredRun(self._runner, self._runner.wait(run_id))
+
+    def keep(self, step: str | None = None) -> Document:
+        """The run's plan, with the calls of its planner or agent as ordinary steps."""
+        return kept_plan(self, step, self._runner.toolbox.catalog())
 
     def _reply(self, replies: list[tuple[OpenWait, answers.Reply]]) -> "StoredRun":
         answers.send(self._runner, replies)

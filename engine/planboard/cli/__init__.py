@@ -4,6 +4,7 @@ import click
 
 from ..tools.services.logs import guard_logs
 from . import cases, export, history, plans, running
+from .keep import keep
 from .report import report
 from .serve import serve
 from .ui import ui
@@ -31,6 +32,7 @@ for command in (
     running.ask,
     running.resume,
     running.fork,
+    keep,
     cases.test,
     history.runs,
     history.show,

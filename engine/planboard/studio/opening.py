@@ -9,7 +9,23 @@ from .state import Studio
 
 
 def open_address(studio: Studio, query: Mapping[str, str]) -> None:
-    """`plan` and `run`, or `planning`, name what to show. Else it is what is open, or the plan changed last."""
+    """`plan` and `run`, or `planning`, name what to show. Else it is what is open, or the plan changed last.
+
+    `round` names a round of the run that waits for review.
+    """
+    if studio.round and all(query.get(key) == studio.address.get(key) for key in ("plan", "run", "round")):
+        return
+    if studio.round:
+        back = studio.round.back
+        studio.close()
+        query = query or back
+    _open(studio, query)
+    if query.get("round"):
+        with suppress(InputError):  # it has been answered since
+            studio.open_round(query["round"])
+
+
+def _open(studio: Studio, query: Mapping[str, str]) -> None:
     wanted = {key: query[key] for key in ("plan", "run") if query.get(key)}
     if "plan" in wanted:
         wanted["plan"] = studio.store.renamed_to(wanted["plan"]) or wanted["plan"]

@@ -6,6 +6,7 @@ from ..plan.errors import StorageError
 from ..plan.values import Json
 from ..run.core.changes import structure_of
 from ..run.host import answers
+from ..run.host.reviews import is_review
 from ..run.inspect.readers import Readers
 from ..run.model.waits import OpenWait, open_waits
 from ..runtime.attempts import Wait
@@ -23,6 +24,8 @@ class WaitView(Wait):
     lap: int
     inner_plan: str | None
     warning: str | None
+    is_review: bool
+    """Whether it holds a planner's round."""
     cautions: dict[str, str]
     """For an argument, the later steps that a correction of it would not reach."""
 
@@ -66,10 +69,10 @@ def _view_waits(studio: Studio, waits: list[OpenWait]) -> list[WaitView]:
     if studio.run is None:
         return []
     readers = Readers(studio.run, lambda frame: structure_of(frame, studio.inner))
-    return [_view_wait(each, readers) for each in waits[:_LISTED]]
+    return [_view_wait(each, readers, is_review(studio.run, each)) for each in waits[:_LISTED]]
 
 
-def _view_wait(each: OpenWait, readers: Readers) -> WaitView:
+def _view_wait(each: OpenWait, readers: Readers, is_review: bool) -> WaitView:
     return {
         **each.wait,
         "run": each.run,
@@ -78,6 +81,7 @@ def _view_wait(each: OpenWait, readers: Readers) -> WaitView:
         "lap": each.lap,
         "inner_plan": each.plan if each.prefix else None,
         "warning": answers.AGAIN if each.wait.get("again") else None,
+        "is_review": is_review,
         "cautions": readers.cautions(each),
     }
 

@@ -15,9 +15,12 @@ from ..plan.problems import Problem
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json
+from ..run.host import answers
+from ..run.host.reviews import review_of
 from ..run.host.runner import Runner
 from ..run.model.budgets import Budget
 from ..run.model.records import Run, StepRecord
+from ..run.model.waits import open_waits
 from ..store.debug_setup import DebugSetup, Stop
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
@@ -27,6 +30,7 @@ from .debug_state import DebugState
 from .editor import Editor
 from .inner_files import InnerFiles
 from .planning_job import PlanningJob
+from .round_editing import RoundDraft
 
 _NO_PLAN: Document = {}
 _GLANCE_SECONDS = 0.01
@@ -48,7 +52,9 @@ class Studio:
         self.person = person
         """Who has signed in. Versions and answers are by them, whatever the browser says."""
         self.runner = Runner.of(workspace)
-        self.store = PlanStore(workspace, person)
+        self.store = self._own_store = PlanStore(workspace, person)
+        self.round: RoundDraft | None = None
+        """While it is set, `store` and `catalog` are those of the round, so that every edit works on it."""
         self._secrets = self.runner.toolbox.secrets
         """Those that the catalog looks for in a plan."""
         self.catalog: Catalog = self.runner.toolbox.catalog()
@@ -63,6 +69,8 @@ class Studio:
         self.close()
 
     def close(self) -> None:
+        if self.round:
+            self.round, self.store, self.catalog = None, self._own_store, self.runner.toolbox.catalog()
         self.token = uuid4().hex
         """Names what is open, so that an intention meant for one plan never reaches another."""
         self.editor: Editor | None = None
@@ -72,7 +80,18 @@ class Studio:
         self.trial: Trial | None = None
         self._debug: DebugState | None = None
 
+    def open_round(self, wait_id: str) -> None:
+        """The round that waits in the shown run. Raises InputError."""
+        run, runner = self.shown_run, self.runner
+        waiting = answers.by_id(open_waits(run), run.id, wait_id)
+        draft = RoundDraft(runner.workspace, waiting, review_of(run, waiting, runner.toolbox), self.address, self.person)
+        self.close()
+        self.round, self.store, self.catalog = draft, draft.store, draft.review.terms.tools
+        self.editor = self._editor_of(draft.name)
+
     def open_plan(self, name: str) -> None:
+        if self.round:
+            self.close()
         editor = self._editor_of(name)
         self.close()
         self.editor = editor
@@ -88,7 +107,7 @@ class Studio:
     def refresh(self) -> None:
         """Take up what has happened elsewhere: in the tools, on disk and in the planner."""
         secrets, catalog = self.runner.toolbox.secrets, self.runner.toolbox.catalog()
-        if list(catalog) != list(self.catalog) or secrets is not self._secrets:
+        if not self.round and (list(catalog) != list(self.catalog) or secrets is not self._secrets):
             self._secrets, self.catalog = secrets, catalog
         self.inner.refresh(self.catalog)
         if self.editor:
@@ -123,6 +142,8 @@ class Studio:
     @property
     def address(self) -> dict[str, str]:
         """The query that opens the same again."""
+        if self.round:
+            return self.round.back | {"round": self.round.waiting.wait["id"]}
         if self.planning and not self.editor:
             return {"planning": self.planning.id}
         return ({"plan": self.editor.name} if self.editor else {}) | ({"run": self.run.id} if self.run else {})
@@ -139,6 +160,8 @@ class Studio:
         return self.editor.name if self.editor else self.run.setup["name"] if self.run else ""
 
     def runnable(self) -> Document:
+        if self.round:
+            raise InputError("A round runs only as part of its run. Press Run this round.")
         document = self.editor.runnable() if self.editor else self.document
         self.require_consent()
         return document
@@ -196,6 +219,8 @@ class Studio:
 
     @property
     def problems(self) -> list[Problem]:
+        if self.editor and self.round:
+            return [*self.editor.problems, *self.round.problems(self.editor.document)]
         if self.editor:
             return [*self.editor.problems, *self.inner.problems(self.structure)]
         return check(self.document, self.catalog) if self.run else []

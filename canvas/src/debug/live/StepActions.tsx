@@ -8,6 +8,7 @@ import { request } from "../../studio/transport";
 import { Button } from "../../ui/controls";
 import { namedArguments } from "../Why";
 import { canTry, fork, forkWith, runTo, togglePin, tryStep } from "./actions";
+import { KeepAsPlan } from "./Keep";
 import { useIsPinned } from "./Pins";
 import type { Typed } from "./state";
 import { OneValueForm, ValueForm } from "./ValueForm";
@@ -64,6 +65,7 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
           Run again from here
         </Button>
       )}
+      <KeepAsPlan path={path} record={record} />
       {status === "pending" && underWay && (
         <Button small icon={RedoDot} onClick={() => runTo(step)}>
           Run to here

@@ -5,6 +5,7 @@ import { useEffect, useState } from "react";
 import { cardAt, recordAt } from "../../model/children";
 import { isUnder } from "../../model/paths";
 import type { Run } from "../../model/run";
+import { EditRound } from "../../studio/Rounds";
 import { type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request, send } from "../../studio/transport";
 import { revealPath, usePath, usePlans, useUnfolding } from "../../studio/unfolded";
@@ -101,9 +102,10 @@ export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
         </button>
         <span className="pb-clip pb-grow">{name}</span>
         {wait.lap > 1 && <Chip>lap {wait.lap}</Chip>}
-        <Chip tone="warn">{wait.kind === "ask" ? "question" : "approval"}</Chip>
+        <Chip tone="warn">{wait.kind === "ask" ? "question" : wait.is_review ? "review" : "approval"}</Chip>
       </div>
-      {wait.inner_plan && (
+      {wait.is_review && <EditRound wait={wait} />}
+      {wait.inner_plan && !wait.is_review && (
         <p className="pb-hint pb-clip">
           In the inner plan <b>{wait.inner_plan}</b>
         </p>

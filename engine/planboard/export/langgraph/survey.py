@@ -66,6 +66,9 @@ class Survey:
             raise InputError(f'The input "{each}" cannot be exported: LangGraph keeps that name for itself. Rename it.')
         for step in module.structure.plan.steps:
             tool = self._use(step.tool)
+            if tool.is_built_in("planner"):
+                reason = "a planner step needs Planboard to check and run the plans that its model writes"
+                raise _refusal(step, reason, "Run it, use Keep as plan, and export those steps.")
             module.waits |= step.approve or tool.reaches == "person"
             for key, operand in self._tests_of(step):
                 self.tests.add(key)

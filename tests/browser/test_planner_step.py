@@ -1,0 +1,89 @@
+"""A planner's rounds on the canvas: as they are written, in review, at a budget, and kept as a plan."""
+
+import os
+import threading
+
+from playwright.sync_api import expect
+
+from tests.servers.openai import OpenAIServer, Reply
+from tests.support.debugger import DebuggerPage
+
+PLAN = """\
+name: Sums
+inputs: {price: 1875}
+steps:
+  - id: work
+    name: Work it out
+    tool: planner
+    args: {task: "What do three cost at #price each, less a tenth?", tools: [calculator, text], review: true}
+"""
+ROUND = [
+    "Plan: Price of three.\n#E1 = calculator[1875 * 3]\n",
+    "Plan: Take a tenth off.\n#E2 = calculator[#E1 * 0.8]\n",
+    "Plan: Say hello.\n#E3 = text[hello]\n",
+]
+
+
+def test_a_round_is_edited_on_the_canvas_and_then_kept(page, app):
+    def shot(name):
+        if os.environ.get("SHOTS"):
+            page.wait_for_timeout(900)
+            page.screenshot(path=f"/tmp/planner_{name}.png")
+
+    page.emulate_media(color_scheme=os.environ.get("SHOTS", "light"))
+    with OpenAIServer() as model:
+        app.workspace.settings_file.write_text(model.settings())
+        app.workspace.env_file.write_text(model.variables)
+        model.script(Reply(ROUND, hold=(written := threading.Event())), "Answer: They cost 5062.5.", "They cost 27.")
+        studio = DebuggerPage(page, app).open("sums", PLAN)
+        studio.button("Budget").click()
+        page.get_by_label("Tokens").fill("10")
+        shot("budget")
+        studio.button("Set").click()
+        studio.start()
+        expect(studio.card("work/E1")).to_contain_text("Price of three.")
+        expect(studio.card("work/E2")).to_have_count(0)
+        shot("writing")
+        written.set()
+        studio.ends("waiting")
+        expect(studio.card("work/E3")).to_be_visible()
+        shot("waiting")
+
+        studio.button("Edit on the canvas").click()
+        studio.select("E3")
+        page.keyboard.press("Delete")
+        expect(studio.card("E3")).to_have_count(0)
+        page.keyboard.press("a")
+        expect(page.get_by_role("dialog").get_by_role("option")).to_have_count(2)
+        page.keyboard.press("Escape")
+        page.reload()
+        studio.select("E2")
+        expect(studio.card("E3")).to_have_count(0)
+        studio.side.get_by_role("textbox", name="expression").fill("#E1 * 0.9")
+        shot("review")
+        studio.button("Run this round").click()
+
+        studio.ends("cancelled")
+        expect(studio.result).to_contain_text("has used 15 tokens, and its budget is 10")
+        studio.button("Resume with a budget").click()
+        page.get_by_label("Tokens").fill("1k")
+        shot("stopped")
+        studio.button("Resume").click()
+        studio.ends("done", "They cost 5062.5.")
+        assert "<evidence>5062.5</evidence>" in model.requests[1].prompt
+        assert studio.file.read_text() == PLAN
+
+        studio.select("work/turn_2")
+        expect(studio.side).to_contain_text("evidence of E1, E2 from round 1")
+        shot("why")
+        studio.select("work")
+        shot("parent")
+        studio.button("Keep as plan").click()
+        expect(studio.card("E2")).to_be_visible()
+        assert studio.step("E1")["args"] == {"expression": "#price * 3"}
+        shot("kept")
+        assert (studio.run(price="10"), len(model.requests)) == ("They cost 27.", 3)
+        assert "gave:\n27" in model.requests[2].prompt
+        page.get_by_role("button", name="Undo").first.click()
+        expect(studio.card("E2")).to_have_count(0)
+        assert studio.file.read_text() == PLAN
