@@ -1,6 +1,7 @@
 """Starts runs and passes commands to them. Runs go on in threads of their own, whoever is watching."""
 
 import logging
+import shutil
 import threading
 import time
 from collections.abc import Mapping
@@ -28,6 +29,7 @@ from ..model.records import FINISHED, Run
 from ..model.refusals import refusal
 from .driver import Driver
 from .new_run import NewRun, Options, inherited, prepare_run
+from .reviews import reviews_folder, vet_review
 
 _log = logging.getLogger(__name__)
 _log.addFilter(clean_record)
@@ -104,6 +106,8 @@ class Runner(History):
         command, run = read_command(given), self.load(run_id)
         if reason := refusal(run, command):
             raise InputError(reason)
+        if command["do"] == "answer":
+            vet_review(run, command, self.toolbox)
         if command["do"] == "resume" and run.status == "running":
             raise InputError(f"Run {run_id} is already running.")
         return command
@@ -169,6 +173,7 @@ class Runner(History):
             for row in self.journal.rows(parent=run_id, limit=_ALL):  # release 0.1.0 made runs for `plan` steps
                 self.delete(row["id"])
             self.journal.delete(lease)
+            shutil.rmtree(reviews_folder(self.workspace, run_id), ignore_errors=True)
         finally:
             self.journal.leases.drop(lease)
 
