@@ -11,7 +11,7 @@ from tests.run.support import Bench, document
 from tests.servers.openai import OpenAIServer, Reply
 from tests.support.command import planboard_json
 
-SHOP = '''
+SHOP = """
 def find_order(email: str):
     who = email.partition("@")[0]
     return {"email": email, "orders": [{"id": f"A-{len(who)}042", "items": 3, "total": 100.25 + len(who)}]}
@@ -19,7 +19,7 @@ def find_order(email: str):
 
 def refund(order: str, amount: float, tries: int = 1, note: str = ""):
     return f"{order} {amount} {tries} {note}"
-'''
+"""
 TASK = "inputs: {email: mo@example.com}\nsteps:\n  - {id: p, tool: %s, args: {task: 'Refund #email', %s}%s}\n"
 TOOLS = "tools: [find_order, refund, note, needs_file], approve: [refund]"
 
@@ -44,7 +44,9 @@ def keep(bench, run, name=None, **options):
 
 def calling(tool, **args):
     call = {"index": 0, "id": f"call_{tool}", "type": "function"}
-    return Reply([{"tool_calls": [call | {"function": {"name": tool, "arguments": json.dumps(args)}}]}], finish="tool_calls")
+    return Reply(
+        [{"tool_calls": [call | {"function": {"name": tool, "arguments": json.dumps(args)}}]}], finish="tool_calls"
+    )
 
 
 def test_an_agents_calls_run_again_for_another_input(bench, model):
@@ -112,7 +114,7 @@ def test_what_cannot_be_kept_says_why(bench, model):
     run = bench.run(TASK % ("planner", TOOLS, ""))
     with pytest.raises(InputError, match="nothing to keep"):
         keep(bench, run)
-    with pytest.raises(InputError, match="no planner or agent that ran. This run has p"):
+    with pytest.raises(InputError, match=r"no planner or agent that ran\. This run has p"):
         keep(bench, run, "q")
     with pytest.raises(InputError, match="has changed since this run"):
         keep(bench, run, into=document(TASK % ("planner", "tools: [note]", "")))

@@ -91,7 +91,8 @@ def test_it_gives_up_on_a_third_bad_plan(bench, model):
 
 
 @pytest.mark.parametrize(
-    "answer", ["From #E1 = note[a] we get a.", '[{"id": 1, "name": "a"}]', "1. Paris(France)\n2. Rome(Italy)", "#E1 = 12"]
+    "answer",
+    ["From #E1 = note[a] we get a.", '[{"id": 1, "name": "a"}]', "1. Paris(France)\n2. Rome(Italy)", "#E1 = 12"],
 )
 def test_an_answer_is_not_taken_for_steps(bench, model, answer):
     model.script("#E1 = note[a]", answer)
@@ -102,7 +103,11 @@ def test_out_of_rounds_it_says_so_and_a_fork_with_more_goes_on(bench, model):
     model.script("#E1 = note[a]", "#E2 = note[b]", "Answer: ab")
     run = bench.run(plan(rounds=1))
     assert "out of rounds" in run.error
-    assert (bench.fork(run, document=plan(rounds=2)).result, bench.calls(), len(model.requests)) == ("ab", ["a", "b"], 3)
+    assert (bench.fork(run, document=plan(rounds=2)).result, bench.calls(), len(model.requests)) == (
+        "ab",
+        ["a", "b"],
+        3,
+    )
 
 
 def test_evidence_is_data(bench, model):
@@ -179,6 +184,6 @@ def test_a_review_on_the_command_line(bench, model, workspace, tmp_path):
 
 def test_the_export_refuses_it_by_name(bench, workspace, tmp_path):
     (file := tmp_path / "plan.json").write_text(json.dumps(plan()))
-    code, said = planboard_json(workspace, "export", file, "-o", tmp_path / "out")
+    code, said = planboard_json(workspace, "export", file, "--to", "langgraph", "-o", tmp_path / "out")
     assert code == 2
     assert "p cannot be exported to LangGraph: a planner step" in said["error"]

@@ -38,7 +38,12 @@ export function RoundTitle() {
   const round = usePart("round");
   return (
     <>
-      <Button kind="quiet" icon={ArrowLeft} title="The round goes on waiting, with your edits" onClick={() => leave(null)}>
+      <Button
+        kind="quiet"
+        icon={ArrowLeft}
+        title="The round goes on waiting, with your edits"
+        onClick={() => leave(null)}
+      >
         Back to the run
       </Button>
       <b className="pb-clip">

@@ -7,8 +7,8 @@ import { Present } from "../present/Present";
 import { Button, Empty, IconButton, Notice, Tabs } from "../ui/controls";
 import { Boundary } from "./Boundary";
 import { ConsentDialog } from "./ConsentDialog";
-import { InputsPanel, ResultPanel } from "./RunPanels";
 import { isReviewing, RoundEvidence } from "./Rounds";
+import { InputsPanel, ResultPanel } from "./RunPanels";
 import { ShortcutList, useShortcuts } from "./ShortcutList";
 import { BANNERS, DOCK_TABS, ROUND, SIDE_TABS, type Tab, TOOLBAR_END, TOOLBAR_START } from "./slots";
 import { showDockTab, showSideTab, useStudio } from "./store";
@@ -97,7 +97,11 @@ interface TabbedProps {
 }
 
 function Tabbed({ label, className = "", tabs, chosen, onChoose }: TabbedProps) {
-  const shown = useStudio(useShallow((state) => tabs.filter((tab) => (isReviewing(state) ? ROUND.tabs.includes(tab.id) : (tab.shown?.(state) ?? true)))));
+  const shown = useStudio(
+    useShallow((state) =>
+      tabs.filter((tab) => (isReviewing(state) ? ROUND.tabs.includes(tab.id) : (tab.shown?.(state) ?? true))),
+    ),
+  );
   const current = shown.find((tab) => tab.id === chosen) ?? shown[0];
   const labelled = shown.map(({ id, label, Badge }) => ({
     id,

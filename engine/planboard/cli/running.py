@@ -10,11 +10,13 @@ import click
 from ..api import load
 from ..formats import planfile
 from ..formats.dialects.assemble import TASK
+from ..formats.opening import read_text
 from ..plan.errors import InputError
 from ..plan.problems import refuse_errors
 from ..plan.values import Json, json_or_text
 from ..planner import make_plan
 from ..run.host import answers
+from ..run.host.reviews import STEPS, is_review
 from ..run.model.budgets import Budget, typed_budget
 from ..run.model.events import Breakpoint
 from ..runtime.inputs import parse_inputs
@@ -122,6 +124,7 @@ def ask(
 @click.option("--approve", multiple=True, metavar="STEP", help="Let a waiting step run.")
 @click.option("--reject", multiple=True, metavar="STEP", help="Fail a waiting step.")
 @click.option("--answer", multiple=True, metavar="STEP=VALUE", help="Answer an ask step.")
+@click.option("--edit", multiple=True, metavar="STEP=FILE", help="Run a planner's round as the file has it.")
 @_budget
 def resume(
     console: Console,
@@ -129,6 +132,7 @@ def resume(
     approve: tuple[str, ...],
     reject: tuple[str, ...],
     answer: tuple[str, ...],
+    edit: tuple[str, ...],
     budget: Budget,
 ) -> int:
     """Go on after a pause, a wait, a failure or a crash. No committed step runs again."""
@@ -136,12 +140,20 @@ def resume(
     before, waits = runner.load(run_id), runner.waiting(run_id)
     typed: list[tuple[str, answers.Reply]] = [
         *((label, {"approve": True}) for label in approve),
+        *(
+            (label, {"approve": True, "args": {STEPS: read_text(file)}})
+            for label, file in pairs(edit, "--edit").items()
+        ),
         *((label, answers.REJECTION) for label in reject),
         *((label, {"answer": value}) for label, value in _values(answer, "--answer").items()),
     ]
     replies = [
-        (each, reply) for label, reply in typed for each in answers.by_label(waits, label, several="approve" in reply)
+        (each, reply)
+        for label, reply in typed
+        for each in answers.by_label(waits, label, several=reply.keys() == {"approve"})
     ]
+    for each in (each for each, reply in replies if "args" in reply and not is_review(before, each)):
+        raise InputError(f"{each.label} is no round of a planner, so --edit cannot change it.")
     if replies and budget:  # first, so that it holds for what the answers set going
         runner.send(run_id, {"do": "resume", "budget": budget})
     answers.send(runner, replies)

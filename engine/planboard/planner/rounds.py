@@ -15,7 +15,7 @@ from ..plan.model import Document
 from ..plan.problems import Problem
 from ..plan.references import Names
 from ..plan.signature import Catalog
-from ..plan.values import Json, as_list, as_text, map_text
+from ..plan.values import Json, as_list, as_number, as_text, map_text
 from .review import examined, read_reply, to_mend, written_in
 
 RawStep = dict[str, Json]
@@ -78,7 +78,9 @@ def answer_in(reply: str, offered: Catalog, earlier: Earlier) -> str | None:
         return None if is_begun else reply
     if not all(_is_quoted(step, earlier) for step in calls):
         return None
-    return reply[label.end() :] if label else None if _STEP_LINE.search(reply) else reply
+    if label:
+        return reply[label.end() :]
+    return None if _STEP_LINE.search(reply) and not all(map(_is_a_result, calls)) else reply
 
 
 def read_round(reply: str, offered: Catalog, earlier: Earlier, *, cut_off: bool = False) -> Written:
@@ -128,9 +130,15 @@ def _own_steps(opened: Opened, offered: Catalog) -> list[RawStep]:
     return steps[:-1] if is_solved else steps
 
 
+def _is_a_result(step: RawStep) -> bool:
+    return step["tool"] == "calculator" and as_number(step.get("args")) is not None
+
+
 def _is_quoted(step: RawStep, earlier: Earlier) -> bool:
-    """Whether it only repeats a step that is done."""
+    """Whether it only repeats a step that is done, or states its result, as in `#E1 = 12`."""
     step_id = earlier.names.get(as_text(step.get("id")), "")
+    if step_id in earlier.outputs and _is_a_result(step):
+        return True
     return step_id in earlier.outputs and all(earlier.steps[step_id].get(k) == step.get(k) for k in ("tool", "args"))
 
 

@@ -59,13 +59,18 @@ class Terms:
     def name_of(self, step: RawStep) -> str:
         """What the model calls the tool of a step that has run."""
         file = step["args"].get("file") if step["tool"] == "plan" else None
-        fitting = (name for name, each in self._offered.items() if (plan_named(each.name) or each.name) == (file or step["tool"]))
+        fitting = (
+            name
+            for name, each in self._offered.items()
+            if (plan_named(each.name) or each.name) == (file or step["tool"])
+        )
         return next(fitting, step["tool"])
 
     def to_run(self, step: RawStep) -> RawStep:
         """A checked step with its real tool, and any approval that the tool needs. Its failure is only evidence."""
         spec = self.tools.require(step["tool"])
-        offered, args = self._offered[spec.name], step.get("args")
+        offered = self._offered[spec.name]
+        args: Json = step.get("args")
         keys = offered.step(spec.name_arguments(args) if plan_named(offered.name) else args)
         return {key: value for key, value in (step | keys).items() if value is not None} | {"on_error": END}
 

@@ -61,7 +61,15 @@ _FOR_ANY_VERSION = {
     *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "read_label"),
     *("waits_at", "omission", "report"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
-    *("set_breakpoint", "clear_breakpoints", "pause_on_failure", "unpin", "set_budget", "review_round", "resume_with_budget"),
+    *(
+        "set_breakpoint",
+        "clear_breakpoints",
+        "pause_on_failure",
+        "unpin",
+        "set_budget",
+        "review_round",
+        "resume_with_budget",
+    ),
     *("new_plan", "bring_back_plan", "plan_again", "keep_task", "stop_planning"),
 }
 """These only read, or act on a run or on another plan. All others are refused while the page is behind."""

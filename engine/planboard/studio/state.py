@@ -84,7 +84,9 @@ class Studio:
         """The round that waits in the shown run. Raises InputError."""
         run, runner = self.shown_run, self.runner
         waiting = answers.by_id(open_waits(run), run.id, wait_id)
-        draft = RoundDraft(runner.workspace, waiting, review_of(run, waiting, runner.toolbox), self.address, self.person)
+        draft = RoundDraft(
+            runner.workspace, waiting, review_of(run, waiting, runner.toolbox), self.address, self.person
+        )
         self.close()
         self.round, self.store, self.catalog = draft, draft.store, draft.review.terms.tools
         self.editor = self._editor_of(draft.name)

@@ -29,7 +29,7 @@ __all__ = ["BUILT_INS", "CutOff", "Toolbox"]
 
 BUILT_INS = (
     *("llm", "classify", "solve", "search", "wikipedia", "retrieve", "http"),
-    *("calculator", "python", "text", "wait", "ask", "plan"),
+    *("calculator", "python", "text", "wait", "ask", "plan", "planner", "planner_turn", "planner_review"),
     *("agent", "agent_turn"),
 )
 _TESTS: dict[str, BuiltIn] = {"python": passes, "judge": judge}

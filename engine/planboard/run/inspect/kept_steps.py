@@ -64,7 +64,7 @@ class KeptSteps:
         origins = self._origins_in(given)
         steps: list[RawStep] = []
         above: dict[str, set[str]] = {}
-        for _, in_round in groupby(self._calls, key=lambda each: (each["added"] or {}).get("round")):
+        for _, in_round in groupby(self._calls, key=lambda each: each["added"] and each["added"]["round"]):
             calls, tracer, earlier = list(in_round), Tracer(origins, fixed), list(steps)
             for call in calls:
                 steps.append(step := self._kept(call, tracer))
@@ -116,9 +116,16 @@ class KeptSteps:
         step = {"id": self._ids[call["id"]]} | {key: written[key] for key in _KEPT_KEYS if written.get(key)}
         # The arguments that a person corrected are those that the call was made with.
         is_literal = written.get("literal") or ("edited-args" in call["marks"] and isinstance(call["args"], dict))
-        meanings = {each["id"]: [Link(self._ids[each["id"]])] if each["id"] in self._ids else [] for each in self._children.records.values()}
+        meanings: dict[str, Pieces] = {
+            each["id"]: [Link(self._ids[each["id"]])] if each["id"] in self._ids else []
+            for each in self._children.records.values()
+        }
         meanings |= {"task": self._task} | ({ITEM: [Link(ITEM)]} if written.get("for_each") else {})
-        reader = _Arguments(self._names if ITEM not in meanings else Names([*self._taken, ITEM]), self._sign, None if is_literal else meanings)
+        reader = _Arguments(
+            self._names if ITEM not in meanings else Names([*self._taken, ITEM]),
+            self._sign,
+            None if is_literal else meanings,
+        )
         args = call["args"] if is_literal else written.get("args")
         if not is_literal and spec.may_spread(args, Names(meanings)):
             step["args"] = reader.value(args, "", None)
@@ -159,10 +166,15 @@ class KeptSteps:
             prompt.append(f"\n\n{step['tool']}(")
             args = step.get("args") if "for_each" not in step else None
             spec = self._catalog.require(step["tool"])
-            shown = [(k, v) for k, v in args.items() if not isinstance(v, list | dict)] if isinstance(args, dict) else []
+            shown = (
+                [(k, v) for k, v in args.items() if not isinstance(v, list | dict)] if isinstance(args, dict) else []
+            )
             for at, (name, value) in enumerate(shown):
                 text = as_text(value)
-                prompt += [f"{', ' * bool(at)}{name}: ", *(split(text, self._names) if spec.parameter(name).filled else [text])]
+                prompt += [
+                    f"{', ' * bool(at)}{name}: ",
+                    *(split(text, self._names) if spec.parameter(name).filled else [text]),
+                ]
             prompt += [") gave:\n", Link(step["id"])]
 
         def rewritten(text: str) -> str:

@@ -5,9 +5,10 @@ from ....plan.structure import Structure
 from .agent import AgentTurns
 from .group import Group
 from .plan_file import PlanFile
+from .planner import PlannerRounds
 from .source import Source
 
-_BY_TOOL: dict[str, type[Source]] = {GROUP: Group, "plan": PlanFile, "agent": AgentTurns}
+_BY_TOOL: dict[str, type[Source]] = {GROUP: Group, "plan": PlanFile, "planner": PlannerRounds, "agent": AgentTurns}
 
 
 def source_of(structure: Structure, step: Step) -> type[Source] | None:

@@ -41,7 +41,9 @@ class PlannerRounds(Source):
             if record["error"] and any("unanswered" in call for call in record["calls"].values()):
                 raise StepError(f"{record['id']} failed: {record['error']}")  # the case's fault, and not the model's
         if not rounds:
-            return [self._turn(1, [], f"It sees the task{' and the history' * bool(terms.history)}, and plans round 1.")]
+            return [
+                self._turn(1, [], f"It sees the task{' and the history' * bool(terms.history)}, and plans round 1.")
+            ]
         last, earlier = rounds[-1], earlier_than(frame, terms)
         if last.steps:
             return [self._turn(len(rounds) + 1, _last_of(last.steps), _what_it_sees(rounds))]
@@ -114,7 +116,7 @@ class PlannerRounds(Source):
         for number, each in enumerate(before, 1):
             findings = [_finding(step, name_of(step["id"], number, seen), terms) for step in each.steps]
             seen |= {step["id"] for step in each.steps}
-            was_edited = bool(each.review) and each.review["output"] != _written(each.review)["args"]["steps"]
+            was_edited = each.review is not None and each.review["output"] != _written(each.review)["args"]["steps"]
             messages += conversation.evidence(_reply_of(each.turns[-1])[0], findings, terms.task, was_edited=was_edited)
         for sent_back in last.turns[-2:-1]:
             reply, is_cut_off = _reply_of(sent_back)
@@ -162,7 +164,7 @@ def _reply_of(turn: StepRecord) -> tuple[str, bool]:
 
 def _value_of(answer: str, earlier: Earlier) -> Json:
     """An answer that is one step's name is that step's result, unless it only repeats a text in the evidence."""
-    step_id = earlier.names.get(answer.removesuffix(".")[1:]) if answer.startswith("#") else None
+    step_id = earlier.names.get(answer.removesuffix(".")[1:], "") if answer.startswith("#") else ""
     is_repeated = step_id and any(answer in as_text(each) for each in earlier.outputs.values())
     return earlier.outputs[step_id] if step_id in earlier.outputs and not is_repeated else answer
 
