@@ -22,6 +22,7 @@ export type Generated =
   | CopiedLink
   | DebugView
   | Declined
+  | Drafted
   | Drawing
   | Edge
   | EdgeView
@@ -71,6 +72,7 @@ export type Generated =
   | ResultView
   | Resume
   | Retry
+  | RoundView
   | RuleFix
   | RuleView
   | RunData
@@ -477,6 +479,13 @@ export type Declined = {
    * It was refused only because the page had yet to show a change from elsewhere.
    */
   is_behind?: boolean;
+}
+/**
+ * The steps of a round that the model is writing, or that waits for review.
+ */
+export type Drafted = {
+  cards: Card[];
+  edges: EdgeView[];
 }
 /**
  * A plan that a page shows read-only.
@@ -1022,6 +1031,27 @@ export type Intentions = {
     };
     reply: WaitView[];
   };
+  review_round: {
+    fields: {
+      wait: string;
+    };
+    reply: null;
+  };
+  leave_round: {
+    fields: {
+      approve: boolean | null;
+    };
+    reply: null;
+  };
+  keep_as_plan: {
+    fields: {
+      step: string;
+      lap: number;
+      item: string;
+      is_new: boolean;
+    };
+    reply: null;
+  };
   omission: {
     fields: {
       omit: string[];
@@ -1154,6 +1184,10 @@ export type Parts = {
   trial: TrialView | null;
   waits: WaitsView;
   left_waiting: LeftWaiting[];
+  round: RoundView | null;
+  drafts: {
+    [k: string]: Drafted;
+  };
   sources: Origin[];
 }
 export type Pasted = {
@@ -1296,6 +1330,17 @@ export type Resume = {
 export type Retry = {
   do: "retry";
   step: string;
+}
+/**
+ * The round that is open for editing.
+ */
+export type RoundView = {
+  number: number;
+  planner: string;
+  /**
+   * The tools whose calls wait for a person, whatever is drawn.
+   */
+  approvals: string[];
 }
 /**
  * A condition that would have held. `words` describes `when`.
@@ -1735,6 +1780,10 @@ export type WaitView = {
   lap: number;
   inner_plan: string | null;
   warning: string | null;
+  /**
+   * Whether it holds a planner's round.
+   */
+  is_review: boolean;
   /**
    * For an argument, the later steps that a correction of it would not reach.
    */
