@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+from base64 import b64decode
+from pathlib import Path
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 server = MCPServer("sample", log_level="ERROR")
@@ -19,6 +21,13 @@ def add(a: int, b: int = 1) -> int:
 def about(variable: str) -> dict:
     """This process's id, and one of its variables."""
     return {"pid": os.getpid(), "value": os.environ.get(variable)}
+
+
+@server.tool()
+def compare(path: str, image_base64: str) -> Image:
+    """Give the picture back, if both are the same."""
+    assert Path(path).read_bytes() == b64decode(image_base64)
+    return Image(path=path)
 
 
 @server.tool()

@@ -158,12 +158,15 @@ def test_no_text_or_link_is_lost(remote, call):
     assert given(text("007"), text('{"a": 1}'), structured={"result": ["007", {"a": 1}]}) == ["007", {"a": 1}]
 
 
-def test_content_that_cannot_be_kept_fails_the_step(remote, failure):
+def test_content_that_is_not_text_becomes_files(remote, call, failure, context):
     image = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
-    assert "ran, but its result holds image/png" in failure("r.give", content=[text("A chart"), image])
-    assert "application/pdf" in failure(
-        "r.give", content=[blob("application/pdf", b"%PDF")], structuredContent={"a": 1}
-    )
+    alone = call("r.give", content=[image])
+    assert (alone["name"], alone["type"], context.files.read(alone)) == ("image.png", "image/png", bytes(3))
+    assert call("r.give", content=[text("A chart"), image]) == {"text": "A chart", "files": [alone]}
+    both = call("r.give", content=[blob("application/pdf", b"%PDF")], structuredContent={"a": 1})
+    assert (both["a"], both["files"][0]["name"], context.files.read(both["files"][0])) == (1, "a.pdf", b"%PDF")
+    assert "not valid base64" in failure("r.give", content=[image | {"data": "A"}])
+    assert "reached by a URL" in failure("r.open", path=alone)
     assert "quota" in failure("r.give", content=[], structuredContent={"error": "quota"}, isError=True)
 
 

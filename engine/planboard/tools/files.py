@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from io import IOBase
 from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, BinaryIO, NamedTuple, Protocol, TypeAlias, cast
 
 from ..plan.errors import InputError, StepError
 from ..plan.files import File, describe_file, refuse_large, suffix_for, type_shown
@@ -71,7 +71,7 @@ def as_file(stem: str, source: Any, add: AddFile) -> File:
             raise InputError("The file is not open for reading.")
         if source.seekable():
             source.seek(0)  # a buffer that was just written stands at its end
-        if not isinstance(data := source.read(STORED_FILE_BYTES + 1), bytes):
+        if not isinstance(data := cast(BinaryIO, source).read(STORED_FILE_BYTES + 1), bytes):
             raise InputError('The file is open as text. Open it with the mode "rb".')
     data = bytes(data)
     return add(name if isinstance(name, str) else stem + suffix_for(type_shown(data) or ""), data)

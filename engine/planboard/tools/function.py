@@ -12,6 +12,7 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from ..plan.errors import StepError
+from ..plan.files import is_file
 from ..plan.signature import Parameter, ToolSpec
 from ..plan.values import Json, as_text, json_or_text, quote
 from .context import CallContext
@@ -26,6 +27,8 @@ _DOCUMENTED = re.compile(r"^(?:( +)|:param )(\w+)(?: \(.*?\))?: *(.+(?:\n(?(1)\1
 class Tool:
     spec: ToolSpec
     run: Callable[[dict[str, Json], CallContext], Awaitable[object]]
+    is_remote: bool = False
+    """Whether it runs where it cannot open this machine's files."""
 
 
 @dataclass
@@ -103,6 +106,11 @@ class Function:
     def _coerce(self, name: str, value: Json) -> Any:
         if name not in self._adapters:
             return value
+        if is_file(value) and self.spec.parameter(name).kinds == {"string"} and self.spec.reaches != "model":
+            raise StepError(
+                f'{self.spec.name} takes text as "{name}", but is given the file {quote(value["name"])}. '
+                "Give it the output of a read step."
+            )
         reasons = []
         for reading in readings(value):
             try:
@@ -117,9 +125,10 @@ class Function:
 
 def readings(value: Json) -> list[Json]:
     """The value, then what it may stand for: text may spell JSON, and anything but null can be written as text."""
-    if value is None:
-        return [None]
-    return [value, json_or_text(value) if isinstance(value, str) else as_text(value)]
+    with suppress(TypeError):  # it holds a file's bytes
+        if value is not None:
+            return [value, json_or_text(value) if isinstance(value, str) else as_text(value)]
+    return [value]
 
 
 def read_docstring(text: str) -> tuple[str, dict[str, str]]:

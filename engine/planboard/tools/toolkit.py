@@ -12,13 +12,16 @@ from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 from ..plan.errors import InputError, PlanboardError, StepError
+from ..plan.files import files_in
 from ..plan.signature import Catalog
-from ..plan.values import Json
+from ..plan.values import Json, quote
 from ..store.tables.common import AUTOMATIC_VARIABLES, Settings, T_co, parse_as, parse_variables, read_text
 from ..store.workspace import Workspace
 from .catalog import LiveCatalog, ToolFiles, ToolServers
 from .context import CallContext, CutOff
+from .files import MemoryFiles
 from .function import Function, Loaded, Tool
+from .lending import lent
 from .output import as_evidence
 from .services.secrets import Secrets, workspace_secrets
 from .services.service import Service
@@ -113,8 +116,22 @@ class Toolkit(Generic[T_co]):
             tool = await self._find(name, context)
             if misfits := tool.spec.misfits(args):
                 raise StepError(misfits[0])
-            output = as_evidence(tool.spec.name, await tool.run(args, context))
-            return self.secrets.remove(output, context)
+            return await self._run(tool, args, context)
+
+    async def _run(self, tool: Tool, args: dict[str, Json], context: CallContext) -> Json:
+        new = MemoryFiles()
+        async with lent(tool, args, context.files) as taken:
+            output = as_evidence(tool.spec.name, await tool.run(taken, context), new)
+        if new.contents:
+            await on_thread(lambda: self._store(output, new, context))
+        return self.secrets.remove(output, context)
+
+    def _store(self, output: Json, new: MemoryFiles, context: CallContext) -> None:
+        """A key cannot be taken out of a file, as it is out of text."""
+        for file in files_in(output):
+            if (data := new.contents.pop(file["$file"], None)) is not None:
+                self.secrets.refuse(data.decode("latin-1"), f"The file {quote(file['name'])}")
+                context.files.add(file["name"], data, file["type"])
 
     async def test_python(self, code: str, value: Json) -> bool:
         with self._one_sentence("The condition"):

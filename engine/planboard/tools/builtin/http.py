@@ -1,15 +1,18 @@
 import re
+from functools import partial
 from typing import Annotated, Literal
 from urllib.parse import quote as encode
 
 from pydantic import BeforeValidator
 
 from ...plan.errors import StepError
+from ...plan.files import files_in
 from ...plan.signature import ChosenRender
 from ...plan.values import Json, as_text, in_text, quote
 from ..context import CallContext
 from ..services.bodies import choose_render, encode_body
 from ..services.web import Web
+from ..threads import on_thread
 from ..traits import Traits
 
 Method = Annotated[
@@ -22,6 +25,8 @@ def encode_references(texts: list[str], values: list[Json]) -> str:
     """A reference that starts the URL is an address. Any other is one piece of it, and cannot add a path or query."""
     url = texts[0]
     for value, after in zip(values, texts[1:], strict=True):
+        if file := next(files_in(value), None):
+            raise StepError(f"The file {quote(file['name'])} cannot stand in a URL. Refer to its .name.")
         piece = in_text(value)
         if url.strip() and "?" not in url and (value is None or piece in (".", "..")):
             raise StepError(f"{quote(value)} cannot stand in a URL's path.")
@@ -62,13 +67,13 @@ async def http(
     web: Web,
     context: CallContext,
 ) -> Json:
-    """Send a web request and give the reply, parsed if it is JSON.
+    """Send a web request and give the reply, parsed if it is JSON, and as a file if it is not text.
 
     Args:
         url: The address. References inside it are encoded.
         method: The HTTP method.
         headers: Headers by name. Keys do not go here: tie them to the host in Settings.
-        body: Text, in which references are escaped, or a value that is sent as JSON or as a form.
+        body: Text, in which references are escaped, a file, or a value that is sent as JSON or as a form.
         path: Added to the URL. References in it keep their slashes, as acme/tools needs.
     """
     url = _with_path(url, path) if path else url
@@ -84,5 +89,6 @@ async def http(
         return await web.request(method, url, sent, None, context)
     if method in ("GET", "HEAD"):
         raise StepError(f"A {method} request has no body: set the method to POST.")
-    sent["content-type"], content = encode_body(body, sent.get("content-type", ""))
+    encoding = partial(encode_body, body, sent.get("content-type", ""), context.files)
+    sent["content-type"], content = await on_thread(encoding) if any(files_in(body)) else encoding()
     return await web.request(method, url, sent, content, context)

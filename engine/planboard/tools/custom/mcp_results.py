@@ -3,9 +3,12 @@
 from base64 import b64decode
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from ...plan.errors import StepError
+from ...plan.files import suffix_for
 from ...plan.values import Json, as_text, json_or_text
+from ..files import NewFile
 
 
 def output_of(tool: str, result: Any) -> Json:
@@ -14,12 +17,28 @@ def output_of(tool: str, result: Any) -> Json:
     if result.is_error:
         said = " ".join(filter(None, map(_written, blocks))) or (as_text(structured) if structured else "")
         raise StepError(f"{tool} reported an error: {clause(said) or 'it gave no reason'}.")
-    parts = []
-    for block in blocks:
-        if (part := _written(block)) is None:
-            kind = getattr(getattr(block, "resource", block), "mime_type", None) or block.type
-            raise StepError(f"{tool} ran, but its result holds {kind} data, which a step's output cannot keep.")
-        parts.append(part)
+    files = [_file(tool, block) for block in blocks if _written(block) is None]
+    value = _value([block for block in blocks if _written(block) is not None], structured)
+    if not files:
+        return value
+    if value in ("", {}, []):
+        return files if files[1:] else files[0]
+    output = value if isinstance(value, dict) else {"text" if isinstance(value, str) else "result": value}
+    return _with(output, {"files": files})
+
+
+def _file(tool: str, block: Any) -> NewFile:
+    holder = getattr(block, "resource", block)
+    kind, name = holder.mime_type or "", unquote(urlsplit(str(getattr(holder, "uri", ""))).path.rpartition("/")[2])
+    try:
+        data = b64decode(getattr(holder, "blob", None) or getattr(holder, "data", ""))
+    except ValueError:
+        raise StepError(f"{tool} ran, but the {kind or block.type} data in its result is not valid base64.") from None
+    return NewFile(name if "." in name else (name or block.type) + suffix_for(kind), data, kind)
+
+
+def _value(blocks: list[Any], structured: Json) -> Json:
+    parts = [_written(block) or "" for block in blocks]
     if structured is None or (structured in ({}, []) and any(parts)):
         text = "\n".join(parts)
         return json_or_text(text) if text.lstrip().startswith(("{", "[")) else text
@@ -38,7 +57,11 @@ def output_of(tool: str, result: Any) -> Json:
     }
     if not any(beside.values()):
         return value
-    output = dict(structured) if isinstance(structured, dict) else {"result": structured}
+    return _with(structured if isinstance(structured, dict) else {"result": structured}, beside)
+
+
+def _with(output: dict[str, Json], beside: dict[str, Json]) -> dict[str, Json]:
+    output = dict(output)
     for key, each in beside.items():
         while each and key in output:
             key = f"_{key}"

@@ -117,4 +117,4 @@ class _Server:
                 with nullcontext() if context.timeout else context.off_the_clock():
                     return await self._side.run(lambda: self.connection.call(name, fitted, seconds), [])
 
-        return Tool(spec, run)
+        return Tool(spec, run, is_remote=bool(self.connection.target.config.url))

@@ -17,6 +17,7 @@ from ...plan.errors import StepError
 from ...plan.values import Json
 from ..context import CallContext
 from ..custom.loader import LOAD_SECONDS
+from ..output import with_contents
 from ..threads import start_thread
 from . import working_directory
 from .process import GRACE_SECONDS, Process, Request, ToolReply, living
@@ -203,7 +204,8 @@ async def _outcome(process: Process, request: Request, key: str) -> Json:
             await _first_of([ended], GRACE_SECONDS * 1.5)  # longer only while other calls keep its process alive
     if answer.failure:
         raise StepError(answer.failure)
-    return json.loads(answer.value)
+    evidence, contents = answer.value
+    return with_contents(json.loads(evidence), contents)
 
 
 async def _off_the_clock(futures: Iterable[Future[Any]], context: CallContext, seconds: float | None = None) -> None:

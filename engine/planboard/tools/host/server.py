@@ -27,6 +27,7 @@ from pydantic_core import to_jsonable_python
 from ...plan.signature import ToolSpec
 from ...plan.values import Json
 from ..custom.loader import OwnTool, describe, explain, fresh_package, tools_in
+from ..files import MemoryFiles
 from ..output import as_evidence
 from ..threads import SideLoop, start_thread, tamed
 from . import LOADING, working_directory
@@ -93,7 +94,7 @@ class Server:
             number,
             file,
             lambda: self._tools[file, name].begin(args, key),
-            lambda output: json.dumps(as_evidence(name, output), ensure_ascii=False),
+            partial(_packed, name),
             lambda error: explain(name, error, self._folder),
         )
 
@@ -180,6 +181,11 @@ class Server:
         """In a fork, whose copy of the connection would hide this process's end from Planboard."""
         self._channel.close()
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _packed(tool: str, output: object) -> tuple[str, dict[str, bytes]]:
+    new = MemoryFiles()
+    return json.dumps(as_evidence(tool, output, new), ensure_ascii=False), new.contents
 
 
 class _Output(io.BufferedIOBase):

@@ -2,16 +2,20 @@
 
 import json
 import re
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Callable, Sequence
 from email.message import Message
 from functools import partial
 from html import escape
+from typing import Any
 from urllib.parse import quote_plus, unquote_plus, urlencode
 
 from ...plan.errors import StepError
+from ...plan.files import File, files_in, is_file, map_files
 from ...plan.limits import ARGUMENT_BYTES
 from ...plan.references import Render
 from ...plan.values import Json, as_text, in_text, json_or_text, quote, size_of, structured
+from ..files import Files
 
 _FORM = "application/x-www-form-urlencoded"
 _MULTIPART = "multipart/form-data"
@@ -33,6 +37,11 @@ def _render(declared: str | None, texts: list[str], values: list[Json]) -> Json:
     """`declared` is None for a text inside a mapping or list, which is escaped as a whole when it is sent."""
     if texts == ["", ""]:
         return values[0]
+    if file := next(files_in(values), None):
+        raise StepError(
+            f"The file {quote(file['name'])} cannot stand inside a text of the body. Make the reference the whole "
+            "body or a whole field of a mapping, or refer to the file's .name, or to the output of a read step."
+        )
     if size_of(values, ARGUMENT_BYTES) > ARGUMENT_BYTES:
         raise StepError(f"The filled-in text is over the limit of {ARGUMENT_BYTES:,} characters.")
     kind = _media_type(declared or "")
@@ -115,23 +124,37 @@ def _joined(texts: list[str], pieces: list[str]) -> str:
     return texts[0] + "".join(piece + text for piece, text in zip(pieces, texts[1:], strict=True))
 
 
-def encode_body(body: Json, declared: str) -> tuple[str, bytes]:
-    """The Content-Type to send, and the bytes. `declared` is the plan's own, or empty."""
+def encode_body(body: Json, declared: str, files: Files) -> tuple[str, bytes]:
+    """The Content-Type to send, and the bytes. `declared` is the plan's own, or empty.
+
+    A file is the whole body, or a part of a form. Where the format has no parts, it is a text in base64.
+    """
+    if is_file(body) and _media_type(declared) != _MULTIPART:
+        return declared or body["type"], files.read(body)
+    if is_file(body) or (isinstance(body, list) and not declared and any(files_in(body))):
+        raise StepError('Give the files the name of their field, as in body: {file: "#report"}.')
+    if not declared and any(files_in(body)):
+        declared = _MULTIPART
     kind, header = _media_type(declared), _parsed(declared)
+
+    def in_base64(value: Json) -> Json:
+        return map_files(value, lambda file: b64encode(files.read(file)).decode())
+
+    body = body if kind == _MULTIPART else in_base64(body)
     charset = header.get_content_charset("utf-8")
     spelled = json_or_text(body) if isinstance(body, str) else body
     if kind in (_FORM, _MULTIPART) and not (isinstance(body, str) and (kind == _FORM or header.get_boundary())):
         if not isinstance(form := structured(body), dict):
             raise StepError(f"A form needs a mapping of its fields as the body, but this is {quote(body)}.")
         fields = [
-            (name, in_text(each))
+            (name, each if is_file(each) else in_text(in_base64(each)))
             for name, value in form.items()
             for each in (value if isinstance(value, list) else [value])
         ]
         if kind == _MULTIPART:
-            return _multipart(fields, declared if header.get_boundary() else None, charset)
+            return _multipart(fields, declared if header.get_boundary() else None, charset, files)
         return declared, urlencode(
-            [(_encoded(name, charset), _encoded(text, charset)) for name, text in fields]
+            [(_encoded(name, charset), _encoded(as_text(text), charset)) for name, text in fields]
         ).encode()
     if isinstance(body, dict | list) and _is_markup(kind):
         raise StepError(f"A mapping or list cannot be sent as {kind}. Write the body as text.")
@@ -144,13 +167,20 @@ def encode_body(body: Json, declared: str) -> tuple[str, bytes]:
     return declared or ("text/plain; charset=utf-8" if plain else "application/json"), _encoded(text, charset)
 
 
-def _multipart(fields: list[tuple[str, str]], with_boundary: str | None, charset: str) -> tuple[str, bytes]:
+def _multipart(
+    fields: Sequence[tuple[str, str | File]], with_boundary: str | None, charset: str, files: Files
+) -> tuple[str, bytes]:
     import httpx2
 
     if not fields:
         raise StepError("A multipart form needs at least one field.")
     # With no file name a part is a plain field. Browsers end each of its lines in CRLF.
-    parts = [(name, (None, _encoded(re.sub(r"\r\n?|\n", "\r\n", text), charset))) for name, text in fields]
+    parts: list[tuple[str, Any]] = [
+        (name, (None, _encoded(re.sub(r"\r\n?|\n", "\r\n", each), charset)))
+        if isinstance(each, str)
+        else (name, (each["name"], files.read(each), each["type"]))
+        for name, each in fields
+    ]
     request = httpx2.Request("POST", "/", files=parts, headers={"content-type": with_boundary} if with_boundary else {})
     return request.headers["content-type"], request.read()
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from ...plan.errors import StepError
-from ...plan.limits import EVIDENCE_BYTES
+from ...plan.files import suffix_for, type_shown
+from ...plan.limits import EVIDENCE_BYTES, STORED_FILE_BYTES
 from ...plan.values import Json, json_or_text, quote
 from ...store.tables.common import Settings
 from ...store.tables.http import HttpTables
 from ..context import CallContext
+from ..files import NewFile
 from ..threads import on_thread
 from .guard import checked_addresses, is_listed
 from .network import USER_AGENT, TransientError, tls_context, with_back_off
@@ -29,6 +31,7 @@ AT_ONCE = 8
 _SIGN_IN = re.compile(r"\b(?:(?:log|sign)[-_]?(?:in|on)|o?auth(?:2|orize)?|sso)\b", re.IGNORECASE)
 _PORTS = {"http": 80, "https": 443}
 _NOT_TEXT = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/gzip")
+_TEXT = re.compile(r"^text/|json|[/+]xml\b|javascript|charset=")
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Web(Service):
     async def request(
         self, method: str, url: str, headers: dict[str, str], content: bytes | None, context: CallContext
     ) -> Json:
-        """The reply's body. `headers` has its names in lower case."""
+        """The reply's body: text, JSON or a file. `headers` has its names in lower case."""
         await _load_client(context)
         return await self._exchange(_Hop(method, _parsed(url), headers, content), self._read, context)
 
@@ -155,15 +158,30 @@ class Web(Service):
 
     def _read(self, hop: _Hop, response: "httpx2.Response", body: bytes) -> Json:
         kind = response.headers.get("content-type", "").lower()
+        if body and (_is_binary(kind) or (not _TEXT.search(kind) and (type_shown(body) or b"\0" in body))):
+            return NewFile(_name_of(hop, response), body, kind)
         encoding, text = _decoded(kind, body, str(hop.url))
-        if (body and kind.startswith(_NOT_TEXT) and "xml" not in kind) or "\0" in text:
-            raise StepError(f"{hop.url.host} sent {kind or 'a file'}, which is not text.")
+        if "\0" in text:
+            raise StepError(f"{hop.url.host} sent a reply that it calls {kind}, but that is not text.")
         if "\ufffd" in text and not _is_valid(body, encoding):
             raise StepError(
                 f"{hop.url.host} answered {response.status_code}, but its reply cannot be decoded: "
                 f"it should be {encoding}, and holds bytes that are not."
             )
         return json_or_text(text) if "json" in kind or text.lstrip().startswith(("{", "[")) else text
+
+
+def _is_binary(kind: str) -> bool:
+    return kind.startswith(_NOT_TEXT) and "xml" not in kind
+
+
+def _name_of(hop: _Hop, response: "httpx2.Response") -> str:
+    from email.policy import HTTP
+
+    said = HTTP.header_factory("content-disposition", response.headers.get("content-disposition", ""))
+    name = str(getattr(said, "params", {}).get("filename") or hop.url.path.rpartition("/")[2] or "download")
+    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    return name if "." in name else name + suffix_for(kind)
 
 
 async def _load_client(context: CallContext) -> None:
@@ -237,9 +255,10 @@ def _spelled_plainly(url: "httpx2.URL") -> tuple[str, str, bytes]:
 
 
 async def _bounded(hop: _Hop, response: "httpx2.Response") -> bytes:
-    body = bytearray()
+    body, kind = bytearray(), response.headers.get("content-type", "").lower()
+    most = hop.most_bytes if _TEXT.search(kind) else max(hop.most_bytes, STORED_FILE_BYTES)
     async for piece in response.aiter_bytes():  # after decompression
         body += piece
-        if len(body) > hop.most_bytes:
-            raise StepError(f"{hop.url.host} sent more than {hop.most_bytes / 1e6:g} MB.")
+        if len(body) > most:
+            raise StepError(f"{hop.url.host} sent more than {most / 1e6:g} MB.")
     return bytes(body)
