@@ -14,7 +14,7 @@ export const showsSample = ({ run }: StudioState) => run !== null && marksIn(run
 const hasEnded = ({ run }: StudioState) => run?.state.status === "done" || run?.state.status === "failed";
 
 /** The sample evidence belongs to the inputs of its case, which replace those in the form. */
-const runSample = () => send("run_sample", { pace: useStudio.getState().pace });
+export const runSample = () => send("run_sample", { pace: useStudio.getState().pace });
 
 export function SettingsLink() {
   return (
@@ -33,12 +33,12 @@ export function SetupActions() {
   );
 }
 
-export function SampleRunButton() {
+export function SampleRunButton({ small = true }) {
   const [sample, startable] = [usePart("sample"), useStudio(canStart)];
   if (!sample) return null;
   return (
     <Button
-      small
+      small={small}
       kind="primary"
       icon={FlaskConical}
       disabled={!startable}

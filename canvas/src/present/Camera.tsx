@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useRef } from "react";
 import type { Box, Boxes } from "../graph/geometry";
 import { ownersOf } from "../model/paths";
 
-const MARGIN = 44;
+const MARGIN = 36;
 const GLIDE_MS = 500;
 /** Widths: that of a phone, and that on a laptop. */
 const [NARROW, USUAL] = [600, 1000];

@@ -2,13 +2,13 @@
 
 import { Expand, Pencil, Play, Presentation, Square, StepForward, X } from "lucide-react";
 import { useEffect, useState } from "react";
-import { SampleRunButton } from "../cases/Cases";
+import { runSample, SampleRunButton } from "../cases/Cases";
 import { WaitForm } from "../debug/live/Waits";
 import { isPressed, isTyping } from "../studio/keys";
 import { useOverlay } from "../studio/overlay";
 import { InputsPanel } from "../studio/RunPanels";
 import { canStart, command, startRun } from "../studio/running";
-import { usePart, useStudio } from "../studio/store";
+import { type StudioState, usePart, useStudio } from "../studio/store";
 import { Button, IconButton, Notice } from "../ui/controls";
 import { Dialog } from "../ui/overlays";
 import { Stage } from "./Stage";
@@ -23,6 +23,9 @@ export function stopPresenting() {
   useStudio.setState({ isPresenting: false });
   if (document.fullscreenElement) document.exitFullscreen();
 }
+
+/** With no key a run would fail in front of the audience, so the sample takes its place. */
+const playsSample = ({ parts }: StudioState) => Boolean(parts.setup?.length && parts.sample);
 
 const toggleFullScreen = () =>
   document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
@@ -39,7 +42,7 @@ export function Present() {
   const [view, file, missing, waits] = [usePart("graph"), usePart("file"), usePart("setup"), usePart("waits")];
   const { run: latest, inputs = {}, streams, isOutdated } = useOverlay();
   const [refusal, offline] = [useStudio((state) => state.refusal), useStudio((state) => state.offline)];
-  const toast = useStudio((state) => state.toast);
+  const [toast, isSample] = [useStudio((state) => state.toast), useStudio(playsSample)];
   // An audience cannot be told which values belong to an older plan or question.
   const run = (!isOutdated && latest) || null;
   useKeys();
@@ -58,9 +61,12 @@ export function Present() {
         {offline && <Notice tone="bad">The connection to Planboard is lost.</Notice>}
         {refusal && <Notice tone="bad">{refusal}</Notice>}
         {toast?.tone === "bad" && <Notice tone="bad">{toast.message}</Notice>}
-        {!run && missing.length > 0 && <Notice tone="warn">{missing.join("\n")}</Notice>}
+        {!run && missing.length > 0 && !isSample && <Notice tone="warn">{missing.join("\n")}</Notice>}
         {!run && (
-          <Notice>{latest && "The plan or its inputs have changed since the last run. "}Press Run to begin.</Notice>
+          <Notice>
+            {latest && "The plan or its inputs have changed since the last run. "}Press{" "}
+            {isSample ? "Watch with sample data" : "Run"} to begin.
+          </Notice>
         )}
         {run && waits.listed.length > 0 && (
           <div className="pb-inspecting pb-stack pb-pad">
@@ -77,7 +83,7 @@ export function Present() {
 function Actions() {
   const [isAsking, setAsking] = useState(false);
   const [status, startable] = [useStudio((state) => state.run?.state.status), useStudio(canStart)];
-  const [{ inputs }, missing] = [usePart("graph"), usePart("setup")];
+  const [{ inputs }, isSample] = [usePart("graph"), useStudio(playsSample)];
   const runId = useStudio((state) => state.run?.setup.id);
   const refusal = useStudio((state) => state.refusal);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a run has begun, or has been refused
@@ -85,7 +91,6 @@ function Actions() {
   return (
     <>
       {inputs.length > 0 && <IconButton icon={Pencil} label="Change the inputs" onClick={() => setAsking(true)} />}
-      {missing.length > 0 && <SampleRunButton />}
       {status === "paused" && (
         <Button icon={StepForward} onClick={() => command({ do: "continue" })}>
           Continue
@@ -95,6 +100,8 @@ function Actions() {
         <Button icon={Square} onClick={() => command({ do: "stop" })}>
           Stop
         </Button>
+      ) : isSample ? (
+        <SampleRunButton small={false} />
       ) : (
         <Button icon={Play} kind={status ? "plain" : "primary"} disabled={!startable} onClick={() => startRun()}>
           Run
@@ -119,7 +126,7 @@ function Actions() {
 function useKeys() {
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
-      if (isPressed("Mod+Enter", event)) startRun();
+      if (isPressed("Mod+Enter", event)) playsSample(useStudio.getState()) ? runSample() : startRun();
       else if (isTyping(event) || document.querySelector("dialog[open]")) return;
       else if (isPressed("Escape", event) && !document.querySelector("[data-inspecting=true]")) stopPresenting();
       else if (isPressed("F", event)) toggleFullScreen();

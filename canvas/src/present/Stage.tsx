@@ -1,15 +1,13 @@
 /** A run for an audience. Present and the offline report both show it, so it takes nothing but props. */
 
 import { ReactFlowProvider } from "@xyflow/react";
-import { ArrowLeft } from "lucide-react";
-import { type MouseEvent, type ReactNode, useEffect, useMemo, useState } from "react";
+import { ArrowDown, ArrowLeft } from "lucide-react";
+import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { EdgeWhy } from "../debug/EdgeWhy";
 import { runAt } from "../debug/moments";
 import type { Scene } from "../debug/parts";
 import { Why } from "../debug/Why";
 import { Marks } from "../evidence/Marks";
-import { FileChip } from "../files/FileView";
-import { onlyFiles } from "../files/model";
 import { useBoard } from "../graph/board";
 import { type Chosen, Graph } from "../graph/Graph";
 import { FOLDED, pathOf, unfoldTo } from "../graph/unfolding";
@@ -21,14 +19,17 @@ import { marksIn, type Run, type Stream, written } from "../model/run";
 import { Button } from "../ui/controls";
 import { activeIn, beatsOf } from "./beats";
 import { Camera } from "./Camera";
-import { captionOf, isSentence } from "./captions";
+import { captionOf } from "./captions";
 import { Findings } from "./Findings";
 import { Player } from "./Player";
+import { usePaging } from "./paging";
+import { Question } from "./Question";
 import "../debug/time.css";
 import "./stage.css";
 
 const NOTHING: Chosen & { lap: number | null } = { steps: [], edge: null, lap: null };
-const QUESTION_LENGTH = 400;
+/** In pixels on the screen. */
+const LEAST_TITLE = { desk: undefined, room: 14 };
 
 interface Props extends Plans {
   title: string;
@@ -86,6 +87,10 @@ export function Stage(props: Props) {
       setChosen({ steps: [nameOf(path)], edge: null, lap });
     },
   };
+  const aside = useRef<HTMLElement>(null);
+  const isInspecting = Boolean(scene && (step || chosen.edge));
+  const isAnswered = shown?.state.status === "done";
+  const paging = usePaging(aside, isAnswered && !isInspecting);
   const show = (to: number) => {
     setChosen(NOTHING);
     setByHand(FOLDED);
@@ -100,9 +105,7 @@ export function Stage(props: Props) {
   return (
     <div className="pb pb-stage" data-run-status={shown?.state.status}>
       <header>
-        <Question title={title} inputs={inputs}>
-          {run && <Marks marks={marksIn(run)} />}
-        </Question>
+        <Question {...{ title, view, inputs, run }}>{run && <Marks marks={marksIn(run)} />}</Question>
         <div className="pb-row" onMouseDownCapture={takeNoFocus}>
           {actions}
         </div>
@@ -111,6 +114,7 @@ export function Stage(props: Props) {
         <Graph
           {...{ board, overlay, chosen }}
           hasCamera
+          leastTitle={LEAST_TITLE[seenFrom]}
           onUnfold={setByHand}
           onChoose={(to) => setChosen({ ...to, lap: null })}
         >
@@ -130,10 +134,10 @@ export function Stage(props: Props) {
         </div>
         <p>{caption.sentence}</p>
       </section>
-      {run && <Player key={run.setup.id} at={at} last={last} words={caption.title} onShow={show} />}
-      <aside data-inspecting={Boolean(scene && (step || chosen.edge))}>
+      {run && <Player key={run.setup.id} at={at} last={last} words={caption.title} paging={paging} onShow={show} />}
+      <aside ref={aside} data-inspecting={isInspecting}>
         {children}
-        {scene && (step || chosen.edge) ? (
+        {scene && isInspecting ? (
           <div className="pb-inspecting">
             <Button kind="quiet" icon={ArrowLeft} onClick={() => setChosen(NOTHING)}>
               All evidence
@@ -146,39 +150,14 @@ export function Stage(props: Props) {
             <Findings scene={scene} sources={sources} stream={active.map(({ path }) => live?.[path]).find(written)} />
           )
         )}
+        {paging.hasMore && (
+          <div className="pb-more" onMouseDownCapture={takeNoFocus}>
+            <Button icon={ArrowDown} onClick={() => paging.turn(1)}>
+              More
+            </Button>
+          </div>
+        )}
       </aside>
-    </div>
-  );
-}
-
-/** A sentence among the inputs is the question. Other inputs make no sense without the plan's name and their own. */
-function Question({ title, inputs, children }: Pick<Props, "title" | "inputs" | "children">) {
-  const given = Object.entries(inputs).map(([name, text]) => [name, text, onlyFiles(text)] as const);
-  const asked = given.find(
-    ([name, text, files]) => !files.length && (/^(task|question)$/.test(name) || isSentence(text)),
-  );
-  const question = asked?.[1] || title;
-  return (
-    <div className="pb-question pb-grow">
-      <div className="pb-row pb-wrap">
-        {question !== title && <span className="pb-clip">{title}</span>}
-        {children}
-      </div>
-      <h1 title={question.slice(0, 10 * QUESTION_LENGTH)}>{question.slice(0, QUESTION_LENGTH)}</h1>
-      <dl className="pb-row pb-wrap">
-        {given
-          .filter(([name]) => name !== asked?.[0])
-          .map(([name, text, files]) => (
-            <div key={name} className={files.length ? "pb-row pb-wrap" : "pb-clip"}>
-              <dt>{name}</dt>{" "}
-              <dd className={files.length ? "pb-row pb-wrap" : undefined}>
-                {files.length
-                  ? files.map((file) => <FileChip key={file.$file + file.name} file={file} />)
-                  : text.slice(0, QUESTION_LENGTH)}
-              </dd>
-            </div>
-          ))}
-      </dl>
     </div>
   );
 }

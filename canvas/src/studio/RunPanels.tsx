@@ -10,6 +10,7 @@ import { Chip, Empty, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Dialog } from "../ui/overlays";
 import { useOverlay } from "./overlay";
+import { Splitter } from "./panels";
 import { isUnderWay, startRun } from "./running";
 import { toast, usePart, useStudio } from "./store";
 import { usePlans, useSelectedPath } from "./unfolded";
@@ -88,6 +89,7 @@ export function ResultPanel() {
       data-held={shown?.state.pausing || shown?.state.status === "waiting"}
       data-empty={!run && !refusal}
     >
+      <Splitter panel="result" />
       <header>
         <h2>Result</h2>
         {!run && !refusal && <span className="pb-hint">none yet</span>}

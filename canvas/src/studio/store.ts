@@ -42,6 +42,8 @@ export interface StudioState {
   dockTab: string;
   sideTab: string;
   hasSide: boolean;
+  /** Without it, only the headers of the bottom panels show. */
+  hasDock: boolean;
   /** How many intentions await their reply. */
   unconfirmed: number;
   offline: boolean;
@@ -69,6 +71,7 @@ export const useStudio = create<StudioState>(() => ({
   dockTab: "evidence",
   sideTab: "",
   hasSide: true,
+  hasDock: true,
   unconfirmed: 0,
   offline: false,
   toast: null,
@@ -92,7 +95,7 @@ export function reveal(step: string, lap: number | null = null) {
   useStudio.setState({ selection: { ...NOTHING, steps: [step], lap }, revealed: { step } });
 }
 
-export const showDockTab = (dockTab: string) => useStudio.setState({ dockTab });
+export const showDockTab = (dockTab: string) => useStudio.setState({ dockTab, hasDock: true });
 export const showSideTab = (sideTab: string) => useStudio.setState({ sideTab, hasSide: true });
 
 export function toast(message: string, tone: Tone = "plain", action?: Toast["action"]) {
