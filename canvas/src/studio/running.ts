@@ -3,7 +3,7 @@ import type { Command } from "../model/generated";
 import { isOver } from "../model/run";
 import { flushField } from "./focus";
 import { typedInputs } from "./overlay";
-import { part, type StudioState, showDockTab, useStudio } from "./store";
+import { part, type StudioState, useStudio } from "./store";
 import { type Fields, request, send } from "./transport";
 
 type Start = "run" | "debug" | "fork";
@@ -24,7 +24,7 @@ export async function requestRun<Of extends Start>(name: Of, options?: Options<O
     const { inputs, pace } = useStudio.getState();
     await request<Start>(name, { inputs, pace, ...options });
     useStudio.setState({ inputs, ranWith: typedInputs(part("graph"), inputs) });
-    if (useStudio.getState().dockTab !== "timeline") showDockTab("evidence");
+    if (useStudio.getState().dockTab !== "timeline") useStudio.setState({ dockTab: "evidence" });
   } finally {
     useStudio.setState({ starting: false });
   }
