@@ -25,7 +25,7 @@ steps:
 
 def test_the_examples_and_a_plan_of_nested_loops_are_untangled(new_page, app):
     studio = StudioPage(new_page(), app)
-    names = [examples.install(app.workspace, example.name) for example in examples.listed()]
+    names = [examples.install(app.workspace, name) for name in examples.EXAMPLES]
     for name, text in [*((name, None) for name in names), ("review", REVIEW)]:
         expect(studio.open(name, text).page.locator("[data-step]").first).to_be_visible()
         assert not flaws(studio.page, 11.5), name

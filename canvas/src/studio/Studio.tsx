@@ -1,12 +1,13 @@
 import { ReactFlowProvider } from "@xyflow/react";
-import { MousePointerClick, PanelRight, X } from "lucide-react";
-import { type ComponentType, type CSSProperties, useEffect, useState } from "react";
+import { MousePointerClick, PanelBottom, PanelRight, X } from "lucide-react";
+import { type ComponentType, useEffect } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { Canvas } from "../editing/Canvas";
 import { Present } from "../present/Present";
 import { Button, Empty, IconButton, Notice, Tabs } from "../ui/controls";
 import { Boundary } from "./Boundary";
 import { ConsentDialog } from "./ConsentDialog";
+import { Splitter, useSizeStyles } from "./panels";
 import { isReviewing, RoundEvidence } from "./Rounds";
 import { InputsPanel, ResultPanel } from "./RunPanels";
 import { ShortcutList, useShortcuts } from "./ShortcutList";
@@ -14,7 +15,6 @@ import { BANNERS, DOCK_TABS, ROUND, SIDE_TABS, type Tab, TOOLBAR_END, TOOLBAR_ST
 import { showDockTab, showSideTab, useStudio } from "./store";
 import "./studio.css";
 
-const DOCK = { least: 38, usual: 264, step: 40 };
 const TOAST_MS = 8000;
 
 export function Studio() {
@@ -30,8 +30,8 @@ export function Studio() {
 
 function Screen() {
   const opened = useStudio((state) => state.opened);
-  const [dockHeight, setDockHeight] = useState(DOCK.usual);
-  const hasSide = useStudio((state) => state.hasSide);
+  const sizes = useSizeStyles();
+  const [hasSide, hasDock] = [useStudio((state) => state.hasSide), useStudio((state) => state.hasDock)];
   const [sideTab, dockTab] = [useStudio((state) => state.sideTab), useStudio((state) => state.dockTab)];
   const isPresenting = useStudio((state) => state.isPresenting);
   const isVacant = useStudio(({ parts, run }) => !parts.file?.name && !parts.planning && !run);
@@ -44,13 +44,19 @@ function Screen() {
       className="pb pb-studio"
       data-side={hasSide}
       data-vacant={isVacant}
-      style={{ "--dock": `${dockHeight}px` } as CSSProperties}
+      data-dock={hasDock}
+      style={sizes}
     >
       <ReactFlowProvider>
         <div className="pb-toolbar">
           <Each key={`start ${isRound}`} of={isRound ? ROUND.start : TOOLBAR_START} />
           <span className="pb-grow" />
           <Each key={`end ${isRound}`} of={isRound ? ROUND.end : TOOLBAR_END} />
+          <IconButton
+            icon={PanelBottom}
+            label={hasDock ? "Fold the bottom panels" : "Unfold the bottom panels"}
+            onClick={() => useStudio.setState({ hasDock: !hasDock })}
+          />
           <IconButton
             icon={PanelRight}
             label={hasSide ? "Hide the inspector" : "Show the inspector"}
@@ -67,6 +73,7 @@ function Screen() {
           <Toast />
         </div>
         <div className="pb-right">
+          <Splitter panel="side" />
           {hasSide && (
             <Tabbed label="Inspector" className="pb-side" tabs={SIDE_TABS} chosen={sideTab} onChoose={showSideTab} />
           )}
@@ -123,24 +130,6 @@ function Tabbed({ label, className = "", tabs, chosen, onChoose }: TabbedProps) 
         </Boundary>
       </div>
     </section>
-  );
-}
-
-function Splitter({ height, onChange }: { height: number; onChange: (height: number) => void }) {
-  const resize = (to: number) => onChange(Math.round(Math.max(DOCK.least, Math.min(to, innerHeight * 0.7))));
-  return (
-    <hr
-      className="pb-splitter"
-      aria-label="Height of the bottom panels"
-      aria-valuenow={height}
-      tabIndex={0}
-      onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
-      onPointerMove={(event) =>
-        event.currentTarget.hasPointerCapture(event.pointerId) && resize(innerHeight - event.clientY)
-      }
-      onDoubleClick={() => resize(height > DOCK.least ? DOCK.least : DOCK.usual)}
-      onKeyDown={({ key }) => resize(height + DOCK.step * (Number(key === "ArrowUp") - Number(key === "ArrowDown")))}
-    />
   );
 }
 
