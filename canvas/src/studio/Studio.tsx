@@ -80,8 +80,11 @@ function Screen() {
           {!isRound && <ResultPanel />}
         </div>
         <div className="pb-dock">
-          <Splitter height={dockHeight} onChange={setDockHeight} />
-          {isRound ? <RoundEvidence /> : <InputsPanel />}
+          <Splitter panel="dock" />
+          <div className="pb-inputs">
+            {isRound ? <RoundEvidence /> : <InputsPanel />}
+            <Splitter panel="inputs" />
+          </div>
           <Tabbed label="Details" tabs={DOCK_TABS} chosen={dockTab} onChoose={showDockTab} />
         </div>
         <ShortcutList />
