@@ -118,7 +118,7 @@ TRIES = {
     "tools.maths.parse.LENGTH": (lambda: run(step("calculator", "1+" * 500_000 + "1")), "10,000 characters"),
     "tools.maths.parse.DEPTH": (lambda: run(step("calculator", "(" * 4_000 + "1" + ")" * 4_000)), "60 deep"),
     "tools.maths.parse.DIGITS": (lambda: run(step("calculator", "9^9^9^9")), "1,000 digits"),
-    "tools.services.library.TOTAL_BYTES": (huge_docs, "50 MB"),
+    "formats.documents.model.DOCUMENT_BYTES": (huge_docs, "50,000,000 bytes"),
     "planner.planning.TASK_LENGTH": (
         lambda: submit(make_plan("x" * 10**7, runner().toolbox)).result(),
         "100,000 characters",

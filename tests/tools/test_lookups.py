@@ -104,6 +104,6 @@ def test_retrieve_finds_passages_in_english_and_chinese(workspace, call):
 
 
 def test_retrieve_names_what_is_wrong_with_the_folder(workspace, failure):
-    assert "put .md or .txt files" in failure("retrieve", query="x")
+    assert "add files on the Documents page" in failure("retrieve", query="x")
     (workspace.docs / "old.txt").write_bytes("退款".encode("gbk"))
-    assert "docs/old.txt is not UTF-8" in failure("retrieve", query="x")
+    assert "docs/old.txt: Line 1 is not UTF-8" in failure("retrieve", query="x")

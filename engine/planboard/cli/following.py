@@ -6,6 +6,7 @@ from contextlib import suppress
 from ..plan.errors import InputError
 from ..plan.values import Json, as_text, quote
 from ..run.host.answers import AGAIN
+from ..run.model.notes import notes_of
 from ..run.model.pins import unused_pins
 from ..run.model.records import Run, StepRecord
 from ..run.model.waits import OpenWait
@@ -48,7 +49,8 @@ def step_line(path: str, record: StepRecord) -> str:
     detail = record["error"] or (quote(record["output"], 80) if record["produced"] else record["why"])
     route = f" -> {', '.join(record['to'])}" if record["to"] else ""
     marks = f" [{', '.join(record['marks'])}]" if record["marks"] else ""
-    return f"{record['status']:9} {name}{marks}  {detail}{route}".rstrip()
+    notes = "".join(f"\n{'':9} {note}" for note in notes_of(record))
+    return f"{record['status']:9} {name}{marks}  {detail}{route}".rstrip() + notes
 
 
 def outcome(console: Console, run: Run) -> str:

@@ -9,6 +9,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from .conditions import expand_accept, leaves
+from .documents import file_references, is_address, is_path, written_sources
 from .groups import every_step
 from .model import Plan, Step
 from .offered import listed, offers_tools, plan_named
@@ -30,6 +31,9 @@ class Contact:
     words: str
     is_open: bool = False
     """Whether the plan chooses who receives. A model or the search is a service that the workspace has chosen."""
+
+
+_DOCS = Contact("reads", "the documents in docs/")
 
 
 class ContactView(TypedDict):
@@ -71,8 +75,11 @@ def exposure_of(plan: Plan, catalog: Catalog, open_plan: Callable[[str], Plan | 
     """Every step counts, whichever way a run would go."""
     found, unread = Exposure(), [("", plan)]
     for prefix, each in unread:  # it grows by each inner plan, once
+        for name in (name for name, asked in each.form.items() if asked.takes_files and each.inputs.get(name)):
+            found.contacts.setdefault(_DOCS, []).append(prefix + name)  # its default is a path there
+        files_at = file_references(each)
         for name, step in every_step(each, prefix):
-            for contact in _of_step(step, catalog):
+            for contact in _of_step(step, catalog, files_at(step)):
                 if isinstance(contact, Contact):
                     if name not in (steps := found.contacts.setdefault(contact, [])):
                         steps.append(name)
@@ -82,9 +89,9 @@ def exposure_of(plan: Plan, catalog: Catalog, open_plan: Callable[[str], Plan | 
     return found
 
 
-def _of_step(step: Step, catalog: Catalog) -> Iterator[Contact | str]:
-    """A text is the name of an inner plan."""
-    yield from _of_call(step.tool, step.args, catalog)
+def _of_step(step: Step, catalog: Catalog, files: frozenset[str]) -> Iterator[Contact | str]:
+    """A text is the name of an inner plan. `files` are the names that hold nothing but files."""
+    yield from _of_call(step.tool, step.args, catalog, files)
     conditions = [rule.when for rule in step.rules if rule.when is not None]
     if step.accept is not None:
         conditions.append(expand_accept(step.accept, catalog.__contains__))
@@ -97,7 +104,7 @@ def _of_step(step: Step, catalog: Catalog) -> Iterator[Contact | str]:
             yield from _of_call(as_text(operand), f"#{step.id}", catalog)
 
 
-def _of_call(tool: str, args: Json, catalog: Catalog) -> Iterator[Contact | str]:
+def _of_call(tool: str, args: Json, catalog: Catalog, files: frozenset[str] = frozenset()) -> Iterator[Contact | str]:
     if (spec := catalog.find(tool)) is None:
         return
     named = spec.name_arguments(args)
@@ -109,7 +116,11 @@ def _of_call(tool: str, args: Json, catalog: Catalog) -> Iterator[Contact | str]
         yield Contact("reads", f"the output of the MCP tool {spec.name}")
         yield Contact("sends", f"the MCP tool {spec.name}", is_open=True)
     elif spec.name == "retrieve":
-        yield Contact("reads", "the documents in docs/")
+        yield from [_DOCS] * (named.get("files") is None or any(written_sources(named["files"], files)))
+    elif spec.name == "read":
+        for source in written_sources(named.get("source"), files):
+            yield from [] if is_address(source) else [_DOCS]
+            yield from [] if is_path(source) else [Contact("sends", _host(source), is_open=True)]
     elif spec.name == "wikipedia":
         yield Contact("sends", "Wikipedia")
     elif spec.reaches == "search":

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ..plan.errors import InputError, StepError
 from ..plan.model import Plan, Step
 from ..plan.signature import ToolSpec
+from ..tools.documents.folder import list_documents
 from ..tools.toolbox import Toolbox
 
 _FOR_PEOPLE = ("text", "wait", "ask", "plan", "agent")
@@ -40,6 +41,6 @@ def chosen_tools(toolbox: Toolbox, names: Iterable[str] | None) -> list[ToolSpec
 
 
 def _lack(tool: ToolSpec, toolbox: Toolbox) -> str | None:
-    if tool.is_built_in("retrieve") and not any(each.is_file() for each in toolbox.workspace.docs.rglob("*")):
-        return "retrieve has nothing to search: put text or Markdown files in the workspace's docs folder."
+    if tool.is_built_in("retrieve") and not list_documents(toolbox.workspace.docs):
+        return "retrieve has nothing to search: add files on the Documents page, or to the workspace's docs folder."
     return next(iter(toolbox.missing_setup(Plan((Step("step", tool.name),)))), None)

@@ -26,6 +26,7 @@ class Attempt(TypedDict, total=False):
     error: str
     output: Json
     exchanges: list[Exchange]
+    notes: list[str]
 
 
 class Wait(TypedDict):
@@ -94,6 +95,8 @@ async def attempt(
         tried.final = isinstance(error.__context__, Final)  # the toolbox has made a StepError of it
     tried.attempt["ended"] = time.time()
     tried.redacted = context.redacted
+    if context.notes:
+        tried.attempt["notes"] = toolbox.redact(context.notes)
     tried.take_exchanges(context)
     if tries < retries and "error" in tried.attempt and not await _ended_within(context.threads, seconds):
         tried.attempt["error"] += " It is still running, so it is not tried again."

@@ -9,6 +9,7 @@ from pydantic import Field
 from .tables import common
 from .tables.budget import BudgetSettings
 from .tables.common import AUTOMATIC_VARIABLES, DEFAULT_MODEL, ModelSettings, parse_variables, read_text
+from .tables.embedding import EmbeddingTables
 from .tables.http import HttpTables
 from .tables.mcp import McpTables
 from .tables.search import SearchTables
@@ -18,7 +19,7 @@ from .tables.wikipedia import WikipediaTables
 __all__ = ["AUTOMATIC_VARIABLES", "DEFAULT_MODEL", "ModelSettings", "parse_variables", "read_text"]
 
 
-class Tables(McpTables, HttpTables, WikipediaTables, SearchTables):
+class Tables(McpTables, HttpTables, WikipediaTables, SearchTables, EmbeddingTables):
     sign_in: SignInSettings | None = None
     budget: BudgetSettings = Field(default_factory=BudgetSettings.model_construct)
 

@@ -8,7 +8,7 @@ from .survey import MAIN, Survey
 
 _FILES = {
     "tools/": "your own tools: each public function is one",
-    "docs/": "what `retrieve` searches",
+    "docs/": "what `retrieve` searches and `read` reads",
     "planboard.toml": "the models and services that the tools call",
 }
 _PEOPLE = """

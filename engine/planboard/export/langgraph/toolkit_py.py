@@ -2,13 +2,13 @@
 
 from .literals import formatted
 from .survey import Survey
+from .workspace_files import TABLE_OF
 
 _TESTS = {"judge": ("tools.services.prompts", "judge"), "python": ("tools.services.sandbox", "passes")}
 _SOURCES = {
     "workspace": ("files", "tools.custom.files", "DirectFiles"),
     "mcp": ("servers", "tools.custom.mcp_servers", "McpServers"),
 }
-_TABLES = ("http", "mcp", "search", "wikipedia")
 
 
 def write_toolkit(survey: Survey) -> str:
@@ -19,7 +19,7 @@ def write_toolkit(survey: Survey) -> str:
         return name
 
     origins = {tool.origin for tool in survey.tools.values()}
-    used = (name for name in _TABLES if name in survey.built_ins or name in origins)
+    used = sorted({TABLE_OF[name] for name in (*survey.built_ins, *origins) if name in TABLE_OF})
     tables = [use(f"store.tables.{name}", f"{name.title()}Tables") for name in used]
     built_ins = [use(f"tools.builtin.{name}", name) for name in sorted(survey.built_ins)]
     arguments = [f"{use('store.workspace', 'Workspace')}(Path(__file__).resolve().parent)", "Tables"]

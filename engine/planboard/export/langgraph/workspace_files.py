@@ -8,13 +8,19 @@ from pathlib import Path
 
 import tomlkit
 
+from ...plan.documents import is_path, written_sources
 from ...plan.errors import InputError
-from ...plan.values import Json
+from ...plan.groups import every_step
+from ...plan.structure import Structure
+from ...plan.values import Json, as_text
 from ...store.settings import AUTOMATIC_VARIABLES, Settings, read_text
 from ...store.workspace import Workspace
-from ...tools.services.library import document_names
+from ...tools.documents.folder import list_documents
 from .shipping import closure
 from .survey import Survey
+
+TABLE_OF = {name: name for name in ("http", "mcp", "search", "wikipedia")} | {"read": "http", "retrieve": "embedding"}
+"""The table of planboard.toml that a built-in tool, or a kind of tool, reads."""
 
 _ERRORS_IMPORT = re.compile(rb"\bfrom planboard\.plan\.errors import\b")
 _ENGINE_IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?\s*(?:from|import) planboard\b", re.MULTILINE)
@@ -60,8 +66,26 @@ def _defined(tree: ast.Module) -> Iterator[object]:
 
 
 def docs(survey: Survey, workspace: Workspace) -> dict[str, bytes]:
-    names = document_names(workspace.docs) if "retrieve" in survey.built_ins else []
-    return {f"docs/{name.as_posix()}": (workspace.docs / name).read_bytes() for name in names}
+    """All of them for a plan that searches docs/ or makes up a path. Else those whose path the plan holds."""
+    if survey.built_ins.isdisjoint(("read", "retrieve")):
+        return {}
+    structures = [module.structure for module in survey.modules.values()]
+    written = as_text([[each.plan.inputs, [step.args for _, step in every_step(each.plan)]] for each in structures])
+    needs_all = any(map(_may_open_any, structures))
+    listed = (each for each in list_documents(workspace.docs) if not each.error)
+    return {each.name: each.path.read_bytes() for each in listed if needs_all or each.path.name in written}
+
+
+def _may_open_any(structure: Structure) -> bool:
+    for _, step in every_step(structure.plan):
+        if (tool := structure.catalog.find(step.tool)) and tool.origin == "built-in":
+            named = tool.name_arguments(step.args)
+            if tool.name == "retrieve" and named.get("files") is None:
+                return True
+            written = named.get({"read": "source", "retrieve": "files"}.get(tool.name, ""))
+            if any("#" in each and is_path(each) for each in written_sources(written)):
+                return True
+    return False
 
 
 def settings_tables(survey: Survey, workspace: Workspace) -> dict[str, Json]:
@@ -70,7 +94,7 @@ def settings_tables(survey: Survey, workspace: Workspace) -> dict[str, Json]:
     served = [tool.name for tool in survey.tools.values() if tool.origin == "mcp"]
     servers = tables.get("mcp", {})
     tables["mcp"] = {name: servers[name] for name in servers if any(tool.startswith(f"{name}.") for tool in served)}
-    used = {"tracing", "mcp", *survey.built_ins}  # a built-in tool's table has its name
+    used = {"tracing", "mcp", *(TABLE_OF[name] for name in survey.built_ins if name in TABLE_OF)}
     used |= {"default_model", "models"} if survey.reaches("model") else set()
     return {name: table for name, table in tables.items() if name in used and table}
 
@@ -82,7 +106,7 @@ def settings_text(tables: dict[str, Json]) -> str:
 def variable_names(survey: Survey, settings: Settings, tables: dict[str, Json], tool_source: bytes) -> list[str]:
     """The variables that the export may need."""
     holders = [*tables.get("models", {}).values(), *tables.get("http", {}).get("keys", {}).values()]
-    names = [each.get("api_key_env") for each in holders]
+    names = [each.get("api_key_env") for each in [*holders, tables.get("embedding", {})]]
     for server in tables.get("mcp", {}).values():
         names += [server.get("api_key_env"), *server.get("env", [])]
     if survey.reaches("model") and "models" not in tables:

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 
 from ...plan.values import NOTHING_FOUND
 
+NOT_SEARCHED = "Not searched: "
+"""Starts the last paragraph of what `retrieve` gives, if it could not read every file."""
+
 _ANSWER = "Short answer: "
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？\n])")
 _HEADING = re.compile(r"(?:\A|\n\n)\[\d+\] ([^\n]*)")

@@ -1,0 +1,70 @@
+"""Embeddings, from any endpoint that speaks OpenAI's protocol."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from ...plan.errors import StepError
+from ...store.tables.common import Settings
+from ...store.tables.embedding import EmbeddingSettings, EmbeddingTables
+from ..context import CallContext
+from ..services.endpoints import endpoint_of, headers_for, new_client
+from ..services.model_errors import explain
+from ..services.network import with_back_off
+from ..services.service import Service
+from ..threads import on_thread
+from .index import Vectors
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+
+class Embedder(Service):
+    def __init__(self, settings: Settings[EmbeddingTables], model: EmbeddingSettings) -> None:
+        super().__init__(settings)
+        self.model = model
+        self.at_once = endpoint_of(model).at_once
+        self._client: AsyncOpenAI | None = None
+
+    def identity(self, dimensions: int) -> str:
+        """Vectors can be compared only if this is the same. A local server may change its model under one name."""
+        return json.dumps([self.model.base_url, self.model.model, self.model.extra_body, dimensions], default=str)
+
+    def own_key(self) -> str:
+        # Given no key, the client would send OPENAI_API_KEY to whatever host this is.
+        return self.key(self.model.api_key_env, "The embedding model") if self.model.api_key_env else "none"
+
+    async def embed(self, texts: list[str], context: CallContext) -> Vectors:
+        """A row of length 1 for each text."""
+        key = self.own_key()
+        with context.off_the_clock():
+            client = self._client = self._client or await on_thread(lambda: new_client(self.model, key))
+        body = {"model": self.model.model, "input": self.secrets.remove(texts), "encoding_format": "float"}
+
+        async def send() -> Vectors:
+            try:
+                options: Any = {"headers": headers_for(self.model, key)}
+                reply = await client.post(
+                    "/embeddings", body=body | self.model.extra_body, options=options, cast_to=object
+                )
+                return _vectors(reply, len(texts))
+            except Exception as error:
+                raise explain(error, self.model, "", self.said) from None
+
+        try:
+            async with self.turn("", self.at_once, context):
+                vectors = await with_back_off(send, self.model.retries)
+        except StepError as error:
+            raise StepError(f"The embedding model failed. {error}") from None
+        context.on_progress()
+        return vectors
+
+
+def _vectors(reply: Any, count: int) -> Vectors:
+    import numpy as np
+
+    rows = sorted(reply["data"], key=lambda each: each.get("index") or 0)  # Gemini leaves out an index of 0
+    vectors = np.array([each["embedding"] for each in rows], np.float32)
+    if vectors.ndim != 2 or len(vectors) != count or not vectors.size or not np.isfinite(vectors).all():
+        raise ValueError("no vector for each text")
+    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
+    return unit

@@ -1,0 +1,218 @@
+"""`read`, on files as their programs write them, and on pages from a loopback server."""
+
+import io
+import zipfile
+
+import openpyxl
+import psutil
+import pypdfium2 as pdfium
+import pytest
+
+from planboard.formats.documents import model
+from planboard.plan.files import describe_file
+from planboard.tools.documents import parsers
+from tests.documents.support import sample, saved, scanned
+from tests.servers import Raw, Server
+
+WORDS = "Descale the kettle every month with citric acid, and rinse it twice before you use it again. "
+SITE_PAGE = """<!doctype html><html><head><title>Guide</title><style>p {{}}</style><script>track()</script></head>
+<body><header><a href="/">Acme home</a><nav><a href="/shop">Shop</a></nav></header>
+<div class="cookie-banner">We use cookies to give you the best experience. <button>Accept</button></div>
+<{0}><h1>Guide</h1><p>{1}</p><h2>Prices</h2><table><tr><th>Model</th><th>unit_price</th></tr>
+<tr><td rowspan="2">K1</td><td>007</td></tr><tr><td><span class="share-price">$5</span></td></tr></table>
+<ul><li>See <a href="https://example.org/a">the list</a></li></ul><h2>Hotline 555</h2></{0}>
+<aside>Related posts</aside><footer>Copyright Acme</footer></body></html>"""
+
+
+@pytest.fixture
+def read(call, context):
+    return lambda name, data=None, **more: call("read", source=context.files.add(name, data or sample(name)), **more)
+
+
+@pytest.fixture
+def site(add_settings):
+    with Server() as server:
+        add_settings(f'[http]\nallow = ["127.0.0.1:{server.port}"]')
+        yield server
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", ["en-chromium.pdf", "en-libreoffice.pdf", "en.docx"])
+def test_english_keeps_headings_tables_and_lists(read, name):
+    text = read(name)
+    lines = text.splitlines()
+    assert [line for line in lines if line[:1] == "#"] == [
+        "# Kettle handbook",
+        "## Prices",
+        "## Warranty",
+        "### Hotline",
+    ]
+    assert "office kettle is efficient and fills in fifty seconds" in text
+    assert {"| Model | Code | Price | Remark |", "| Family |  | $80 | None |", "2. Let it cool."} <= set(lines)
+    assert "| Compact | 007 | $1,200.50 | A long remark that has to wrap inside its cell because it says a" in text
+    if name.endswith(".pdf"):
+        assert text.startswith("[Page 1]\n") and "| Holds 10^3 ml |\n\n[Page 2]\n\n## Warranty" in text
+
+
+@pytest.mark.parametrize("name", ["zh-chromium.pdf", "zh-libreoffice.pdf", "zh.docx", "zh.mhtml"])
+def test_chinese_keeps_its_characters(read, name):
+    text = read(name)
+    assert (
+        "# 水壶手册\n\n本手册面向长期使用本产品的用户。页面内容包括大小、电力、风门和食用水的说明，文字较长，因此会"
+        in text
+    )
+    assert "|型号|功率|价格|\n|---|---|---|\n|XK-2041|80瓦|199元|" in text.replace(" ", "")
+    assert text.endswith("## 保修\n\n保修期为两年。所有价格均已含税，运费另计。")
+
+
+def test_slides_keep_numbers_notes_tables_and_charts(read):
+    text = read("quarter.pptx")
+    assert text.startswith("[Page 1]\n\n## Third quarter\n\n- Sales rose\n  - 销量增长两成\n\nNotes: Thank the team.")
+    assert "[Page 2]\n\n## By region\n\n| Region | Units |\n| --- | --- |\n| 华东 | 1,200 |" in text
+    assert text.endswith("| Series | July | August |\n| --- | --- | --- |\n| Units | 400 | 800 |")
+
+
+def test_cells_are_as_a_spreadsheet_shows_them(read, context):
+    assert read("stock.xlsx") == (
+        "## 库存\n\nStock list\n\n| Code | Name | Share | Since | Total |\n| --- | --- | --- | --- | --- |\n"
+        "| 007 | 水壶 | 15% | 2024-02-01 | 6 |\n| 012 | a\\|b<br>c | 50% |  | #DIV/0! |"
+    )
+    book = openpyxl.Workbook()
+    book.active.append([*range(300), "=1+1"])
+    book.save(file := io.BytesIO())
+    assert "| 299 | =1+1 |" in read("wide.xlsx", file.getvalue())
+    assert "never worked out" in context.notes[0]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "code,name\n007,水壶\n".encode(),
+        '\ufeffsep=;\r\ncode;name\r\n\r\n="007";水壶;\r\n'.encode(),
+        "code\tname\r\n007\t水壶".encode("utf-16"),
+    ],
+)
+def test_csv_as_it_is_saved(read, data):
+    assert read("parts.csv", data) == "| code | name |\n| --- | --- |\n| 007 | 水壶 |"
+
+
+def test_a_header_with_a_blank_corner_stays_the_header(read):
+    assert read("a.csv", b",a,b\n0,1,2\n1,3,4\n").startswith("|  | a | b |\n| --- | --- | --- |\n| 0 |")
+
+
+def test_another_encoding_is_named_and_never_guessed(read, failure, context):
+    file = context.files.add("退货.txt", data := "退货期限为七天。".encode("gbk"))
+    assert 'is not UTF-8 text. Save the file as UTF-8. Or name its "encoding"' in failure("read", source=file)
+    assert read("退货.txt", data, encoding="gbk") == "退货期限为七天。"
+
+
+def test_a_scanned_page_is_not_lost_in_silence(read, context):
+    text = read("mixed.pdf", scanned(1))
+    assert text.startswith("[Page 1: its content is a picture, which was not read]\n\n[Page 2]\n\n# Warranty")
+    assert context.notes == ["mixed.pdf: Page 1 is scanned or made of pictures, and could not be read."]
+
+
+def test_a_file_that_cannot_be_read_says_why(failure, context):
+    blank, long = pdfium.PdfDocument.new(), pdfium.PdfDocument.new()
+    for document, count in ((blank, 1), (long, model.PAGES + 1)):
+        for _ in range(count):
+            document.new_page(10, 10)
+    bomb = bytearray(zipped({"[Content_Types].xml": "", "word/document.xml": ""}))
+    at = bomb.rindex(b"PK\x01\x02") + 24  # the member's stated size
+    bomb[at : at + 4] = (model.UNPACKED_BYTES + 1).to_bytes(4, "little")
+    for name, data, reason in [
+        ("scan.pdf", scanned(1, 2), "is scanned"),
+        ("locked.pdf", sample("locked.pdf"), "is encrypted"),
+        ("locked.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "is encrypted"),
+        ("old.doc", b"\xd0\xcf\x11\xe0....", "old Office format"),
+        ("cut.pdf", sample("en-chromium.pdf")[:5_000], "is damaged"),
+        ("cut.docx", sample("en.docx")[:2_000], "is damaged"),
+        ("words.pdf", b"Not a PDF", "is damaged"),
+        ("login.pdf", b"<!DOCTYPE html><p>Sign in", "holds a web page"),
+        ("blank.pdf", saved(blank), "holds no text"),
+        ("blank.txt", b" \n", "holds no text"),
+        ("empty.md", b"", "is empty"),
+        ("long.pdf", saved(long), "the limit is 2,000"),
+        ("bomb.docx", bytes(bomb), "over the limit of 200,000,000 bytes"),
+        ("photo.png", b"\x89PNG\r\n\x1a\n...", "is a picture"),
+        ("all.zip", zipped({"a.txt": "a"}), "This kind of file cannot be read"),
+        ("app.html", b"<div id=app></div><script src=app.js></script>", "until a browser runs its scripts"),
+    ]:
+        message = failure("read", source=context.files.add(name, data))
+        assert message.startswith(f"{name} cannot be read. ") and reason in message
+
+
+def test_content_decides_over_the_name(read):
+    assert read("handbook.txt", sample("en.docx")) == read("handbook.doc", sample("en.docx")) == read("en.docx")
+
+
+def test_a_parser_that_is_slow_or_dies_harms_nothing_else(read, failure, context, monkeypatch):
+    file = context.files.add("a.csv", b"slow,file\n" * 100_000)
+    with monkeypatch.context() as patch:
+        patch.setattr(parsers, "SECONDS", 0.01)
+        assert "took over 0.01 s" in failure("read", source=file)
+    assert "| one |" in read("a.csv", b"one,two")
+    own = [each for each in psutil.Process().children() if each.is_running() and _is_parser(each)]
+    assert own and all("PLANBOARD_WORKSPACE" not in each.environ() for each in own)
+    for each in own:
+        each.kill()
+    psutil.wait_procs(own)
+    assert "| three |" in read("a.csv", b"three,four")
+
+
+def _is_parser(process):
+    try:
+        return "documents.worker" in " ".join(process.cmdline())
+    except psutil.Error:
+        return False
+
+
+def test_paths_stay_in_docs_and_files_in_their_run(workspace, call, failure, context):
+    (workspace.docs / "a b.md").write_text("# A\r\nText")
+    assert call("read", source="docs/a b.md") == call("read", source="a b.md") == "# A\nText"
+    both = call("read", source=["a b.md", [context.files.add("c.txt", b"More")]])
+    assert both == "[Source: docs/a b.md]\n\n# A\nText\n\n[Source: c.txt]\n\nMore"
+    for outside in ("../planboard.toml", str(workspace.settings_file)):
+        assert "outside docs/" in failure("read", source=outside)
+    assert "not a web address" in failure("read", source=workspace.settings_file.as_uri())
+    assert "A URL starts with https://" in failure("read", source="example.com/page")
+    assert "was not given" in failure("read", source=describe_file("forged.txt", b"Other"))
+    assert "nothing to read" in failure("read", source=[])
+
+
+@pytest.mark.parametrize("box", ["article", "div"])
+@pytest.mark.parametrize("length", [1, 12])
+def test_a_page_gives_its_main_text_whole(site, call, box, length):
+    site.script(Raw(SITE_PAGE.format(box, WORDS * length), headers={"Content-Type": "text/html"}))
+    assert call("read", source=f"{site.url}/guide") == (
+        f"# Guide\n\n{(WORDS * length).strip()}\n\n## Prices\n\n| Model | unit_price |\n| --- | --- |\n| K1 | 007 |\n"
+        "| K1 | $5 |\n\n- See [the list](https://example.org/a)\n\n## Hotline 555"
+    )
+
+
+def test_a_url_may_hold_any_document_in_its_own_encoding(site, call, failure):
+    site.script(
+        Raw(status=302, headers={"Location": "/download?id=1"}),
+        Raw(sample("en-chromium.pdf"), headers={"Content-Type": "application/octet-stream"}),
+        Raw('<meta charset="gb2312"><p>退货期限为七天。'.encode("gbk"), headers={"Content-Type": "text/html"}),
+        Raw("型号,价格".encode("gbk"), headers={"Content-Type": "text/csv; charset=GBK"}),
+        Raw("<h1>Not here</h1>", 404, {"Content-Type": "text/html"}),
+    )
+    assert "[Page 2]\n\n## Warranty" in call("read", source=site.url)
+    assert call("read", source=site.url) == "退货期限为七天。"
+    assert call("read", source=site.url).startswith("| 型号 | 价格 |")
+    assert "answered 404" in failure("read", source=site.url)
+
+
+def test_a_url_goes_through_the_guard(site, failure):
+    with Server() as unlisted:
+        site.script(Raw(status=302, headers={"Location": unlisted.url}))
+        assert "private address" in failure("read", source=unlisted.url)
+        assert "private address" in failure("read", source=site.url)
+        assert not unlisted.requests
