@@ -28,7 +28,7 @@ from .toolkit import BuiltIn, Toolkit
 __all__ = ["BUILT_INS", "CutOff", "Toolbox"]
 
 BUILT_INS = (
-    *("llm", "classify", "solve", "search", "wikipedia", "retrieve", "http"),
+    *("llm", "classify", "solve", "search", "wikipedia", "retrieve", "read", "http"),
     *("calculator", "python", "text", "wait", "ask", "plan", "planner", "planner_turn", "planner_review"),
     *("agent", "agent_turn"),
 )

@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 
 from ...plan.errors import InputError
 from .model import DAMAGED, ENCRYPTED, Content, Page, paged, refuse_pages
-from .pdf_layout import Piece, as_blocks, heading_levels
+from .pdf_layout import Fragment, as_blocks, heading_levels
 
 _COLUMN_GAP = 0.9
 """In font sizes. Words are closer than this, even in justified text."""
@@ -49,7 +49,7 @@ def pdf_content(data: bytes) -> Content:
     )
 
 
-def _read_page(page: pdfium.PdfPage) -> tuple[list[Piece], list[str], bool]:
+def _read_page(page: pdfium.PdfPage) -> tuple[list[Fragment], list[str], bool]:
     """Its text, what is filled into its form, and whether it shows more than can be read."""
     with closing(page), closing(page.get_textpage()) as characters:
         shapes = list(page.get_objects([raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE]))
@@ -75,11 +75,11 @@ def _bounds(shape: pdfium.PdfObject) -> tuple[float, float, float, float]:
     return box  # type: ignore[no-any-return]
 
 
-def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, float, float]]) -> Iterator[Piece]:
+def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, float, float]]) -> Iterator[Fragment]:
     """Runs of characters on one line, which a wide gap or a table's rule ends, in the order in which they are drawn."""
     handle, box, matrix = characters.raw, raw.FS_RECTF(), raw.FS_MATRIX()
     x, y = ctypes.c_double(), ctypes.c_double()
-    piece: Piece | None = None
+    piece: Fragment | None = None
     is_spaced, is_upright = False, True
     for at in range(characters.count_chars()):
         letter = chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF))
@@ -99,7 +99,7 @@ def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, floa
         else:
             if piece:
                 yield piece
-            piece = Piece(letter, box.left, box.right, y.value)
+            piece = Fragment(letter, box.left, box.right, y.value)
         if len(piece.text) < 2 or is_spaced:
             raw.FPDFText_GetMatrix(handle, at, matrix)
             size = round(abs(raw.FPDFText_GetFontSize(handle, at)) * math.hypot(matrix.c, matrix.d), 1) or 1.0
@@ -111,7 +111,7 @@ def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, floa
         yield piece
 
 
-def _goes_on(piece: Piece, left: float, base: float, rules: list[tuple[float, float, float, float]]) -> bool:
+def _goes_on(piece: Fragment, left: float, base: float, rules: list[tuple[float, float, float, float]]) -> bool:
     gap = left - piece.right
     if abs(base - piece.base) > piece.size * 0.6 or gap > piece.size * _COLUMN_GAP:
         return False

@@ -55,7 +55,7 @@ class FileState:
     passages: int = 0
 
 
-class Hit(NamedTuple):
+class FoundPassage(NamedTuple):
     source: str
     title: str
     page: int | None
@@ -144,7 +144,7 @@ class Index:
                 database.execute("DELETE FROM vectors WHERE digest = ?", (digest,))
                 database.execute("INSERT INTO vectors VALUES (?, ?, ?)", (model, digest, vector))
 
-    def search(self, query: str, limit: int, meaning: Meaning | None = None) -> list[Hit]:
+    def search(self, query: str, limit: int, meaning: Meaning | None = None) -> list[FoundPassage]:
         """The best first. Equal passages are in the order of their files, whenever those were indexed."""
         by_keyword = (
             "SELECT passages.id, -rank FROM terms JOIN passages ON passages.id = terms.rowid "
@@ -157,7 +157,7 @@ class Index:
                 scores = _combined(scores, *self._vectors(database, meaning.model), meaning)
             select = "SELECT file, title, page, text FROM passages WHERE id = ?"
             best = sorted(scores, key=lambda passage: -scores[passage])[:limit]
-            return [Hit(*database.execute(select, (passage,)).fetchone()) for passage in best]
+            return [FoundPassage(*database.execute(select, (passage,)).fetchone()) for passage in best]
 
     def _vectors(self, database: sqlite3.Connection, model: str) -> tuple[list[int], Vectors]:
         """They stay in memory until any process writes to the index."""

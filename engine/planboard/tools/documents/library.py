@@ -23,7 +23,7 @@ from ..services.service import Service
 from ..threads import on_thread
 from .embeddings import Embedder
 from .folder import Listed, list_documents
-from .index import FORMAT, FileState, Hit, Index, Meaning
+from .index import FORMAT, FileState, FoundPassage, Index, Meaning
 from .parsers import AT_ONCE, PassingFailure, parsers
 from .passages import PASSAGE_LENGTH
 from .sources import distinct_names, listed_sources, load_source
@@ -40,7 +40,7 @@ _AGAIN = "again"
 
 @dataclass(frozen=True)
 class Findings:
-    hits: list[Hit]
+    hits: list[FoundPassage]
     files: list[FileState]
     """Each file that was to be searched."""
 
