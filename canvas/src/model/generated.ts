@@ -301,6 +301,7 @@ export type Attempt = {
   error?: string;
   output?: Json;
   exchanges?: Exchange[];
+  notes?: string[];
 }
 export type BinaryFile = {
   name: string;
