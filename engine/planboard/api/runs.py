@@ -7,8 +7,9 @@ from contextlib import suppress
 from typing import TypeAlias
 
 from ..plan.errors import InputError
+from ..plan.files import is_file
 from ..plan.model import Document
-from ..plan.values import Json
+from ..plan.values import Json, quote
 from ..run.host import answers
 from ..run.host.following import ended_steps
 from ..run.host.runner import Runner
@@ -16,6 +17,7 @@ from ..run.inspect.keeping import kept_plan
 from ..run.model.budgets import Budget
 from ..run.model.records import Run, StepRecord
 from ..run.model.waits import OpenWait, open_waits
+from ..runtime.inputs import with_paths
 from ..store.workspace import Workspace
 
 Folder: TypeAlias = str | os.PathLike[str] | None
@@ -34,6 +36,12 @@ class StoredRun(Run):
     @property
     def waits(self) -> list[OpenWait]:
         return open_waits(self)
+
+    def read_file(self, file: Json) -> bytes:
+        """The content of a file value that the run was given or has made, such as its result."""
+        if not (is_file(file) and self._runner.files.holds(self.id, file["$file"])):
+            raise InputError(f"{quote(file)} is not a file of run {self.id}.")
+        return self._runner.files.read(file)
 
     def wait(self) -> "StoredRun":
         """The run once it has ended, waits for a person or is paused."""
@@ -83,8 +91,9 @@ class StoredRun(Run):
     ) -> "StoredRun":
         """A new run, which calls only what the changes affect."""
         again = [rerun] if isinstance(rerun, str) else rerun
+        given = with_paths(document or self.setup["plan"], inputs or {})
         run_id = self._runner.fork(
-            self.id, outputs=outputs, inputs=inputs, document=document, rerun=again, budget=budget
+            self.id, outputs=outputs, inputs=given, document=document, rerun=again, budget=budget
         )
         return StoredRun(self._runner, self._runner.wait(run_id))
 

@@ -4,6 +4,7 @@ import click
 
 from ..tools.services.logs import guard_logs
 from . import cases, export, history, plans, running
+from .files import files
 from .keep import keep
 from .report import report
 from .serve import serve
@@ -37,6 +38,7 @@ for command in (
     history.runs,
     history.show,
     history.diff,
+    files,
     serve,
     worker,
     export.export,

@@ -19,13 +19,15 @@ from ..run.host import answers
 from ..run.host.reviews import STEPS, is_review
 from ..run.model.budgets import Budget, typed_budget
 from ..run.model.events import Breakpoint
-from ..runtime.inputs import parse_inputs
 from ..store.plans import PlanStore
 from ..tools import loop
 from .console import Console, command, pairs, problem_line
+from .files import typed_inputs
 from .following import follow
 
-_inputs = click.option("-i", "--input", "inputs", multiple=True, metavar="NAME=VALUE", help="An input of the plan.")
+_inputs = click.option(
+    "-i", "--input", "inputs", multiple=True, metavar="NAME=VALUE", help="An input. For a file, its path."
+)
 _breaks = click.option(
     "--break",
     "breaks",
@@ -72,12 +74,11 @@ def run(
     plan.check()
     for warning in plan.problems:
         console.say(problem_line(warning))
-    typed = pairs(inputs, "-i")
+    given = typed_inputs(plan.document, inputs)
     if task and TASK in (plan.document.get("inputs") or {}):
-        typed.setdefault(TASK, task)
+        given.setdefault(TASK, task)
     elif task:
         console.say(f'--task is not used, because the plan has no input "{TASK}".')
-    given = parse_inputs(plan.document, typed)
     run_id = console.runner.start(
         plan.document,
         given,
@@ -191,7 +192,7 @@ def fork(
         plan = load(file, workspace=console.workspace.root, task=task if isinstance(task, str) else None)
         plan.check()
         document = plan.document
-    given = parse_inputs(document, pairs(inputs, "-i"))
+    given = typed_inputs(document, inputs)
     forked = console.runner.fork(
         run_id,
         outputs=_values(outputs, "--set"),

@@ -10,6 +10,7 @@ from uuid import uuid4
 from typing_extensions import TypedDict
 
 from ..plan.errors import StepError
+from ..plan.files import File
 from ..plan.values import Json
 from .files import Files, MemoryFiles
 
@@ -30,6 +31,8 @@ class Exchange(TypedDict):
 
     model: str
     messages: list[dict[str, str]]
+    images: NotRequired[list[Json]]
+    """The files that were shown with them."""
     reply: str
     reasoning: NotRequired[str]
     usage: Usage
@@ -100,6 +103,8 @@ class CallContext:
     """Work on a thread is appended as it starts. A thread cannot be killed, so a retry waits for it."""
     off_the_clock: Callable[[], AbstractContextManager[None]] = nullcontext
     """Time spent inside it, such as in a queue for a busy service, does not count toward the step's time-out."""
+    read_file: Callable[[File], Awaitable[Json]] = _outside_a_run
+    """A document's text, as the built-in `read` gives it."""
     ask: Callable[[str, list[str] | None], Json] = _outside_a_run
     """A person's answer to a question. Until there is one, it raises an exception that must pass through."""
     run_plan: Callable[[str, dict[str, Json]], Awaitable[Json]] = _outside_a_run

@@ -7,12 +7,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 from ..plan.errors import InputError, PlanboardError, StepError
-from ..plan.files import files_in
+from ..plan.files import File, files_in
 from ..plan.signature import Catalog
 from ..plan.values import Json, quote
 from ..store.tables.common import AUTOMATIC_VARIABLES, Settings, T_co, parse_as, parse_variables, read_text
@@ -119,7 +119,7 @@ class Toolkit(Generic[T_co]):
             return await self._run(tool, args, context)
 
     async def _run(self, tool: Tool, args: dict[str, Json], context: CallContext) -> Json:
-        new = MemoryFiles()
+        context.read_file, new = partial(self._read_file, context), MemoryFiles()
         async with lent(tool, args, context.files) as taken:
             output = as_evidence(tool.spec.name, await tool.run(taken, context), new)
         if new.contents:
@@ -133,6 +133,11 @@ class Toolkit(Generic[T_co]):
                 self.secrets.refuse(data.decode("latin-1"), f"The file {quote(file['name'])}")
                 context.files.add(file["name"], data, file["type"])
 
+    async def _read_file(self, context: CallContext, file: File) -> Json:
+        if reader := next((each for each in self._built_ins if each.spec.name == "read"), None):
+            return await self._run(reader, {"source": file}, context)
+        raise StepError(f"A model cannot take the file {quote(file['name'])}. Give it the output of a read step.")
+
     async def test_python(self, code: str, value: Json) -> bool:
         with self._one_sentence("The condition"):
             return await self._test("python", code, value, CallContext())
@@ -144,7 +149,7 @@ class Toolkit(Generic[T_co]):
     async def _test(self, key: str, operand: str, value: Json, context: CallContext) -> bool:
         if key not in self._tests:
             raise StepError(f'The toolkit has no "{key}" among its tests.')
-        function = _described(self._tests[key])
+        function, context.read_file = _described(self._tests[key]), partial(self._read_file, context)
         return bool(await function.function(operand, value, **self._hidden(function, context)))
 
     async def _find(self, name: str, context: CallContext) -> Tool:

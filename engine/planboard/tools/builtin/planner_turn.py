@@ -14,7 +14,7 @@ async def planner_turn(model: str | None = None, *, models: Models, context: Cal
     if not isinstance(context.given, list):
         raise context.given or StepError("This tool works only inside a planner step.")
     try:
-        return await models.chat(context.given, context, model=model)
+        return await models.chat(context.given, context, model=model, passes_files=True)
     except CutOff as cut:
         if not (cut.at_limit and cut.text):
             raise

@@ -1,4 +1,5 @@
 from ...plan.errors import StepError
+from ...plan.files import map_files
 from ...plan.values import as_text, quote
 from ..context import CallContext, Evidence
 from ..services.models import Models
@@ -29,7 +30,7 @@ async def solve(task: str | None = None, model: str | None = None, *, models: Mo
 
 
 def _written(step: Evidence) -> str:
-    args = step["args"]
+    args = map_files(step["args"], lambda file: file["name"])  # or the model would be given each a second time
     given = next(iter(args.values())) if isinstance(args, dict) and len(args) == 1 else args
     reason = f"Plan: {step['description']}\n" if step["description"] else ""
     return f"{reason}#{step['id']} = {step['tool']}[{quote(given, 300)}]\nEvidence: {as_text(step['output'])}"

@@ -29,6 +29,13 @@ _NO_TOOLS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NOT_TAKEN = re.compile("unsupported|not supported|unrecogni[sz]ed|unknown|not permitted", re.IGNORECASE)
+_BLIND = re.compile(
+    r"image_url is only supported|unknown variant .image_url|content.{0,30}(?:must|should) be a (?:valid )?string"
+    r"|(?:not|n't|no endpoints found that) support (?:vision|multi-?modal|images|image (?:input|content|url))"
+    r"|(?:vision|multi-?modal|images|image input)\w*(?: is| are)? not (?:supported|enabled)"
+    r"|not an? (?:multi-?modal|vision|VLM)|missing data required for image input",
+    re.IGNORECASE,
+)
 
 
 class _BrokenOff(CutOff, TransientError):
@@ -98,6 +105,14 @@ def explain(error: Exception, model: ModelSettings, text: str, said: Callable[[o
         return StepError(message)
     limiting = f"{host} is limiting requests (429{detail})."
     return TransientError(limiting if status == 429 else message, error.response.headers.get("retry-after"))
+
+
+def picture_refusal(error: Exception, model: ModelSettings) -> StepError | None:
+    """For a request with pictures. Some servers answer it with a 404 or a 500, or only fail to parse it."""
+    body = _body_of(getattr(error, "body", None))
+    if _BLIND.search(str(body.get("message") or body.get("detail") or "")[:2000]):
+        return StepError(f"{model.model} cannot see images: give this step a model that can, or take the image out.")
+    return None
 
 
 def _body_of(body: object) -> dict[str, Any]:

@@ -15,10 +15,11 @@ from ...plan.values import quote
 from ...store.tables.common import ModelSettings, Settings
 from ..context import CallContext, CutOff, Exchange, Usage
 from ..threads import on_thread
+from .attachments import Attached
 from .cut_prompts import was_cut
 from .endpoints import endpoint_of, headers_for, new_client
 from .metering import metered
-from .model_errors import ParameterRefused, Unfinished, explain
+from .model_errors import ParameterRefused, Unfinished, explain, picture_refusal
 from .network import host_of, with_back_off
 from .prices import usage_of
 from .reasoning import Parts
@@ -63,7 +64,7 @@ class _Request:
     headers: dict[str, Any]
     model: ModelSettings
     habits: _Habits
-    messages: list[Message]
+    attached: Attached
     stop: list[str]
     limit: int | None
     temperature: float | None
@@ -73,7 +74,7 @@ class _Request:
     def body(self) -> dict[str, Any]:
         refused, names = self.habits.refused, (endpoint_of(self.model).limit_name, *_LIMIT_NAMES)
         optional = {"stop": self.stop, "stream_options": {"include_usage": True}}
-        body = {"model": self.model.model, "messages": self.messages, "stream": True}
+        body = {"model": self.model.model, "messages": self.attached.on_the_wire(), "stream": True}
         body |= {name: value for name, value in optional.items() if value and name not in refused}
         if self.tools:
             body["tools"] = self.tools.definitions
@@ -118,11 +119,16 @@ class Models(Service):
         max_tokens: int | None = None,
         temperature: float | None = None,
         tools: ToolUse | None = None,
+        passes_files: bool = False,
     ) -> str:
-        """The whole reply, without any reasoning. One that was cut off raises CutOff. One with calls may be empty."""
+        """The whole reply, without any reasoning. One that was cut off raises CutOff. One with calls may be empty.
+
+        With `tools` or `passes_files`, the model can name a file of the messages in a call.
+        """
         chosen, key = self.choose(model)
-        sent = [dict(message) for message in messages]
-        self.secrets.refuse(sent, "The prompt")
+        sent = Attached(messages, context, keeps_values=passes_files or tools is not None)
+        await sent.load()
+        self.secrets.refuse(sent.messages, "The prompt")
         with context.off_the_clock():
             client = await self._client(chosen, key)
         limit = min(filter(None, (max_tokens, chosen.max_tokens)), default=None)
@@ -152,8 +158,10 @@ class Models(Service):
 
     async def _send(self, request: _Request, context: CallContext) -> str:
         unknown = Usage(input_tokens=None, output_tokens=None, cost=None)
-        messages = request.messages[request.tools.known if request.tools else 0 :]
+        messages = request.attached.messages[request.tools.known if request.tools else 0 :]
         exchange = Exchange(model=request.model.model, messages=messages, reply="", usage=unknown)
+        if images := request.attached.images:
+            exchange["images"] = images
         traced = _traced(exchange, self.settings) if self.settings.tables.tracing else nullcontext()
         with metered(request.model, exchange), traced:
             context.exchanges.append(exchange)
@@ -169,7 +177,10 @@ class Models(Service):
             raise
         except Exception as error:
             partial = self._partial(reply).answer
-            failure = error if isinstance(error, StepError) else explain(error, request.model, partial, self.said)
+            blind = picture_refusal(error, request.model) if request.attached.images else None
+            failure = (
+                error if isinstance(error, StepError) else blind or explain(error, request.model, partial, self.said)
+            )
             exchange["error"] = str(failure)
             if hasattr(error, "status_code"):  # a refused request is not billed
                 exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)
@@ -251,7 +262,7 @@ class Models(Service):
 
     def _check_prompt(self, request: _Request, reply: Reply) -> None:
         model, read = request.model, reply.counted.get("prompt_tokens") or 0
-        prompt = "\n".join(message["content"] or "" for message in request.messages)
+        prompt = "\n".join(message["content"] or "" for message in request.attached.messages)
         if was_cut(prompt, read, by_ollama=reply.by_ollama or endpoint_of(model).is_ollama):
             raise StepError(
                 f"{host_of(model.base_url)} cut the prompt short: {model.model} read only {read:,} tokens of its "

@@ -1,10 +1,11 @@
 """What the tools that call a model share: telling a retry why, and holding a reply to a form."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar, Unpack
 
 from ...plan.errors import StepError
+from ...plan.files import File
 from ...plan.json_schema import draft_of, require_schema
 from ...plan.values import Json, as_text, quote
 from ..context import CallContext
@@ -16,14 +17,16 @@ from .models import Message, Models, Sampling
 T = TypeVar("T")
 
 
-def conversation(system: str | None, prompt: str, context: CallContext, history: Json = None) -> list[Message]:
+def conversation(
+    system: str | None, prompt: str, context: CallContext, history: Json = None, images: Sequence[File] = ()
+) -> list[Message]:
     """The request, followed by each earlier answer that an accept check turned down, and why."""
     earlier = read_history(history)
     # Some providers take one system message only, and only as the first.
     standing = filter(None, [system, *(each["content"] for each in earlier if each["role"] == "system")])
     messages: list[Message] = [{"role": "system", "content": text}] if (text := "\n\n".join(standing)) else []
     messages += [each for each in earlier if each["role"] != "system"]
-    messages.append({"role": "user", "content": prompt})
+    messages.append({"role": "user", "content": prompt} | ({"images": images} if images else {}))
     for rejection in context.rejections:
         messages += correction(as_text(rejection["output"]), rejection["reason"])
     return messages
