@@ -537,6 +537,10 @@ export type Exchange = {
   messages: {
     [k: string]: string;
   }[];
+  /**
+   * The files that were shown with them.
+   */
+  images?: Json[];
   reply: string;
   reasoning?: string;
   usage: Usage;
