@@ -85,7 +85,9 @@ class Audit:
         """An id for its run, and the plan."""
         rng, run_id = random.Random(seed), f"seed{seed}"
         plans = (random_plan(rng.random(), self.runner.toolbox.catalog()) for _ in itertools.count())
-        plan = next(each for each in plans if ("for_each", "repeat", "route")[seed % 3] in str(each))
+        plan = next(
+            each for each in plans if ("for_each", "repeat", "route", "@all", "item_errors")[seed % 5] in str(each)
+        )
         self._expected[run_id] = Interpreter(plan).run()
 
         def traced(step: dict[str, Any]) -> dict[str, Any]:
@@ -126,6 +128,15 @@ class Audit:
                 "with a route taken": any(record["to"] for record in run.steps),
                 "with a loop": any(record["lap"] > 1 for record in run.steps),
                 "with for_each": any("0" in record["calls"] for record in run.steps),
+                "with an earlier lap read": any(
+                    name.endswith("@all") or step >= record["id"]
+                    for record in run.steps
+                    for name, (step, _) in record["sources"].items()
+                ),
+                "with a failure that led back": any("failed, and led back" in record["why"] for record in run.steps),
+                "with an item left out": any(
+                    call.get("error") for record in run.steps for call in record["calls"].values()
+                ),
                 "with an approval": bool(approvals),
                 "with an inner plan": bool(run.plans),
             }

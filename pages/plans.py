@@ -62,6 +62,7 @@ with st.container():
         own_plans(store, names)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("Start from an example", anchor=False)
+    only_ready = st.toggle("Only those ready to run")
     if newcomer:
         new_plan_button(store)
-cards.example_cards()
+cards.example_cards(only_ready=only_ready)

@@ -169,7 +169,7 @@ def test_with_no_key_the_studio_offers_sample_data_and_keeps_the_run_as_a_case(p
     studio.button("Watch with sample data").click()
     expect(studio.result).to_have_attribute("data-run-status", "done")
     expect(page.get_by_text("This run uses sample data.")).to_be_visible()
-    assert studio.card("E4").bounding_box()["x"] > studio.card("E3").bounding_box()["x"]  # the loop is in one row
+    assert studio.card("rewrite").bounding_box()["x"] > studio.card("grade").bounding_box()["x"]  # in one row
     studio.button("Save as a case").click()
     page.get_by_role("dialog").get_by_label("Name").fill("Kept")
     studio.button("Save the case").click()

@@ -131,16 +131,28 @@ TRIALS = {
     "a reader tied to one branch": Trial(
         "one-writer-only", keyed(*SAVING, 'c, args: "<#v>", depends_on: a'), {"x": "<A>", "y": "<B>"}
     ),
-    "feedback for a loop": Trial(
+    "a variable with no start": Trial(
         "variable-unset",
-        keyed(
-            'pick, args: "#k#v", route: {x: a, y: b, "*": END}',
-            "a, args: A, save_as: v, route: [{to: pick, repeat: 1}, {to: END}]",
-            "b, args: B, save_as: v, route: [{to: pick, repeat: 1}, {to: END}]",
-            top='result: "#pick"',
-        ),
-        {"x": "xA", "y": "yB", "z": "z"},
+        keyed('a, args: "#k#v", route: b', 'b, args: "#a!", save_as: v, route: c', 'c, args: "#v?", save_as: v'),
+        {"x": "xV!?"},
+        {"v": "V"},
     ),
+    "a failure that leads back": Trial(
+        "cycle",
+        keyed('a, args: "#k#error"', 'b, args: ok, accept: {of: "#a", contains: turned}, on_error: a'),
+        {"x": "ok"},
+    ),
+    "feedback from beside the loop": Trial(
+        "cycle",
+        keyed(
+            'a, args: "#k#note"',
+            'note, args: "(#a)"',
+            'b, args: "#a", route: [{to: a, repeat: 1}, {to: END}]',
+            top='result: "#b"',
+        ),
+        {"x": "x(x)"},
+    ),
+    "item_errors with no list": Trial("item-errors", keyed('a, args: "#k", item_errors: skip'), {"x": "x"}),
     "a repeat that leads on": Trial("repeat-target", chooser("[{when: x, to: a, repeat: 2}, {to: b}]"), BY_ROUTE),
     "a loop with no edge forward": Trial(
         "repeat-target",

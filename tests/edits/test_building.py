@@ -102,9 +102,9 @@ def test_an_edge_out_of_a_solver_is_not_backwards():
     assert step(document, "E2")["args"] == "#S"
 
 
-def test_a_failure_cannot_lead_back():
-    with pytest.raises(InputError, match="give it retries"):
-        edited(plan(text("E1"), text("E2", "#E1")), connect("E2", "error", "E1"))
+def test_a_failure_that_leads_back_repeats():
+    document = edited(plan(text("E1"), text("E2", "#E1")), connect("E2", "error", "E1"))
+    assert step(document, "E2")["on_error"] == {"to": "E1", "repeat": 3}
 
 
 @pytest.mark.parametrize(

@@ -112,9 +112,13 @@ def test_home_town_passes_each_finding_on(workspace, servers):
 @pytest.mark.parametrize(
     ("replies", "path", "source"),
     [
-        (["relevant"], "E1 E2 E3 E6", "Example Kettle"),
-        (["unrelated", "descale limescale", "relevant"], "E1 E2 E3 E4 E2 E3 E6", "citric acid"),
-        (["unrelated", "chalk", "unrelated", "kettle chalk"], "E1 E2 E3 E4 E2 E3 E4 E5 E6", "Vinegar works."),
+        (["relevant"], "find grade answer", "Example Kettle"),
+        (["unrelated", "descale limescale", "relevant"], "find grade rewrite find grade answer", "citric acid"),
+        (
+            ["unrelated", "chalk", "unrelated", "kettle chalk"],
+            "find grade rewrite find grade rewrite web answer",
+            "Vinegar works.",
+        ),
     ],
 )
 def test_corrective_rag(workspace, servers, replies, path, source):
@@ -124,6 +128,14 @@ def test_corrective_rag(workspace, servers, replies, path, source):
     ended = run(workspace, "corrective-rag")
     assert (path_of(ended), ended.result) == (path.split(), "The answer.")
     assert source in model.requests[-1].prompt
+
+
+def test_the_writer_sees_its_draft_and_the_critics_advice(workspace, servers):
+    model = servers[0]
+    model.script("Closed.", '{"good": false, "advice": "Say why."}', "Closed to count.", '{"good": true, "advice": ""}')
+    assert run(workspace, "writer-critic").result == "Closed to count."
+    assert model.requests[2].prompt.endswith("one: Closed.\nThe critic's advice on it: Say why.")
+    assert "Say why." in model.requests[3].prompt
 
 
 def test_parallel_research_gathers_all_three(workspace, servers):

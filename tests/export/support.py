@@ -95,6 +95,6 @@ def graph_outcome(module, inputs=None, replies=()):
             raise
         ended = "failed", str(error)
         step, failed, message = str(error).partition(" failed: ")
-        if failed and step in module.steps.declared and laps[step][-1:] != [("failed", message)]:
+        if failed and step in module.steps.declared and not hasattr(module.steps, "lap"):  # which has logged it
             laps[step].append(("failed", message))
     return ended, dict(laps)

@@ -3,7 +3,7 @@ import { Value } from "../evidence/Value";
 import { split } from "../model/paths";
 import type { PlanEdge } from "../model/plan";
 import type { Run, StepRecord } from "../model/run";
-import { isLeftOut, recordOf } from "./causes";
+import { isLeftOut, readersOf, recordOf } from "./causes";
 import { Owners } from "./Family";
 import { type Scene, Section, StepLink, within } from "./parts";
 import { Decision, Trace } from "./Trace";
@@ -45,13 +45,28 @@ export function EdgeWhy({ scene: whole, edge: drawn }: { scene: Scene; edge: Pla
   );
 }
 
-function sentenceOn(run: Run, { source, target, kind, rule }: PlanEdge, record: StepRecord | undefined): string {
+function sentenceOn(
+  run: Run,
+  { source, target, kind, rule, back, all_laps }: PlanEdge,
+  record: StepRecord | undefined,
+): string {
   if (record && isLeftOut(record)) return `Not followed, as #${source} was ${record.status}. ${record.why}`;
   if (record?.status === "cancelled") return "Not followed, as the run was stopped.";
   if (record?.status !== "done" && record?.status !== "failed") return `Not decided yet: #${source} has not ended.`;
   const hasFailed = record.status === "failed";
-  if (kind === "error") return hasFailed ? `Taken, as #${source} failed.` : `Not taken, as #${source} did not fail.`;
+  if (kind === "error") {
+    if (!hasFailed) return `Not taken, as #${source} did not fail.`;
+    if (record.to.includes(target)) return `Taken, as #${source} failed.`;
+    return back ? "Not taken, as its repeats are used up." : "Not taken, as the failure led back for another lap.";
+  }
   if (hasFailed) return `Not followed, as #${source} failed.`;
+  if (all_laps) return `It carries the outputs of all the laps of #${source} that were done by then.`;
+  if (back) {
+    const reader = readersOf(run, record).find(({ id }) => id === target);
+    return reader
+      ? `It carries this output into lap ${reader.lap} of #${target}.`
+      : "No later lap has read this output.";
+  }
   if (rule === null) {
     const after = run.latest.get(target);
     if (after && isLeftOut(after)) return `#${source} is done, but #${target} was ${after.status}. ${after.why}`;

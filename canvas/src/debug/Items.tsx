@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Value } from "../evidence/Value";
 import { argumentsOf, type ChildCall } from "../model/children";
-import { inputLine, oneLine } from "../model/format";
+import { count, inputLine, oneLine } from "../model/format";
 import type { Call, StepRecord, StepStatus } from "../model/run";
 import { Status } from "../ui/icons";
 import { rankOf } from "./Family";
@@ -26,7 +26,7 @@ interface Props {
 function statusOf(record: StepRecord, call: Call, children: ChildCall | undefined): StepStatus {
   if (call.done) return "done";
   if (call.wait) return "waiting";
-  if (call.rejected) return "failed";
+  if (call.rejected || call.error) return "failed";
   if (children && children.status !== "done") return children.status;
   if (record.status === "running" || record.status === "interrupted" || record.status === "cancelled")
     return record.status;
@@ -43,9 +43,16 @@ export function Items({ record, owning, children }: Props) {
   if (!items.length) return null;
   const rank = ({ status }: Item) => (status === "failed" ? -1 : rankOf(status));
   const failed = items.filter(({ status }) => status === "failed").length;
+  const spared = record.produced ? items.filter(({ call }) => call.error).length : 0;
   const tally = `${items.filter(({ call }) => call.done).length} of ${items.length} done`;
   return (
     <Section title="Items" aside={<span className="pb-hint">{failed ? `${tally}, ${failed} failed` : tally}</span>}>
+      {spared > 0 && (
+        <p className="pb-hint pb-prose">
+          The step went on without {count(spared, "item")}, which{" "}
+          {Array.isArray(record.output) && record.output.length < items.length ? "its output leaves out" : "gave null"}.
+        </p>
+      )}
       <div className="pb-items">
         <div className="pb-item pb-hint">
           {["No.", "Input", "Output", "Status"].map((title) => (
@@ -67,7 +74,7 @@ export function Items({ record, owning, children }: Props) {
 function Row({ record, item, call, status, children }: Item & { record: StepRecord; children: ReactNode }) {
   const [isOpen, setOpen] = useState(false);
   const args = argumentsOf({ record, item });
-  const error = call.rejected ? "It was rejected." : call.attempts?.at(-1)?.error;
+  const error = call.error ?? (call.rejected ? "It was rejected." : call.attempts?.at(-1)?.error);
   const [input, output] = [inputLine(args), call.done ? oneLine(call.output ?? null) : (error ?? "")];
   return (
     <details data-item={item} data-outcome={status} onToggle={(event) => setOpen(event.currentTarget.open)}>

@@ -11,7 +11,7 @@ import { recordKey, type StepRecord, type Stream } from "../model/run";
 import { Empty, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Calls } from "./Calls";
-import { isLeftOut, readBy, readersOf, recordOf } from "./causes";
+import { ALL, isLeftOut, type Reading, readBy, readersOf, recordOf } from "./causes";
 import { Owners } from "./Family";
 import { Few, type Scene, Section, StepLink, within } from "./parts";
 import { Decision, Trace } from "./Trace";
@@ -141,6 +141,12 @@ export function Arguments({ record }: { record: StepRecord }) {
   ));
 }
 
+function wayRead({ name, source, isPrevious }: Reading): string {
+  if (!source) return isPrevious ? "empty, as no earlier lap gave it" : "input";
+  if (name.endsWith(ALL)) return `in #{${name}}`;
+  return [source.id !== name && `as #${name}`, isPrevious && "previous lap"].filter(Boolean).join(", ");
+}
+
 function Flow({ scene, record }: { scene: Scene; record: StepRecord }) {
   const { view, run } = scene;
   const [readings, readers] = [readBy(view, run, record), readersOf(run, record)];
@@ -149,13 +155,15 @@ function Flow({ scene, record }: { scene: Scene; record: StepRecord }) {
       {readings.length > 0 && (
         <Section title="Evidence came from">
           <Few of={readings}>
-            {({ name, source }) => (
-              <div key={name} className="pb-row">
+            {({ name, source, isPrevious }) => (
+              <div key={`${name} ${source?.lap}`} className="pb-row">
                 {source ? <StepLink scene={scene} step={source.id} lap={source.lap} /> : <b>#{name}</b>}
-                {source?.id !== name && <span className="pb-hint pb-keep">{source ? `as #${name}` : "input"}</span>}
+                <span className="pb-hint pb-keep">{wayRead({ name, source, isPrevious })}</span>
                 <Marks marks={source?.marks ?? []} />
                 <span className="pb-clip">
-                  {oneLine(source ? (source.error ?? source.output) : (run.setup.inputs[name] ?? null))}
+                  {source
+                    ? oneLine(source.error ?? source.output)
+                    : !isPrevious && oneLine(run.setup.inputs[name] ?? null)}
                 </span>
               </div>
             )}

@@ -40,7 +40,10 @@ export function arrange(view: PlanView, isInner = false): Boxes {
 function tiesOf(view: PlanView): Link[] {
   const choosers = new Set(view.cards.filter((card) => card.ports.length > 1).map((card) => card.id));
   return view.edges
-    .filter(({ kind, source }) => kind === "repeat" || (kind === "route" && choosers.has(source)))
+    .filter(
+      ({ kind, source, back }) =>
+        kind === "repeat" || (kind === "error" && back) || (kind === "route" && choosers.has(source)),
+    )
     .map(({ source, target }) => [source, target]);
 }
 
@@ -71,7 +74,7 @@ function* ordersOf(view: PlanView, shapes: Map<string, Shape>, links: Link[]): G
     .filter(
       ({ kind, source, target }) => (kind === "route" || kind === "error" || kind === "repeat") && source !== target,
     )
-    .map(({ kind, source, target }): Link => (kind === "repeat" ? [target, source] : [source, target]));
+    .map(({ kind, source, target, back }): Link => (kind === "repeat" || back ? [target, source] : [source, target]));
   yield ranked(shapes, links, [...links, ...routes], siblingOrder(links));
   yield ranked(shapes, links, [...links, ...routes], []);
   yield ranked(shapes, links, [...links, ...routes].reverse(), []);

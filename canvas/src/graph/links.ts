@@ -15,7 +15,8 @@ export interface Skeleton {
 }
 
 export const isRoute = ({ kind }: PlanEdge) => kind === "route" || kind === "repeat" || kind === "error";
-export const leadsBack = ({ kind, source, target }: PlanEdge) => kind === "repeat" || source === target;
+export const leadsBack = ({ kind, source, target, back }: PlanEdge) =>
+  kind === "repeat" || Boolean(back) || source === target;
 
 const skeletons = new WeakMap<PlanView, Skeleton>();
 
@@ -32,7 +33,7 @@ export function skeletonOf(view: PlanView): Skeleton {
   const standings = view.edges.map((edge): Standing => {
     if (isRoute(edge)) return "needed";
     if (leadsBack(edge)) return "spare";
-    if (!nearest.get(cardOf(edge))?.has(edge.target)) return "implied";
+    if (!nearest.get(cardOf(edge))?.has(edge.target)) return edge.all_laps ? "spare" : "implied";
     if (cardOf(edge) !== INPUTS) return "needed";
     return fed.size < fed.add(edge.target).size ? "needed" : "spare";
   });

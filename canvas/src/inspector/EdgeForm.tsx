@@ -15,9 +15,17 @@ const KINDS: Record<PlanEdge["kind"], [title: string, meaning: (source: string, 
   depends: ["Order", (source, target) => `${target} waits for ${source} without reading it.`],
 };
 
+function kindOf({ kind, back, all_laps }: PlanEdge): (typeof KINDS)["data"] {
+  if (all_laps) return ["All laps", (source, target) => `${target} reads a list of what ${source} gave in each lap.`];
+  if (!back) return KINDS[kind];
+  return kind === "error"
+    ? ["On error", (source, target) => `If ${source} fails, ${target} starts another lap, with the message as #error.`]
+    : ["Previous lap", (source, target) => `${target} reads what ${source} gave in the lap before: at first, nothing.`];
+}
+
 export function EdgeForm({ edge }: { edge: PlanEdge }) {
   const { cards } = usePart("graph");
-  const [title, meaning] = KINDS[edge.kind];
+  const [title, meaning] = kindOf(edge);
   const port = cards.find(({ id }) => id === edge.source)?.ports.find(({ id }) => id === edge.rule);
   const end = (id: string) => (
     <Button small disabled={!cards.some((card) => card.id === id)} onClick={() => reveal(id)}>

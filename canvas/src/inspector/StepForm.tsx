@@ -134,6 +134,15 @@ function Flow({ step }: { step: StepView }) {
           />
         </Labelled>
       </div>
+      {step.for_each && (
+        <Labelled label="If an item fails" hint={step.item_errors !== "fail" && "If every item fails, the step fails."}>
+          <Choice label="If an item fails" value={step.item_errors} save={setter(step, "item_errors")}>
+            <option value="fail">Fail the step</option>
+            <option value="skip">Leave it out of the list</option>
+            <option value="blank">Give null in its place</option>
+          </Choice>
+        </Labelled>
+      )}
     </Section>
   );
 }
@@ -147,6 +156,7 @@ function Safeguards({ step }: { step: StepView }) {
     step.approve && "approval",
     step.on_error.length && `on error ${step.on_error.join(", ")}`,
   );
+  const [head = "", ...onward] = step.on_error;
   const number = (key: "retries" | "timeout") => (text: string) => setter(step, key)(jsonOrText(text.trim()));
   return (
     <Section title="Safeguards" open={Boolean(note)} note={note || "checks, retries, approval"}>
@@ -190,11 +200,23 @@ function Safeguards({ step }: { step: StepView }) {
           label="If it fails"
           none="Fail the run"
           end="End this path only"
-          except={step.id}
           ids={step.on_error}
           save={setter(step, "on_error")}
         />
       </Labelled>
+      {step.error_repeat !== null && (
+        <Labelled
+          label={`Times to go back to #${head}`}
+          hint={onward.length ? `After that, a failure leads to ${onward.join(", ")}.` : "After that, the run fails."}
+        >
+          <LineInput
+            label="Times to go back"
+            inputMode="numeric"
+            value={String(step.error_repeat)}
+            save={(text) => setter(step, "on_error")([{ to: head, repeat: jsonOrText(text.trim()) }, ...onward])}
+          />
+        </Labelled>
+      )}
     </Section>
   );
 }

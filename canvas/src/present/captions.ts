@@ -106,11 +106,13 @@ function ofAStep(view: PlanView, record: StepRecord): string[] {
   const card = cardOf(view, record.id);
   const purpose = card?.name && card.description ? ended(card.description) : "";
   const waits = Object.values(record.calls).flatMap((call) => call.wait ?? []);
+  const spared = Object.values(record.calls).filter((call) => call.error).length;
   switch (record.status) {
     case "done":
       // A choice says enough by itself.
       return [
         givenOf(record) ?? (record.rules.length > 1 ? "" : deedOf(card, record, true)),
+        spared ? `${count(spared, "item")} failed, and it went on with the rest.` : "",
         record.calls[""]?.approved ? "A person had approved it." : "",
         routeOf(view, record),
       ];
@@ -158,5 +160,9 @@ function routeOf(view: PlanView, record: StepRecord): string {
 function onwards(view: PlanView, record: StepRecord, lead: string): string {
   const next = record.to.filter((step) => step !== "END").map((step) => quote(titleOf(view, step)));
   if (!next.length) return `${lead} this path ends.`;
-  return `${lead} the run goes ${record.rules[record.rule ?? -1]?.repeat ? "back" : "on"} to ${listed(next)}.`;
+  const isRetry = view.edges.some(
+    ({ source, target, kind, back }) => back && kind === "error" && source === record.id && record.to.includes(target),
+  );
+  const isBack = record.status === "failed" ? isRetry : record.rules[record.rule ?? -1]?.repeat;
+  return `${lead} the run goes ${isBack ? "back" : "on"} to ${listed(next)}.`;
 }

@@ -12,7 +12,7 @@ import { type Extension, Prec } from "@codemirror/state";
 import { type Command, Decoration, keymap, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import type { Suggestion } from "../model/generated";
 
-const BEGUN = /(?<!#)#[\p{L}\p{N}_.]*/u;
+const BEGUN = /(?<!#)#\{?[\p{L}\p{N}_.@]*/u;
 /** As `plan/parts.py` reads them: `.field`, `.unit-price`, `[0]` and `["field"]`, whose quotes YAML may escape. */
 const PARTS = String.raw`(?:\.[@$]?(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d_]+(?:-\w+)*|\p{L}+)|[\[［] ?(?:-?\d+|\\?"[^"#]*"|'[^'#]*') ?[\]］])*`;
 const FULL_WIDTH = 0xfee0;
@@ -43,7 +43,7 @@ export function marks(known: string[]): Extension {
   const names = known.toSorted((a, b) => b.length - a.length).map(inEitherWidth);
   const name = `(?:${["[EＥ][\\d０-９]+", ...names].join("|")})`;
   const matcher = new MatchDecorator({
-    regexp: new RegExp(`(?<!#)[#＃](?:[{｛][^{}｛｝#]*[}｝]|${name}(?!(?<=\\w)\\w)${PARTS})`, "gu"),
+    regexp: new RegExp(`(?<!#)[#＃](?:[{｛][^{}｛｝#]*[}｝]|${name}(?!(?<=\\w)\\w)(?:@all\\b)?${PARTS})`, "gu"),
     decoration: MARK,
   });
   return ViewPlugin.define(

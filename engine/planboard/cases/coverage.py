@@ -66,8 +66,8 @@ def cover(plan: Plan, outcomes: Iterable[CaseOutcome]) -> Coverage:
         ways: dict[Port, tuple[str, tuple[str, ...]]] = {}
         for index, rule in enumerate(step.rules if len(step.rules) > 1 else ()):
             ways[index] = ("repeat" if rule.repeat and rule.when is None else label_of(rule.when)), rule.to
-        if step.on_error:
-            ways["error"] = "on error", step.on_error
+        if step.handles_failure:
+            ways["error"] = "on error", step.error_targets
         for port, (label, to) in ways.items():
             sentence = f"{step_title(plan, step.id)} → {' and '.join(step_title(plan, each) for each in to)}"
             routes.append(Route(step.id, port, label, to, taken[step.id, port], sentence))

@@ -3,6 +3,7 @@
 import re
 import shutil
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from ..plan.errors import InputError, StorageError
@@ -14,11 +15,21 @@ SHIPPED = Workspace(Path(__file__).parent)
 _PUBLIC_FUNCTION = re.compile(r"^def ([a-z]\w*)", re.MULTILINE)
 
 
+class Heading(StrEnum):
+    """The sections of the Plans page, in their order."""
+
+    AGENTS = "Agents and planners"
+    LOOPS = "Loops and lists"
+    RESEARCH = "Research and documents"
+    ROUTES = "Routes and rules"
+
+
 @dataclass(frozen=True)
 class Example:
     name: str
     shows: str
     """The feature that it is there to show."""
+    heading: Heading
     docs: tuple[str, ...] = ()
 
     @property
@@ -30,17 +41,21 @@ class Example:
         return self.path.read_text(encoding="utf-8")
 
 
+_KETTLE = ("kettle-care.md", "kettle-warranty.md", "kettle-delivery.md")
+
 EXAMPLES = {
     example.name: example
     for example in (
-        Example("letter-case", "Routing"),
-        Example("word-problem", "ReWOO"),
-        Example("support-triage", "Rules"),
-        Example("refund-approval", "Approval"),
-        Example("home-town", "ReWOO"),
-        Example("corrective-rag", "Loop", docs=("kettle-care.md", "kettle-warranty.md", "kettle-delivery.md")),
-        Example("parallel-research", "Parallel"),
-        Example("model-triage", "Classifier"),
+        Example("plan-and-execute", "Planner", Heading.AGENTS, docs=_KETTLE),
+        Example("letter-case", "Routing", Heading.ROUTES),
+        Example("word-problem", "ReWOO", Heading.ROUTES),
+        Example("support-triage", "Rules", Heading.ROUTES),
+        Example("refund-approval", "Approval", Heading.ROUTES),
+        Example("home-town", "ReWOO", Heading.RESEARCH),
+        Example("writer-critic", "Reflection", Heading.LOOPS),
+        Example("corrective-rag", "Loop", Heading.LOOPS, docs=_KETTLE),
+        Example("parallel-research", "Parallel", Heading.RESEARCH),
+        Example("model-triage", "Classifier", Heading.ROUTES),
     )
 }
 

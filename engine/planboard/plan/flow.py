@@ -135,6 +135,7 @@ class Runs:
             starts = choices.all_of(taken, *gates)
             return starts, choices.all_of(starts, *(self.done[each] for each in structure.refers_to[step.id]))
         saved = map(self.saved, structure.needed_variables(step.id))
-        needs = [*(self.done[each] for each in structure.needs[step.id]), *saved] or [ALWAYS]
+        begun = (self.starts[each] for each in structure.needed_starts(step.id))
+        needs = [*(self.done[each] for each in structure.needs[step.id]), *saved, *begun] or [ALWAYS]
         starts = choices.any_of(*needs) if joins_any else choices.all_of(*needs)
         return starts, starts

@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 import networkx as nx
 
 from .conditions import fillable
+from .keywords import ALL
 from .model import ERROR, ITEM, Plan, Step
 from .references import Names
 from .signature import Catalog
@@ -49,19 +50,35 @@ class WrittenGraph:
         self.variables = frozenset(name for name, ids in self.writers.items() if len(ids) + (name in plan.inputs) > 1)
         self.names = Names([*plan.inputs, *self.steps, *self.writers])
         self._names_with: dict[tuple[str, ...], Names] = {(): self.names}
-        self.handlers = frozenset(target for step in plan.steps for target in step.on_error)
+        self.handlers = frozenset(target for step in plan.steps for target in step.error_targets)
         """The steps in which `#error` is a reference."""
         self.routed_from: dict[str, list[str]] = {step.id: [] for step in plan.steps}
         """For each step, those whose routes or `on_error` lead to it. `repeat` rules do not count."""
         for step in plan.steps:
             for target in self.route_targets(step):
                 self.routed_from[target].append(step.id)
-        self.reads = {step.id: self._names_read(step) for step in plan.steps}
-        """The names that each step refers to, leaving out its own in its conditions."""
-        self.refers_to = {
-            step_id: _unique(filter(None, map(self.step_named, names))) for step_id, names in self.reads.items()
-        }
-        """The steps behind those names. Inputs and variables are none."""
+        self.lookups = {step.id: self._names_read(step) for step in plan.steps}
+        """What each step looks up, as `name` or `name@all`, leaving out its own name in its conditions."""
+        self.reads = {each: _unique(key.removesuffix(ALL) for key in keys) for each, keys in self.lookups.items()}
+        """The names that each step refers to."""
+        self._draw(frozenset())
+
+    def _draw(self, backward: frozenset[tuple[str, str]]) -> None:
+        """`backward` has each step that is read from an earlier lap, with its reader."""
+        plan = self.plan
+        self.refers_to: dict[str, tuple[str, ...]] = {}
+        """The steps whose output of the present lap each step reads. Inputs and variables are none."""
+        self.collects: dict[str, tuple[str, ...]] = {}
+        """The other steps before it, whose laps it reads with `@all`. It waits for them, done or not."""
+        self.carried: dict[str, tuple[str, ...]] = {}
+        """The later steps, and itself, whose earlier laps it reads."""
+        for reader, keys in self.lookups.items():
+            read = _unique(filter(None, map(self.step_named, self.reads[reader])))
+            single = set(map(self.step_named, keys))
+            self.carried[reader] = tuple(each for each in read if (each, reader) in backward)
+            forward = [each for each in read if (each, reader) not in backward]
+            self.refers_to[reader] = tuple(each for each in forward if each in single)
+            self.collects[reader] = tuple(each for each in forward if each not in single)
         self.needs = {
             step.id: _unique([*self.refers_to[step.id], *(each for each in step.depends_on if each in self.steps)])
             for step in plan.steps
@@ -70,9 +87,8 @@ class WrittenGraph:
         """Needs, routes and waits. It has no cycle if the plan passes the check."""
         self.graph.add_nodes_from(self.steps)
         for step_id in self.steps:
-            self.graph.add_edges_from(
-                (source, step_id) for source in [*self.needs[step_id], *self.routed_from[step_id]]
-            )
+            sources = [*self.needs[step_id], *self.collects[step_id], *self.routed_from[step_id]]
+            self.graph.add_edges_from((source, step_id) for source in sources)
         self.gatherers = frozenset(step.id for step in plan.steps if self.is_solver(step) and not step.depends_on)
         """The `solve` steps that need everything not downstream of them."""
         self._add_gathering_edges()
@@ -110,6 +126,22 @@ class WrittenGraph:
     def needed_variables(self, step_id: str) -> tuple[str, ...]:
         """The variables that the step waits for and that may get no value. Each counts as one of its needs."""
         return _unique(wait.name for wait in self.waits.get(step_id, ()) if wait.name not in self.plan.inputs)
+
+    def needed_starts(self, step_id: str) -> tuple[str, ...]:
+        """The heads of the loops whose laps it reads with `@all`. Each is a need that is met unless it is skipped."""
+        around = self.loops_around
+        return _unique(around[each][0].head if around[each] else each for each in self.collects[step_id])
+
+    def loop_carrying(self, source: str, reader: str) -> Loop | None:
+        """The innermost loop around both, if the source is the reader or comes after it."""
+        loop = next((loop for loop in reversed(self.loops_around[reader]) if source in loop.body), None)
+        return loop if loop and (source == reader or self.precedes(reader, source)) else None
+
+    def is_fed_back(self, variable: str, reader: str) -> bool:
+        """Whether a loop brings the reader a value of the variable, which may then have none in the first lap."""
+        return bool(self.loops_around[reader]) and any(
+            self.loop_carrying(each, reader) for each in self.writers[variable]
+        )
 
     def is_last(self, step_id: str) -> bool:
         """Whether no edge but an `on_error` leads on from the step."""
@@ -160,9 +192,9 @@ class WrittenGraph:
         found = [
             *self.names_at(step).references(None if step.literal else self.catalog.fillable(step.tool, step.args)),
             *names.references(step.for_each),
-            *(each for each in names.references(conditions) if each.name not in (step.id, step.save_as)),
+            *(each for each in names.references(conditions) if each.key not in (step.id, step.save_as)),
         ]
-        return _unique(each.name for each in found if each.known)
+        return _unique(each.key for each in found if each.known)
 
     def _add_gathering_edges(self) -> None:
         after = {solver: nx.descendants(self.graph, solver) | {solver} for solver in self.gatherers}
@@ -192,22 +224,24 @@ class WrittenGraph:
     def _find_loops(self) -> list[Loop]:
         tails: dict[str, list[str]] = defaultdict(list)
         for step in self.plan.steps:
-            for head in _unique(to for rule in step.rules if rule.repeat for to in rule.to if to in self.steps):
+            for head in filter(self.steps.__contains__, step.heads):
                 tails[head].append(step.id)
         if not tails:
             return []
         loops, ancestry = [], _Ancestry(self.graph)
-        for head, returning in tails.items():
-            reached = tuple(tail for tail in returning if tail == head or ancestry.precedes(head, tail))
+        closing = {
+            head: tuple(tail for tail in returning if tail == head or ancestry.precedes(head, tail))
+            for head, returning in tails.items()
+        }
+        for head, reached in closing.items():
             body, unvisited = {head, *reached}, list(reached)
             while unvisited:
-                above = [
-                    each
-                    for each in self.graph.pred[unvisited.pop()]
-                    if each not in body and ancestry.precedes(head, each)
-                ]
-                body.update(above)
-                unvisited += above
+                member = unvisited.pop()
+                # A loop that starts inside this one belongs to it whole, whichever of its steps leads on.
+                around = [*self.graph.pred[member], *closing.get(member, ())]
+                fresh = {each for each in around if each not in body and ancestry.precedes(head, each)}
+                body |= fresh
+                unvisited += fresh
             if reached:
                 loops.append(Loop(head, reached, frozenset(body)))
         return sorted(loops, key=lambda loop: -len(loop.body))

@@ -18,7 +18,7 @@ def group_documents(plan: Plan) -> dict[str, Document]:
     names: Around = {step.save_as: "value" for step in plan.steps if step.save_as}
     names |= dict.fromkeys(plan.inputs, "input") if plan.around is None else {}
     names = (plan.around or {}) | names | _starts(plan) | dict.fromkeys(plan.by_id, "step")
-    handlers = {target for step in plan.steps for target in step.on_error}
+    handlers = {target for step in plan.steps for target in step.error_targets}
     documents = {}
     for step in groups:
         own: Around = dict.fromkeys([ITEM] * bool(step.for_each) + [ERROR] * (step.id in handlers), "value")
@@ -74,7 +74,7 @@ def outer_references(inner: WrittenGraph) -> dict[str, str]:
     found: dict[str, dict[str, None]] = {}
     for each in (*_references(inner), *inner.names.references(inner.plan.result)):
         if each.name in inner.plan.inputs:
-            found.setdefault(each.name, {})[f"#{{{each.name}{each.path}}}"] = None
+            found.setdefault(each.key, {})[f"#{{{each.name}{each.path}}}"] = None
     if "task" in inner.plan.inputs and inner.readers_of("task"):
         found["task"] = {"#{task}": None}
     return {name: " ".join(written) for name, written in found.items()}

@@ -19,6 +19,7 @@ DEFAULT_REPEATS = 3
 """How often a loop that is drawn, or made by a fix, may go round again."""
 UNCONNECTED: Final = "unconnected"
 """The `disabled` of a step that an edit cut off its branch. Connecting the step switches it on again."""
+ItemErrors: TypeAlias = Literal["fail", "skip", "blank"]
 Disabled: TypeAlias = bool | Literal["unconnected"]
 GROUP: Final = "(group)"
 """The `tool` of a group. No tool can have this name."""
@@ -66,8 +67,12 @@ class Step:
     timeout: float | None = None
     """None leaves it to DEFAULT_TIMEOUT, and to the settings of the service that it calls."""
     on_error: tuple[str, ...] = ()
+    """Where a failure leads on, once any `error_repeat` is used up."""
+    error_repeat: Rule | None = None
+    """The rule of `on_error` that leads back."""
     approve: bool = False
     for_each: str | None = None
+    item_errors: ItemErrors = "fail"
     disabled: Disabled = False
     literal: bool = False
     """Its `args` are by name and hold no reference, since a model or a tool wrote them. No plan file can say so."""
@@ -88,6 +93,29 @@ class Step:
     @property
     def title(self) -> str:
         return self.name or self.id
+
+    @property
+    def error_targets(self) -> tuple[str, ...]:
+        """Everywhere that a failure may lead, back or on."""
+        return (*self.error_repeat.to, *self.on_error) if self.error_repeat else self.on_error
+
+    @property
+    def handles_failure(self) -> bool:
+        return bool(self.error_targets)
+
+    @property
+    def repeat_rules(self) -> list[Rule]:
+        return [rule for rule in (*self.rules, self.error_repeat) if rule and rule.repeat]
+
+    @property
+    def heads(self) -> list[str]:
+        """The steps that it may lead back to."""
+        return list(dict.fromkeys(head for rule in self.repeat_rules for head in rule.to))
+
+    @property
+    def spares_items(self) -> bool:
+        """Whether it goes on when some of its items fail."""
+        return bool(self.for_each) and self.item_errors != "fail"
 
 
 @dataclass(frozen=True)

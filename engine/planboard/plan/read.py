@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from typing import Literal
+from typing import Literal, get_args
 
 from . import limits
 from .form import FIELD_KEYS, InputField, read_field
@@ -18,6 +18,7 @@ from .model import (
     UNCONNECTED,
     Disabled,
     Document,
+    ItemErrors,
     Plan,
     Rule,
     Step,
@@ -27,7 +28,19 @@ from .values import Json, as_list, as_text, quote
 
 PLAN_KEYS = ("format", "name", "description", "inputs", "form", "steps", "result", "layout")
 STEP_KEYS = (
-    *("id", "name", "description", "output", "tool", "args", "for_each", "depends_on", "join", "save_as"),
+    *(
+        "id",
+        "name",
+        "description",
+        "output",
+        "tool",
+        "args",
+        "for_each",
+        "item_errors",
+        "depends_on",
+        "join",
+        "save_as",
+    ),
     *("steps", "result"),
     *("accept", "retries", "timeout", "approve", "route", "on_error", "disabled", "unfinished", "layout"),
 )
@@ -157,6 +170,7 @@ class _PlanReader:
             self._report("no-tool", f"{step_id} has no tool. Choose one.", *path)
         save_as = raw.get("save_as")
         needs = self._ids(raw.get("depends_on"), *path, "depends_on")
+        error_repeat, on_error = self._on_error(raw.get("on_error"), (*path, "on_error"))
         if not isinstance(raw.get("approve") or False, bool):
             self._report("shape", f'"approve" is {quote(raw["approve"])}. Write true or false.', *path, "approve")
         return Step(
@@ -175,7 +189,9 @@ class _PlanReader:
             accept=raw.get("accept"),
             retries=self._count(raw, "retries", 0, limits.RETRIES, path) or 0,
             timeout=self._timeout(raw.get("timeout"), (*path, "timeout")),
-            on_error=self._ids(raw.get("on_error"), *path, "on_error"),
+            on_error=on_error,
+            error_repeat=error_repeat,
+            item_errors=self._item_errors(raw.get("item_errors"), (*path, "item_errors")),
             approve=bool(raw.get("approve")),
             for_each=self._text(raw, "for_each", *path) or None,
             disabled=self._disabled(raw.get("disabled"), (*path, "disabled")),
@@ -225,6 +241,31 @@ class _PlanReader:
             raw.get("when"),
             self._count(raw, "repeat", 1, limits.REPEATS, path),
         )
+
+    def _on_error(self, written: Json, path: KeyPath) -> tuple[Rule | None, tuple[str, ...]]:
+        """The rule that leads back, and the targets that lead on."""
+        back, onward = None, list[str]()
+        for index, each in enumerate(as_list(written)):
+            if not isinstance(each, dict):
+                onward += self._ids([each], *path)
+                continue
+            place = (*path, index) if isinstance(written, list) else path
+            self._known_keys(each, ("to", "repeat"), *place)
+            repeat = self._count(each, "repeat", 1, limits.REPEATS, place)
+            targets = self._target(each.get("to"), (*place, "to"))
+            if repeat and (back or onward):
+                self._report("shape", 'In "on_error", only the first entry can have "repeat".', *place)
+            elif repeat:
+                back = Rule(targets, None, repeat)
+            else:
+                onward += targets
+        return back, tuple(dict.fromkeys(onward))
+
+    def _item_errors(self, value: Json, path: KeyPath) -> ItemErrors:
+        known: tuple[ItemErrors, ...] = get_args(ItemErrors)
+        if value is not None and value not in known:
+            self._report("shape", f'"item_errors" is {quote(value)}. Write fail, skip or blank.', *path)
+        return next((each for each in known if each == value), "fail")
 
     def _target(self, value: Json, path: KeyPath) -> tuple[str, ...]:
         if value in (None, []):

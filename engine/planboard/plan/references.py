@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Final, Literal, TypeAlias
 
 from .errors import StepError
+from .keywords import ALL
 from .limits import ARGUMENT_BYTES, NAME_LENGTH
 from .parts import follow, narrowed, parts_end
 from .values import Json, in_text, size_of, structured
@@ -22,7 +23,10 @@ Render: TypeAlias = Callable[[list[str], list[Json]], Json]
 _ASCII_WORD = re.compile(r"[A-Za-z0-9_]*")
 _SIGN = re.compile("[#＃]")
 _BRACED = re.compile(r"[{｛]([^{}｛｝#\n]*)[}｝]")
-_BRACED_NAME = re.compile(r"[^.\[]*")
+_BRACED_NAME = re.compile(rf"(?:(?!{ALL}(?:$|[.\[]))[^.\[])*")
+_BRACED_ALL = re.compile(rf"(?<!\.){ALL}(?=$|[.\[])")
+_BARE_ALL = re.compile(rf"{ALL}(?![A-Za-z0-9_]|[.-][A-Za-z])")
+"""Not the start of a mail address, as in `#user@all-hands.org`."""
 _BROKEN_JSON = re.compile(r"""\s*(?:```|\{\s*["']|\[\s*["'{\[])""")
 _EVIDENCE_ID = re.compile(r"E[0-9]+")
 _NUMBERED = re.compile(r"([^\W\d]*?[^\W\x00-\x7f]_?)(?:[0-9]+|[一二三四五六七八九十]+)")
@@ -46,12 +50,23 @@ class Reference:
 
     name: str
     path: str
-    """Its parts as written, such as `.rows[0]`."""
+    """What follows the name as written, such as `.rows[0]` or `@all[-1]`."""
     start: int
     end: int
     braced: bool = False
     known: bool = True
     escaped: bool = False
+
+    @property
+    def all_at(self) -> int | None:
+        """Where `@all` stands in the path, if the reference reads every lap."""
+        found = _BRACED_ALL.search(self.path) if ALL in self.path else None
+        return found.start() if found else None
+
+    @property
+    def key(self) -> str:
+        """What is looked up for it: `name`, or `name@all`."""
+        return self.name if self.all_at is None else self.name + ALL
 
 
 class Names:
@@ -115,7 +130,8 @@ class Names:
             name = numbered[0]
         elif not (known or _EVIDENCE_ID.fullmatch(narrowed(name)) or (name and self.near_miss(name))):
             return None
-        end = parts_end(text, at + 1 + len(name))
+        every_lap = _BARE_ALL.match(text, at + 1 + len(name))
+        end = parts_end(text, every_lap.end() if every_lap else at + 1 + len(name))
         return Reference(name, text[at + 1 + len(name) : end], at, end, False, known, escaped)
 
     def _name_at(self, text: str, at: int) -> str:
@@ -136,10 +152,10 @@ class Names:
         """What one reference alone stands for, as in `of`. No piece of it is text, and a `Sourced` value stays one."""
         if not (reference := self.sole(text)) or not reference.known:
             return self.fill(text, lookup)
-        found = lookup(reference.name)
+        found = lookup(reference.key)
         if found is ABSENT:
             return None
-        value = follow(reference.name, unsourced(found), reference.path, whole=True).value
+        value = _whole(reference, unsourced(found))
         return Sourced(value, found.source) if isinstance(found, Sourced) else value
 
     def fill(self, value: Json, lookup: Lookup, render: Render | None = None) -> Json:
@@ -159,7 +175,7 @@ class Names:
             if not reference.known:
                 raise StepError(f"#{reference.name} names nothing.")
             texts[-1] += value[done : reference.start]
-            found, done = _follow(reference, value, lookup(reference.name))
+            found, done = _follow(reference, value, lookup(reference.key))
             values.append(found)
             texts.append("")
         texts[-1] += value[done:]
@@ -195,13 +211,22 @@ def _follow(reference: Reference, text: str, found: Json) -> tuple[Json, int]:
     """The value at the reference's parts, and where the plain text goes on."""
     if found is ABSENT:
         return found, reference.end
-    if reference.braced:
-        return follow(reference.name, unsourced(found), reference.path, whole=True).value, reference.end
-    at = reference.end - len(reference.path)
+    if reference.braced or reference.all_at:
+        return _whole(reference, unsourced(found)), reference.end
+    at = reference.end - len(reference.path.removeprefix(ALL))
     if text[at : at + 1] not in (".", "．", "[", "［") or _is_plain_input(found):
         return unsourced(found), at
-    followed = follow(reference.name, unsourced(found), text[at : reference.end + _LOOK_AHEAD], whole=False)
+    followed = follow(reference.key, unsourced(found), text[at : reference.end + _LOOK_AHEAD], whole=False)
     return followed.value, at + followed.end
+
+
+def _whole(reference: Reference, value: Json) -> Json:
+    """The value at all of the reference's parts. Those before `@all` are parts of each lap's output."""
+    name, path, at = reference.name, reference.path, reference.all_at
+    if at is not None:
+        value = [follow(name, each, path[:at], whole=True).value for each in value] if at else value
+        name, path = name + path[: at + len(ALL)], path[at + len(ALL) :]
+    return follow(name, value, path, whole=True).value
 
 
 def _is_plain_input(found: Json) -> bool:

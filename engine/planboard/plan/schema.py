@@ -60,6 +60,8 @@ def _step() -> dict[str, Json]:
         {"type": ["object", "null"], "additionalProperties": _ref("target")},
         {"type": "array", "items": _ref("rule")},
     ]
+    back = {key: value for key, value in _rule()["properties"].items() if key != "when"}
+    handler = {"anyOf": [{"type": "string"}, _mapping(**back) | {"required": ["to"]}]}
     ids = {"items": {"type": "string"}}
     return _mapping(
         id={
@@ -72,6 +74,10 @@ def _step() -> dict[str, Json]:
         tool={"type": "string", "minLength": 1, "description": "A tool's name or alias, in any letter case."},
         args={"description": 'A mapping by name, a list by position, or the first argument. Quote references: "#E1".'},
         for_each=_optional(["string"], 'A reference to a list. The tool runs once for each "#item".'),
+        item_errors={
+            "enum": ["fail", "skip", "blank", None],
+            "description": "What a failed item of for_each does: fail the step, be left out, or give null.",
+        },
         depends_on=_optional(["string", "array"], "Steps to wait for, besides those that it refers to.", **ids),
         join={"enum": ["all", "any", None], "description": "any: run if just one of the steps that it needs is done."},
         save_as={"anyOf": [_ref("name"), {"type": "null"}], "description": "A second name for the output."},
@@ -80,7 +86,10 @@ def _step() -> dict[str, Json]:
         timeout=_optional(["number"], "Seconds for each attempt.", exclusiveMinimum=0, default=DEFAULT_TIMEOUT),
         approve=_optional(["boolean"], "Wait for a person, who sees the filled-in arguments."),
         route={"anyOf": routes, "description": 'A target, a mapping of output to target ("*": the rest), or rules.'},
-        on_error=_optional(["string", "array"], 'Where to go after a failure. There "#error" is the message.', **ids),
+        on_error={
+            "anyOf": [handler, {"type": ["array", "null"], "items": handler}],
+            "description": 'Where to go after a failure. There "#error" is the message. With repeat, it leads back.',
+        },
         disabled={
             "enum": [True, False, UNCONNECTED, None],
             "description": "true: the step is skipped. The Studio writes unconnected when an edit cuts a branch off.",

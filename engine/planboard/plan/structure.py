@@ -5,6 +5,7 @@ from dataclasses import replace
 from .graph import Loop, Node, WrittenGraph
 from .groups import as_call, group_documents, outer_references, with_names_around, with_sources
 from .model import Document, Plan
+from .previous_laps import Reading, backward_readings
 from .read import read_plan
 from .signature import Catalog
 from .waits import find_waits
@@ -13,7 +14,10 @@ __all__ = ["Loop", "Node", "Structure"]
 
 
 class Structure(WrittenGraph):
-    """The graph as the plan spells it, and an edge for each wait of a variable's reader."""
+    """The graph as the plan spells it, and an edge for each wait of a variable's reader.
+
+    A reference that reads the previous lap draws no edge.
+    """
 
     def __init__(self, plan: Plan, catalog: Catalog) -> None:
         plan = with_names_around(plan)
@@ -27,6 +31,25 @@ class Structure(WrittenGraph):
             self.plan = replace(plan, inputs=dict.fromkeys(outer_references(self)))
         self.group_documents = {step_id: with_sources(self, step_id, each) for step_id, each in documents.items()}
         """Each group as a plan of its own."""
+        self.stranded: dict[Reading, Loop | None] = {}
+        """The references to later steps that no loop carries, each with the loop around its reader."""
+        self._place_references()
+
+    def _place_references(self) -> None:
+        tried: list[tuple[frozenset[Reading], dict[Reading, Loop | None]]] = []
+        for backward in list(backward_readings(self)):
+            self._connect(backward)
+            kept = frozenset(each for each in backward if self.loop_carrying(*each))
+            if kept == backward:
+                return
+            tried.append((kept, {each: next(iter(self.loops_around[each[1]]), None) for each in backward - kept}))
+        # The references that no loop carries stay edges, so that the check reports their circle.
+        kept, self.stranded = max(tried, key=lambda each: len(each[0]), default=(frozenset(), {}))
+        self._connect(kept)
+
+    def _connect(self, backward: frozenset[Reading]) -> None:
+        if backward or any(self.carried.values()):
+            self._draw(backward)
         waits, races = find_waits(self)
         self.races = races
         """The waits that would go round in a circle. They draw no edge."""

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from .conditions import describe
 from .edits import label_of
 from .form import InputField, InputType, type_of
+from .keywords import ALL
 from .model import END, UNCONNECTED, Disabled, Rule, Step
 from .signature import ToolSpec
 from .structure import Structure
@@ -57,6 +58,10 @@ class EdgeView(TypedDict):
     target: str
     kind: Literal["route", "repeat", "error", "data", "depends"]
     rule: int | None
+    back: NotRequired[bool]
+    """A data edge that reads the previous lap, or an error edge that starts a new one."""
+    all_laps: NotRequired[bool]
+    """A data edge that reads `@all`."""
 
 
 class Input(TypedDict):
@@ -112,9 +117,9 @@ def _input(name: str, default: Json, field: InputField) -> Input:
 def _card(step: Step, structure: Structure) -> Card:
     spec = structure.catalog.find(step.tool)
     ports = [_port(index, rule) for index, rule in enumerate(step.rules)]
-    if step.on_error:
-        ends = END in step.on_error
-        ports.append(Port(id="error", label="on error", text="", is_fallback=False, ends=ends, repeat=None))
+    if step.handles_failure:
+        ends, repeat = END in step.on_error, step.error_repeat.repeat if step.error_repeat else None
+        ports.append(Port(id="error", label="on error", text="", is_fallback=False, ends=ends, repeat=repeat))
     card = Card(
         id=step.id,
         name=step.name,
@@ -145,6 +150,7 @@ def _traits(step: Step) -> list[str]:
     traits = {
         "off until connected" if step.disabled == UNCONNECTED else "switched off": step.disabled,
         f"each {step.for_each}": step.for_each,
+        "skips failed items" if step.item_errors == "skip" else "blanks failed items": step.spares_items,
         "approval": step.approve,
         "checked": step.accept is not None,
         f"{step.retries + 1} tries": step.retries,
@@ -175,6 +181,9 @@ def _routes_from(step: Step, structure: Structure) -> Iterator[EdgeView]:
     for target in step.on_error:
         if target in structure.steps:
             yield EdgeView(source=step.id, target=target, kind="error", rule=None)
+    for target in step.error_repeat.to if step.error_repeat else ():
+        if target in structure.steps and target not in step.on_error:
+            yield EdgeView(source=step.id, target=target, kind="error", rule=None, back=True)
 
 
 def _needs_of(step: Step, structure: Structure) -> Iterator[EdgeView]:
@@ -182,9 +191,15 @@ def _needs_of(step: Step, structure: Structure) -> Iterator[EdgeView]:
     for name in structure.reads[step.id]:
         if name in structure.plan.inputs and name not in structure.steps:
             yield EdgeView(source=name, target=step.id, kind="data", rule=None)
+    every_lap = {structure.step_named(key.removesuffix(ALL)) for key in structure.lookups[step.id] if key.endswith(ALL)}
+    for source in structure.carried[step.id]:
+        yield EdgeView(source=source, target=step.id, kind="data", rule=None, back=True, all_laps=source in every_lap)
     needs = structure.needs[step.id]
+    collected = [each for each in (*structure.refers_to[step.id], *structure.collects[step.id]) if each in every_lap]
+    for source in (each for each in collected if each not in structure.routed_from[step.id]):
+        yield EdgeView(source=source, target=step.id, kind="data", rule=None, all_laps=True)
     for source in needs:
-        if source in structure.routed_from[step.id]:
+        if source in structure.routed_from[step.id] or source in collected:
             continue
         if source in structure.refers_to[step.id]:
             yield EdgeView(source=source, target=step.id, kind="data", rule=None)

@@ -40,7 +40,7 @@ class Choices:
         for step in steps:
             exits = dict.fromkeys(map(_exit, step.rules))
             self._places[step.id] = {each: place for place, each in enumerate(exits)}
-            count = max(len(exits), 1) + bool(step.on_error)
+            count = max(len(exits), 1) + step.handles_failure
             if count > 1:
                 first = 1 << len(self._outcomes_around)
                 carry = first << count
@@ -48,7 +48,7 @@ class Choices:
                 self._outcomes_around += [carry - first] * (count + 1)
                 self._firsts |= first
                 self._carries |= carry
-                self.failures |= carry >> 1 if step.on_error else 0
+                self.failures |= carry >> 1 if step.handles_failure else 0
 
     def taking(self, step: Step, rule: int) -> Ways:
         first, outcomes = self._outcomes.get(step.id, (0, 0))
@@ -58,7 +58,7 @@ class Choices:
         return (self._outcomes[step.id][1] & ~self.failures,)
 
     def succeeding(self, step: Step) -> Ways:
-        return (self._outcomes[step.id][1] & self.failures,) if step.on_error else ALWAYS
+        return (self._outcomes[step.id][1] & self.failures,) if step.handles_failure else ALWAYS
 
     def together(self, left: Ways, right: Ways) -> bool:
         """Whether both can happen in one run."""

@@ -5,7 +5,7 @@ from typing import Protocol
 from ..plan import limits
 from ..plan.errors import StepError
 from ..plan.model import ITEM, Step
-from ..plan.references import Names, unsourced
+from ..plan.references import ABSENT, Names, unsourced
 from ..plan.signature import Catalog, ToolSpec
 from ..plan.values import Json, quote, size_of, structured
 from .bindings import Bindings
@@ -20,8 +20,8 @@ class Naming(Protocol):
     def joins_any(self, step: Step) -> bool: ...
 
 
-def fill_arguments(structure: Naming, step: Step, bindings: Bindings) -> Json:
-    """The arguments by name; with `for_each`, a list of those."""
+def fill_arguments(structure: Naming, step: Step, bindings: Bindings, unfilled: dict[str, str]) -> Json:
+    """The arguments by name; with `for_each`, a list of those. `unfilled` gains the items that `item_errors` spares."""
     if bindings.missing:
         raise StepError(next(iter(bindings.missing.values())))
     if step.literal:
@@ -30,17 +30,33 @@ def fill_arguments(structure: Naming, step: Step, bindings: Bindings) -> Json:
     if step.for_each:
         names = structure.names_at(step, in_args=False)
         items = items_of(step.for_each, names, bindings, joins_any=structure.joins_any(step))
-    calls = fill_calls(spec, step.args, structure.names_at(step), bindings, items)
+    calls = fill_calls(
+        spec, step.args, structure.names_at(step), bindings, items, unfilled if step.spares_items else None
+    )
     return calls if step.for_each else calls[0]
 
 
 def fill_calls(
-    spec: ToolSpec, args: Json, names: Names, bindings: Bindings, items: list[Json] | None
+    spec: ToolSpec,
+    args: Json,
+    names: Names,
+    bindings: Bindings,
+    items: list[Json] | None,
+    unfilled: dict[str, str] | None,
 ) -> list[dict[str, Json]]:
-    """The arguments of the call for each item; with no `items`, of the one call."""
+    """The arguments of the call for each item; with no `items`, of the one call.
+
+    With `unfilled`, an item that cannot be filled in gets no arguments, and its reason goes there.
+    """
     calls, room = [], limits.ARGUMENT_BYTES
     for each in [bindings] if items is None else (bindings.plus({ITEM: item}) for item in items):
-        calls.append(spec.fill(args, names, each.lookup))
+        try:
+            calls.append(spec.fill(args, names, each.lookup))
+        except StepError as error:
+            if unfilled is None:
+                raise
+            unfilled[str(len(calls))] = str(error)
+            calls.append({})
         room -= size_of(calls[-1], room)
         if room < 0:
             raise StepError(f"The filled-in arguments are over the limit of {limits.ARGUMENT_BYTES:,} characters.")
@@ -49,7 +65,7 @@ def fill_calls(
 
 def items_of(for_each: str, names: Names, bindings: Bindings, *, joins_any: bool) -> list[Json]:
     items = structured(unsourced(names.read(for_each, bindings.lookup)))
-    if items is None and joins_any:
+    if items is None and (joins_any or any(bindings.lookup(each.key) is ABSENT for each in names.references(for_each))):
         return []
     if not isinstance(items, list):
         raise StepError(f"for_each needs a list, but {for_each} is {quote(items)}.")

@@ -16,6 +16,7 @@ from ..plan.model import Step
 from ..plan.values import Json, quote
 from ..tools.context import Rejection
 from .attempts import Attempt, Tried, Wait
+from .failures import every_item_failed
 
 C = TypeVar("C")
 
@@ -29,6 +30,8 @@ class Call(TypedDict, total=False):
     done: bool
     output: Json
     """Set for an item of `for_each` once it is done."""
+    error: str | None
+    """Why the item has no output, where `item_errors` lets the step go on without it."""
     proposed: dict[str, Json]
     """The arguments as the plan filled them in, if a person corrected them on approval."""
     wait: Wait | None
@@ -63,7 +66,7 @@ class CallState(Enum):
 class CallRules(ABC, Generic[C]):
     """A subclass keeps each `Call`, and makes the attempts. An attempt under way is a `C`, and ends in `on_tried`.
 
-    An item is in one of `_queued`, `_running` and `_waiting` until it is done or the step has failed.
+    An item is in one of `_queued`, `_running` and `_waiting` until it is done or left out, or the step has failed.
     """
 
     def __init__(self, step: Step) -> None:
@@ -73,6 +76,9 @@ class CallRules(ABC, Generic[C]):
         self._running: dict[str, C] = {}
         self._waiting: dict[str, C | None] = {}
         self._outputs: dict[str, Json] = {}
+        self._left_out: dict[str, str] = {}
+        self.unfilled: dict[str, str] = {}
+        """Why an item's arguments could not be filled in."""
 
     @property
     @abstractmethod
@@ -98,20 +104,26 @@ class CallRules(ABC, Generic[C]):
 
     @property
     def output(self) -> Json:
-        return [self._outputs[item] for item in self._items] if self.step.for_each else self._outputs[""]
+        return list(map(self._outputs.get, self._listed)) if self.step.for_each else self._outputs[""]
 
     @property
     def has_attempts_left(self) -> bool:
-        return any(map(self.may_retry, self._items))
+        """Whether anything is gained by knowing which items missed the accept check."""
+        return self.step.spares_items or any(map(self.may_retry, self._items))
 
     def begin(self) -> None:
         """Make every call that has no committed output and does not wait."""
         self.error = None
         self._outputs.clear()
+        self._left_out.clear()
         for item in self._items:
             call = self.call(item)
             if call.get("done"):
                 self._outputs[item] = call["output"]
+            elif error := call.get("error") or (
+                item in self.unfilled and not self.args_of(item) and self.unfilled[item]
+            ):
+                self._fail_item(item, error)
             elif call.get("wait"):
                 self._register(item)
             elif call.get("approved") and not call.get("answered") and not call.get("since"):
@@ -121,14 +133,16 @@ class CallRules(ABC, Generic[C]):
         self._advance()
 
     def turn_down(self, output: Json, reason: str, indexes: tuple[int, ...]) -> bool:
-        """Note that the accept check missed, and say whether to try again. `indexes` are the items to blame."""
-        blamed = [str(index) for index in indexes] if self.step.for_each else [""]
+        """Note that the accept check missed, and say whether to begin again. `indexes` are the outputs to blame."""
+        blamed = self._blamed(indexes)
         for item in blamed:
             *earlier, last = self.call(item).get("attempts") or [Attempt()]
-            missed = last | Attempt(error=reason, output=output[int(item)] if item else output)
+            missed = last | Attempt(error=reason, output=self.call(item)["output"] if item else output)
             self.note(item, attempts=[*earlier, missed])
             self._forget_output(item)
-        return bool(blamed) and all(map(self.may_retry, blamed))
+            if self.step.spares_items and not self.may_retry(item):
+                self.note(item, error=reason)
+        return bool(blamed) and (self.step.spares_items or all(map(self.may_retry, blamed)))
 
     def answer(self, item: str, reply: Mapping[str, Json]) -> None:
         """`reply` has the `answer`, or `approve` with optional `args`. It may say `by` whom."""
@@ -156,7 +170,7 @@ class CallRules(ABC, Generic[C]):
         elif tried.wait:
             self._wait(item, tried.wait)
         elif tried.final or not self.may_retry(item):
-            self._fail(item, tried.attempt["error"])
+            self._fail_item(item, tried.attempt["error"])
         elif self.step.approve:
             self._approve_again(item)
         else:
@@ -178,6 +192,16 @@ class CallRules(ABC, Generic[C]):
     def _items(self) -> list[str]:
         return [str(index) for index in range(len(self.args))] if self.step.for_each else [""]
 
+    @property
+    def _listed(self) -> list[str]:
+        """The items that have a place in the output."""
+        return [item for item in self._items if self.step.item_errors != "skip" or not self.call(item).get("error")]
+
+    def _blamed(self, indexes: tuple[int, ...]) -> list[str]:
+        if not self.step.for_each:
+            return [""]
+        return [item for item in map(self._listed.__getitem__, indexes) if not self.call(item).get("error")]
+
     def _advance(self) -> None:
         while self._queued and len(self._running) < limits.ITEMS_AT_ONCE:
             self._start(self._queued.popleft())
@@ -187,7 +211,7 @@ class CallRules(ABC, Generic[C]):
             self._seek_approval(item, again=False)
         call = self.call(item)
         if call.get("rejected"):
-            self._fail(item, f"It was rejected{' by ' + by if (by := call.get('by')) else ''}.")
+            self._fail_item(item, f"It was rejected{' by ' + by if (by := call.get('by')) else ''}.")
         elif not self.step.approve or call.get("approved"):
             self._running[item] = self._launch(item)
 
@@ -210,6 +234,16 @@ class CallRules(ABC, Generic[C]):
             self.note(item, proposed=self.call(item).get("proposed", before))
             self._forget_output(item)
             self._set_args([*self.args[: int(item)], args, *self.args[int(item) + 1 :]] if item else args)
+
+    def _fail_item(self, item: str, error: str) -> None:
+        if not self.step.spares_items:
+            self._fail(item, error)
+            return
+        if self.call(item).get("error") != error:
+            self.note(item, error=error)
+        self._left_out[item] = error
+        if len(self._left_out) == len(self.args):
+            self.error = every_item_failed(self._left_out["0"])
 
     def _fail(self, item: str, error: str) -> None:
         self.error = f"Item {item}: {error}" if item else error

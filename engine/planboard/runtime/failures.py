@@ -23,6 +23,10 @@ def not_saved(name: str) -> StepError:
     return StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
 
 
+def every_item_failed(first_error: str) -> str:
+    return f"Every item failed. Item 0: {first_error}"
+
+
 def no_route(output: Json, *, has_spent_rule: bool) -> StepError:
     if has_spent_rule:
         return StepError(f"Its repeats are used up, and no other rule holds for {quote(output)}.")

@@ -55,6 +55,8 @@ class StepOracle:
         check = conditions.expand_accept(step.accept, self._catalog.__contains__)
         if given and any(key == "judge" for key, _ in conditions.leaves(check)):
             return None
+        if step.spares_items and step.item_errors == "blank" and isinstance(output, list):
+            output = [each for each in output if each is not None]
         try:
             if await self.holds(check, self.output_of(step, output)):
                 return None

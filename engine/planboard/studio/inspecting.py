@@ -10,7 +10,7 @@ from ..plan.edits import Suggestion, gap_closers, likely_outputs, references_for
 from ..plan.edits.draft import WorkingCopy
 from ..plan.edits.routing import read_label
 from ..plan.errors import InputError
-from ..plan.model import Disabled, Step
+from ..plan.model import Disabled, ItemErrors, Step
 from ..plan.values import Json, json_or_text, quote
 from .state import Handler, Part, Studio
 
@@ -43,6 +43,9 @@ class StepView(TypedDict):
     timeout: Json
     """As the file spells it."""
     on_error: tuple[str, ...]
+    """With `error_repeat`, the first leads back."""
+    error_repeat: int | None
+    item_errors: ItemErrors
     approve: bool
     disabled: Disabled
     for_each: str | None
@@ -91,7 +94,9 @@ def _step(studio: Studio, step: Step) -> StepView:
         "save_as": step.save_as,
         "join": step.join,
         "retries": step.retries,
-        "on_error": step.on_error,
+        "on_error": step.error_targets,
+        "error_repeat": step.error_repeat.repeat if step.error_repeat else None,
+        "item_errors": step.item_errors,
         "approve": step.approve,
         "disabled": step.disabled,
         "for_each": step.for_each,

@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 import streamlit as st
 
 from planboard import examples
-from planboard.cases.batches import Batches
 from planboard.formats import planfile
 from planboard.plan.errors import PlanboardError
 from planboard.plan.model import Plan
@@ -51,20 +50,29 @@ def _face(key: str, title: str, summary: str, structure: Structure | None, file:
     return opened
 
 
-def example_cards() -> None:
-    with st.grid(4, min_column_width=230):
-        for example in examples.EXAMPLES.values():
-            structure = _structure(example.text)
-            with st.container(key=f"card-example-{example.name}", border=True, height="stretch", gap="xsmall"):
-                opened = _face(f"example-{example.name}", structure.plan.name, structure.plan.description, structure)
-                with st.container(horizontal=True, gap="xsmall", key=f"foot-{example.name}"):
-                    st.badge(example.shows, color="gray")
-                    if engine.runner().toolbox.missing_setup(structure.plan):
-                        st.badge("Needs set-up", icon=":material/key:", color="orange")
-                    else:
-                        st.badge("Ready to run", icon=":material/check:", color="green")
-            if opened:
-                frame.open_studio(plan=examples.install(engine.workspace(), example.name, person.name()))
+def example_cards(*, only_ready: bool) -> None:
+    structures = {name: _structure(example.text) for name, example in examples.EXAMPLES.items()}
+    ready = {name for name, each in structures.items() if not engine.runner().toolbox.missing_setup(each.plan)}
+    shown = [each for each in examples.EXAMPLES.values() if each.name in ready or not only_ready]
+    for heading in examples.Heading:
+        if listed := [each for each in shown if each.heading is heading]:
+            st.markdown(f"##### {heading}", anchors=False)
+            with st.grid(4, min_column_width=230):
+                for example in listed:
+                    _example_card(example, structures[example.name], is_ready=example.name in ready)
+
+
+def _example_card(example: examples.Example, structure: Structure, *, is_ready: bool) -> None:
+    with st.container(key=f"card-example-{example.name}", border=True, height="stretch", gap="xsmall"):
+        opened = _face(f"example-{example.name}", structure.plan.name, structure.plan.description, structure)
+        with st.container(horizontal=True, gap="xsmall", key=f"foot-{example.name}"):
+            st.badge(example.shows, color="gray")
+            if is_ready:
+                st.badge("Ready to run", icon=":material/check:", color="green")
+            else:
+                st.badge("Needs set-up", icon=":material/key:", color="orange")
+    if opened:
+        frame.open_studio(plan=examples.install(engine.workspace(), example.name, person.name()))
 
 
 def own_cards(store: PlanStore, names: list[str]) -> None:
@@ -125,8 +133,7 @@ def _change(action: Callable[[], object]) -> None:
 
 def _delete(store: PlanStore, name: str) -> None:
     with plain.errors():
-        Batches(engine.runner(), name).require_ended()
-        _change(lambda: st.session_state.update(just_deleted=store.delete(name)))
+        _change(lambda: st.session_state.update(just_deleted=plan_files.delete_plan(engine.runner(), store, name)))
 
 
 @st.dialog("Other plans call this one")
@@ -152,7 +159,7 @@ def undo_notice(store: PlanStore, deleted: Deleted) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         plain.text(f'"{deleted.name}" was deleted.', "info")
         if st.button("Undo", icon=":material/undo:"):
-            _change(lambda: store.bring_back(deleted.id))
+            _change(lambda: plan_files.bring_back_plan(engine.runner(), store, deleted.id))
 
 
 def deleted_menu(store: PlanStore, deleted: list[Deleted]) -> None:
@@ -161,4 +168,4 @@ def deleted_menu(store: PlanStore, deleted: list[Deleted]) -> None:
             with st.container(horizontal=True, vertical_alignment="center", width=420):
                 plain.text(f"{each.name} · {words.moment(each.time)}", "caption")
                 if st.button("Bring back", key=f"back-{each.id}", size="small"):
-                    _change(partial(store.bring_back, each.id))
+                    _change(partial(plan_files.bring_back_plan, engine.runner(), store, each.id))

@@ -131,7 +131,7 @@ def _edges(run: Run, structure: Structure, palette: _Palette) -> Iterator[tuple[
     routes: dict[tuple[str, str], list[str]] = {}
     for step in structure.plan.steps:
         ways = [(rule.targets, _rule_label(rule, len(step.rules))) for rule in step.rules]
-        for targets, label in [*ways, (step.on_error, "on error")]:
+        for targets, label in [*ways, (step.error_targets, "on error")]:
             for target in filter(structure.steps.__contains__, targets):
                 routes.setdefault((step.id, target), []).append(label)
 

@@ -17,9 +17,16 @@ def write_mermaid(view: PlanView) -> str:
         nodes[card["id"]] = f"s{number}"
         lines.append(f"s{number}{_shape(card)}")
     for edge in view["edges"]:
-        label = _label(_port_of(edge, cards))
+        label = _label(_port_of(edge, cards), is_onward=edge["kind"] == "error" and not edge.get("back"))
+        if edge["kind"] == "data" and (edge.get("all_laps") or edge.get("back")):
+            label = '|"all laps"|' if edge.get("all_laps") else '|"previous lap"|'
         lines.append(f"{nodes[edge['source']]} {_ARROWS[edge['kind']]}{label} {nodes[edge['target']]}")
-    ends = [f"{nodes[each]} -->{_label(port)} stop" for each in cards for port in cards[each]["ports"] if port["ends"]]
+    ends = [
+        f"{nodes[each]} -->{_label(port, is_onward=True)} stop"
+        for each in cards
+        for port in cards[each]["ports"]
+        if port["ends"]
+    ]
     lines += ['stop(("END"))', *ends] if ends else []
     return "flowchart LR\n" + "".join(f"    {line}\n" for line in lines)
 
@@ -36,11 +43,11 @@ def _port_of(edge: EdgeView, cards: dict[str, Card]) -> Port | None:
     return None if wanted is None else next(port for port in cards[edge["source"]]["ports"] if port["id"] == wanted)
 
 
-def _label(port: Port | None) -> str:
+def _label(port: Port | None, *, is_onward: bool) -> str:
     if port is None:
         return ""
     words = [] if port["is_fallback"] and port["id"] == 0 else [port["label"]]
-    words += [f"repeat ×{port['repeat']}"] if port["repeat"] else []
+    words += [f"repeat ×{port['repeat']}"] if port["repeat"] and not is_onward else []
     return f'|"{_text(", ".join(words))}"|' if words else ""
 
 

@@ -10,6 +10,7 @@ from .layout import COLUMN_GAP, INLET, Box, Link, Point, arrange, curves
 _WIDTH, _HEAD, _ROW, _PAD, _MARGIN, _TITLE = 216, 50, 24, 12, 24, 40
 _TEXT, _MUTED, _BORDER, _ACCENT, _LIGHT, _BAD = "#1c1d26", "#626373", "#cfcfda", "#5b5bd6", "#a9aab8", "#cd2b31"
 _STROKES = {
+    "laps": (_LIGHT, "8 3 2 3"),
     "route": (_ACCENT, ""),
     "repeat": (_ACCENT, "6 4"),
     "error": (_BAD, "6 4"),
@@ -26,15 +27,15 @@ def write_svg(view: PlanView, *, faded: Container[str] = ()) -> str:
     inputs = [each["name"] for each in view["inputs"]]
     boxes = {INPUTS: Box(_WIDTH, _HEAD - 14 + _ROW * len(inputs))} if inputs else {}
     boxes |= {name: Box(_WIDTH, _ports_top(card) + _ROW * len(card["ports"])) for name, card in cards.items()}
-    links = [(_link(edge, cards, inputs), edge["kind"]) for edge in view["edges"]]
-    lines = arrange(boxes, (link for link, kind in links if kind != "repeat"))
+    links = [(_link(edge, cards, inputs), _kind(edge), _is_back(edge)) for edge in view["edges"]]
+    lines = arrange(boxes, (link for link, _, is_back in links if not is_back))
     points = [point for line in lines.values() for point in line]
     points += [
         (box.x + across, box.y + down) for box in boxes.values() for across, down in [(0, 0), (_WIDTH, box.height)]
     ]
     shapes = []
-    for link, kind in sorted(links, key=lambda each: _STROKES[each[1]][0] != _LIGHT):
-        if kind == "repeat" or link not in lines:
+    for link, kind, is_back in sorted(links, key=lambda each: _STROKES[each[1]][0] != _LIGHT):
+        if is_back or link not in lines:
             points += (corners := _way_back(link, boxes, points))
             path = "M" + "L".join(f"{x:g} {y:g}" for x, y in corners)
         else:
@@ -78,6 +79,14 @@ def _details(card: Card) -> list[str]:
 
 def _ports_top(card: Card) -> int:
     return _HEAD + 20 * len(_details(card)) + 4
+
+
+def _kind(edge: EdgeView) -> str:
+    return "laps" if edge["kind"] == "data" and (edge.get("back") or edge.get("all_laps")) else edge["kind"]
+
+
+def _is_back(edge: EdgeView) -> bool:
+    return edge["kind"] == "repeat" or edge.get("back", False)
 
 
 def _link(edge: EdgeView, cards: dict[str, Card], inputs: list[str]) -> Link:

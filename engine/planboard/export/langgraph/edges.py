@@ -76,7 +76,7 @@ class Edges:
             otherwise = next((self.nodes[each] for each in onward if each not in routed), way_out)
             ends = {each: self.nodes[each] for each in routed if self.nodes[each] != otherwise}
             declared = self.structure.steps[step]
-            if len(onward) == 1 and len(declared.rules) < 2 and not declared.on_error:
+            if len(onward) == 1 and len(declared.rules) < 2 and not declared.handles_failure:
                 yield _edge([self.nodes[step]], self.nodes[onward[0]])
             elif ends:
                 router = f"steps.branch({', '.join(map(repr, ends))})"

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from math import prod
 
 from ...plan import limits
 from ...plan.conditions import expand, expand_accept, rivals
+from ...plan.keywords import ALL
 from ...plan.model import END, Rule, Step
 from ...plan.structure import Loop, Structure
 from ...plan.values import Json
@@ -45,6 +47,11 @@ class _Module:
         self._imported = defaultdict(set, {module: {f"graph as {module}"} for module in inner.values()})
         self._imported[f"{package}.nodes"] = {"GraphStep", "Progress", "Update"}
         self._has_conditions = False
+        read = [
+            *chain(*structure.lookups.values()),
+            *(each.key for each in structure.names.references(self._plan.result)),
+        ]
+        self._collected = {key.removesuffix(ALL) for key in read if key.endswith(ALL)}
         self._node_names = Namespace(["result", *self._plan.inputs, *structure.steps])
         self._keys = {step.id: self._key(step.id) for step in self._plan.steps}
         self._start = self._node_names.claim("start", "start_")
@@ -128,6 +135,9 @@ class _Module:
             "join": self._structure.joins_any(step) and "any",
             "save_as": step.save_as,
             "on_error": step.on_error,
+            "error_repeat": step.error_repeat and (step.error_repeat.to[0], step.error_repeat.repeat),
+            "previous": self._previous(step),
+            "keeps_laps": not self._collected.isdisjoint({step.id, step.save_as}),
             "timeout": step.timeout,
         }
         said = [step.name, step.description, step.output and f"It should give: {step.output}"]
@@ -138,6 +148,14 @@ class _Module:
             + docstring(said, "    ")
             + "\n".join(f"    {line}" for line in body)
         )
+
+    def _previous(self, step: Step) -> dict[str, str]:
+        structure, heads = self._structure, {}
+        for name in filter(structure.names.all.__contains__, structure.lookups[step.id]):
+            sources = structure.writers.get(name, [name] if name in structure.steps else [])
+            if loop := next(filter(None, (structure.loop_carrying(each, step.id) for each in sources)), None):
+                heads[name] = loop.head
+        return heads
 
     def _gate(self, step: Step) -> dict[str, Json]:
         structure = self._structure
@@ -150,6 +168,7 @@ class _Module:
             "routed_from": routers,
             "needs": needs,
             "values": values,
+            "starts": [] if routers else list(structure.needed_starts(step.id)),
             "after": others,
             "disabled": bool(step.disabled),
         }
@@ -158,8 +177,8 @@ class _Module:
         """A name that only a condition reads must fail the step before its call, not after."""
         structure = self._structure
         written = [structure.catalog.fillable(step.tool, step.args), step.for_each]
-        in_call = {each.name for each in structure.names_at(step).references(written)}
-        saved = [name for name in structure.reads[step.id] if name in structure.steps or name in structure.writers]
+        in_call = {each.key for each in structure.names_at(step).references(written)}
+        saved = [name for name in structure.lookups[step.id] if name in structure.steps or name in structure.writers]
         if not in_call.issuperset(saved):
             yield f"step.require({', '.join(map(repr, saved))})"
 
@@ -172,6 +191,7 @@ class _Module:
             return f"step.give({literal(args['value'])})"
         options = {
             "for_each": step.for_each,
+            "item_errors": step.spares_items and step.item_errors,
             "retries": step.retries,
             "evidence": structure.captions(step.id),
         }
@@ -231,7 +251,7 @@ class _Module:
 
     def _most_supersteps(self) -> int:
         def laps(loop: Loop) -> int:
-            rules = (rule for tail in loop.tails for rule in self._structure.steps[tail].rules)
+            rules = (rule for tail in loop.tails for rule in self._structure.steps[tail].repeat_rules)
             return 1 + sum(rule.repeat or 0 for rule in rules if rule.to == (loop.head,))
 
         arounds = self._structure.loops_around.values()

@@ -79,4 +79,4 @@ def _leaders(structure: Structure, step: Step) -> list[str]:
 
 
 def _ways(step: Step) -> list[tuple[str, ...]]:
-    return ([rule.to for rule in step.rules] or [(END,)]) + [step.on_error] * bool(step.on_error)
+    return ([rule.to for rule in step.rules] or [(END,)]) + [step.on_error or (END,)] * step.handles_failure

@@ -17,7 +17,8 @@ def one_path(structure: Structure) -> dict[str, Exits] | None:
     graph = structure.graph
     order = list(nx.lexicographical_topological_sort(graph, key=lambda step: structure.steps[step].position))
     is_any_off = any(step.disabled for step in structure.plan.steps)
-    if structure.waits or is_any_off or sum(graph.in_degree(step) == 0 for step in order) != 1:
+    collects = any(structure.collects[step] and not _is_passed_through(structure, step) for step in order)
+    if structure.waits or collects or is_any_off or sum(graph.in_degree(step) == 0 for step in order) != 1:
         return None
     direct = nx.transitive_reduction(graph)
     paths: dict[str, Exits] = {}
@@ -30,13 +31,19 @@ def one_path(structure: Structure) -> dict[str, Exits] | None:
             return None
         paths[step.id] = exits
         for target in filter(None, exits.values()):
-            done = surely_done[step.id] | ({step.id} if target not in step.on_error else set())
+            done = surely_done[step.id] | ({step.id} if target not in step.error_targets else set())
             if target not in paths:
                 surely_done[target] = surely_done.get(target, done) & done
     lenient = (
         step for step in structure.plan.steps if structure.joins_any(step) and not structure.routed_from[step.id]
     )
     return paths if all(_is_always_reached(structure, step.id, paths) for step in lenient) else None
+
+
+def _is_passed_through(structure: Structure, step_id: str) -> bool:
+    """Whether a step that reads `@all` runs only when something else leads to it, and not because its sources end."""
+    has_needs = structure.needs[step_id] and not structure.joins_any(structure.steps[step_id])
+    return bool(structure.routed_from[step_id] or has_needs)
 
 
 def _runs_when_reached(structure: Structure, step: Step, done: frozenset[str]) -> bool:
@@ -58,6 +65,9 @@ def _exits(structure: Structure, step: Step, followers: list[str]) -> Exits | No
         if len(onward := {*targets, *following}) > 1:
             return None
         exits[targets[0] if targets else END] = onward.pop() if onward else None
+    if step.error_repeat:
+        head = step.error_repeat.to[0]
+        exits[head] = head
     if step.on_error:
         if len(handlers := [target for target in step.on_error if target != END]) > 1:
             return None

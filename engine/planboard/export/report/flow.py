@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import networkx as nx
 from typing_extensions import TypedDict
 
+from ...plan.keywords import ALL
 from ...plan.model import END, ERROR
 from ...plan.structure import Structure
 from ...plan.values import Json, identical
 from ...run.model.events import EventJson
 from ...run.model.paths import Key
-from ...run.model.records import Frame, Run, StepRecord
+from ...run.model.records import Frame, Run, StepRecord, laps_named
 from .outline import Outline, PlacedPlan
 
 _CITING_TOOLS = ("search", "wikipedia", "retrieve")
@@ -47,8 +48,13 @@ def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
             inputs = structure.plan.inputs.keys()
             behind = {each: [each] for each in structure.reads[step.id] if each in inputs}
             behind |= {each: [source] for each, (source, _) in sources.items()}
+            for each in structure.lookups[step.id]:
+                if each.endswith(ALL):
+                    behind[each] = structure.writers.get(stem := each.removesuffix(ALL), [stem])
             if ERROR in sources:  # it names the first of the steps whose errors are joined
-                behind[ERROR] += [each for each in structure.routed_from[step.id] if (prefix + each, "failed") in ended]
+                behind[ERROR] += [
+                    each for each in _failing_into(structure, step.id) if (prefix + each, "failed") in ended
+                ]
             read = [source for each in behind.values() for source in each]
             read += [source for source, _ in event.get("gathered", ())]
             read += inputs & {"task"} if structure.is_solver(step) else ()
@@ -58,7 +64,7 @@ def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
                     (prefix + source, target)
                     for target, written in _passed(structure, step.id, inner)
                     for reference in structure.names_at(step).references(written)
-                    for source in behind.get(reference.name, ())
+                    for source in behind.get(reference.key, ())
                 )
     for inner in outline.inner.values():
         own = [*inner.structure.plan.inputs, *inner.structure.steps]
@@ -68,6 +74,10 @@ def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
         held = [*inner.structure.plan.inputs, *failed, *_may_give_result(inner.structure)]
         flow.add_edges_from((inner.prefix + name, inner.parent) for name in held if name in own)
     return flow
+
+
+def _failing_into(structure: Structure, handler: str) -> list[str]:
+    return [step.id for step in structure.plan.steps if handler in step.error_targets]
 
 
 def _passed(structure: Structure, step_id: str, inner: PlacedPlan) -> Iterator[tuple[str, Json]]:
@@ -118,14 +128,17 @@ def _behind_result(structure: Structure, frame: Frame, result: Json) -> list[Ste
             structure.writers.get(each.name, [each.name]) for each in structure.names.references(structure.plan.result)
         ]
     unvisited = [key for steps in makers for key in [_key(each) for each in done if each["id"] in steps][-1:]]
+    for each in structure.names.references(structure.plan.result):
+        if each.key != each.name:
+            unvisited += [_key(lap) for lap in done if lap["id"] in structure.writers.get(each.name, [each.name])]
     found: set[Key] = set()
     while unvisited:
         if (key := unvisited.pop()) in found:
             continue
         found.add(key)
         record = frame.records[key]
-        unvisited += [(step, lap) for step, lap in [*record["sources"].values(), *record["gathered"]]]
-    return [record for key, record in frame.records.items() if key in found]
+        unvisited += [(step, lap) for step, lap in [*laps_named(record), *record["gathered"]]]
+    return [record for key, record in frame.records.items() if key in found and record["status"] != "skipped"]
 
 
 def _citations(record: StepRecord) -> Iterator[Citation]:

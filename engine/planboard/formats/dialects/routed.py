@@ -152,6 +152,8 @@ class _RoutedReader:
     def _target(self, value: Json) -> Json:
         if isinstance(value, list):
             return [self._target(each) for each in value]
+        if isinstance(value, dict) and "to" in value:
+            return {**as_data(value), "to": self._target(value["to"])}
         name = _text(value)
         if name in self.step_named or name.lstrip("#") in self.step_named:
             return self.step_named.get(name) or self.step_named[name.lstrip("#")]

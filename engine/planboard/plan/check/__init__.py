@@ -12,6 +12,7 @@ from ..structure import Structure
 from .calls import call_problems
 from .conditions import condition_problems
 from .cycles import cycle_problems
+from .earlier_laps import earlier_lap_problems
 from .groups import group_problems, inner_names, is_own, placed, size_problems
 from .keys import with_key_fix
 from .loops import lap_problems, loop_problems
@@ -60,6 +61,7 @@ def _problems(subject: Subject, unread: list[Problem], hidden: Mapping[str, str]
         *reach_problems(subject, flow),
         *switch_problems(subject, flow),
         *lap_problems(subject, flow),
+        *earlier_lap_problems(subject, flow),
         *variable_problems(subject, flow),
     ]
     across = list(group_problems(subject, hidden))

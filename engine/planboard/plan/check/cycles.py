@@ -10,7 +10,9 @@ from ..problems import Fix, Problem
 from ..structure import Loop
 from ..values import Json
 from .loops import overlapping
-from .subject import Subject, add_input, error, listed, path_of, set_at
+from .subject import Subject, add_input, error, listed, path_of, set_at, set_depends_on
+
+_REPEAT = f"Repeat up to {DEFAULT_REPEATS} times"
 
 
 def cycle_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
@@ -46,10 +48,17 @@ def _cycle(subject: Subject, knot: set[str]) -> Problem:
     ids = nx.shortest_path(structure.graph, first.id, last.id)
     chain = " → ".join([*ids, first.id] if len(ids) < 8 else [*ids[:4], "…", last.id, first.id])
     said = f"{first.id} waits for itself." if first is last else f"These steps wait for each other: {chain}."
+    if problem := _outside_the_loop(subject, knot, said):
+        return problem
     if last.id in structure.routed_from[first.id]:
         if not any(first.id in rule.to and not rule.repeat for rule in last.rules):
-            advice = f"on_error cannot lead back. Use retries, or lead to a step with a repeat rule to {first.id}."
-            return error("cycle", f"{said} {advice}", last, path_of(last, "on_error"))
+            advice = f"To go back after a failure, write on_error: {{to: {first.id}, repeat: {DEFAULT_REPEATS}}}."
+            back = Rule((first.id,), None, DEFAULT_REPEATS).written()
+            onward = [each for each in last.on_error if each != first.id]
+            fix = set_at(_REPEAT, path_of(last, "on_error"), [back, *onward] if onward else back)
+            return error(
+                "cycle", f"{said} {advice}", last, path_of(last, "on_error"), None if last.error_repeat else fix
+            )
         advice = f"To loop, give the rule from {last.id} to {first.id} a repeat count."
         return error("cycle", f"{said} {advice}", last, path_of(last, "route"), _make_repeat(last, first.id))
     for source, reader in zip([last.id, *ids], ids, strict=False):
@@ -59,10 +68,27 @@ def _cycle(subject: Subject, knot: set[str]) -> Problem:
             fix = add_input(structure, name, structure.steps[reader])
             return error("cycle", f"{said} {advice}", structure.steps[reader], path_of(structure.steps[reader]), fix)
     advice = (
-        "Remove one of the references or depends_on entries. To use a value from an earlier lap, save it with "
-        "save_as, and add an input of that name: that makes it a variable."
+        "Remove one of the references or depends_on entries. A reference to a later step reads the previous lap, "
+        f"but only in a loop: for that, lead {last.id} back to {first.id} by a rule with repeat."
     )
     return error("cycle", f"{said} {advice}", first, path_of(first))
+
+
+def _outside_the_loop(subject: Subject, knot: set[str], said: str) -> Problem | None:
+    """A step of a loop refers to one that follows the loop, or that lies beside the way back."""
+    structure = subject.structure
+    for source, reader in sorted(structure.stranded):
+        if {source, reader} <= knot and (loop := structure.stranded[source, reader]):
+            tail, late = structure.steps[loop.tails[0]], structure.steps[source]
+            message = (
+                f"{said} {reader} could read the previous lap of {source}, but {source} is not in the loop that starts "
+                f"at {loop.head}. Put it on the way from {loop.head} to the step that leads back."
+            )
+            fix = None
+            if len(loop.tails) == 1 and not structure.routed_from[source] and tail.id not in structure.needs[source]:
+                fix = set_depends_on(f"Run {tail.id} after {source}", tail, [*tail.depends_on, late.id])
+            return error("cycle", message, structure.steps[reader], path_of(structure.steps[reader]), fix)
+    return None
 
 
 def _make_repeat(step: Step, head: str) -> Fix | None:
@@ -73,7 +99,7 @@ def _make_repeat(step: Step, head: str) -> Fix | None:
         repeat = rule.repeat or (DEFAULT_REPEATS if head in rule.to else None)
         rules.append(Rule(rule.to, rule.when, repeat).written())
     fallback = [{"to": END}] * ("repeat" in rules[-1])
-    return set_at(f"Repeat up to {DEFAULT_REPEATS} times", path_of(step, "route"), rules + fallback)
+    return set_at(_REPEAT, path_of(step, "route"), rules + fallback)
 
 
 def _waiting_loops(subject: Subject) -> Iterator[Problem]:

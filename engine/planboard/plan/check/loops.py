@@ -5,9 +5,10 @@ from itertools import pairwise
 
 from ..conditions import leaves
 from ..flow import Flow, Runs
-from ..model import END, Step
+from ..model import END, Rule, Step
 from ..problems import KeyPath, Problem
 from ..structure import Loop, Structure
+from ..values import as_list
 from ..ways import Ways
 from .subject import Subject, error, path_of, run_after, set_at, warning
 
@@ -25,8 +26,9 @@ def loop_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
             "Let one lie wholly inside the other, or let both return to the same step."
         )
         yield error("loops-overlap", message, tail, path_of(tail, "route"))
-    if structure.loops and structure.plan.result is None:
-        yield _no_result(structure)
+    routed = (step for step in subject.steps for rule in step.rules if rule.repeat and (step.id, *rule.to) in returns)
+    if structure.plan.result is None and (judge := next(routed, None)):
+        yield _no_result(structure, judge)
 
 
 def overlapping(structure: Structure) -> list[tuple[Loop, Loop]]:
@@ -41,15 +43,7 @@ def lap_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
     for loop in subject.structure.loops:
         if not loop.body <= flow.bits.keys():
             continue
-        can, tails = flow.can, [steps[each] for each in loop.tails]
-        repeats = can.choices.any_of(
-            *(
-                can.taking(tail, index)
-                for tail in tails
-                for index, rule in enumerate(tail.rules)
-                if rule.repeat and loop.head in rule.to
-            )
-        )
+        can, repeats = flow.can, repeating(subject.structure, flow.can, loop)
         inside = sorted((steps[each] for each in loop.body), key=lambda step: step.position)
         exits = ((step, *each) for step in inside for each in _exits(subject, can, step, loop))
         for step, target, path, ways in exits:
@@ -62,21 +56,38 @@ def lap_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
                 break
 
 
+def repeating(structure: Structure, runs: Runs, loop: Loop) -> Ways:
+    """When a lap leads back to the loop's head."""
+    tails = [structure.steps[each] for each in loop.tails]
+    rules = ((tail, index, rule) for tail in tails for index, rule in enumerate(tail.rules))
+    return runs.choices.any_of(
+        *(runs.taking(tail, index) for tail, index, rule in rules if rule.repeat and loop.head in rule.to),
+        *(runs.failing(tail) for tail in tails if tail.error_repeat and loop.head in tail.error_repeat.to),
+    )
+
+
 def _exits(subject: Subject, can: Runs, step: Step, loop: Loop) -> Iterator[tuple[str, KeyPath, Ways]]:
     for index, rule in enumerate(step.rules):
         for target in rule.to:
             if target not in loop.body and target in subject.structure.steps:
                 yield target, subject.rule_path(step, index), can.taking(step, index)
-    for target in step.on_error:
+    for target in () if step.error_repeat else step.on_error:  # a failure leads either back or on
         if target not in loop.body and target in subject.structure.steps:
             yield target, path_of(step, "on_error"), can.failing(step)
 
 
+def _rules_at(subject: Subject, step: Step) -> Iterator[tuple[Rule, KeyPath]]:
+    yield from ((rule, subject.rule_path(step, index)) for index, rule in enumerate(step.rules))
+    if step.error_repeat:
+        written, path = subject.written(step, "on_error"), path_of(step, "on_error")
+        at = next(at for at, each in enumerate(as_list(written)) if isinstance(each, dict))
+        yield step.error_repeat, (*path, at) if isinstance(written, list) else path
+
+
 def _repeat_targets(subject: Subject, flow: Flow, step: Step, returns: set[tuple[str, str]]) -> Iterator[Problem]:
-    for index, rule in enumerate(step.rules):
+    for rule, path in _rules_at(subject, step):
         if not rule.repeat or not rule.to:
             continue
-        path = subject.rule_path(step, index)
         if len(rule.to) > 1:
             message = f"A repeat rule of {step.id} has several targets. Lead it back to one step, the loop's first."
             yield error("repeat-target", message, step, path)
@@ -106,9 +117,7 @@ def _side_entries(subject: Subject, step: Step) -> Iterator[Problem]:
             yield error("loop-entry", message, step, path_of(step, "on_error" if target in step.on_error else "route"))
 
 
-def _no_result(structure: Structure) -> Problem:
-    loop = structure.loops[0]
-    tail = structure.steps[loop.tails[0]]
+def _no_result(structure: Structure, tail: Step) -> Problem:
     work = _work(structure)
     fix = set_at(f"Make #{work} the result", ("result",), f"#{work}") if work else None
     message = (

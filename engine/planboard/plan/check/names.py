@@ -37,6 +37,10 @@ def reference_problems(subject: Subject) -> Iterator[Problem]:
                 yield from _stray_letters(subject, step, path, text, elsewhere)
         if step.for_each:
             yield from _for_each(subject, step, step.for_each, elsewhere)
+        elif step.item_errors != "fail":
+            path = path_of(step, "item_errors")
+            message = f"{step.id} has no for_each, so its item_errors does nothing. For a failure, use on_error."
+            yield warning("item-errors", message, step, path, set_at("Remove item_errors", path, None))
     for path, text in texts_of(structure.plan.result, ("result",)):
         yield from _unknown(subject, None, path, text, structure.names)
         yield from _stray_letters(subject, None, path, text, structure.names)
@@ -68,10 +72,10 @@ def _placeholders(subject: Subject, step: Step | None, path: KeyPath, text: str,
             f"In {step.id if step else 'the result'}, {written} is another product's placeholder, and Planboard does "
             f"not fill it in. For the value, write {meant}."
         )
-        # A reference to the step itself, or to one after it, could never be filled in.
+        # Outside a loop, a reference to the step itself or to one after it could never be filled in.
         sources = set(filter(None, (subject.structure.step_named(each.name) for each in placeholders(text, names.all))))
         own = {step.id} if step and path[2] != "args" else set()
-        is_late = step and any(each == step.id or subject.structure.precedes(step.id, each) for each in sources - own)
+        is_late = step and any(_is_too_late(subject, step, each) for each in sources - own)
         fix = None if is_late else set_at(f"Change to {meant}", path, _with_references(subject, text, names))
         yield warning("placeholder", message, step, path, fix)
 
@@ -132,7 +136,7 @@ def _stray_letters(subject: Subject, step: Step | None, path: KeyPath, text: str
     starts = {each.start for each in names.scan(text)} if strays else set()
     for word, stray in strays.items():
         source = subject.structure.step_named(stray[1])
-        is_late = step and source and (source == step.id or subject.structure.precedes(step.id, source))
+        is_late = step and source and _is_too_late(subject, step, source)
         if stray.start() in starts or is_late:
             continue
         meant = f"#{stray[1]}"
@@ -148,7 +152,12 @@ def _by_spelling(subject: Subject, step: Step | None, name: str, names: Names) -
     if not meant or (_NUMBER.search(name) and _NUMBER.findall(meant) != _NUMBER.findall(name)):
         return None
     source = subject.structure.step_named(meant)
-    return None if step and source and subject.structure.precedes(step.id, source) else meant
+    return None if step and source and source != step.id and _is_too_late(subject, step, source) else meant
+
+
+def _is_too_late(subject: Subject, step: Step, source: str) -> bool:
+    structure = subject.structure
+    return (source == step.id or structure.precedes(step.id, source)) and not structure.loop_carrying(source, step.id)
 
 
 def _other_script_words(

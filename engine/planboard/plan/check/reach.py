@@ -64,6 +64,7 @@ def _never_runs(subject: Subject, flow: Flow, step: Step) -> Problem:
     may = flow.may
     met = {need: may.done[need] for need in subject.structure.needs[step.id]}
     met |= {f"a step that saves {name}": may.saved(name) for name in subject.structure.needed_variables(step.id)}
+    met |= {each: may.starts[each] for each in subject.structure.needed_starts(step.id) if each not in met}
     needs = list(met)
     pairs = islice(combinations(needs, 2), _MOST_PAIRS)
     apart = next((pair for pair in pairs if not may.choices.together(met[pair[0]], met[pair[1]])), None)
@@ -139,7 +140,7 @@ def _off_route(subject: Subject, flow: Flow, step: Step, chooser: Step) -> Itera
 
 def _no_result(subject: Subject, flow: Flow) -> Iterator[Problem]:
     structure = subject.structure
-    named = (structure.step_named(each.name) for each in structure.names.references(structure.plan.result))
+    named = (structure.step_named(each.key) for each in structure.names.references(structure.plan.result))
     sources = [each for each in dict.fromkeys(named) if each and each in flow.may.done and each not in flow.may.idle]
     if flow.may.choices.all_of(*(flow.may.done[each] for each in sources)) == NEVER:
         message = (

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from ..model import END, Step
 from ..problems import KeyPath, Problem
 from ..read import FALLBACK, RULE_KEYS
-from ..values import as_text, quote
+from ..values import Json, as_text, quote
 from .subject import Subject, error, path_of, set_at, warning
 
 
 def route_problems(subject: Subject) -> Iterator[Problem]:
     for step in subject.steps:
         yield from _unknown(subject, step, step.depends_on, path_of(step, "depends_on"), "depends on")
-        yield from _unknown(subject, step, step.on_error, path_of(step, "on_error"), "routes its errors to")
+        yield from _unknown(subject, step, step.error_targets, path_of(step, "on_error"), "routes its errors to")
         route = subject.written(step, "route")
         if isinstance(route, dict) and "to" in route and route.keys() <= set(RULE_KEYS):
             path = path_of(step, "route")
@@ -29,7 +29,7 @@ def _unknown(subject: Subject, step: Step, ids: tuple[str, ...], path: KeyPath, 
     ends = () if path[2] == "depends_on" else (END,)
     unknown = [name for name in ids if name not in structure.steps and name not in ends]
     written = subject.at(path) if unknown else None
-    places = {as_text(each): (*path, at) for at, each in enumerate(written)} if isinstance(written, list) else {}
+    places = dict(_places(written, path))
     for name in unknown:
         others = (each for each in (*structure.steps, *ends) if each != step.id)
         meant = structure.step_named(name.strip().removeprefix("#")) or subject.meant(name, others)
@@ -37,6 +37,17 @@ def _unknown(subject: Subject, step: Step, ids: tuple[str, ...], path: KeyPath, 
         place = places.get(name, path)
         fix = set_at(f'Change to "{meant}"', place, meant) if meant else None
         yield error("unknown-target", f"{step.id} {verb} {quote(name)}, which is no step. {advice}", step, place, fix)
+
+
+def _places(written: Json, path: KeyPath) -> Iterator[tuple[str, KeyPath]]:
+    """Where each id stands among some targets."""
+    if isinstance(written, dict):
+        yield from _places(written.get("to"), (*path, "to"))
+    elif isinstance(written, list):
+        for at, each in enumerate(written):
+            yield from _places(each, (*path, at))
+    else:
+        yield as_text(written), path
 
 
 def _rule_order(subject: Subject, step: Step) -> Iterator[Problem]:
@@ -49,7 +60,7 @@ def _rule_order(subject: Subject, step: Step) -> Iterator[Problem]:
             )
             yield warning("unreachable-rule", message, step, subject.rule_path(step, always + 1))
         return
-    if step.on_error:  # it takes what no rule holds for
+    if step.handles_failure:  # it takes what no rule holds for
         return
     path, route = path_of(step, "route"), subject.written(step, "route")
     mended = {**route, FALLBACK: END} if isinstance(route, dict) else [*route, {"to": END}]

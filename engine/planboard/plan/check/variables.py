@@ -30,7 +30,7 @@ def variable_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
             variable = _Variable(subject, flow, name)
             for reader in (step for step in steps if step.id not in told):
                 yield from variable.late_writers(reader)
-                yield from variable.rival_writers(reader)
+                yield from variable.rival_writers(reader) if name in structure.lookups[reader.id] else ()
                 yield from variable.one_of_the_writers(reader)
 
 
@@ -58,7 +58,7 @@ class _Variable:
                 f"change. Put the step that saves it on the way back to {loops[0].head}."
             )
             yield warning("saved-after-loop", message, reader, path_of(reader))
-        elif not has_value:
+        elif not (has_value or structure.is_fed_back(name, reader.id)):
             said = f"{reader.id} reads #{name}, but no step before it saves that{' in the first lap' * bool(loops)}."
             message = f'{said} Add an input named "{name}" to start from, or put {listed(self._writer_ids)} before it.'
             yield warning("variable-unset", message, reader, path_of(reader), add_input(structure, name, reader))

@@ -1,10 +1,12 @@
 """What a person wants to know before an edit: what can be referred to, and what a deletion breaks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import networkx as nx
 
+from ..keywords import ALL
 from ..model import ERROR, ITEM, Document, written_steps
 from ..signature import Catalog
 from ..structure import Structure
@@ -21,7 +23,7 @@ class Suggestion:
     """A reference to suggest. `name` is what follows the `#`."""
 
     name: str
-    kind: Literal["input", "step", "variable", "item", "error", "field"]
+    kind: Literal["input", "step", "variable", "item", "error", "field", "previous", "all"]
     detail: str
 
 
@@ -55,7 +57,20 @@ def references_for(structure: Structure, step_id: str | None) -> list[Suggestion
         offers += [
             Suggestion(f"{each.id}.{field}", "field", detail) for field in promised_fields(each, structure.catalog)
         ]
-    return offers
+    return [*offers, *_earlier_laps(structure, step_id if step else None, {each.id for each in readable})]
+
+
+def _earlier_laps(structure: Structure, reader: str | None, readable: set[str]) -> Iterator[Suggestion]:
+    looped = [step for step in structure.plan.steps if structure.loops_around[step.id]]
+    carried = [step for step in looped if reader and structure.loop_carrying(step.id, reader)]
+    for step in carried:
+        detail = f"previous lap of {'this step' if step.id == reader else step.name or step.tool}"
+        yield Suggestion(step.id, "previous", detail)
+        for field in promised_fields(step, structure.catalog):
+            yield Suggestion(f"{step.id}.{field}", "previous", detail)
+    readable = readable | {step.id for step in carried}
+    for step in (step for step in looped if step.id in readable):
+        yield Suggestion(f"{{{step.id}{ALL}}}", "all", f"list of all laps of {step.name or step.tool}")
 
 
 def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[str]:
@@ -74,7 +89,7 @@ def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[st
         for target in dict.fromkeys(to for rule in step.rules for to in rule.to if to in gone):
             fate = f"lead on to {', '.join(onward[target])}" if onward[target] else "end there"
             sentences.append(f"The route from {step.id} to {target} will {fate}.")
-        if step.on_error and all(each in gone and not onward[each] for each in step.on_error):
+        if step.handles_failure and all(each in gone and not onward[each] for each in step.error_targets):
             sentences.append(f"A failure of {step.id} will no longer be handled.")
         if deleted[step.id].get("disabled") and not step.disabled:
             sentences.append(f"{step.id} will lose its branch, and be switched off until it is connected again.")

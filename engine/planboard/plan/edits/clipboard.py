@@ -15,6 +15,7 @@ from ..signature import Catalog
 from ..values import Json, as_list
 from .draft import Position, RawStep, WorkingCopy, id_of
 from .entries import Entries
+from .failures import error_targets
 from .naming import delete_steps, rewrite_plan, with_names, without_targets
 from .rewriting import PlanRewrite
 from .rules import rules_of
@@ -86,7 +87,7 @@ def paste(draft: WorkingCopy, fragment: Fragment, position: Position | None = No
     own = {*ids, *_saved(fragment)}
     after = {*present, *inputs, *(renames.get(name, name) for name in own)}
     rewrite = PlanRewrite({*(fragment.names or present), *fragment.inputs, *own}, after, renames)
-    handlers = [target for step in fragment.steps for target in as_list(step.get("on_error"))]
+    handlers = [target for step in fragment.steps for target in error_targets(step.get("on_error"))]
     in_reach = {*steps, *ids, END}.difference(strangers)
     copies = []
     for step in fragment.steps:
@@ -131,6 +132,7 @@ def _fragment(draft: WorkingCopy, ids: set[str]) -> dict[str, Json]:
     read = {name for step_id in ids for name in structure.reads.get(step_id, ())}
     tied = {name for name, step in written.items() if ids & _linked(step)}
     tied.update(*map(_linked, steps), *(structure.needs.get(step_id, ()) for step_id in ids))
+    tied.update(*(each.get(step_id, ()) for each in (structure.carried, structure.collects) for step_id in ids))
     entries = Entries(structure)
     routed = [name for name, entry in entries.of.items() if name in ids and entry.routers - ids]
     return {
@@ -146,7 +148,7 @@ def _fragment(draft: WorkingCopy, ids: set[str]) -> dict[str, Json]:
 
 def _linked(step: RawStep) -> set[str]:
     """The ids that the step names in its routes, `on_error` and `depends_on`."""
-    keys = [step.get("on_error"), step.get("depends_on"), *(rule.get("to") for rule in rules_of(step))]
+    keys = [error_targets(step.get("on_error")), step.get("depends_on"), *(rule.get("to") for rule in rules_of(step))]
     return {each for key in keys for each in as_list(key) if isinstance(each, str)}
 
 

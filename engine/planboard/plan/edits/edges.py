@@ -6,10 +6,11 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field
 
 from ..errors import InputError
-from ..model import END, ERROR, ITEM
+from ..model import END, ERROR, ITEM, Rule
 from . import routing, wiring
 from .arguments import with_reference
 from .draft import Position, RawStep, WorkingCopy
+from .feedback import feed_back
 from .flow import leads_back
 from .rules import RawRule, is_fallback, retargeted, rules_of, with_key
 
@@ -23,6 +24,8 @@ class Edge:
     target: str
     kind: Literal["route", "repeat", "error", "data", "depends"]
     rule: int | None = None
+    back: bool = False
+    all_laps: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,10 @@ def connect(draft: WorkingCopy, source: str, port: Port, target: str) -> None:
         routing.point_error(draft, source, target)
     elif isinstance(port, int):
         routing.point_rule(draft, source, port, target)
-    elif port == "route" or leads_back(draft.structure, source, target):
+    elif port == "route":
         routing.add_rule(draft, source, target)
+    elif leads_back(draft.structure, source, target):
+        feed_back(draft, source, target)
     else:
         wiring.add_need(draft, source, target)
     _note_connection(draft, source, target)
@@ -109,11 +114,17 @@ def add_step(
 
 
 def insert_step(draft: WorkingCopy, tool: str, edge: Edge, position: Position | None = None) -> None:
-    at = draft.index(edge.target) if edge.kind != "repeat" and edge.target != END else None
+    is_back = edge.kind == "repeat" or leads_back(draft.structure, edge.source, edge.target)
+    at = draft.index(edge.target) if not is_back and edge.target != END else None
+    if edge.kind == "data" and is_back:
+        raise InputError(f"This edge reads the previous lap. Insert the step on the route back to {edge.target}.")
     if edge.kind in ("data", "depends"):
         step_id = _new_step(draft, tool, position, None, at)
         wiring.move_need(draft, edge.source, step_id, edge.target)
         wiring.add_need(draft, edge.source, step_id)
+        return
+    if edge.kind == "error" and is_back:
+        _insert_before_repeat(draft, edge, _new_step(draft, tool, position, ERROR))
         return
     if edge.kind == "error":
         step_id = _new_step(draft, tool, position, ERROR, at)
@@ -135,6 +146,15 @@ def insert_step(draft: WorkingCopy, tool: str, edge: Edge, position: Position | 
         del rules[index + 1 :]
     routing.save_rules(draft, edge.source, rules)
     routing.save_rules(draft, step_id, onward)
+
+
+def _insert_before_repeat(draft: WorkingCopy, edge: Edge, step_id: str) -> None:
+    """The new step takes the failure, and with it the way back and the way out once the laps are used up."""
+    failing = draft.structure.steps[edge.source]
+    rules = [failing.error_repeat, Rule(failing.on_error) if failing.on_error else None]
+    wiring.swap_references(draft, edge.target, {ERROR: step_id})
+    draft.set_step(edge.source, "on_error", step_id)
+    routing.save_rules(draft, step_id, [rule.written() for rule in rules if rule])
 
 
 def _note_connection(draft: WorkingCopy, source: str, target: str) -> None:

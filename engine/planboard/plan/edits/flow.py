@@ -15,7 +15,7 @@ def drawn_graph(structure: Structure) -> "nx.DiGraph[str]":
     graph = structure.graph.copy() if structure.gatherers or structure.waits else structure.graph
     graph.remove_edges_from([(wait.writer, wait.reader) for waits in structure.waits.values() for wait in waits])
     for solver in structure.gatherers:
-        drawn = {*structure.refers_to[solver], *structure.routed_from[solver]}
+        drawn = {*structure.refers_to[solver], *structure.collects[solver], *structure.routed_from[solver]}
         graph.remove_edges_from([(source, solver) for source in structure.needs[solver] if source not in drawn])
     return graph
 
@@ -47,7 +47,7 @@ def _choices_before(structure: Structure, step_id: str, known: dict[str, _Choice
         rules = {index for index, rule in enumerate(source.rules) if step_id in rule.to}
         if step_id in source.on_error:
             rules.add(-1)
-        chooses = len(source.rules) + bool(source.on_error) > 1
+        chooses = len(source.rules) + source.handles_failure > 1
         ways.append(known[source.id] | ({source.id: frozenset(rules)} if chooses else {}))
     if not ways:
         ways = [known[need] for need in structure.needs[step_id]]

@@ -8,13 +8,14 @@ from ..read import PLAN_KEYS, STEP_KEYS, read_plan
 from ..values import Json, as_list, as_text, quote
 from .arguments import set_tool
 from .draft import Position, WorkingCopy, id_of, put, spelled
+from .failures import set_error_targets
 from .flow import leads_back
 from .items import read_item
 from .naming import rename, save_as
 from .routing import save_rules
 from .rules import RawRule, rules_of, with_key
 
-_DEFAULTS = {"join": "all", "retries": 0, "approve": False, "disabled": False}
+_DEFAULTS = {"join": "all", "item_errors": "fail", "retries": 0, "approve": False, "disabled": False}
 
 
 def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> None:
@@ -22,8 +23,9 @@ def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> Non
     if key not in ("args", "accept") and value in ("", [], _DEFAULTS.get(key)):
         value = None
     if key == "on_error":
-        value = spelled(as_list(value), draft.step(step).get(key))
-    if key == "id":
+        _require_shape({"steps": [{"id": step, key: value}]})
+        set_error_targets(draft, step, as_list(value))
+    elif key == "id":
         rename(draft, step, as_text(value or ""))
     elif key == "tool" and value is not None:
         set_tool(draft, step, as_text(value))
@@ -37,6 +39,8 @@ def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> Non
         draft.set_step(step, key, value)
         if key == "for_each":
             read_item(draft, step)
+        if key == "for_each" and value is None:
+            draft.set_step(step, "item_errors", None)
 
 
 def set_rules(draft: WorkingCopy, step: str, rules: list[RawRule]) -> None:

@@ -6,7 +6,8 @@ from ..errors import InputError
 from ..model import END
 from ..read import name_refusal
 from ..values import Json, as_list, map_text, quote
-from .draft import RawStep, WorkingCopy, id_of, put, spelled
+from .draft import RawStep, WorkingCopy, id_of, put
+from .failures import with_error_targets
 from .rewriting import PlanRewrite, Rewrite
 from .rules import is_fallback, retargeted, rules_of, with_rules
 from .wiring import swap_references
@@ -99,7 +100,8 @@ def stand_ins(draft: WorkingCopy, gone: Collection[str]) -> dict[str, str]:
         while source in lost and source not in seen and (step_id := structure.step_named(source)):
             seen.add(source)
             reads = [each for each in structure.reads[step_id] if each in structure.names.all]
-            source = reads[0] if len(reads) == 1 else source
+            is_plain = len(reads) == 1 and reads[0] in structure.lookups[step_id] and not structure.carried[step_id]
+            source = reads[0] if is_plain else source
         if source not in lost:
             found[name] = source
     return found
@@ -126,9 +128,10 @@ def with_names(step: RawStep, renames: Mapping[str, str]) -> RawStep:
 
     if (step_id := id_of(step) or "") in renames:
         step = put(step, "id", renames[step_id])
-    for key in ("save_as", "depends_on", "on_error"):
+    for key in ("save_as", "depends_on"):
         if value := step.get(key):
             step = put(step, key, list(map(renamed, value)) if isinstance(value, list) else renamed(value))
+    step = with_error_targets(step, lambda target: [renamed(target)])
     return with_rules(step, retargeted(rules_of(step), lambda target: [renamed(target)]))
 
 
@@ -143,8 +146,7 @@ def without_targets(step: RawStep, gone: Collection[str], onward: Callable[[str]
 
     if any(map(is_gone, needed := as_list(step.get("depends_on")))):
         step = put(step, "depends_on", [each for each in needed if not is_gone(each)] or None)
-    if any(map(is_gone, handlers := as_list(step.get("on_error")))):
-        step = put(step, "on_error", spelled(new for old in handlers for new in forward(old)))
+    step = with_error_targets(step, forward)
     before = rules_of(step)
     rules = retargeted(before, forward)
     return step if rules == before else with_rules(step, [] if rules == [{"to": END}] else rules)

@@ -9,6 +9,7 @@ from ..model import DEFAULT_REPEATS, END
 from ..values import Json, as_list, quote
 from .arguments import likely_outputs
 from .draft import WorkingCopy, spelled
+from .failures import set_error_targets, with_error_targets
 from .flow import leads_back
 from .labels import label_of, parse_label
 from .rules import RawRule, equal_to, is_fallback, retargeted, rules_of, with_key, with_rules
@@ -86,11 +87,8 @@ def cut_rule(draft: WorkingCopy, source: str, index: int | None, target: str) ->
 
 
 def point_error(draft: WorkingCopy, source: str, target: str | None, instead_of: str = END) -> None:
-    if target and leads_back(draft.structure, source, target):
-        raise InputError(f"A failure cannot lead back to {target}. To try {source} again, give it retries.")
-    before = draft.step(source).get("on_error")
-    targets = [each for each in as_list(before) if each != instead_of] + as_list(target)
-    draft.set_step(source, "on_error", spelled(targets, before))
+    rest = with_error_targets(draft.step(source), lambda each: [] if each == instead_of else [each])
+    set_error_targets(draft, source, [*as_list(rest.get("on_error")), *as_list(target)])
 
 
 def label_rule(draft: WorkingCopy, source: str, index: int | None, target: str | None, label: str) -> None:

@@ -34,6 +34,7 @@ class Vocabulary:
             return f"#{step.id}{word[len(head) :]}"
         source = structure.step_named(head)
         is_later = source is not None and source != step.id and structure.precedes(step.id, source)
+        is_later = is_later and not (source and structure.loop_carrying(source, step.id))
         return f"#{word}" if head in structure.names.all and not is_later else None
 
 

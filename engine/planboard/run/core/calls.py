@@ -51,8 +51,9 @@ class Calls(CallRules[Caller]):
 
     def turn_down(self, output: Json, reason: str, indexes: tuple[int, ...]) -> bool:
         """With no attempt left the children stay, so that neither Resume nor a fork repeats one."""
+        blamed = self._blamed(indexes)
         if is_tried_again := super().turn_down(output, reason, indexes):
-            for item in map(str, indexes) if self.step.for_each else [""]:
+            for item in filter(self.may_retry, blamed):
                 self._drop_children(item)
         return is_tried_again
 

@@ -94,7 +94,7 @@ class FrameExecution:
     def reopen(self) -> None:
         """Make what failed or was stopped ready to go on."""
         for record in filter(self._round.holds, self._frame.records.values()):
-            if record["status"] == "failed" and not self._structure.steps[record["id"]].on_error:
+            if record["status"] == "failed" and not record["to"]:
                 forget_failure(self._context.recorder, self._frame.key(record))
             elif record["status"] in ("blocked", "cancelled"):
                 self._note(record, status="pending", why="", causes=[], error=None)

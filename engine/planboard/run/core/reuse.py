@@ -12,7 +12,7 @@ from ...plan.values import Json, identical
 from ..model.events import Mark
 from ..model.paths import Key, prefix_under, reaches_under
 from ..model.pins import is_rerun, pin_for, typed_pins
-from ..model.records import Frame, Run, StepRecord, args_of, planned_args
+from ..model.records import Frame, Run, StepRecord, args_of, laps_named, planned_args
 from .changes import has_same_plans, meaning, named_args, structure_of
 from .context import RunContext
 from .evidence import evidence_of
@@ -125,13 +125,19 @@ class Reuse:
         """Whether its conditions, too, would be asked just what they were asked before."""
         spent = {index for index, verdict in enumerate(old["rules"]) if verdict.get("spent")}
         return (
-            (old["status"] == "done" or (old["status"] == "failed" and bool(step.on_error)))
+            (old["status"] == "done" or (old["status"] == "failed" and bool(old["to"])))
             and "forced" not in old["marks"]
             and meaning(self._structure, step.id) == meaning(self._old_structure, step.id)
             and (not old["rules"] or spent == self._scheduler.spent_rules(step.id))
             and self._reads_the_same(step, old)
             and self.keeps_arguments(step, old)
         )
+
+    def keeps_output(self, step: Step, old: StepRecord) -> bool:
+        """Whether the same calls would be put together as they were."""
+        has_gaps = any(call.get("error") for call in old["calls"].values())
+        is_alike = not has_gaps or step.item_errors == self._old_structure.steps[step.id].item_errors
+        return is_alike and self.keeps_arguments(step, old)
 
     def keeps_arguments(self, step: Step, old: StepRecord) -> bool:
         if "edited-args" in old["marks"]:
@@ -269,7 +275,7 @@ class Reuse:
             {name: _key(key) for name, key in each["sources"].items()} for each in (self._record(old), old)
         )
         inputs = [name for name in self._structure.reads[step.id] if name not in sources]
-        return sources == old_sources and not any(map(self._differs, sources.values())) and self._same_inputs(inputs)
+        return sources == old_sources and not any(map(self._differs, laps_named(old))) and self._same_inputs(inputs)
 
     def _same_inputs(self, names: list[str]) -> bool:
         return all(identical(self._new.inputs.get(name), self._old.inputs.get(name)) for name in names)
@@ -304,7 +310,7 @@ class Reuse:
 
 
 def _read_by(record: StepRecord) -> set[Key]:
-    return {*map(_key, [*record["sources"].values(), *record["gathered"]])}
+    return {*laps_named(record), *map(_key, record["gathered"])}
 
 
 def _has_begun(record: StepRecord | None) -> bool:

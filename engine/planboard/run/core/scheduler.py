@@ -4,11 +4,14 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from typing import Literal
 
+from ...plan import limits
 from ...plan.model import END, UNCONNECTED, Step
 from ...plan.structure import Loop, Node, Structure
 from ..model.paths import Key
 
 _NAMED_IN_A_SENTENCE = 5
+_ERROR_RULE = -1
+"""Stands for the rule of an `on_error` that leads back."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,10 @@ class Scheduler:
         """For each node, how many of those before it have not ended in this lap."""
         self._due: deque[Node] = deque(node for node, count in self._unended.items() if count == 0)
         self._repeated: dict[Loop, Counter[tuple[str, int]]] = {loop: Counter() for loop in structure.loops}
-        self._returning: dict[str, tuple[Loop, list[Key]]] = {}
+        self._returning: dict[str, tuple[Loop, list[Key], str]] = {}
+        self._first_laps: dict[Loop, int] = {}
+        self.led_back: dict[str, list[Key]] = {}
+        """For a loop's head, the steps that led back to it for its present lap."""
         self._saved: set[str | None] = set()
         """The names under which some step has saved a value, in any lap."""
         self.outcomes: dict[str, Outcome] = {}
@@ -65,6 +71,8 @@ class Scheduler:
         return None
 
     def finish(self, step_id: str, outcome: Outcome) -> None:
+        if outcome.status == "failed" and self._may_lead_back(self._structure.steps[step_id]):
+            outcome = Outcome("failed", _ERROR_RULE)
         self.outcomes[step_id] = outcome
         if outcome.status == "done":
             self._saved.add(self._structure.steps[step_id].save_as)
@@ -80,7 +88,7 @@ class Scheduler:
         """The targets of the route that an ended step took."""
         step, outcome = self._structure.steps[step_id], self.outcomes[step_id]
         if outcome.status == "failed":
-            return step.on_error
+            return step.error_repeat.to if step.error_repeat and outcome.rule == _ERROR_RULE else step.on_error
         return () if outcome.rule is None else step.rules[outcome.rule].to
 
     def spent_rules(self, step_id: str) -> frozenset[int]:
@@ -94,6 +102,10 @@ class Scheduler:
 
     def has_repeated(self, loop: Loop) -> bool:
         return bool(self._repeated[loop])
+
+    def first_lap(self, loop: Loop) -> int:
+        """The lap of its head at which the loop last started anew."""
+        return self._first_laps.get(loop, 1)
 
     def failures(self) -> list[str]:
         """The steps that failed with no `on_error`."""
@@ -124,25 +136,34 @@ class Scheduler:
             if self._unended[later] == 0:
                 self._due.append(later)
 
+    def _may_lead_back(self, step: Step) -> bool:
+        if step.error_repeat is None or self.laps[step.id] >= limits.LAPS:
+            return False
+        taken = sum(self._repeated[loop][step.id, _ERROR_RULE] for loop in self._structure.loops_around[step.id])
+        return taken < (step.error_repeat.repeat or 0)
+
     def _blocks(self, step_id: str) -> bool:
         status = self.outcomes[step_id].status
-        return status == "blocked" or (status == "failed" and not self._structure.steps[step_id].on_error)
+        return status == "blocked" or (status == "failed" and not self.taken(step_id))
 
     def _end_lap(self, loop: Loop) -> None:
         returning = [
             (tail, index)
             for tail in loop.tails
-            if (index := self.outcomes[tail].rule) is not None
-            and self._structure.steps[tail].rules[index].to == (loop.head,)
+            if (index := self.outcomes[tail].rule) is not None and self.taken(tail) == (loop.head,)
         ]
         if not returning or any(map(self._blocks, loop.body)):
             self._release(loop)
             return
         self._repeated[loop].update(returning)
-        self._returning[loop.head] = loop, [self.key(tail) for tail, _ in returning]
+        tails = sorted((tail for tail, _ in returning), key=lambda tail: self._structure.steps[tail].position)
+        failed = "failed, and " if all(index == _ERROR_RULE for _, index in returning) else ""
+        why = f"{_listed(tails)} {failed}led back here for another lap."
+        self._returning[loop.head] = loop, list(map(self.key, tails)), why
         inner = [each for each in self._structure.loops if each.body < loop.body]
         for each in inner:
             self._repeated[each].clear()
+            self._first_laps[each] = self.laps[each.head] + 1
         for step_id in loop.body:
             del self.outcomes[step_id]
         # Whatever the body needs from outside has ended, or this lap could not have.
@@ -153,10 +174,11 @@ class Scheduler:
 
     def _decide(self, step: Step) -> Decision:
         verdict, why, causes = self._weigh(step)
-        loop, tails = self._returning.pop(step.id, (None, []))
+        loop, tails, why_again = self._returning.pop(step.id, (None, [], ""))
+        if loop or step.id in self.led_back:
+            self.led_back[step.id] = tails
         if loop and verdict == "run":
-            why = f"{_listed([tail for tail, _ in tails])} led back here for another lap."
-            return Decision(*self.key(step.id), verdict, why, tuple(tails), loop)
+            return Decision(*self.key(step.id), verdict, why_again, tuple(tails), loop)
         return Decision(*self.key(step.id), verdict, why, tuple(map(self.key, causes)), loop)
 
     def _weigh(self, step: Step) -> tuple[Literal["run", "skipped", "blocked"], str, list[str]]:
@@ -187,19 +209,24 @@ class Scheduler:
         structure = self._structure
         needs, variables = structure.needs[step.id], structure.needed_variables(step.id)
         waits = structure.waits.get(step.id, [])
+        starts = structure.needed_starts(step.id)
         lacking = [need for need in needs if not self.is_done(need)]
+        lacking += [each for each in starts if self.outcomes[each].status == "skipped"]
         unset = [name for name in variables if name not in self._saved]
         missing = len(lacking) + len(unset)
-        if missing and not (structure.joins_any(step) and missing < len(needs) + len(variables)):
+        if missing and not (structure.joins_any(step) and missing < len(needs) + len(variables) + len(starts)):
             if lacking:
                 return "skipped", f"It needs {self._with_status(lacking)}.", lacking
             writers = [wait.writer for wait in waits if wait.name == unset[0]]
             return "skipped", f"It needs #{unset[0]}, which {self._with_status(writers)} did not save.", writers
         writers = [wait.writer for wait in waits]
-        if done := list(filter(self.is_done, [*needs, *writers])):
+        collected = list(structure.collects[step.id])
+        if done := list(filter(self.is_done, dict.fromkeys([*needs, *writers, *collected]))):
             return "run", f"{_listed(done)} {'is' if len(done) == 1 else 'are'} done.", done
         if waits:
             return "run", f"It waited for {self._with_status(writers)}, and #{waits[0].name} is unchanged.", writers
+        if collected:
+            return "run", f"It waited for {self._with_status(collected)}, to read all the laps.", collected
         return "run", "It needs no other step.", []
 
     def _with_status(self, step_ids: list[str]) -> str:

@@ -1,10 +1,12 @@
 """What each name stands for at a step: an input, a step's evidence, or the latest value of a variable."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 
 from ...plan.errors import StepError
+from ...plan.keywords import ALL
 from ...plan.model import ERROR, Step
 from ...plan.references import ABSENT, Sourced
 from ...plan.structure import Loop, Structure
@@ -40,58 +42,63 @@ class Scope:
         self._structure = structure
         self._inputs = inputs
         self._outputs: dict[Key, Json] = {}
-        self._errors: dict[str, str] = {}
+        self._errors: dict[Key, str] = {}
         self._saves: dict[str, list[_Save]] = defaultdict(list)
-        self._saved: Counter[str] = Counter()
+        """The done laps of each step that is in a loop or saves a variable."""
+        self._numbers = count()
 
     def done(self, step: Step, output: Json, rule: int | None) -> None:
         key = self.scheduler.key(step.id)
         self._outputs[key] = output
-        if step.save_as in self._structure.variables:
-            self._saved[step.save_as] += 1
-            self._saves[step.id].append(_Save(self._now(step.id), key, self._saved[step.save_as]))
+        if step.save_as in self._structure.variables or self._structure.loops_around[step.id]:
+            self._saves[step.id].append(_Save(self._now(step.id), key, next(self._numbers)))
         self.scheduler.finish(step.id, Outcome("done", rule))
 
-    def failed(self, step: Step, error: str) -> None:
-        self._errors[step.id] = error
+    def failed(self, step: Step, error: str) -> tuple[str, ...]:
+        """Gives the targets that the failure leads to."""
+        self._errors[self.scheduler.key(step.id)] = error
         self.scheduler.finish(step.id, Outcome("failed"))
+        return self.scheduler.taken(step.id)
 
     def bind(self, step: Step) -> Bindings:
         structure = self._structure
-        bindings = self._bind(structure.reads[step.id], self._now(step.id), structure.joins_any(step))
+        bindings = self._bind(structure.lookups[step.id], self._now(step.id), structure.joins_any(step))
         if step.id in structure.handlers:
-            failed = [
-                source
+            failed = [key for key in self.scheduler.led_back.get(step.id, ()) if key in self._errors] or [
+                self.scheduler.key(source)
                 for source in structure.routed_from[step.id]
                 if self.scheduler.outcomes[source].status == "failed" and step.id in self.scheduler.taken(source)
             ]
             bindings.values[ERROR] = "\n".join(self._errors[source] for source in failed) if failed else ABSENT
             if failed and ERROR in structure.reads[step.id]:
-                bindings.sources[ERROR] = self.scheduler.key(failed[0])
+                bindings.sources[ERROR] = failed[0]
         return bindings
 
     def peek(self, step: Step, written: Json) -> dict[str, Json]:
         """The values that exist just now behind any references, such as a breakpoint's."""
-        names = [reference.name for reference in self._structure.names.references(written) if reference.known]
+        names = [reference.key for reference in self._structure.names.references(written) if reference.known]
         return self._bind(names, self._now(step.id), lenient=False).values
 
     def result(self) -> Json:
         """The result of a run whose steps have all ended. Raises StepError if there is none."""
         if failures := self.scheduler.failures():
             first = min(failures, key=lambda step_id: self._structure.steps[step_id].position)
-            raise StepError(f"{first} failed: {self._errors[first]}")
+            raise StepError(f"{first} failed: {self._errors[self.scheduler.key(first)]}")
         names, written = self._structure.names, self._structure.plan.result
         if written is None:
             if ending := self.scheduler.ending():
                 return self._outputs[self.scheduler.key(ending)]
             off = [step.id for step in self._structure.plan.steps if step.disabled]
             raise StepError(f"{NO_RESULT} Switched off: {', '.join(off)}." if off else NO_RESULT)
-        bindings = self._bind((reference.name for reference in names.references(written)), None, lenient=False)
+        bindings = self._bind((reference.key for reference in names.references(written)), None, lenient=False)
         return fill_result(names, written, bindings.lookup)
 
     def _bind(self, names: Iterable[str], reader: _Moment | None, lenient: bool) -> Bindings:
         bindings = Bindings()
         for name in names:
+            if name.endswith(ALL) and name not in self._inputs:
+                self._bind_laps(name, reader, bindings)
+                continue
             try:
                 source = self._source(name, reader, lenient)
             except StepError as error:
@@ -104,10 +111,41 @@ class Scope:
                 bindings.values[name] = Sourced(self._inputs[name], "input") if name in self._inputs else ABSENT
         return bindings
 
+    def _bind_laps(self, key: str, reader: _Moment | None, bindings: Bindings) -> None:
+        """A step's last done lap stands among the sources for all before it, so that a record does not grow."""
+        structure, name = self._structure, key.removesuffix(ALL)
+        if name in structure.variables:
+            saves = (save for writer in structure.writers[name] for save in self._saves[writer])
+            upstream = (save for save in saves if not reader or self._before(save.moment, reader))
+            laps = [save.key for save in sorted(upstream, key=lambda save: save.number)]
+        else:
+            step_id = structure.step_named(name) or name
+            laps = [
+                each for lap in range(self.scheduler.laps[step_id]) if (each := (step_id, lap + 1)) in self._outputs
+            ]
+        bindings.values[key] = [self._outputs[each] for each in laps]
+        bindings.sources |= {step_id + ALL: (step_id, lap) for step_id, lap in laps}
+
+    def _previous_lap(self, step_id: str, reader: _Moment, loop: Loop) -> Key | None:
+        """Laps in which neither step was done are passed over, so that a skipped or failed lap loses nothing."""
+        present = reader.laps[loop.head]
+
+        def latest(each: str) -> tuple[int, Key | None]:
+            laps = ((save.moment.laps[loop.head], save.key) for save in reversed(self._saves[each]))
+            return next((found for found in laps if found[0] < present), (0, None))
+
+        lap, key = latest(step_id)
+        return key if lap >= max(self.scheduler.first_lap(loop), latest(reader.step)[0]) else None
+
     def _source(self, name: str, reader: _Moment | None, lenient: bool) -> Key | None:
-        if name in self._structure.variables:
-            return self._latest_writer(name, reader, lenient)
-        step_id = self._structure.step_named(name)
+        structure = self._structure
+        if name in structure.variables:
+            return self._latest_writer(
+                name, reader, lenient or bool(reader and structure.is_fed_back(name, reader.step))
+            )
+        step_id = structure.step_named(name)
+        if step_id and reader and (loop := structure.loop_carrying(step_id, reader.step)):
+            return self._previous_lap(step_id, reader, loop)
         if step_id and self.scheduler.is_done(step_id):
             return self.scheduler.key(step_id)
         if step_id and not lenient:

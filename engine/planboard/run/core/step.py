@@ -89,7 +89,7 @@ class StepExecution:
         """Start the step, or go on from what its record says."""
         structure, decision = self._frame.structure, self._decision
         try:
-            args = fill_arguments(structure, self.step, self._bindings)
+            args = fill_arguments(structure, self.step, self._bindings, self._calls.unfilled)
         except StepError as error:
             args, self._unfillable = [] if self.step.for_each else {}, str(error)
         self._unfillable = self.step.refused or self._unfillable
@@ -175,7 +175,7 @@ class StepExecution:
         if (old := reuse.earlier(step, key)) is None:
             return False
         whole = reuse.keeps_outcome(step, old)
-        keeps_output = whole or (old["produced"] and not self._unfillable and reuse.keeps_arguments(step, old))
+        keeps_output = whole or (old["produced"] and not self._unfillable and reuse.keeps_output(step, old))
         if not (keeps_output and reuse.keeps_children(step, old)):
             if not self._unfillable:
                 reuse.copy_corrections(step, old)
@@ -342,8 +342,7 @@ class StepExecution:
     def _end(self) -> None:
         record, step = self.record, self.step
         if record["error"] is not None:
-            self._note(status="failed", rule=None, to=list(step.on_error))
-            self._frame.scope.failed(step, record["error"])
+            self._note(status="failed", rule=None, to=list(self._frame.scope.failed(step, record["error"])))
         else:
             self._note(status="done", to=[] if record["rule"] is None else list(step.rules[record["rule"]].to))
             self._frame.scope.done(step, record["output"], record["rule"])
@@ -378,3 +377,5 @@ def forget_failure(recorder: Recorder, key: Key) -> None:
     undone = [item for item, call in record["calls"].items() if not call.get("done")]
     for item in undone or list(record["calls"]):  # if all are done, it is their list that was turned down
         recorder.note_call(key, item, tries=0, rejected=False, answered=False)
+        if record["calls"][item].get("error"):
+            recorder.note_call(key, item, error=None)

@@ -78,7 +78,7 @@ class StepFields(TypedDict, total=False):
     causes: list[Key]
     """The steps whose outcome that sentence rests on."""
     sources: dict[str, Key]
-    """The step and lap behind each name that it read. An input has no entry."""
+    """The step and lap behind each name that it read. An input has no entry. `step@all` has the last of its laps."""
     gathered: list[Key]
     """The steps that a solver read without naming them, in the order of its prompt."""
     rules: list[Verdict]

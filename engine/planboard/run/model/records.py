@@ -8,6 +8,7 @@ from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from ...plan.keywords import ALL
 from ...plan.model import Document
 from ...plan.values import Json, as_text
 from ...tools.context import Exchange, Usage, total_usage
@@ -261,6 +262,12 @@ def args_of(record: StepRecord, item: str) -> dict[str, Json]:
 def planned_args(record: StepRecord, item: str) -> dict[str, Json]:
     """Those before any correction on approval."""
     return record["calls"].get(item, {}).get("proposed") or args_of(record, item)
+
+
+def laps_named(record: StepRecord) -> Iterator[Key]:
+    """The laps behind the names that it read. For `@all` these are all up to the one noted, done or not."""
+    for name, (step_id, last) in record["sources"].items():
+        yield from ((step_id, lap) for lap in range(1 if name.endswith(ALL) else last, last + 1))
 
 
 def spelling(args: Json) -> str:

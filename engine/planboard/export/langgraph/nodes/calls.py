@@ -12,7 +12,7 @@ from langgraph.config import get_stream_writer
 from typing_extensions import TypedDict
 
 from ....plan.errors import StepError
-from ....plan.model import ITEM, Step
+from ....plan.model import ITEM, ItemErrors, Step
 from ....plan.references import Names, unsourced
 from ....plan.values import Json
 from ....runtime.arguments import fill_calls, items_of
@@ -61,6 +61,7 @@ class Tools:
         args: dict[str, Json] | str | None = None,
         *,
         for_each: str | None = None,
+        item_errors: ItemErrors = "fail",
         accept: Accept | None = None,
         retries: int = 0,
         approve: Rounds | None = None,
@@ -72,6 +73,7 @@ class Tools:
         Args:
             args: The arguments by name, or one reference to a mapping of them.
             for_each: A reference to a list. The tool is called for each `#item`, and the output is a list.
+            item_errors: With "skip" a failed item is left out of that list, and with "blank" it gives None.
             accept: A check of the output. A miss fails the attempt.
             retries: How many further attempts there are.
             approve: How to get a person's approval for each attempt.
@@ -80,13 +82,20 @@ class Tools:
         """
         catalog, declared = self.toolkit.catalog(), step.declared
         planned = Step(
-            declared.id, tool, save_as=declared.save_as, retries=retries, approve=bool(approve), for_each=for_each
+            declared.id,
+            tool,
+            save_as=declared.save_as,
+            retries=retries,
+            approve=bool(approve),
+            for_each=for_each,
+            item_errors=item_errors,
         )
         names = Names([*step.names.all, ITEM]) if for_each else step.names
         read = names.references([catalog.fillable(tool, args or {}), for_each])
-        step.require(*(each.name for each in read if each.name in step.names.all))
+        step.require(*(each.key for each in read if each.name in step.names.all))
         items = items_of(for_each, step.names, step.bindings, joins_any=declared.joins_any) if for_each else None
-        filled = fill_calls(spec := catalog.require(tool), args or {}, names, step.bindings, items)
+        spec, unfilled = catalog.require(tool), dict[str, str]()
+        filled = fill_calls(spec, args or {}, names, step.bindings, items, unfilled if planned.spares_items else None)
         gathered = [
             _evidence(step, source, said)
             for source, said in (evidence or {}).items()
@@ -113,7 +122,8 @@ class Tools:
         def play(ledger: Ledger, person: Person | None) -> Ledger:
             return _NodeCalls(planned, ledger, make).play(person, accept and partial(accept, step, planned))
 
-        ledger, rounds = Ledger(args=filled if for_each else filled[0], calls={}), approve or ask
+        spared = {item: Call(error=reason) for item, reason in unfilled.items()}
+        ledger, rounds = Ledger(args=filled if for_each else filled[0], calls=spared), approve or ask
         ledger = rounds(planned, play, ledger) if rounds else play(ledger, None)
         if "error" in ledger:
             raise StepError(ledger["error"])

@@ -42,6 +42,6 @@ class Conditions:
     def _oracle(self, step: GraphStep, condition: Json, output: Json) -> StepOracle:
         own = dict.fromkeys(filter(None, (step.declared.id, step.declared.save_as)), output)
         read = step.names.references(fillable(condition))
-        step.require(*(each.name for each in read if each.known and each.name not in own))
+        step.require(*(each.key for each in read if each.known and each.key not in own))
         catalog = self._toolkit.catalog() if self._toolkit else Catalog([])
         return StepOracle(self._toolkit, catalog, step.names, step.bindings.plus(own), step.declared.timeout)

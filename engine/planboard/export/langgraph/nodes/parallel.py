@@ -22,6 +22,7 @@ class _Gate:
     routed_from: Sequence[str]
     needs: Sequence[str]
     values: Sequence[str]
+    starts: Sequence[str]
     after: Sequence[str]
     disabled: bool
 
@@ -45,6 +46,7 @@ class ParallelSteps(Steps):
         routed_from: Sequence[str] = (),
         needs: Sequence[str] = (),
         values: Sequence[str] = (),
+        starts: Sequence[str] = (),
         after: Sequence[str] = (),
         disabled: bool = False,
         **options: Unpack[NodeOptions],
@@ -55,10 +57,11 @@ class ParallelSteps(Steps):
             routed_from: It is skipped unless one of these routes to it.
             needs: It is skipped unless all of these are done, or with `join="any"` one of them.
             values: Variables that count among its needs. One is met once a step has saved it.
+            starts: The heads of the loops whose laps it reads. Each is a need that is met unless it is skipped.
             after: The other steps that come before it.
             disabled: It is always skipped.
         """
-        self._gates[step_id] = _Gate(routed_from, needs, values, after, disabled)
+        self._gates[step_id] = _Gate(routed_from, needs, values, starts, after, disabled)
         return super().node(step_id, **options)
 
     def branch(self, *targets: str) -> Callable[[Any], str]:
@@ -95,6 +98,7 @@ class ParallelSteps(Steps):
             return {LOG: [LogEntry(step=declared.id, status="blocked")]}
         is_routed = not gate.routed_from or any(declared.id in log.taken(router) for router in gate.routed_from)
         done = [log.status(need) == "done" for need in gate.needs] + [self._is_saved(log, name) for name in gate.values]
+        done += [log.status(head) != "skipped" for head in gate.starts]
         if is_routed and not gate.disabled and (all(done) or (declared.joins_any and any(done))):
             return super()._run(declared, body, state)
         return {LOG: [LogEntry(step=declared.id, status="skipped")]}

@@ -25,7 +25,9 @@ class LogEntry(TypedDict):
     """The route that it took."""
     error: NotRequired[str]
     repeat: NotRequired[int]
-    """Which of the step's repeat rules it took."""
+    """Which of the step's repeat rules it took, from 1. That of `on_error` is 0."""
+    output: NotRequired[Json]
+    """Kept only where `@all` reads it."""
     body: NotRequired[list[str]]
     """The steps that a new lap decides afresh."""
     is_reply: NotRequired[bool]
@@ -65,6 +67,25 @@ class Log:
 
     def laps(self, step: str) -> int:
         return sum(entry["step"] == step and entry["status"] != "again" for entry in self.entries)
+
+    def before_repeat(self, head: str) -> "Log":
+        """The log as it was when the present lap was led back to the head. In a first lap it is empty."""
+        for at in reversed(range(len(self.entries))):
+            if head in (entry := self.entries[at]).get("body", ()):
+                return Log({LOG: self.entries[:at]} if entry["step"] == head else {})
+        return Log({})
+
+    def is_in_previous_lap(self, step: str, reader: str, head: str) -> bool:
+        """Whether the step's latest output is the previous lap's. Laps in which neither was done do not count."""
+        is_earlier = False
+        for entry in reversed(self.entries):
+            if head in entry.get("body", ()):
+                if entry["step"] != head:
+                    break  # the loop has started anew
+                is_earlier = True
+            elif is_earlier and entry["status"] == "done" and entry["step"] in (step, reader):
+                return entry["step"] == step
+        return False
 
     def repeats(self, step: str, rule: int, head: str) -> int:
         """How often the rule was taken. The count starts anew in each lap of a loop further out."""

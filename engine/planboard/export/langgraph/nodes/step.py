@@ -1,5 +1,6 @@
 """One step in one lap, as its node's function sees it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ....plan import limits
@@ -23,6 +24,13 @@ class Declared:
     on_error: list[str]
     joins_any: bool
     timeout: float | None
+    error_repeat: tuple[str, int] | None
+    previous: Mapping[str, str]
+    keeps_laps: bool
+
+    @property
+    def error_targets(self) -> list[str]:
+        return [self.error_repeat[0], *self.on_error] if self.error_repeat else self.on_error
 
 
 class GraphStep:
@@ -43,7 +51,7 @@ class GraphStep:
 
     def give(self, value: Json) -> None:
         """Make the output of a value, with each `#name` in it filled in."""
-        self.require(*(each.name for each in self.names.references(value) if each.known))
+        self.require(*(each.key for each in self.names.references(value) if each.known))
         self.output = as_evidence("text", self.names.fill(value, self.bindings.lookup))
 
     def may_repeat(self, head: str, *, times: int) -> bool:
@@ -55,6 +63,8 @@ class GraphStep:
 
     def done(self) -> Update:
         """End the step with no route of its own."""
+        if self.declared.keeps_laps:
+            self.entry["output"] = self.output
         return {self.declared.key: self.output, LOG: [self.entry]}
 
     def to(self, *targets: str) -> Update:

@@ -1,6 +1,6 @@
 """A plan's steps as nodes, for a plan in which one step runs at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict, Unpack
@@ -8,8 +8,9 @@ from uuid import uuid4
 
 from langgraph.types import Overwrite
 
+from ....plan import limits
 from ....plan.errors import StepError
-from ....plan.keywords import END, ERROR
+from ....plan.keywords import ALL, END, ERROR
 from ....plan.references import ABSENT, Names, Sourced
 from ....plan.values import Json
 from ....runtime.bindings import fill_result
@@ -31,6 +32,12 @@ class NodeOptions(TypedDict, total=False):
     """A second name for the output. If several steps share it, a reader gets the latest."""
     on_error: Sequence[str]
     """Where a failure leads. There, `#error` is its message."""
+    error_repeat: tuple[str, int]
+    """The step that a failure leads back to first, and at most how often."""
+    previous: Mapping[str, str]
+    """The names that it reads from the previous lap, each with the head of that loop. They start out empty."""
+    keeps_laps: bool
+    """The log keeps its output of every lap, for `@all`."""
     join: Literal["all", "any"]
     """With "any", a reference to a step that is not done is empty, and fails nothing."""
     timeout: float
@@ -55,6 +62,9 @@ class Steps:
             on_error=list(options.get("on_error", ())),
             joins_any=options.get("join") == "any",
             timeout=options.get("timeout"),
+            error_repeat=options.get("error_repeat"),
+            previous=options.get("previous", {}),
+            keeps_laps=options.get("keeps_laps", False),
         )
 
         def decorate(body: Body) -> GraphNode:
@@ -95,24 +105,31 @@ class Steps:
         raise StepError(NO_RESULT)
 
     def _step(self, declared: Declared, state: State) -> GraphStep:
-        log, is_handler = Log(state), any(declared.id in each.on_error for each in self.declared.values())
+        log, is_handler = Log(state), any(declared.id in each.error_targets for each in self.declared.values())
 
         def lookup(name: str) -> Json:
             if name != ERROR or not is_handler:
                 return self._value(state, log, name, reader=declared)
-            failed = (step for step in self.declared if log.status(step) == "failed" and declared.id in log.taken(step))
-            return "\n".join(errors) if (errors := [log.present[step]["error"] for step in failed]) else ABSENT
+            errors = self._errors(log.before_repeat(declared.id), declared.id, back=True)
+            return "\n".join(errors) if (errors := errors or self._errors(log, declared.id, back=False)) else ABSENT
 
         return GraphStep(declared, state, log, Names([*self._names.all, ERROR]) if is_handler else self._names, lookup)
 
+    def _errors(self, log: Log, handler: str, *, back: bool) -> list[str]:
+        failed = (step for step in self.declared if log.status(step) == "failed" and handler in log.taken(step))
+        return [entry["error"] for entry in map(log.present.__getitem__, failed) if ("repeat" in entry) == back]
+
     def _value(self, state: State, log: Log, name: str, reader: Declared | None) -> Json:
         """What `#name` stands for. With no reader, it is read for the result."""
-        sources = (
-            [name] if name in self.declared else [each.id for each in self.declared.values() if each.save_as == name]
-        )
+        sources = [each.id for each in self.declared.values() if name.removesuffix(ALL) in (each.id, each.save_as)]
         if not sources:
             return Sourced(state[name], "input")
+        if name.endswith(ALL):
+            return [entry["output"] for entry in log.entries if "output" in entry and entry["step"] in sources]
         if name not in self.inputs and len(sources) == 1:
+            if reader and name in reader.previous:
+                is_there = log.is_in_previous_lap(sources[0], reader.id, reader.previous[name])
+                return self._output(state, log, sources[0]) if is_there else ABSENT
             if (status := log.status(sources[0])) == "done":
                 return self._output(state, log, sources[0])
             if reader and reader.joins_any:
@@ -122,7 +139,7 @@ class Steps:
             return self._output(state, log, writer)
         if name in self.inputs:
             return Sourced(state[name], "input")
-        if reader and reader.joins_any:
+        if reader and (reader.joins_any or name in reader.previous):
             return ABSENT
         raise not_saved(name)
 
@@ -139,9 +156,11 @@ class Steps:
         try:
             update = body(self._step(declared, state))
         except StepError as error:
-            if not declared.on_error:
-                return self._fail(declared, error)
-            return {LOG: [LogEntry(step=declared.id, status="failed", to=declared.on_error, error=str(error))]}
+            log, (head, times) = Log(state), declared.error_repeat or ("", 0)
+            entry = LogEntry(step=declared.id, status="failed", to=declared.on_error, error=str(error))
+            if times and log.repeats(declared.id, 0, head) < times and log.laps(declared.id) + 1 < limits.LAPS:
+                entry.update({"to": [head], "repeat": 0})
+            update = {LOG: [entry]} if entry["to"] else self._fail(declared, error)
         return self._with_lap(update, state)
 
     def _fail(self, declared: Declared, error: StepError) -> Update:
@@ -164,5 +183,5 @@ class Steps:
 
     def _refuse_failures(self, log: Log) -> None:
         for step in self.declared.values():
-            if log.status(step.id) == "failed" and not step.on_error:
+            if log.status(step.id) == "failed" and not log.taken(step.id):
                 raise StepError(f"{step.id} failed: {log.present[step.id]['error']}")
