@@ -337,6 +337,10 @@ export type Call = {
    */
   output?: Json;
   /**
+   * Why the item has no output, where `item_errors` lets the step go on without it.
+   */
+  error?: string | null;
+  /**
    * The arguments as the plan filled them in, if a person corrected them on approval.
    */
   proposed?: {
@@ -379,6 +383,7 @@ export type CallEvent = {
   tries?: number;
   done?: boolean;
   output?: Json;
+  error?: string | null;
   proposed?: {
     [k: string]: Json;
   };
@@ -509,6 +514,8 @@ export type Edge = {
   target: string;
   kind: "route" | "repeat" | "error" | "data" | "depends";
   rule: number | null;
+  back: boolean;
+  all_laps: boolean;
 }
 /**
  * The source of a data edge may be an input's name.
@@ -518,6 +525,14 @@ export type EdgeView = {
   target: string;
   kind: "route" | "repeat" | "error" | "data" | "depends";
   rule: number | null;
+  /**
+   * A data edge that reads the previous lap, or an error edge that starts a new one.
+   */
+  back?: boolean;
+  /**
+   * A data edge that reads `@all`.
+   */
+  all_laps?: boolean;
 }
 export type Edited = {
   /**
@@ -1613,7 +1628,12 @@ export type StepView = {
    * As the file spells it.
    */
   timeout: Json;
+  /**
+   * With `error_repeat`, the first leads back.
+   */
   on_error: string[];
+  error_repeat: number | null;
+  item_errors: "fail" | "skip" | "blank";
   approve: boolean;
   disabled: boolean | "unconnected";
   for_each: string | null;
@@ -1642,7 +1662,7 @@ export type Stream = {
  */
 export type Suggestion = {
   name: string;
-  kind: "input" | "step" | "variable" | "item" | "error" | "field";
+  kind: "input" | "step" | "variable" | "item" | "error" | "field" | "previous" | "all";
   detail: string;
 }
 export type TextFile = {
