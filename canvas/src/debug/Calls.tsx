@@ -2,6 +2,7 @@
 
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { isTurn } from "../agents/turns";
 import { Value } from "../evidence/Value";
 import { duration, inputLine, tokens } from "../model/format";
 import type { Attempt, Call, Exchange, StepRecord } from "../model/run";
@@ -21,7 +22,7 @@ export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
   return (
     <>
       {stepsOf("")}
-      {only && <OneCall call={only} />}
+      {only && <OneCall call={only} isBrief={isTurn(record)} />}
       <Items record={record} owning={owning}>
         {(item, call) => (
           <>
@@ -51,7 +52,8 @@ export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
   );
 }
 
-function OneCall({ call }: { call: Call }) {
+/** `isBrief` is for an agent's turn, whose conversation is shown already. */
+function OneCall({ call, isBrief }: { call: Call; isBrief?: boolean }) {
   const { attempts = [], proposed, by } = call;
   const deed = call.rejected ? "Rejected" : call.approved ? "Approved" : call.answered ? "Answered" : null;
   const [first] = attempts;
@@ -70,8 +72,8 @@ function OneCall({ call }: { call: Call }) {
         </Section>
       )}
       {isPlain && first?.exchanges && (
-        <Section title="Prompt and reply">
-          <Exchanges exchanges={first.exchanges} />
+        <Section title={isBrief ? "What was new in the request" : "Prompt and reply"}>
+          <Exchanges exchanges={first.exchanges} isFolded={isBrief} />
         </Section>
       )}
       {!isPlain && attempts.length > 0 && (
@@ -99,11 +101,11 @@ function OneAttempt({ attempt, number }: { attempt: Attempt; number: number }) {
   );
 }
 
-function Exchanges({ exchanges }: { exchanges: Exchange[] }) {
+function Exchanges({ exchanges, isFolded }: { exchanges: Exchange[]; isFolded?: boolean }) {
   return (
     <Few of={exchanges}>
       {({ model, usage, messages, reply, reasoning, error }, index) => (
-        <Fold key={index} title={model} note={tokens(usage)} isOpen={exchanges.length === 1}>
+        <Fold key={index} title={model} note={tokens(usage)} isOpen={exchanges.length === 1 && !isFolded}>
           {messages.map(({ role, content }, at) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: messages never move
             <Section key={at} title={`Sent as ${role}`}>

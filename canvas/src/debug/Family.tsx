@@ -1,8 +1,8 @@
 /** From a child up to the steps that own it, and from a parent down to its children. */
 
 import { CornerLeftUp } from "lucide-react";
+import { outputLine } from "../agents/turns";
 import { type ChildCall, callsOf, callWords, enter, PRESSING } from "../model/children";
-import { oneLine } from "../model/format";
 import { ownersOf, prefixUnder } from "../model/paths";
 import { recordKey, type StepRecord } from "../model/run";
 import { Status } from "../ui/icons";
@@ -41,11 +41,11 @@ export function ChildSteps({ scene, call }: { scene: Scene; call: ChildCall }) {
   return (
     <Section title="Its steps">
       <Few of={[...call.frame.records.values()]}>
-        {({ id, lap, status, hold, error, output }) => (
-          <div key={recordKey(id, lap)} className="pb-row">
-            <StepLink scene={inside} step={id} lap={lap} />
-            <span className="pb-clip pb-grow">{error ?? (status === "done" && oneLine(output))}</span>
-            <Status status={status} hold={hold} />
+        {(record) => (
+          <div key={recordKey(record.id, record.lap)} className="pb-row">
+            <StepLink scene={inside} step={record.id} lap={record.lap} />
+            <span className="pb-clip pb-grow">{record.error ?? (record.status === "done" && outputLine(record))}</span>
+            <Status status={record.status} hold={record.hold} />
           </div>
         )}
       </Few>

@@ -1,3 +1,5 @@
+import { Chosen } from "../agents/Turn";
+import { askerOf, choiceOf } from "../agents/turns";
 import type { StepRecord } from "../model/run";
 import { Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
@@ -50,9 +52,9 @@ export function Decision({ scene, record, asked }: { scene: Scene; record: StepR
   return (
     <>
       {record.error && <Notice tone="bad">{record.error}</Notice>}
-      {record.produced && <Output record={record} />}
+      {record.produced && (choiceOf(record) ? <Chosen scene={scene} record={record} /> : <Output record={record} />)}
       <Rules scene={scene} record={record} asked={asked} />
-      {record.status === "failed" && record.to.length > 0 && (
+      {record.status === "failed" && record.to.length > 0 && !askerOf(scene.run, record) && (
         <div className="pb-row pb-wrap">
           On error →
           {record.to.map((step) => (step === "END" ? step : <StepLink key={step} scene={scene} step={step} />))}

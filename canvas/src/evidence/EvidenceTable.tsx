@@ -1,8 +1,9 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight } from "lucide-react";
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { outputLine } from "../agents/turns";
 import { cardAt, isLeaf, type Plans } from "../model/children";
-import { cost, duration, inputLine, oneLine, tokens } from "../model/format";
+import { cost, duration, inputLine, tokens } from "../model/format";
 import { isUnder, ownersOf, topOf } from "../model/paths";
 import type { Card } from "../model/plan";
 import {
@@ -157,7 +158,7 @@ function Row({ record, path, card, top, stream, isStale, isChosen, onChoose, chi
   const output =
     written(stream)?.slice(-STREAM_TAIL) ??
     (status === "done" || record.hold === "after"
-      ? oneLine(record.output)
+      ? outputLine(record)
       : (record.error ?? (["running", "paused", "waiting"].includes(status) ? "" : record.why)));
   return (
     <tr
@@ -177,7 +178,7 @@ function Row({ record, path, card, top, stream, isStale, isChosen, onChoose, chi
         <Marks marks={record.marks} />
         {isThinking(stream) ? <Thinking text={output} /> : <span>{output}</span>}
       </td>
-      <td>{record.to.length > 0 && `→ ${record.to.join(", ")}`}</td>
+      <td>{record.to.length > 0 && !(record.added && record.error) && `→ ${record.to.join(", ")}`}</td>
       <td>{duration(record)}</td>
       <td title={usage ? `${tokens(usage)}, ${cost(usage)}` : undefined}>
         {usage &&

@@ -41,7 +41,10 @@ export function useFraming(
   const flow = useReactFlow();
   const isTakenOver = useRef(false);
 
-  const frameAll = useEffectEvent(() => {
+  // While an open parent runs, its last card is the one that has just appeared.
+  const newest = running && [...boxes.keys()].findLast((name) => name.startsWith(`${running}/`));
+
+  const frameAll = useEffectEvent((isChange = false) => {
     const size = frame.current?.getBoundingClientRect();
     const all = [...boxes.values()];
     if (isTakenOver.current || !size?.width || !all.length) return;
@@ -54,7 +57,13 @@ export function useFraming(
     const x = PADDING + spare / 2 - left * zoom;
     const first = all.find((box) => box.x === left);
     const middle = first && (bottom - top) * zoom > size.height ? first.y + first.height / 2 : (top + bottom) / 2;
-    flow.setViewport({ x, y: size.height / 2 - middle * zoom, zoom });
+    const isWhole = (right - left) * zoom <= size.width && (bottom - top) * zoom <= size.height;
+    const last = newest ? boxes.get(newest) : undefined;
+    if (last && !isWhole) {
+      const close = Math.max(zoom, Math.min(CLOSE_UP_ZOOM, width / (right - left)), OPENED_ZOOM);
+      const across = (right - left) * close <= size.width ? (left + right) / 2 : last.x + last.width / 2;
+      flow.setCenter(across, last.y, { zoom: close, ...GLIDE });
+    } else flow.setViewport({ x, y: size.height / 2 - middle * zoom, zoom }, last && isChange ? GLIDE : undefined);
   });
 
   const bringIntoView = useEffectEvent(({ step, closeUp }: Revealed, takesOver: boolean) => {
@@ -95,8 +104,9 @@ export function useFraming(
     return () => observer.disconnect();
   }, [frame, flow.viewportInitialized]);
 
+  const isGrowing = useEffectEvent(() => Boolean(newest));
   useLayoutEffect(() => {
-    if (boxes.size && !isPlacedByHand && flow.viewportInitialized) frameAll();
+    if (boxes.size && (!isPlacedByHand || isGrowing()) && flow.viewportInitialized) frameAll(true);
   }, [boxes, isPlacedByHand, flow.viewportInitialized]);
 
   useEffect(() => {

@@ -1,5 +1,6 @@
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
+import { offersTools, TICKED, ToolTicks } from "../agents/ToolTicks";
 import { asText } from "../model/format";
 import type { ParameterView, StepView, ToolView } from "../model/generated";
 import type { Json } from "../model/plan";
@@ -30,21 +31,27 @@ export function Arguments({ step, tool }: { step: StepView; tool: ToolView | und
   const isShown = ({ name, required }: ParameterView) =>
     required || name === first?.name || Object.hasOwn(named, name) || opened.includes(name);
   const keepOpen = (name: string) => setOpened([...opened, name]);
-  const hidden = tool.parameters.filter((parameter) => !isShown(parameter));
+  const isTicked = (name: string) => offersTools(tool) && TICKED.includes(name);
+  const fields = tool.parameters.filter(({ name }) => !isTicked(name) || name === "tools");
+  const hidden = fields.filter((parameter) => !isShown(parameter));
   async function add(name: string) {
     if (named && Object.hasOwn(named, name)) throw new Error(`The step already has the argument "${name}".`);
     if (name) await setter(name)("");
   }
   return (
     <>
-      {tool.parameters.filter(isShown).map((parameter) => (
+      {fields.filter(isShown).map((parameter) => (
         <div
           key={`${tool.name} ${parameter.name}`}
           data-autofocus={parameter === first || undefined}
           onFocusCapture={() => keepOpen(parameter.name)}
           ref={parameter.name === asked ? focusField : undefined}
         >
-          <Argument parameter={parameter} value={named[parameter.name] ?? null} save={setter(parameter.name)} />
+          {isTicked(parameter.name) ? (
+            <ToolTicks step={step} />
+          ) : (
+            <Argument parameter={parameter} value={named[parameter.name] ?? null} save={setter(parameter.name)} />
+          )}
         </div>
       ))}
       {step.may_spread && tool.parameters.length > 1 && (

@@ -24,6 +24,7 @@ from . import (
     editing,
     forking,
     inspecting,
+    offering,
     people,
     planning,
     rounds,
@@ -40,6 +41,7 @@ FEATURES = (
     editing,
     clipboard,
     inspecting,
+    offering,
     texts,
     running,
     budgets,
@@ -59,7 +61,7 @@ _EDITS = {"edit", "paste", "rename", "add_input", "set_text", "set_rewoo"}
 """The editor makes these in the plan that was shown, and then merges them or shows a conflict."""
 _FOR_ANY_VERSION = {
     *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "read_label"),
-    *("waits_at", "omission", "report"),
+    *("waits_at", "offerable", "omission", "report"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
     *(
         "set_breakpoint",

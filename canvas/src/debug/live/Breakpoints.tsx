@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { LineInput, Switch } from "../../inspector/fields";
+import { Choice, LineInput, Switch } from "../../inspector/fields";
 import { cardAt } from "../../model/children";
 import { INPUTS } from "../../model/plan";
 import { focusOn, unlessGoneOn } from "../../studio/focus";
@@ -84,11 +84,32 @@ export function BreakpointsPanel() {
           </Button>
         )}
       </div>
+      <AnyCall />
       <p className="pb-hint">
         Click a card's top left corner to pause before the step, or its top right corner to pause before its route is
         followed. Debug and forks stop at breakpoints, and Run ignores them. They are not part of the plan file.
       </p>
     </div>
+  );
+}
+
+const TOOL = "tool:";
+
+/** A breakpoint on a tool also holds the calls that a model has yet to ask for. */
+function AnyCall() {
+  const [{ breakpoints }, tools] = [usePart("debug"), usePart("tools")];
+  const free = tools.filter(({ name }) => !breakpoints.some(({ step }) => step === TOOL + name));
+  return (
+    <Choice
+      label="Pause at any call of a tool"
+      value=""
+      save={(name) => request("set_breakpoint", { step: TOOL + name, at: "before", condition: "" })}
+    >
+      <option value="">Pause at any call of a tool…</option>
+      {free.map(({ name }) => (
+        <option key={name}>{name}</option>
+      ))}
+    </Choice>
   );
 }
 
@@ -99,9 +120,15 @@ function Entry({ step, at, condition }: Stop) {
       <div className="pb-row">
         <i className="pb-stop-sign" />
         {at}
-        <button type="button" className="pb-step-link" onClick={() => revealPath(step)}>
-          #{step}
-        </button>
+        {step.startsWith(TOOL) ? (
+          <span className="pb-keep">
+            any call of <b>{step.slice(TOOL.length)}</b>
+          </span>
+        ) : (
+          <button type="button" className="pb-step-link" onClick={() => revealPath(step)}>
+            #{step}
+          </button>
+        )}
         <span className="pb-clip pb-grow">{name}</span>
         <IconButton
           small

@@ -1,6 +1,6 @@
 """An agent's conversation, worked out from its children. Nothing else holds it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 
@@ -40,6 +40,14 @@ class Request:
     messages: list[dict[str, Json]]
     known: int
     """How many of the messages come before the last reply's end."""
+
+
+def child_of(step: Json, args: Json, output: Json, error: str | None, calls: Mapping[str, Json]) -> Child:
+    """`calls` are the child's own, as the engine and an export both keep them."""
+    call = calls.get("", {})
+    exchanges = [each for attempt in call.get("attempts", [])[-1:] for each in attempt.get("exchanges", [])]
+    echo = exchanges[-1].get("echo", {}) if exchanges else {}
+    return Child(step, args, output, error, bool(call.get("rejected")) and error is not None, echo)
 
 
 def calls_in(output: Json) -> list[Json]:

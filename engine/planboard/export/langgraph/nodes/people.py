@@ -66,6 +66,10 @@ def by_interrupt(step: Step, play: Round, ledger: Ledger) -> Ledger:
 
 
 def _reply(step: Step, item: str, wait: Wait) -> dict[str, Json]:
+    if child := cast(Json, wait).get("child"):  # an agent waits for one of its calls
+        owner = f"{step.id}.{item}" if item else step.id
+        reply = _reply(Step(f"{owner}/{child['step']['id']}", child["step"]["tool"]), "", child["wait"])
+        return {"answer": {"reply": reply, "children": child["children"]}}
     request: dict[str, Json] = {"step": step.id, **({"item": int(item)} if item else {}), "kind": wait["kind"]}
     if wait["kind"] == "ask":
         request |= {"question": wait["question"], "choices": wait["choices"]}

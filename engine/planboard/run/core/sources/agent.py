@@ -7,7 +7,7 @@ from ....plan.errors import StepError
 from ....plan.signature import ToolSpec
 from ....plan.values import Json, identical
 from ....tools.agents.agent import Agent, Answer
-from ....tools.agents.conversation import TURN, Child
+from ....tools.agents.conversation import TURN, Child, child_of
 from ....tools.agents.offer import plan_as_tool
 from ...model.records import Frame, StepRecord
 from ..context import PlanSource
@@ -52,12 +52,5 @@ def plan_tools(plans: PlanSource) -> Callable[[str], ToolSpec]:
 
 
 def _children(frame: Frame) -> list[Child]:
-    return [_child(record, added["step"]) for record in frame.records.values() if (added := record["added"])]
-
-
-def _child(record: StepRecord, step: dict[str, Json]) -> Child:
-    call = record["calls"].get("", {})
-    exchanges = [each for attempt in call.get("attempts", [])[-1:] for each in attempt.get("exchanges", [])]
-    echo = exchanges[-1].get("echo", {}) if exchanges else {}
-    was_rejected = bool(call.get("rejected")) and record["error"] is not None
-    return Child(step, record["args"], record["output"], record["error"], was_rejected, echo)
+    added = ((added["step"], each) for each in frame.records.values() if (added := each["added"]))
+    return [child_of(step, each["args"], each["output"], each["error"], each["calls"]) for step, each in added]
