@@ -50,6 +50,7 @@ export type Generated =
   | Mail
   | Mark
   | NearMiss
+  | Offerable
   | OmissionRow
   | OmissionView
   | Origin
@@ -813,6 +814,10 @@ export type Intentions = {
     };
     reply: string[];
   };
+  offerable: {
+    fields: Record<string, never>;
+    reply: Offerable[];
+  };
   set_text: {
     fields: {
       text: string;
@@ -1124,6 +1129,15 @@ export type Mail = {
 export type NearMiss = {
   sentence: string;
   fix?: RuleFix;
+}
+export type Offerable = {
+  /**
+   * As `tools` lists it.
+   */
+  name: string;
+  aliases: string[];
+  description: string;
+  origin: "built-in" | "workspace" | "mcp" | "plan";
 }
 /**
  * A step or an input.
