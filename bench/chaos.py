@@ -17,13 +17,15 @@ from planboard.run.host.runner import Runner
 from planboard.run.model.records import FINISHED
 from planboard.store.journal import UnknownRun
 from planboard.store.workspace import Workspace
+from tests.servers.openai import OpenAIServer
 
 from .figures import print_table
 from .mixed import Audit, Findings, approve_what_waits
+from .planned import PlannerAudit
 
 RUNS_AT_ONCE = 4
 STUCK_SECONDS = 120
-SLOW_IMPORTS = ["bench.mixed", "planboard.run.host.graph"]
+SLOW_IMPORTS = ["bench.mixed", "planboard.run.host.graph", "openai", "genai_prices"]
 
 
 def see_through(root: Path, plans: dict[str, Any]) -> None:
@@ -44,7 +46,12 @@ def see_through(root: Path, plans: dict[str, Any]) -> None:
 
 
 def kill_over_and_over(workspace: Workspace, kills: int, seed: int) -> Findings:
-    rng, audit, seeds = random.Random(seed), Audit(workspace, longest_call=0.02), itertools.count(seed * 100_000)
+    with OpenAIServer() as model:
+        return _kill(PlannerAudit(workspace, longest_call=0.02, model=model), workspace, kills, seed)
+
+
+def _kill(audit: Audit, workspace: Workspace, kills: int, seed: int) -> Findings:
+    rng, seeds = random.Random(seed), itertools.count(seed * 100_000)
     processes = multiprocessing.get_context("forkserver")
     processes.set_forkserver_preload(SLOW_IMPORTS)
     plans: dict[str, Any] = {}

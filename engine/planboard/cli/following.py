@@ -6,6 +6,7 @@ from contextlib import suppress
 from ..plan.errors import InputError
 from ..plan.values import Json, as_text, quote
 from ..run.host.answers import AGAIN
+from ..run.host.reviews import STEPS, is_review
 from ..run.model.notes import notes_of
 from ..run.model.pins import unused_pins
 from ..run.model.records import Run, StepRecord
@@ -68,7 +69,8 @@ def outcome(console: Console, run: Run) -> str:
         if each["hold"]
     ]
     for each in console.runner.waiting(run.id):
-        lines += _approval(each, resume) if each.wait["kind"] == "approve" else _question(each, resume)
+        tell = _review if is_review(run, each) else _approval if each.wait["kind"] == "approve" else _question
+        lines += tell(each, resume)
     if run.status == "cancelled" and run.error and (budget := run.state.get("budget")):
         options = {"--token-budget N": budget.get("tokens"), "--cost-budget USD": budget.get("cost")}
         lines.append(" ".join([f"To go on: {resume}", *(each for each, limit in options.items() if limit is not None)]))
@@ -82,6 +84,14 @@ def _approval(waiting: OpenWait, resume: str) -> list[str]:
         f"{waiting.label} waits for approval of {_whole(waiting.wait['args'])}.",
         *([f"  {AGAIN}"] if waiting.wait.get("again") else []),
         f"  {resume} --approve {waiting.label}   (or --reject)",
+    ]
+
+
+def _review(waiting: OpenWait, resume: str) -> list[str]:
+    return [
+        f"{waiting.label} waits for a review of these steps:",
+        *(f"    {visible(line)}" for line in waiting.wait["args"][STEPS].rstrip().split("\n")),
+        f"  {resume} --approve {waiting.label}   (or --reject, or --edit {waiting.label}=FILE)",
     ]
 
 
