@@ -76,7 +76,7 @@ def test_present_keeps_the_question_whole_and_a_remote_pages_through_the_answer(
     question = "Which of our suppliers were late, and why? " * 16 + "Name each."
     with OpenAIServer() as model:
         configure(app.workspace.root, model)
-        model.script(Reply("\n\n".join(f"Supplier {number} was late." for number in range(30))))
+        model.script(Reply("\n".join(f"- Supplier {number} was **late**." for number in range(30))))
         plan = {"inputs": {"question": question}, "steps": [{"id": "ask", "tool": "llm", "args": "#question"}]}
         studio.open("late", plan).run()
     configure(app.workspace.root)

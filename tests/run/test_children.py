@@ -45,9 +45,11 @@ def test_nested_items_take_no_thread_each(bench):
     save(bench, "{inputs: {n: null}, steps: [{id: nap, tool: wait, args: [0.3, '#n']}]}", "leaf")
     middle = "{inputs: {all: null}, steps: [{id: row, tool: plan, for_each: '#all', args: {file: leaf, n: '#item'}}]}"
     save(bench, middle, "middle")
-    plan = "{inputs: {all: null}, steps: [{id: grid, tool: plan, for_each: '#all', args: {file: middle, all: '#all'}}]}"
+    plan = (
+        "{inputs: {rows: []}, steps: [{id: grid, tool: plan, for_each: '#rows', args: {file: middle, all: '#item'}}]}"
+    )
     before, most, numbers = threading.active_count(), 0, list(range(12))
-    run_id = bench.start(plan, {"all": numbers})
+    run_id = bench.start(plan, {"rows": [numbers] * 12})
     while not bench.runner.settles(run_id, within=0.02):
         most = max(most, threading.active_count())
     assert bench.runner.load(run_id).result == [numbers] * 12 and most - before < 12

@@ -33,5 +33,9 @@ def flaws(page, least_title):
             for (name, line), card in itertools.product(lines.items(), cards)
             if line.intersects(box(*card["box"]).buffer(-3))
         ),
-        *(f"{card['id']} has a title of {card['title']:.1f} px" for card in cards if card["title"] < least_title - 0.01),
+        *(
+            f"{card['id']} has a title of {card['title']:.1f} px"
+            for card in cards
+            if card["title"] < least_title - 0.01
+        ),
     ]
