@@ -3,7 +3,8 @@
 import asyncio
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import blake2b
 from pathlib import Path
 
 from ..examples import supply_tools
@@ -12,6 +13,7 @@ from ..plan.check.inner_plans import inner_plan_problems
 from ..plan.model import Document
 from ..plan.problems import Problem, refuse_errors
 from ..plan.values import Json
+from ..run.host.conversations import plan_key, start_turn
 from ..run.host.inner_plans import InnerPlans
 from ..run.host.runner import Runner, toolbox_of
 from ..run.model.budgets import Budget
@@ -27,6 +29,8 @@ class LoadedPlan:
     problems: list[Problem]
     name: str
     workspace: Workspace
+    key: str = ""
+    """What its conversations are filed under."""
 
     def check(self) -> None:
         """Raise InvalidPlan if the plan has an error. Warnings pass."""
@@ -38,12 +42,18 @@ class LoadedPlan:
         *,
         pins: Mapping[str, Json] | None = None,
         budget: Budget | None = None,
+        chat: str | None = None,
     ) -> StoredRun:
-        """Start a run, and give it at once. It goes on for as long as this process lives."""
+        """Start a run, and give it at once. It goes on for as long as this process lives.
+
+        With `chat`, the run is the next turn of the conversation of that name.
+        """
         self.check()
         runner = Runner.of(self.workspace)
         given = with_paths(self.document, inputs or {})
-        run_id = runner.start(self.document, given, name=self.name, pins=pins, budget=budget)
+        run_id = start_turn(
+            runner, self.key, chat, self.document, given, {"name": self.name, "pins": pins, "budget": budget}
+        )
         return StoredRun(runner, runner.load(run_id))
 
     def run(
@@ -52,9 +62,10 @@ class LoadedPlan:
         *,
         pins: Mapping[str, Json] | None = None,
         budget: Budget | None = None,
+        chat: str | None = None,
     ) -> StoredRun:
         """Run until the plan ends or waits for a person. A run that fails is returned, not raised."""
-        return self.start(inputs, pins=pins, budget=budget).wait()
+        return self.start(inputs, pins=pins, budget=budget, chat=chat).wait()
 
     async def arun(
         self,
@@ -62,9 +73,10 @@ class LoadedPlan:
         *,
         pins: Mapping[str, Json] | None = None,
         budget: Budget | None = None,
+        chat: str | None = None,
     ) -> StoredRun:
         """`run` for async code. Cancelling it stops the run."""
-        starting = asyncio.ensure_future(asyncio.to_thread(self.start, inputs, pins=pins, budget=budget))
+        starting = asyncio.ensure_future(asyncio.to_thread(self.start, inputs, pins=pins, budget=budget, chat=chat))
         try:
             return await (await asyncio.shield(starting)).async_wait()
         except asyncio.CancelledError:
@@ -74,7 +86,8 @@ class LoadedPlan:
 
 def load(file: str | os.PathLike[str], *, workspace: Folder = None, task: str | None = None) -> LoadedPlan:
     """Read and check a file in any dialect. Only a file that cannot be read as text raises InputError."""
-    return parse(read_text(Path(file)), workspace=workspace, task=task, name=Path(file).stem)
+    plan = parse(read_text(Path(file)), workspace=workspace, task=task, name=Path(file).stem)
+    return replace(plan, key=plan_key(plan.workspace, Path(file)))
 
 
 def parse(text: str, *, workspace: Folder = None, task: str | None = None, name: str = "") -> LoadedPlan:
@@ -85,4 +98,10 @@ def parse(text: str, *, workspace: Folder = None, task: str | None = None, name:
     if opened.structure:
         inner = InnerPlans(toolbox_of(home))
         opened = opened.with_problems(inner_plan_problems(opened.structure, inner.plan))
-    return LoadedPlan(opened.document, opened.problems, name, home)
+    return LoadedPlan(
+        opened.document,
+        opened.problems,
+        name,
+        home,
+        name or f"text/{blake2b(ascii(text).encode(), digest_size=8).hexdigest()}",
+    )

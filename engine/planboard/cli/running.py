@@ -16,10 +16,13 @@ from ..plan.problems import refuse_errors
 from ..plan.values import Json, json_or_text
 from ..planner import make_plan
 from ..run.host import answers
+from ..run.host.conversations import start_turn
+from ..run.host.new_run import Options
 from ..run.host.reviews import STEPS, is_review
 from ..run.model.budgets import Budget, typed_budget
 from ..run.model.events import Breakpoint
 from ..store.plans import PlanStore
+from ..store.turns import TurnStore
 from ..tools import loop
 from .console import Console, command, pairs, problem_line
 from .files import typed_inputs
@@ -55,6 +58,7 @@ def _budget(function: Callable[..., int]) -> Callable[..., int]:
 @click.argument("file")
 @_inputs
 @click.option("--task", help='The task that a ReWOO plan answers, or the input "task" of a plan file.')
+@click.option("--chat", metavar="NAME", help="Go on with the conversation of this name, or start it.")
 @click.option("--pin", "pins", multiple=True, metavar="STEP=VALUE", help="Use this output, and do not call the tool.")
 @_breaks
 @click.option("--queue", is_flag=True, help="Hand the run to the workers of a shared database, and wait for it.")
@@ -64,6 +68,7 @@ def run(
     file: str,
     inputs: tuple[str, ...],
     task: str | None,
+    chat: str | None,
     pins: tuple[str, ...],
     breaks: tuple[str, ...],
     queue: bool,
@@ -79,9 +84,7 @@ def run(
         given.setdefault(TASK, task)
     elif task:
         console.say(f'--task is not used, because the plan has no input "{TASK}".')
-    run_id = console.runner.start(
-        plan.document,
-        given,
+    options = Options(
         name=plan.name,
         origin="cli",
         pins=_values(pins, "--pin"),
@@ -89,6 +92,9 @@ def run(
         budget=budget,
         breakpoints=_breakpoints(breaks),
     )
+    run_id = start_turn(console.runner, plan.key, chat, plan.document, given, options)
+    if chat and (turn := TurnStore(console.runner.journal.database).turn(run_id)) and turn["remembered"]:
+        console.say(f"#history holds only the last {turn['remembered']} of the conversation's turns.")
     if queue and console.runner.queue and not console.runner.queue.has_workers():
         console.say('No worker is running, so the run waits for one. Start one with "planboard worker".')
     return follow(console, run_id)

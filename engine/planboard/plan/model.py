@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Final, Literal, TypeAlias
 
+from .chat import Chat
 from .form import InputField
 from .keywords import END as END
 from .keywords import ERROR as ERROR
@@ -127,6 +128,8 @@ class Plan:
     """Each input's default. None means that it is required."""
     form: dict[str, InputField] = field(default_factory=dict)
     """What `form` says of some of the inputs."""
+    chat: Chat | None = None
+    """Set for a conversation, whose `inputs` include those that earlier turns supply."""
     result: Json = None
     layout: dict[str, tuple[float, float]] = field(default_factory=dict)
     around: Around | None = None

@@ -24,9 +24,10 @@ from .model import (
     Step,
 )
 from .problems import KeyPath, Problem, did_you_mean
+from .read_chat import read_chat, with_supplied
 from .values import Json, as_list, as_text, quote
 
-PLAN_KEYS = ("format", "name", "description", "inputs", "form", "steps", "result", "layout")
+PLAN_KEYS = ("format", "name", "description", "inputs", "form", "chat", "steps", "result", "layout")
 STEP_KEYS = (
     *(
         "id",
@@ -96,7 +97,10 @@ class _PlanReader:
         self._known_keys(document, PLAN_KEYS)
         self._unclaimed = unclaimed_words(document.get("steps"))
         inputs = self._mapping(document, "inputs", "each input's name to its default")
+        chat = read_chat(document.get("chat"), inputs, document.get("steps"), self.problems)
+        inputs = with_supplied(inputs, chat)
         return Plan(
+            chat=chat,
             name=self._text(document, "name"),
             description=self._text(document, "description"),
             inputs={name: default for name, default in inputs.items() if self._value_name(name, "inputs", name)},

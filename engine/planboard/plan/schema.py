@@ -3,9 +3,11 @@
 import json
 
 from . import limits
+from .chat import USUAL_CHARACTERS, USUAL_TURNS
 from .conditions import COMPARISONS
 from .form import INPUT_TYPES
 from .model import DEFAULT_TIMEOUT, END, ERROR, FORMAT, ITEM, UNCONNECTED
+from .read_chat import MOST
 from .values import Json
 
 _TEXT = ["string", "number", "boolean"]
@@ -19,6 +21,7 @@ def plan_schema() -> dict[str, Json]:
         description=_optional(_TEXT, "What the plan is for."),
         inputs=_optional(["object"], "Each input's default. null means required.", propertyNames=_ref("name")),
         form=_optional(["object"], "For an input: what it takes, and how to ask.", additionalProperties=_field()),
+        chat=_chat(),
         steps={"type": "array", "items": _ref("step"), "maxItems": limits.STEPS, "description": "In any order."},
         result={
             "description": 'What a run gives, such as "#E4". Without it, the output of the step that ends the run.'
@@ -52,6 +55,20 @@ def _field() -> dict[str, Json]:
         label=_optional(_TEXT, "Stands in place of its name."),
         help=_optional(_TEXT, "A line under its control."),
     ) | {"type": ["object", "null"]}
+
+
+def _chat() -> dict[str, Json]:
+    def most(key: str, usual: int) -> dict[str, Json]:
+        return _optional(["integer"], f'The most {key} in "#history".', minimum=1, maximum=MOST[key], default=usual)
+
+    return _mapping(
+        input={"type": "string", "description": "The input that takes each message."},
+        keep=_optional(
+            ["string", "array"], "Names that start each turn with their last value.", items={"type": "string"}
+        ),
+        turns=most("turns", USUAL_TURNS),
+        characters=most("characters", USUAL_CHARACTERS),
+    ) | _optional(["string", "object"], "Makes a conversation: the input that takes each message.", required=["input"])
 
 
 def _step() -> dict[str, Json]:

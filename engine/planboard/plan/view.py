@@ -5,6 +5,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from .chat import HISTORY
 from .conditions import describe
 from .edits import label_of
 from .form import InputField, InputType, type_of
@@ -83,11 +84,15 @@ class PlanView(TypedDict):
     cards: list[Card]
     edges: list[EdgeView]
     layout: dict[str, tuple[float, float]]
+    chat: NotRequired[str]
+    """In a conversation, the input that takes each message."""
+    supplied: NotRequired[list[str]]
+    """In a conversation, the inputs that nobody is asked for."""
 
 
 def view_plan(structure: Structure) -> PlanView:
     plan = structure.plan
-    return PlanView(
+    view = PlanView(
         name=plan.name,
         description=plan.description,
         inputs=[_input(name, value, plan.form.get(name, InputField())) for name, value in plan.inputs.items()],
@@ -95,6 +100,9 @@ def view_plan(structure: Structure) -> PlanView:
         edges=[edge for step in plan.steps for edge in (*_routes_from(step, structure), *_needs_of(step, structure))],
         layout={key: (x, y) for key, (x, y) in plan.layout.items() if key in plan.by_id or key == INPUTS},
     )
+    if plan.chat:
+        view["chat"], view["supplied"] = plan.chat.input, list(dict.fromkeys([HISTORY, *plan.chat.supplied]))
+    return view
 
 
 def has_children(spec: ToolSpec | None) -> bool:

@@ -5,11 +5,13 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from ..plan.chat import HISTORY, without
 from ..plan.errors import InputError, PlanboardError
+from ..plan.model import Plan
 from ..plan.problems import InvalidPlan
 from ..plan.values import Json, as_text, quote
 from .mcp_files import file_blocks, read_link
-from .offers import RUN_READER, Offer, Offers, identifier, parameter_name
+from .offers import CHAT_HELP, RUN_READER, Offer, Offers, identifier, parameter_name
 from .runs import ServedRuns
 
 PATIENCE = 45.0
@@ -36,8 +38,11 @@ def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
         if tool != RUN_READER:
             if (name := offers.name_behind(tool)) is None:
                 raise MCPError(types.INVALID_PARAMS, f"There is no tool {quote(tool)}.")
-            inputs = {parameter_name(each): each for each in offers.named(name).plan.inputs}
-            return runs.start(name, {inputs.get(key, key): value for key, value in arguments.items()})[0]
+            plan = offers.named(name).plan
+            inputs = {parameter_name(each): each for each in plan.inputs}
+            given = {inputs.get(key, key): value for key, value in arguments.items()}
+            chat = given.pop(_chat_parameter(plan), None) if plan.chat else None
+            return runs.start(name, given, chat=chat or None)[0]
         if not isinstance(run_id := arguments.get("run"), str):
             raise InputError('Give the id of a run as "run".')
         runs.check_reach(run_id)
@@ -51,7 +56,11 @@ def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
             return _result("\n".join(["The plan has errors, and cannot run.", *lines]), is_error=True)
         except PlanboardError as error:
             return _result(str(error), is_error=True)
-        facts = {name: run[name] for name in ("run", "status", "result", "error", "waits")}
+        facts = {
+            name: run[name]
+            for name in ("run", "status", "result", "error", "waits", "chat", "history_cut")
+            if name in run
+        }
         result = _result(_sentence(run), facts, is_error=run["status"] in ("failed", "cancelled", "interrupted"))
         result.content += await to_thread.run_sync(file_blocks, runs.files, run["result"])
         return result
@@ -89,7 +98,15 @@ def _input_schema(offer: Offer) -> dict[str, Json]:
         parameter_name(name): each if parameter_name(name) == name else {"title": name, "description": name} | each
         for name, each in schema["properties"].items()
     }
+    if offer.plan.chat:
+        properties = without(properties, [HISTORY]) | {
+            _chat_parameter(offer.plan): {"type": "string", "description": CHAT_HELP}
+        }
     return schema | {"properties": properties, "required": list(map(parameter_name, schema["required"]))}
+
+
+def _chat_parameter(plan: Plan) -> str:
+    return "planboard_chat" if "chat" in plan.inputs else "chat"
 
 
 def _sentence(run: dict[str, Json]) -> str:

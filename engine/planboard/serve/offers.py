@@ -8,6 +8,7 @@ from hashlib import blake2b
 from ..examples import supply_tools
 from ..formats.opened import Opened
 from ..formats.opening import open_text
+from ..plan.chat import HISTORY
 from ..plan.errors import InputError
 from ..plan.model import Document, Plan
 from ..plan.problems import Problem, did_you_mean, errors_in
@@ -21,6 +22,7 @@ from .replies import problems_json
 
 RUN_READER = "planboard_get_run"
 """The one MCP tool that is not a plan."""
+CHAT_HELP = "For a plan that is a conversation: its name. The same name goes on with it, and a new one starts anew."
 
 
 class NotFound(InputError):
@@ -44,18 +46,21 @@ class Offer:
 
     @property
     def input_schema(self) -> dict[str, Json]:
-        inputs = self.plan.inputs
+        """In a conversation only the message is required, since the other inputs stay from the turn before."""
+        inputs, chat = self.plan.inputs, self.plan.chat
+        kept = set(chat.supplied) - {HISTORY} if chat else set()
         return {
             "type": "object",
-            "properties": {name: input_schema(rule_of(self.plan, name)) for name in inputs},
-            "required": [name for name, default in inputs.items() if default is None],
+            "properties": {name: input_schema(rule_of(self.plan, name)) for name in inputs if name not in kept},
+            "required": [chat.input] if chat else [name for name, default in inputs.items() if default is None],
             "additionalProperties": False,
         }
 
     def check_kinds(self, inputs: Mapping[str, Json]) -> None:
         """A caller is held to the schema, and so to the type of a default too."""
         for name, value in inputs.items():
-            if not (rule := rule_of(self.plan, name)).field.takes_files:
+            is_supplied = self.plan.chat and name in self.plan.chat.supplied
+            if not (is_supplied or (rule := rule_of(self.plan, name)).field.takes_files):
                 rule.check(value)
 
 
@@ -96,6 +101,7 @@ class Offers:
             "title": offer.title,
             "description": offer.plan.description,
             "inputs": offer.input_schema,
+            "chat": offer.plan.chat and offer.plan.chat.input,
             "runnable": offer.runnable,
             "problems": problems_json(offer.problems),
             "missing_setup": self._toolbox.missing_setup(offer.plan) if offer.runnable else [],

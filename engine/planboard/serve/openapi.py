@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from ..plan.values import Json
-from .offers import Offer, identifier
+from .offers import CHAT_HELP, Offer, identifier
 from .replies import Refusal
 from .routes import START_PATH
 
@@ -30,7 +30,8 @@ def _operation(start: dict[str, Json], offer: Offer) -> dict[str, Json]:
     needs_inputs = bool(inputs["required"])
     body = {
         "type": "object",
-        "properties": {"inputs": inputs},
+        "properties": {"inputs": inputs}
+        | ({"chat": {"type": "string", "description": CHAT_HELP}} if offer.plan.chat else {}),
         "required": ["inputs"] if needs_inputs else [],
         "additionalProperties": False,
     }

@@ -30,6 +30,7 @@ class PlanBody(BaseModel):
     title: str
     description: str
     inputs: dict[str, Json] = Field(description="The JSON Schema of its inputs.")
+    chat: str | None = Field(description="For a conversation, the input that takes each message.")
     runnable: bool
     problems: list[PlanProblem]
     missing_setup: list[str] = Field(description="The models and keys that it needs and the workspace lacks.")
@@ -77,6 +78,8 @@ class ListedRun(BaseModel):
 class RunBody(ListedRun, extra="allow"):
     result: Json
     inputs: dict[str, Json]
+    chat: str | None = Field(None, description="On a turn of a conversation: its name.")
+    history_cut: bool = Field(False, description="On a turn: whether earlier turns were left out of its history.")
     waits: list[WaitBody] = Field(description="What waits for a person, child steps included.")
     steps: list[StepBody]
 

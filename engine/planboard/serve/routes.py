@@ -15,7 +15,7 @@ from ..plan.values import Json
 from ..run.model.budgets import checked_budget
 from ..run.model.events import RunStatus
 from . import replies
-from .offers import Offers
+from .offers import CHAT_HELP, Offers
 from .replies import JsonReply
 from .runs import ServedRuns
 from .transfer import download, uploaded
@@ -41,6 +41,7 @@ class Budgeted(BaseModel, extra="forbid"):
 
 class Start(Budgeted):
     inputs: dict[str, Json] = {}
+    chat: str | None = Field(None, description=CHAT_HELP)
 
 
 class AnswerBody(BaseModel, extra="forbid", strict=True):
@@ -97,7 +98,9 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         response_model=replies.RunBody,
         responses={
             200: {"model": replies.RunBody, "description": "The run that this Idempotency-Key started before."},
-            **_refusals({409: "The plan has errors, or the Idempotency-Key was used for another request."}),
+            **_refusals(
+                {409: "The plan has errors, the Idempotency-Key was used for another request, or the chat is busy."}
+            ),
         },
     )
     async def start_run(
@@ -106,7 +109,9 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         wait: Seconds = 0,
         key: Annotated[str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)] = None,
     ) -> JsonReply:
-        run, is_new = await to_thread.run_sync(runs.start, plan, body.inputs, key, checked_budget(body.budget))
+        run, is_new = await to_thread.run_sync(
+            runs.start, plan, body.inputs, key, checked_budget(body.budget), body.chat
+        )
         return JsonReply(await runs.settled(run, wait), 201 if is_new else 200, {"Location": f"/runs/{run}"})
 
     @router.get("/runs", response_model=list[replies.ListedRun])

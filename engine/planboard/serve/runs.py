@@ -15,6 +15,7 @@ from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
 from ..plan.values import Json, quote
 from ..run.host import answers
+from ..run.host.conversations import start_turn
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner
 from ..run.inspect.history import RunSummary
@@ -24,11 +25,15 @@ from ..run.model.events import Event, EventJson
 from ..run.model.records import FINISHED
 from ..run.model.waits import OpenWait
 from ..runtime.input_files import take_files
+from ..store.database import Row
 from ..store.journal import UnknownRun
+from ..store.turns import TurnRefused, TurnStore
 from .files import ORIGIN, ServedFiles
 from .offers import NotFound, Offers
 
 ANSWERER = "the HTTP API"
+_OWNER = "(the server)"
+"""The token reaches no conversation that a person or a command began."""
 _OVER = (*FINISHED, "interrupted")
 _POLL_ACTIVE = 0.05
 _POLL_HELD = 0.5
@@ -48,7 +53,12 @@ class ServedRuns:
         self._stopping = stopping
 
     def start(
-        self, name: str, inputs: Mapping[str, Json], key: str | None = None, budget: Budget | None = None
+        self,
+        name: str,
+        inputs: Mapping[str, Json],
+        key: str | None = None,
+        budget: Budget | None = None,
+        chat: str | None = None,
     ) -> tuple[str, bool]:
         """The run's id, and whether it is new. The same `key` gives the same run, whatever became of the plan."""
         _check_nesting(inputs)
@@ -56,14 +66,20 @@ class ServedRuns:
         if key is not None:
             options["run_id"] = _digest(key)
             with suppress(UnknownRun):
-                self._check_repeat(options["run_id"], name, inputs)
+                self._check_repeat(options["run_id"], name, inputs, chat)
                 return options["run_id"], False
         offer = self._offers.named(name)
         refuse_errors(offer.problems)
         offer.check_kinds(inputs)
-        run_id = self._runner.start(offer.document, self.files.taken(offer.plan, inputs), **options)
+        try:
+            run_id = start_turn(
+                self._runner, name, chat, offer.document, self.files.taken(offer.plan, inputs), options, _OWNER
+            )
+        except TurnRefused as error:
+            if key is None or self._turn(run_id := options["run_id"]) is None:
+                raise RequestConflict(str(error)) from error
         if key is not None:  # another request with this key may have come first
-            self._check_repeat(run_id, name, inputs)
+            self._check_repeat(run_id, name, inputs, chat)
         return run_id, True
 
     def check_reach(self, run_id: str) -> None:
@@ -79,7 +95,12 @@ class ServedRuns:
         return list(map(_line, self._runner.runs(origin=ORIGIN, name=plan, status=status, limit=limit, offset=offset)))
 
     def read(self, run_id: str) -> dict[str, Json]:
-        return self._runner.load(run_id).as_json() | {"waits": list(map(_wait_json, self._runner.waiting(run_id)))}
+        run = self._runner.load(run_id).as_json() | {"waits": list(map(_wait_json, self._runner.waiting(run_id)))}
+        turn = self._turn(run_id)
+        return run | ({"chat": turn["name"], "history_cut": turn["remembered"] is not None} if turn else {})
+
+    def _turn(self, run_id: str) -> Row | None:
+        return TurnStore(self._runner.journal.database).turn(run_id)
 
     def answer(self, run_id: str, wait_id: str, reply: Mapping[str, Json]) -> None:
         _check_nesting(reply)
@@ -149,14 +170,19 @@ class ServedRuns:
         run = runner.load(run_id)
         return False, events, now, {"type": "end", "status": run.status, "result": run.result, "error": run.error}
 
-    def _check_repeat(self, run_id: str, name: str, inputs: Mapping[str, Json]) -> None:
+    def _check_repeat(self, run_id: str, name: str, inputs: Mapping[str, Json], chat: str | None) -> None:
         """Raise Conflict unless the run is what this request would have made."""
         setup = self._runner.load(run_id).setup
         plan = read_plan(setup["plan"])[0]
         given = self.files.taken(plan, inputs)
         given = take_files(plan.inputs, plan.form, given, self._runner.workspace.docs, describe_file)[0]
-        asked = [name, plan.inputs | given]
-        sides = map(self._runner.toolbox.redact, (asked, [setup["name"], setup["inputs"]]))
+        turn = self._turn(run_id)
+        asked = [
+            name,
+            chat,
+            (setup["inputs"] if turn else plan.inputs) | given,
+        ]  # a turn has inputs from the one before
+        sides = map(self._runner.toolbox.redact, (asked, [setup["name"], turn and turn["name"], setup["inputs"]]))
         if len({json.dumps(side, sort_keys=True) for side in sides}) > 1:
             raise RequestConflict("That Idempotency-Key was used with another plan or other inputs. Use a new key.")
 

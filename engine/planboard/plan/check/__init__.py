@@ -10,6 +10,7 @@ from ..secrets import secret_problems
 from ..signature import Catalog
 from ..structure import Structure
 from .calls import call_problems
+from .chat import chat_problems
 from .conditions import condition_problems
 from .cycles import cycle_problems
 from .earlier_laps import earlier_lap_problems
@@ -52,6 +53,7 @@ def _problems(subject: Subject, unread: list[Problem], hidden: Mapping[str, str]
     problems = [
         *(with_key_fix(subject, problem) for problem in unread),
         *unfinished_problems(subject),
+        *chat_problems(subject),
         *call_problems(subject),
         *reference_problems(subject),
         *condition_problems(subject),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..chat import without
 from ..flow import Flow
 from ..model import Document, Step
 from ..problems import Fix, KeyPath, Problem, nearest
@@ -97,7 +98,8 @@ def run_after(flow: Flow, first: Step, second: Step) -> Fix | None:
 def add_input(structure: Structure, name: str, reader: Step) -> Fix:
     """Text that a loop feeds back starts empty. Any other start is asked of whoever runs the plan."""
     starts_empty = structure.loops_around[reader.id] and takes_prose(structure, reader)
-    return set_at(f'Add the input "{name}"', ("inputs",), structure.plan.inputs | {name: "" if starts_empty else None})
+    declared = without(structure.plan.inputs, structure.plan.chat.supplied if structure.plan.chat else ())
+    return set_at(f'Add the input "{name}"', ("inputs",), declared | {name: "" if starts_empty else None})
 
 
 def takes_prose(structure: Structure, step: Step) -> bool:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection, Mapping
 
+from ..chat import HISTORY
 from ..errors import InputError
 from ..model import END
 from ..read import name_refusal
+from ..read_chat import with_renamed
 from ..values import Json, as_list, map_text, quote
 from .draft import RawStep, WorkingCopy, id_of, put
 from .failures import with_error_targets
@@ -19,11 +21,14 @@ def rename(draft: WorkingCopy, name: str, to: str) -> None:
         raise InputError(f"The plan has no step, input or saved name {quote(name)}.")
     if name == to:
         return
+    if name == HISTORY and structure.plan.chat and name in structure.plan.inputs:
+        raise InputError("A conversation's earlier turns are always #history.")
     require_name(to)
     if to in structure.names.all:
         raise InputError(f"The name {quote(to)} is already in use. Choose another.")
     rewrite_plan(draft, structure.names.all - {name} | {to}, {name: to})
     draft.change_steps(lambda step: with_names(step, {name: to}))
+    draft.set("chat", with_renamed(draft.document.get("chat"), name, to))
     for key in ("inputs", "layout"):
         if name in draft.mapping(key):
             draft.set(key, {to if each == name else each: value for each, value in draft.mapping(key).items()})

@@ -40,7 +40,8 @@ class Scope:
     def __init__(self, structure: Structure, inputs: dict[str, Json]) -> None:
         self.scheduler = Scheduler(structure)
         self._structure = structure
-        self._inputs = inputs
+        chat = structure.plan.chat
+        self._inputs = chat.first_values() | inputs if chat else inputs  # as an inner plan, it is given no history
         self._outputs: dict[Key, Json] = {}
         self._errors: dict[Key, str] = {}
         self._saves: dict[str, list[_Save]] = defaultdict(list)
@@ -108,8 +109,14 @@ class Scope:
                 tool, bindings.sources[name] = self._structure.steps[source[0]].tool, source
                 bindings.values[name] = self._structure.catalog.sourced(tool, self._outputs[source])
             else:
-                bindings.values[name] = Sourced(self._inputs[name], "input") if name in self._inputs else ABSENT
+                bindings.values[name] = self._input(name)
         return bindings
+
+    def _input(self, name: str) -> Json:
+        chat = self._structure.plan.chat
+        if name not in self._inputs or (chat and chat.lacks(name, self._inputs[name])):
+            return ABSENT
+        return Sourced(self._inputs[name], "input")
 
     def _bind_laps(self, key: str, reader: _Moment | None, bindings: Bindings) -> None:
         """A step's last done lap stands among the sources for all before it, so that a record does not grow."""
