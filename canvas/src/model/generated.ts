@@ -1270,6 +1270,14 @@ export type PlanView = {
      */
     [k: string]: [number, number];
   };
+  /**
+   * In a conversation, the input that takes each message.
+   */
+  chat?: string;
+  /**
+   * In a conversation, the inputs that nobody is asked for.
+   */
+  supplied?: string[];
 }
 /**
  * What a parent would run now.
