@@ -19,9 +19,9 @@ from planboard.store.journal import UnknownRun
 from planboard.store.workspace import Workspace
 from tests.servers.openai import OpenAIServer
 
+from .agents import AgentAudit
 from .figures import print_table
 from .mixed import Audit, Findings, approve_what_waits
-from .planned import PlannerAudit
 
 RUNS_AT_ONCE = 4
 STUCK_SECONDS = 120
@@ -47,7 +47,7 @@ def see_through(root: Path, plans: dict[str, Any]) -> None:
 
 def kill_over_and_over(workspace: Workspace, kills: int, seed: int) -> Findings:
     with OpenAIServer() as model:
-        return _kill(PlannerAudit(workspace, longest_call=0.02, model=model), workspace, kills, seed)
+        return _kill(AgentAudit(workspace, longest_call=0.02, model=model), workspace, kills, seed)
 
 
 def _kill(audit: Audit, workspace: Workspace, kills: int, seed: int) -> Findings:

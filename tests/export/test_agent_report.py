@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.export.test_report import written
+from tests.export.test_report import data_of, written
 from tests.run.support import Bench
 from tests.servers import OpenAIServer, calling, configure
 
@@ -29,6 +29,7 @@ def test_added_steps_are_told_without_a_key(reported):
     page = reported()
     assert all(each in page for each in ("#a/turn_3", "note: amphibian", "ledger is missing", "salamander"))
     assert KEY[:12].casefold() not in page
+    assert "a/python_1" in [each["step"] for each in data_of(page)["sources"]]
 
 
 def test_what_the_model_did_after_a_left_out_result_is_left_out(reported):

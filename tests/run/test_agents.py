@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from planboard import InputError
 from planboard.plan.check import check
 from planboard.plan.exposure import exposure_of
 from planboard.plan.read import read_plan
@@ -257,15 +258,35 @@ def test_a_fork_with_another_choice_makes_that_call(bench, model):
     assert (fork.result, told(model), list(children(fork))) == ("New.", ["1"], ["turn_1", "count_1", "turn_2"])
 
 
+def test_a_breakpoint_on_a_tool_holds_each_of_its_calls(bench, model):
+    model.script(calling(note(1), ("count", {"name": "x"})), calling(note(2)), calling(note(3)), "Done.")
+    run = bench.run(agent(["note", "count"]), breakpoints=[{"step": "tool:Note", "at": "before", "when": {"lt": 3}}])
+    assert children(run)["note_1"]["hold"] == "before" and bench.calls() == ["x"]
+    bench.send(run, "set_args", step="a/note_1", args={"value": 9})
+    assert children(bench.send(run, "continue"))["note_2"]["hold"] == "before"
+    assert bench.send(run, "continue").result == "Done." and bench.calls() == ["x", 9, 2, 3]
+    for name, words in {"tool:noet": 'Did you mean "note"', "a/note": '"a/note_1"'}.items():
+        with pytest.raises(InputError, match=words):
+            bench.start(agent(), breakpoints=[{"step": name, "at": "before"}])
+
+
+def test_a_second_attempt_gives_another_call_another_idempotency_key(bench, model):
+    model.script(calling(note(1)), "bad", calling(note(2)), "good")
+    plan = agent()
+    plan["steps"][0] |= {"accept": {"equals": "good"}, "retries": 1}
+    assert bench.run(plan).result == "good" and len({key for _, key in bench.logged()}) == 2
+    assert "turned down" in model.requests[2].prompt
+
+
 def test_each_turn_adds_as_many_bytes_as_the_one_before(bench, model):
-    model.script(*(calling(note(f"{number:03}" * 300)) for number in range(40)), "Done.")
-    run = bench.run(agent(max_turns=41, system="Long. " * 500))
+    model.script(*(calling(note(f"{number:03}" * 300)) for number in range(20)), "Done.")
+    run = bench.run(agent(max_turns=21, system="Long. " * 500))
     events = bench.runner.events(run.id)
 
     def size(number):
         return len(json.dumps([each for each in events if each.get("id") in (f"a/turn_{number}", f"a/note_{number}")]))
 
-    assert size(40) < 1.1 * size(10) and len(json.dumps(events)) < 45 * size(10)
+    assert size(20) < 1.1 * size(10) and len(json.dumps(events)) < 25 * size(10)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 /** A run in words that need no knowledge of plans. */
 
+import { choiceOf, TURN } from "../agents/turns";
 import { cardAt, enter, type Plans } from "../model/children";
 import { count, duration, oneLine, quote } from "../model/format";
 import { jsonOrText } from "../model/json";
@@ -30,6 +31,8 @@ const DEEDS = new Map<string, [string, string, string?]>([
   ["wait", ["Waiting", "The wait is over"]],
   ["ask", ["Asking a person", "A person has answered"]],
   ["plan", ["Running another plan", "The other plan has ended"]],
+  ["agent", ["A model works on the task, and calls tools as it needs them", "The model has its answer"]],
+  [TURN, ["The model decides what to do next", "The model has its answer"]],
 ]);
 
 const list = new Intl.ListFormat("en");
@@ -107,9 +110,15 @@ function ofAStep(view: PlanView, record: StepRecord): string[] {
   const purpose = card?.name && card.description ? ended(card.description) : "";
   const waits = Object.values(record.calls).flatMap((call) => call.wait ?? []);
   const spared = Object.values(record.calls).filter((call) => call.error).length;
+  const choice = choiceOf(record);
   switch (record.status) {
     case "done":
       // A choice says enough by itself.
+      if (choice)
+        return [
+          givenOf(record) ?? "",
+          `The model asks for ${listed([...new Set(choice.calls.map(({ tool }) => tool))])}.`,
+        ];
       return [
         givenOf(record) ?? (record.rules.length > 1 ? "" : deedOf(card, record, true)),
         spared ? `${count(spared, "item")} failed, and it went on with the rest.` : "",
@@ -117,6 +126,7 @@ function ofAStep(view: PlanView, record: StepRecord): string[] {
         routeOf(view, record),
       ];
     case "failed":
+      if (record.added && record.to.length) return [`It failed: ${ended(oneLine(record.error))}`, "The model is told."];
       return [`It failed: ${ended(oneLine(record.error))}`, record.to.length ? onwards(view, record, "So") : ""];
     case "waiting":
       if (waits[0]?.question) return [`It waits for a person to answer ${quote(waits[0].question, 200)}.`];

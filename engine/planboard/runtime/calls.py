@@ -289,6 +289,11 @@ def answer_refusal(label: str, choices: list[str] | None, answer: Json) -> str |
     return None
 
 
+def added_slot(args: Json) -> str:
+    """An agent that starts again may give another call the same id, so such a call's key is made from its arguments."""
+    return json.dumps(args, sort_keys=True)
+
+
 def idempotency_key(seed: str, key: tuple[str, int], item: str) -> str:
     """`seed` is the run's id, or for a child step the idempotency key of the call that owns it."""
     return hashlib.sha256(json.dumps([seed, *key, item]).encode()).hexdigest()[:32]

@@ -121,6 +121,8 @@ def answer_sources(structure: Structure, run: Run) -> list[Origin]:
 
 def _behind_result(structure: Structure, frame: Frame, result: Json) -> list[StepRecord]:
     done = _done(frame)
+    if any(record["added"] for record in done):  # whoever added them had read them all
+        return done
     if structure.plan.result is None:
         makers = [result_reads(structure, frame, result)]
     else:

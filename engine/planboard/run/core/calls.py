@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias, Unpack
 from ...plan.model import Step
 from ...plan.values import Json
 from ...runtime.attempts import Attempt, Tried, Wait
-from ...runtime.calls import Call, CallRules, CallState, idempotency_key
+from ...runtime.calls import Call, CallRules, CallState, added_slot, idempotency_key
 from ..model.paths import Key
 from ..model.records import StepRecord, answer_for
 from .frame_context import FrameContext
@@ -86,7 +86,8 @@ class Calls(CallRules[Caller]):
         self._recorder.note_call(self.key, item, **changes)
 
     def idempotency_key(self, item: str) -> str:
-        return idempotency_key(self.frame.seed, (self.step.id, self.key[1]), self.call(item).get("slot", item))
+        slot = self.call(item).get("slot", added_slot(self.step.args) if self.step.literal else item)
+        return idempotency_key(self.frame.seed, (self.step.id, self.key[1]), slot)
 
     @property
     def args(self) -> Json:

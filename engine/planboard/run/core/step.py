@@ -17,6 +17,7 @@ from ...runtime.failures import LAPS_USED_UP
 from ...runtime.judging import Hit, Judge, Judged, needs_the_outside
 from ...runtime.verdicts import untried
 from ...tools.context import UNKNOWN_USAGE, Exchange
+from ..model.breakpoints import watches
 from ..model.commands import AnswerWait
 from ..model.events import Hold, Mark, StepFields, StepStatus
 from ..model.paths import Key, stands_for
@@ -354,8 +355,9 @@ class StepExecution:
 
     def _watched(self, at: str) -> list[Json]:
         """The conditions of the step's breakpoints there. None stands for one that always stops."""
-        breakpoints = self._context.run.state["breakpoints"]
-        return [each.get("when") for each in breakpoints if each["at"] == at and stands_for(each["step"], self.key)]
+        there = (each for each in self._context.run.state["breakpoints"] if each["at"] == at)
+        catalog = self._frame.structure.catalog
+        return [each.get("when") for each in there if watches(each["step"], self.key, self.step, catalog)]
 
     def _new_judge(self, more: dict[str, Json]) -> Judge:
         structure = self._frame.structure
