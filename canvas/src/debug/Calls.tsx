@@ -104,7 +104,7 @@ function OneAttempt({ attempt, number }: { attempt: Attempt; number: number }) {
 function Exchanges({ exchanges, isFolded }: { exchanges: Exchange[]; isFolded?: boolean }) {
   return (
     <Few of={exchanges}>
-      {({ model, usage, messages, reply, reasoning, error }, index) => (
+      {({ model, usage, messages, images, reply, reasoning, error }, index) => (
         <Fold key={index} title={model} note={tokens(usage)} isOpen={exchanges.length === 1 && !isFolded}>
           {messages.map(({ role, content }, at) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: messages never move
@@ -112,6 +112,11 @@ function Exchanges({ exchanges, isFolded }: { exchanges: Exchange[]; isFolded?: 
               <Value value={content ?? ""} />
             </Section>
           ))}
+          {images && (
+            <Section title="Shown with it">
+              <Value value={images} />
+            </Section>
+          )}
           {reasoning && (
             <Section title="Thinking">
               <Value value={reasoning} />

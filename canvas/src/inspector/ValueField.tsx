@@ -50,9 +50,11 @@ interface Props extends Omit<BoxProps, "value" | "save" | "live"> {
   title?: ReactNode;
   hint?: string;
   aside?: ReactNode;
+  /** Stands in place of the value's own type. */
+  typeName?: string;
 }
 
-export function ValueField({ value, save, schema = {}, title, hint, aside, ...box }: Props) {
+export function ValueField({ value, save, schema = {}, title, hint, aside, typeName, ...box }: Props) {
   const [asJson, setAsJson] = useState(false);
   const [chosen, choose] = useState<Type | null>(null);
   const [allowed, short] = [typesOf(schema), shortFormOf(schema, value)];
@@ -101,7 +103,8 @@ export function ValueField({ value, save, schema = {}, title, hint, aside, ...bo
               onClick={() => setAsJson(!asJson)}
             />
           )}
-          {form !== "choice" && !isRead && (
+          {typeName && <span className="pb-type">{typeName}</span>}
+          {!typeName && form !== "choice" && !isRead && (
             <span className="pb-type">
               {value !== null && offered.length > 1 && (takesText || type !== "string") ? (
                 <Choice label={`Type of ${box.label}`} value={type} save={changeType}>

@@ -6,6 +6,8 @@ import type { Scene } from "../debug/parts";
 import { Why } from "../debug/Why";
 import { EvidenceTable } from "../evidence/EvidenceTable";
 import { Result, Value } from "../evidence/Value";
+import { FileCard } from "../files/FileView";
+import { onlyFiles } from "../files/model";
 import type { GraphClick, ResultView, RunData } from "../model/generated";
 import { blankRun, fold } from "../model/run";
 
@@ -17,8 +19,18 @@ export function RunEvidence({ view, plans, setup, events }: RunData) {
   useEffect(() => {
     useShown.setState({ scene: { view, plans, run: fold(blankRun(setup), events), onChoose } });
   }, [view, plans, setup, events]);
+  const given = Object.values(setup.inputs).flatMap(onlyFiles);
   return (
-    <div className="pb">{scene?.run.setup.id === setup.id && <EvidenceTable {...scene} {...{ step, lap }} />}</div>
+    <div className="pb">
+      {given.length > 0 && (
+        <section className="pb-given-files" aria-label="The files that the run was given">
+          {given.map((file) => (
+            <FileCard key={file.$file + file.name} file={file} />
+          ))}
+        </section>
+      )}
+      {scene?.run.setup.id === setup.id && <EvidenceTable {...scene} {...{ step, lap }} />}
+    </div>
   );
 }
 

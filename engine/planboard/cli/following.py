@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 
 from ..plan.errors import InputError
+from ..plan.files import files_in, map_files
 from ..plan.values import Json, as_text, quote
 from ..run.host.answers import AGAIN
 from ..run.host.reviews import STEPS, is_review
@@ -47,7 +48,8 @@ def follow(console: Console, run_id: str, after: int = 0) -> int:
 
 def step_line(path: str, record: StepRecord) -> str:
     name = path + (f" (lap {record['lap']})" if record["lap"] > 1 else "")
-    detail = record["error"] or (quote(record["output"], 80) if record["produced"] else record["why"])
+    output = map_files(record["output"], lambda file: file["name"])
+    detail = record["error"] or (quote(output, 80) if record["produced"] else record["why"])
     route = f" -> {', '.join(record['to'])}" if record["to"] else ""
     marks = f" [{', '.join(record['marks'])}]" if record["marks"] else ""
     notes = "".join(f"\n{'':9} {note}" for note in notes_of(record))
@@ -59,6 +61,7 @@ def outcome(console: Console, run: Run) -> str:
     resume = f"planboard resume {run.id}"
     lines = [f"Run {run.id}: {run.status}. {run.error or ''}".rstrip()]
     if run.status == "done":
+        lines += [f"To save its files: planboard files {run.id} result -o ."] * any(files_in(run.result))
         lines += [
             f"The value given for {name} was not used: the run came to no such step." for name in unused_pins(run)
         ]

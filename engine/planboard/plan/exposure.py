@@ -127,6 +127,7 @@ def _of_call(tool: str, args: Json, catalog: Catalog, files: frozenset[str] = fr
         yield Contact("sends", "your search service")
     elif spec.reaches == "model":
         yield _model(named.get("model"))
+        yield from [_DOCS] * any(written_sources(named.get("images"), files))
     elif spec.reaches == "network" and named.get("url"):
         yield Contact("sends", _host(as_text(named["url"])), is_open=True)
     elif spec.reaches == "plan" and (file := as_text(named.get("file") or "")):

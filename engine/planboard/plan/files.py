@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 
 from .errors import InputError
 from .limits import STORED_FILE_BYTES
-from .values import Json, json_or_text, quote
+from .values import Json, as_list, as_text, json_or_text, quote
 
 ID = "$file"
 
@@ -77,6 +77,14 @@ def map_files(value: Json, change: Callable[[File], Json]) -> Json:
     if isinstance(value, dict):
         return {key: map_files(each, change) for key, each in value.items()}
     return value
+
+
+def with_file_names(value: Json) -> str:
+    """The value as text for a list or a title, where a file is its name."""
+    listed = as_list(value)
+    if listed and all(map(is_file, listed)):
+        return ", ".join(each["name"] for each in listed)
+    return as_text(map_files(value, lambda file: file["name"]))
 
 
 def files_in_text(text: str) -> Iterator[tuple[re.Match[str], list[File]]]:

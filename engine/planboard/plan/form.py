@@ -9,6 +9,8 @@ from .values import Json, as_text, quote
 InputType: TypeAlias = Literal["text", "number", "boolean", "list", "json", "file", "files"]
 INPUT_TYPES: tuple[InputType, ...] = get_args(InputType)
 FIELD_KEYS = ("type", "choices", "label", "help")
+CHOOSING_TYPES = (None, "text", "number", "list")
+"""Those that take `choices`."""
 
 _TYPE_OF: dict[type, InputType] = {bool: "boolean", int: "number", float: "number", list: "list", dict: "json"}
 
@@ -22,6 +24,11 @@ class InputField:
     help: str = ""
 
     @property
+    def is_binding(self) -> bool:
+        """Whether it says what the input takes, and not only how to ask for it."""
+        return bool(self.type or self.choices)
+
+    @property
     def takes_files(self) -> bool:
         return self.type in ("file", "files")
 
@@ -29,6 +36,12 @@ class InputField:
 def type_of(value: Json) -> InputType | None:
     """The type that a default implies. Text implies none."""
     return _TYPE_OF.get(type(value))
+
+
+def read_form(written: Json) -> dict[str, InputField]:
+    """A `form` as far as it can be read."""
+    fields = written.items() if isinstance(written, dict) else ()
+    return {name: read_field(raw, lambda *_: None) for name, raw in fields if isinstance(raw, dict)}
 
 
 def read_field(raw: Mapping[str, Json], report: Callable[[str, str], None]) -> InputField:

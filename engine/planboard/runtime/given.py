@@ -26,9 +26,24 @@ def with_defaults(
         raise InputError(f"The plan needs a value for {', '.join(map(quote, missing))}.")
     inputs = {name: plain_json(value, f'The input "{name}"') for name, value in inputs.items()}
     for name, field in form.items():
-        if name in given and (field.type or field.choices):
+        if name in given and field.is_binding:
             InputRule(name, declared[name], field).check(inputs[name])
     return inputs
+
+
+def as_passed(
+    declared: Mapping[str, Json], form: Mapping[str, InputField], passed: Mapping[str, Json]
+) -> dict[str, Json]:
+    """What a step passes to an inner plan, which may be a model's words, as that plan's form reads it."""
+    read = dict(passed)
+    for name, field in form.items():
+        if field.is_binding and passed.get(name) is not None:
+            read[name] = InputRule(name, declared.get(name), field).read(passed[name])
+        elif field.takes_files and declared.get(name):
+            raise InputError(
+                f'Pass a file to its input "{name}". A default in docs/ counts only in the plan that is run.'
+            )
+    return read
 
 
 def plain_json(value: Json, subject: str) -> Json:

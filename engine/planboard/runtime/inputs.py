@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ..plan.form import read_form
 from ..plan.input_values import InputRule
 from ..plan.model import Document, Plan
 from ..plan.problems import did_you_mean
@@ -19,7 +20,7 @@ def parse_inputs(document: Document, typed: Mapping[str, str]) -> dict[str, Json
 
 def with_paths(document: Document, given: Mapping[str, Json]) -> dict[str, Json]:
     """For a program of this machine's owner, in which text for a file input is the path of any file."""
-    return on_this_machine(read_plan(document)[0].form if "form" in document else {}, given)
+    return on_this_machine(read_form(document.get("form")), given)
 
 
 def rule_of(plan: Plan, name: str) -> InputRule:

@@ -363,7 +363,7 @@ class StepExecution:
         structure = self._frame.structure
         names = structure.names_at(self.step, in_args=False)
         judge = Judge(self._context.toolbox, structure.catalog, names, self._bindings.plus(more), self.step.timeout)
-        judge.context.run = self._context.run.id
+        judge.context.run, judge.context.files = self._context.run.id, self._context.files
         return judge
 
     def _note(self, **changes: Unpack[StepFields]) -> None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from ...plan.chat import telling_inputs
+from ...plan.files import with_file_names
 from ...plan.values import Json, as_text
 from ...store.choosing import open_database
 from ...store.database import Queue, Row
@@ -57,8 +58,8 @@ def summary_of(run: Run) -> dict[str, Json]:
     return {
         "name": run.setup["name"],
         "title": as_text(run.setup["plan"].get("name") or run.setup["name"]),
-        "inputs": {name: as_text(value)[:_PREVIEW_CHARACTERS] for name, value in inputs.items()},
-        "result": as_text(run.result)[:_PREVIEW_CHARACTERS] if run.status == "done" else None,
+        "inputs": {name: with_file_names(value)[:_PREVIEW_CHARACTERS] for name, value in inputs.items()},
+        "result": with_file_names(run.result)[:_PREVIEW_CHARACTERS] if run.status == "done" else None,
         "error": run.error and run.error[:_PREVIEW_CHARACTERS],
         "started": run.state["started"],
         "ended": run.state["ended"],
