@@ -16,6 +16,7 @@ def main() -> None:
         st.Page("pages/studio.py", title="Studio"),
         st.Page("pages/runs.py", title="Runs"),
         st.Page("pages/cases.py", title="Cases"),
+        st.Page("pages/documents.py", title="Documents"),
         st.Page("pages/tools.py", title="Tools"),
         st.Page("pages/settings.py", title="Settings", visibility="visible" if person.is_admin() else "hidden"),
     ]

@@ -17,7 +17,7 @@ from planboard.plan.errors import InputError
 from planboard.run.model.budgets import typed_budget
 from planboard.store import settings_edits as edits
 from planboard.store.settings import ModelSettings, load_settings
-from planboard.tools.probe import ProbeResult, try_model, try_search, try_servers
+from planboard.tools.probe import ProbeResult, try_embedding, try_model, try_search, try_servers
 
 
 def section(title: str, about: str) -> DeltaGenerator:
@@ -78,7 +78,7 @@ def model_card(name: str, model: ModelSettings, *, default: bool) -> None:
         warning = "Steps that name this model will fail. Its key stays under Keys."
         remove_button(line, f"model-{name}", warning, partial(edits.remove_model, workspace, name))
     if test:
-        show_test(partial(try_model, toolbox, name))
+        show_test(partial(try_embedding, try_model, toolbox, name))
 
 
 def models() -> None:
@@ -101,6 +101,22 @@ def budget() -> None:
             with plain.errors():
                 edits.save_budget(workspace, **typed_budget(*typed))
                 plain.text("Saved.", "success")
+
+
+def embedding() -> None:
+    if (model := settings.tables.embedding) is None:
+        if st.button("Add an embedding model", icon=":material/add:"):
+            dialogs.edit_embedding(settings)
+        return
+    with st.container(border=True, key="embedding-model"):
+        line = row(model.model, model.base_url, key_pill(model.api_key_env))
+        test = line.button("Test", key="test-embedding")
+        if line.button("Edit", key="edit-embedding"):
+            dialogs.edit_embedding(settings)
+        warning = "Documents will be searched by keyword alone. Its key stays under Keys."
+        remove_button(line, "embedding", warning, partial(edits.remove_embedding, workspace))
+        if test:
+            show_test(partial(try_embedding, toolbox))
 
 
 def search() -> None:
@@ -201,9 +217,11 @@ with section("Models", "For the planner, and for llm, classify and solve steps. 
     models()
 with section("Budget", "For each run that is given none of its own. At it the run stops, and can be resumed."):
     budget()
+with section("Documents", "With an embedding model, retrieve steps search by meaning as well as by keyword."):
+    embedding()
 with section("Web search", "For search and wikipedia steps."):
     search()
-with section("Web requests", "An http step reaches only public addresses, and the private hosts allowed here."):
+with section("Web requests", "http and read steps reach only public addresses, and the private hosts allowed here."):
     web_access()
 with section("MCP servers", "Their tools become steps, beside the built-in ones."):
     servers()

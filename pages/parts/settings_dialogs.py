@@ -8,7 +8,7 @@ import streamlit as st
 
 from planboard.plan.errors import InputError
 from planboard.store import settings_edits as edits
-from planboard.store.presets import PRESETS, Preset
+from planboard.store.presets import DASHSCOPE, OLLAMA, OPENAI, PRESETS, Preset
 from planboard.store.settings import DEFAULT_MODEL, ModelSettings, Settings
 
 from . import engine
@@ -16,6 +16,12 @@ from .auth import person
 from .widgets import plain
 
 _OTHER = Preset("Another OpenAI-compatible server", "", "", None)
+_EMBEDDERS = (
+    OPENAI._replace(model="text-embedding-3-small"),
+    DASHSCOPE._replace(model="text-embedding-v4"),
+    OLLAMA._replace(model="nomic-embed-text"),
+    _OTHER,
+)
 _MODEL_HELP = "On Azure, the name of your deployment. On vLLM, the model that it was started with."
 _KEEPS = "Leave empty to keep the saved key"
 
@@ -97,6 +103,20 @@ def _model_fields(model: ModelSettings, key_hint: str, url_hint: str = "") -> tu
         number(right, "input_price", "USD per million tokens in", 0.1)
         number(right, "output_price", "USD per million tokens out", 0.1)
     return values, key
+
+
+@st.dialog("The embedding model", width="medium")
+def edit_embedding(settings: Settings) -> None:
+    old = settings.tables.embedding
+    start = old or st.selectbox("Provider", _EMBEDDERS, format_func=lambda each: each.title)
+    with st.form(f"embedding-{start.base_url}", border=False):
+        model = st.text_input("Model", start.model, placeholder="As the provider spells it", help=_MODEL_HELP)
+        url = st.text_input("Base URL", start.base_url, placeholder="http://localhost:8000/v1")
+        saved = settings.variable(start.api_key_env)
+        key = _key_input("API key", _KEEPS if saved else "Leave empty if the server needs none")
+        moves = _ask_about_key(saved if old else None, start.base_url, url, key)
+        st.caption("The text of your documents, of the files that a step searches, and each query is sent there.")
+        _save(lambda: edits.save_embedding(engine.workspace(), model, url, key, move_key=moves()))
 
 
 @st.dialog("Web search")

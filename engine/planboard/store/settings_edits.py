@@ -58,6 +58,25 @@ def set_default_model(workspace: Workspace, name: str) -> None:
         document["default_model"] = name
 
 
+def save_embedding(workspace: Workspace, model: str, base_url: str, key: str = "", *, move_key: bool = False) -> None:
+    """With no `key`, it keeps its own on the same server or with `move_key`, and else takes that of the server."""
+    with _editing(workspace) as (document, settings, keys):
+        old, table = settings.tables.embedding, _table(document, "embedding")
+        _update(table, {"model": model, "base_url": base_url})
+        if old and is_other_server(old.base_url, base_url) and (key.strip() or not move_key):
+            table.pop("api_key_env", None)
+        if key.strip():
+            table["api_key_env"] = _own_variable(table, "embedding", settings)
+            keys[table["api_key_env"]] = key
+        elif "api_key_env" not in table:
+            _update(table, {"api_key_env": _variable_for("embedding", base_url, "", settings)})
+
+
+def remove_embedding(workspace: Workspace) -> None:
+    with _editing(workspace) as (document, _, _):
+        document.pop("embedding", None)
+
+
 def save_search(workspace: Workspace, base_url: str, key: str = "") -> None:
     with _editing(workspace) as (document, settings, keys):
         search = settings.tables.search
@@ -223,7 +242,7 @@ def _own_variable(table: Any, name: str, settings: Settings) -> str:
 def _uses(variable: str, settings: Settings) -> int:
     tables = settings.tables
     holders = [*settings.models.values(), *tables.mcp.values(), *tables.http.keys.values(), tables.search]
-    named = [each.model_dump()["api_key_env"] for each in holders]
+    named = [each.model_dump()["api_key_env"] for each in [*holders, tables.embedding] if each]
     return [*named, *(name for server in tables.mcp.values() for name in server.env)].count(variable)
 
 

@@ -69,6 +69,17 @@ def try_search(toolbox: Toolbox) -> ProbeResult:
     return _timed(toolbox.call("search", {"query": "connection test", "max_results": 1}, context), context)
 
 
+def try_embedding(toolbox: Toolbox) -> ProbeResult:
+    context = CallContext()
+
+    async def embed() -> Json:
+        if (embedder := toolbox.library().embedder) is None:
+            raise StepError("No embedding model is set up.")
+        return (await embedder.embed(["connection test"], context)).shape[1]
+
+    return _timed(embed(), context)
+
+
 def try_servers(toolbox: Toolbox) -> dict[str, ProbeResult]:
     """Each MCP server's number of tools, over a connection of its own.
 

@@ -17,6 +17,7 @@ from ..store.workspace import Workspace
 from .context import CallContext, CutOff
 from .custom.files import DirectFiles
 from .custom.mcp_servers import McpServers
+from .documents.library import Library
 from .host.files import HostedFiles
 from .services.models import Message, Models
 from .services.prompts import judge
@@ -51,6 +52,10 @@ class Toolbox(Toolkit[Tables]):
         """Start each MCP server afresh, and list its tools again."""
         self._served(anew=True)
 
+    def library(self) -> Library:
+        """Raises StepError if the settings cannot be read."""
+        return self._setup().service(Library)
+
     def model_names(self) -> list[str]:
         """The models that have their keys, the default first."""
         setup, usable = self._setup(), []
@@ -80,6 +85,8 @@ class Toolbox(Toolkit[Tables]):
             try:
                 if reaches == "model":
                     setup.service(Models).choose(model)
+                elif reaches == "documents" and (embedder := setup.service(Library).embedder):
+                    embedder.own_key()
                 elif reaches == "search":
                     setup.service(Tavily).own_key()
             except StepError as error:
@@ -95,7 +102,8 @@ def _needs(plan: Plan, catalog: Catalog) -> Iterator[tuple[str | None, str | Non
     for _, step in every_step(plan):
         if spec := catalog.find(step.tool):
             model = as_text(spec.name_arguments(step.args).get("model") or "")
-            yield spec.reaches, model if model and "#" not in model else None
+            reaches = "documents" if spec.is_built_in("retrieve") else spec.reaches
+            yield reaches, model if model and "#" not in model else None
             offered = listed(spec.name_arguments(step.args).get("tools")) if offers_tools(spec) else ()
             # An offered tool asks whichever model its call names.
             yield from ((each.reaches, None) for each in map(catalog.find, offered) if each and each.reaches != "model")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import lxml  # type: ignore[import-untyped]
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
@@ -70,7 +71,7 @@ def _span(cell: Tag, name: str) -> int:
 
 
 def parsed(html: str) -> BeautifulSoup:
-    return BeautifulSoup(html, "lxml")
+    return BeautifulSoup(html, lxml.__name__)  # imported, so that an export lists it among its requirements
 
 
 def as_markdown(element: Tag) -> str:

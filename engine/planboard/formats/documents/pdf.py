@@ -39,7 +39,7 @@ def open_pdf(data: bytes) -> pdfium.PdfDocument:
 def pdf_content(data: bytes) -> Content:
     with closing(open_pdf(data)) as document:
         refuse_pages(len(document))
-        read = [_read_page(document[at]) for at in range(len(document))]
+        read = [read_page(document[at]) for at in range(len(document))]
     levels = heading_levels([piece for pieces, _, _ in read for piece in pieces])
     return paged(
         [
@@ -49,7 +49,7 @@ def pdf_content(data: bytes) -> Content:
     )
 
 
-def _read_page(page: pdfium.PdfPage) -> tuple[list[Fragment], list[str], bool]:
+def read_page(page: pdfium.PdfPage) -> tuple[list[Fragment], list[str], bool]:
     """Its text, what is filled into its form, and whether it shows more than can be read."""
     with closing(page), closing(page.get_textpage()) as characters:
         shapes = list(page.get_objects([raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE]))

@@ -36,6 +36,10 @@ def serve() -> None:
 
 def _reply(request: dict[str, Json], data: bytes) -> dict[str, Json]:
     try:
+        if request["kind"] == "picture":
+            from ...formats.documents.pdf_picture import page_picture
+
+            return page_picture(data, request["page"], request["passage"])
         content = _content(request["kind"], data, request["type"], request["encoding"])
     except InputError as error:
         return {"error": str(error)}

@@ -1,0 +1,46 @@
+"""Adding files to a workspace's `docs/`, and removing them."""
+
+import os
+from itertools import count
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from ...formats.documents.model import refuse_size
+from ...plan.errors import InputError, StorageError
+from ...plan.files import file_name
+from ...store.files import write_atomically
+from .folder import is_hidden, list_documents
+
+
+class NameTaken(InputError):
+    """Another file has the name, and a person must say which is to stay."""
+
+
+def add_document(docs: Path, name: str, data: bytes, if_taken: Literal["replace", "keep both"] | None = None) -> None:
+    refuse_size(len(data))
+    if is_hidden(name := file_name(name)):
+        raise InputError(f"{name} has the name of a hidden or temporary file, and would not be searched. Rename it.")
+    path, parts = docs / name, PurePosixPath(name)
+    try:
+        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+            return
+        if if_taken == "keep both":
+            numbered = (docs / f"{parts.stem} ({number}){parts.suffix}" for number in count(2))
+            path = next(each for each in numbered if not os.path.lexists(each))
+        elif os.path.lexists(path) and if_taken is None:
+            raise NameTaken(f"There is already a file named {name}, with other content.")
+        if path.is_symlink():  # or the file that it leads to would be overwritten
+            path.unlink()
+        write_atomically(path, data)
+    except OSError as error:
+        raise StorageError(f"{name} cannot be saved in docs/: {error.strerror}.") from error
+
+
+def remove_document(docs: Path, name: str) -> None:
+    """`name` is as the file is listed."""
+    try:
+        for listed in list_documents(docs):
+            if listed.name == name:
+                listed.path.unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(f"{name} cannot be removed: {error.strerror}.") from error
