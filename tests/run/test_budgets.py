@@ -10,6 +10,7 @@ from planboard.run.model.budgets import typed_budget
 from tests.run.support import Bench, statuses, until
 from tests.servers.openai import OpenAIServer, Reply
 from tests.support.command import planboard_json
+from tests.support.serving import Served
 
 CHAIN = """
 steps:
@@ -115,6 +116,16 @@ def test_the_command_line(bench, workspace, tmp_path):
     code, run = planboard_json(workspace, "run", file, "--token-budget", "20")
     assert (code, run["status"]) == (1, "cancelled")
     assert planboard_json(workspace, "resume", run["run"], "--token-budget", "1k")[0] == 0
+
+
+def test_a_served_run(workspace, model):
+    with Served(workspace) as served:
+        served.write("chain", CHAIN)
+        assert served.http.post("/plans/chain/runs", json={"budget": {"tokens": -1}}).status_code == 422
+        run = served.http.post("/plans/chain/runs?wait=60", json={"budget": {"tokens": 20}}).json()
+        assert (run["status"], "its budget is 20" in run["error"]) == ("cancelled", True)
+        run = served.http.post(f"/runs/{run['run']}/resume?wait=60", json={"budget": {"tokens": None}}).json()
+        assert (run["status"], len(model.requests)) == ("done", 3)
 
 
 def test_amounts_as_people_type_them():
