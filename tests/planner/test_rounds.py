@@ -126,6 +126,12 @@ def test_a_rejected_call_is_evidence(bench, model):
     assert "rejected" in last_message(model.requests[1])
 
 
+def test_the_check_reads_its_arguments(bench, workspace):
+    wrong = plan(rounds=0, review="maybe", approve=["count"])
+    found = " ".join(each.message for each in planboard.parse(json.dumps(wrong), workspace=workspace.root).problems)
+    assert all(each in found for each in ('"rounds" is 0', '"review" is "maybe"', 'but not in "tools"'))
+
+
 def test_a_plan_is_a_tool(bench, model, workspace):
     inner = "description: Greets.\ninputs: {who: null}\nsteps: [{id: a, tool: text, args: 'Hi #who'}]"
     (workspace.plans / "greet.yaml").write_text(inner)

@@ -8,7 +8,7 @@ from ..plan.signature import ToolSpec
 from ..tools.documents.folder import list_documents
 from ..tools.toolbox import Toolbox
 
-_FOR_PEOPLE = ("text", "wait", "ask", "plan", "agent")
+_FOR_PEOPLE = ("text", "wait", "ask", "plan", "agent", "planner")
 """Offered only on request: they gather no evidence, hold up the run, or need a name that the model cannot know."""
 
 

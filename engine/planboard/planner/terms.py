@@ -7,11 +7,11 @@ from dataclasses import replace
 from ..plan.errors import StepError
 from ..plan.model import END
 from ..plan.offered import plan_named
+from ..plan.rounds import read_review, read_rounds
 from ..plan.secrets import HeldSecret
 from ..plan.signature import Catalog, ToolSpec
-from ..plan.values import Json, as_number, as_text, in_text, quote
+from ..plan.values import Json, in_text
 from ..tools.agents.offer import Offer, Offered
-from ..tools.builtin.planner import MOST_ROUNDS, USUAL_ROUNDS
 from ..tools.services.history import read_history
 from .rounds import RawStep
 
@@ -37,8 +37,8 @@ class Terms:
             raise StepError("The task is empty. Say what the planner should find out or do.")
         self.model: Json = args.get("model")
         self.history = read_history(args.get("history"))
-        self.review = _yes_or_no(args.get("review"))
-        self.rounds = _count(args.get("rounds"))
+        self.review = read_review(args.get("review"))
+        self.rounds = read_rounds(args.get("rounds"))
         offer = (each for each in Offer(args, catalog, plan_tool) if not each.spec.is_built_in("solve"))
         self._offered = {_spec(each).name: each for each in offer}
         if not self._offered:
@@ -79,16 +79,3 @@ def _spec(offered: Offered) -> ToolSpec:
     if plan_named(offered.name):
         return replace(offered.spec, name=offered.called, origin="workspace")
     return offered.spec if _WRITABLE.fullmatch(offered.name) else replace(offered.spec, name=offered.called)
-
-
-def _yes_or_no(value: Json) -> bool:
-    if (word := as_text(value or False).strip().casefold()) not in ("true", "false", "yes", "no"):
-        raise StepError(f'"review" must be true or false, and not {quote(value)}.')
-    return word in ("true", "yes")
-
-
-def _count(value: Json) -> int:
-    number = as_number(USUAL_ROUNDS if value is None else value)
-    if number is None or number not in range(1, MOST_ROUNDS + 1):
-        raise StepError(f'"rounds" must be a whole number from 1 to {MOST_ROUNDS}, and not {quote(value)}.')
-    return int(number)

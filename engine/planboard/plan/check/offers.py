@@ -2,17 +2,27 @@
 
 from collections.abc import Iterator
 
+from ..errors import StepError
 from ..model import Step
 from ..offered import approved, listed, offer_refusal, own_name, plan_named
 from ..problems import KeyPath, Problem
+from ..rounds import read_review, read_rounds
 from ..signature import ToolSpec
 from ..values import Json, quote
-from .subject import Subject, error, set_at
+from .subject import Subject, error, path_of, set_at
+
+_READERS = {"rounds": read_rounds, "review": read_review}
 
 
 def offer_problems(subject: Subject, step: Step, spec: ToolSpec, paths: dict[str, KeyPath]) -> Iterator[Problem]:
     """`paths` has the place of each argument."""
     named, catalog = spec.name_arguments(step.args), subject.structure.catalog
+    for name, read in _READERS.items() if spec.name == "planner" else ():
+        try:
+            if not any(subject.structure.names_at(step).references(named.get(name))):
+                read(named.get(name))
+        except StepError as refusal:
+            yield error("arguments", f"In {step.id}, {refusal}", step, path_of(step, "args"))
     if "tools" not in named:
         return
     tools, path = listed(named["tools"]), paths["tools"]

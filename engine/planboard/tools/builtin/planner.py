@@ -3,12 +3,10 @@ from typing import Annotated
 from pydantic import Field
 
 from ...plan.errors import StepError
+from ...plan.rounds import MOST_ROUNDS, USUAL_ROUNDS
 from ...plan.values import Json
 from ..services.history import HistoryValue
 from ..traits import Choices, Traits
-
-USUAL_ROUNDS = 3
-MOST_ROUNDS = 100
 
 
 @Traits(reaches="model", owns_steps=True, verbatim=("tools", "approve"))
