@@ -12,7 +12,8 @@ _READ = """() => {
   });
   const edges = [...document.querySelectorAll("[data-edge] > path:first-child")].map((path) => {
     const [length, matrix] = [path.getTotalLength(), path.getScreenCTM()];
-    const points = Array.from({ length: 81 }, (_, at) => path.getPointAtLength(length * at / 80).matrixTransform(matrix));
+    const pointAt = (share) => path.getPointAtLength(length * share).matrixTransform(matrix);
+    const points = Array.from({ length: 81 }, (_, at) => pointAt(at / 80));
     return { id: path.parentElement.dataset.edge, points: points.map(({ x, y }) => [x, y]) };
   });
   return [cards, edges];
