@@ -53,6 +53,9 @@ def actions(suite: Suite) -> None:
         consent.start(suite, watch_sample)
     if st.button("Add from a run", icon=":material/playlist_add:", disabled=bool(suite.error)):
         dialogs.add_from_run(suite)
+    takes_files = any(each.takes_files for each in suite.columns.plan.form.values())
+    if takes_files and st.button("Add files", icon=":material/attach_file:", disabled=bool(suite.error)):
+        dialogs.add_files(suite)
     if st.button("Import", icon=":material/upload:", disabled=bool(suite.error)):
         dialogs.import_cases(suite)
     label = f"Run {words.count(len(suite.cases), 'case')}"

@@ -1,14 +1,17 @@
 """The files among a run's inputs, from paths and bytes to file values."""
 
 import os
+from base64 import b64decode
 from collections.abc import Mapping
 from pathlib import Path
 
 from ..plan.errors import InputError
 from ..plan.files import File, files_in
 from ..plan.form import InputField
-from ..plan.values import Json
-from ..tools.files import AddFile, as_file, is_source, path_in_docs
+from ..plan.values import Json, quote
+from ..tools.files import AddFile, NewFile, as_file, is_source, path_in_docs
+
+_FORMS = 'Send {"name": ..., "data": BASE64}, {"name": ..., "text": ...}, or the value of a stored file.'
 
 
 def take_files(
@@ -44,6 +47,24 @@ def on_this_machine(form: Mapping[str, InputField], given: Mapping[str, Json]) -
         return Path(os.path.expanduser(value)) if isinstance(value, str) and value else value
 
     return {name: as_path(each) if name in form and form[name].takes_files else each for name, each in given.items()}
+
+
+def sent_file(name: str, value: Json) -> NewFile:
+    """A file that a caller has put into JSON, for the input of that name."""
+    fields = value if isinstance(value, dict) and all(isinstance(each, str) for each in value.values()) else {}
+    if fields.keys() - {"type"} == {"name", "text"}:
+        return NewFile(fields["name"], fields["text"].encode(errors="replace"), fields.get("type"))
+    if fields.keys() - {"type"} != {"name", "data"}:
+        raise InputError(f'The input "{name}" must be a file, but is {quote(value)}. {_FORMS}')
+    written = fields["data"].partition(";base64,")[2] if fields["data"].startswith("data:") else fields["data"]
+    digits = "".join(written.split()).rstrip("=")
+    try:
+        data = b64decode(digits + "=" * (-len(digits) % 4), altchars="-_", validate=True)
+    except ValueError:
+        data = b""
+    if fields["data"] and not data:
+        raise InputError(f'The "data" of the input "{name}" is not base64. For plain text, send "text" instead.')
+    return NewFile(fields["name"], data, fields.get("type"))
 
 
 def _file(name: str, value: Json, docs: Path, add: AddFile) -> Json:

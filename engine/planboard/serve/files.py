@@ -1,6 +1,5 @@
 """The files that the token can reach: those that it uploaded, and those of the runs that it can reach."""
 
-from base64 import b64decode
 from collections.abc import Mapping
 
 from ..plan.errors import InputError
@@ -8,12 +7,12 @@ from ..plan.files import File, is_file
 from ..plan.model import Plan
 from ..plan.values import Json, quote
 from ..run.host.runner import Runner
+from ..runtime.input_files import sent_file
 from ..tools.files import NewFile
 from .offers import NotFound
 
 ORIGIN = "serve"
 _UPLOADER = "served upload"
-_FORMS = 'Send {"name": ..., "data": BASE64}, {"name": ..., "text": ...}, or what POST /files answered.'
 
 
 class ServedFiles:
@@ -44,20 +43,7 @@ class ServedFiles:
             if not self._reaches(value["$file"]):
                 raise InputError(f'The input "{name}" names a file that no upload or run of this server holds.')
             return value
-        fields = value if isinstance(value, dict) and all(isinstance(each, str) for each in value.values()) else {}
-        if fields.keys() - {"type"} == {"name", "text"}:
-            return NewFile(fields["name"], fields["text"].encode(errors="replace"), fields.get("type"))
-        if fields.keys() - {"type"} != {"name", "data"}:
-            raise InputError(f'The input "{name}" must be a file, but is {quote(value)}. {_FORMS}')
-        written = fields["data"].partition(";base64,")[2] if fields["data"].startswith("data:") else fields["data"]
-        digits = "".join(written.split()).rstrip("=")
-        try:
-            data = b64decode(digits + "=" * (-len(digits) % 4), altchars="-_", validate=True)
-        except ValueError:
-            data = b""
-        if fields["data"] and not data:
-            raise InputError(f'The "data" of the input "{name}" is not base64. For plain text, send "text" instead.')
-        return NewFile(fields["name"], data, fields.get("type"))
+        return sent_file(name, value)
 
     def _reaches(self, file_id: str) -> bool:
         files = self._runner.files

@@ -6,11 +6,13 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from planboard.cases.capture import save_run_as_case
 from planboard.cases.columns import Column
 from planboard.cases.file import refuse_malformed
+from planboard.cases.files import keep_file
 from planboard.cases.importing import ENCODINGS, SUFFIXES, Table, Upload, cell_text, previews, read_upload
 from planboard.cases.merging import Merged, Paths, merge
 from planboard.cases.model import Written, digest, name_of, read_cases
 from planboard.formats.opening import WrongEncoding
 from planboard.formats.sheets import Sheet
+from planboard.plan import limits
 from planboard.run.inspect.history import RunSummary
 
 from .. import engine
@@ -146,6 +148,27 @@ def _meaning(suite: Suite, table: Table, at: int, guess: Column | None, key: str
         label_visibility="collapsed",
     )
     return options[chosen]
+
+
+@st.dialog("Add files", width="medium")
+def add_files(suite: Suite) -> None:
+    form = suite.columns.plan.form
+    names = [name for name, asked in form.items() if asked.takes_files]
+    name = st.selectbox("Input", names, format_func=lambda each: form[each].label or each) if names[1:] else names[0]
+    files = st.file_uploader(
+        "They are saved in plans/files/", accept_multiple_files=True, max_upload_size=limits.STORED_FILE_BYTES // 10**6
+    )
+    choices = ["A case for each", *["One case with all"] * (form[name].type == "files"), "No case yet"]
+    made = st.radio("Make", choices, horizontal=True, label_visibility="collapsed")
+    if st.button(f"Add {words.count(len(files), 'file')}", type="primary", disabled=not files):
+        with plain.errors():
+            paths = [keep_file(engine.workspace(), each.name, each.getvalue()) for each in files]
+            each = [[path] if form[name].type == "files" else path for path in paths]
+            values = {"A case for each": each, "One case with all": [paths]}.get(made, [])
+            before = suite.file.read()
+            added = suite.file.add([{"inputs": {name: value}} for value in values]) if values else 0
+            suite.remember(before, suite.file.read())
+            _show_cases(f"Saved {words.count(len(paths), 'file')}, and added {words.count(added, 'case')}.")
 
 
 @st.dialog("Add a case from a run", width="medium")

@@ -1,6 +1,7 @@
 """Editing cases as a table that saves each change."""
 
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import uuid4
 
 import streamlit as st
@@ -8,10 +9,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from planboard.cases.columns import Column
 from planboard.cases.file import NewerCases, Saved
+from planboard.cases.files import kept_files
 from planboard.cases.model import Written, part
 from planboard.cases.table import cases_csv, edit_table, editable_columns, keep_both
 from planboard.plan.errors import PlanboardError
+from planboard.plan.values import as_text
+from planboard.runtime.inputs import rule_of
 
+from .. import engine
 from ..widgets import plain, words
 from .suite import Suite
 
@@ -96,12 +101,7 @@ def _grid(suite: Suite, editing: _Editing) -> None:
     cases = editing.base.cases
     shown = editable_columns(suite.columns, cases)
     cells = {column.id: [suite.columns.show(column, case) for case in cases] for column in shown}
-    config = {
-        column.id: st.column_config.SelectboxColumn(column.title, options=["approve", "reject"], help=column.help)
-        if column.kind == "approval"
-        else st.column_config.TextColumn(column.title, help=column.help or None)
-        for column in shown
-    }
+    config = {column.id: _control(suite, column, cells[column.id]) for column in shown}
     if any(pinned := [_pinned(case) for case in cases]):
         cells["pinned"], config["pinned"] = pinned, st.column_config.TextColumn("Pinned", disabled=True)
     st.data_editor(
@@ -115,6 +115,21 @@ def _grid(suite: Suite, editing: _Editing) -> None:
         on_change=_save,
         args=(suite, editing),
     )
+
+
+def _control(suite: Suite, column: Column, cells: list[str]) -> Any:
+    """A menu where the values are few. Unlike a checkbox, it can be left empty for the default."""
+    options = ["approve", "reject"] if column.kind == "approval" else None
+    if column.kind == "input":
+        rule = rule_of(suite.columns.plan, column.path[-1])
+        if rule.kind == "file":
+            options = kept_files(engine.workspace())
+        elif rule.kind == "boolean" or (rule.field.choices and rule.kind != "list"):
+            options = list(map(as_text, rule.field.choices or [True, False]))
+    if options is None:
+        return st.column_config.TextColumn(column.title, help=column.help or None)
+    held = dict.fromkeys([*options, *filter(None, cells)])  # a menu shows no value that it lacks
+    return st.column_config.SelectboxColumn(column.title, options=list(held), help=column.help)
 
 
 def _pinned(case: Written) -> str:
