@@ -83,6 +83,12 @@ def test_a_plan_with_errors_is_sent_back(bench, model, reply, told):
     assert told in last_message(model.requests[1])
 
 
+def test_a_plan_that_is_only_written_again_does_not_run_again(bench, model):
+    model.script(*["Plan: One.\n#E1 = note[a]\nPlan: Two.\n#E2 = note[#E1 b]"] * 2, "Answer: ab")
+    assert (bench.run(plan()).result, bench.calls()) == ("ab", ["a", "a b"])
+    assert "All the steps that are needed have run" in last_message(model.requests[2])
+
+
 def test_it_gives_up_on_a_third_bad_plan(bench, model):
     model.respond = lambda request: "#E1 = count[x]"
     run = bench.run(plan())

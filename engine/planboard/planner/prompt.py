@@ -34,12 +34,15 @@ _PROBLEMS_TOLD = 8
 
 
 def opening(task: str, tools: Sequence[ToolSpec], *, routed: bool) -> Messages:
-    listed = "\n".join(_describe(tool, routed=routed) for tool in tools)
-    messages = [{"role": "system", "content": f"{_ROUTED if routed else _REWOO}\n\nUse only these tools:\n{listed}"}]
+    messages = [{"role": "system", "content": f"{_ROUTED if routed else _REWOO}\n\n{on_offer(tools, routed=routed)}"}]
     # As turns of the conversation, so that the model ends its own turn and does not go on to invent a task.
     for example in (routed_examples if routed else rewoo_examples)(tools):
         messages += [_task(example.task), {"role": "assistant", "content": example.reply}]
     return [*messages, _task(task)]
+
+
+def on_offer(tools: Sequence[ToolSpec], *, routed: bool = False) -> str:
+    return "\n".join(["Use only these tools:", *(_describe(tool, routed=routed) for tool in tools)])
 
 
 def correction(reply: str, problems: Sequence[Problem], task: str) -> Messages:

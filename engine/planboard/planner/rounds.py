@@ -22,6 +22,7 @@ RawStep = dict[str, Json]
 
 OWN_ID = re.compile(r"(?:turn|review)_\d+")
 """The ids of the planner's own children."""
+REPEATED = "repeated-round"
 _KEYS = (
     *("id", "name", "description", "output", "tool", "args", "for_each", "item_errors", "depends_on", "join"),
     *("retries", "timeout", "approve", "disabled"),
@@ -85,7 +86,11 @@ def answer_in(reply: str, offered: Catalog, earlier: Earlier) -> str | None:
 
 def read_round(reply: str, offered: Catalog, earlier: Earlier, *, cut_off: bool = False) -> Written:
     """The steps of a model's reply. Its problems name them as the model did."""
-    written = _placed(written_in(reply, earlier.task, offered, cut_off=cut_off), offered, earlier)
+    opened = written_in(reply, earlier.task, offered, cut_off=cut_off)
+    written, own = _placed(opened, offered, earlier), _own_steps(opened, offered)
+    # One call again may be a poll. A whole plan again is a model's echo, and would repeat its effects.
+    if len(own) > 1 and all(_is_quoted(step, earlier) for step in own):
+        return replace(written, problems=[Problem(REPEATED, "It only repeats steps that are done.")])
     suffix = re.compile(rf"(?<=\w)_{earlier.number}\b") if any(map(earlier.steps.get, _stems(written))) else None
     problems = [replace(each, message=suffix.sub("", each.message)) if suffix else each for each in written.problems]
     return replace(written, problems=problems)
@@ -131,7 +136,7 @@ def _own_steps(opened: Opened, offered: Catalog) -> list[RawStep]:
 
 
 def _is_a_result(step: RawStep) -> bool:
-    return step["tool"] == "calculator" and as_number(step.get("args")) is not None
+    return step.get("tool") == "calculator" and as_number(step.get("args")) is not None
 
 
 def _is_quoted(step: RawStep, earlier: Earlier) -> bool:

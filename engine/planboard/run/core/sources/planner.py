@@ -1,6 +1,6 @@
 """The children of a `planner` step: each turn of its model, a person's review of it, and the steps of each round."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,7 +9,17 @@ from ....plan.references import Names
 from ....plan.values import Json, as_list, as_text, identical, quote
 from ....planner import conversation, prompt
 from ....planner.planning import CORRECTIONS
-from ....planner.rounds import Earlier, RawStep, Written, answer_in, name_of, read_reviewed, read_round, write_round
+from ....planner.rounds import (
+    REPEATED,
+    Earlier,
+    RawStep,
+    Written,
+    answer_in,
+    name_of,
+    read_reviewed,
+    read_round,
+    write_round,
+)
 from ....planner.terms import Terms
 from ....tools.builtin.planner_turn import CUT_OFF
 from ...model.events import InnerPlan
@@ -79,12 +89,13 @@ class PlannerRounds(Source):
             if is_cut_off:
                 raise StepError("The model's answer was cut off by its token limit. Raise the model's max_tokens.")
             return Ending(_value_of(answer, earlier))
-        if number > terms.rounds:
+        written = read_round(terms.spelled(reply), terms.tools, earlier, cut_off=is_cut_off)
+        may_yet_answer = turn["lap"] <= CORRECTIONS and any(each.code == REPEATED for each in written.problems)
+        if number > terms.rounds and not may_yet_answer:
             raise InputError(
                 f"It is out of rounds: after {terms.rounds} the model wrote further steps, and no answer. "
                 'Raise "rounds" and fork the run to go on from here.'
             )
-        written = read_round(terms.spelled(reply), terms.tools, earlier, cut_off=is_cut_off)
         if written.problems and turn["lap"] > CORRECTIONS:
             raise StepError(f"In {turn['lap']} tries the model wrote no plan that can run. {problems_of(written)}")
         if written.problems:
@@ -111,18 +122,17 @@ class PlannerRounds(Source):
             f"\n\nAn earlier answer, {quote(each['output'], 500)}, was turned down: {each['reason']}"
             for each in self.parent.rejections
         )
-        messages = conversation.opening(terms.task + turned_down, list(terms.tools), terms.history)
-        seen: set[str] = set()
-        for number, each in enumerate(before, 1):
-            findings = [_finding(step, name_of(step["id"], number, seen), terms) for step in each.steps]
-            seen |= {step["id"] for step in each.steps}
-            was_edited = each.review is not None and each.review["output"] != _written(each.review)["args"]["steps"]
-            messages += conversation.evidence(_reply_of(each.turns[-1])[0], findings, terms.task, was_edited=was_edited)
-        for sent_back in last.turns[-2:-1]:
-            reply, is_cut_off = _reply_of(sent_back)
-            written = read_round(terms.spelled(reply), terms.tools, earlier_than(frame, terms), cut_off=is_cut_off)
-            messages += prompt.correction(reply, written.problems, terms.task)
-        return messages
+        task, tools, told = terms.task + turned_down, list(terms.tools), list(_findings(before, terms))
+        reply, is_cut_off = _reply_of(last.turns[-2]) if len(last.turns) > 1 else ("", False)
+        problems = []
+        if len(last.turns) > 1:
+            earlier = earlier_than(frame, terms)
+            problems = read_round(terms.spelled(reply), terms.tools, earlier, cut_off=is_cut_off).problems
+        has_repeated = any(each.code == REPEATED for each in problems)
+        correction = prompt.correction(reply, problems, terms.task) if problems and not has_repeated else []
+        if not told:
+            return conversation.opening(task, tools, terms.history) + correction
+        return conversation.later(task, tools, terms.history, told, has_repeated=has_repeated) + correction
 
 
 def earlier_than(frame: Frame, terms: Terms) -> Earlier:
@@ -169,12 +179,22 @@ def _value_of(answer: str, earlier: Earlier) -> Json:
     return earlier.outputs[step_id] if step_id in earlier.outputs and not is_repeated else answer
 
 
+def _findings(rounds: list[_Round], terms: Terms) -> Iterator[conversation.Findings]:
+    seen: set[str] = set()
+    for number, each in enumerate(rounds, 1):
+        was_edited = each.review is not None and each.review["output"] != _written(each.review)["args"]["steps"]
+        steps = [_finding(step, name_of(step["id"], number, seen), terms) for step in each.steps]
+        seen |= {step["id"] for step in each.steps}
+        yield conversation.Findings(steps, was_edited)
+
+
 def _finding(step: StepRecord, name: str, terms: Terms) -> conversation.Finding:
     value = step["output"] if step["status"] == "done" else step["error"] or step["why"]
     args = step["args"] or _written(step).get("args") or {}
     if step["tool"] == "plan" and isinstance(args, dict):
         args = {key: each for key, each in args.items() if key != "file"}
-    return conversation.Finding(name, terms.name_of(_written(step)), args, step["status"], value)
+    purpose = as_text(_written(step).get("description", ""))
+    return conversation.Finding(name, purpose, terms.name_of(_written(step)), args, step["status"], value)
 
 
 def _what_it_sees(rounds: list[_Round]) -> str:
