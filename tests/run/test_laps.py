@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+from planboard.cli.following import step_line
 from planboard.plan.check import check
 from tests.export.conftest import exports as exports
 from tests.run.support import Bench, document
@@ -223,6 +224,7 @@ ERRORS = {
           - {id: a, tool: text, args: "0"}
           - {id: b, tool: calculator, args: "6 / #a", on_error: {to: a, repeat: 2}}
         """,
+    "previous lap, start it from a number": 'steps: [{id: a, tool: calculator, args: "2 * #a + 1", %(ONCE)s}]',
     "Every item failed. Item 0: .*zero": """
         inputs: {l: [0, 0]}
         steps: [{id: a, tool: calculator, for_each: "#l", args: "1 / #item", item_errors: blank}]
@@ -316,7 +318,7 @@ def test_resume_tries_again_when_every_item_failed(bench):
     bench.open_gate("y")
     run = bench.send(run, "resume")
     assert run.result == ["y"]
-    assert "x is missing" in run.latest["a"]["calls"]["0"]["error"]
+    assert re.search("1 of 2 items failed. Item 0: .*x is missing", step_line("a", run.latest["a"]))
 
 
 def test_a_fork_with_other_item_errors_calls_only_the_failed_items(bench):

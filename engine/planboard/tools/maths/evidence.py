@@ -66,6 +66,11 @@ def number_in(value: Json) -> str:
         raise StepError(f"The calculator needs a number, and was given a long text: {quote(value)}.")
     text = normalise(re.sub(r"(?<=[A-Za-z])[²³]", "", value.strip())).replace(".;", ". ")
     found = list(_NUMBER.finditer(text))
+    if not text:
+        raise StepError(
+            "The calculator needs a number, and was given an empty value. If that is a loop's previous lap, start it "
+            "from a number: add an input, and save the step under that name."
+        )
     if not found:
         raise StepError(f"The calculator needs a number, and {quote(value)} holds none.")
     last = found[-1]
