@@ -9,8 +9,9 @@ import type { Drawing, GraphClick, Mail, ResultView, RunData, Update } from "./m
 import { parseJson } from "./model/json";
 import { share } from "./model/share";
 import { RunEvidence, RunInspector, RunResult } from "./runs/RunInspector";
+import { serveSources } from "./sources/server";
 import { Studio } from "./studio/Studio";
-import { disconnect, receive } from "./studio/transport";
+import { disconnect, receive, request } from "./studio/transport";
 
 interface Component {
   data: Uint8Array;
@@ -24,6 +25,11 @@ type Data =
 /** Streamlit remounts a component now and then. Its root lives here, so that zoom and selection are kept. */
 const roots = new Map<string, { element: HTMLElement; root: Root; props?: Omit<Drawing, "key"> }>();
 
+const FROM_THE_STUDIO: Parameters<typeof serveSources>[0] = {
+  citations: (step, lap) => request("citations", { step, lap }),
+  open: (cited) => request("open_source", { cited }),
+};
+
 await new Promise((onload) => {
   const href = import.meta.url.replace("canvas.js", "canvas.css");
   document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href, onload }));
@@ -31,6 +37,7 @@ await new Promise((onload) => {
 
 export function mount({ data, parentElement, setStateValue }: Component) {
   const given = parseJson<Data>(new TextDecoder().decode(data));
+  serveSources("studio" in given ? FROM_THE_STUDIO : null);
   const key = "graph" in given ? given.graph.key : "result" in given ? given.result.run : Object.keys(given).join();
   let mounted = roots.get(key);
   if (!mounted) {

@@ -6,6 +6,7 @@ import { isTurn } from "../agents/turns";
 import { Value } from "../evidence/Value";
 import { duration, inputLine, tokens } from "../model/format";
 import type { Attempt, Call, Exchange, StepRecord } from "../model/run";
+import { StepSources } from "../sources/Sources";
 import { Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { ChildSteps, childCallsOf } from "./Family";
@@ -21,6 +22,7 @@ export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
   };
   return (
     <>
+      <StepSources step={scene.run.prefix + record.id} record={record} />
       {stepsOf("")}
       {only && <OneCall call={only} isBrief={isTurn(record)} />}
       <Items record={record} owning={owning}>

@@ -8,6 +8,7 @@ import { cardAt } from "../model/children";
 import { asText } from "../model/format";
 import type { Origin as Source } from "../model/generated";
 import { isThinking, type Located, marksIn, recordKey, type Stream, walk, written } from "../model/run";
+import { Sources } from "../sources/Sources";
 import { ToolIcon } from "../ui/icons";
 import { titleAt } from "./captions";
 
@@ -78,7 +79,6 @@ function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
   const { run, onChoose } = scene;
   const isDone = run.state.status === "done";
   const text = asText(isDone ? run.state.result : run.state.error, 2);
-  const cited = [...new Map(sources.flatMap((source) => source.cited).map((each) => [each.address, each])).values()];
   return (
     <section className="pb-answer pb-stack" aria-label="Answer" data-failed={!isDone}>
       <div className="pb-row pb-wrap">
@@ -91,11 +91,7 @@ function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
       {sources.length > 0 && (
         <section className="pb-sources pb-stack" aria-label="Sources">
           <h2>Sources</h2>
-          {cited.length > 0 && (
-            <div className="pb-field">
-              <Few of={cited}>{(each) => <Citation key={each.address} {...each} />}</Few>
-            </div>
-          )}
+          <Sources sources={sources} isTitled={false} />
           <div className="pb-row pb-wrap">
             <Few of={sources}>
               {({ step, lap }) => (
@@ -113,22 +109,5 @@ function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
         </section>
       )}
     </section>
-  );
-}
-
-/** A page's title is its own claim, so the site stands beside it. */
-function Citation({ title, address }: Source["cited"][number]) {
-  const site = /^https?:\/\//.test(address) && URL.canParse(address) ? new URL(address).hostname : null;
-  return (
-    <p className="pb-row" data-citation>
-      {site ? (
-        <a className="pb-clip" href={address} target="_blank" rel="noreferrer">
-          {title}
-        </a>
-      ) : (
-        <span className="pb-clip">{title}</span>
-      )}
-      {title !== address && <small className="pb-clip">{site ?? address}</small>}
-    </p>
   );
 }

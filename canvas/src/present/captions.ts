@@ -24,6 +24,7 @@ const DEEDS = new Map<string, [string, string, string?]>([
   ["search", ["Searching the web", "Searched the web", "query"]],
   ["wikipedia", ["Searching Wikipedia", "Searched Wikipedia", "query"]],
   ["retrieve", ["Searching the documents", "Searched the documents", "query"]],
+  ["read", ["Reading the document", "The document is read"]],
   ["http", ["Calling a web service", "The web service has replied"]],
   ["text", ["Putting the text together", "The text is ready"]],
   ["calculator", ["Calculating", "The calculation is done"]],

@@ -6,6 +6,7 @@ import { Provenance, showWhy, WithScrubber } from "../debug/live/panels";
 import { EvidenceTable } from "../evidence/EvidenceTable";
 import { figuresOf, Outcome } from "../evidence/Outcome";
 import { InputControl } from "../inputs/InputControl";
+import { Sources } from "../sources/Sources";
 import { Chip, Empty, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { Dialog } from "../ui/overlays";
@@ -77,6 +78,7 @@ export function EvidencePanel() {
 export function ResultPanel() {
   const { run, isOutdated } = useOverlay();
   const refusal = useStudio((state) => state.refusal);
+  const sources = usePart("sources");
   const [isEnlarged, setEnlarged] = useState(false);
   const shown = refusal ? null : run;
   return (
@@ -107,12 +109,14 @@ export function ResultPanel() {
       <div className="pb-panel-body pb-pad">
         {refusal && <Notice tone="bad">{refusal}</Notice>}
         {shown && <Outcome run={shown} />}
+        {shown?.state.status === "done" && <Sources sources={sources} />}
       </div>
       {shown && <Provenance />}
       {shown && figuresOf(shown) && <footer className="pb-hint">{figuresOf(shown)}</footer>}
       {shown && isEnlarged && (
         <Dialog title="Result" width={820} onClose={() => setEnlarged(false)}>
           <Outcome run={shown} />
+          <Sources sources={sources} />
         </Dialog>
       )}
     </section>

@@ -30,6 +30,7 @@ from . import (
     rounds,
     running,
     sharing,
+    sources,
     texts,
 )
 from .consent import NeedsConsent
@@ -53,6 +54,7 @@ FEATURES = (
     people,
     rounds,
     sharing,
+    sources,
 )
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
@@ -61,7 +63,7 @@ _EDITS = {"edit", "paste", "rename", "add_input", "set_text", "set_rewoo"}
 """The editor makes these in the plan that was shown, and then merges them or shows a conflict."""
 _FOR_ANY_VERSION = {
     *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "read_label"),
-    *("waits_at", "offerable", "omission", "report"),
+    *("waits_at", "offerable", "omission", "report", "citations", "open_source"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
     *(
         "set_breakpoint",

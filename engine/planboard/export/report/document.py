@@ -117,7 +117,9 @@ class Report:
             # Numbered anew, or the gaps would count the items that are left out.
             events=self._cleaned([event | {"seq": seq} for seq, event in enumerate(events, 1)]),
             sources=[
-                self._cleaned({**source, "cited": []} if name in omission.hidden else source)
+                self._cleaned(
+                    {**source, "cited": [], "notes": []} if name in omission.hidden else _without_files(source)
+                )
                 for source in answer_sources(outline.root.structure, self._run)
                 if not omission.drops(name := outline.name_of(source["step"]))
             ],
@@ -154,3 +156,8 @@ def _bare_plan(view: PlanView) -> Document:
 
 def _hash(source: str) -> Markup:
     return Markup("'sha256-{}'").format(b64encode(sha256(source.encode()).digest()).decode())
+
+
+def _without_files(source: Origin) -> Json:
+    """A report has no server to open a file, and shows the passage alone."""
+    return {**source, "cited": [{key: each for key, each in one.items() if key != "file"} for one in source["cited"]]}

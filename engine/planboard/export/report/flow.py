@@ -1,6 +1,5 @@
 """Where a run's values came from."""
 
-import re
 from collections.abc import Iterator
 
 import networkx as nx
@@ -10,18 +9,12 @@ from ...plan.keywords import ALL
 from ...plan.model import END, ERROR
 from ...plan.structure import Structure
 from ...plan.values import Json, identical
+from ...run.inspect.citations import Citation, citations_of
 from ...run.model.events import EventJson
+from ...run.model.notes import notes_of
 from ...run.model.paths import Key
 from ...run.model.records import Frame, Run, StepRecord, laps_named
 from .outline import Outline, PlacedPlan
-
-_CITING_TOOLS = ("search", "wikipedia", "retrieve")
-_CITATION = re.compile(r"(?:\A|\n\n)\[(\d{1,3})\] (?:([^\n]*) \((\S+)\)|([^\n]+))(?=\n)")
-
-
-class Citation(TypedDict):
-    title: str
-    address: str
 
 
 class Origin(TypedDict):
@@ -31,6 +24,8 @@ class Origin(TypedDict):
     """Its path."""
     lap: int
     cited: list[Citation]
+    notes: list[str]
+    """What it could not read."""
 
 
 def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
@@ -111,7 +106,8 @@ def answer_sources(structure: Structure, run: Run) -> list[Origin]:
 
     def origins(structure: Structure, frame: Frame, result: Json) -> Iterator[Origin]:
         for record in _behind_result(structure, frame, result):
-            yield Origin(step=frame.key(record)[0], lap=record["lap"], cited=list(_citations(record)))
+            path, lap = frame.key(record)
+            yield Origin(step=path, lap=lap, cited=citations_of(record), notes=notes_of(record))
             for child in run.children(frame, record):
                 call = record["calls"][child.item]
                 yield from origins(inner[call["plan"] or ""], child, call.get("output", record["output"]))
@@ -141,17 +137,6 @@ def _behind_result(structure: Structure, frame: Frame, result: Json) -> list[Ste
         record = frame.records[key]
         unvisited += [(step, lap) for step, lap in [*laps_named(record), *record["gathered"]]]
     return [record for key, record in frame.records.items() if key in found and record["status"] != "skipped"]
-
-
-def _citations(record: StepRecord) -> Iterator[Citation]:
-    if record["tool"] not in _CITING_TOOLS:
-        return
-    for output in record["output"] if isinstance(record["output"], list) else [record["output"]]:
-        wanted = 1  # a passage may have numbered lines of its own
-        for number, title, address, bare in _CITATION.findall(output if isinstance(output, str) else ""):
-            if int(number) == wanted:
-                wanted += 1
-                yield Citation(title=title or bare, address=address or bare)
 
 
 def _done(frame: Frame) -> list[StepRecord]:

@@ -40,9 +40,13 @@ def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:
         yield Markup("<h2>Answer {}</h2><pre class=answer>{}</pre>").format(marks, as_text(run.result))
     else:
         yield Markup("<h2>No answer {}</h2><pre>{}</pre>").format(marks, run.error or f"The run is {run.status}.")
-    cited = {each["address"]: each["title"] for source in sources for each in source["cited"]}
+    found = (each for source in sources for each in source["cited"])
+    cited = {(each["address"], each.get("page")): each["title"] for each in found}
     if cited:
-        lines = (title if title == address else f"{title}: {address}" for address, title in cited.items())
+        lines = (
+            f"{title}: " * (title != address) + address + f", page {page}" * bool(page)
+            for (address, page), title in cited.items()
+        )
         yield Markup("<h2>Sources</h2><ol>{}</ol>").format(Markup().join(map(Markup("<li>{}</li>").format, lines)))
 
 

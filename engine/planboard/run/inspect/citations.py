@@ -60,7 +60,7 @@ def _of_search(args: dict[str, Json], outputs: list[Json]) -> Iterator[Citation]
 def _of_retrieve(args: dict[str, Json], outputs: list[Json]) -> Iterator[Citation]:
     given = {(each["name"], each["$file"]): each for each in listed_sources(args.get("files")) if is_file(each)}
     files = {called: given[key] for key, called in distinct_names(given).items()}
-    for output in (each for output in outputs for each in as_list(output)):
+    for output in (each for of_item in outputs for each in as_list(of_item)):
         if isinstance(output, dict) and {"text", "source"} <= output.keys():
             yield _passage("", as_text(output["source"]), output.get("page"), as_text(output["text"]), files)
         for heading, text in _numbered(output):
