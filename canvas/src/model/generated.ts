@@ -31,6 +31,7 @@ export type Generated =
   | Event
   | Exchange
   | ExposureView
+  | File
   | FileView
   | Fix
   | ForceRule
@@ -53,6 +54,7 @@ export type Generated =
   | Offerable
   | OmissionRow
   | OmissionView
+  | OpenedSource
   | Origin
   | OutOfDate
   | Outlet
@@ -434,7 +436,16 @@ export type CarriedOut = {
 }
 export type Citation = {
   title: string;
+  /**
+   * A URL, a path that starts with `docs/`, or a file's name.
+   */
   address: string;
+  page?: number;
+  /**
+   * The passage, if it is one of a document.
+   */
+  text?: string;
+  file?: File;
 }
 export type ConflictView = {
   gone: boolean;
@@ -571,6 +582,12 @@ export type Exchange = {
 export type ExposureView = {
   reads: ContactView[];
   sends: ContactView[];
+}
+export type File = {
+  $file: string;
+  name: string;
+  type: string;
+  size: number;
 }
 export type FileView = {
   /**
@@ -1089,6 +1106,19 @@ export type Intentions = {
     };
     reply: ReportFile;
   };
+  citations: {
+    fields: {
+      step: string;
+      lap: number;
+    };
+    reply: Citation[];
+  };
+  open_source: {
+    fields: {
+      cited: Citation;
+    };
+    reply: OpenedSource;
+  };
 }
 export type LeftWaiting = {
   run: string;
@@ -1158,6 +1188,18 @@ export type OmissionView = {
   rows: OmissionRow[];
   result: boolean;
 }
+export type OpenedSource = {
+  before: string;
+  after: string;
+  /**
+   * False if the document no longer holds the passage.
+   */
+  is_found: boolean;
+  /**
+   * A PDF's page as a data URL, with the passage marked.
+   */
+  picture: string | null;
+}
 /**
  * A step that the answer rests on, and the pages or files that it found.
  */
@@ -1168,6 +1210,10 @@ export type Origin = {
   step: string;
   lap: number;
   cited: Citation[];
+  /**
+   * What it could not read.
+   */
+  notes: string[];
 }
 /**
  * What the plan's changes since the run can affect.
