@@ -171,5 +171,5 @@ def _committed(run: Run, *, needing_approval: bool = False) -> list[str]:
         if record["tool"] == "logged"
         and (written_steps(frame.plan)[record["id"]].get("approve") or not needing_approval)
         for item, call in record["calls"].items()
-        if call.get("done") or record["produced"] or record["status"] == "failed"
+        if call.get("attempts") and (call.get("done") or record["produced"] or record["status"] == "failed")
     ]
