@@ -30,6 +30,8 @@ EXAMPLE_RUNS = {
 def reply_to(request):
     if "Which of these labels" not in request.prompt:
         return f"A reply to {len(request.prompt)} characters"
+    if "news" in request.prompt:
+        return "news" if "safety" in request.prompt else "task"
     return "technical" if "technical" in request.prompt else "unrelated" if "cup?" in request.prompt else "relevant"
 
 
@@ -58,7 +60,8 @@ def test_example(name, served, tmp_path):
         sent = [request.json for request in model.requests]
         assert run.status == "done"
         assert graph_outcome(module, inputs, [] if approves is None else [approves]) == engine_outcome(run)
-        assert [request.json for request in model.requests] == sent * 2
+        # The items of a list ask at the same time, in any order.
+        assert sorted(str(request.json) for request in model.requests) == sorted(map(str, sent * 2))
 
 
 @pytest.mark.skipif(not RUNNABLE, reason="the worked examples in ../shared are not here")

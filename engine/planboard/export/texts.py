@@ -8,6 +8,7 @@ from ..plan.model import Document
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.view import view_plan
+from .diagram.groups import view_groups
 from .diagram.mermaid import write_mermaid
 from .diagram.svg import write_svg
 
@@ -22,8 +23,9 @@ def export_text(document: Document, catalog: Catalog, form: str) -> str:
             return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
         case "rewoo":
             return _rewoo(document, catalog)
-    view = view_plan(Structure.of(document, catalog))
-    return {"mermaid": write_mermaid, "svg": write_svg}[form](view)
+    structure = Structure.of(document, catalog)
+    view, groups = view_plan(structure), view_groups(structure)
+    return write_mermaid(view, groups) if form == "mermaid" else write_svg(view, groups)
 
 
 def _rewoo(document: Document, catalog: Catalog) -> str:

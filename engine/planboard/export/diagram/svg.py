@@ -1,10 +1,12 @@
 """A plan as a picture: plain SVG, with no script, style sheet or link, so that any slide or page takes it."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from html import escape
+from types import MappingProxyType
 
 from ...plan.view import INPUTS, Card, EdgeView, PlanView
 from ..langgraph.literals import one_line, width
+from .groups import groups_in
 from .layout import COLUMN_GAP, INLET, Box, Link, Point, arrange, curves
 
 _WIDTH, _HEAD, _ROW, _PAD, _MARGIN, _TITLE = 216, 50, 24, 12, 24, 40
@@ -20,18 +22,35 @@ _STROKES = {
 _FONT = "Helvetica, Arial, 'Noto Sans CJK SC', sans-serif"
 
 
-def write_svg(view: PlanView, *, faded: Container[str] = ()) -> str:
+def write_svg(
+    view: PlanView, groups: Mapping[str, PlanView] = MappingProxyType({}), *, faded: Collection[str] = ()
+) -> str:
     """`faded` names steps to draw faintly, with their edges. So are those that are switched off."""
+    return _picture(view["name"], *_drawing(view, groups, faded))
+
+
+def _drawing(view: PlanView, groups: Mapping[str, PlanView], faded: Collection[str]) -> tuple[list[str], list[Point]]:
+    """The shapes, and points that span them. A group's steps lie in its card, below all else."""
     cards = {card["id"]: card for card in view["cards"]}
+    wells = {
+        name: _drawing(
+            inner,
+            groups_in(groups, name),
+            [each.removeprefix(f"{name}/") for each in faded if each.startswith(f"{name}/")],
+        )
+        for name in cards
+        if (inner := groups.get(name))
+    }
     faded = {name for name, card in cards.items() if name in faded or card["disabled"]}
     inputs = [each["name"] for each in view["inputs"]]
     boxes = {INPUTS: Box(_WIDTH, _HEAD - 14 + _ROW * len(inputs))} if inputs else {}
     boxes |= {name: Box(_WIDTH, _ports_top(card) + _ROW * len(card["ports"])) for name, card in cards.items()}
+    inside = {name: _sunk(boxes[name], *drawing) for name, drawing in wells.items()}
     links = [(_link(edge, cards, inputs), _kind(edge), _is_back(edge)) for edge in view["edges"]]
     lines = arrange(boxes, (link for link, _, is_back in links if not is_back))
     points = [point for line in lines.values() for point in line]
     points += [
-        (box.x + across, box.y + down) for box in boxes.values() for across, down in [(0, 0), (_WIDTH, box.height)]
+        (box.x + across, box.y + down) for box in boxes.values() for across, down in [(0, 0), (box.width, box.height)]
     ]
     shapes = []
     for link, kind, is_back in sorted(links, key=lambda each: _STROKES[each[1]][0] != _LIGHT):
@@ -43,10 +62,28 @@ def write_svg(view: PlanView, *, faded: Container[str] = ()) -> str:
         shapes.append(_faint(_line(path, kind), link.source in faded or link.target in faded))
     shapes += [_group(boxes[INPUTS], "Inputs", _inputs(inputs))] if inputs else []
     shapes += [
-        _faint(_group(boxes[name], card["description"] or card["name"], _card(card)), name in faded)
+        _faint(
+            _group(
+                boxes[name],
+                card["description"] or card["name"],
+                iter([*_card(card, boxes[name].width), inside.get(name, "")]),
+            ),
+            name in faded,
+        )
         for name, card in cards.items()
     ]
-    return _picture(view["name"], shapes, points or [(0, 0)])
+    return shapes, points or [(0, 0)]
+
+
+def _sunk(box: Box, shapes: list[str], points: list[Point]) -> str:
+    """Makes room in the box for a drawing, and gives that drawing in its place."""
+    xs, ys = zip(*points, strict=True)
+    top, across, down = box.height, max(xs) - min(xs) + 2 * _MARGIN, max(ys) - min(ys) + 2 * _MARGIN
+    box.width, box.height = max(box.width, across + 2 * _PAD), top + down + _PAD
+    return (
+        f'<rect x="{_PAD}" y="{top:g}" width="{box.width - 2 * _PAD:g}" height="{down:g}" rx="6" fill="#f4f4f9"/>'
+        f'<g transform="translate({_PAD + _MARGIN - min(xs):.0f} {top + _MARGIN - min(ys):.0f})">{"".join(shapes)}</g>'
+    )
 
 
 def _faint(shape: str, is_faded: bool) -> str:
@@ -99,10 +136,17 @@ def _link(edge: EdgeView, cards: dict[str, Card], inputs: list[str]) -> Link:
 def _way_back(link: Link, boxes: dict[str, Box], drawn: list[Point]) -> list[Point]:
     """Around and below all that lies between its ends."""
     source, target = boxes[link.source], boxes[link.target]
-    left, right = target.x - COLUMN_GAP / 4, source.x + _WIDTH + COLUMN_GAP / 4
+    left, right = target.x - COLUMN_GAP / 4, source.x + source.width + COLUMN_GAP / 4
     below = max(y for x, y in drawn if left <= x <= right) + 16
     start, end = source.y + link.outlet, target.y + INLET + 12
-    return [(source.x + _WIDTH, start), (right, start), (right, below), (left, below), (left, end), (target.x, end)]
+    return [
+        (source.x + source.width, start),
+        (right, start),
+        (right, below),
+        (left, below),
+        (left, end),
+        (target.x, end),
+    ]
 
 
 def _line(path: str, kind: str) -> str:
@@ -116,7 +160,8 @@ def _line(path: str, kind: str) -> str:
 def _group(box: Box, tip: str, parts: Iterator[str]) -> str:
     return (
         f'<g transform="translate({box.x:.0f} {box.y:.0f})"><title>{escape(one_line(tip))}</title>'
-        f'<rect width="{_WIDTH}" height="{box.height:g}" rx="10" fill="#fff" stroke="{_BORDER}"/>{"".join(parts)}</g>'
+        f'<rect width="{box.width:g}" height="{box.height:g}" rx="10" fill="#fff" stroke="{_BORDER}"/>'
+        f'{"".join(parts)}</g>'
     )
 
 
@@ -126,22 +171,24 @@ def _inputs(names: list[str]) -> Iterator[str]:
         yield _row(_HEAD - 14 + _ROW * row, f"#{name}", "", _LIGHT)
 
 
-def _card(card: Card) -> Iterator[str]:
+def _card(card: Card, across: float) -> Iterator[str]:
     yield _text(card["name"] or card["id"], _PAD, 22, 13, _TEXT, bold=True)
     yield _text(f"#{card['id']} · {card['tool']}", _PAD, 40, 11, _ACCENT)
     for row, detail in enumerate(_details(card)):
         yield _text(detail, _PAD, _HEAD + 11 + 20 * row, 11, _MUTED)
     for row, port in enumerate(card["ports"]):
         note = f"repeat ×{port['repeat']}" if port["repeat"] else "END" if port["ends"] else ""
-        yield _row(_ports_top(card) + _ROW * row, port["label"], note, _BAD if port["id"] == "error" else _ACCENT)
+        yield _row(
+            _ports_top(card) + _ROW * row, port["label"], note, _BAD if port["id"] == "error" else _ACCENT, across
+        )
 
 
-def _row(top: float, label: str, note: str, colour: str) -> str:
+def _row(top: float, label: str, note: str, colour: str, across: float = _WIDTH) -> str:
     return (
-        f'<path d="M0 {top:g}H{_WIDTH}" stroke="#e4e4eb"/>'
-        + _text(label, _PAD, top + 16, 11, _TEXT, room=_WIDTH - 2 * _PAD - 7 * len(note))
-        + _text(note, _WIDTH - _PAD, top + 16, 10, _MUTED, anchor="end")
-        + f'<circle cx="{_WIDTH}" cy="{top + _ROW / 2:g}" r="3.5" fill="{colour}"/>'
+        f'<path d="M0 {top:g}H{across:g}" stroke="#e4e4eb"/>'
+        + _text(label, _PAD, top + 16, 11, _TEXT, room=across - 2 * _PAD - 7 * len(note))
+        + _text(note, across - _PAD, top + 16, 10, _MUTED, anchor="end")
+        + f'<circle cx="{across:g}" cy="{top + _ROW / 2:g}" r="3.5" fill="{colour}"/>'
     )
 
 

@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from math import prod
+from textwrap import indent
 
 from ...plan import limits
 from ...plan.conditions import expand, expand_accept, rivals
+from ...plan.groups import every_step
 from ...plan.keywords import ALL
 from ...plan.model import END, Rule, Step
+from ...plan.references import strings_in
 from ...plan.structure import Loop, Structure
 from ...plan.values import Json
 from .edges import Edges
@@ -17,7 +20,7 @@ from .literals import Namespace, docstring, formatted, is_plain_name, literal, s
 from .one_path import one_path
 
 _LANGGRAPH_KEYS = ("checkpoint_id", "checkpoint_ns", "checkpoint_map", "configurable")
-_OWN_NAMES = ("sys", "steps", "step", "state", "builder", "graph", "finish")
+_OWN_NAMES = ("sys", "steps", "step", "state", "builder", "graph", "finish", "cache")
 _SERVICES = ("tools", "toolkit", "conditions", "by_interrupt")
 _DEFAULT_RECURSION_LIMIT = 10_007
 _TYPES = {str: "str", bool: "bool", int: "float", float: "float", list: "list[Any]", dict: "dict[str, Any]"}
@@ -36,7 +39,14 @@ def write_graph(structure: Structure, package: str, toolkit: str | None, inner: 
     return formatted(_Module(structure, package, toolkit, inner).source())
 
 
+def waits_for_person(structure: Structure) -> bool:
+    steps = (step for _, step in every_step(structure.plan))
+    return any(step.approve or structure.catalog.require(step.tool).reaches == "person" for step in steps)
+
+
 class _Module:
+    """The code of one plan. That of a group is the body of a function, which builds the group's graph."""
+
     def __init__(self, structure: Structure, package: str, toolkit: str | None, inner: Mapping[str, str]) -> None:
         self._structure = structure
         self._plan = structure.plan
@@ -52,7 +62,7 @@ class _Module:
             *(each.key for each in structure.names.references(self._plan.result)),
         ]
         self._collected = {key.removesuffix(ALL) for key in read if key.endswith(ALL)}
-        self._node_names = Namespace(["result", *self._plan.inputs, *structure.steps])
+        self._node_names = Namespace(["result", "around", *self._plan.inputs, *structure.steps])
         self._keys = {step.id: self._key(step.id) for step in self._plan.steps}
         self._start = self._node_names.claim("start", "start_")
         self._finish = self._node_names.claim("finish", "finish_")
@@ -61,22 +71,37 @@ class _Module:
             step.id: names.claim(snake_case(step.name), snake_case(step.id), snake_case(f"step {step.id}"))
             for step in self._plan.steps
         }
+        self._groups = {each: names.claim(f"{self._functions[each]}_group") for each in structure.groups}
 
     def _key(self, step_id: str) -> str:
-        if is_plain_name(step_id) and not is_reserved(step_id) and step_id != "result":
+        if is_plain_name(step_id) and not is_reserved(step_id) and step_id not in ("result", "around"):
             return step_id
         return self._node_names.claim(f"{snake_case(step_id) or 'step'}_")
 
     def source(self) -> str:
         head = docstring([self._plan.name or "A plan as a LangGraph graph.", self._plan.description])
-        nodes = list(map(self._node, self._plan.steps))
-        body = [*self._state(), self._services(), *nodes, self._finish_node(), self._graph()]
+        body = self._body()
         return "\n\n".join([head + self._imports(), *body])
+
+    def _body(self) -> list[str]:
+        nodes = [code for step in self._plan.steps for code in (*self._group(step), self._node(step))]
+        return [*self._state(), self._services(), *nodes, self._finish_node(), self._graph()]
+
+    def _group(self, step: Step) -> Iterator[str]:
+        if (document := self._structure.group_documents.get(step.id)) is None:
+            return
+        structure = Structure.of(document, self._structure.catalog)
+        inner, kind = _Module(structure, self._package, self._toolkit, self._inner), self._use("inner", "GroupGraph")
+        inner._imported = self._imported
+        options = _keywords({"waits": waits_for_person(structure), "gives": step.gives})
+        body = "\n\n".join([*inner._body(), f"return {kind}({', '.join(['graph', *options])})"])
+        said = docstring([f"The steps of {step.title}."], "    ")
+        yield f"@cache\ndef {self._groups[step.id]}() -> {kind}:\n{said}\n{indent(body, '    ')}"
 
     def _imports(self) -> str:
         return "\n".join(
             [
-                "\nimport sys\nfrom pathlib import Path",
+                "\nimport sys\n" + "from functools import cache\n" * bool(self._groups) + "from pathlib import Path",
                 f"from typing import Any{', Required' * (None in self._plan.inputs.values())}\n",
                 "from langgraph.graph import END, START",
                 "from typing_extensions import TypedDict",  # before Python 3.12, LangGraph Studio reads no other
@@ -98,7 +123,9 @@ class _Module:
         types = {
             name: "Required[Any]" if default is None else _TYPES[type(default)] for name, default in plan.inputs.items()
         }
-        if all(map(is_plain_name, types)):
+        if plan.around is not None:
+            yield 'class Input(TypedDict):\n    """The outer values that the steps read."""\n    around: dict[str, Any]'
+        elif all(map(is_plain_name, types)):
             said = "What a run takes." if types else "A run takes no input."
             yield f'class Input(TypedDict, total=False):\n    """{said}"""\n' + _fields(types)
         else:
@@ -110,6 +137,8 @@ class _Module:
 
     def _services(self) -> str:
         arguments = ["Path(__file__).parent"] + [f"inputs={literal(self._plan.inputs)}"] * bool(self._plan.inputs)
+        if self._plan.around is not None:
+            arguments[1:] = [f"around={literal(self._around())}"]
         kind = self._use("", "Steps") if self._paths else self._use("parallel", "ParallelSteps")
         lines = [f"steps = {kind}({', '.join(arguments)})"]
         if self._toolkit:
@@ -120,6 +149,17 @@ class _Module:
         if self._has_conditions:
             lines.append(f"conditions = {self._use('conditions', 'Conditions')}({'toolkit' * bool(self._toolkit)})")
         return "\n".join(lines)
+
+    def _around(self) -> dict[str, str | None]:
+        """A name that stands only after `##` counts too, or that text would keep both signs."""
+        plan, names = self._plan, self._structure.names
+        written = [[step.args, step.group, step.accept, *(rule.when for rule in step.rules)] for step in plan.steps]
+        escaped = (each for text in strings_in([written, plan.result]) for each in names.scan(text) if each.escaped)
+        meant = {each.name if each.known else names.near_miss(each.name) for each in escaped} - {
+            *self._structure.steps,
+            *self._structure.writers,
+        }
+        return {name: plan.sources.get(name) for name in plan.around or () if name in plan.inputs or name in meant}
 
     def _output_type(self, step: Step) -> str:
         spec = self._structure.catalog.find(step.tool)
@@ -196,6 +236,7 @@ class _Module:
             "evidence": structure.captions(step.id),
         }
         arguments = ["step", repr(step.tool), *([literal(args)] if args else []), *_keywords(options)]
+        arguments += [f"group={self._groups[step.id]}()"] if step.id in self._groups else []
         if step.accept is not None:
             check = expand_accept(step.accept, structure.catalog.__contains__)
             arguments.append(f"accept={self._conditions('accept', literal(check))}")

@@ -15,7 +15,7 @@ from ...plan.structure import Structure
 from ...plan.values import Json, as_text, quote
 from ...store.plan_names import SUFFIXES
 from ...store.workspace import Workspace
-from .graph_py import is_reserved
+from .graph_py import is_reserved, waits_for_person
 from .literals import Namespace, snake_case
 
 MAIN = "graph"
@@ -54,7 +54,7 @@ class Survey:
         self._add(MAIN, document)
         steps = [step for module in self.modules.values() for step in module.structure.plan.steps]
         is_text = all(tool.is_built_in("text") for tool in self.tools.values()) and self.tests.isdisjoint(_TOOL_TESTS)
-        if not is_text or any(step.for_each or step.approve or step.accept is not None for step in steps):
+        if not is_text or any(step.group or step.for_each or step.approve or step.accept is not None for step in steps):
             self.toolkit = f"{self.title}_toolkit"
 
     def reaches(self, what: str) -> bool:
@@ -64,22 +64,34 @@ class Survey:
         module = self.modules[name] = Module(Structure.of(document, self._catalog))
         for each in filter(is_reserved, module.structure.plan.inputs):
             raise InputError(f'The input "{each}" cannot be exported: LangGraph keeps that name for itself. Rename it.')
-        for step in module.structure.plan.steps:
-            tool = self._use(step.tool)
+        self._add_steps(module, module.structure)
+
+    def _add_steps(self, module: Module, structure: Structure) -> None:
+        for step in structure.plan.steps:
+            if inner := structure.groups.get(step.id):
+                self._add_group(module, step, inner)
+            tool = self._catalog.require(step.tool) if inner else self._use(step.tool)
             if tool.is_built_in("planner"):
                 reason = "a planner step needs Planboard to check and run the plans that its model writes"
                 raise _refusal(step, reason, "Run it, use Keep as plan, and export those steps.")
             module.waits |= step.approve or tool.reaches == "person"
             for key, operand in self._tests_of(step):
                 self.tests.add(key)
-                if key == "tool" and any(module.structure.names_at(step, in_args=False).references(operand)):
+                if key == "tool" and any(structure.names_at(step, in_args=False).references(operand)):
                     raise _refusal(step, "a condition's tool is chosen while the plan runs", "Name the tool.")
                 if key == "tool":
                     self._use(as_text(operand))
             if tool.is_built_in("llm") and "schema" in tool.name_arguments(step.args):
                 self.tests.add("schema")
             if tool.reaches == "plan":
-                self._add_inner(module, step, tool.name_arguments(step.args))
+                self._add_inner(module, structure, step, tool.name_arguments(step.args))
+
+    def _add_group(self, module: Module, step: Step, inner: Structure) -> None:
+        if step.retries:
+            raise _refusal(step, "its retries would run the group from the start", "Retry its steps.")
+        if step.timeout and waits_for_person(inner):
+            raise _refusal(step, "its time-out cannot stand still while it waits for a person", "Set it on its steps.")
+        self._add_steps(module, inner)
 
     def _use(self, name: str) -> ToolSpec:
         tool = self._catalog.find(name)
@@ -94,8 +106,8 @@ class Survey:
         for rule in step.rules:
             yield from () if rule.when is None else leaves(rule.when)
 
-    def _add_inner(self, outer: Module, step: Step, args: dict[str, Json]) -> None:
-        if any(outer.structure.names_at(step).scan(file := as_text(args["file"]))):
+    def _add_inner(self, outer: Module, structure: Structure, step: Step, args: dict[str, Json]) -> None:
+        if any(structure.names_at(step).scan(file := as_text(args["file"]))):
             raise _refusal(step, "the plan that it runs is chosen while it runs", "Name the file.")
         if step.retries:
             raise _refusal(step, "its retries would run the inner plan from the start", "Retry the inner steps.")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import Future
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Protocol, TypeAlias, Unpack
 
 from langgraph.config import get_stream_writer
 from typing_extensions import TypedDict
@@ -39,6 +39,12 @@ Rounds: TypeAlias = Callable[[Step, Round, "Ledger"], "Ledger"]
 _log = logging.getLogger(__name__)
 
 
+class Subgraph(Protocol):
+    @property
+    def gives(self) -> str: ...
+    def start(self, around: dict[str, Json], timeout: float | None) -> Future[Tried]: ...
+
+
 class Ledger(TypedDict, total=False):
     """How far a step's calls have come. Once they have ended, it has the `output` or an `error`."""
 
@@ -67,6 +73,7 @@ class Tools:
         approve: Rounds | None = None,
         ask: Rounds | None = None,
         evidence: Mapping[str, str] | None = None,
+        group: Subgraph | None = None,
     ) -> Json:
         """Fill in the `#name` references of `args`, call the tool, and make its answer the step's output.
 
@@ -79,6 +86,7 @@ class Tools:
             approve: How to get a person's approval for each attempt.
             ask: How the `ask` tool reaches a person.
             evidence: For `solve`, the steps whose outputs it reads, each with what it was for.
+            group: For a group, the graph of its steps. `args` then names the outer values that those read.
         """
         catalog, declared = self.toolkit.catalog(), step.declared
         planned = Step(
@@ -89,6 +97,7 @@ class Tools:
             approve=bool(approve),
             for_each=for_each,
             item_errors=item_errors,
+            gives=group.gives if group else "",
         )
         names = Names([*step.names.all, ITEM]) if for_each else step.names
         read = names.references([catalog.fillable(tool, args or {}), for_each])
@@ -107,7 +116,7 @@ class Tools:
         def make(calls: _NodeCalls, item: str) -> Coroutine[Any, Any, Tried]:
             context = CallContext(
                 idempotency_key=idempotency_key(seed, key, item),
-                inputs={name: step.state[name] for name in self._steps.inputs},
+                inputs=self._steps.given(step.state),
                 rejections=calls.rejections(item),
                 evidence=gathered,
                 on_text=lambda text: captured.run(write, {"step": declared.id, "text": text}),
@@ -119,15 +128,18 @@ class Tools:
                 self.toolkit, tool, calls.args_of(item), context, declared.timeout, tries=tries, retries=retries
             )
 
+        def start(calls: _NodeCalls, item: str) -> Future[Tried]:
+            return group.start(calls.args_of(item), declared.timeout) if group else submit(make(calls, item))
+
         def play(ledger: Ledger, person: Person | None) -> Ledger:
-            return _NodeCalls(planned, ledger, make).play(person, accept and partial(accept, step, planned))
+            return _NodeCalls(planned, ledger, start).play(person, accept and partial(accept, step, planned))
 
         spared = {item: Call(error=reason) for item, reason in unfilled.items()}
         ledger, rounds = Ledger(args=filled if for_each else filled[0], calls=spared), approve or ask
         ledger = rounds(planned, play, ledger) if rounds else play(ledger, None)
         if "error" in ledger:
             raise StepError(ledger["error"])
-        if spec.reaches == "model":
+        if spec.reaches == "model" or planned.gives:
             step.entry["is_reply"] = True
         if "solve" in catalog:
             step.entry.update({"tool": spec.name, "args": ledger["args"]})
@@ -136,11 +148,9 @@ class Tools:
 
 
 class _NodeCalls(CallRules[Future[Tried]]):
-    def __init__(
-        self, step: Step, ledger: Ledger, make: Callable[["_NodeCalls", str], Coroutine[Any, Any, Tried]]
-    ) -> None:
+    def __init__(self, step: Step, ledger: Ledger, start: Callable[["_NodeCalls", str], Future[Tried]]) -> None:
         super().__init__(step)
-        self._ledger, self._make = Ledger(args=ledger["args"], calls=dict(ledger["calls"])), make
+        self._ledger, self._start_call = Ledger(args=ledger["args"], calls=dict(ledger["calls"])), start
         self._ended: SimpleQueue[str] = SimpleQueue()
 
     def play(self, person: Person | None, check: Callable[[Json, bool], Miss | None] | None) -> Ledger:
@@ -176,7 +186,7 @@ class _NodeCalls(CallRules[Future[Tried]]):
         self._ledger["calls"][item] = self.call(item) | changes
 
     def _launch(self, item: str) -> Future[Tried]:
-        future = submit(self._make(self, item))
+        future = self._start_call(self, item)
         future.add_done_callback(lambda _: self._ended.put(item))
         return future
 

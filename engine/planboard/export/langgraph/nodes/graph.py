@@ -9,6 +9,7 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 
 from ....runtime.given import with_defaults
 from ....tools.services.untraced import untraced
+from .progress import AROUND
 from .steps import Steps
 
 _NO_MORE = object()
@@ -54,7 +55,7 @@ class PlanGraph(StateGraph[Any, Any, Any, Any]):
         file = steps.folder / "planboard.toml"
         settings = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
         self.tracing = nullcontext if settings.get("tracing") is True else untraced
-        self.inputs = steps.inputs
+        self.inputs: dict[str, Any] = steps.inputs if steps.around is None else {AROUND: None}
 
     def compile(self, *args: Any, **options: Any) -> CompiledStateGraph[Any, Any, Any, Any]:
         compiled = super().compile(*args, **options)

@@ -12,6 +12,8 @@ from ....plan.values import Json
 State: TypeAlias = Mapping[str, Any]
 Update: TypeAlias = dict[str, Any]
 
+AROUND = "around"
+"""In the state of a group's graph, the outer values that its steps read."""
 ID = "run.id"
 LOG = "run.log"
 

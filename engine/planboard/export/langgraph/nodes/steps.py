@@ -15,9 +15,11 @@ from ....plan.references import ABSENT, Names, Sourced
 from ....plan.values import Json
 from ....runtime.bindings import fill_result
 from ....runtime.failures import FAILED, NO_RESULT, not_done, not_saved
-from .progress import ID, LOG, Log, LogEntry, State, Update
+from .progress import AROUND, ID, LOG, Log, LogEntry, State, Update
 from .step import Declared, GraphStep
 
+Sources: TypeAlias = Mapping[str, Literal["input", "model"] | None]
+"""The outer names that a group reads, with whether each is read as an input's text or as a model's reply."""
 Body: TypeAlias = Callable[[GraphStep], Update]
 
 
@@ -47,9 +49,13 @@ class NodeOptions(TypedDict, total=False):
 class Steps:
     """Makes nodes of steps. Edges alone decide what runs, and a failure with no `on_error` raises StepError."""
 
-    def __init__(self, folder: Path, inputs: dict[str, Json] | None = None) -> None:
-        """`folder` holds the settings. `inputs` has each input's default, or None if required."""
-        self.inputs = inputs or {}
+    def __init__(self, folder: Path, inputs: dict[str, Json] | None = None, around: Sources | None = None) -> None:
+        """`folder` holds the settings. `inputs` has each input's default, or None if required.
+
+        A group has `around` in place of inputs.
+        """
+        self.inputs = inputs or dict.fromkeys(around or ())
+        self.around = around
         self.folder = folder
         self.declared: dict[str, Declared] = {}
 
@@ -78,7 +84,7 @@ class Steps:
 
     def start(self, state: Any) -> Update:
         """The first node. It forgets an earlier run on the same thread."""
-        is_stale = "result" in state and "result" not in self.inputs
+        is_stale = "result" in state and (self.around is not None or "result" not in self.inputs)
         return {ID: uuid4().hex, LOG: Overwrite([]), **({"result": None} if is_stale else {})}
 
     def route(self, state: Any) -> str:
@@ -123,7 +129,7 @@ class Steps:
         """What `#name` stands for. With no reader, it is read for the result."""
         sources = [each.id for each in self.declared.values() if name.removesuffix(ALL) in (each.id, each.save_as)]
         if not sources:
-            return Sourced(state[name], "input")
+            return self._input(state, name)
         if name.endswith(ALL):
             return [entry["output"] for entry in log.entries if "output" in entry and entry["step"] in sources]
         if name not in self.inputs and len(sources) == 1:
@@ -138,10 +144,18 @@ class Steps:
         if writer := self._latest_writer(log, name, sources):
             return self._output(state, log, writer)
         if name in self.inputs:
-            return Sourced(state[name], "input")
+            return self._input(state, name)
         if reader and (reader.joins_any or name in reader.previous):
             return ABSENT
         raise not_saved(name)
+
+    def given(self, state: State) -> dict[str, Json]:
+        """The values of the inputs. In a group, an outer step that is not done has none."""
+        return {name: state[name] for name in self.inputs} if self.around is None else state[AROUND]
+
+    def _input(self, state: State, name: str) -> Json:
+        given, source = self.given(state), "input" if self.around is None else self.around.get(name)
+        return ABSENT if name not in given else Sourced(given[name], source) if source else given[name]
 
     def _output(self, state: State, log: Log, step_id: str) -> Json:
         done = next(each for each in reversed(log.entries) if (each["step"], each["status"]) == (step_id, "done"))
