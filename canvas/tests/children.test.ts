@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { spansOf } from "../src/debug/spans";
-import { draw, foldedPoint } from "../src/graph/board";
+import { draw, foldedPoint, type Sheet } from "../src/graph/board";
 import type { Box } from "../src/graph/geometry";
 import { FOLDED, pathOf, unfoldTo } from "../src/graph/unfolding";
 import { callsOf, recordAt } from "../src/model/children";
@@ -49,7 +49,7 @@ test("a point beside an open parent is saved as if the parent were folded", () =
   const drawing = draw({ view: ofParents(viewOf(["a>b"], { a: [0, 0], b: [300, 200] })), open: [["a", null]] });
   const { x, y } = drawing.boxes.get("b") as Box;
   assert.ok(x > 300 && y > 200);
-  assert.deepEqual(foldedPoint(drawing, [x, y]), [300, 200]);
+  assert.deepEqual(foldedPoint(drawing.sheets.get("") as Sheet, [x, y]), [300, 200]);
 });
 
 test("a parent shows the item that needs a person, until another is chosen", () => {

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import partial
 
 
 class Failure(Exception):
@@ -218,7 +219,7 @@ class Interpreter:
             return self.value(name, lap.upstream, lenient or is_fed)
 
         def fill(item):
-            return re.sub(r"#([\w.{@}]+)", lambda name: text(read(name[1], item)), step["args"])
+            return self.give(step, partial(re.sub, r"#([\w.{@}]+)", lambda name: text(read(name[1], item))))
 
         if step.get("for_each") == "#rows":  # the first row has no k
             if step["item_errors"] == "fail":
@@ -237,6 +238,9 @@ class Interpreter:
             if "route" in step:
                 raise Failure
         lap.status, lap.output = "done", output
+
+    def give(self, step, fill):
+        return fill(step["args"])
 
     def previous(self, source, reader):
         for laps in reversed(self.past[self.loop_feeding(source, reader)]):

@@ -1,6 +1,7 @@
 import { Check, Lightbulb, Minus, X } from "lucide-react";
 import { Marks } from "../evidence/Marks";
 import type { Verdict } from "../model/generated";
+import { nameOf } from "../model/paths";
 import type { PlanView } from "../model/plan";
 import type { StepRecord } from "../model/run";
 import { Button } from "../ui/controls";
@@ -87,7 +88,11 @@ function Rule({
           <Lightbulb />
           <span className="pb-prose">{miss.sentence}</span>
           {fix && onFix && (
-            <Button small title={`Changes the rule to: ${fix.words}`} onClick={() => onFix(record, index, fix)}>
+            <Button
+              small
+              title={`Changes the rule to: ${fix.words}`}
+              onClick={() => onFix(nameOf(scene.run.prefix + record.id), record, index, fix)}
+            >
               {fix.label}
             </Button>
           )}

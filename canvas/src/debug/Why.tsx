@@ -10,6 +10,7 @@ import type { Json } from "../model/plan";
 import { recordKey, type StepRecord, type Stream } from "../model/run";
 import { Empty, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
+import { type Outside, sourceAround } from "./around";
 import { Calls } from "./Calls";
 import { ALL, isLeftOut, type Reading, readBy, readersOf, recordOf } from "./causes";
 import { Owners } from "./Family";
@@ -147,6 +148,17 @@ function wayRead({ name, source, isPrevious }: Reading): string {
   return [source.id !== name && `as #${name}`, isPrevious && "previous lap"].filter(Boolean).join(", ");
 }
 
+function FromOutside({ name, value, scene, record, item }: Outside & { name: string; value: string | undefined }) {
+  return (
+    <div className="pb-row">
+      <StepLink scene={scene} step={record.id} lap={record.lap} />
+      <span className="pb-hint pb-keep">{item ? `item ${item}` : record.id === name ? "outside" : `as #${name}`}</span>
+      <Marks marks={item ? [] : record.marks} />
+      <span className="pb-clip">{oneLine(value ?? record.error ?? record.output)}</span>
+    </div>
+  );
+}
+
 function Flow({ scene, record }: { scene: Scene; record: StepRecord }) {
   const { view, run } = scene;
   const [readings, readers] = [readBy(view, run, record), readersOf(run, record)];
@@ -155,18 +167,23 @@ function Flow({ scene, record }: { scene: Scene; record: StepRecord }) {
       {readings.length > 0 && (
         <Section title="Evidence came from">
           <Few of={readings}>
-            {({ name, source, isPrevious }) => (
-              <div key={`${name} ${source?.lap}`} className="pb-row">
-                {source ? <StepLink scene={scene} step={source.id} lap={source.lap} /> : <b>#{name}</b>}
-                <span className="pb-hint pb-keep">{wayRead({ name, source, isPrevious })}</span>
-                <Marks marks={source?.marks ?? []} />
-                <span className="pb-clip">
-                  {source
-                    ? oneLine(source.error ?? source.output)
-                    : !isPrevious && oneLine(run.setup.inputs[name] ?? null)}
-                </span>
-              </div>
-            )}
+            {({ name, source, isPrevious }) => {
+              const outside = source || isPrevious ? undefined : sourceAround(scene, name);
+              return outside ? (
+                <FromOutside key={name} name={name} value={run.setup.inputs[name]} {...outside} />
+              ) : (
+                <div key={`${name} ${source?.lap}`} className="pb-row">
+                  {source ? <StepLink scene={scene} step={source.id} lap={source.lap} /> : <b>#{name}</b>}
+                  <span className="pb-hint pb-keep">{wayRead({ name, source, isPrevious })}</span>
+                  <Marks marks={source?.marks ?? []} />
+                  <span className="pb-clip">
+                    {source
+                      ? oneLine(source.error ?? source.output)
+                      : !isPrevious && oneLine(run.setup.inputs[name] ?? null)}
+                  </span>
+                </div>
+              );
+            }}
           </Few>
         </Section>
       )}

@@ -3,8 +3,9 @@
 import { type ReactNode, useState } from "react";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
-import { enter, type Plans } from "../model/children";
+import { editableView, enter, type Plans } from "../model/children";
 import type { RuleFix } from "../model/generated";
+import { nameOf } from "../model/paths";
 import type { Run, StepRecord } from "../model/run";
 import { Button } from "../ui/controls";
 import "./why.css";
@@ -14,16 +15,22 @@ const SHOWN_AT_FIRST = 8;
 /** What every explanation is given. `view` and `run` are those of the whole run, or of the frame that it is `within`. */
 export interface Scene extends Plans {
   run: Run;
+  /** That of the whole run, for a scene `within` it. */
+  whole?: Scene;
   onChoose: (path: string, lap: number | null) => void;
   /** Without it, a near miss is only described. */
-  onFix?: (record: StepRecord, rule: number, fix: RuleFix) => void;
+  onFix?: (step: string, record: StepRecord, rule: number, fix: RuleFix) => void;
   /** Without it, the rules of a paused step cannot be chosen. */
   onForce?: (path: string, rule: number) => void;
 }
 
-/** The scene of the children with that prefix. Their plan is another file, so no rule of theirs can be fixed here. */
-export const within = (scene: Scene, prefix: string): Scene =>
-  prefix ? { ...scene, ...enter(scene, scene.run, prefix), onFix: undefined } : scene;
+/** The scene of the children with that prefix. Their rules can be fixed only if they are part of the open file. */
+export function within(scene: Scene, prefix: string): Scene {
+  if (!prefix) return scene;
+  const whole = scene.whole ?? scene;
+  const onFix = editableView(whole, nameOf(scene.run.prefix + prefix)) && scene.onFix;
+  return { ...scene, ...enter(scene, scene.run, prefix), whole, onFix };
+}
 
 export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
   return (

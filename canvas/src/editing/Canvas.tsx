@@ -16,7 +16,7 @@ import { GESTURES } from "./gestures";
 import { Popups } from "./Popups";
 import { moveCards } from "./placing";
 import { stage, useEditing } from "./state";
-import { CanvasTools, EdgeTools, NewPorts } from "./tools";
+import { CanvasTools, EdgeTools, GroupTools, NewPorts } from "./tools";
 import "./editing.css";
 
 /** The Studio's graph: the plan, its run, and the means to edit it. */
@@ -27,17 +27,17 @@ export function Canvas() {
   const moved = useEditing((state) => state.moved);
   const overlay = useOverlay();
   const board = useBoard(usePlans(), overlay, useUnfolding().unfolding);
-  const { boxes, folded } = board;
+  const { boxes, sheets } = board;
   const extras = useMemo(
-    () => ({ badges: CARD_BADGES, planLink, ...(editable && { CardTools: NewPorts, EdgeTools }) }),
+    () => ({ badges: CARD_BADGES, planLink, ...(editable && { CardTools: NewPorts, EdgeTools, GroupTools }) }),
     [editable],
   );
   const flow = useReactFlow();
   useClipboard();
   useEffect(() => close, []);
   useEffect(() => {
-    Object.assign(stage, { flow, boxes, folded });
-  }, [flow, boxes, folded]);
+    Object.assign(stage, { flow, sheets });
+  }, [flow, sheets]);
   return (
     <>
       <Graph

@@ -3,24 +3,26 @@
 import type { Chosen } from "../graph/Graph";
 import { FIT } from "../graph/viewport";
 import type { Edit, Outlet } from "../model/generated";
-import { isChild } from "../model/paths";
+import { split } from "../model/paths";
 import { INPUTS, type PlanEdge } from "../model/plan";
 import { focusOn, unlessGoneOn } from "../studio/focus";
-import { part, reveal, select, selectedStep, showSideTab, toast, useStudio } from "../studio/store";
+import { select, selectedStep, showSideTab, toast, useStudio } from "../studio/store";
 import { edit, send } from "../studio/transport";
-import { revealPath } from "../studio/unfolded";
+import { pathNow, revealPath } from "../studio/unfolded";
+import { cardsUnder, edgesUnder, inside, isOwn, presentFrame } from "./frames";
 import { withPlacesKept } from "./placing";
 import { type Placing, type Popup, stage, useEditing } from "./state";
 
 export const open = (popup: Popup) => useEditing.setState({ popup });
 export const close = () => useEditing.setState({ popup: null });
 /** Those that can be edited. */
-export const selectedSteps = () => useStudio.getState().selection.steps.filter((id) => id !== INPUTS && !isChild(id));
-export const cardOf = (id: string) => part("graph").cards.find((card) => card.id === id);
+export const selectedSteps = () =>
+  useStudio.getState().selection.steps.filter((id) => split(id)[1] !== INPUTS && isOwn(id));
+export const cardOf = (id: string) => cardsUnder(split(id)[0]).find((card) => card.id === id);
 export const hasLabel = (edge: PlanEdge) => edge.rule !== null;
 
 export const isInsideParent = ({ steps, edge }: Chosen) =>
-  edge ? isChild(edge.target) : steps.length > 0 && steps.every(isChild);
+  edge ? !isOwn(edge.source) : steps.length > 0 && !steps.some(isOwn);
 
 /** The edit, unless the selection lies inside a parent, which another plan's file decides. */
 const outsideParents = (act: () => void) => () => {
@@ -33,17 +35,18 @@ export const addStep = outsideParents(() => {
   const { edge } = useStudio.getState().selection;
   const [source, ...others] = selectedSteps();
   const from: Outlet | undefined = source && !others.length ? { source, port: "output" } : undefined;
-  open({ kind: "palette", from, onEdge: edge ?? undefined });
+  open({ kind: "palette", from, onEdge: edge ?? undefined, under: presentFrame() });
 });
 
-export async function addTool(tool: string, { from, onEdge, position }: Placing) {
+export async function addTool(tool: string, { from, onEdge, position, ...placing }: Placing) {
+  const under = placing.under ?? split((onEdge ?? from)?.source ?? "")[0];
   const change: Edit = onEdge
     ? { op: "insert_step", tool, edge: onEdge, position }
-    : { op: "add_step", tool, from, position };
-  const reply = await unlessGoneOn(edit(position ? withPlacesKept(change) : change));
+    : inside(under, { op: "add_step", tool, from: from && { ...from, source: split(from.source)[1] }, position });
+  const reply = await unlessGoneOn(edit(position ? withPlacesKept(change, under) : change));
   const added = reply?.added[0];
   if (!added) return;
-  reveal(added);
+  revealPath(pathNow(added));
   showSideTab("edit");
   if (from && askForLabel(from, added)) return;
   // The inspector gets the new step with the reply to its selection.
@@ -64,7 +67,7 @@ export async function connect(from: Outlet, target: string) {
 function askForLabel({ source, port }: Outlet, target: string): boolean {
   const ports = cardOf(source)?.ports.filter((each) => each.id !== "error") ?? [];
   if (port !== "route" || ports.length < 2) return false;
-  const made = part("graph").edges.findLast(
+  const made = edgesUnder(split(source)[0]).findLast(
     (edge) => edge.source === source && edge.target === target && hasLabel(edge),
   );
   const isFallback = !made || ports[made.rule ?? 0]?.is_fallback;
@@ -75,7 +78,7 @@ function askForLabel({ source, port }: Outlet, target: string): boolean {
 
 /** An edge that stands for a rule, even one that leads only to END. */
 export function edgeOfRule(source: string, rule: number): PlanEdge {
-  const drawn = part("graph").edges.find((edge) => edge.source === source && edge.rule === rule);
+  const drawn = edgesUnder(split(source)[0]).find((edge) => edge.source === source && edge.rule === rule);
   return drawn ?? { source, target: "END", kind: "route", rule };
 }
 
@@ -125,23 +128,43 @@ export function duplicateSteps(ids: string[]) {
 export const duplicate = outsideParents(() => duplicateSteps(selectedSteps()));
 export const connectSelection = outsideParents(() => open({ kind: "connect" }));
 
-export async function tidy() {
-  await edit({ op: "tidy" });
+export const groupSelection = outsideParents(() => {
+  const ids = selectedSteps();
+  if (ids.length) selectAdded(edit({ op: "group", ids }));
+  else toast("Select the steps to group: hold Shift, and click them or drag around them.");
+});
+
+export const ungroup = (step: string) => selectAdded(edit({ op: "ungroup", step }));
+
+export const ungroupSelection = outsideParents(() => {
+  const [step, ...others] = selectedSteps();
+  if (step && !others.length && cardOf(step)?.is_group) ungroup(step);
+  else toast("Select one group to ungroup it.");
+});
+
+export async function tidy(under: string) {
+  await edit(inside(under, { op: "tidy" }));
   requestAnimationFrame(() => view("fit"));
 }
 
-export const selectAll = () => select({ steps: [...stage.folded.keys()] });
+export function selectAll() {
+  const under = presentFrame();
+  const ids = [...(stage.sheets.get(under)?.folded.keys() ?? [])].filter((id) => !under || id !== INPUTS);
+  select({ steps: ids.map((id) => under + id) });
+}
 
-/** Goes through the cards in the file's order. */
+/** Goes through the cards in the file's order, and so through the steps of each open group. */
 export function selectNeighbour(direction: 1 | -1) {
-  const ids = [INPUTS, ...part("graph").cards.map((card) => card.id)].filter((id) => stage.folded.has(id));
+  const namesUnder = (under: string): string[] =>
+    stage.sheets.has(under) ? cardsUnder(under).flatMap(({ id }) => [id, ...namesUnder(`${id}/`)]) : [];
+  const ids = [...(stage.sheets.get("")?.folded.has(INPUTS) ? [INPUTS] : []), ...namesUnder("")];
   const at = ids.indexOf(selectedStep(useStudio.getState()) ?? "");
   const next = ids.at(at < 0 ? Math.min(direction, 0) : (at + direction) % ids.length);
   if (next) focusCard(next);
 }
 
 export function focusCard(id: string) {
-  revealPath(id);
+  revealPath(pathNow(id));
   const card = `.pb-canvas .react-flow__node[data-id="${CSS.escape(id)}"]`;
   focusOn(() => document.querySelector<HTMLElement>(card), { preventScroll: true });
 }

@@ -2,10 +2,12 @@
 
 import { Flag, Repeat, Split } from "lucide-react";
 import type { Outlet, ToolView } from "../model/generated";
-import type { Card } from "../model/plan";
+import { split } from "../model/paths";
+import { type Card, GROUP } from "../model/plan";
 import { part, toast } from "../studio/store";
 import { ToolIcon } from "../ui/icons";
 import { addTool, cardOf, closeInOn, connect, open, selectedSteps } from "./actions";
+import { cardsUnder } from "./frames";
 import type { Choice } from "./Picker";
 import type { Placing } from "./state";
 
@@ -48,8 +50,18 @@ export function toolChoices(placing: Placing): Choice[] {
       icon: <ToolIcon tool={tool.name} origin={tool.origin} />,
       pick: () => addTool(tool.name, placing),
     }));
-  return [...tools, ...endChoice(placing.from), ...routeChoices(placing)];
+  return [...tools, groupChoice(placing), ...endChoice(placing.from), ...routeChoices(placing)];
 }
+
+const groupChoice = (placing: Placing): Choice => ({
+  id: GROUP,
+  title: "group",
+  detail: "Several steps as one, such as to run them all for each item of a list.",
+  aliases: ["iteration", "map", "batch", "container", "subgraph"],
+  group: "Several steps",
+  icon: <ToolIcon tool="group" origin="built-in" />,
+  pick: () => addTool(GROUP, placing),
+});
 
 /** Other editors have steps for these. With a step to start from, picking one begins its route. */
 function routeChoices({ from, onEdge, position }: Placing): Choice[] {
@@ -68,7 +80,8 @@ function routeChoices({ from, onEdge, position }: Placing): Choice[] {
     {
       title: "Loop: a route back",
       words: "loop repeat while until for each foreach iterate 循环 重复 迭代 遍历",
-      detail: 'Drag a card\'s "+\u00a0route" to an earlier step. To go through a list, set "For each" under Flow.',
+      detail:
+        'Drag a card\'s "+\u00a0route" to an earlier step. To go through a list, set "For each" under Flow, on a step or a group.',
       Icon: Repeat,
       popup: { kind: "connect", from: route } as const,
     },
@@ -130,7 +143,7 @@ export function findChoices(): Choice[] {
 /** First the selected step's ways out, then the steps that one of them can lead to. */
 export function connectChoices(from: Outlet | undefined): Choice[] {
   if (from) {
-    const steps = part("graph").cards.map((card) => stepChoice(card, () => connect(from, card.id)));
+    const steps = cardsUnder(split(from.source)[0]).map((card) => stepChoice(card, () => connect(from, card.id)));
     return [...steps, ...endChoice(from)];
   }
   const card = cardOf(selectedSteps()[0] ?? "");

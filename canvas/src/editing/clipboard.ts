@@ -7,6 +7,7 @@ import { isElsewhere, isTyping, keysOf } from "../studio/keys";
 import { isEditable, toast, useStudio } from "../studio/store";
 import { edit, type Fields, isConnected, request, send } from "../studio/transport";
 import { selectAdded, selectedSteps } from "./actions";
+import { presentFrame } from "./frames";
 import { unplaced } from "./placing";
 
 export async function copy(andDelete = false) {
@@ -22,14 +23,14 @@ export async function copy(andDelete = false) {
   else toast(`Copied ${count(ids.length, "step")}.`);
 }
 
-export async function pasteAt(position: XY | undefined) {
+export async function pasteAt(position: XY | undefined, under: string) {
   let text: string;
   try {
     text = await navigator.clipboard.readText();
   } catch {
     return toast(`The browser did not allow pasting from a menu. Press ${keysOf("Mod+V")}.`, "bad");
   }
-  paste({ text, position, others: unplaced() });
+  paste({ text, position, others: unplaced(under), under });
 }
 
 async function paste(fields: Fields<"paste">) {
@@ -54,7 +55,7 @@ export function useClipboard() {
       const text = event.clipboardData?.getData("text/plain");
       if (!text || !isOurs(event) || !isEditable(useStudio.getState())) return;
       event.preventDefault();
-      paste({ text });
+      paste({ text, under: presentFrame() });
     };
     const listening = new AbortController();
     document.addEventListener("copy", onCopy, listening);

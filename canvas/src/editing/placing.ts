@@ -4,28 +4,31 @@ import type { XYPosition } from "@xyflow/react";
 import { foldedPoint } from "../graph/board";
 import { INLET_Y } from "../graph/geometry";
 import type { Edit } from "../model/generated";
+import { split } from "../model/paths";
 import type { XY } from "../model/plan";
-import { part } from "../studio/store";
 import { edit } from "../studio/transport";
 import type { Point } from "../ui/overlays";
+import { viewUnder } from "./frames";
 import { stage, useEditing } from "./state";
 
 /** The position of a card whose inlet lies at a point of the window. */
-export function positionAt(point: Point): XY | undefined {
-  const at = stage.flow?.screenToFlowPosition(point);
-  return at && foldedPoint(stage, [Math.round(at.x), Math.round(at.y - INLET_Y)]);
+export function positionAt(point: Point, under: string): XY | undefined {
+  const [at, sheet] = [stage.flow?.screenToFlowPosition(point), stage.sheets.get(under)];
+  return at && sheet && foldedPoint(sheet, [Math.round(at.x), Math.round(at.y - INLET_Y)]);
 }
 
 /** Once one card is placed by hand, all keep their places, or the rest would shift around it. */
-export function unplaced(): Record<string, XY> {
-  const { layout } = part("graph");
+export function unplaced(under: string): Record<string, XY> {
+  const layout = viewUnder(under)?.layout ?? {};
   const { moved } = useEditing.getState();
-  const astray = [...stage.folded].filter(([id, { x, y }]) => !moved.has(id) && `${layout[id]}` !== `${[x, y]}`);
-  return Object.fromEntries(astray.map(([id, { x, y }]) => [id, [x, y]]));
+  const astray = [...(stage.sheets.get(under)?.folded ?? [])].filter(
+    ([id, { x, y }]) => !moved.has(under + id) && `${layout[id]}` !== `${[x, y]}`,
+  );
+  return Object.fromEntries(astray.map(([id, { x, y }]) => [under + id, [x, y]]));
 }
 
-export function withPlacesKept(change: Edit): Edit {
-  const positions = unplaced();
+export function withPlacesKept(change: Edit, under: string): Edit {
+  const positions = unplaced(under);
   return Object.keys(positions).length ? { op: "several", edits: [{ op: "move", positions }, change] } : change;
 }
 
@@ -33,6 +36,6 @@ export async function moveCards(positions: Map<string, XYPosition>, settled: boo
   useEditing.setState(({ moved }) => ({ moved: new Map([...moved, ...positions]) }));
   if (!settled) return;
   const places = Object.fromEntries([...positions].map(([id, { x, y }]): [string, XY] => [id, [x, y]]));
-  await edit({ op: "move", positions: { ...unplaced(), ...places } });
+  await edit({ op: "move", positions: { ...unplaced(split(Object.keys(places)[0] ?? "")[0]), ...places } });
   useEditing.setState(({ moved }) => ({ moved: new Map([...moved].filter(([id, at]) => positions.get(id) !== at)) }));
 }

@@ -1,6 +1,6 @@
 import type { ReactFlowInstance, XYPosition } from "@xyflow/react";
 import { create } from "zustand";
-import type { Boxes } from "../graph/geometry";
+import type { Sheet } from "../graph/board";
 import type { Outlet } from "../model/generated";
 import type { PlanEdge, XY } from "../model/plan";
 import type { MenuItem, Point } from "../ui/overlays";
@@ -10,6 +10,8 @@ export interface Placing {
   from?: Outlet;
   onEdge?: PlanEdge;
   position?: XY;
+  /** The frame, if that is not the one of `from` or `onEdge`. */
+  under?: string;
 }
 
 export type Popup = { at?: Point } & (
@@ -29,9 +31,9 @@ interface EditingState {
 
 export const useEditing = create<EditingState>(() => ({ popup: null, moved: new Map() }));
 
-/** The canvas that is shown, for actions that start outside it. `boxes` and `folded` are those of its Board. */
-export const stage: { flow: ReactFlowInstance | null; boxes: Boxes; folded: Boxes } = {
+/** The canvas that is shown, for actions that start outside it. `under` is the frame that was last in use. */
+export const stage: { flow: ReactFlowInstance | null; sheets: Map<string, Sheet>; under: string } = {
   flow: null,
-  boxes: new Map(),
-  folded: new Map(),
+  sheets: new Map(),
+  under: "",
 };

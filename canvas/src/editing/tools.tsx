@@ -44,6 +44,20 @@ export function EdgeTools({ edge }: { edge: PlanEdge }) {
   );
 }
 
+export function GroupTools({ step }: { step: string }) {
+  return (
+    <button
+      type="button"
+      className="pb-unfold pb-add-inside"
+      aria-label={`Add a step in ${step}`}
+      onClick={(event) => open({ kind: "palette", under: `${step}/`, at: below(event.currentTarget) })}
+    >
+      <Plus />
+      Add step
+    </button>
+  );
+}
+
 export function CanvasTools() {
   const editable = useStudio(isEditable);
   return (
@@ -59,7 +73,7 @@ export function CanvasTools() {
           >
             Add step
           </Button>
-          <IconButton icon={LayoutGrid} label="Tidy the layout" onClick={tidy} />
+          <IconButton icon={LayoutGrid} label="Tidy the layout" onClick={() => tidy("")} />
         </>
       )}
       <IconButton icon={Search} label="Find a step" onClick={() => open({ kind: "find" })} />

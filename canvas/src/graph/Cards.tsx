@@ -3,7 +3,7 @@ import { Brain, History, PowerOff, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
-import { isChild, split } from "../model/paths";
+import { split } from "../model/paths";
 import { cardTitle, type Port } from "../model/plan";
 import type { StepRecord } from "../model/run";
 import { Chip } from "../ui/controls";
@@ -27,6 +27,7 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
       className="pb-card"
       data-step={id}
       data-open={data.well > 0}
+      data-group={card.is_group}
       data-status={status}
       data-off={Boolean(card.disabled)}
       data-outdated={isOutdated}
@@ -76,7 +77,7 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
       {card.ports.map((port) => (
         <PortRow key={port.id} port={port} data={data} isConnectable={isConnectable} />
       ))}
-      {CardTools && !isChild(id) && <CardTools step={id} />}
+      {CardTools && data.isOwn && <CardTools step={id} />}
     </div>
   );
 });

@@ -3,7 +3,7 @@
 import { ChevronLeft, ChevronRight, SquarePen } from "lucide-react";
 import { createContext, type SyntheticEvent, useContext, useState } from "react";
 import { argumentsOf, type ChildCall, callWords, PRESSING } from "../model/children";
-import { count, inputLine } from "../model/format";
+import { count, inputLine, oneLine } from "../model/format";
 import { IconButton } from "../ui/controls";
 import { STATUSES } from "../ui/icons";
 import { ExtrasContext } from "./extras";
@@ -26,11 +26,11 @@ const keep = (event: SyntheticEvent) => event.stopPropagation();
 
 export function Children({ name, well, isOutdated }: { name: string; well: number; isOutdated: boolean }) {
   const { parents, unfold } = useContext(ParentsContext);
-  const { planLink } = useContext(ExtrasContext);
+  const { planLink, GroupTools } = useContext(ExtrasContext);
   const parent = parents.get(name);
   if (!parent || !unfold) return <div className="pb-children-row pb-hint">Runs steps of its own</div>;
   const { isOpen, shown } = parent;
-  const calls = isOutdated ? [] : parent.calls;
+  const calls = isOutdated && !parent.isOwn ? [] : parent.calls;
   const show = (call: ChildCall | undefined) =>
     call && unfold(name, { isOpen: true, call: { lap: call.lap, item: call.item } });
   const [words, share] = progressOf(parent, calls);
@@ -62,6 +62,7 @@ export function Children({ name, well, isOutdated }: { name: string; well: numbe
           <NextCall key={status} {...{ status, calls, isOpen, shown, show }} />
         ))}
         {isOpen && <span className="pb-grow" />}
+        {isOpen && parent.isOwn && GroupTools && <GroupTools step={name} />}
         {isOpen &&
           (planLink && parent.hasFile ? (
             <a href={planLink(parent.plan)} target="_blank" rel="noreferrer" title="Edit this plan in a new tab">
@@ -74,7 +75,8 @@ export function Children({ name, well, isOutdated }: { name: string; well: numbe
         {share !== null && <i className="pb-progress" style={{ scale: `${share} 1` }} />}
       </div>
       {well > 0 && (
-        <div className="pb-well" style={{ height: well }}>
+        <div className="pb-well" data-well={name} style={{ height: well }}>
+          {parent.isOwn && !parent.view?.cards.length && <p className="pb-hint">Double-click here to add a step.</p>}
           {!parent.inside && <p className="pb-hint">{parent.note}</p>}
         </div>
       )}
@@ -134,7 +136,8 @@ function CallPicker({ name, calls, shown, show }: Choosing & { name: string; sho
   const [at, hasLaps] = [calls.indexOf(shown), calls.at(-1)?.lap !== 1];
   const wordsFor = (call: ChildCall) => {
     const { file, ...given } = argumentsOf(call);
-    return [callWords(call, hasLaps), call.status, inputLine(given).slice(0, PREVIEW)].filter(Boolean).join(" · ");
+    const preview = call.item && "item" in given ? oneLine(given.item ?? null) : inputLine(given);
+    return [callWords(call, hasLaps), call.status, preview.slice(0, PREVIEW)].filter(Boolean).join(" · ");
   };
   return (
     <div className="pb-call-picker">

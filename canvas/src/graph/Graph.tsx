@@ -14,7 +14,7 @@ import {
 import "@xyflow/react/dist/base.css";
 import { Map as MapIcon, Maximize, ZoomIn, ZoomOut } from "lucide-react";
 import { type CSSProperties, type ModifierKey, type ReactNode, useMemo, useRef, useState } from "react";
-import { isChild } from "../model/paths";
+import { isChild, split } from "../model/paths";
 import { edgeId, type PlanEdge } from "../model/plan";
 import { IconButton } from "../ui/controls";
 import { type Board, useShared } from "./board";
@@ -23,8 +23,9 @@ import { ParentsContext } from "./Children";
 import { type CardNode, edgesOf, type LineEdge, nodesOf, type Overlay } from "./elements";
 import { type Extras, ExtrasContext } from "./extras";
 import { Line } from "./Line";
-import { allLevels, pathOf, type Unfolded, type Unfolding, unfoldTo } from "./unfolding";
+import { allLevels, type Level, pathOf, type Unfolded, type Unfolding, unfoldTo } from "./unfolding";
 import { FIT, type Revealed, useFraming } from "./viewport";
+import { wellAt } from "./wells";
 import "./graph.css";
 
 const NODE_TYPES = { step: StepCard, inputs: InputsCard };
@@ -97,17 +98,21 @@ export function Graph(props: GraphProps) {
   const edges = useShared(() => {
     const id = chosen.edge && edgeId(chosen.edge);
     // Edges share their ends, so only the selected one offers them to be dragged.
-    const isMovable = Boolean(props.flow?.onReconnect) && !isChild(chosen.edge?.target ?? "");
+    const isMovable = Boolean(props.flow?.onReconnect);
     return edgesOf(board, overlay, new Set([pointed, id, chosen.steps.length === 1 ? chosen.steps[0] : null])).map(
       (edge) => {
-        return { ...edge, selected: edge.id === id, reconnectable: edge.id === id && isMovable };
+        return { ...edge, selected: edge.id === id, reconnectable: edge.id === id && isMovable && edge.data?.isOwn };
       },
     );
   }, [board, overlay, chosen, pointed]);
   /** A position with (1) or without (-1) the way that open parents have pushed the card. */
   const shifted = (id: string, { x, y }: XYPosition, sign: 1 | -1) => {
-    const [now, was] = [boxes.get(id), board.folded.get(id)];
-    return now && was ? { x: x + sign * (now.x - was.x), y: y + sign * (now.y - was.y) } : { x, y };
+    const [under, own] = split(id);
+    const [now, was] = [boxes.get(id), board.sheets.get(under)?.folded.get(own)];
+    // React Flow places a child from its parent's corner.
+    const corner = boxes.get(under.slice(0, -1)) ?? { x: 0, y: 0 };
+    if (!now || !was) return { x, y };
+    return { x: x + sign * (now.x - corner.x - was.x), y: y + sign * (now.y - corner.y - was.y) };
   };
   // biome-ignore lint/correctness/useExhaustiveDependencies: the cards change with the boxes
   const nodes = useMemo(
@@ -129,14 +134,15 @@ export function Graph(props: GraphProps) {
     if (child) onUnfold?.(unfoldTo(unfolding, pathOf(overlay.run, unfolding, child)));
     props.onChoose({ steps: latest.current.steps, edge: latest.current.steps.length ? null : latest.current.edge });
   };
+  const isBoxing = useRef(false);
+  /** The prefix of the cards in the well in which the box was begun. */
+  const boxStart = useRef<string | false>(false);
   const onNodesChange: OnNodesChange<CardNode> = (changes) => {
     const picks = changes.getByType("select");
     if (picks.length) {
       const steps = new Set(latest.current.steps);
       for (const { id, selected } of picks) selected ? steps.add(id) : steps.delete(id);
-      // Several cards are chosen only to be edited, which children cannot be.
-      const own = [...steps].filter((id) => !isChild(id));
-      choose({ steps: own.length ? own : [...steps].slice(-1) });
+      choose({ steps: together([...steps], top, isBoxing.current && boxStart.current) });
     }
     const moves = changes.getByType("position");
     if (moves.length) {
@@ -147,7 +153,6 @@ export function Graph(props: GraphProps) {
       props.onMove?.(positions, !moves.some((move) => move.dragging));
     }
   };
-  const isBoxing = useRef(false);
   const onEdgesChange: OnEdgesChange<LineEdge> = (changes) => {
     if (isBoxing.current) return; // React Flow also selects the edges of the cards in a box
     const picks = changes.getByType("select");
@@ -185,7 +190,8 @@ export function Graph(props: GraphProps) {
             edgeTypes={EDGE_TYPES}
             onNodesChange={onNodesChange}
             onEdgesChange={onEdgesChange}
-            onSelectionStart={() => {
+            onSelectionStart={(event) => {
+              boxStart.current = wellAt({ x: event.clientX, y: event.clientY }) ?? "";
               isBoxing.current = true;
             }}
             onSelectionEnd={() => {
@@ -219,6 +225,14 @@ export function Graph(props: GraphProps) {
       </ExtrasContext>
     </div>
   );
+}
+
+/** Several cards are chosen only to be edited, which needs them in one plan: where a box began, or the outermost. */
+function together(names: string[], top: Level, boxed: string | false): string[] {
+  const frames = allLevels(top).flatMap(({ under, isOwn }) => (isOwn ? under : []));
+  const has = (under: string) => names.some((name) => split(name)[0] === under);
+  const under = boxed !== false && frames.includes(boxed) ? boxed : frames.find(has);
+  return under === undefined ? names.slice(-1) : names.filter((name) => split(name)[0] === under);
 }
 
 function ViewTools({ isLarge, onUse }: { isLarge: boolean; onUse: () => void }) {

@@ -1,6 +1,5 @@
 import { BaseEdge, type EdgeProps, EdgeToolbar } from "@xyflow/react";
 import { memo, useContext } from "react";
-import { isChild } from "../model/paths";
 import { pathOf, stretched } from "./course";
 import type { LineEdge } from "./elements";
 import { ExtrasContext } from "./extras";
@@ -20,7 +19,7 @@ export const Line = memo(function Line({ id, data, selected, ...ends }: EdgeProp
     <g className="pb-line" data-edge={id} data-kind={data.edge.kind} data-state={data.state}>
       <BaseEdge path={path} interactionWidth={16} />
       <path className="pb-arrow" d={`M${targetX},${targetY}l${-ARROW - 1},-4.5v9z`} />
-      {selected && EdgeTools && !isChild(data.edge.target) && (
+      {selected && EdgeTools && data.isOwn && (
         <EdgeToolbar edgeId={id} x={x} y={y - TOOLS_ABOVE} alignY="bottom" isVisible>
           <EdgeTools edge={data.edge} />
         </EdgeToolbar>

@@ -24,6 +24,9 @@ interface Outline {
 export interface Sheet {
   boxes: Boxes;
   routes: Routes;
+  /** With every parent folded and in its own coordinates, which is what its plan's `layout` speaks of. */
+  folded: Boxes;
+  origin: XY;
 }
 
 interface Drawing {
@@ -31,8 +34,6 @@ interface Drawing {
   sheets: Map<string, Sheet>;
   /** Every card by its name. */
   boxes: Boxes;
-  /** The top level with every parent folded, which is what the plan's `layout` speaks of. */
-  folded: Boxes;
 }
 
 export interface Board extends Drawing {
@@ -40,11 +41,11 @@ export interface Board extends Drawing {
   unfolding: Unfolding;
 }
 
-export function useBoard({ view, plans, planned }: Plans, overlay: Overlay, unfolding = FOLDED): Board {
+export function useBoard({ view, plans, planned, drafts }: Plans, overlay: Overlay, unfolding = FOLDED): Board {
   const { run, inputs, stale } = overlay;
   const top = useMemo(
-    () => levelsOf({ view, plans, planned }, { run, inputs, stale }, unfolding),
-    [view, plans, planned, run, inputs, stale, unfolding],
+    () => levelsOf({ view, plans, planned, drafts }, { run, inputs, stale }, unfolding),
+    [view, plans, planned, drafts, run, inputs, stale, unfolding],
   );
   const outline = useShared(() => outlineOf(top), [top]);
   const drawing = useMemo(() => draw(outline), [outline]);
@@ -74,10 +75,10 @@ interface Nest {
 
 export function draw(outline: Outline): Drawing {
   const nest = nestOf(outline, false);
-  const drawing: Drawing = { sheets: new Map(), boxes: new Map(), folded: nest.folded };
-  const put = (under: string, { view, boxes: local, inside }: Nest, [left, top]: XY) => {
+  const drawing: Drawing = { sheets: new Map(), boxes: new Map() };
+  const put = (under: string, { view, boxes: local, folded, inside }: Nest, [left, top]: XY) => {
     const boxes: Boxes = new Map([...local].map(([id, box]) => [id, { ...box, x: box.x + left, y: box.y + top }]));
-    drawing.sheets.set(under, { boxes, routes: routesOf(under, view, boxes) });
+    drawing.sheets.set(under, { boxes, routes: routesOf(under, view, boxes), folded, origin: [left, top] });
     for (const [id, box] of boxes) drawing.boxes.set(under + id, box);
     for (const [step, each, [x, y]] of inside) {
       const parent = boxes.get(step) as Box;
@@ -135,14 +136,14 @@ export function boundsOf(boxes: Box[]) {
   return { x, y, width: right - x, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
 }
 
-/** Where a point of the canvas would lie with every parent folded. */
-export function foldedPoint({ boxes, folded }: Pick<Board, "boxes" | "folded">, [x, y]: XY): XY {
-  const back = (point: number, at: "x" | "y", size: "width" | "height") => {
+/** Where a point of the canvas would lie in the sheet's own coordinates, with every parent folded. */
+export function foldedPoint({ boxes, folded, origin }: Sheet, [x, y]: XY): XY {
+  const back = (point: number, start: number, at: "x" | "y", size: "width" | "height") => {
     const shifts = [...folded].map(([id, was]) => {
       const now = boxes.get(id) ?? was;
-      return now.well && now[at] + now[size] <= point ? now[at] + now[size] - was[at] - was[size] : 0;
+      return now.well && now[at] + now[size] <= point ? now[at] + now[size] - start - was[at] - was[size] : 0;
     });
-    return point - Math.max(0, ...shifts);
+    return point - start - Math.max(0, ...shifts);
   };
-  return [back(x, "x", "width"), back(y, "y", "height")];
+  return [back(x, origin[0], "x", "width"), back(y, origin[1], "y", "height")];
 }

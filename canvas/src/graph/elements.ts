@@ -33,6 +33,8 @@ export type StepData = {
   counts: Record<string, number> | null;
   /** The height that its children take, or 0. */
   well: number;
+  /** Whether it is part of the open file. */
+  isOwn: boolean;
 };
 
 export type StepNode = Node<StepData, "step">;
@@ -41,7 +43,7 @@ export type CardNode = StepNode | InputsNode;
 export type EdgeState = "idle" | "active" | "taken" | "faded" | "missed";
 export type LineEdge = Edge<LineData, "line">;
 /** A hidden edge has no course. */
-type LineData = { edge: PlanEdge; course: Course | null; state: EdgeState };
+type LineData = { edge: PlanEdge; course: Course | null; state: EdgeState; isOwn: boolean };
 
 /** The handles of the ports taken in any lap, by step. */
 function portsTaken(frame: Frame | null): Map<string, string[]> {
@@ -64,8 +66,7 @@ export function nodesOf(board: Board, overlay: Overlay): CardNode[] {
       ...node,
       parentId,
       position: { x: node.position.x - parent.x, y: node.position.y - parent.y },
-      draggable: false,
-      connectable: false,
+      ...(!level.isOwn && { draggable: false, connectable: false }),
       selectable: node.type === "step",
     }));
   });
@@ -94,6 +95,7 @@ function nodesIn(level: Level, { boxes }: Sheet, overlay: Overlay): CardNode[] {
       taken: (!stale && taken.get(card.id)) || [],
       counts: overlay.counts?.[id] ?? null,
       well: box.well ?? 0,
+      isOwn: level.isOwn,
     };
     // children.css lets an open parent take the pointer only outside its well.
     const style = box.well ? ({ pointerEvents: "none" } as const) : undefined;
@@ -133,7 +135,7 @@ export function edgesOf(board: Board, overlay: Overlay, inHand: ReadonlySet<unkn
         target: edge.target,
         targetHandle: "in",
         ariaLabel: `${edge.kind} edge from ${edge.source} to ${edge.target}`,
-        data: { edge, course: isShown ? routes.courseOf(index) : null, state },
+        data: { edge, course: isShown ? routes.courseOf(index) : null, state, isOwn: level.isOwn },
         focusable: isShown,
       };
     });

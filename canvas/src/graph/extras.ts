@@ -5,10 +5,12 @@ import type { PlanEdge } from "../model/plan";
 export interface Extras {
   /** On the top edge of each step's card. `step` is its name. */
   badges?: ComponentType<{ step: string }>[];
-  /** Inside each top-level step's card, after all else. */
+  /** Inside the card of each step of the open file, after all else. */
   CardTools?: ComponentType<{ step: string }>;
-  /** On the selected edge, unless that joins children. */
+  /** On the selected edge, if that is part of the open file. */
   EdgeTools?: ComponentType<{ edge: PlanEdge }>;
+  /** In the row of each open group of the open file. */
+  GroupTools?: ComponentType<{ step: string }>;
   /** The address at which an inner plan can be edited. */
   planLink?: (plan: string) => string;
 }

@@ -1,9 +1,9 @@
 /** Which parents are open, and whose children each shows. A card on the canvas is known by its name. */
 
 import { type ChildCall, callsOf, callToShow, inputsOf, type Plans, plannedFor } from "../model/children";
-import { grown } from "../model/growth";
+import { grown, withDraft } from "../model/growth";
 import { type CallKey, nameOf, ownersOf, split } from "../model/paths";
-import type { PlanView } from "../model/plan";
+import type { Card, PlanView } from "../model/plan";
 import type { Frame, Run } from "../model/run";
 
 export interface Unfolded {
@@ -51,6 +51,8 @@ export interface Level {
   /** Texts to show in place of the inputs' defaults. */
   inputs: Record<string, string>;
   isStale: (step: string) => boolean;
+  /** Whether its steps are part of the open file. */
+  isOwn: boolean;
   parents: Map<string, Parent>;
 }
 
@@ -59,6 +61,8 @@ export interface Parent {
   calls: ChildCall[];
   shown: ChildCall | undefined;
   isOpen: boolean;
+  /** Whether it is a group in the open file. */
+  isOwn: boolean;
   view: PlanView | undefined;
   /** Null while it is folded, or if its plan is not known. */
   inside: Level | null;
@@ -79,46 +83,57 @@ export function levelsOf(plans: Plans, { run, inputs, stale }: Shown, unfolding:
   function levelOf(level: Omit<Level, "parents">): Level {
     const { under, view, frame } = level;
     const parents = view.cards.filter((card) => card.has_children);
-    const parentOf = (step: string): Parent => {
+    const parentOf = ({ id: step, is_group }: Card): Parent => {
       const name = under + step;
       const { isOpen: wasOpened, call: wanted } = unfolding.get(name) ?? {};
       const calls = run && frame ? callsOf(run, frame, step) : [];
       const [shown, planned, isStale] = [callToShow(calls, wanted), plannedFor(plans, name), level.isStale(step)];
       // As at the top level, a plan that has changed is drawn as it is now, with the old run marked out of date.
-      const id = (isStale || !shown ? planned?.plan : null) ?? shown?.plan ?? "";
+      const isOwn = Boolean(level.isOwn && is_group && planned?.plan);
+      const id = (isOwn || isStale || !shown ? planned?.plan : null) ?? shown?.plan ?? "";
       const opening = plans.plans?.[id];
-      const inner = opening && shown && id === shown.plan ? grown(opening, shown.frame) : opening;
-      // Steps that are added as it runs can be seen nowhere else, so such a parent opens by itself.
-      const isOpen = wasOpened ?? inner !== opening;
+      const inner =
+        opening && shown && id === shown.plan
+          ? withDraft(grown(opening, shown.frame), plans.drafts?.[shown.frame.prefix])
+          : opening;
+      // Steps that are added as it runs can be seen nowhere else, so such a parent opens by itself, as a group does.
+      const isOpen = wasOpened ?? (Boolean(is_group) || inner !== opening);
       const ranAs = shown && id === shown.plan ? run?.plans.get(id) : undefined;
       const inside = inner && {
         under: `${name}/`,
         view: inner,
         frame: shown?.frame ?? null,
-        inputs: shown && !isStale ? inputsOf(inner, shown) : unknownInputs(inner, under + step),
-        isStale: () => isStale,
+        inputs: shown && !isStale ? inputsOf(inner, shown) : unknownInputs(inner, is_group ? null : name),
+        isStale: (child: string) => (isOwn ? (stale?.has(`${name}/${child}`) ?? false) : isStale),
+        isOwn,
       };
       return {
         name,
         calls,
         shown,
         isOpen,
+        isOwn,
         view: inner,
         inside: isOpen && inside ? levelOf(inside) : null,
         note: planned?.note || "Its steps have not run.",
-        plan: planned?.file ?? ranAs ?? "",
-        hasFile: Boolean(planned?.file ?? (ranAs && planned)),
+        plan: is_group ? "" : (planned?.file ?? ranAs ?? ""),
+        hasFile: !is_group && Boolean(planned?.file ?? (ranAs && planned)),
       };
     };
-    return { ...level, parents: new Map(parents.map(({ id }) => [id, parentOf(id)])) };
+    return { ...level, parents: new Map(parents.map((card) => [card.id, parentOf(card)])) };
   }
   const isStale = (step: string) => stale?.has(step) ?? false;
-  return levelOf({ under: "", view: plans.view, frame: run ?? null, inputs: inputs ?? {}, isStale });
+  return levelOf({ under: "", view: plans.view, frame: run ?? null, inputs: inputs ?? {}, isStale, isOwn: true });
 }
 
 /** Until a parent has run, its plan's defaults may not be what its children get. */
-const unknownInputs = (view: PlanView, parent: string) =>
-  Object.fromEntries(view.inputs.map(({ name }) => [name, `from #${split(nameOf(parent))[1]}`]));
+const unknownInputs = (view: PlanView, parent: string | null) =>
+  Object.fromEntries(
+    view.inputs.map(({ name }) => [
+      name,
+      parent ? `from #${split(nameOf(parent))[1]}` : name === "item" ? "each item" : "from outside",
+    ]),
+  );
 
 /** The level and each that is open in it, outer ones first. */
 export const allLevels = (level: Level): Level[] => [

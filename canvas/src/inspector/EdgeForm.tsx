@@ -1,7 +1,9 @@
 import { ArrowRight, Trash2 } from "lucide-react";
 import { disconnect } from "../editing/actions";
+import { useViewOf } from "../editing/frames";
+import { split } from "../model/paths";
 import type { PlanEdge } from "../model/plan";
-import { reveal, usePart } from "../studio/store";
+import { reveal } from "../studio/store";
 import { Button, IconButton } from "../ui/controls";
 import { Labelled, LineInput } from "./fields";
 import { LabelReading } from "./LabelReading";
@@ -24,12 +26,13 @@ function kindOf({ kind, back, all_laps }: PlanEdge): (typeof KINDS)["data"] {
 }
 
 export function EdgeForm({ edge }: { edge: PlanEdge }) {
-  const { cards } = usePart("graph");
+  const [under] = split(edge.source);
+  const cards = useViewOf(edge.source)?.cards.map((card) => ({ ...card, id: under + card.id })) ?? [];
   const [title, meaning] = kindOf(edge);
   const port = cards.find(({ id }) => id === edge.source)?.ports.find(({ id }) => id === edge.rule);
   const end = (id: string) => (
     <Button small disabled={!cards.some((card) => card.id === id)} onClick={() => reveal(id)}>
-      #{id}
+      #{split(id)[1]}
     </Button>
   );
   return (

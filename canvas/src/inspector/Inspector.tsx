@@ -1,6 +1,7 @@
-import { Copy, Layers, Trash2 } from "lucide-react";
-import { deleteSteps, duplicate } from "../editing/actions";
+import { Copy, Group, Layers, Trash2 } from "lucide-react";
+import { deleteSteps, duplicate, groupSelection } from "../editing/actions";
 import { count } from "../model/format";
+import { split } from "../model/paths";
 import { edgeId, INPUTS } from "../model/plan";
 import { isEditable, select, usePart, useStudio } from "../studio/store";
 import { request } from "../studio/transport";
@@ -20,7 +21,8 @@ function keyOf(id: string) {
 }
 
 async function rename(name: string, typed: string) {
-  const to = typed.trim().replace(/^#/, "");
+  const id = typed.trim().replace(/^#/, "");
+  const to = split(name)[0] + id;
   if (to === name) return;
   formKeys.set(to, keyOf(name));
   // The selection follows within the very update that takes the old id away, before anything is drawn.
@@ -29,7 +31,7 @@ async function rename(name: string, typed: string) {
     if (wasDropped && parts.inspected?.step?.id === to) select({ steps: [to] });
   });
   try {
-    await request("rename", { name, to });
+    await request("rename", { name, to: id });
     formKeys.delete(name);
   } catch (refusal) {
     formKeys.delete(to);
@@ -52,7 +54,7 @@ export function Inspector() {
 function Form() {
   const { steps, edge } = useStudio((state) => state.selection);
   const { step } = usePart("inspected");
-  const ids = steps.filter((id) => id !== INPUTS);
+  const ids = steps.filter((id) => split(id)[1] !== INPUTS);
   const [id] = ids;
   if (edge) return <EdgeForm key={edgeId(edge)} edge={edge} />;
   if (ids.length > 1) return <Several ids={ids} />;
@@ -66,6 +68,9 @@ function Several({ ids }: { ids: string[] }) {
   return (
     <Empty icon={Layers} title={`${count(ids.length, "step")} selected`}>
       <div className="pb-row">
+        <Button icon={Group} onClick={groupSelection}>
+          Group
+        </Button>
         <Button icon={Copy} onClick={duplicate}>
           Duplicate
         </Button>

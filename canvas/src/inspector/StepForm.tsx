@@ -3,6 +3,7 @@ import { deleteSteps, duplicate, switchSteps } from "../editing/actions";
 import { asText, count } from "../model/format";
 import type { StepView } from "../model/generated";
 import { jsonOrText } from "../model/json";
+import { split } from "../model/paths";
 import type { Json, Origin } from "../model/plan";
 import { ProblemList, useProblemsOf } from "../problems/Problems";
 import { usePart } from "../studio/store";
@@ -11,6 +12,7 @@ import { ToolIcon } from "../ui/icons";
 import { Arguments } from "./Arguments";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { Choice, Labelled, LineInput, Section, Switch, TextBox } from "./fields";
+import { GroupFields } from "./GroupFields";
 import { change, report, type Save, useAhead } from "./model";
 import { Routes } from "./Routes";
 import { StepList } from "./StepList";
@@ -27,7 +29,7 @@ export function StepForm({ step, rename }: { step: StepView; rename: Save<string
   return (
     <>
       <header className="pb-inspector-head">
-        <ToolIcon tool={step.tool} origin={tool?.origin ?? null} />
+        <ToolIcon tool={step.tool} origin={step.group ? "built-in" : (tool?.origin ?? null)} />
         <LineInput
           className="pb-title-input"
           label="Step name"
@@ -47,22 +49,26 @@ export function StepForm({ step, rename }: { step: StepView; rename: Save<string
       </header>
       <div className="pb-stack pb-inspector-top">
         <div className="pb-pair">
-          <Choice label="Tool" value={step.tool} save={setter(step, "tool")}>
-            {!tool && <option value={step.tool}>{step.tool ? `${step.tool} (unknown)` : "Choose a tool…"}</option>}
-            {[...Map.groupBy(tools, ({ origin }) => origin)].map(([origin, listed]) => (
-              <optgroup key={origin} label={ORIGINS[origin]}>
-                {listed.map(({ name }) => (
-                  <option key={name}>{name}</option>
-                ))}
-              </optgroup>
-            ))}
-          </Choice>
+          {step.group ? (
+            <p className="pb-hint pb-group-label">A group of steps</p>
+          ) : (
+            <Choice label="Tool" value={step.tool} save={setter(step, "tool")}>
+              {!tool && <option value={step.tool}>{step.tool ? `${step.tool} (unknown)` : "Choose a tool…"}</option>}
+              {[...Map.groupBy(tools, ({ origin }) => origin)].map(([origin, listed]) => (
+                <optgroup key={origin} label={ORIGINS[origin]}>
+                  {listed.map(({ name }) => (
+                    <option key={name}>{name}</option>
+                  ))}
+                </optgroup>
+              ))}
+            </Choice>
+          )}
           <div className="pb-id">
             <span aria-hidden>#</span>
             <LineInput
               label="Step id"
               title="Changing it rewrites every reference to it"
-              value={step.id}
+              value={split(step.id)[1]}
               save={rename}
             />
           </div>
@@ -77,9 +83,13 @@ export function StepForm({ step, rename }: { step: StepView; rename: Save<string
         )}
         <ProblemList problems={useProblemsOf(step.id) ?? []} />
       </div>
-      <Section title="Arguments">
-        <Arguments step={step} tool={tool} />
-      </Section>
+      {step.group ? (
+        <GroupFields step={step.id} group={step.group} />
+      ) : (
+        <Section title="Arguments">
+          <Arguments step={step} tool={tool} />
+        </Section>
+      )}
       <Section title="Routes" note={count(step.rules.length, "rule")}>
         <Routes step={step} />
       </Section>
@@ -189,7 +199,7 @@ function Safeguards({ step }: { step: StepView }) {
           <LineInput
             label="Time-out, seconds"
             inputMode="decimal"
-            placeholder="120"
+            placeholder={step.group ? "none" : "120"}
             value={asText(step.timeout ?? "")}
             save={number("timeout")}
           />

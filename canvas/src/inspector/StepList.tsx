@@ -1,6 +1,8 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { usePart } from "../studio/store";
+import { useViewOf } from "../editing/frames";
+import { split } from "../model/paths";
+import { selectedStep, useStudio } from "../studio/store";
 import { IconButton } from "../ui/controls";
 import { Choice } from "./fields";
 import { type Save, useAhead } from "./model";
@@ -20,7 +22,7 @@ interface Props {
 
 /** One step or several, each chosen from the plan's. */
 export function StepList({ label, none, end, except, ...props }: Props) {
-  const { cards } = usePart("graph");
+  const cards = useViewOf(useStudio(selectedStep) ?? "")?.cards ?? [];
   const [ids, save] = useAhead(props.ids, props.save);
   const [adding, setAdding] = useState(false);
   const rows = adding || ids.length === 0 ? [...ids, ""] : ids;
@@ -44,7 +46,7 @@ export function StepList({ label, none, end, except, ...props }: Props) {
               <option value={id}>{id} (no such step)</option>
             )}
             {cards
-              .filter((card) => card.id === id || (card.id !== except && !ids.includes(card.id)))
+              .filter((card) => card.id === id || (card.id !== split(except ?? "")[1] && !ids.includes(card.id)))
               .map((card) => (
                 <option key={card.id} value={card.id}>
                   {card.id} · {card.name || card.description || card.tool}

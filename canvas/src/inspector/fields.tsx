@@ -3,7 +3,8 @@
 import { insertNewlineAndIndent } from "@codemirror/commands";
 import { EditorView, placeholder as hintInside, keymap } from "@codemirror/view";
 import { ChevronRight, ChevronsUpDown } from "lucide-react";
-import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
+import { type ComponentProps, createContext, type ReactNode, useContext, useMemo, useState } from "react";
+import type { Suggestion } from "../model/generated";
 import { isPressed } from "../studio/keys";
 import { usePart } from "../studio/store";
 import { redo, undo } from "../studio/transport";
@@ -70,10 +71,14 @@ export interface BoxProps extends TextProps {
   respelled?: boolean;
 }
 
+/** For fields that read other names than the selected step does. */
+export const OffersContext = createContext<Suggestion[] | null>(null);
+
 /** Text that grows with its lines, and offers references when `#` is typed. */
 export function TextBox({ label, value, save, placeholder = "", live, long, mono, literal, respelled }: BoxProps) {
   const draft = useDraft(value, save, { live, respelled });
-  const { offers } = usePart("inspected");
+  const usual = usePart("inspected").offers;
+  const offers = useContext(OffersContext) ?? usual;
   const extensions = useMemo(() => {
     function enter(view: EditorView) {
       if (long || view.state.doc.lines > 1) return false;

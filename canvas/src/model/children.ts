@@ -1,7 +1,7 @@
 /** Finding the children of a step in a run, and the plans that they belong to. */
 
 import { asText } from "./format";
-import type { PlannedChildren } from "./generated";
+import type { Drafted, PlannedChildren } from "./generated";
 import { grown } from "./growth";
 import { type CallKey, nameOf, ownersOf, prefixUnder, split } from "./paths";
 import type { Json, PlanView } from "./plan";
@@ -24,6 +24,8 @@ export interface Plans {
   plans?: Record<string, PlanView>;
   /** What each parent would run now, by its name. */
   planned?: Record<string, PlannedChildren>;
+  /** Steps that are written and have yet to be added, by the prefix of their frame. */
+  drafts?: Record<string, Drafted>;
 }
 
 /** A call that has children. */
@@ -97,6 +99,15 @@ export function inputsOf(view: PlanView, call: Pick<ChildCall, "record" | "item"
 
 export const plannedFor = ({ planned }: Plans, name: string) =>
   planned && Object.hasOwn(planned, name) ? planned[name] : undefined;
+
+/** The plan under that prefix, if it is part of the open file: the whole plan, or a group that lies in groups alone. */
+export function editableView(plans: Plans, under: string): PlanView | undefined {
+  if (!under) return plans.view;
+  const name = under.slice(0, -1);
+  const [above, id] = split(name);
+  const isGroup = editableView(plans, above)?.cards.some((card) => card.id === id && card.is_group);
+  return isGroup ? plans.plans?.[plannedFor(plans, name)?.plan ?? ""] : undefined;
+}
 
 /**
  * The plan and the run as the steps with that prefix see them: the run's records and inputs are those of their frame.

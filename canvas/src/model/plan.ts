@@ -11,3 +11,6 @@ export const INPUTS = "(inputs)";
 export const cardTitle = ({ name, description, id }: Card) => name || description || id;
 
 export const edgeId = ({ source, target, kind, rule }: EdgeView) => `${source}>${target}:${kind}${rule ?? ""}`;
+
+/** The tool of a group, in a step's form and its record. */
+export const GROUP = "(group)";

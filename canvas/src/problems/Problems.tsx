@@ -2,8 +2,9 @@ import { CircleAlert, CircleCheck, TriangleAlert, WandSparkles } from "lucide-re
 import { useState } from "react";
 import { count } from "../model/format";
 import type { Problem } from "../model/generated";
-import { isEditable, reveal, showDockTab, usePart, useStudio } from "../studio/store";
+import { isEditable, showDockTab, usePart, useStudio } from "../studio/store";
 import { send } from "../studio/transport";
+import { pathNow, revealPath, useUnfolding } from "../studio/unfolded";
 import { showLine } from "../text/TextPanel";
 import { Button, Chip, Empty } from "../ui/controls";
 import "./problems.css";
@@ -63,7 +64,7 @@ function ProblemRow({ problem, placed }: { problem: Problem; placed?: boolean })
       {placed && (
         <span className="pb-problem-place">
           {step && (
-            <Button small kind="quiet" aria-label={`Show step ${step}`} onClick={() => reveal(step)}>
+            <Button small kind="quiet" aria-label={`Show step ${step}`} onClick={() => revealPath(pathNow(step))}>
               #{step}
             </Button>
           )}
@@ -111,8 +112,12 @@ export function useProblemsOf(step: string | null) {
 }
 
 export function CardProblems({ step }: { step: string }) {
-  const problems = useProblemsOf(step);
-  if (!problems) return null;
+  const own = useProblemsOf(step);
+  const isFolded = useUnfolding(({ unfolding }) => unfolding.get(step)?.isOpen === false);
+  const all = useStudio(({ parts }) => (isFolded ? parts.problems : undefined));
+  // A folded group shows the problems of the cards that it hides.
+  const problems = all?.filter((each) => `${each.step}/`.startsWith(`${step}/`)) ?? own;
+  if (!problems?.length) return null;
   return (
     <Chip
       tone={toneOf(problems)}

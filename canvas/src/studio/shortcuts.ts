@@ -4,13 +4,16 @@ import {
   connectSelection,
   deleteSelection,
   duplicate,
+  groupSelection,
   open,
   relabelSelection,
   selectAll,
   selectNeighbour,
   tidy,
+  ungroupSelection,
   view,
 } from "../editing/actions";
+import { presentFrame } from "../editing/frames";
 import { present } from "../present/Present";
 import { command, startRun } from "./running";
 import { select, useStudio } from "./store";
@@ -44,9 +47,11 @@ export const SHORTCUTS: Shortcut[] = [
     { label: "Relabel the selected route", keys: ["F2"], edits: true, act: relabelSelection },
     { label: "Delete", keys: ["Delete", "Backspace"], edits: true, act: deleteSelection },
     { label: "Duplicate", keys: ["Mod+D"], edits: true, act: duplicate },
+    { label: "Group the selected steps", keys: ["Mod+G"], edits: true, act: groupSelection },
+    { label: "Ungroup", keys: ["Mod+Shift+G"], edits: true, act: ungroupSelection },
     { label: "Copy, cut, paste", keys: ["Mod+C", "Mod+X", "Mod+V"] },
     { label: "Move the focused cards", keys: ["Arrows"] },
-    { label: "Tidy the layout", keys: ["T"], edits: true, act: tidy },
+    { label: "Tidy the layout", keys: ["T"], edits: true, act: () => tidy(presentFrame()) },
     { label: "Undo", keys: ["Mod+Z"], edits: true, where: "studio", act: undo },
     { label: "Redo", keys: ["Mod+Shift+Z", "Mod+Y"], edits: true, where: "studio", act: redo },
   ]),

@@ -3,10 +3,11 @@
  * the outbox until its reply has come. All of this lives in the module, and so outlasts a remount.
  */
 
+import { editableView } from "../model/children";
 import { count } from "../model/format";
 import type { Edit, Edited, ExposureView, Intention, Intentions, Mail, Update } from "../model/generated";
-import { isChild, topOf } from "../model/paths";
-import { edgeId, INPUTS, type Json, type PlanView } from "../model/plan";
+import { split } from "../model/paths";
+import { edgeId, INPUTS, type Json } from "../model/plan";
 import { blankRun, fold, type Run } from "../model/run";
 import { share } from "../model/share";
 import { askConsent, withdrawQuestion } from "./consent";
@@ -183,26 +184,31 @@ function show(update: Update) {
     const act = state.toast?.action?.act;
     if (parts.file?.version !== state.parts.file?.version && (act === undo || act === redo))
       Object.assign(next, { toast: null });
-    if (parts.graph !== state.parts.graph) {
+    if (parts.graph !== state.parts.graph || parts.inner !== state.parts.inner) {
       Object.assign(next, {
         refusal: null,
-        selection: share(state.selection, remaining(state.selection, parts.graph)),
+        selection: share(state.selection, remaining(state.selection, parts)),
       });
     }
     if (run?.setup.id === state.run?.setup.id) return next;
-    const selection = { ...remaining(state.selection, parts.graph), lap: null };
+    const selection = { ...remaining(state.selection, parts), lap: null };
     const inputs = run ? inputsOf(run, parts) : state.inputs;
     return { ...next, replay: null, selection, inputs, ranWith: run?.setup.inputs ?? {} };
   });
 }
 
 /** The selection less what the plan no longer has. */
-function remaining({ steps, edge, lap }: Selection, view: PlanView | undefined): Selection {
-  const ids = new Set([INPUTS, ...(view?.cards.map((card) => card.id) ?? [])]);
-  // A child, such as `each/ask`, stays while its topmost parent does.
-  const stays = (id: string) => ids.has(topOf(id));
-  const hasEdge =
-    edge && (isChild(edge.target) ? stays(edge.target) : view?.edges.some((each) => edgeId(each) === edgeId(edge)));
+function remaining({ steps, edge, lap }: Selection, { graph, inner }: Update["parts"]): Selection {
+  const viewOf = (name: string) => graph && editableView({ view: graph, ...inner }, split(name)[0]);
+  // A child from another file, such as `each/ask`, stays while its parent does.
+  const stays = (name: string): boolean => {
+    const [view, [under, id]] = [viewOf(name), split(name)];
+    return view
+      ? id === INPUTS || view.cards.some((card) => card.id === id)
+      : under !== "" && stays(under.slice(0, -1));
+  };
+  const own = edge && edgeId({ ...edge, source: split(edge.source)[1], target: split(edge.target)[1] });
+  const hasEdge = edge && (viewOf(edge.target)?.edges.some((each) => edgeId(each) === own) ?? stays(edge.target));
   return { steps: steps.filter(stays), edge: hasEdge ? edge : null, lap };
 }
 

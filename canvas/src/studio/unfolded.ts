@@ -30,7 +30,8 @@ export function revealPath(path: string, lap: number | null = null) {
 
 export function usePlans(): Plans {
   const [view, inner] = [usePart("graph"), usePart("inner")];
-  return useMemo(() => ({ view, ...inner }), [view, inner]);
+  const drafts = useStudio(({ parts, replay }) => (replay ? undefined : parts.drafts));
+  return useMemo(() => ({ view, ...inner, drafts }), [view, inner, drafts]);
 }
 
 useStudio.subscribe(({ opened, run }, before) => {

@@ -10,6 +10,7 @@ import {
   Code,
   FileSearch,
   Globe,
+  Group,
   Hand,
   Lightbulb,
   LoaderCircle,
@@ -49,6 +50,8 @@ const BUILT_IN: Record<string, [LucideIcon, number]> = {
   wait: [Timer, HUES.flow],
   ask: [MessageCircleQuestion, HUES.flow],
   plan: [Workflow, HUES.flow],
+  group: [Group, HUES.flow],
+  "(group)": [Group, HUES.flow],
 };
 
 /** `origin` is null for a tool that does not exist. */

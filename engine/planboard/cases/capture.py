@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..plan.errors import InputError
-from ..plan.model import Document
+from ..plan.model import GROUP, Document
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
@@ -99,8 +99,9 @@ def _repeated(run: Run, frame: Frame) -> Iterator[tuple[Key, StepRecord, bool]]:
 
 
 def _is_outside(record: StepRecord, catalog: Catalog) -> bool:
+    """A group counts only if it is taken whole, as when it was stopped."""
     spec = catalog.find(record["tool"])
-    return spec is not None and (spec.reaches in _OUTSIDE or spec.origin == "mcp")
+    return spec is not None and (spec.name == GROUP or spec.reaches in _OUTSIDE or spec.origin == "mcp")
 
 
 def _was_tried(record: StepRecord) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from ..plan.edits import label_of, parse_label
 from ..plan.errors import InputError
+from ..plan.groups import plan_in
 from ..plan.model import Plan, Step
 from ..plan.values import Json, as_text, json_or_text, quote
 from ..run.model.refusals import InnerPlanOf, step_refusal
@@ -178,7 +179,8 @@ def _steps_within(plans: list[Plan], prefix: str, inner: InnerPlanOf | None) -> 
     for step in plans[-1].steps:
         yield prefix + step.id, step
         is_parent = step_refusal(plans[-1], f"{step.id}/") is None
-        if inner and is_parent and (child := inner(step)) and child not in plans:
+        child = plan_in(step) or (inner(step) if inner and is_parent else None)
+        if child and child not in plans:
             yield from _steps_within([*plans, child], f"{prefix}{step.id}/", inner)
 
 

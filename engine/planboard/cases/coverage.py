@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ..plan.edits import label_of
-from ..plan.model import Plan
+from ..plan.groups import every_step
+from ..plan.model import END, Plan
 from .model import step_title
 from .outcome import CaseOutcome
 
@@ -62,13 +63,15 @@ def ports_taken(outcome: CaseOutcome) -> set[tuple[str, Port | None]]:
 def cover(plan: Plan, outcomes: Iterable[CaseOutcome]) -> Coverage:
     taken = Counter(port for outcome in outcomes for port in ports_taken(outcome))
     routes = []
-    for step in (each for each in plan.steps if not each.disabled):
+    off = tuple(f"{name}/" for name, step in every_step(plan) if step.disabled)
+    for name, step in (each for each in every_step(plan) if not f"{each[0]}/".startswith(off)):
         ways: dict[Port, tuple[str, tuple[str, ...]]] = {}
         for index, rule in enumerate(step.rules if len(step.rules) > 1 else ()):
             ways[index] = ("repeat" if rule.repeat and rule.when is None else label_of(rule.when)), rule.to
         if step.handles_failure:
             ways["error"] = "on error", step.error_targets
         for port, (label, to) in ways.items():
-            sentence = f"{step_title(plan, step.id)} → {' and '.join(step_title(plan, each) for each in to)}"
-            routes.append(Route(step.id, port, label, to, taken[step.id, port], sentence))
+            targets = (each if each == END else step_title(plan, name.removesuffix(step.id) + each) for each in to)
+            sentence = f"{step_title(plan, name)} → {' and '.join(targets)}"
+            routes.append(Route(name, port, label, to, taken[name, port], sentence))
     return Coverage(routes)

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from ..plan.check import check
 from ..plan.conditions import expand
 from ..plan.errors import InputError
+from ..plan.groups import step_at
 from ..plan.model import END, Document, Plan
 from ..plan.problems import Problem, did_you_mean, errors_in
 from ..plan.read import read_plan
@@ -91,7 +92,7 @@ def names_in(plan: Plan) -> Names:
 
 
 def step_title(plan: Plan, step_id: str) -> str:
-    step = plan.by_id.get(step_id)
+    step = step_at(plan, step_id)
     return f"{step.name} ({step_id})" if step and step.name else step_id
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Unpack
 
 from ..plan import conditions
 from ..plan.errors import InputError, StepError
-from ..plan.model import Document, Plan
+from ..plan.model import GROUP, Document, Plan
 from ..plan.parts import MissingPart
 from ..plan.problems import did_you_mean
 from ..plan.references import Sourced, unsourced
@@ -15,7 +15,7 @@ from ..plan.values import Json, as_text, quote
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner
 from ..run.model.paths import general_name, segments, stands_for
-from ..run.model.records import Run, StepRecord
+from ..run.model.records import Frame, Run, StepRecord
 from ..runtime.bindings import Bindings
 from ..runtime.judging import Judge
 from ..tools import loop
@@ -106,11 +106,19 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
         result=as_text(run.result)[:_RESULT_CHARACTERS] if run.status == "done" else None,
         error=run.error and run.error[:_RESULT_CHARACTERS],
         result_digest=digest([run.status, run.result]),
-        trail=[Visit(each["id"], each["lap"], _failed(each), each["rule"], each["to"]) for each in visited(run)],
+        trail=list({repr(visit): visit for visit in _visits(run, run.root)}.values()),
         pinned=list(dict.fromkeys(general_name(path) for path, _ in marked)),
         seconds=run.seconds,
         usage=total_usage(usages),
     )
+
+
+def _visits(run: Run, frame: Frame) -> Iterator[Visit]:
+    """With the steps in groups, as `outer/inner`. Those of other parents are no part of this plan."""
+    for record in filter(has_run, frame.records.values()):
+        yield Visit(general_name(frame.key(record)[0]), record["lap"], _failed(record), record["rule"], record["to"])
+        for children in run.children(frame, record) if record["tool"] == GROUP else ():
+            yield from _visits(run, children)
 
 
 def visited(run: Run) -> list[StepRecord]:
@@ -181,8 +189,15 @@ def _evidence(plan: Plan, run: Run, catalog: Catalog) -> Bindings:
     for record in visited(run):
         if not _failed(record):
             for name in filter(None, (record["id"], plan.by_id[record["id"]].save_as)):
-                bindings.values[name] = catalog.sourced(record["tool"], record["output"])
+                bindings.values[name] = catalog.sourced(_maker(run, record), record["output"])
     return bindings
+
+
+def _maker(run: Run, record: StepRecord) -> str:
+    """The tool that made the output. A group hands on that of one of its steps."""
+    below = (each for frame in run.children(run.root, record) for _, each in run.walk(frame))
+    makers = (each["tool"] for each in below if each["tool"] != GROUP and each["output"] == record["output"])
+    return next(makers, GROUP) if record["tool"] == GROUP else record["tool"]
 
 
 def _result(plan: Plan, run: Run, bindings: Bindings) -> Json:

@@ -1,18 +1,19 @@
 """Cases go on naming the same steps and inputs when a plan renames them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cache, partial
 
 from ..formats.opening import open_file
 from ..plan.edits.rewriting import Rewrite, in_conditions
 from ..plan.errors import InputError, StorageError
+from ..plan.groups import every_step
 from ..plan.model import Step
 from ..plan.read import read_plan
 from ..plan.references import Names
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text
-from ..run.model.paths import segments
+from ..run.model.paths import general_name, renamed_name
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace
 from .file import CaseFile
@@ -30,25 +31,26 @@ def follow_renames(
 
     @cache
     def steps_of(name: str) -> dict[str, Step]:
-        steps = read_plan(open_file(store.path(name), catalog).document)[0].by_id
+        steps = dict(every_step(read_plan(open_file(store.path(name), catalog).document)[0]))
         # The renamed plan's file may be from before the rename or after it.
-        return {old_names.get(each, each): step for each, step in steps.items()} if name == plan else steps
+        return {renamed_name(each, old_names): step for each, step in steps.items()} | steps if name == plan else steps
 
-    def renamed_parts(within: str | None, name: str) -> Iterator[str]:
-        for written, (step_id, _, _) in zip(name.split("/"), segments(name), strict=True):
-            yield renames.get(step_id, step_id) + written.removeprefix(step_id) if within == plan else written
-            step = steps_of(within).get(step_id) if within and "/" in name else None
-            spec = step and catalog.find(step.tool)
-            within = store.name_of(as_text(spec.name_arguments(step.args).get("file"))) if step and spec else None
+    def renamed(within: str | None, name: str) -> str:
+        """`within` is the file that the name starts in."""
+        parts = name.split("/")
+        for at in range(1, len(parts)) if within else ():
+            step = steps_of(within or "").get(general_name("/".join(parts[:at])))
+            if step and step.group is None and (spec := catalog.find(step.tool)):
+                file = store.name_of(as_text(spec.name_arguments(step.args).get("file")))
+                return f"{renamed(within, '/'.join(parts[:at]))}/{renamed(file, '/'.join(parts[at:]))}"
+        return renamed_name(name, renames) if within == plan else name
 
-    def renamed(within: str, name: str) -> str:
-        return "/".join(renamed_parts(within, name))
-
-    rewrite = Rewrite(Names({*names, *renames} - {*old_names}), Names(names), renames)
+    top = {old: new for old, new in renames.items() if "/" not in old + new}
+    rewrite = Rewrite(Names({*names, *top} - {*top.values()}), Names(names), top)
     for owner in store.names():
         with suppress(InputError, StorageError):
             saved = (file := CaseFile(workspace, owner)).read()
-            if owner == plan or any(f"/{old}" in saved.text for old in renames):
+            if owner == plan or any(f"/{old.rpartition('/')[2]}" in saved.text for old in renames):
                 own = rewrite if owner == plan else None
                 if (cases := [_renamed(case, partial(renamed, owner), own) for case in saved.cases]) != saved.cases:
                     file.save(cases, saved)

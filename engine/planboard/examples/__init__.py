@@ -53,6 +53,7 @@ EXAMPLES = {
         Example("refund-approval", "Approval", Heading.ROUTES),
         Example("home-town", "ReWOO", Heading.RESEARCH),
         Example("writer-critic", "Reflection", Heading.LOOPS),
+        Example("long-text", "Group", Heading.LOOPS),
         Example("corrective-rag", "Loop", Heading.LOOPS, docs=_KETTLE),
         Example("parallel-research", "Parallel", Heading.RESEARCH),
         Example("model-triage", "Classifier", Heading.ROUTES),

@@ -41,9 +41,7 @@ def write(document: Document, over: str = "") -> str:
 
     Raises InputError if no plan file could hold it.
     """
-    arranged = _ordered(document, PLAN_KEYS)
-    if isinstance(steps := arranged.get("steps"), list):
-        arranged["steps"] = [_ordered(step, STEP_KEYS) if isinstance(step, dict) else step for step in steps]
+    arranged = _arranged(document, PLAN_KEYS)
     newline, old = usual_newline(over), with_line_feeds(over)
     wanted = _fingerprint(arranged)
     for text in _attempts(arranged, old):
@@ -96,7 +94,7 @@ def _fingerprint(value: Json) -> str:
 
 class _PlanStyle:
     def key_order(self, path: KeyPath) -> tuple[str, ...] | None:
-        match path:
+        match path := _in_its_group(path):
             case ():
                 return PLAN_KEYS
             case ("steps", int()):
@@ -106,13 +104,24 @@ class _PlanStyle:
         return () if path == ("layout",) else None
 
     def spread(self, path: KeyPath) -> int:
+        path = _in_its_group(path)
         if path[:1] == ("steps",):
             return max(3 - len(path), 0)
         return int(path in (("inputs",), ("layout",)))
 
 
-def _ordered(mapping: dict[str, Json], order: tuple[str, ...]) -> dict[str, Json]:
-    return {key: mapping[key] for key in order if key in mapping} | mapping
+def _in_its_group(path: KeyPath) -> KeyPath:
+    """A group's steps and layout are written as the plan's are."""
+    while path[:1] == ("steps",) and path[2:3] in (("steps",), ("layout",)):
+        path = path[2:]
+    return path
+
+
+def _arranged(mapping: dict[str, Json], order: tuple[str, ...]) -> dict[str, Json]:
+    arranged = {key: mapping[key] for key in order if key in mapping} | mapping
+    if isinstance(steps := arranged.get("steps"), list):
+        arranged["steps"] = [_arranged(step, STEP_KEYS) if isinstance(step, dict) else step for step in steps]
+    return arranged
 
 
 class _Lines(Mapping[KeyPath, int]):

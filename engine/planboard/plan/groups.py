@@ -131,3 +131,17 @@ def every_step(plan: Plan, prefix: str = "") -> Iterator[tuple[str, Step]]:
         yield prefix + step.id, step
         if inner := plan_in(step):
             yield from every_step(inner, f"{prefix}{step.id}/")
+
+
+def inner_names(plan: Plan) -> dict[str, str]:
+    """The ids and saved names in the plan's groups at any depth, each with the nearest group that has it."""
+    inner = [(name.rpartition("/")[0], step) for name, step in every_step(plan) if "/" in name]
+    inner.sort(key=lambda each: -each[0].count("/"))
+    return {name: group for group, step in inner for name in (step.id, step.save_as) if name}
+
+
+def step_at(plan: Plan, name: str) -> Step | None:
+    """The step with a name such as `outer/inner`, if that leads through groups alone."""
+    first, slash, rest = name.partition("/")
+    step = plan.by_id.get(first)
+    return step if not (step and slash) else (inner := plan_in(step)) and step_at(inner, rest)

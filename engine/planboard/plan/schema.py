@@ -26,11 +26,7 @@ def plan_schema() -> dict[str, Json]:
         result={
             "description": 'What a run gives, such as "#E4". Without it, the output of the step that ends the run.'
         },
-        layout=_optional(
-            ["object"],
-            "Each card's [x, y] on the canvas. It never affects a run.",
-            additionalProperties={"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2},
-        ),
+        layout=_layout(),
     )
     name = {
         "type": "string",
@@ -90,6 +86,9 @@ def _step() -> dict[str, Json]:
         output=_optional(_TEXT, "What the step should yield, in words."),
         tool={"type": "string", "minLength": 1, "description": "A tool's name or alias, in any letter case."},
         args={"description": 'A mapping by name, a list by position, or the first argument. Quote references: "#E1".'},
+        steps={"type": "array", "items": _ref("step"), "description": "In place of tool and args: a group's steps."},
+        result={"description": "What a group gives. Without it, the output of the step that ends the group."},
+        layout=_layout(),
         for_each=_optional(["string"], 'A reference to a list. The tool runs once for each "#item".'),
         item_errors={
             "enum": ["fail", "skip", "blank", None],
@@ -112,7 +111,15 @@ def _step() -> dict[str, Json]:
             "description": "true: the step is skipped. The Studio writes unconnected when an edit cuts a branch off.",
         },
         unfinished=_optional(["string"], "Why the step cannot run as it was pasted or planned. It is an error."),
-    ) | {"required": ["id", "tool"]}
+    ) | {"required": ["id"], "oneOf": [{"required": ["tool"]}, {"required": ["steps"]}]}
+
+
+def _layout() -> dict[str, Json]:
+    return _optional(
+        ["object"],
+        "Each card's [x, y] on the canvas. It never affects a run.",
+        additionalProperties={"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2},
+    )
 
 
 def _rule() -> dict[str, Json]:

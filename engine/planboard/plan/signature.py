@@ -133,7 +133,7 @@ class _GroupSpec(ToolSpec):
     def fill(self, args: Json, names: Names, lookup: Lookup) -> dict[str, Json]:
         read: dict[str, list[Reference]] = {}
         for each in names.references(args):
-            read.setdefault(getattr(each, "key", each.name), []).append(each)
+            read.setdefault(each.key, []).append(each)
         found = {key: value for key in read if (value := lookup(key)) is not ABSENT}
         return {key: _parts_read(unsourced(value), read[key]) for key, value in found.items()}
 

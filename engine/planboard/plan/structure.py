@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from .graph import Loop, Node, WrittenGraph
 from .groups import as_call, group_documents, outer_references, with_names_around, with_sources
+from .keywords import ALL
 from .model import Document, Plan
 from .previous_laps import Reading, backward_readings
 from .read import read_plan
@@ -28,7 +29,7 @@ class Structure(WrittenGraph):
             plan = replace(plan, steps=tuple(steps))
         super().__init__(plan, catalog)
         if plan.around is not None:
-            self.plan = replace(plan, inputs=dict.fromkeys(outer_references(self)))
+            self.plan = replace(plan, inputs=dict.fromkeys(key.removesuffix(ALL) for key in outer_references(self)))
         self.group_documents = {step_id: with_sources(self, step_id, each) for step_id, each in documents.items()}
         """Each group as a plan of its own."""
         self.stranded: dict[Reading, Loop | None] = {}
@@ -54,6 +55,11 @@ class Structure(WrittenGraph):
         self.races = races
         """The waits that would go round in a circle. They draw no edge."""
         self._add_waits(waits)
+
+    def holding(self, name: str) -> "Structure | None":
+        """That of the group which a name such as `outer/inner` leads into. None if it leads through another parent."""
+        group, slash, rest = name.partition("/")
+        return self if not slash else self.groups[group].holding(rest) if group in self.groups else None
 
     @classmethod
     def of(cls, document: Document, catalog: Catalog) -> "Structure":

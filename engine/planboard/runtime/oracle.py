@@ -37,7 +37,7 @@ class StepOracle:
 
     def output_of(self, step: Step, output: Json) -> Json:
         """The output as the step's own conditions test it. From now on the step's names stand for it."""
-        tested = self._catalog.sourced(step.tool, output)
+        tested = self._catalog.sourced(step.source_tool, output)
         self._bindings = self._bindings.plus(dict.fromkeys(filter(None, (step.id, step.save_as)), tested))
         return tested
 

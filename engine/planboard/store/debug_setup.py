@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -47,24 +47,23 @@ class DebugSetup:
     pins: list[Pin] = field(default_factory=list)
     pause_on_failure: bool = True
 
-    def names(self, step_id: str) -> bool:
-        return any(_top(each.step) == step_id for each in self._entries)
+    def names(self, name: str) -> bool:
+        return any(_is_within(each.step, name) for each in self._entries)
 
-    def rename(self, old: str, new: str) -> None:
-        """The entries of its children follow a step."""
-        self.breakpoints = [each for each in self.breakpoints if _top(each.step) != new]
-        self.pins = [each for each in self.pins if _top(each.step) != new]
+    def rename(self, name: str, renamed: Callable[[str], str]) -> None:
+        """The entries of the step that is now called `name`, and of its children, replace any under that name."""
+        self.breakpoints = [each for each in self.breakpoints if not _is_within(each.step, name)]
+        self.pins = [each for each in self.pins if not _is_within(each.step, name)]
         for each in self._entries:
-            if _top(each.step) == old:
-                each.step = new + each.step.removeprefix(old)
+            each.step = renamed(each.step)
 
     @property
     def _entries(self) -> list[Stop | Pin]:
         return [*self.breakpoints, *self.pins]
 
 
-def _top(name: str) -> str:
-    return re.split("[/@.]", name)[0]
+def _is_within(entry: str, name: str) -> bool:
+    return f"{re.sub('[@.][0-9]+', '', entry)}/".startswith(f"{name}/")
 
 
 def read_setup(file: Path) -> DebugSetup:

@@ -6,6 +6,7 @@ from ..formats import planfile
 from ..formats.yaml.comments import write_with_comments
 from ..plan.edits import copy_steps, notices, ties_dropped
 from ..plan.edits.draft import Position
+from ..plan.edits.frames import local
 from ..plan.errors import InputError
 from ..plan.model import added_steps, written_steps
 from ..plan.problems import Edit
@@ -21,20 +22,25 @@ class Pasted(TypedDict):
 
 def _copy(studio: Studio, ids: list[str]) -> str:
     source = studio.editor.plan_text if studio.editor else ""
-    text = write_with_comments(copy_steps(studio.document, ids), source, {each: each for each in ids})
+    document, own = local(studio.document, ids, studio.catalog)
+    text = write_with_comments(copy_steps(document, own), source, dict(zip(own, ids, strict=True)))
     studio.copied = text if studio.consent.is_own(studio.document) else None
     return text
 
 
 def _paste(
-    studio: Studio, text: str, position: Position | None = None, others: dict[str, Position] | None = None
+    studio: Studio, text: str, position: Position | None = None, others: dict[str, Position] | None = None, under: str = ""
 ) -> Pasted:
-    """`others` are the places of the cards that are there, which would else shift around a placed one."""
+    """`others` are the places of the cards that are there, which would else shift around a placed one.
+
+    `under` is the name of the group to paste in, with a slash after it.
+    """
     fragment = planfile.read(text).document
     if not fragment.get("steps"):
         raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
     before = studio.document
-    paste = {"op": "paste", "fragment": fragment, "position": position}
+    paste: Edit = {"op": "paste", "fragment": fragment, "position": position}
+    paste = {"op": "inside", "group": under.removesuffix("/"), "edit": paste} if under else paste
     edit: Edit = {"op": "several", "edits": [{"op": "move", "positions": others}, paste]} if others else paste
     # A clipboard may change the line endings.
     with studio.taking_text(from_outside=text.splitlines() != (studio.copied or "").splitlines()):

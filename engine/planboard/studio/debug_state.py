@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ..plan.errors import StorageError
 from ..plan.model import Document, Plan
 from ..plan.values import Json, identical
 from ..run.model.events import Breakpoint
-from ..run.model.paths import segments, stands_for
+from ..run.model.paths import renamed_name, segments, stands_for
 from ..run.model.pins import typed_pins
 from ..run.model.records import Run
 from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
@@ -37,7 +38,7 @@ class DebugState:
             for old, new in renamed_steps(self._document, document).items():
                 if self.setup.names(old):
                     with suppress(StorageError), self.changing() as setup:
-                        setup.rename(old, new)
+                        setup.rename(new, partial(renamed_name, renames={old: new}))
             self._document = document
 
     @contextmanager

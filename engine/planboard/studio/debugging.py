@@ -7,15 +7,18 @@ from typing_extensions import TypedDict
 from ..plan import conditions
 from ..plan.edits import label_of, parse_label, rules_of
 from ..plan.errors import InputError
+from ..plan.groups import step_at
+from ..plan.model import named_steps
 from ..plan.patterns import pattern_refusal
 from ..plan.read import read_plan
+from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
 from ..plan.view import PlanView
 from ..run.inspect.view import view_inner_plans
 from ..run.model.breakpoints import tool_named
 from ..run.model.commands import Command
 from ..run.model.events import Breakpoint
-from ..run.model.paths import covers, segments, stands_for
+from ..run.model.paths import covers, general_name, segments, stands_for
 from ..run.model.pins import items_named
 from ..run.model.records import Run
 from ..run.model.refusals import breakpoints_refusal, find_paused
@@ -88,8 +91,8 @@ def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], c
     wanted = [Breakpoint(step=step, at=at, when=stop.when)]
     if reason := studio.inner.stop_refusal(studio.plan, step) or breakpoints_refusal(studio.plan, wanted):
         raise InputError(reason)
-    if "/" not in step and not tool_named(step):  # a child's condition reads the names of its own plan
-        _refuse_unknown_names(studio, stop.when)
+    if not tool_named(step) and (structure := studio.structure.holding(general_name(step))):
+        _refuse_unknown_names(structure, stop.when)
     for key, operand in conditions.leaves(stop.when):
         if key == "matches" and (reason := pattern_refusal(as_text(operand))):
             raise InputError(f"{quote(operand)} cannot be used as a regular expression: {reason}.")
@@ -99,10 +102,10 @@ def _set_breakpoint(studio: Studio, step: str, at: Literal["before", "after"], c
     _update_run(studio, is_addition=condition is not None)
 
 
-def _refuse_unknown_names(studio: Studio, when: Json) -> None:
+def _refuse_unknown_names(structure: Structure, when: Json) -> None:
     """Such a name would be tested as text, and the breakpoint would never stop."""
     subject = conditions.expand(when).get("of") if when is not None else None
-    for each in studio.structure.names.references(subject):
+    for each in structure.names.references(subject):
         if not each.known:
             raise InputError(f"The condition cannot be tested, as the plan has no #{each.name}.")
 
@@ -171,10 +174,10 @@ def _unpin(studio: Studio, keys: list[str]) -> None:
 
 def _fix_rule(studio: Studio, step: str, rule: int, was: Json, when: Json) -> None:
     """Give a rule another condition, if it still has the one that the run tested."""
-    editor, known = studio.editing, studio.plan.by_id.get(step)
+    editor, known = studio.editing, step_at(studio.plan, step)
     if known is None or rule >= len(known.rules) or conditions.expand(known.rules[rule].when) != conditions.expand(was):
         raise InputError("That rule has changed since this run. Fork or run the plan to see what it does now.")
-    rules = rules_of(editor.document["steps"][known.position])
+    rules = rules_of(named_steps(editor.document)[step])
     rules[rule] = {**rules[rule], "when": when}
     editor.apply({"op": "set_rules", "step": step, "rules": rules})
 

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from ..formats import planfile
 from ..plan.edits import notices, what_breaks
+from ..plan.edits.frames import local
 from ..plan.errors import InputError
 from ..plan.model import added_steps
 from ..plan.problems import Edit, Problem
@@ -95,7 +96,7 @@ def _redo(studio: Studio) -> None:
 
 
 def _what_breaks(studio: Studio, ids: list[str]) -> list[str]:
-    return what_breaks(studio.document, ids, studio.catalog)
+    return what_breaks(*local(studio.document, ids, studio.catalog), studio.catalog)
 
 
 def _text(studio: Studio) -> str:

@@ -12,6 +12,7 @@ from ..formats.opening import checked, open_text
 from ..formats.yaml.comments import write_with_comments
 from ..plan.edits import apply_edit
 from ..plan.edits.collisions import carries_over
+from ..plan.edits.frames import moved_steps
 from ..plan.errors import InputError
 from ..plan.model import Document, added_steps
 from ..plan.problems import Edit, Problem, errors_in
@@ -126,7 +127,11 @@ class Editor:
             self._seen = None
 
     def apply(self, edit: Edit) -> None:
-        self._edit(edit, lambda _, document, over: planfile.write(document, over=over))
+        def write(before: Document, document: Document, over: str) -> str:
+            origins = {new: old for old, new in moved_steps(before, document).items()}
+            return write_with_comments(document, over, origins, over) if origins else planfile.write(document, over)
+
+        self._edit(edit, write)
 
     def paste(self, edit: Edit, source: str, ids: list[str]) -> None:
         """An edit that adds the steps `ids` of the text `source`. They keep their comments."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..plan.model import Document, written_steps
+from ..plan.model import Document, named_steps
 
 Epoch: TypeAlias = int | str | None
 """By number, or by the plan's text if the page had it from an earlier server."""
@@ -48,7 +48,7 @@ class Epochs:
 
 def news_of(before: Document, after: Document, author: str | None) -> str:
     """What to tell a person whose plan was changed elsewhere."""
-    old, new = written_steps(before), written_steps(after)
+    old, new = ({name: step | {"steps": None} for name, step in named_steps(each).items()} for each in (before, after))
     groups = {
         "Deleted": [each for each in old if each not in new],
         "Changed": [each for each in old if each in new and old[each] != new[each]],

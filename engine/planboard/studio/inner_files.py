@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from ..plan.check.inner_plans import inner_plan_problems
 from ..plan.errors import InputError
+from ..plan.groups import plan_in
 from ..plan.model import Plan, Step
 from ..plan.problems import Problem
 from ..plan.signature import Catalog
@@ -17,6 +18,7 @@ from ..run.host.inner_plans import InnerPlans
 from ..run.model.breakpoints import tool_named, tool_refusal
 from ..run.model.events import InnerPlan
 from ..run.model.paths import segments
+from ..run.model.records import plan_id_of
 from ..run.model.refusals import step_refusal
 from ..store.plans import PlanStore
 from ..tools.toolbox import Toolbox
@@ -65,14 +67,14 @@ class InnerFiles:
         step = plan.by_id.get(segments(first)[0].id)
         if not (step and slash):
             return step
-        inner = self._plan_of(step)
+        inner = plan_in(step) or self._plan_of(step)
         return self.step_named(inner, rest) if inner else None
 
     def parents(self, structure: Structure) -> dict[str, tuple[PlannedChildren, Structure | None]]:
         """Each parent at any depth by its name, nearest first, with its plan."""
         found: dict[str, tuple[PlannedChildren, Structure | None]] = {}
         ahead = deque([("", structure)])
-        while ahead and len(found) < _MOST_PARENTS:
+        while ahead and (len(found) < _MOST_PARENTS or structure.holding(ahead[0][0])):
             prefix, owner = ahead.popleft()
             for step in owner.plan.steps:
                 if has_children(owner.catalog.find(step.tool)):
@@ -90,6 +92,9 @@ class InnerFiles:
         return {plan_id: view_plan(inner) for plan_id, inner in by_id.items() if plan_id and inner}
 
     def _planned(self, owner: Structure, step: Step) -> tuple[PlannedChildren, Structure | None]:
+        if inner := owner.groups.get(step.id):
+            plan_id = plan_id_of(InnerPlan(name=step.id, plan=owner.group_documents[step.id]))
+            return PlannedChildren(plan=plan_id, note="", file=None), inner
         file = self._file_of(step)
         if owner.catalog.require(step.tool).reaches != "plan":
             return PlannedChildren(plan=None, note="Its steps appear here as it runs.", file=None), None

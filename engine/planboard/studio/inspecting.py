@@ -6,11 +6,13 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from ..plan.conditions import expand, expand_accept
-from ..plan.edits import Suggestion, gap_closers, likely_outputs, references_for
+from ..plan.edits import Suggestion, gap_closers, likely_outputs, references_in
 from ..plan.edits.draft import WorkingCopy
+from ..plan.edits.frames import local
 from ..plan.edits.routing import read_label
 from ..plan.errors import InputError
-from ..plan.model import Disabled, ItemErrors, Step
+from ..plan.model import Disabled, ItemErrors, Step, named_steps
+from ..plan.structure import Structure
 from ..plan.values import Json, json_or_text, quote
 from .state import Handler, Part, Studio
 
@@ -23,8 +25,16 @@ class RuleView(TypedDict):
     repeat: int | None
 
 
+class GroupView(TypedDict):
+    result: Json
+    offers: list[Suggestion]
+    """Those for its result."""
+
+
 class StepView(TypedDict):
     id: str
+    """With the groups that it is in, such as `outer/inner`."""
+    group: GroupView | None
     tool: str
     name: str
     description: str
@@ -72,20 +82,26 @@ class PlanSettings(TypedDict):
 
 
 def _inspected(studio: Studio) -> Inspected:
-    step = studio.plan.by_id.get(studio.selected[0]) if len(studio.selected) == 1 else None
+    name = studio.selected[0] if len(studio.selected) == 1 else ""
+    structure = studio.structure.holding(name)
+    step = structure and structure.steps.get(name.rpartition("/")[2])
     return {
-        "step": _step(studio, step) if step else None,
-        "offers": references_for(studio.structure, step.id if step else None),
+        "step": _step(studio, structure, step, name) if structure and step else None,
+        "offers": references_in(studio.structure, name if step else ""),
     }
 
 
-def _step(studio: Studio, step: Step) -> StepView:
+def _step(studio: Studio, structure: Structure, step: Step, name: str) -> StepView:
+    group = None
+    if step.group is not None:
+        group = GroupView(result=step.group.get("result"), offers=references_in(studio.structure, f"{name}/"))
     tool = studio.catalog.find(step.tool)
     named = tool.name_arguments(step.args) if tool else None
     if named is not None and isinstance(step.args, list) and len(named) < len(step.args):
         named = None
     return {
-        "id": step.id,
+        "id": name,
+        "group": group,
         "name": step.name,
         "description": step.description,
         "output": step.output,
@@ -102,8 +118,8 @@ def _step(studio: Studio, step: Step) -> StepView:
         "for_each": step.for_each,
         "tool": tool.name if tool else step.tool,
         "named": named,
-        "may_spread": bool(tool and tool.may_spread(step.args, studio.structure.names_at(step))),
-        "timeout": studio.document["steps"][step.position].get("timeout"),
+        "may_spread": bool(tool and tool.may_spread(step.args, structure.names_at(step))),
+        "timeout": named_steps(studio.document)[name].get("timeout"),
         "accept": None if step.accept is None else expand_accept(step.accept, studio.catalog.__contains__),
         "rules": [
             {"when": None if rule.when is None else expand(rule.when), "to": rule.to, "repeat": rule.repeat}
@@ -123,6 +139,7 @@ def _rename(studio: Studio, name: str, to: str) -> str:
     """The selection follows at once, so that the step's form stays on the screen."""
     to = to.strip().removeprefix("#")
     studio.editing.apply({"op": "rename", "name": name, "to": to})
+    to = name.removesuffix(name.rpartition("/")[2]) + to
     studio.selected = [to if each == name else each for each in studio.selected]
     return to
 
@@ -143,11 +160,12 @@ def _typed(text: str) -> Json:
 
 
 def _read_label(studio: Studio, source: str, rule: int | None, label: str) -> str:
-    return read_label(WorkingCopy(studio.document, studio.catalog), source, rule, label)
+    document, [source] = local(studio.document, [source], studio.catalog)
+    return read_label(WorkingCopy(document, studio.catalog), source, rule, label)
 
 
 def _gap_closers(studio: Studio, ids: list[str]) -> list[str]:
-    return gap_closers(studio.document, ids, studio.catalog)
+    return gap_closers(*local(studio.document, ids, studio.catalog), studio.catalog)
 
 
 INTENTIONS: dict[str, Handler] = {

@@ -16,6 +16,7 @@ from ..plan.edits import apply_edit
 from ..plan.errors import InputError, StorageError
 from ..plan.problems import KeyPath
 from ..plan.signature import Catalog
+from ..plan.structure import Structure
 from ..plan.values import Json, quote
 from ..run.host.runner import Runner
 from ..store.plans import Deleted, PlanStore, Stored
@@ -100,17 +101,24 @@ def _all_calls(store: PlanStore, catalog: Catalog) -> Iterator[_Calls]:
         if opened is None or (structure := opened.structure) is None:
             continue
         calls = _Calls(stored, opened)
-        for step in structure.plan.steps:
-            spec = catalog.find(step.tool)
-            if spec and spec.is_built_in("plan") and (file := spec.name_arguments(step.args).get("file")):
-                names = structure.names_at(step)
-                reference = names.sole(file)
-                if reference and not reference.path and reference.name in structure.plan.inputs:
-                    calls.files["inputs", reference.name] = structure.plan.inputs[reference.name]
-                elif not list(names.references(file)):
-                    calls.files[argument_path(step, spec, "file")] = spec.fill([file], names, lambda _: None)["file"]
+        calls.files.update(_files_in(structure, structure.plan.inputs, ()))
         if calls.files:
             yield calls
+
+
+def _files_in(structure: Structure, inputs: dict[str, Json], path: KeyPath) -> Iterator[tuple[KeyPath, Json]]:
+    """`inputs` are those of the whole plan, and `path` is that of the group."""
+    for step in structure.plan.steps:
+        spec = structure.catalog.find(step.tool)
+        if inner := structure.groups.get(step.id):
+            yield from _files_in(inner, inputs, (*path, "steps", step.position))
+        elif spec and spec.is_built_in("plan") and (file := spec.name_arguments(step.args).get("file")):
+            names = structure.names_at(step)
+            reference = names.sole(file)
+            if reference and not reference.path and reference.name in structure.plan.inputs.keys() & inputs.keys():
+                yield ("inputs", reference.name), inputs[reference.name]
+            elif not list(names.references(file)):
+                yield (*path, *argument_path(step, spec, "file")), spec.fill([file], names, lambda _: None)["file"]
 
 
 def _respelled(store: PlanStore, new: str, file: Json) -> Json:

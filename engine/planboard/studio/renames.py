@@ -1,11 +1,22 @@
 """Names that an edit has changed, however it was made: by form, text or undo."""
 
+from ..plan.edits.frames import moved_steps
 from ..plan.model import Document, written_steps
 from ..plan.values import Json
 
 
 def renamed_steps(before: Document, after: Document) -> dict[str, str]:
-    return _replaced(_steps_by("id", "tool", before), _steps_by("id", "tool", after))
+    """By name, such as `outer/inner`. A step that has gone into a group or come out of one has a new name too."""
+    return _renamed_in(before, after) | moved_steps(before, after)
+
+
+def _renamed_in(before: Document, after: Document) -> dict[str, str]:
+    renames = _replaced(_steps_by("id", "tool", before), _steps_by("id", "tool", after))
+    new = written_steps(after)
+    for group, step in written_steps(before).items():
+        if "steps" in step and new.get(group, step) != step:
+            renames |= {f"{group}/{old}": f"{group}/{to}" for old, to in _renamed_in(step, new[group]).items()}
+    return renames
 
 
 def renamed_names(before: Document, after: Document) -> dict[str, str]:

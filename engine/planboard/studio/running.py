@@ -1,10 +1,12 @@
 """Starting a run, steering it, and following it."""
 
+from collections.abc import Iterable
+
 from typing_extensions import TypedDict
 
 from ..plan.errors import InputError
 from ..plan.values import Json
-from ..run.core.changes import affected, changed_steps, has_other_result, has_same_plans, structure_of
+from ..run.core.changes import affected, affected_inside, changed_steps, has_other_result, has_same_plans, structure_of
 from ..run.model.commands import Command
 from ..run.model.records import FINISHED
 from ..runtime.inputs import parse_inputs
@@ -67,8 +69,12 @@ def _changes(studio: Studio) -> OutOfDate:
     if (run := studio.run) is None:
         return OutOfDate(any=False, steps=[], by_input={})
     then, now, records = structure_of(run.root, studio.inner), studio.structure, run.records.values()
-    following = affected(then, now)
-    by_input = {name: following(now.readers_of(name)) for name in now.plan.inputs}
+    downstream = affected(then, now)
+
+    def following(steps: Iterable[str], *inputs: str) -> list[str]:
+        return [*(steps := downstream(steps)), *affected_inside(then, now, inputs, steps)]
+
+    by_input = {name: following(now.readers_of(name), name) for name in now.plan.inputs}
     if studio.editor is None:  # a stored run is drawn from its own copies, whatever has become of the files
         return OutOfDate(any=False, steps=[], by_input=by_input)
     changed = changed_steps(then, now, records if run.status in FINISHED else ())

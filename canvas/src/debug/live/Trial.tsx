@@ -1,12 +1,13 @@
 import { FlaskRound, Pin, X } from "lucide-react";
 import { duration, tokens } from "../../model/format";
+import { split } from "../../model/paths";
 import { isEditable, usePart, useStudio } from "../../studio/store";
 import { send } from "../../studio/transport";
 import { Button, IconButton, Notice } from "../../ui/controls";
 import { Status } from "../../ui/icons";
 import { Calls } from "../Calls";
 import { recordOf } from "../causes";
-import { Output, StepLink } from "../parts";
+import { Output, StepLink, within } from "../parts";
 import { Decision } from "../Trace";
 import { Arguments } from "../Why";
 import { tryStep } from "./actions";
@@ -15,15 +16,17 @@ import { typedOf } from "./state";
 
 /** One step tried alone, beside what it gave in the run. It is in the dock, so the step can be edited meanwhile. */
 export function TrialPanel() {
-  const [trial, scene, editable] = [usePart("trial"), useScene(), useStudio(isEditable)];
-  if (!trial || !scene) return null;
+  const [trial, whole, editable] = [usePart("trial"), useScene(), useStudio(isEditable)];
+  if (!trial || !whole) return null;
   const { step, lap, record, refusal } = trial;
-  const earlier = recordOf(scene.run, step, lap);
+  const [prefix, id] = split(step);
+  const scene = within(whole, prefix);
+  const earlier = recordOf(scene.run, id, lap);
   const figures = record ? [duration(record), record.usage && tokens(record.usage)].filter(Boolean) : [];
   return (
     <section className="pb-why pb-trial pb-pad" aria-label="Try">
       <header className="pb-row">
-        <StepLink scene={scene} step={step} lap={lap} />
+        <StepLink scene={scene} step={id} lap={lap} />
         <Status status={refusal ? "failed" : (record?.status ?? "running")} />
         <span className="pb-hint pb-grow pb-clip">{[...figures, "tried alone, and not stored"].join(" · ")}</span>
         {editable && record?.produced && (

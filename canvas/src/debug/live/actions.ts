@@ -1,6 +1,7 @@
 /** What a person can ask of the debugger, by button, menu or key. A `step` is a card's name, and a `path` one child. */
 
 import { CircleDot, FlaskRound, Pin, RedoDot } from "lucide-react";
+import { cardsUnder } from "../../editing/frames";
 import { recordAt } from "../../model/children";
 import type { Command, PinView, RuleFix } from "../../model/generated";
 import { nameOf, ownersOf, split, standsFor } from "../../model/paths";
@@ -97,21 +98,26 @@ export function pinsOf(step: string) {
 }
 export const togglePin = (step: string) => (pinsOf(step).length ? unpin(pinsOf(step)) : pinOutput(step));
 
-/** A person or other steps answer some, and a try has neither. A child is tried in its own plan. */
-export const canTry = (step: string) =>
-  now().run !== null && part("graph").cards.some((card) => card.id === step && !card.asks_person && !card.has_children);
+/** A person or other steps answer some, and a try has neither. The child of a `plan` step is tried in its own plan. */
+export function canTry(step: string) {
+  const card = ownCard(step);
+  return now().run !== null && card !== undefined && !card.asks_person && !card.has_children;
+}
+
+const ownCard = (path: string) => cardsUnder(split(nameOf(path))[0]).find((card) => card.id === nameOf(path));
 
 export function tryStep(step: string, lap = now().selection.lap) {
   const act = async () => {
     flushField();
-    if ((await send("try_step", { step, lap })) !== undefined) showDockTab("trial");
+    if ((await send("try_step", { step: step === nameOf(step) ? pathNow(step) : step, lap })) !== undefined)
+      showDockTab("trial");
   };
-  if (!part("graph").cards.some((card) => card.id === step && card.needs_approval)) return void act();
+  if (!ownCard(step)?.needs_approval) return void act();
   toast(`#${step} needs approval, and a try really calls its tool.`, "warn", { label: "Approve and try", act });
 }
 
-export async function fixRule(record: StepRecord, rule: number, { when }: RuleFix) {
-  const done = await send("fix_rule", { step: record.id, rule, was: record.rules[rule]?.when ?? null, when });
+export async function fixRule(step: string, record: StepRecord, rule: number, { when }: RuleFix) {
+  const done = await send("fix_rule", { step, rule, was: record.rules[rule]?.when ?? null, when });
   if (done === undefined) return;
   toast("The rule is changed in the plan. This run keeps the old one.", "plain", {
     label: "Fork with the fix",

@@ -6,11 +6,11 @@ from ...plan.model import Document
 from ...plan.values import as_text
 from .. import planfile
 from .source import Entry, Source, usual_newline, with_line_feeds
-from .tree import parse
+from .tree import Node, parse
 
 
 def write_with_comments(document: Document, source: str, origins: dict[str, str], over: str = "") -> str:
-    """As `planfile.write`, with comments from `source`. `origins` gives a step's id there, by its id here."""
+    """As `planfile.write`, with comments from `source`. `origins` gives a step's name there, by its name here."""
     text = planfile.write(document, over)
     into, out_of = Source(with_line_feeds(text)), Source(with_line_feeds(source))
     originals = _steps(out_of)
@@ -30,11 +30,14 @@ def write_with_comments(document: Document, source: str, origins: dict[str, str]
     return planfile.write(document, over=grafted.replace("\n", usual_newline(text)))
 
 
-def _steps(source: Source) -> dict[str, Entry]:
-    """Only a list with dashes has a place for each step's comments."""
-    steps = parse(source.text).find(("steps",))
-    entries = source.entries(steps, is_root=False) if steps and steps.style == "block" else []
-    return {as_text(each.node.value.get("id")): each for each in entries if isinstance(each.node.value, dict)}
+def _steps(source: Source, holder: Node | None = None, prefix: str = "") -> dict[str, Entry]:
+    """By name, with those in groups. Only a list with dashes has a place for each step's comments."""
+    steps, found = (holder or parse(source.text)).find(("steps",)), {}
+    for each in source.entries(steps, is_root=False) if steps and steps.style == "block" else []:
+        if isinstance(each.node.value, dict):
+            name = prefix + as_text(each.node.value.get("id"))
+            found |= {name: each, **_steps(source, each.node, f"{name}/")}
+    return found
 
 
 def _commented_lines(source: Source, entry: Entry) -> list[str]:

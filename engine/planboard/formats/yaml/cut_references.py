@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...plan.model import ERROR, ITEM, Document
+from ...plan.model import ERROR, ITEM, Document, named_steps
 from ...plan.problems import Fix, KeyPath, Problem
 from ...plan.references import Names
 from ...plan.values import Json, as_text, quote
@@ -43,16 +43,21 @@ def cut_references(text: str, root: Node) -> Iterator[Problem]:
 
 def _unquoted_values(root: Node) -> Iterator[tuple[str | None, str, KeyPath, Node]]:
     """Each unquoted scalar and bracketed list that may have been meant to go on, with its step and that step's key."""
-    steps = root.children.get("steps")
-    holders: dict[KeyPath, Node] = {("steps", at): step for at, step in steps.children.items()} if steps else {}
-    for top, holder in {(): root, **holders}.items():
-        step_id = as_text(holder.children["id"].value) if top and "id" in holder.children else None
+    for top, step_id, holder in _holders(root, (), None):
         for key in filter(_WATCHED.__contains__, holder.children):
             for path, node in holder.children[key].walk((*top, key)):
                 # A target that is there is whole, and Python has comments of its own.
-                is_whole = key in _TARGET_KEYS and "when" not in path[4:5] and node.value not in (None, [])
+                is_whole = key in _TARGET_KEYS and "when" not in path[len(top) + 2 : len(top) + 3] and node.value not in (None, [])
                 if node.style in ("", "flow") and not is_whole and path[-1] not in ("code", "python"):
                     yield step_id, key, path, node
+
+
+def _holders(node: Node, path: KeyPath, name: str | None) -> Iterator[tuple[KeyPath, str | None, Node]]:
+    """The plan and each of its steps, in groups too."""
+    yield path, name, node
+    for at, step in steps.children.items() if (steps := node.children.get("steps")) else ():
+        step_id = as_text(step.children["id"].value) if "id" in step.children else None
+        yield from _holders(step, (*path, "steps", at), f"{name}/{step_id}" if name and step_id else step_id)
 
 
 def _column(text: str, node: Node) -> int:
@@ -81,8 +86,8 @@ def _suspects(text: str, node: Node) -> Iterator[tuple[int, str, str | None]]:
 
 
 def _names_in(document: Document) -> Names:
-    inputs, steps = document.get("inputs"), document.get("steps")
+    inputs = document.get("inputs")
     named: list[Json] = [ITEM, ERROR, *(inputs if isinstance(inputs, dict) else ())]
-    for step in steps if isinstance(steps, list) else ():
-        named += [step.get("id"), step.get("save_as")] if isinstance(step, dict) else []
+    for step in named_steps(document).values():
+        named += [step.get("id"), step.get("save_as")]
     return Names(name for name in named if isinstance(name, str) and name.isidentifier() and len(name) < 200)

@@ -22,7 +22,8 @@ def identical(left: Json, right: Json) -> bool:
 def match_items(old: list[Json], new: list[Json]) -> list[Match]:
     """Items are followed by their `id` or else their value, and what is left by its place."""
     places = _follow([_identity(each) for each in old], [_identity(each) for each in new])
-    return [Match(index, new[index], place) for index, place in enumerate(_fill_in_place(places, len(old)))]
+    filled = enumerate(_fill_in_place(places, len(old)))
+    return [Match(index, new[index], None if at is None or _holds(new[index], old[at]) else at) for index, at in filled]
 
 
 def match_keys(old: dict[str, Json], new: dict[str, Json], order: tuple[str, ...] | None) -> list[Match]:
@@ -57,6 +58,12 @@ def match_reshaped(old: Json, new: Json) -> list[Match]:
 def _ending(entry: tuple[Json, Json]) -> str:
     value = entry[1]
     return repr([*value.values()][-1:] if isinstance(value, dict) else [value])
+
+
+def _holds(group: Json, step: Json) -> bool:
+    """A group does not continue a step that has moved into it, whose comments go along."""
+    inner = group.get("steps") if isinstance(group, dict) and _identity(group) != _identity(step) else None
+    return isinstance(inner, list) and _identity(step) in map(_identity, inner)
 
 
 def _identity(item: Json) -> object:

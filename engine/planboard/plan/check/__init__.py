@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ..flow import Flow
+from ..groups import inner_names
 from ..model import Document
 from ..problems import Problem
 from ..read import read_plan
@@ -14,7 +15,7 @@ from .chat import chat_problems
 from .conditions import condition_problems
 from .cycles import cycle_problems
 from .earlier_laps import earlier_lap_problems
-from .groups import group_problems, inner_names, is_own, placed, size_problems
+from .groups import group_problems, is_own, placed, size_problems
 from .keys import with_key_fix
 from .loops import lap_problems, loop_problems
 from .names import reference_problems
@@ -49,7 +50,7 @@ def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Probl
 def _problems(subject: Subject, unread: list[Problem], hidden: Mapping[str, str]) -> list[Problem]:
     """Of one plan and the groups in it. `hidden` has the names in other groups."""
     structure = subject.structure
-    flow, hidden = Flow(structure), {**hidden, **inner_names(structure)}
+    flow, hidden = Flow(structure), {**hidden, **inner_names(structure.plan)}
     problems = [
         *(with_key_fix(subject, problem) for problem in unread),
         *unfinished_problems(subject),

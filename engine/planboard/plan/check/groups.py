@@ -7,7 +7,7 @@ from itertools import count
 
 from .. import limits
 from ..conditions import fillable
-from ..groups import every_step, result_steps
+from ..groups import every_step, inner_names, result_steps
 from ..model import AROUND, SOURCES, Step
 from ..problems import Edit, Fix, KeyPath, Problem
 from ..references import Names, Reference
@@ -53,15 +53,6 @@ def size_problems(structure: Structure) -> Iterator[Problem]:
         yield error("limit", message, step, path_of(step))
 
 
-def inner_names(structure: Structure) -> dict[str, str]:
-    """The ids and saved names in the plan's groups at any depth, each with the name of its group."""
-    found: dict[str, str] = {}
-    for group, inner in structure.groups.items():
-        deeper = {name: f"{group}/{holder}" for name, holder in inner_names(inner).items()}
-        found = deeper | found | {name: group for name in (*inner.steps, *inner.writers) if "/" in found.get(name, "/")}
-    return found
-
-
 def group_problems(subject: Subject, hidden: Mapping[str, str]) -> Iterator[Problem]:
     """`hidden` has the names in other groups, which this plan's steps cannot read."""
     structure = subject.structure
@@ -82,7 +73,7 @@ def _shadows(structure: Structure, group: Step, inner: Structure) -> Iterator[Pr
         for key, name in (("id", step.id), ("save_as", step.save_as)):
             is_hiding = name in around and name in read and name not in (*inner.plan.inputs, group.id, group.save_as)
             if name and is_hiding and (key == "id" or inner.writers.get(name, [""])[0] == step.id):
-                taken = {*inner.names.all, *inner_names(inner)}
+                taken = {*inner.names.all, *inner_names(inner.plan)}
                 free = next(each for n in count(2) if (each := f"{name[: limits.NAME_LENGTH - 6]}_{n}") not in taken)
                 # A step that reads its own name plainly meant the outer one, so that reference must stay as it is.
                 is_self = name in inner.reads[step.id]
@@ -101,8 +92,11 @@ def _lost_saves(structure: Structure, group: Step, inner: Structure) -> Iterator
         readers = [
             each
             for each in structure.readers_of(name)
-            if structure.precedes(group.id, each)
-            or {*structure.loops_around[each]} & {*structure.loops_around[group.id]}
+            if (
+                structure.precedes(group.id, each)
+                or {*structure.loops_around[each]} & {*structure.loops_around[group.id]}
+            )
+            and not _starts_from(structure, each, name)
         ]
         readers += ["the result"] * any(each.name == name for each in structure.names.references(structure.plan.result))
         if readers:
@@ -115,6 +109,14 @@ def _lost_saves(structure: Structure, group: Step, inner: Structure) -> Iterator
             fix = set_at(f"Let {group.id} save {name}", path_of(group, "save_as"), name)
             problem = placed(error("saved-in-group", message, step, path_of(step, "save_as")), group)
             yield replace(problem, fix=fix if gives_it and not (group.save_as or group.for_each) else None)
+
+
+def _starts_from(structure: Structure, step_id: str, name: str) -> bool:
+    """Whether the step is a group that reads an input only as the start of a variable of its own."""
+    inner = structure.groups.get(step_id)
+    return inner is not None and (
+        name in inner.writers or any(_starts_from(inner, each, name) for each in inner.groups)
+    )
 
 
 def _references_inward(subject: Subject, hidden: Mapping[str, str]) -> Iterator[Problem]:
@@ -166,7 +168,7 @@ def _read_group(
         value: Json = f"#{name}"
         if isinstance(result, dict) and result.get(name, value) == value and not group.for_each:
             value, part = result | {name: value}, f".{name}"
-        elif _is_read(structure, group):
+        elif _is_read(structure, group, besides=int(reference.name == holder)):
             return None
         edits.append(set_at("", path_of(group, "result"), value).edit)
     mended = text[: reference.start] + f"#{{{holder}{part}{reference.path}}}" + text[reference.end :]
@@ -174,10 +176,17 @@ def _read_group(
     return Fix(f"Read it from #{holder}{part}", {"op": "several", "edits": edits})
 
 
-def _is_read(structure: Structure, group: Step) -> bool:
-    in_result = {each.name for each in structure.names.references(structure.plan.result)}
+def _is_read(structure: Structure, group: Step, besides: int) -> bool:
+    """Whether anything but that many references uses the group's output."""
+    steps = structure.plan.steps
+    texts = [[step.args, step.for_each, step.accept, *(rule.when for rule in step.rules)] for step in steps]
+    read = [
+        each
+        for each in structure.names.references([texts, structure.plan.result])
+        if each.name in (group.id, group.save_as)
+    ]
     is_judged = group.accept is not None or any(rule.when is not None for rule in group.rules)
-    return is_judged or not in_result.union(*structure.reads.values()).isdisjoint({group.id, group.save_as})
+    return is_judged or len(read) > besides
 
 
 def _routes_across(subject: Subject, step: Step, hidden: Mapping[str, str]) -> Iterator[Problem]:

@@ -1,6 +1,6 @@
 """Every change to a plan, as a pure function from one document to the next."""
 
-from .advice import Suggestion, gap_closers, references_for, what_breaks
+from .advice import Suggestion, gap_closers, references_for, references_in, what_breaks
 from .apply import OPERATIONS, apply_edit
 from .arguments import likely_outputs
 from .clipboard import copy_steps, ties_dropped
@@ -21,6 +21,7 @@ __all__ = [
     "notices",
     "parse_label",
     "references_for",
+    "references_in",
     "rules_of",
     "ties_dropped",
     "what_breaks",

@@ -1,6 +1,6 @@
 """What a person wants to know before an edit: what can be referred to, and what a deletion breaks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -27,7 +27,16 @@ class Suggestion:
     detail: str
 
 
-def references_for(structure: Structure, step_id: str | None) -> list[Suggestion]:
+def references_in(structure: Structure, name: str) -> list[Suggestion]:
+    """As `references_for`, for a step in any group, such as `outer/inner`. `outer/` stands for that group's result."""
+    *groups, step_id = name.split("/")
+    around: list[Suggestion] = []
+    for group in groups:
+        around, structure = references_for(structure, group, around), structure.groups[group]
+    return references_for(structure, step_id or None, around)
+
+
+def references_for(structure: Structure, step_id: str | None, around: Sequence[Suggestion] = ()) -> list[Suggestion]:
     """What the step, or with None the result, can refer to and ever get a value. The likeliest come first."""
     step = structure.steps.get(step_id or "")
     offers = []
@@ -43,7 +52,10 @@ def references_for(structure: Structure, step_id: str | None) -> list[Suggestion
             offers.append(Suggestion(ITEM, "item", f"each item of {step.for_each}"))
         if step.id in structure.handlers:
             offers.append(Suggestion(ERROR, "error", "the message of the step that failed"))
-    for name, default in structure.plan.inputs.items():
+    offers += [
+        each for each in around if each.name not in (*structure.steps, *structure.writers, *(o.name for o in offers))
+    ]
+    for name, default in structure.plan.inputs.items() if structure.plan.around is None else ():
         if name not in structure.variables:
             offers.append(Suggestion(name, "input", "input" if default is None else f"input, {quote(default, 40)}"))
     for name in sorted(structure.variables):

@@ -9,7 +9,7 @@ from ..model import Document
 from ..problems import Edit
 from ..signature import Catalog
 from ..values import Json, quote
-from . import arguments, clipboard, edges, keys, naming
+from . import arguments, clipboard, edges, frames, grouping, keys, naming, ungrouping
 from .draft import WorkingCopy
 from .switching import switch_branches
 
@@ -26,11 +26,20 @@ def several(draft: WorkingCopy, edits: list[Edit]) -> None:
         _carry_out(draft, edit)
 
 
+def inside(draft: WorkingCopy, group: str, edit: Edit) -> None:
+    """`group` is a name such as `outer/inner`, and the edit names that group's steps by their ids."""
+    outer, _, rest = group.partition("/")
+    inner = frames.entered(draft, outer)
+    _carry_out(inner, {"op": "inside", "group": rest, "edit": edit} if rest else edit)
+    frames.leave(draft, outer, inner)
+
+
 _FUNCTIONS: tuple[Callable[..., None], ...] = (
     *(edges.add_step, edges.insert_step, edges.connect, edges.disconnect, edges.reconnect, edges.relabel),
     *(keys.move, keys.tidy, keys.set_step, keys.set_rules, keys.set_plan, keys.set_at),
     *(naming.rename, naming.delete_steps, naming.set_input, naming.delete_input, naming.replace_reference),
     *(clipboard.duplicate, clipboard.paste, arguments.set_tool, arguments.set_argument, several),
+    *(grouping.group, ungrouping.ungroup, inside),
 )
 OPERATIONS = {function.__name__: function for function in _FUNCTIONS}
 
@@ -39,6 +48,8 @@ def _carry_out(draft: WorkingCopy, edit: Json) -> None:
     op = edit.get("op") if isinstance(edit, dict) else None
     if not isinstance(op, str) or op not in OPERATIONS:
         raise InputError(f"{quote(edit if op is None else op)} is not an edit.")
+    edit = frames.framed(edit)
+    op = edit["op"]
     given = {key: value for key, value in edit.items() if key != "op"}
     fields = read_message(fields_of(OPERATIONS[op]), given, f'The edit "{op}"')
     earlier = copy(draft)
@@ -46,6 +57,6 @@ def _carry_out(draft: WorkingCopy, edit: Json) -> None:
         OPERATIONS[op](draft, **fields)
     except StepError as error:  # from the catalog, and here nothing runs
         raise InputError(str(error)) from error
-    if op != "several":  # each of its parts has been followed already
+    if op not in ("several", "group", "ungroup"):  # its parts have been followed already, or it moves no branch
         switch_branches(draft, earlier)
         draft.connected.clear()

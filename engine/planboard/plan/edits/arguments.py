@@ -54,7 +54,7 @@ def with_argument(step: RawStep, tool: ToolSpec | None, name: str, value: Json) 
 
 def with_reference(step: RawStep, tool: ToolSpec | None, name: str, *, gap: str = " ") -> RawStep | None:
     """The step reading `#name` in the first argument that it fits; None if there is none."""
-    if tool is None or len(as_list(step.get("args"))) > max(len(tool.parameters), 1):
+    if tool is None or "steps" in step or len(as_list(step.get("args"))) > max(len(tool.parameters), 1):
         return None
     reference = f"#{name}"
     named = tool.name_arguments(step.get("args"))
@@ -93,10 +93,12 @@ def gives_truth(args: Json, tool: ToolSpec | None) -> bool:
 
 
 def promised_fields(step: Step, catalog: Catalog) -> list[str]:
-    """The fields that the step's `schema` argument promises, or that a `text` step spells out."""
+    """The fields that the step's `schema` argument promises, or that a `text` step or a group's result spells out."""
     tool = catalog.find(step.tool)
     if tool is None or step.for_each:
         return []
+    if step.group and isinstance(result := step.group.get("result"), dict):
+        return [name for name in result if name.isidentifier()]
     named = tool.name_arguments(step.args)
     schema = named.get("schema")
     fields = schema.get("properties") if isinstance(schema, dict) else tool.is_built_in("text") and named.get("value")

@@ -9,14 +9,16 @@ from zlib import crc32
 
 from .. import limits
 from ..errors import InputError
+from ..groups import inner_names
 from ..model import END, UNCONNECTED, Document
-from ..read import name_refusal, unclaimed_words
+from ..read import name_refusal, read_plan, unclaimed_words
 from ..signature import Catalog
 from ..values import Json, as_list
 from .draft import Position, RawStep, WorkingCopy, id_of
 from .entries import Entries
 from .failures import error_targets
 from .naming import delete_steps, rewrite_plan, with_names, without_targets
+from .nested import rewritten
 from .rewriting import PlanRewrite
 from .rules import rules_of
 
@@ -91,7 +93,7 @@ def paste(draft: WorkingCopy, fragment: Fragment, position: Position | None = No
     in_reach = {*steps, *ids, END}.difference(strangers)
     copies = []
     for step in fragment.steps:
-        step = rewrite.step(step, draft.tool_of(step), handles_errors=step["id"] in handlers)
+        step = rewritten(draft, rewrite, step, handles_errors=step["id"] in handlers)
         copies.append(with_names(without_targets(step, _linked(step) - in_reach, lambda _: []), renames))
     cut_links = [link for link in fragment.links if is_home and _is_as_cut(draft, link)]
     rewrite_plan(draft, after, {})
@@ -158,7 +160,7 @@ def _saved(fragment: Fragment) -> list[str]:
 
 def _mark(step: RawStep) -> str:
     """It passes over the braces and escapes that a cut puts into the step's text."""
-    call = json.dumps([step.get("tool"), step.get("args")])
+    call = json.dumps([step.get("tool"), step.get("args", step.get("steps"))])
     return f"{crc32(re.sub('[#{}]', '', call).encode()):08x}"
 
 
@@ -195,7 +197,8 @@ def _fresh_names(draft: WorkingCopy, fragment: Fragment, strangers: list[str], v
     structure = draft.structure
     ids = [*(id_of(step) or "" for step in fragment.steps), *strangers]
     saved = _saved(fragment)
-    taken = {*structure.names.all, *ids, *saved, *fragment.inputs}
+    inner = inner_names(read_plan({"steps": [*draft.steps, *fragment.steps]})[0])
+    taken = {*structure.names.all, *inner, *ids, *saved, *fragment.inputs}
     first = draft.fresh_id(fragment.steps)
     numbered = (f"{first[0]}{number}" for number in count(int(first[1:])))
     renames = {}

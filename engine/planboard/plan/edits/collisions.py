@@ -2,15 +2,14 @@
 
 import json
 
-from ..model import Document
+from ..model import Document, named_steps
 from ..problems import KeyPath
-from ..values import Json, as_list
-from .draft import id_of
+from ..values import Json
 
 
 def collide(base: Document, mine: Document, theirs: Document) -> bool:
     """Whether both changed one key, input or argument of `base`, and differently. Positions and new steps never do."""
-    known = set(map(id_of, as_list(base.get("steps"))))
+    known = set(named_steps(base))
     was, ours, others = (_settings(document, known) for document in (base, mine, theirs))
     return any(len({was.get(path), ours.get(path), others.get(path)}) == 3 for path in {*was, *ours, *others})
 
@@ -25,20 +24,19 @@ def carries_over(base: Document, mine: Document, theirs: Document, merged: Docum
 
 
 def _changed(before: Document, after: Document) -> set[KeyPath]:
-    known = set(map(id_of, as_list(before.get("steps"))))
+    known = set(named_steps(before))
     was, now = _settings(before, known), _settings(after, known)
     return {path for path in {*was, *now} if was.get(path) != now.get(path)}
 
 
-def _settings(document: Document, step_ids: set[str | None]) -> dict[KeyPath, str]:
+def _settings(document: Document, step_ids: set[str]) -> dict[KeyPath, str]:
     found: dict[KeyPath, str] = {}
     for key, value in document.items():
         if key not in ("steps", "layout"):
             found |= _spread((key,), value)
-    for step in as_list(document.get("steps")):
-        if (step_id := id_of(step)) and step_id in step_ids:
-            for key, value in step.items():
-                found |= _spread(("steps", step_id, key), value)
+    for name, step in named_steps(document).items():
+        for key in step.keys() - {"steps", "layout"} if name in step_ids else ():
+            found |= _spread(("steps", name, key), step[key])
     return found
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from .. import limits
 from ..errors import InputError
-from ..model import Document
+from ..model import GROUP, Document
 from ..read import PLAN_KEYS, STEP_KEYS
 from ..signature import Catalog, ToolSpec
 from ..structure import Structure
@@ -58,7 +58,7 @@ class WorkingCopy:
         return step
 
     def tool_of(self, step: RawStep) -> ToolSpec | None:
-        return self.catalog.find(as_text(step.get("tool")))
+        return self.catalog.find(GROUP if "steps" in step else as_text(step.get("tool")))
 
     def set(self, key: str, value: Json) -> None:
         self.document = put(self.document, key, value, PLAN_KEYS)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field
 
 from ..errors import InputError
-from ..model import END, ERROR, ITEM, Rule
+from ..model import END, ERROR, GROUP, ITEM, Rule
 from . import routing, wiring
 from .arguments import with_reference
 from .draft import Position, RawStep, WorkingCopy
@@ -174,9 +174,9 @@ def _new_step(
     draft: WorkingCopy, tool: str, position: Position | None, reads: str | None, at: int | None = None
 ) -> str:
     spec, step_id = draft.catalog.require(tool), draft.fresh_id()
-    step: RawStep = {"id": step_id, "tool": spec.name}
+    step: RawStep = {"id": step_id, "steps": []} if spec.name == GROUP else {"id": step_id, "tool": spec.name}
     if spec.is_built_in("solve"):
-        inputs = draft.mapping("inputs")
+        inputs = draft.structure.plan.around or draft.mapping("inputs")
         reads = "task" if "task" in inputs else next(iter(inputs), None)
     draft.add_steps([(with_reference(step, spec, reads) if reads else None) or step], at)
     if position:
@@ -189,6 +189,8 @@ def _first_argument(draft: WorkingCopy, origin: Outlet | None) -> str | None:
     structure = draft.structure
     if origin is None:
         read = {name for names in structure.reads.values() for name in names}
+        if structure.plan.around is not None:
+            return ITEM if ITEM in structure.plan.around and ITEM not in read else None
         return next((name for name in structure.plan.inputs if name not in read), None)
     if origin.port == "output":
         return None

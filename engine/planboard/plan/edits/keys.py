@@ -27,7 +27,7 @@ def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> Non
         set_error_targets(draft, step, as_list(value))
     elif key == "id":
         rename(draft, step, as_text(value or ""))
-    elif key == "tool" and value is not None:
+    elif key == "tool" and value is not None and "steps" not in draft.step(step):
         set_tool(draft, step, as_text(value))
         draft.set_step(step, "unfinished", None)
     elif key == "save_as":
@@ -35,7 +35,8 @@ def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> Non
     else:
         if value is not None:
             _require_known(key, STEP_KEYS)
-            _require_shape({"steps": [{"id": step, key: value}]})
+            own = {"steps": []} if "steps" in draft.step(step) else {}
+            _require_shape({"steps": [{"id": step, **own, key: value}]})
         draft.set_step(step, key, value)
         if key == "for_each":
             read_item(draft, step)
@@ -100,7 +101,7 @@ def _set_within(holder: Json, path: list[str | int], value: Json, depth: int) ->
         return value
     key = path[depth]
     if isinstance(key, str) and isinstance(holder, dict | None):
-        order = PLAN_KEYS if depth == 0 else STEP_KEYS if depth == 2 and path[0] == "steps" else ()
+        order = PLAN_KEYS if depth == 0 else STEP_KEYS if depth > 1 and path[depth - 2] == "steps" else ()
         return put(holder or {}, key, _set_within((holder or {}).get(key), path, value, depth + 1), order)
     if isinstance(key, int) and isinstance(holder, list) and 0 <= key <= len(holder):
         item = _set_within(holder[key] if key < len(holder) else None, path, value, depth + 1)

@@ -10,6 +10,7 @@ from ..read_chat import with_renamed
 from ..values import Json, as_list, map_text, quote
 from .draft import RawStep, WorkingCopy, id_of, put
 from .failures import with_error_targets
+from .nested import rewritten
 from .rewriting import PlanRewrite, Rewrite
 from .rules import is_fallback, retargeted, rules_of, with_rules
 from .wiring import swap_references
@@ -19,6 +20,8 @@ def rename(draft: WorkingCopy, name: str, to: str) -> None:
     structure = draft.structure
     if name not in structure.names.all and name not in draft.mapping("inputs"):
         raise InputError(f"The plan has no step, input or saved name {quote(name)}.")
+    if name in (structure.plan.around or ()) and (name in structure.plan.inputs or name not in (*structure.steps, *structure.writers)):
+        raise InputError(f"{quote(name)} is a name from outside the group. Rename it there.")
     if name == to:
         return
     if name == HISTORY and structure.plan.chat and name in structure.plan.inputs:
@@ -162,7 +165,7 @@ def rewrite_plan(draft: WorkingCopy, after: Collection[str], renames: Mapping[st
     structure = draft.structure
     rewrite = PlanRewrite(structure.names.all, after, renames)
     draft.change_steps(
-        lambda step: rewrite.step(step, draft.tool_of(step), handles_errors=id_of(step) in structure.handlers)
+        lambda step: rewritten(draft, rewrite, step, handles_errors=id_of(step) in structure.handlers)
     )
     if draft.document.get("result") is not None:
         draft.set("result", map_text(draft.document["result"], rewrite.knowing()))

@@ -1,5 +1,6 @@
 """Changing the references in text, while all the rest of it keeps its meaning."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -14,6 +15,7 @@ from .rules import rules_of, with_key, with_rules
 
 Change: TypeAlias = Callable[[str], str]
 
+_FIELD = re.compile(r"\.\w+")
 HOLE = "?"
 """`#{?price}` is the hole that a cut wire from `price` left. It names nothing, so the plan cannot run."""
 
@@ -25,6 +27,7 @@ class Rewrite:
     before: Names
     after: Names
     renames: Mapping[str, str] = field(default_factory=dict)
+    """Either side may go on to one field, as in `group.total`."""
     dropped: Collection[str] = ()
     """References to these are cut out."""
 
@@ -57,14 +60,16 @@ class Rewrite:
         return texts, references
 
     def _spell(self, reference: Reference, text: str, following: str) -> str:
-        name = self.renames.get(reference.name, reference.name)
+        name, rest = self.renames.get(reference.name, reference.name), reference.path
+        if (first := _FIELD.match(rest)) and reference.name + first[0] in self.renames:
+            name, rest = self.renames[reference.name + first[0]], rest[first.end() :]
         if name == reference.name and (reference.braced or not reference.known):
             return text[reference.start : reference.end]
-        path = name + reference.path
+        path, head = name + rest, name.partition(".")[0]
         reread = next(self.after.scan(f"#{path}{following}"), None)
         # Braces also keep a reference to a name that is gone from turning into plain text unnoticed.
         braced = reference.braced and not reference.name.startswith(HOLE)
-        bare = not braced and reread and (reread.start, reread.name, reread.end) == (0, name, len(path) + 1)
+        bare = not braced and reread and (reread.start, reread.name, reread.end) == (0, head, len(path) + 1)
         if bare and name == reference.name:
             return text[reference.start : reference.end]
         return f"#{path}" if bare else f"#{{{path}}}"
@@ -74,15 +79,23 @@ class PlanRewrite:
     """A rewrite of whole steps, some of which also know `#item` or `#error`."""
 
     def __init__(self, before: Collection[str], after: Collection[str], renames: Mapping[str, str]) -> None:
-        self._before, self._after, self._renames = before, after, renames
+        self._before, self._after, self.renames = before, after, renames
         self._rewrites: dict[tuple[str, ...], Rewrite] = {}
 
     def knowing(self, *extra: str) -> Rewrite:
         if extra not in self._rewrites:
             self._rewrites[extra] = Rewrite(
-                Names([*self._before, *extra]), Names([*self._after, *extra]), self._renames
+                Names([*self._before, *extra]), Names([*self._after, *extra]), self.renames
             )
         return self._rewrites[extra]
+
+    def within(self, own: Collection[str], extra: Collection[str]) -> "PlanRewrite":
+        """The rewrite inside a group, whose `own` names hide those around it."""
+        renames = {old: new for old, new in self.renames.items() if old.partition(".")[0] not in own}
+        return PlanRewrite({*self._before, *own, *extra}, {*self._after, *own, *extra}, renames)
+
+    def without(self, name: str) -> "PlanRewrite":
+        return PlanRewrite(self._before, self._after, {old: new for old, new in self.renames.items() if old != name})
 
     def step(self, step: RawStep, tool: ToolSpec | None, *, handles_errors: bool) -> RawStep:
         error = (ERROR,) * handles_errors

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..model import UNCONNECTED, Document, Step, written_steps
+from ..model import UNCONNECTED, Document, Step, named_steps, written_steps
 from ..read import UNREACHED
 from ..signature import Catalog
 from ..structure import Structure
 from ..values import as_list
 from .draft import WorkingCopy
 from .entries import Entries
+from .frames import moved_steps
 
 _NAMED_IN_A_NOTICE = 5
 
@@ -34,9 +35,9 @@ def switch_branches(draft: WorkingCopy, earlier: WorkingCopy) -> None:
 
 def notices(before: Document, after: Document, catalog: Catalog) -> list[str]:
     """A sentence for each way in which an edit has changed when steps run, besides what it plainly did."""
-    known = written_steps(before)
+    known = named_steps(before)
     off, on = [], []
-    for step_id, step in written_steps(after).items():
+    for step_id, step in named_steps(after).items():
         was, now = known.get(step_id, {}).get("disabled"), step.get("disabled")
         if now == UNCONNECTED != was:
             off.append(step_id)
@@ -46,9 +47,18 @@ def notices(before: Document, after: Document, catalog: Catalog) -> list[str]:
         return []
     said = [f"Switched off until connected to a branch again: {_listed(off)}."] if off else []
     said += [f"Switched on again: {_listed(on)}."] if on else []
-    if _may_move_branches(before, after):
-        said += _widenings(*(Entries(Structure.of(each, catalog)) for each in (before, after)))
-    return said
+    return said if moved_steps(before, after) else [*said, *_all_widenings(before, after, catalog)]
+
+
+def _all_widenings(before: Document, after: Document, catalog: Catalog) -> Iterator[str]:
+    old, new = written_steps(before), written_steps(after)
+    groups = [each for each in new if "steps" in new[each] and old.get(each, new[each]) != new[each]]
+    is_moved = _may_move_branches(before, after)
+    if is_moved or groups:
+        then, now = (Structure.of(each, catalog) for each in (before, after))
+        yield from _widenings(Entries(then), Entries(now)) if is_moved else ()
+        for group in filter(then.groups.__contains__, groups):
+            yield from _all_widenings(then.group_documents[group], now.group_documents[group], catalog)
 
 
 def _widenings(before: Entries, after: Entries) -> Iterator[str]:
@@ -101,7 +111,7 @@ def _may_move_branches(before: Document, after: Document) -> bool:
 
 
 def _is_renaming(before: Document, after: Document) -> bool:
-    old, new = written_steps(before), written_steps(after)
+    old, new = named_steps(before), named_steps(after)
     return len(old) == len(new) and old.keys() != new.keys()
 
 

@@ -3,12 +3,13 @@
 from ..errors import InputError
 from ..read import STEP_KEYS
 from ..structure import Structure
-from ..values import as_list, map_text
+from ..values import as_list
 from .arguments import with_reference
 from .draft import WorkingCopy, put, spelled
 from .flow import alternatives_to
 from .holes import hole_for, without_references
-from .rewriting import Rewrite, in_arguments, in_conditions
+from .nested import rewritten
+from .rewriting import PlanRewrite, Rewrite, in_conditions
 
 
 def add_need(draft: WorkingCopy, source: str, target: str) -> None:
@@ -33,6 +34,8 @@ def add_need(draft: WorkingCopy, source: str, target: str) -> None:
         draft.replace_step(target, wired)
     elif is_step:
         add_dependency(draft, source, target)
+    elif target in structure.groups:
+        raise InputError(f"The steps in {target} read #{source} by themselves. Drop the wire on one of them.")
     else:
         raise InputError(f"No argument of {target} has room for #{source}. Type it where it belongs.")
     if joins:
@@ -51,6 +54,9 @@ def cut_need(draft: WorkingCopy, source: str, target: str) -> None:
     step, names = draft.step(target), _names_of(structure, source, target)
     if source not in structure.needs[target] and names.isdisjoint(structure.reads[target]):
         raise InputError(f"{target} no longer reads {source}.")
+    if inner := structure.groups.get(target):
+        for reader in (each for name in names & inner.plan.inputs.keys() for each in inner.readers_of(name)):
+            raise InputError(f"{target}/{reader} reads #{source}. Remove that wire inside the group.")
     tool, known = draft.tool_of(step), structure.names_at(structure.steps[target])
     cut = Rewrite(known, known, dropped=names)
     if in_conditions(step, cut) is not step:
@@ -83,12 +89,8 @@ def move_need(draft: WorkingCopy, source: str, to: str, target: str) -> None:
 
 def swap_references(draft: WorkingCopy, step_id: str, renames: dict[str, str]) -> None:
     step, structure = draft.step(step_id), draft.structure
-    inside, outside = (structure.names_at(structure.steps[step_id], in_args=flag) for flag in (True, False))
-    step = in_arguments(step, draft.tool_of(step), Rewrite(inside, inside, renames))
-    swap = Rewrite(outside, outside, renames)
-    if step.get("for_each"):
-        step = put(step, "for_each", map_text(step["for_each"], swap))
-    draft.replace_step(step_id, in_conditions(step, swap))
+    swap = PlanRewrite(structure.names.all, structure.names.all, renames)
+    draft.replace_step(step_id, rewritten(draft, swap, step, handles_errors=step_id in structure.handlers))
 
 
 def _names_of(structure: Structure, source: str, reader: str) -> set[str]:

@@ -7,7 +7,7 @@ import networkx as nx
 
 from ...plan.conditions import expand_accept, filled
 from ...plan.errors import InputError
-from ...plan.model import END, Rule, Step
+from ...plan.model import END, ITEM, Rule, Step
 from ...plan.structure import Structure
 from ...plan.values import Json, as_text, identical
 from ..model.events import InnerPlan
@@ -16,11 +16,11 @@ from .context import PlanSource
 
 
 def meaning(structure: Structure, step_id: str) -> str | None:
-    """All of a step that bears on its own run, in one spelling. It is a repr, which tells 1 from true."""
+    """All of a step that bears on its own run, but for a group's steps, in one spelling. A repr tells 1 from true."""
     if (step := structure.steps.get(step_id)) is None:
         return None
     spec = structure.catalog.find(step.tool)
-    step = replace(step, tool=spec.name if spec else step.tool, args=named_args(structure, step))
+    step = replace(step, tool=spec.name if spec else step.tool, args=named_args(structure, step), group=None)
     accept = None if step.accept is None else expand_accept(step.accept, structure.catalog.__contains__)
     rules = [Rule(tuple(sorted(rule.to)), _spelled_out(rule.when), rule.repeat) for rule in step.rules]
     rest = replace(
@@ -32,6 +32,8 @@ def meaning(structure: Structure, step_id: str) -> str | None:
 def named_args(structure: Structure, step: Step) -> Json:
     """The step's `args` as written, but by name where that means the same."""
     spec = structure.catalog.find(step.tool)
+    if step.group is not None:
+        return dict(sorted((step.args or {}).items()))
     if spec is None or spec.misfits(step.args) or spec.may_spread(step.args, structure.names_at(step)):
         return step.args
     return spec.name_arguments(step.args)
@@ -43,7 +45,7 @@ def changed_steps(then: Structure, now: Structure, records: Collection[StepRecor
     With the `records` of an ended run, only the steps that a solver really read count for it.
     """
     edited = (each for each in {*then.steps, *now.steps} if repr(then.steps.get(each)) != repr(now.steps.get(each)))
-    changed = {each for each in edited if meaning(then, each) != meaning(now, each)}
+    changed = {each for each in edited if meaning(then, each) != meaning(now, each) or has_other_group(then, now, each)}
     for solver in (step.id for step in now.plan.steps if now.is_solver(step) and step.id not in changed):
         laps = [record["gathered"] for record in records if record["id"] == solver]
         read = {step_id for lap in laps for step_id, _ in lap} if laps else now.steps.keys()
@@ -51,6 +53,11 @@ def changed_steps(then: Structure, now: Structure, records: Collection[StepRecor
         if before != after:
             changed.add(solver)
     return changed
+
+
+def has_other_group(then: Structure, now: Structure, step_id: str) -> bool:
+    before, after = then.groups.get(step_id), now.groups.get(step_id)
+    return before is not None and after is not None and not is_same_plan(before, after)
 
 
 def has_other_result(then: Structure, now: Structure) -> bool:
@@ -101,6 +108,23 @@ def affected(then: Structure, now: Structure) -> Callable[[Iterable[str]], list[
     graph = nx.compose(then.graph, now.graph)
     graph.add_edges_from((tail, loop.head) for loop in [*then.loops, *now.loops] for tail in loop.tails)
     return lambda steps: sorted(each for layer in nx.bfs_layers(graph, {*steps}) for each in layer if each in now.steps)
+
+
+def affected_inside(then: Structure, now: Structure, names: Collection[str], steps: Collection[str]) -> list[str]:
+    """The steps in groups, as `outer/inner`, that are affected by changes in them or in these inputs and steps."""
+    found = []
+    changed = {*names, *steps, *(now.steps[each].save_as for each in steps if each in now.steps)}
+    for group in filter(now.groups.__contains__, steps):
+        step, after, before = now.steps[group], now.groups[group], then.groups.get(group)
+        listed = {each.name for each in now.names.references(step.for_each)}
+        if before is None or step.for_each != then.steps[group].for_each:
+            before, direct, read = after, {*after.steps}, {*after.plan.inputs}
+        else:
+            read = (changed - {group}) & after.plan.inputs.keys() | ({ITEM} if listed & changed else set())
+            direct = changed_steps(before, after).union(*map(after.readers_of, read))
+        inside = affected(before, after)(direct)
+        found += [f"{group}/{name}" for name in (*inside, *affected_inside(before, after, read, inside))]
+    return found
 
 
 def _spelled_out(condition: Json) -> Json:

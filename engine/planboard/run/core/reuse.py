@@ -1,19 +1,20 @@
 """What a fork keeps of the run that it comes from."""
 
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cache, cached_property
 
-from ...plan.model import Step
+from ...plan.keywords import ALL
+from ...plan.model import GROUP, ITEM, Step
 from ...plan.structure import Structure
 from ...plan.values import Json, identical
 from ..model.events import Mark
 from ..model.paths import Key, prefix_under, reaches_under
 from ..model.pins import is_rerun, pin_for, typed_pins
-from ..model.records import Frame, Run, StepRecord, args_of, laps_named, planned_args
-from .changes import has_same_plans, meaning, named_args, structure_of
+from ..model.records import Frame, Run, StepRecord, args_of, laps_named, planned_args, spelling
+from .changes import has_other_group, has_same_plans, meaning, named_args, structure_of
 from .context import RunContext
 from .evidence import evidence_of
 from .items import match_items
@@ -44,6 +45,8 @@ class Counterpart:
     """The counterpart in the run that that one was forked from."""
     renewal: Renewal = Renewal.NOTHING
     """Of what the frame's inputs come from."""
+    renewed: Mapping[str, Renewal] = field(default_factory=dict)
+    """In a group, that of each name around it, which touches only the steps that read it."""
 
 
 def origin_of(context: RunContext, run: Run) -> Counterpart | None:
@@ -70,6 +73,7 @@ class Reuse:
         self._structure = structure
         self._scheduler = scheduler
         self._matches: dict[Key, tuple[Json, dict[str, str]]] = {}
+        self._kept_groups: dict[Key, bool] = {}
 
     @cached_property
     def _old_structure(self) -> Structure:
@@ -175,10 +179,13 @@ class Reuse:
         corrected: dict[int, Json] = {}
         for item, old_item in self._matching_items(old).items():
             call = old["calls"][old_item]
-            if call.get("done") and self._keeps_children_of(old, old_item):
+            is_same = old["tool"] != GROUP or spelling(planned_args(old, old_item)) == spelling(
+                planned_args(self._record(old), item)
+            )
+            if call.get("done") and is_same and self._keeps_children_of(old, old_item):
                 note_call(key, item, done=True, output=call["output"])
                 self._copy_children(self._old, old, old_item, key, item)
-            if "proposed" in call and (call.get("done") or call.get("plan")):
+            if "proposed" in call and is_same and (call.get("done") or call.get("plan")):
                 note_call(key, item, proposed=call["proposed"])
                 corrected[int(item)] = args_of(old, old_item)
         if corrected:
@@ -198,17 +205,39 @@ class Reuse:
         if old_item is None or not (source and source.continues(args_of(old, old_item), args_of(record, item))):
             return None
         renewal = Renewal.NOTHING if item else max(self._origin.renewal, self._renewal(_read_by(record)))
+        renewed = self._renewed_around(step, record) if step.group is not None else {}
+        if step.group is not None and not item:
+            renewal = self._origin.renewal
         frame = self._old_run.frame_under(self._old, old, old_item)
         before = cache(lambda: self._before.counterpart(step, record, item) if self._before else None)
-        return Counterpart(self._old_run, frame, before, renewal) if frame else None
+        return Counterpart(self._old_run, frame, before, renewal, renewed) if frame else None
+
+    def _renewed_around(self, group: Step, record: StepRecord) -> dict[str, Renewal]:
+        """For the items of a list, only effects count, as they do for a tool's."""
+        least, found = Renewal.EFFECTS if group.for_each else Renewal.VALUES, {}
+        for name in self._structure.reads[group.id]:
+            keys = {_key(key) for read, key in record["sources"].items() if read == name or read.endswith(ALL)}
+            outside = (
+                Renewal.NOTHING if name == ITEM and group.for_each else self._origin.renewed.get(name, Renewal.NOTHING)
+            )
+            found[name] = max(self._renewal(keys), outside)
+        is_read = self._structure.groups[group.id].plan.inputs.__contains__
+        return {name: renewal for name, renewal in found.items() if renewal >= least and is_read(name)}
+
+    def _from_outside(self, step_id: str) -> Renewal:
+        renewed = self._origin.renewed
+        return max(
+            self._origin.renewal,
+            *(renewed.get(name, Renewal.NOTHING) for name in ("", *self._structure.reads[step_id])),
+        )
 
     def _keeps_items(self, step: Step, record: StepRecord, old: StepRecord) -> bool:
         """Unless a step with effects ran again that the items read, or that made the same list as was done before."""
         makers = self._list_makers(step, record)
-        if self._renewal(_read_by(record) - makers) is Renewal.EFFECTS:
+        if step.group is None and self._renewal(_read_by(record) - makers) is Renewal.EFFECTS:
             return False
         is_repeat = old["status"] == "done" and "edited-args" not in old["marks"] and self.keeps_arguments(step, old)
-        return not (is_repeat and Renewal.EFFECTS in (self._origin.renewal, self._renewal(makers)))
+        return not (is_repeat and Renewal.EFFECTS in (self._from_outside(step.id), self._renewal(makers)))
 
     def _list_makers(self, step: Step, record: StepRecord) -> set[Key]:
         names = {each.name for each in self._structure.names.references(step.for_each)} if step.for_each else ()
@@ -218,8 +247,8 @@ class Reuse:
         """For each new item, an old one that the plan gave the same arguments."""
         key, new = (old["id"], old["lap"]), self._record(old)
         if key not in self._matches or self._matches[key][0] is not new["args"]:
-            known = [(item, planned_args(old, item), call) for item, call in old["calls"].items() if item]
-            listed = [planned_args(new, str(at)) for at in range(len(new["args"]))] if known else []
+            known = [(item, _identity(old, item), call) for item, call in old["calls"].items() if item]
+            listed = [_identity(new, str(at)) for at in range(len(new["args"]))] if known else []
             self._matches[key] = new["args"], match_items(listed, known)
         return self._matches[key][1]
 
@@ -232,12 +261,21 @@ class Reuse:
     def _keeps_children_of(self, old: StepRecord, item: str) -> bool:
         if not self._is_parent(old["id"]):
             return True
+        if old["tool"] == GROUP and not self._keeps_group(old):
+            return False
         setups = self._run.setup, self._old_run.setup
         if any(self._names_a_child([*each["pins"], *each["failures"], *each["rerun"]], old) for each in setups):
             return False
         children = self._old_run.frame_under(self._old, old, item)
         is_forced = children and any("forced" in each["marks"] for _, each in self._old_run.walk(children))
         return not is_forced and has_same_plans(self._old_run, self._old, old, item, self._context.plans)
+
+    def _keeps_group(self, old: StepRecord) -> bool:
+        """It is worked out once for all the items."""
+        if (key := (old["id"], old["lap"])) not in self._kept_groups:
+            renewed = self._renewed_around(self._structure.steps[key[0]], self._record(old))
+            self._kept_groups[key] = not (renewed or has_other_group(self._old_structure, self._structure, key[0]))
+        return self._kept_groups[key]
 
     def _has_same_prompt(self, solver: StepRecord, old: StepRecord) -> bool:
         now, then = evidence_of(self._structure, self._new, solver), evidence_of(self._old_structure, self._old, old)
@@ -278,10 +316,14 @@ class Reuse:
         return sources == old_sources and not any(map(self._differs, laps_named(old))) and self._same_inputs(inputs)
 
     def _same_inputs(self, names: list[str]) -> bool:
-        return all(identical(self._new.inputs.get(name), self._old.inputs.get(name)) for name in names)
+        return all(
+            identical(self._new.inputs.get(name), self._old.inputs.get(name))
+            for bare in names
+            for name in (bare, bare + ALL)
+        )
 
     def _is_renewed(self, record: StepRecord) -> bool:
-        return bool(self._origin.renewal) or any(map(self._ran_again, _read_by(record)))
+        return bool(self._from_outside(record["id"])) or any(map(self._ran_again, _read_by(record)))
 
     def _renewal(self, keys: set[Key]) -> Renewal:
         """Of these steps, and of all that made them run again."""
@@ -290,13 +332,23 @@ class Reuse:
             if not self._ran_again(key := left.pop()):
                 continue
             record, renewal = self._new.records[key], Renewal.VALUES
-            spec = self._structure.catalog.find(record["tool"])
-            if spec is None or spec.origin != "built-in" or spec.reaches == "network" or spec.owns_steps:
+            if self._has_effects(self._new, record) or (
+                self._origin.renewed and self._from_outside(key[0]) is Renewal.EFFECTS
+            ):
                 return Renewal.EFFECTS
             above = (_read_by(record) | {*map(_key, record["causes"])}) - seen
             seen |= above
             left += above & self._new.records.keys()
         return renewal
+
+    def _has_effects(self, frame: Frame, record: StepRecord) -> bool:
+        if record["tool"] == GROUP:
+            children = ((each, child) for each in self._run.children(frame, record) for child in each.records.values())
+            return any(
+                self._has_effects(*each) for each in children if each[1]["calls"] and "reused" not in each[1]["marks"]
+            )
+        spec = self._structure.catalog.find(record["tool"])
+        return spec is None or spec.origin != "built-in" or spec.reaches == "network" or spec.owns_steps
 
     def _ran_again(self, key: Key) -> bool:
         """Whether a tool was called for the step, or for any of its children."""
@@ -311,6 +363,12 @@ class Reuse:
 
 def _read_by(record: StepRecord) -> set[Key]:
     return {*laps_named(record), *map(_key, record["gathered"])}
+
+
+def _identity(record: StepRecord, item: str) -> Json:
+    """What tells a step's calls apart. A group's steps are weighed one by one, whatever else it passes to them."""
+    args = planned_args(record, item)
+    return args.get(ITEM) if record["tool"] == GROUP else args
 
 
 def _has_begun(record: StepRecord | None) -> bool:

@@ -8,10 +8,10 @@ from itertools import count
 from ...plan.errors import StepError
 from ...plan.keywords import ALL
 from ...plan.model import ERROR, Step
-from ...plan.references import ABSENT, Sourced
+from ...plan.references import ABSENT
 from ...plan.structure import Loop, Structure
 from ...plan.values import Json
-from ...runtime.bindings import Bindings, fill_result
+from ...runtime.bindings import Bindings, as_input, fill_result
 from ...runtime.failures import NO_RESULT, not_done, not_saved, rival_saves
 from ..model.paths import Key
 from .scheduler import Outcome, Scheduler
@@ -106,7 +106,7 @@ class Scope:
                 bindings.missing[name] = str(error)
                 continue
             if source:
-                tool, bindings.sources[name] = self._structure.steps[source[0]].tool, source
+                tool, bindings.sources[name] = self._structure.steps[source[0]].source_tool, source
                 bindings.values[name] = self._structure.catalog.sourced(tool, self._outputs[source])
             else:
                 bindings.values[name] = self._input(name)
@@ -116,7 +116,7 @@ class Scope:
         chat = self._structure.plan.chat
         if name not in self._inputs or (chat and chat.lacks(name, self._inputs[name])):
             return ABSENT
-        return Sourced(self._inputs[name], "input")
+        return as_input(self._structure.plan, name, self._inputs[name])
 
     def _bind_laps(self, key: str, reader: _Moment | None, bindings: Bindings) -> None:
         """A step's last done lap stands among the sources for all before it, so that a record does not grow."""

@@ -1,28 +1,29 @@
 """Trying one step alone, with the evidence of an earlier run. Nothing is stored."""
 
 import asyncio
+from dataclasses import replace
 from itertools import count, takewhile
 
 from ...plan.check import examine
 from ...plan.errors import InputError, StepError
 from ...plan.keywords import ALL
 from ...plan.limits import ITEMS_AT_ONCE
-from ...plan.model import ERROR, Document, Step
+from ...plan.model import ERROR, ITEM, Document, Step
 from ...plan.problems import refuse_errors
-from ...plan.references import ABSENT, Sourced
+from ...plan.references import ABSENT, unsourced
 from ...plan.structure import Structure
 from ...plan.values import Json
 from ...runtime.arguments import fill_arguments
 from ...runtime.attempts import Attempt, Tried, attempt
-from ...runtime.bindings import Bindings
+from ...runtime.bindings import Bindings, as_input
 from ...runtime.failures import every_item_failed
 from ...runtime.judging import Judge
 from ...tools.context import CallContext, total_usage
 from ...tools.files import Files
 from ...tools.toolbox import Toolbox
 from ..core.evidence import evidence_of
-from ..model.paths import Key
-from ..model.records import Run, StepRecord, blank_record
+from ..model.paths import Key, general_name, segments, split
+from ..model.records import Frame, Run, StepRecord, blank_record
 from ..model.refusals import step_refusal
 
 
@@ -37,22 +38,22 @@ async def try_step(
     structure, problems = examine(document, catalog)
     if reason := step_refusal(structure.plan, step_id):
         raise InputError(reason)
-    if step_id not in structure.steps:
-        raise InputError(f"{step_id} is a child step. Open its own plan to try it alone.")
-    refuse_errors(problem for problem in problems if problem.step == step_id)
+    refuse_errors(problem for problem in problems if problem.step == general_name(step_id))
+    prefix, step_id = split(step_id)
+    structure, frame = _entered(structure, run, prefix)
     step = structure.steps[step_id]
-    earlier = run.records.get((step_id, lap)) if lap else run.latest.get(step_id)
-    bindings = _bindings(structure, step, run, earlier)
+    earlier = frame.records.get((step_id, lap)) if lap else frame.latest.get(step_id)
+    bindings = _bindings(structure, step, frame, earlier)
     record = blank_record(step_id, lap or 1)
     record.update({"tool": step.tool, "status": "failed", "sources": bindings.sources})
-    record["gathered"] = structure.gathered_by(step_id, _done_laps(run, earlier))
+    record["gathered"] = structure.gathered_by(step_id, _done_laps(frame, earlier))
     unfilled: dict[str, str] = {}
     try:
         record["args"] = fill_arguments(structure, step, bindings, unfilled)
     except StepError as error:
         record["error"] = str(error)
         return record
-    tries = await _call(toolbox, files, structure, step, run, record, unfilled)
+    tries = await _call(toolbox, files, structure, step, frame, record, unfilled)
     attempts = [tried.attempt for tried in tries]
     usages = [usage for tried in tries for usage in tried.usages]
     record["calls"] = {str(index) if step.for_each else "": {"attempts": [each]} for index, each in enumerate(attempts)}
@@ -79,56 +80,74 @@ async def try_step(
     return record
 
 
+def _entered(structure: Structure, run: Run, prefix: str) -> tuple[Structure, Frame]:
+    """The group that the prefix leads into, with the outer values that its steps now read as its inputs."""
+    frame = run.root
+    for step_id, lap, item in segments(prefix)[:-1]:
+        if step_id not in structure.groups:
+            raise InputError(f"That is a child step of {step_id}. Open its own plan to try it alone.")
+        record, group = frame.records.get((step_id, lap or 1)), structure.steps[step_id]
+        if (inner := record and run.frame_under(frame, record, item)) is None:
+            raise InputError(f"That run did not come to the steps of {step_id}.")
+        read = _bindings(structure, group, frame, record).values
+        around = {
+            key: unsourced(each) for key, each in read.items() if each is not ABSENT and not (item and key == ITEM)
+        }
+        structure = Structure.of(structure.group_documents[step_id], structure.catalog)
+        frame = replace(inner, inputs=inner.inputs | around)
+    return structure, frame
+
+
 async def _call(
     toolbox: Toolbox,
     files: Files,
     structure: Structure,
     step: Step,
-    run: Run,
+    frame: Frame,
     record: StepRecord,
     unfilled: dict[str, str],
 ) -> list[Tried]:
-    slots, evidence = asyncio.Semaphore(ITEMS_AT_ONCE), evidence_of(structure, run.root, record)
+    slots, evidence = asyncio.Semaphore(ITEMS_AT_ONCE), evidence_of(structure, frame, record)
 
     async def call(item: int, args: dict[str, Json]) -> Tried:
         if reason := unfilled.get(str(item)):
             return Tried(Attempt(error=reason))
         async with slots:
-            context = CallContext(inputs=run.setup["inputs"], files=files, evidence=evidence)
+            context = CallContext(inputs=frame.inputs, files=files, evidence=evidence)
             return await attempt(toolbox, step.tool, args, context, step.timeout)
 
     return await asyncio.gather(*map(call, count(), record["args"] if step.for_each else [record["args"]]))
 
 
-def _done_laps(run: Run, earlier: StepRecord | None) -> dict[str, int]:
+def _done_laps(frame: Frame, earlier: StepRecord | None) -> dict[str, int]:
     """The laps that the solver read then, and the steps outside loops that it may have come to follow since."""
     then = dict(earlier["gathered"]) if earlier else {}
-    done = (each for each in run.latest.values() if each["status"] == "done")
+    done = (each for each in frame.latest.values() if each["status"] == "done")
     return {each["id"]: each["lap"] for each in done if not then or each["lap"] == 1} | then
 
 
-def _before(run: Run, record: StepRecord | None) -> list[Key]:
+def _before(frame: Frame, record: StepRecord | None) -> list[Key]:
     """The laps that were decided before that one."""
-    return list(takewhile(lambda key: run.records[key] is not record, run.records))
+    return list(takewhile(lambda key: frame.records[key] is not record, frame.records))
 
 
 def _bind_laps(
-    structure: Structure, step: Step, run: Run, earlier: StepRecord | None, key: str, bindings: Bindings
+    structure: Structure, step: Step, frame: Frame, earlier: StepRecord | None, key: str, bindings: Bindings
 ) -> None:
     name = key.removesuffix(ALL)
     writers = structure.writers.get(name, [name])
-    known = _before(run, earlier) if structure.loops_around[step.id] else run.records
-    laps = [each for each in known if each[0] in writers and run.records[each]["status"] == "done"]
-    bindings.values[key] = [run.records[each]["output"] for each in laps]
+    known = _before(frame, earlier) if structure.loops_around[step.id] else frame.records
+    laps = [each for each in known if each[0] in writers and frame.records[each]["status"] == "done"]
+    bindings.values[key] = [frame.records[each]["output"] for each in laps]
     bindings.sources |= {step_id + ALL: (step_id, lap) for step_id, lap in laps}
 
 
-def _bindings(structure: Structure, step: Step, run: Run, earlier: StepRecord | None) -> Bindings:
-    bindings, inputs = Bindings(), structure.plan.inputs | run.setup["inputs"]
+def _bindings(structure: Structure, step: Step, frame: Frame, earlier: StepRecord | None) -> Bindings:
+    bindings, inputs = Bindings(), structure.plan.inputs | frame.inputs
     read_then = earlier["sources"] if earlier else {}
     for name in structure.lookups[step.id]:
-        if name.endswith(ALL):
-            _bind_laps(structure, step, run, earlier, name, bindings)
+        if name.endswith(ALL) and name not in inputs:
+            _bind_laps(structure, step, frame, earlier, name, bindings)
             continue
         source, is_message = structure.step_named(name), name == ERROR and step.id in structure.handlers
         is_carried = source in structure.carried[step.id]
@@ -137,17 +156,17 @@ def _bindings(structure: Structure, step: Step, run: Run, earlier: StepRecord | 
             if source
             else [each for each in structure.writers.get(name, []) if structure.precedes(each, step.id)]
         )
-        saved = [key for key, record in run.records.items() if key[0] in writers and record["status"] == "done"]
+        saved = [key for key, record in frame.records.items() if key[0] in writers and record["status"] == "done"]
         if is_carried:
-            saved = [key for key in _before(run, earlier) if key in saved]
+            saved = [key for key in _before(frame, earlier) if key in saved]
         if key := read_then.get(name) or (saved[-1] if saved else None):
             bindings.sources[name] = key
-            record = run.records[key[0], key[1]]
+            record = frame.records[key[0], key[1]]
             bindings.values[name] = (
                 record["error"] if is_message else structure.catalog.sourced(record["tool"], record["output"])
             )
         elif inputs.get(name) is not None:
-            bindings.values[name] = Sourced(inputs[name], "input")
+            bindings.values[name] = as_input(structure.plan, name, inputs[name])
         elif (
             structure.joins_any(step)
             or is_message

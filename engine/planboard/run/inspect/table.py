@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import astuple, dataclass, fields
 
 from ...formats.sheets import safe_cell
+from ...plan.model import GROUP
 from ...plan.values import Json, as_text
 from ...tools.context import Usage
 from ..model.records import Frame, Run, StepRecord
@@ -55,7 +56,7 @@ def _row(frame: Frame, record: StepRecord, step: dict[str, Json]) -> Row:
         step=frame.key(record)[0],
         lap=record["lap"],
         name=as_text(step.get("name") or ""),
-        tool=record["tool"] or step["tool"],
+        tool=record["tool"] or step.get("tool", GROUP),
         status=record["status"],
         marks=" ".join(record["marks"]),
         input=_input(record["args"]),

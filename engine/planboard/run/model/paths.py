@@ -6,7 +6,7 @@ out any lap or item, and then stands for all of them: `each/ask`.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 Key: TypeAlias = tuple[str, int]
@@ -48,6 +48,17 @@ def general_name(path: str) -> str:
 def exact_name(key: Key) -> str:
     """The name that stands for the step in that lap and item alone."""
     return "/".join(f"{each.id}@{each.lap or 1}{f'.{each.item}' if each.item else ''}" for each in _segments_of(key))
+
+
+def renamed_name(name: str, renames: Mapping[str, str]) -> str:
+    """The name once its step, or one that owns it, has another general name. Its laps and items stay."""
+    parts, ids = name.split("/"), [each.id for each in segments(name)]
+    for depth in range(len(ids), 0, -1):
+        if new := renames.get("/".join(ids[:depth])):
+            *groups, step_id = new.split("/")
+            owners = [parts[at] if ids[: at + 1] == groups[: at + 1] else each for at, each in enumerate(groups)]
+            return "/".join([*owners, step_id + parts[depth - 1].removeprefix(ids[depth - 1]), *parts[depth:]])
+    return name
 
 
 def stands_for(name: str, key: Key) -> bool:

@@ -9,7 +9,7 @@ from typing import NotRequired, cast
 from typing_extensions import TypedDict
 
 from ...plan.keywords import ALL
-from ...plan.model import Document
+from ...plan.model import GROUP, Document
 from ...plan.values import Json, as_text
 from ...tools.context import Exchange, Usage, total_usage
 from .events import Call, Event, InnerPlan, Mark, RunState, RunStatus, StepFields
@@ -191,7 +191,9 @@ class Run:
         if (plan_id := record["calls"].get(item, {}).get("plan")) is None:
             return None
         inner, prefix = self.plans[plan_id], prefix_under(frame.key(record), item)
-        inputs = (inner["plan"].get("inputs") or {}) | inner_inputs(args_of(record, item))
+        inputs = args_of(record, item)
+        if record["tool"] != GROUP:
+            inputs = (inner["plan"].get("inputs") or {}) | inner_inputs(inputs)
         return Frame(
             prefix, inner["name"], plan_id, inner["plan"], inputs, self._by_prefix.setdefault(prefix, {}), item
         )
