@@ -37,6 +37,7 @@ export type Generated =
   | ForceRule
   | Fragment
   | GraphClick
+  | GroupView
   | Hold
   | Hunk
   | InnerView
@@ -234,6 +235,19 @@ export type Edit =
   | {
       op: "several";
       edits: Edit[];
+    }
+  | {
+      op: "group";
+      ids: string[];
+    }
+  | {
+      op: "ungroup";
+      step: string;
+    }
+  | {
+      op: "inside";
+      group: string;
+      edit: Edit;
     };
 export type Event = RunEvent | StepEvent | CallEvent | PlanEvent;
 export type Hold = "before" | "after" | "failure";
@@ -666,6 +680,13 @@ export type GraphClick = {
   run: string;
   step: string;
 }
+export type GroupView = {
+  result: Json;
+  /**
+   * Those for its result.
+   */
+  offers: Suggestion[];
+}
 export type InnerView = {
   /**
    * By id: the shown run's own copies, and the files as they are now.
@@ -801,6 +822,7 @@ export type Intentions = {
          */
         [k: string]: [number, number];
       } | null;
+      under?: string;
     };
     reply: Pasted;
   };
@@ -1668,7 +1690,11 @@ export type StepRecord = {
   lap: number;
 }
 export type StepView = {
+  /**
+   * With the groups that it is in, such as `outer/inner`.
+   */
   id: string;
+  group: GroupView | null;
   tool: string;
   name: string;
   description: string;
