@@ -33,6 +33,9 @@ const DEEDS = new Map<string, [string, string, string?]>([
   ["ask", ["Asking a person", "A person has answered"]],
   ["plan", ["Running another plan", "The other plan has ended"]],
   ["agent", ["A model works on the task, and calls tools as it needs them", "The model has its answer"]],
+  ["planner", ["A model plans the task, and plans on from what it finds", "The model has its answer"]],
+  ["planner_turn", ["The model plans the next steps, or answers", "The model has replied"]],
+  ["planner_review", ["A person looks over the planned steps", "The planned steps may run"]],
   [TURN, ["The model decides what to do next", "The model has its answer"]],
 ]);
 
