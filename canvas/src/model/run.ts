@@ -93,6 +93,7 @@ function blankRecord(id: string, lap: number): StepRecord {
     removed: [],
     judging: [],
     added: null,
+    node: null,
   };
 }
 

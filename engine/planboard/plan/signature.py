@@ -59,6 +59,10 @@ class ToolSpec:
     """Whether child steps answer its calls."""
     is_listed: bool = True
     """False for a tool that only a parent's own steps use, such as an agent's turn."""
+    graph: dict[str, Json] | None = None
+    """For a user's graph, its nodes as a plan (see `nodes`). It is empty while the graph is not loaded."""
+    fault: str = ""
+    """Why that graph cannot be loaded."""
 
     def is_built_in(self, name: str) -> bool:
         """Whether it is that built-in tool, and not a workspace's tool of the same name."""

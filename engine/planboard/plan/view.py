@@ -11,6 +11,7 @@ from .edits import label_of
 from .form import InputField, InputType, type_of
 from .keywords import ALL
 from .model import END, UNCONNECTED, Disabled, Rule, Step
+from .nodes import NodeShape, NodeView, back_edges, is_graph, shape_of
 from .signature import ToolSpec
 from .structure import Structure
 from .values import Json, as_text
@@ -48,6 +49,8 @@ class Card(TypedDict):
     needs_approval: bool
     has_children: bool
     is_group: NotRequired[bool]
+    is_graph: NotRequired[bool]
+    node: NotRequired[NodeView]
     asks_person: bool
     ports: list[Port]
 
@@ -102,6 +105,10 @@ def view_plan(structure: Structure) -> PlanView:
     )
     if plan.chat:
         view["chat"], view["supplied"] = plan.chat.input, list(dict.fromkeys([HISTORY, *plan.chat.supplied]))
+    returning = back_edges(plan) if is_graph(plan) else set()
+    for edge in view["edges"] if returning else ():
+        if (edge["source"], edge["target"]) in returning:
+            edge["kind"] = "repeat"
     return view
 
 
@@ -145,7 +152,24 @@ def _card(step: Step, structure: Structure) -> Card:
     if step.id in structure.groups:
         titles = [each.title for each in structure.groups[step.id].plan.steps]
         card.update({"tool": "group", "summary": _summary(titles), "is_group": True})
-    return card
+    if spec and spec.graph is not None:
+        card["is_graph"] = True
+    return _as_node(card, shape) if (shape := shape_of(step)) else card
+
+
+def _as_node(card: Card, shape: NodeShape) -> Card:
+    traits = {"first": shape["is_first"], "targets unknown": shape["is_open"], "stops": shape["stops"]}
+    for port, way in zip(card["ports"], shape["ways"], strict=False):
+        port["label"] = port["text"] = way["label"][:_SUMMARY_LENGTH]
+    return card | {
+        "tool": "subgraph" if shape["inside"] else "node",
+        "origin": "workspace",
+        "summary": shape["place"],
+        "traits": [words for words, present in traits.items() if present],
+        "has_children": bool(shape["inside"]),
+        "is_graph": bool(shape["inside"]),
+        "node": NodeView(place=shape["place"], routers=shape["routers"], is_open=shape["is_open"]),
+    }
 
 
 def _summary(args: Json) -> str:

@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from ..plan.errors import PlanboardError
 from ..plan.model import DEFAULT_TIMEOUT
 from ..plan.values import Json
-from ..tools.context import CallContext, Exchange, Suspended, Usage
+from ..tools.context import CallContext, Exchange, InnerCall, Suspended, Usage
 from ..tools.timeouts import time_limit
 from ..tools.toolkit import Toolkit
 
@@ -27,6 +27,7 @@ class Attempt(TypedDict, total=False):
     output: Json
     exchanges: list[Exchange]
     notes: list[str]
+    tools: list[InnerCall]
 
 
 class Wait(TypedDict):

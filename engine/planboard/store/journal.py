@@ -12,12 +12,13 @@ from .database import Database, Execute, Row, encode
 from .file_store import FileStore, GivenFiles, release
 from .leases import Lease, Leases
 from .migrations import migrate
+from .saves import Save, hand_down, write_saves
 from .turns import NewTurn, move_conversations, remove_turn
 
 UNCLAIMED_SECONDS = 5.0
 """How long a new run, or a command for a run at rest, may go without an owner before that counts as a crash."""
 
-_TABLES = ("run_setups", "run_events", "run_commands", "run_streams")
+_TABLES = ("run_setups", "run_events", "run_commands", "run_streams", "run_saves")
 _SEARCHED_CHARACTERS = 1_000
 
 
@@ -36,6 +37,7 @@ class EventBatch(NamedTuple):
 
     events: str
     progress: Progress
+    saves: Sequence[Save] = ()
 
 
 class Journal:
@@ -66,6 +68,8 @@ class Journal:
                 return False
             execute("INSERT INTO run_setups VALUES (?, ?)", [run_id, encode(setup)])
             execute("INSERT INTO run_events VALUES (?, ?, ?)", [run_id, len(events), encode(events)])
+            if setup["fork_of"]:
+                hand_down(execute, setup["fork_of"], run_id)
             if turn:
                 turn.add(execute, run_id)
             if files:
@@ -123,10 +127,11 @@ class Journal:
         )
         return [event for row in rows for event in json.loads(row["body"]) if event["seq"] > after]
 
-    def append(self, lease: Lease, events: str, progress: Progress) -> None:
+    def append(self, lease: Lease, events: str, progress: Progress, saves: Sequence[Save] = ()) -> None:
         """Store encoded events, synced to disk. Raises LeaseLost if the run has a newer owner."""
         with self.database.transaction() as execute:
             self._append(execute, lease, events, progress)
+            write_saves(execute, lease.run, saves)
 
     def release(
         self, lease: Lease, events: str, progress: Progress, summary: dict[str, Json], *, force: bool = False

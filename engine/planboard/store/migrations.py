@@ -81,6 +81,12 @@ MIGRATIONS: list[list[str | Callable[[Execute], None]]] = [
         )""",
         "CREATE INDEX turns_by_parent ON turns (conversation, parent, number)",
     ],
+    [
+        """CREATE TABLE run_saves (
+            run TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL, body TEXT NOT NULL,
+            PRIMARY KEY (run, name, number)
+        )""",
+    ],
 ]
 
 

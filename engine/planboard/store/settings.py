@@ -10,6 +10,7 @@ from .tables import common
 from .tables.budget import BudgetSettings
 from .tables.common import AUTOMATIC_VARIABLES, DEFAULT_MODEL, ModelSettings, parse_variables, read_text
 from .tables.embedding import EmbeddingTables
+from .tables.graphs import GraphTables
 from .tables.http import HttpTables
 from .tables.mcp import McpTables
 from .tables.search import SearchTables
@@ -19,7 +20,7 @@ from .tables.wikipedia import WikipediaTables
 __all__ = ["AUTOMATIC_VARIABLES", "DEFAULT_MODEL", "ModelSettings", "parse_variables", "read_text"]
 
 
-class Tables(McpTables, HttpTables, WikipediaTables, SearchTables, EmbeddingTables):
+class Tables(GraphTables, McpTables, HttpTables, WikipediaTables, SearchTables, EmbeddingTables):
     sign_in: SignInSettings | None = None
     budget: BudgetSettings = Field(default_factory=BudgetSettings.model_construct)
 

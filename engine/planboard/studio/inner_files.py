@@ -9,7 +9,9 @@ from ..plan.check.inner_plans import inner_plan_problems
 from ..plan.errors import InputError
 from ..plan.groups import plan_in
 from ..plan.model import Plan, Step
+from ..plan.nodes import graph_under
 from ..plan.problems import Problem
+from ..plan.read import read_plan
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import as_text
@@ -77,7 +79,7 @@ class InnerFiles:
         while ahead and (len(found) < _MOST_PARENTS or structure.holding(ahead[0][0])):
             prefix, owner = ahead.popleft()
             for step in owner.plan.steps:
-                if has_children(owner.catalog.find(step.tool)):
+                if has_children(owner.catalog.find(step.tool)) or graph_under(step, self._catalog):
                     _, inner = found[prefix + step.id] = self._planned(owner, step)
                     if inner:
                         ahead.append((f"{prefix}{step.id}/", inner))
@@ -95,6 +97,11 @@ class InnerFiles:
         if inner := owner.groups.get(step.id):
             plan_id = plan_id_of(InnerPlan(name=step.id, plan=owner.group_documents[step.id]))
             return PlannedChildren(plan=plan_id, note="", file=None), inner
+        if graph := graph_under(step, self._catalog):
+            plan_id = plan_id_of(nodes := InnerPlan(name=graph["name"], plan=graph))
+            return PlannedChildren(plan=plan_id, note="", file=None), self.structure(plan_id, nodes)
+        if fault := owner.catalog.require(step.tool).fault:
+            return PlannedChildren(plan=None, note=fault, file=None), None
         file = self._file_of(step)
         if owner.catalog.require(step.tool).reaches != "plan":
             return PlannedChildren(plan=None, note="Its steps appear here as it runs.", file=None), None
@@ -109,6 +116,8 @@ class InnerFiles:
         return PlannedChildren(plan=plan_id, note="", file=name), inner
 
     def _plan_of(self, step: Step) -> Plan | None:
+        if (graph := graph_under(step, self._catalog)) is not None:
+            return read_plan(graph)[0]
         with suppress(InputError):
             return self._open(self._file_of(step))[1].plan
         return None

@@ -41,6 +41,15 @@ class Exchange(TypedDict):
     """What the provider wants back of a reply with tool calls: their ids, and reasoning or its signature."""
 
 
+class InnerCall(TypedDict):
+    """A call of a LangChain tool or retriever inside a node of a user's graph."""
+
+    name: str
+    args: Json
+    output: NotRequired[Json]
+    error: NotRequired[str]
+
+
 class Stream(TypedDict, total=False):
     """A model's reply so far."""
 

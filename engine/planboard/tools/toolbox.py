@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from ..plan.conditions import expand_accept, leaves
@@ -14,10 +15,14 @@ from ..plan.signature import Catalog
 from ..plan.values import as_text
 from ..store.settings import Tables
 from ..store.workspace import Workspace
+from .catalog import LiveCatalog
 from .context import CallContext, CutOff
 from .custom.files import DirectFiles
 from .custom.mcp_servers import McpServers
 from .documents.library import Library
+from .function import Tool
+from .graphs.catalog import GraphCatalog
+from .graphs.hosted import HostedGraphs
 from .host.files import HostedFiles
 from .services.models import Message, Models
 from .services.prompts import judge
@@ -43,6 +48,11 @@ class Toolbox(Toolkit[Tables]):
         files = DirectFiles if direct else HostedFiles
         super().__init__(workspace, Tables, functions, tests=_TESTS, files=files, servers=McpServers)
         self._direct = direct
+        self.graphs = HostedGraphs(workspace)
+
+    def close(self) -> None:
+        super().close()
+        self.graphs.close()
 
     def server_fault(self, name: str) -> str | None:
         """Why that MCP server could not be reached when it was last needed."""
@@ -92,6 +102,13 @@ class Toolbox(Toolkit[Tables]):
             except StepError as error:
                 missing.append(str(error))
         return list(dict.fromkeys(missing))
+
+    def _catalog(self) -> LiveCatalog:
+        load_graph = partial(self.graphs.load, self.settings)
+        return GraphCatalog(load_graph, self._tools, self.faults, self._servers, self.secrets)
+
+    def _tools(self) -> list[Tool]:
+        return [*super()._tools(), *self.graphs.tools(self.settings)]
 
     def _shared_variables(self) -> dict[str, str]:
         return super()._shared_variables() | ({} if self._direct else tracing_variables(self.settings))

@@ -19,6 +19,8 @@ _GIVE_NO_MAPPING = ("calculator", "classify")
 def call_problems(subject: Subject) -> Iterator[Problem]:
     for step in subject.steps:
         if spec := subject.structure.catalog.find(step.tool):
+            if spec.fault:
+                yield error("graph", spec.fault, step, path_of(step, "tool"))
             if not _fills_by_name(subject, step, spec):
                 yield from _misfits(subject, step, spec)
             if offers_tools(spec):

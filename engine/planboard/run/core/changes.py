@@ -80,6 +80,9 @@ def has_same_plans(run: Run, frame: Frame, record: StepRecord, item: str, plans:
     """Whether the files of the plans under one call, at any depth, mean what they meant in the run."""
     if record["tool"] != "plan":
         below = run.frame_under(frame, record, item)
+        spec = structure_of(frame, plans).catalog.find(record["tool"]) if below else None
+        if below and spec and spec.graph not in (None, below.opening):
+            return False
         return not below or _have_same_plans(run, below, plans)
     args, call = args_of(record, item), record["calls"][item]
     try:

@@ -12,6 +12,7 @@ from ..model.events import InnerPlan
 from ..model.paths import Key
 from ..model.records import Run
 from .recorder import Recorder
+from .saves import Saves
 
 T = TypeVar("T")
 
@@ -53,6 +54,7 @@ class RunContext:
     """Each step's reply so far, by path. The tools' loop writes it."""
     open_waits: set[tuple[Key, str]] = field(default_factory=set)
     """The calls that wait for a person."""
+    saves: Saves = field(default_factory=Saves)
     child_steps: int = 0
     """How many steps the inner plans have that were opened."""
 

@@ -14,12 +14,14 @@ from ..model.records import Frame, StepRecord, blank_record
 from .calls import Caller, Calls
 from .context import RunContext
 from .frame_context import FrameContext
+from .graph.execution import GraphExecution
 from .parent_call import ParentCall
 from .reuse import Counterpart, Reuse
 from .rounds import Round
 from .scheduler import Decision, Outcome
 from .scope import Scope
 from .sources import source_of
+from .sources.graph import Graph
 from .step import StepExecution, forget_failure
 from .tool_call import ToolCall
 
@@ -39,9 +41,9 @@ class FrameExecution:
         on_change: Callable[[], None] | None,
         given: Callable[[StepRecord], Json] = lambda record: None,
         *,
-        all_executions: dict[str, StepExecution],
+        all_executions: dict[Key, StepExecution],
     ) -> None:
-        """`original` is its counterpart in a forked run. `all_executions` lists the run's unended steps by path."""
+        """`original` is its counterpart in a forked run. `all_executions` lists the run's unended steps by key."""
         structure, self._round = steps.structure, steps
         self.scope = Scope(structure, frame.inputs)
         first_laps = {**steps.laps, **{step_id: record["lap"] for step_id, record in steps.earlier.items()}}
@@ -128,7 +130,7 @@ class FrameExecution:
             self._recall(record)
         else:
             execution = StepExecution(self._shared, decision, self._start_call, self._ended)
-            self._executions[step.id] = self._all_executions[path] = execution
+            self._executions[step.id] = self._all_executions[execution.key] = execution
             execution.open()
 
     def _recall(self, record: StepRecord) -> None:
@@ -142,13 +144,16 @@ class FrameExecution:
             self.scope.scheduler.finish(step.id, Outcome("blocked" if record["status"] == "blocked" else "skipped"))
 
     def _start_call(self, calls: Calls, item: str) -> Caller:
-        if source := source_of(self._structure, calls.step):
+        source = source_of(self._structure, calls.step)
+        if source is Graph:  # LangGraph is its scheduler
+            return ParentCall(calls, item, source, partial(GraphExecution, calls, item, self._all_executions))
+        if source:
             open_children = partial(FrameExecution, self._context, all_executions=self._all_executions)
             return ParentCall(calls, item, source, open_children)
         return ToolCall(calls, item)
 
     def _ended(self, step_id: str) -> None:
-        del self._executions[step_id], self._all_executions[self._frame.prefix + step_id]
+        del self._all_executions[self._executions.pop(step_id).key]
         self._context.due[self.advance] = None
 
     def _changed(self) -> None:

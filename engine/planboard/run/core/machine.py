@@ -8,7 +8,7 @@ from ...plan.structure import Structure
 from ...tools.services.metering import OverBudget
 from ..model.commands import Command, StepChange
 from ..model.events import RunState
-from ..model.paths import stands_for
+from ..model.paths import Key, stands_for
 from ..model.records import FINISHED
 from ..model.refusals import find_paused, refusal
 from ..model.waits import find_wait
@@ -29,7 +29,7 @@ class Machine:
         self._note = context.recorder.note_run
         self.budget = BudgetKeeper(context.recorder)
         original = origin_of(context, run)
-        self._executions: dict[str, StepExecution] = {}
+        self._executions: dict[Key, StepExecution] = {}
         self._root = FrameExecution(
             context, run.root, Round(structure), run.id, original, None, all_executions=self._executions
         )
@@ -89,7 +89,7 @@ class Machine:
             case "answer":
                 waiting = find_wait(self._run, command["wait"])
                 assert waiting is not None
-                self._executions[waiting.prefix + waiting.step].answer(waiting.item, command)
+                self._executions[waiting.prefix + waiting.step, waiting.lap].answer(waiting.item, command)
             case "retry":
                 self._paused(command).retry()
             case "set_args":
@@ -140,4 +140,4 @@ class Machine:
 
     def _paused(self, command: StepChange) -> StepExecution:
         ((frame, record),) = find_paused(self._run, command["step"])
-        return self._executions[frame.key(record)[0]]
+        return self._executions[frame.key(record)]

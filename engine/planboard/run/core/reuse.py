@@ -22,7 +22,7 @@ from .scheduler import Scheduler
 from .sources import source_of
 
 _KEPT = ("args", "output", "produced", "error", "rules", "rule", "calls", "judging")
-_KEPT_OF_A_CHILD = (*_KEPT, "status", "tool", "why", "causes", "sources", "gathered", "to", "added")
+_KEPT_OF_A_CHILD = (*_KEPT, "status", "tool", "why", "causes", "sources", "gathered", "to", "added", "node")
 
 
 class Renewal(IntEnum):

@@ -1,17 +1,20 @@
 """Drives one run while this process holds its lease: stores what happens, starts jobs and takes commands."""
 
 import time
+from functools import partial
 
 from ...plan.structure import Structure
 from ...plan.values import Json
 from ...store.database import encode
 from ...store.journal import EventBatch, UnknownRun
 from ...store.leases import LEASE_SECONDS, Lease
+from ...store.saves import read_saves
 from ...tools.services.tracing import tracing
 from ...tools.toolbox import Toolbox
 from ..core.context import RunContext
 from ..core.machine import Machine
 from ..core.recorder import Recorder
+from ..core.saves import Saves
 from ..inspect.history import History, progress_of, summary_of
 from ..model.commands import Command, read_command
 from ..model.events import RunEvent
@@ -74,6 +77,7 @@ class Driver:
         self._structure = self._structure or Structure.of(run.setup["plan"], self._toolbox.catalog())
         files = self._journal.files.of_run(run.id)
         self._context = RunContext(Recorder(run), self._toolbox, InnerPlans(self._toolbox), self._original, files)
+        self._context.saves = Saves(partial(read_saves, self._journal.database, run.id))
         self._machine = Machine(self._context, self._structure)
         if run.status not in FINISHED or any(each["do"] == "resume" for each in self._unread()):
             self._machine.begin()
@@ -89,7 +93,7 @@ class Driver:
     def _work(self) -> EventBatch | None:
         """Go on until there are events that must be stored, and give them. None if there will be no more."""
         context, recorder = self._context, self._context.recorder
-        while not (recorder.events and self._must_commit()):
+        while not ((recorder.events or context.saves.unstored) and self._must_commit()):
             while context.cancelled:
                 self._jobs.cancel(context.cancelled.pop())
             jobs, context.jobs = context.jobs, []
@@ -102,8 +106,9 @@ class Driver:
             else:
                 return None
         events, recorder.events = recorder.events, []
+        saves, context.saves.unstored = context.saves.unstored, []
         self._commit_by = time.monotonic() + _SHOWN_WITHIN_SECONDS
-        return EventBatch(encode(events), progress_of(context.run, len(context.open_waits)))
+        return EventBatch(encode(events) if events else "", progress_of(context.run, len(context.open_waits)), saves)
 
     def _must_commit(self) -> bool:
         jobs = self._context.jobs

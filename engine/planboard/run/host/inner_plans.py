@@ -3,7 +3,9 @@
 from ...formats.opening import open_file
 from ...plan.errors import InputError
 from ...plan.model import Plan, Step
+from ...plan.nodes import graph_under
 from ...plan.problems import refuse_errors
+from ...plan.read import read_plan
 from ...plan.structure import Structure
 from ...plan.values import as_text
 from ...runtime.given import plain_json
@@ -38,8 +40,12 @@ class InnerPlans:
         return self.structure(*self.open(file)).plan
 
     def plan_of(self, step: Step) -> Plan | None:
-        """The plan that a `plan` step names outright, if it can run."""
-        file = self._toolbox.catalog().require(step.tool).name_arguments(step.args).get("file")
+        """The plan that a `plan` step names outright, if it can run, or the nodes of a user's graph."""
+        if (graph := graph_under(step, catalog := self._toolbox.catalog())) is not None:
+            return read_plan(graph)[0]
+        if not (spec := catalog.find(step.tool)) or spec.reaches != "plan":
+            return None
+        file = spec.name_arguments(step.args).get("file")
         try:
             return self.plan(as_text(file))
         except InputError:

@@ -20,6 +20,7 @@ from ...runtime.calls import Call as Call
 from ...runtime.verdicts import Verdict, with_words
 from ...tools.context import Exchange, Usage
 from ...tools.services.metering import Budget, Spent
+from .nodes import NodeRun
 from .paths import Key
 
 RunStatus: TypeAlias = Literal["queued", "running", "paused", "waiting", "done", "failed", "cancelled", "interrupted"]
@@ -98,6 +99,8 @@ class StepFields(TypedDict, total=False):
     judging: list[Exchange]
     """The requests that `judge` conditions made."""
     added: Added | None
+    node: NodeRun | None
+    """Set for a node of a user's graph."""
 
 
 class RunState(TypedDict, total=False):

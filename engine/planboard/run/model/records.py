@@ -58,7 +58,7 @@ def blank_record(step_id: str, lap: int) -> StepRecord:
     return StepRecord(
         id=step_id, lap=lap, status="pending", tool="", args={}, output=None, error=None, started=None, ended=None,
         why="", causes=[], sources={}, rules=[], rule=None, to=[], hold=None, marks=[], usage=None, calls={},
-        produced=False, judging=[], gathered=[], untested=None, removed=[], added=None,
+        produced=False, judging=[], gathered=[], untested=None, removed=[], added=None, node=None,
     )  # fmt: skip
 
 

@@ -11,6 +11,7 @@ from ...plan.problems import did_you_mean
 from ...plan.read import read_plan
 from ...plan.values import quote
 from ...runtime.calls import answer_refusal
+from ...tools.toolbox import BUILT_INS
 from .breakpoints import tool_named
 from .commands import AnswerWait, Command, StepChange
 from .events import Breakpoint
@@ -51,7 +52,9 @@ def step_refusal(plan: Plan, name: str, inner: InnerPlanOf | None = None) -> str
         return f"The plan has no step {quote(first)}.{did_you_mean(first, plan.by_id)}"
     if segment.item and not (slash and step.for_each):
         return f"{quote(name)} names an item. Only a child of a step with for_each can be named so."
-    if slash and step.group is None and step.tool.strip().casefold() not in ("plan", "agent", "planner"):
+    tool = step.tool.strip().casefold()
+    may_be_graph = slash and tool not in BUILT_INS and (inner is None or inner(step))
+    if slash and step.group is None and tool not in ("plan", "agent", "planner") and not may_be_graph:
         return f"{step.id} has no steps of its own, so there is no {quote(name)}."
     if slash and step.tool.strip().casefold() == "agent" and rest and not re.search(r"_\d+$", segments(rest)[0].id):
         return f'The steps of {step.id} are numbered, such as "{first}/turn_1" or "{first}/{segments(rest)[0].id}_1".'

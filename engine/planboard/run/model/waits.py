@@ -1,10 +1,11 @@
 """The calls of a run that wait for a person."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 from ...runtime.attempts import Wait
-from .paths import stands_for
+from .paths import exact_name, stands_for
 from .records import Run, item_number
 
 
@@ -20,14 +21,18 @@ class OpenWait:
     wait: Wait
     prefix: str = ""
     """What stands before `step` in its path."""
+    shares_label: bool = False
+    """Whether another lap waits too, as the tasks of a graph's Send can. Its label then has its lap."""
 
     @property
     def within(self) -> str:
-        """The prefix without laps, since only one lap of a step can wait."""
-        return re.sub(r"@\d+", "", self.prefix)
+        """The prefix without laps, unless several wait."""
+        return self.prefix if self.shares_label else re.sub(r"@\d+", "", self.prefix)
 
     @property
     def label(self) -> str:
+        if self.shares_label:
+            return exact_name((self.prefix + self.step, self.lap))
         return f"{self.within}{self.step}.{self.item}" if self.item else f"{self.within}{self.step}"
 
     def has_name(self, name: str) -> bool:
@@ -42,7 +47,8 @@ def open_waits(run: Run) -> list[OpenWait]:
         waits = {item: wait for item, call in record["calls"].items() if (wait := call.get("wait"))}
         for item in sorted(waits, key=item_number):
             found.append(OpenWait(run.id, frame.name, record["id"], record["lap"], item, waits[item], frame.prefix))
-    return found
+    labels = Counter(each.label for each in found)
+    return [replace(each, shares_label=True) if labels[each.label] > 1 else each for each in found]
 
 
 def find_wait(run: Run, wait_id: str) -> OpenWait | None:

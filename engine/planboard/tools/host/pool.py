@@ -7,11 +7,12 @@ crash or a held GIL stays with its own run. A tool that keeps state always goes 
 import asyncio
 import json
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
+from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
 from ...plan.errors import StepError
 from ...plan.values import Json
@@ -34,9 +35,17 @@ _ending: dict[str, Future[None]] = {}
 """By idempotency key, the calls that were told to end and still run."""
 
 
+class Talk(Protocol):
+    """Planboard's side of a call that sends notes and takes orders while it runs."""
+
+    def hear(self, message: Any) -> None: ...
+    def answer_by(self, tell: Callable[[Any], None]) -> None: ...
+
+
 class Pool:
-    def __init__(self, folder: Path, files: list[str], environment: dict[str, str]) -> None:
-        self._folder, self._files, self._environment = folder, files, environment
+    def __init__(self, folder: Path, files: list[str], environment: dict[str, str], place: object = None) -> None:
+        """With a `place`, its only file is the name of the user's graph that is there."""
+        self._folder, self._files, self._environment, self._place = folder, files, environment, place
         self._lock = threading.RLock()
         self._processes: dict[Process, Future[bool]] = {}
         """Each with whether it has loaded the files, once that is known."""
@@ -66,6 +75,11 @@ class Pool:
             for process in self._open():
                 process.follow(environment)
 
+    def files(self) -> list[str]:
+        """Those of the user's that a graph's process has loaded."""
+        asked = [process.ask("files").answer for process in self._open()]
+        return [file for answer in wait(asked, _PATIENCE_SECONDS).done for file in answer.result().value or ()]
+
     def retire(self) -> None:
         """Idle processes are waited for, as they may hold a port or a lock that the next version needs."""
         with self._lock:
@@ -75,7 +89,15 @@ class Pool:
                     process.retire()
         wait([process.gone for process in processes if not process.open], _PATIENCE_SECONDS)
 
-    async def call(self, file: str, name: str, keeps_state: bool, args: dict[str, Json], context: CallContext) -> Json:
+    async def call(
+        self,
+        file: str,
+        name: str,
+        keeps_state: bool,
+        args: dict[str, Json],
+        context: CallContext,
+        talk: Talk | None = None,
+    ) -> Json:
         key = context.idempotency_key
         if earlier := _ending.get(key):
             await _off_the_clock([earlier], context)
@@ -89,7 +111,11 @@ class Pool:
                     if any(each.keeps_state for each in self._open()):
                         continue  # another call has chosen one in the meantime
                     process.keeps_state = True
-                request = process.ask("call", file, name, args, key, working_directory())
+                request = process.ask(
+                    "call", file, name, args, key, working_directory(), hear=talk.hear if talk else None
+                )
+                if talk:
+                    talk.answer_by(partial(process.tell, request))
                 if request.number:  # else it was never sent
                     return await _outcome(process, request, key)
             finally:
@@ -139,7 +165,7 @@ class Pool:
             if not load.number and ready.result():
                 return False
             process.retire()
-            raise StepError(f"tools/{file} cannot be loaded: {reason}")
+            raise StepError(f"{'The graph ' if self._place else 'tools/'}{file} cannot be loaded: {reason}")
         if not (ready.result() or process.open):
             raise StepError("The tools' process ended while it loaded the files in tools/.")
         return True
@@ -167,7 +193,7 @@ class Pool:
         for process in sorted(spare, key=lambda each: each.used)[:-_MOST_IDLE]:
             process.retire()
         try:
-            return Process(self._folder, self._environment)
+            return Process(self._folder, self._environment, self._place)
         except OSError as error:
             raise StepError(f"A process for the workspace's tools cannot be started: {error.strerror}.") from error
 

@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -50,10 +51,13 @@ class Request:
     ended: Future[None] | None = None
     """Set once it has been told to end, and done when nothing of it runs any more."""
     stuck: bool = False
+    hear: Callable[[Any], None] | None = None
+    """Takes the notes that it sends before its answer."""
 
 
 class Process:
-    def __init__(self, folder: Path, environment: dict[str, str]) -> None:
+    def __init__(self, folder: Path, environment: dict[str, str], place: object = None) -> None:
+        """With a `place`, it serves the user's graph that is there, and not the files in the folder."""
         self.open = True
         """Whether it takes new requests."""
         self.runs: Counter[str] = Counter()
@@ -73,7 +77,7 @@ class Process:
             command = [sys.executable, "-P", str(Path(__file__).with_name("start.py")), str(theirs.fileno())]
             self._family = Family(command, environment, theirs.fileno())
         living.add(self)
-        self._post((folder, sys.path, sys.argv))
+        self._post((folder, place and pickle.dumps(place), sys.path, sys.argv))
         # A write can block, for as long as a tool holds the GIL.
         self._writer = threading.Thread(target=self._write, name="planboard-host-writer", daemon=True)
         self._writer.start()
@@ -83,16 +87,19 @@ class Process:
     def idle(self) -> bool:
         return not (self.runs or self._requests)
 
-    def ask(self, kind: str, *arguments: object) -> Request:
+    def ask(self, kind: str, *arguments: object, hear: Callable[[Any], None] | None = None) -> Request:
         """Send a request for that method of the Server. If the process is not open, the request's number is 0."""
         with self._lock:
             if not self.open:
                 (refused := Request(0, kind)).answer.set_result(ToolReply(None, "The tools' process has ended."))
                 return refused
-            request = Request(next(self._numbers), kind)
+            request = Request(next(self._numbers), kind, hear=hear)
             self._post((kind, request.number, *arguments))
             self._requests[request.number], self.used = request, time.monotonic()
             return request
+
+    def tell(self, request: Request, message: object) -> None:
+        self._post(("tell", request.number, message))
 
     def load(self, file: str) -> Request:
         with self._lock:
@@ -182,6 +189,10 @@ class Process:
                 sys.stderr.flush()
             return
         with self._lock:
+            if kind == "note":
+                if (request := self._requests.get(number)) and request.hear:
+                    request.hear(value)
+                return
             if kind == "failed":
                 if number in self._requests:
                     self.end(self._requests[number], failure)

@@ -1,6 +1,7 @@
 """The script that a tools' process runs. Its argument is the handle of its connection."""
 
 import importlib.util
+import pickle
 import sys
 from multiprocessing import connection
 from typing import Any
@@ -26,10 +27,15 @@ def defer_the_api() -> None:
 if __name__ == "__main__":
     channel = getattr(connection, "PipeConnection", connection.Connection)(int(sys.argv[1]))
     try:
-        folder, sys.path[:], sys.argv[:] = channel.recv()
+        folder, place, sys.path[:], sys.argv[:] = channel.recv()
     except EOFError:  # Planboard was killed just now
         sys.exit()
     defer_the_api()
-    from planboard.tools.host.server import Server
+    if place:
+        from planboard.tools.graphs.server import GraphServer
 
-    Server(channel, folder).serve()
+        GraphServer(channel, folder, pickle.loads(place)).serve()
+    else:
+        from planboard.tools.host.server import Server
+
+        Server(channel, folder).serve()

@@ -3,6 +3,7 @@
 from ....plan.model import GROUP, Step
 from ....plan.structure import Structure
 from .agent import AgentTurns
+from .graph import Graph
 from .group import Group
 from .plan_file import PlanFile
 from .planner import PlannerRounds
@@ -14,4 +15,6 @@ _BY_TOOL: dict[str, type[Source]] = {GROUP: Group, "plan": PlanFile, "planner": 
 def source_of(structure: Structure, step: Step) -> type[Source] | None:
     """None for a step that owns no steps."""
     spec = structure.catalog.find(step.tool)
+    if spec and spec.graph is not None:
+        return Graph
     return _BY_TOOL.get(spec.name) if spec and spec.origin == "built-in" else None

@@ -1,0 +1,226 @@
+"""The steps of a graph, or of one of its subgraphs. Each task that arrives is the next lap of its node's step."""
+
+import hashlib
+import json
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ....plan.model import END
+from ....plan.nodes import NODE
+from ....tools.graphs.messages import Arrived, Order
+from ...model.nodes import NodeRun
+from ...model.paths import Key
+from ...model.records import Frame, StepRecord
+from ..context import RunContext
+from ..frame_context import FrameContext
+from ..reuse import Counterpart
+from ..scheduler import Decision
+from ..scope import Scope
+from ..step import StepExecution, forget_failure
+from .keeping import NodeReuse
+from .node import NodeExecution, NodePlace
+from .sessions import Sessions
+from .ways import Ways, node_of
+
+_ENDED = ("done", "failed", "cancelled", "skipped")
+_MOST_CAUSES = 20
+
+
+@dataclass
+class GraphState:
+    """What the frames of one call share."""
+
+    context: RunContext
+    sessions: Sessions
+    all_executions: dict[Key, StepExecution]
+    homes: dict[str, "NodeFrame"] = field(default_factory=dict)
+    """The frame of each task."""
+    inner_frames: dict[str, "NodeFrame"] = field(default_factory=dict)
+    """By the task of the node that has the subgraph."""
+    last_failure: tuple[str, str] = ("", "")
+    """The path of the innermost node that failed last, and its error."""
+
+
+class NodeFrame:
+    def __init__(
+        self, graph: GraphState, frame: Frame, seed: str, original: Counterpart | None, on_change: Callable[[], None]
+    ) -> None:
+        self.prefix = frame.prefix
+        self._graph, self._frame, self._on_change = graph, frame, on_change
+        self._context = context = graph.context
+        self._structure = structure = context.plans.structure(frame.plan_id, context.run.plans[frame.plan_id])
+        scope = Scope(structure, {})
+        shared = FrameContext(context, frame, structure, scope, seed, None, self._changed, lambda record: None)
+        self._ways = Ways(context.recorder, frame, structure)
+        reuse = NodeReuse(context, frame, structure, scope.scheduler, original) if original else None
+        self._place = NodePlace(shared, graph.sessions, self._ways, reuse, self._open_inner)
+        self._executions: dict[str, NodeExecution] = {}
+        self._keys: dict[str, Key] = {}
+        self._laps: Counter[str] = Counter()
+        self._led_by: dict[str, list[StepRecord]] = defaultdict(list)
+        self._to_raise: set[str] = set()
+        """The tasks that have failed and have yet to tell LangGraph. Any other that failed is tried again."""
+
+    @property
+    def has_unended(self) -> bool:
+        return bool(self._executions)
+
+    @property
+    def is_running(self) -> bool:
+        return any(each.is_running for each in self._executions.values())
+
+    def has_step(self, step_id: str) -> bool:
+        return step_id in self._structure.steps
+
+    def restore(self) -> None:
+        """Go on from the records. A step that had not ended needs no session until it has an order to give."""
+        for key, record in list(self._frame.records.items()):
+            if node := record["node"]:
+                self._keys[node["task"]], self._laps[key[0]] = key, max(key[1], self._laps[key[0]])
+                self._graph.homes[node["task"]] = self
+                if record["status"] in _ENDED:
+                    self._note_leads(record)
+                else:
+                    self._execute(node["task"], None)
+
+    def arrive(self, note: Arrived) -> bool:
+        """Whether the task is new."""
+        task = note["task"]
+        if task not in self._keys:
+            self._add(note)
+            return True
+        key = self._keys[task]
+        status = self._frame.records[key]["status"]
+        if execution := self._executions.get(task):
+            execution.state = note["state"]
+        elif status != "done" and task not in self._to_raise:
+            forget_failure(self._context.recorder, (self.prefix + key[0], key[1]))
+            self._execute(task, note)
+            return True
+        return False
+
+    def last_order(self, task: str) -> tuple[Order, str | None] | None:
+        if execution := self._executions.get(task):
+            return None if execution.is_running else (Order(do="park", task=task), None)
+        record = self._frame.records[self._keys[task]]
+        if record["status"] == "done":
+            return Order(do="commit", task=task), node_of(record)["writes"]
+        self._to_raise.discard(task)
+        return Order(
+            do="raise" if record["status"] == "failed" else "park", task=task, error=record["error"] or ""
+        ), None
+
+    def cancel(self, task: str) -> None:
+        if task in self._executions:
+            self._cancel(
+                task, "LangGraph cancelled it: it ran out of time, or a node beside it failed or left the graph."
+            )
+
+    def stop(self, why: str) -> None:
+        for task in list(self._executions):
+            self._cancel(task, why)
+        for record in list(self._frame.records.values()):
+            if record["status"] not in _ENDED:
+                self._note_cancelled(record, why)
+        self._changed()
+
+    def finish(self) -> None:
+        """The graph has ended, so the nodes that have not run never will."""
+        self.stop("The graph ended without it.")
+        latest = {record["id"]: record for record in self._frame.records.values() if record["node"]}
+        for step_id in (each for each in self._structure.steps if each not in latest):
+            sources = [latest[each] for each in self._structure.routed_from[step_id] if each in latest]
+            went = [f"{each['id']} went to {' and '.join(each['to']) or END}" for each in sources]
+            causes = [(each["id"], each["lap"]) for each in sources]
+            why = f"It did not run: {'; '.join(went)}." if went else "No node that ran led to it."
+            self._context.recorder.note_step(
+                (self.prefix + step_id, 1), status="skipped", tool=NODE, why=why, causes=causes
+            )
+
+    def _add(self, note: Arrived) -> None:
+        step_id, task = note["id"], note["task"]
+        self._laps[step_id] += 1
+        key = self._keys[task] = step_id, self._laps[step_id]
+        self._graph.homes[task] = self
+        leads = self._leads(step_id, note["superstep"])
+        digest = hashlib.sha256(json.dumps(note["state"], sort_keys=True).encode()).hexdigest()[:12]
+        node = NodeRun(task=task, superstep=note["superstep"], input=digest, code=note["code"], wiring=note["wiring"])
+        if "before" in self._ways.shape(step_id)["stops"] or any(
+            "after" in self._ways.shape(each["id"])["stops"] for each in leads
+        ):
+            node["approve"] = True
+        self._context.recorder.note_step(
+            (self.prefix + step_id, key[1]),
+            status="pending",
+            tool=NODE,
+            why=_why(leads, note["is_sent"], self._ways.shape(step_id)["is_first"]),
+            causes=[(each["id"], each["lap"]) for each in leads],
+            node=node,
+        )
+        self._execute(task, note)
+
+    def _execute(self, task: str, note: Arrived | None) -> None:
+        key = self._keys[task]
+        record, path = self._frame.records[key], (self.prefix + key[0], key[1])
+
+        def ended(_: str) -> None:
+            if self._executions.pop(task, None) is None:
+                return
+            del self._graph.all_executions[path]
+            self._note_leads(record)
+            if record["status"] == "failed":
+                self._to_raise.add(task)
+                if (error := record["error"] or "") != self._graph.last_failure[1] or not self._graph.last_failure[
+                    0
+                ].startswith(path[0]):
+                    self._graph.last_failure = path[0], error
+            self._changed()
+
+        execution = NodeExecution(self._place, Decision(*key, "run", record["why"]), ended)
+        self._executions[task] = self._graph.all_executions[path] = execution
+        execution.begin(note)
+
+    def _open_inner(
+        self, task: str, frame: Frame, original: Counterpart | None, on_change: Callable[[], None]
+    ) -> "NodeFrame":
+        inner = self._graph.inner_frames[task] = NodeFrame(self._graph, frame, "", original, on_change)
+        return inner
+
+    def _cancel(self, task: str, why: str) -> None:
+        self._executions[task].stop(why)
+        self._note_cancelled(self._frame.records[self._keys[task]], why)
+
+    def _note_cancelled(self, record: StepRecord, why: str) -> None:
+        ended = record["ended"] or (record["started"] and time.time())
+        self._context.recorder.note_step(self._frame.key(record), status="cancelled", hold=None, ended=ended, why=why)
+
+    def _note_leads(self, record: StepRecord) -> None:
+        for target in record["to"]:
+            self._led_by[target].append(record)
+
+    def _leads(self, step_id: str, superstep: list[int]) -> list[StepRecord]:
+        """The steps that have led to the node since it last ran."""
+        earlier = self._frame.records.get((step_id, self._laps[step_id] - 1))
+        if earlier and (last := node_of(earlier)["superstep"]) < superstep:
+            self._led_by[step_id] = [each for each in self._led_by[step_id] if node_of(each)["superstep"] >= last]
+        is_before = (
+            each
+            for each in self._led_by[step_id]
+            if each["status"] == "failed" or node_of(each)["superstep"] < superstep
+        )
+        return [each for each, _ in zip(is_before, range(_MOST_CAUSES), strict=False)]
+
+    def _changed(self) -> None:
+        self._context.due[self._on_change] = None
+        self._graph.sessions.look_again()
+
+
+def _why(leads: list[StepRecord], is_sent: bool, is_first: bool) -> str:
+    names = " and ".join(dict.fromkeys(each["id"] for each in leads))
+    if not names:
+        return "The graph starts with it." if is_first else "LangGraph came to it."
+    if all(each["status"] == "failed" for each in leads):
+        return f"It handles the failure of {names}."
+    return f"{names} sent it an input of its own." if is_sent else f"{names} led to it."

@@ -1,0 +1,24 @@
+"""The children of a step whose tool is a user's graph: its nodes, which `core.graph` runs."""
+
+from collections.abc import Callable
+
+from ....plan.errors import InputError, StepError
+from ....plan.values import Json
+from ...model.events import InnerPlan
+from ...model.records import Frame, plan_id_of
+from .source import Ending, Source
+
+
+class Graph(Source):
+    def open(self) -> tuple[str, InnerPlan]:
+        spec = self.parent.structure.catalog.require(self.parent.step.tool)
+        if spec.fault or not spec.graph:
+            raise InputError(spec.fault)
+        inner = InnerPlan(name=spec.name, plan=spec.graph)
+        return plan_id_of(inner), inner
+
+    def next(self, frame: Frame, result: Callable[[], Json]) -> Ending:
+        try:
+            return Ending(result())
+        except StepError as error:
+            raise StepError(f"The graph {frame.name} failed. {error}") from None

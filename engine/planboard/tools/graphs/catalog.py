@@ -1,0 +1,25 @@
+"""A catalog in which a user's graph is loaded when it is looked up, so that other plans do not wait for it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...plan.signature import ToolSpec
+from ..catalog import LiveCatalog
+from ..function import Tool
+from .hosted import only_as_a_step
+
+
+class GraphCatalog(LiveCatalog):
+    def __init__(self, load_graph: Callable[[str], ToolSpec], *args: Any) -> None:
+        super().__init__(*args)
+        self._load_graph = load_graph
+
+    def find(self, name: str) -> ToolSpec | None:
+        spec = super().find(name)
+        if spec and spec.graph == {} and not spec.fault:
+            spec = self._tools[spec.name.casefold()] = self._load_graph(spec.name)
+        return spec
+
+    def tool(self, name: str) -> Tool:
+        spec = self.require(name)
+        return super().tool(name) if spec.graph is None else Tool(spec, only_as_a_step)
