@@ -5,6 +5,7 @@ import type {Json} from "./json";
 export type Generated =
   | Added
   | AnswerWait
+  | Asked
   | Attempt
   | BinaryFile
   | Breakpoint
@@ -40,6 +41,7 @@ export type Generated =
   | GroupView
   | Hold
   | Hunk
+  | InnerCall
   | InnerView
   | Input
   | InputDefault
@@ -52,6 +54,8 @@ export type Generated =
   | Mail
   | Mark
   | NearMiss
+  | NodeRun
+  | NodeView
   | Offerable
   | OmissionRow
   | OmissionView
@@ -77,6 +81,7 @@ export type Generated =
   | Resume
   | Retry
   | RoundView
+  | Router
   | RuleFix
   | RuleView
   | RunData
@@ -93,6 +98,7 @@ export type Generated =
   | SetPace
   | SetupView
   | Spent
+  | StateChange
   | StepEvent
   | StepOnce
   | StepRecord
@@ -112,7 +118,8 @@ export type Generated =
   | VersionView
   | Wait
   | WaitView
-  | WaitsView;
+  | WaitsView
+  | Way;
 export type ChangedParts = Partial<Parts>;
 export type Command =
   Control | Resume | SetPace | SetBreakpoints | StepOnce | RunTo | SetArgs | SetOutput | ForceRule | Retry | AnswerWait;
@@ -310,6 +317,17 @@ export type AnswerWait = {
   } | null;
 }
 /**
+ * An interrupt, with how its answer is read.
+ */
+export type Asked = {
+  id: string;
+  /**
+   * How many tool calls it asks to approve.
+   */
+  actions: number;
+  is_text: boolean;
+}
+/**
  * One try of a call. Only one that failed keeps its `error`, and the `output` that was turned down.
  */
 export type Attempt = {
@@ -319,6 +337,7 @@ export type Attempt = {
   output?: Json;
   exchanges?: Exchange[];
   notes?: string[];
+  tools?: InnerCall[];
 }
 export type BinaryFile = {
   name: string;
@@ -441,6 +460,8 @@ export type Card = {
   needs_approval: boolean;
   has_children: boolean;
   is_group?: boolean;
+  is_graph?: boolean;
+  node?: NodeView;
   asks_person: boolean;
   ports: Port[];
 }
@@ -686,6 +707,15 @@ export type GroupView = {
    * Those for its result.
    */
   offers: Suggestion[];
+}
+/**
+ * A call of a LangChain tool or retriever inside a node of a user's graph.
+ */
+export type InnerCall = {
+  name: string;
+  args: Json;
+  output?: Json;
+  error?: string;
 }
 export type InnerView = {
   /**
@@ -1182,6 +1212,56 @@ export type NearMiss = {
   sentence: string;
   fix?: RuleFix;
 }
+export type NodeRun = {
+  /**
+   * Its name in the graph's sessions.
+   */
+  task: string;
+  /**
+   * Which invocation of its graph it is part of, and LangGraph's step in that.
+   */
+  superstep: number[];
+  /**
+   * A digest of its input, as `code` and `wiring` are of its function and its ways out.
+   */
+  input: string;
+  code: string;
+  wiring: string;
+  /**
+   * The graph was compiled to stop before it, or after a node that led to it.
+   */
+  approve?: boolean;
+  /**
+   * The last one that it waited at.
+   */
+  interrupt?: Asked;
+  /**
+   * The name under which its update is saved, as `writes` is that of its writes. No view is resumed from.
+   */
+  update?: string;
+  writes?: string;
+  /**
+   * What its routers and its Command chose.
+   */
+  ways?: Way[];
+  /**
+   * The indexes of its rules that it took. A node may take several.
+   */
+  taken?: number[];
+  /**
+   * What each of its routers returned.
+   */
+  returned?: Json[];
+  changes?: StateChange[];
+}
+/**
+ * What a node's card has beyond any other.
+ */
+export type NodeView = {
+  place: string;
+  routers: Router[];
+  is_open: boolean;
+}
 export type Offerable = {
   /**
    * As `tools` lists it.
@@ -1453,6 +1533,17 @@ export type RoundView = {
   approvals: string[];
 }
 /**
+ * A function on a node's conditional edges.
+ */
+export type Router = {
+  name: string;
+  /**
+   * Such as `graph.py:12`.
+   */
+  place: string;
+  source: string;
+}
+/**
  * A condition that would have held. `words` describes `when`.
  */
 export type RuleFix = {
@@ -1614,6 +1705,15 @@ export type Spent = {
    */
   unknown: ("tokens" | "cost")[];
 }
+/**
+ * Either the entries that were `added` to a list, or its value `before`, if it had one, and `after`.
+ */
+export type StateChange = {
+  key: string;
+  added?: Json[];
+  before?: Json;
+  after?: Json;
+}
 export type StepEvent = {
   seq: number;
   at: number;
@@ -1644,6 +1744,7 @@ export type StepEvent = {
   removed?: RemovedItem[];
   judging?: Exchange[];
   added?: Added | null;
+  node?: NodeRun | null;
   type: "step";
   id: string;
   lap: number;
@@ -1686,6 +1787,7 @@ export type StepRecord = {
   removed: RemovedItem[];
   judging: Exchange[];
   added: Added | null;
+  node: NodeRun | null;
   id: string;
   lap: number;
 }
@@ -1913,4 +2015,13 @@ export type WaitView = {
 export type WaitsView = {
   listed: WaitView[];
   count: number;
+}
+/**
+ * One way out of a node: its plain edges, a return value of a router, or a target of its Command.
+ */
+export type Way = {
+  by: "edge" | "router" | "command" | "error";
+  router?: number;
+  label: string;
+  to: string[];
 }
