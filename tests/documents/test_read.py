@@ -56,8 +56,7 @@ def test_english_keeps_headings_tables_and_lists(read, name):
     assert "office kettle is efficient and fills in fifty seconds" in text
     assert {"| Model | Code | Price | Remark |", "| Family |  | $80 | None |", "2. Let it cool."} <= set(lines)
     assert "| Compact | 007 | $1,200.50 | A long remark that has to wrap inside its cell because it says a" in text
-    if name.endswith(".pdf"):
-        assert text.startswith("[Page 1]\n") and "| Holds 10^3 ml |\n\n[Page 2]\n\n## Warranty" in text
+    assert "| Holds 10^3 ml |\n\n" + "[Page 2]\n\n" * name.endswith(".pdf") + "## Warranty" in text
 
 
 @pytest.mark.parametrize("name", ["zh-chromium.pdf", "zh-libreoffice.pdf", "zh.docx", "zh.mhtml"])
@@ -69,6 +68,54 @@ def test_chinese_keeps_its_characters(read, name):
     )
     assert "|型号|功率|价格|\n|---|---|---|\n|XK-2041|80瓦|199元|" in text.replace(" ", "")
     assert text.endswith("## 保修\n\n保修期为两年。所有价格均已含税，运费另计。")
+
+
+def word_file(body, pages, **parts):
+    """The body of a file as Word saves it, in the English handbook's place."""
+    space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    maths = 'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
+    archive = zipfile.ZipFile(io.BytesIO(sample("en.docx")))
+    members = {name: archive.read(name) for name in archive.namelist()}
+    members["docProps/app.xml"] = f"<Properties><Pages>{pages}</Pages></Properties>"
+    for name, inside in {"document": f"<w:body>{body}</w:body>", **parts}.items():
+        members[f"word/{name}.xml"] = f"<w:{name} {space} {maths}>{inside}</w:{name}>"
+    return zipped(members)
+
+
+def paragraph(text, properties="", before=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr><w:r>{before}<w:t>{text}</w:t></w:r></w:p>"
+
+
+def test_clauses_keep_the_numbers_that_word_shows(read):
+    levels = [("chineseCounting", "第%1条", ""), ("decimal", "%1.%2", "<w:isLgl/>"), ("lowerRoman", "(%3)", "")]
+    numbering = "".join(
+        f'<w:lvl w:ilvl="{at}"><w:start w:val="{1 if at else 10}"/><w:numFmt w:val="{form}"/>{more}'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for at, (form, text, more) in enumerate(levels)
+    )
+    numbering = f'<w:abstractNum w:abstractNumId="0">{numbering}</w:abstractNum>'
+    numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    listed = '<w:numPr><w:ilvl w:val="{}"/><w:numId w:val="1"/></w:numPr>'.format
+    styles = (
+        f'<w:style w:type="paragraph" w:styleId="1"><w:name w:val="heading 1"/><w:pPr>{listed(0)}</w:pPr></w:style>'
+    )
+    kinds = {"H": '<w:pStyle w:val="1"/>', "a": listed(1), "b": listed(2), "-": ""}
+    body = "".join(paragraph(each, kinds[each]) for each in "Ha-abbHa") + "<w:p><m:oMath/></w:p>"
+    footer = paragraph("Call 555 0100")
+    assert read("a.docx", word_file(body, 1, numbering=numbering, styles=styles, footer1=footer)).split("\n\n") == [
+        *("# 第十条 H", "10.1 a", "-", "10.2 a", "(i) b", "(ii) b", "# 第十一条 H", "11.1 a"),
+        *("[Equation]", "Page footer: Call 555 0100", "[Equations in the file were not read.]"),
+    ]
+
+
+def test_words_pages_are_given_only_if_they_add_up(read):
+    turn = "<w:lastRenderedPageBreak/>"
+    rows = "".join(f"<w:tr>{f'<w:tc>{cell}</w:tc>' * 2}</w:tr>" for cell in (paragraph("a"), paragraph("b", "", turn)))
+    body = paragraph("One") + paragraph("Two", "", f'<w:br w:type="page"/>{turn}') + f"<w:tbl>{rows}</w:tbl>"
+    assert read("a.docx", word_file(body, 3)) == (
+        "[Page 1]\n\nOne\n\n[Page 2]\n\nTwo\n\n| a | a |\n| --- | --- |\n\n[Page 3]\n\n| b | b |"
+    )
+    assert "Page" not in read("a.docx", word_file(body, 4))
 
 
 def test_slides_keep_numbers_notes_tables_and_charts(read):

@@ -14,7 +14,7 @@ import type { Placing } from "./state";
 const BUILT_IN_GROUPS = {
   Models: ["llm", "classify", "solve"],
   Compute: ["text", "calculator", "python"],
-  "Look up": ["search", "wikipedia", "retrieve", "http"],
+  "Look up": ["search", "wikipedia", "retrieve", "read", "http"],
   Flow: ["ask", "wait", "plan"],
 };
 /** What other editors call such a step. */
@@ -24,7 +24,8 @@ const KNOWN_AS: Record<string, string> = {
   text: "template set",
   python: "code script function",
   search: "web",
-  retrieve: "rag documents",
+  retrieve: "rag documents knowledge",
+  read: "pdf word excel file document extractor page scrape",
   http: "api request webhook",
   ask: "human person approval",
   wait: "delay sleep",

@@ -24,7 +24,7 @@ _OWN_NAMES = ("sys", "steps", "step", "state", "builder", "graph", "finish", "ca
 _SERVICES = ("tools", "toolkit", "conditions", "by_interrupt")
 _DEFAULT_RECURSION_LIMIT = 10_007
 _TYPES = {str: "str", bool: "bool", int: "float", float: "float", list: "list[Any]", dict: "dict[str, Any]"}
-_TEXT_TOOLS = ("solve", "search", "wikipedia", "retrieve")
+_TEXT_TOOLS = ("solve", "search", "wikipedia", "retrieve", "read", "llm")
 
 
 def is_reserved(name: str) -> bool:
@@ -164,7 +164,7 @@ class _Module:
     def _output_type(self, step: Step) -> str:
         spec = self._structure.catalog.find(step.tool)
         assert spec
-        is_text = spec.name in _TEXT_TOOLS or (spec.name == "llm" and "schema" not in spec.name_arguments(step.args))
+        is_text = spec.name in _TEXT_TOOLS and spec.name_arguments(step.args).keys().isdisjoint(("schema", "as_list"))
         kind = "str" if is_text and spec.origin == "built-in" else "Any"
         return f"list[{kind}]" if step.for_each else kind
 

@@ -40,7 +40,7 @@ def kind_of(name: str, data: bytes, media_type: str = "") -> DocumentKind:
         raise InputError("The file is empty.")
     if shown == "application/pdf" or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
         return "pdf"
-    if shown or suffix == ".svg" or said.startswith("image/"):
+    if shown or (suffix == ".svg" and "html" not in said) or said.startswith("image/"):
         raise InputError('The file is a picture, and has no text to read. A model can see it, as "images" of llm.')
     if data.startswith(b"PK\x03\x04"):
         return "office"

@@ -12,6 +12,9 @@ UNPACKED_BYTES = 200_000_000
 PAGES = 2_000
 ROWS = 200_000
 
+_LONGEST_STAMP = 40
+"""A scanner may write its name, or the number, on each page."""
+
 DAMAGED = "The file is damaged or incomplete. Save or download it again."
 ENCRYPTED = "The file is encrypted. Save a copy without a password."
 NEEDS_OCR = "Run it through OCR first."
@@ -49,7 +52,9 @@ class Content:
 def paged(pages: list[Page]) -> Content:
     """Raises InputError if nothing but pictures is there."""
     unread = [page.number for page in pages if page.is_unread and page.number]
-    if unread and not any(page.text for page in pages if not page.is_unread):
+    stamps = {re.sub(r"\d", "", page.text) for page in pages if page.text}
+    is_all_pictures = unread and not any(page.text for page in pages if not page.is_unread)
+    if is_all_pictures and len(stamps) <= 1 and sum(map(len, stamps)) <= _LONGEST_STAMP:
         raise InputError(f"The file is scanned, or made of pictures: it has no text that can be read. {NEEDS_OCR}")
     if not unread:
         return Content(pages)

@@ -17,8 +17,8 @@ from .pdf_layout import Fragment, as_blocks, heading_levels
 
 _COLUMN_GAP = 0.9
 """In font sizes. Words are closer than this, even in justified text."""
-_STAMP = 120
-"""Up to so many characters on a picture that fills the page may be a scanner's stamp, or a page number."""
+_FEW_CHARACTERS = 100
+"""A page with a large picture and less text than this is taken to say more than can be read."""
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 _COMPATIBLE = re.compile(r"[\u2e80-\u2fdf\ufb00-\ufb06]")
 _RADICALS = str.maketrans(
@@ -41,12 +41,15 @@ def pdf_content(data: bytes) -> Content:
         refuse_pages(len(document))
         read = [read_page(document[at]) for at in range(len(document))]
     levels = heading_levels([piece for pieces, _, _ in read for piece in pieces])
-    return paged(
+    content = paged(
         [
             Page(number, "\n\n".join([*as_blocks(pieces, levels), *fields]), is_unread)
             for number, (pieces, fields, is_unread) in enumerate(read, 1)
         ]
     )
+    if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4_096:]:  # PDFium shows what it can of such a file
+        content.gaps.append("The file's end is missing, so some of its text may be missing too.")
+    return content
 
 
 def read_page(page: pdfium.PdfPage) -> tuple[list[Fragment], list[str], bool]:
@@ -64,7 +67,7 @@ def read_page(page: pdfium.PdfPage) -> tuple[list[Fragment], list[str], bool]:
     for piece in pieces:
         piece.text = _tidied(piece.text)
     is_drawn = len(shapes) > 100  # letters may have been turned into outlines
-    is_unread = covered > 0.6 and len(text) < _STAMP if len(text) > 4 else covered > 0.05 or is_drawn
+    is_unread = covered > 0.4 and len(text) < _FEW_CHARACTERS if len(text) > 4 else covered > 0.05 or is_drawn
     return [piece for piece in pieces if piece.text], fields, is_unread
 
 
@@ -80,11 +83,11 @@ def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, floa
     handle, box, matrix = characters.raw, raw.FS_RECTF(), raw.FS_MATRIX()
     x, y = ctypes.c_double(), ctypes.c_double()
     piece: Fragment | None = None
-    is_spaced, is_upright = False, True
+    is_spaced, is_upright, space = False, True, " "
     for at in range(characters.count_chars()):
         letter = chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF))
         if letter.isspace():
-            is_spaced = True
+            is_spaced, space = True, "\n" if letter == "\n" and not is_upright else " "
             continue
         raw.FPDFText_GetLooseCharBox(handle, at, box)
         raw.FPDFText_GetCharOrigin(handle, at, x, y)
@@ -94,7 +97,7 @@ def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, floa
             is_raised = is_upright and letter.isdigit() and y.value - piece.base > piece.size / 4
             is_spaced &= not (is_raised and box.left - piece.right < piece.size / 10)  # PDFium saw a new line
             opens_power = is_raised and not is_spaced and re.fullmatch(r"[^^]*\d", piece.text[-3:])
-            piece.text += " " * is_spaced + "^" * bool(opens_power) + letter
+            piece.text += space * is_spaced + "^" * bool(opens_power) + letter
             piece.left, piece.right = min(piece.left, box.left), max(piece.right, box.right)
         else:
             if piece:

@@ -32,10 +32,10 @@ T = TypeVar("T")
 
 _SAVE_SECONDS = 1.0
 _SAVE_BYTES = 2_000_000
-_RETRY_SECONDS = 600
+_RETRY_SECONDS = 3_600
 _KEPT_SETS = 8
-_AGAIN = "again"
-"""The stamp of a file whose failure may pass, and which is therefore read again now and then."""
+_AGAIN = "again at "
+"""With a time, the stamp of a file whose failure may pass. No process reads it again before then."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,6 @@ class Library(Service):
         self._path = self._workspace.state / f"documents-{FORMAT}.sqlite"
         self._index: tuple[int | None, Index] | None = None
         self._of_files: OrderedDict[tuple[tuple[str, str], ...], Index] = OrderedDict()
-        self._tried: dict[tuple[str, str], float] = {}
-        """By its name and digest, when a file with the stamp `_AGAIN` is next read."""
 
     @cached_property
     def embedder(self) -> Embedder | None:
@@ -85,7 +83,7 @@ class Library(Service):
                 for (name, digest), called in distinct_names(contents).items()
             ]
             await on_thread(partial((index := Index()).put, read))
-            if all(state.stamp != _AGAIN for state, _ in read):
+            if not any(state.stamp.startswith(_AGAIN) for state, _ in read):
                 self._of_files[key] = index
         while len(self._of_files) > _KEPT_SETS:
             self._of_files.popitem(last=False)
@@ -145,8 +143,8 @@ class Library(Service):
             read, size, since = list[tuple[FileState, Content | None]](), 0, time.monotonic()
             for file in waiting:
                 state, data = await on_thread(partial(_look_at, file))
-                if (old := known.get(file.name)) and self._still_holds(old, state):
-                    touched.extend([state] * (old.stamp not in (state.stamp, _AGAIN)))
+                if (old := known.get(file.name)) and _still_holds(old, state):
+                    touched.extend([state] * (old.stamp != state.stamp and not old.stamp.startswith(_AGAIN)))
                     continue
                 read.append((state, None) if state.error else await self._read(state, file.name, data, context))
                 if (size := size + len(data)) > _SAVE_BYTES or time.monotonic() - since > _SAVE_SECONDS:
@@ -160,19 +158,13 @@ class Library(Service):
         if touched:
             await on_thread(lambda: index.restamp(touched))
 
-    def _still_holds(self, old: FileState, now: FileState) -> bool:
-        if old.stamp == _AGAIN and time.monotonic() > self._tried.get((old.name, old.digest), 0):
-            return False
-        return old.digest == now.digest and now.error in (None, old.error)
-
     async def _read(
         self, state: FileState, name: str, data: bytes, context: CallContext
     ) -> tuple[FileState, Content | None]:
         try:
             return state, await parsers().read(name, data, context)
         except PassingFailure as error:
-            self._tried[state.name, state.digest] = time.monotonic() + _RETRY_SECONDS
-            return replace(state, error=str(error), stamp=_AGAIN), None
+            return replace(state, error=str(error), stamp=f"{_AGAIN}{time.time() + _RETRY_SECONDS}"), None
         except InputError as error:
             return replace(state, error=str(error)), None
 
@@ -203,6 +195,11 @@ class Library(Service):
             missing, size = await on_thread(lambda: index.unembedded(query.model)), embedder.model.batch
             batches = (missing[at : at + size] for at in range(0, len(missing), size))
             await _together(work, embedder.at_once)
+
+
+def _still_holds(old: FileState, now: FileState) -> bool:
+    is_due = old.stamp.startswith(_AGAIN) and time.time() > float(old.stamp.removeprefix(_AGAIN))
+    return not is_due and old.digest == now.digest and now.error in (None, old.error)
 
 
 def _look_at(file: Listed) -> tuple[FileState, bytes]:
