@@ -56,6 +56,7 @@ EXAMPLES = {
         Example("long-text", "Group", Heading.LOOPS),
         Example("corrective-rag", "Loop", Heading.LOOPS, docs=_KETTLE),
         Example("parallel-research", "Parallel", Heading.RESEARCH),
+        Example("page-digest", "Web pages", Heading.RESEARCH),
         Example("model-triage", "Classifier", Heading.ROUTES),
     )
 }
