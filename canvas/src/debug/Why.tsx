@@ -2,6 +2,8 @@
 
 import { ChevronLeft, ChevronRight, MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
+import { AskedBy, Seen } from "../agents/Turn";
+import { isTurn } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
 import { cost, duration, oneLine, tokens } from "../model/format";
@@ -69,7 +71,7 @@ export function Why({ scene: whole, step: path, lap, stream, children }: Props) 
       ) : isLeftOut(record) ? (
         <Trace scene={scene} record={record} />
       ) : (
-        <Account key={recordKey(path, record.lap)} scene={scene} record={record} stream={stream} />
+        <Account key={recordKey(path, record.lap)} {...{ scene, whole, record, stream }} />
       )}
     </div>
   );
@@ -103,7 +105,8 @@ export function Laps({
 }
 
 /** All that one lap of a step took and gave. */
-function Account({ scene, record, stream }: { scene: Scene; record: StepRecord; stream?: Stream }) {
+function Account(props: { scene: Scene; whole: Scene; record: StepRecord; stream?: Stream }) {
+  const { scene, whole, record, stream } = props;
   const { usage } = record;
   const [calls, hasItems] = [<Calls key="calls" scene={scene} record={record} />, Array.isArray(record.args)];
   const figures = [duration(record), usage && tokens(usage), usage && cost(usage)].filter(Boolean);
@@ -119,9 +122,10 @@ function Account({ scene, record, stream }: { scene: Scene; record: StepRecord; 
           <Value value={stream.text} />
         </Section>
       )}
+      <AskedBy scene={scene} record={record} />
       <Decision scene={scene} record={record} />
       {hasItems && calls}
-      <Arguments record={record} />
+      {isTurn(record) ? <Seen {...{ scene, whole, record }} /> : <Arguments record={record} />}
       <Flow scene={scene} record={record} />
       {!hasItems && calls}
       {figures.length > 0 && <p className="pb-hint">{figures.join(" · ")}</p>}

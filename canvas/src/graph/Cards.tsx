@@ -1,6 +1,7 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { Brain, History, PowerOff, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
+import { isTurn, outputLine } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
 import { split } from "../model/paths";
@@ -29,6 +30,7 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
       data-open={data.well > 0}
       data-group={card.is_group}
       data-status={status}
+      data-added={Boolean(record?.added)}
       data-off={Boolean(card.disabled)}
       data-outdated={isOutdated}
     >
@@ -61,7 +63,7 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
         <div className="pb-card-title">{cardTitle(card)}</div>
         <div className="pb-card-caption">
           <ToolIcon tool={card.tool} origin={card.origin} />
-          <span className="pb-clip">{card.tool}</span>
+          <span className="pb-clip">{isTurn(card) ? "model" : card.tool}</span>
           <b className="pb-clip pb-grow">#{card.id}</b>
           {record && !isOutdated && <span>{duration(record)}</span>}
         </div>
@@ -86,10 +88,14 @@ function Body({ card, record, stream, isThinking }: StepData) {
   const [kind, text] = stream
     ? [isThinking ? "thinking" : "stream", stream.slice(-STREAM_TAIL)]
     : record?.status === "done" || (record?.hold === "after" && record.produced)
-      ? ["output", oneLine(record.output)]
+      ? ["output", outputLine(record)]
       : record?.error
         ? ["error", oneLine(record.error)]
-        : ["arguments", (record && awaiting(record)) || card.summary || "No arguments"];
+        : [
+            "arguments",
+            (record && awaiting(record)) ||
+              (isTurn(card) ? "The model is asked what to do next…" : card.summary || "No arguments"),
+          ];
   return (
     <div className="pb-card-body" data-shows={kind} title={text}>
       <span>

@@ -97,7 +97,9 @@ function progressOf({ view, shown }: Parent, calls: ChildCall[]): [string, numbe
         "item",
       ]
     : [ended.length, view?.cards.length ?? shown.frame.latest.size, "step"];
-  if (record.status === "done") return [count(all, noun), null];
+  // How many more steps a model will add is not known.
+  const isGrowing = !item && [...shown.frame.latest.values()].some(({ added }) => added);
+  if (record.status === "done" || isGrowing) return [count(all, noun), null];
   return [`${done.toLocaleString("en")} of ${count(all, noun)}`, done / (all || 1)];
 }
 

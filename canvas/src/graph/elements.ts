@@ -156,9 +156,11 @@ function stateOf(
   const from = card === INPUTS ? "done" : (frame.latest.get(card)?.status ?? "pending");
   const to = frame.latest.get(edge.target)?.status ?? "pending";
   const isLeftOut = (status: string) => status === "skipped" || status === "blocked";
+  // A step that was added after a failure was added because of it.
+  const isTold = from === "failed" && edge.kind === "depends" && Boolean(frame.latest.get(edge.target)?.added);
   const passed = isRoute(edge)
     ? taken.get(card)?.includes(handle)
-    : from === "done" && to !== "pending" && !isLeftOut(to);
+    : (from === "done" || isTold) && to !== "pending" && !isLeftOut(to);
   if (passed) return to === "running" ? "active" : "taken";
   return isLeftOut(from) || isLeftOut(to) || (isRoute(edge) && (from === "done" || from === "failed"))
     ? "faded"

@@ -5,6 +5,7 @@ import { grown, withDraft } from "../model/growth";
 import { type CallKey, nameOf, ownersOf, split } from "../model/paths";
 import type { Card, PlanView } from "../model/plan";
 import type { Frame, Run } from "../model/run";
+import { placedAsAdded } from "./growing";
 
 export interface Unfolded {
   /** Undefined until a person opens or folds it. */
@@ -101,7 +102,7 @@ export function levelsOf(plans: Plans, { run, inputs, stale }: Shown, unfolding:
       const ranAs = shown && id === shown.plan ? run?.plans.get(id) : undefined;
       const inside = inner && {
         under: `${name}/`,
-        view: inner,
+        view: opening?.cards.length === 0 && !is_group ? placedAsAdded(inner) : inner,
         frame: shown?.frame ?? null,
         inputs: shown && !isStale ? inputsOf(inner, shown) : unknownInputs(inner, is_group ? null : name),
         isStale: (child: string) => (isOwn ? (stale?.has(`${name}/${child}`) ?? false) : isStale),
