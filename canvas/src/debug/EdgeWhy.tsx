@@ -59,6 +59,8 @@ function sentenceOn(
     if (record.to.includes(target)) return `Taken, as #${source} failed.`;
     return back ? "Not taken, as its repeats are used up." : "Not taken, as the failure led back for another lap.";
   }
+  const isTold = run.latest.get(target)?.added?.after.some(([id]) => id === source);
+  if (hasFailed && isTold) return `It carries this failure, which #${target} was told.`;
   if (hasFailed) return `Not followed, as #${source} failed.`;
   if (all_laps) return `It carries the outputs of all the laps of #${source} that were done by then.`;
   if (back) {

@@ -157,7 +157,7 @@ function stateOf(
   const to = frame.latest.get(edge.target)?.status ?? "pending";
   const isLeftOut = (status: string) => status === "skipped" || status === "blocked";
   // A step that was added after a failure was added because of it.
-  const isTold = from === "failed" && edge.kind === "depends" && Boolean(frame.latest.get(edge.target)?.added);
+  const isTold = from === "failed" && Boolean(frame.latest.get(edge.target)?.added);
   const passed = isRoute(edge)
     ? taken.get(card)?.includes(handle)
     : (from === "done" || isTold) && to !== "pending" && !isLeftOut(to);

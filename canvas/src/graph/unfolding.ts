@@ -99,7 +99,7 @@ export function levelsOf(plans: Plans, { run, inputs, stale }: Shown, unfolding:
           : opening;
       // Steps that are added as it runs can be seen nowhere else, so such a parent opens by itself, as a group does.
       const isOpen = wasOpened ?? (Boolean(is_group) || inner !== opening);
-      const ranAs = shown && id === shown.plan ? run?.plans.get(id) : undefined;
+      const ranAs = shown?.record.tool === "plan" && id === shown.plan ? run?.plans.get(id) : undefined;
       const inside = inner && {
         under: `${name}/`,
         view: opening?.cards.length === 0 && !is_group ? placedAsAdded(inner) : inner,

@@ -1,10 +1,11 @@
 /** The evidence as it arrives, and at the end the answer with its sources. */
 
 import { useEffect, useRef } from "react";
+import { choiceOf, isTurn, outputLine } from "../agents/turns";
 import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
 import { Result } from "../evidence/Value";
-import { cardAt } from "../model/children";
+import { cardAt, recordAt } from "../model/children";
 import { asText } from "../model/format";
 import type { Origin as Source } from "../model/generated";
 import { isThinking, type Located, marksIn, recordKey, type Stream, walk, written } from "../model/run";
@@ -70,7 +71,9 @@ function Finding({ scene, record, path, isNew }: Located & { scene: Scene; isNew
         <b className="pb-prose pb-grow">{titleAt(scene, scene.run, path, lap)}</b>
         <Marks marks={marks} />
       </span>
-      <span className="pb-prose">{asText(error ?? output).slice(0, EXCERPT)}</span>
+      <span className="pb-prose">
+        {(error ?? (choiceOf(record) ? outputLine(record) : asText(output))).slice(0, EXCERPT)}
+      </span>
     </button>
   );
 }
@@ -93,7 +96,7 @@ function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
           <h2>Sources</h2>
           <Sources sources={sources} isTitled={false} />
           <div className="pb-row pb-wrap">
-            <Few of={sources}>
+            <Few of={sources.filter(({ step, lap }) => !isTurn(recordAt(run, step, lap)))}>
               {({ step, lap }) => (
                 <button
                   key={recordKey(step, lap)}

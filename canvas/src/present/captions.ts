@@ -1,12 +1,12 @@
 /** A run in words that need no knowledge of plans. */
 
-import { choiceOf, TURN } from "../agents/turns";
+import { choiceOf, isTurn, TURN } from "../agents/turns";
 import { cardAt, enter, type Plans } from "../model/children";
 import { count, duration, oneLine, quote } from "../model/format";
 import { jsonOrText } from "../model/json";
 import { ownersOf, prefixUnder, split } from "../model/paths";
 import { type Card, cardTitle, type PlanView } from "../model/plan";
-import type { Run, StepRecord } from "../model/run";
+import { type Run, type StepRecord, walk } from "../model/run";
 import type { Active } from "./beats";
 
 export interface Caption {
@@ -92,7 +92,9 @@ function ofTheRun(view: PlanView, run: Run | null): Caption {
       // A run that was slowed for watching took no time worth telling.
       const time = run.state.pace ? "" : ` and ${duration(run.state).replace("<", "under ")}`;
       const again = records.some(({ lap, started }) => lap > 1 && started) ? " Some of them ran more than once." : "";
-      const sentence = `It took ${needed}${count(view.cards.length, "step")}${time}.${again}`;
+      const added = walk(run).filter(({ record }) => record.added && isTurn(record)).length;
+      const turns = added ? ` The model took ${count(added, "turn")}.` : "";
+      const sentence = `It took ${needed}${count(view.cards.length, "step")}${time}.${again}${turns}`;
       return { title: "Here is the answer", sentence };
     }
     case "failed":

@@ -1,6 +1,7 @@
 import {
   Ban,
   BookOpen,
+  Bot,
   Calculator,
   Check,
   Circle,
@@ -46,6 +47,8 @@ const BUILT_IN: Record<string, [LucideIcon, number]> = {
   wikipedia: [BookOpen, HUES.web],
   retrieve: [FileSearch, HUES.web],
   read: [FileText, HUES.web],
+  agent: [Bot, HUES.model],
+  agent_turn: [Sparkles, HUES.model],
   planner: [ListChecks, HUES.model],
   planner_turn: [Sparkles, HUES.model],
   planner_review: [Hand, HUES.flow],

@@ -51,7 +51,11 @@ def add_round(recorder: Recorder, frame: Frame, opening: Structure, steps: Seque
         edges = [edge for edge in view["edges"] if edge["target"] == step_id]
         drawn = {edge["source"] for edge in edges}
         sources = dict.fromkeys(source for source, _ in each.after if source not in drawn)
-        edges += [EdgeView(source=source, target=step_id, kind="depends", rule=None) for source in sources]
+        is_read = step.get("literal")  # a model or a tool wrote the step from what those gave
+        edges += [
+            EdgeView(source=source, target=step_id, kind="data" if is_read else "depends", rule=None)
+            for source in sources
+        ]
         card["ports"] = [port for port in card["ports"] if not (port["id"] == "error" and port["ends"])]
         recorder.note_step(
             (frame.prefix + step_id, lap),

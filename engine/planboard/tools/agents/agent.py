@@ -63,7 +63,7 @@ class Agent:
             return self._turn(1, [], "The model is given the task and the tools.")
         turn, calls, number = children[turns[-1]], children[turns[-1] + 1 :], len(turns)
         if calls:
-            what = "that call" if len(calls) == 1 else f"the {len(calls)} calls"
+            what = "the call" if len(calls) == 1 else f"the {len(calls)} calls"
             ids = [call.step["id"] for call in calls]
             return self._turn(number + 1, ids, f"The model is told what came of {what} of turn {number}.")
         if turn.error is not None:
