@@ -1,10 +1,9 @@
-import { X } from "lucide-react";
 import type { Json } from "../model/plan";
 import { ProblemList, useProblemsOf } from "../problems/Problems";
 import { usePart } from "../studio/store";
-import { edit, request } from "../studio/transport";
-import { IconButton } from "../ui/controls";
+import { request } from "../studio/transport";
 import { LineInput, Section, TextBox } from "./fields";
+import { InputForm } from "./InputForm";
 import { change } from "./model";
 import { ValueField } from "./ValueField";
 
@@ -12,6 +11,7 @@ const setter = (key: string) => (value: Json) => change({ op: "set_plan", key, v
 
 export function PlanForm() {
   const { name, description, inputs, result } = usePart("settings");
+  const asked = usePart("graph").inputs;
   // The canvas already invites the first step.
   const problems = useProblemsOf(null)?.filter(({ code }) => code !== "no-steps") ?? [];
   return (
@@ -39,8 +39,13 @@ export function PlanForm() {
       </div>
       <Section title="Inputs">
         {inputs.map((input, at) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: its fields must outlast a change of its name
-          <Input key={at} name={input.name} value={input.default} />
+          <InputForm
+            // biome-ignore lint/suspicious/noArrayIndexKey: its fields must outlast a change of its name
+            key={at}
+            name={input.name}
+            value={input.default}
+            input={asked.find((each) => each.name === input.name)}
+          />
         ))}
         <div className="pb-field">
           <LineInput
@@ -65,28 +70,5 @@ export function PlanForm() {
         />
       </Section>
     </>
-  );
-}
-
-function Input({ name, value }: { name: string; value: Json }) {
-  return (
-    <ValueField
-      label={`Default of ${name}`}
-      title={
-        <LineInput
-          className="pb-name-input"
-          label={`Name of input ${name}`}
-          value={name}
-          save={(to) => request("rename", { name, to })}
-        />
-      }
-      aside={
-        <IconButton small icon={X} label={`Remove input ${name}`} onClick={() => edit({ op: "delete_input", name })} />
-      }
-      placeholder="No default: it is required"
-      literal
-      value={value}
-      save={(changed) => change({ op: "set_input", name, default: changed })}
-    />
   );
 }

@@ -3,6 +3,7 @@
 import { Download, Image, Share2, Workflow } from "lucide-react";
 import { useEffect, useState } from "react";
 import { save } from "../code/CodePanel";
+import { sizeOf } from "../files/model";
 import type { OmissionView } from "../model/generated";
 import { isOver } from "../model/run";
 import { usePart, useStudio } from "../studio/store";
@@ -38,26 +39,28 @@ export function ShareButton() {
   );
 }
 
+const toggled = (names: string[], name: string) =>
+  names.includes(name) ? names.filter((each) => each !== name) : [...names, name];
+
 function Replay() {
   const [omit, setOmit] = useState<string[]>([]);
+  const [omit_files, setOmitFiles] = useState<string[]>([]);
   const [known, setKnown] = useState<{ omit: string[]; omission: OmissionView } | null>(null);
   const [error, setError] = useState<string | null>(null);
   const hasEnded = useStudio(({ run }) => run !== null && isOver(run.state.status));
   const isChanged = usePart("changes").any;
   // biome-ignore lint/correctness/useExhaustiveDependencies: more steps have run once the run has ended
   useEffect(() => {
-    request("omission", { omit }).then(
+    request("omission", { omit, omit_files }).then(
       (omission) => setKnown({ omit, omission }),
       (refusal: Error) => setError(refusal.message),
     );
-  }, [omit, hasEnded]);
+  }, [omit, omit_files, hasEnded]);
   const write = () =>
-    request("report", { omit }).then(
+    request("report", { omit, omit_files }).then(
       ({ name, html }) => download(name, html, "text/html"),
       (refusal: Error) => setError(refusal.message),
     );
-  const toggle = (name: string) =>
-    setOmit(omit.includes(name) ? omit.filter((each) => each !== name) : [...omit, name]);
   return (
     <>
       <p>
@@ -75,7 +78,7 @@ function Replay() {
                 type="checkbox"
                 checked={omit.includes(name) || reason !== null}
                 disabled={reason !== null && !omit.includes(name)}
-                onChange={() => toggle(name)}
+                onChange={() => setOmit(toggled(omit, name))}
               />
               <b className="pb-clip">#{name}</b>
               <span className="pb-clip pb-grow">{title}</span>
@@ -85,6 +88,30 @@ function Replay() {
           ))}
         </div>
       </div>
+      {Boolean(known?.omission.files.length) && (
+        <div className="pb-field">
+          <h3 className="pb-label">Attach these files</h3>
+          <div className="pb-omissions">
+            {known?.omission.files.map((file) => (
+              <label key={file.id} className="pb-row">
+                <input
+                  type="checkbox"
+                  checked={!omit_files.includes(file.id) && !file.reason}
+                  disabled={file.reason !== null}
+                  onChange={() => setOmitFiles(toggled(omit_files, file.id))}
+                />
+                <span className="pb-clip pb-grow">{file.name}</span>
+                {file.reason ? <Chip tone="warn">{file.reason}</Chip> : <span className="pb-hint">{sizeOf(file)}</span>}
+              </label>
+            ))}
+          </div>
+          {omit_files.length > 0 && (
+            <span className="pb-hint">
+              What steps read of a file stays, unless you leave out its input or step above.
+            </span>
+          )}
+        </div>
+      )}
       {error && <Notice tone="bad">{error}</Notice>}
       <div className="pb-row">
         <p className="pb-hint pb-grow" role="status">

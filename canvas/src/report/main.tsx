@@ -4,6 +4,7 @@ import "../ui/base.css";
 import { Printer } from "lucide-react";
 import { createRoot } from "react-dom/client";
 import { Markdown } from "../evidence/Markdown";
+import { embedFiles } from "../files/model";
 import type { ReportData } from "../model/generated";
 import { parseJson } from "../model/json";
 import { blankRun, fold, isOver } from "../model/run";
@@ -12,7 +13,8 @@ import { IconButton, Notice } from "../ui/controls";
 import "./report.css";
 
 const element = (id: string) => document.getElementById(id) as HTMLElement;
-const { view, plans, setup, events, sources, hidden } = parseJson<ReportData>(element("run").textContent);
+const { view, plans, setup, events, sources, hidden, files } = parseJson<ReportData>(element("run").textContent);
+embedFiles((id) => files[id]);
 const run = fold(blankRun(setup), events);
 const { started, status } = run.state;
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..plan.errors import InputError
+from ..plan.files import map_files
 from ..plan.model import GROUP, Document
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
@@ -14,6 +15,7 @@ from ..run.model.paths import Key, exact_name, general_name
 from ..run.model.records import Frame, Run, StepRecord
 from ..store.workspace import Workspace
 from .file import CaseFile
+from .files import with_kept_files
 from .model import Case, Written, name_of, read_cases
 from .outcome import has_run, start_case
 
@@ -49,7 +51,7 @@ def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = Tr
     steps = [(general_name(key[0]), record) for key, record, _ in decided]
     inputs = run.setup["inputs"]
     written = {
-        "name": name.strip() or name_of({"inputs": inputs}),
+        "name": name.strip() or name_of({"inputs": map_files(inputs, lambda file: file["name"])}),
         "sample": any("sample" in record["marks"] for record in records.values()),
         "inputs": inputs,
         "pins": pins,
@@ -57,7 +59,7 @@ def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = Tr
         "answers": {step: said[0] for step, each in records.items() if step not in pins and (said := _answers(each))},
         "expect": _expectations(run, steps, catalog, with_result=pin or not outside),
     }
-    return {key: value for key, value in written.items() if value}
+    return {key: value for key, value in with_kept_files(runner, run, written).items() if value}
 
 
 def save_run_as_case(runner: Runner, run_id: str, plan: str, *, name: str = "", pin: bool = True) -> str:

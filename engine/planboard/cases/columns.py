@@ -11,9 +11,9 @@ from ..plan.edits import label_of, parse_label
 from ..plan.errors import InputError
 from ..plan.groups import plan_in
 from ..plan.model import Plan, Step
-from ..plan.values import Json, as_text, json_or_text, quote
+from ..plan.values import Json, as_choices, as_text, json_or_text, quote
 from ..run.model.refusals import InnerPlanOf, step_refusal
-from ..runtime.inputs import parse_inputs
+from ..runtime.inputs import rule_of
 from .model import CASE_KEYS, STEP_LISTS, Written, listed, names_in, part, step_title
 
 Kind: TypeAlias = Literal["text", "input", "condition", "equals", "contains", "steps", "approval", "answer", "json"]
@@ -21,6 +21,7 @@ Kind: TypeAlias = Literal["text", "input", "condition", "equals", "contains", "s
 _YES = ("yes", "y", "true", "1", "approve", "approved", "是", "同意", "批准")
 _NO = ("no", "n", "false", "0", "reject", "rejected", "否", "拒绝")
 _EMPTY_TEXT = '""'
+_EMPTY_CELL = "Leave it empty for the plan's default."
 _BETWEEN_STEPS = re.compile(r"[,;，、\n]|->|→")
 _NUMBER_WORD = re.compile(r"\s*(?:[#＃№]|编号|号|(?<![^\W_])(?:no|nr|num|number|id)\.?)\s*$", re.IGNORECASE)
 
@@ -111,8 +112,10 @@ class Columns:
         text = as_text(cell).strip()
         match column.kind:
             case "input" if isinstance(cell, str):
-                name = column.path[-1]
-                return "" if text == _EMPTY_TEXT else parse_inputs({"inputs": self.plan.inputs}, {name: text})[name]
+                rule = rule_of(self.plan, column.path[-1])
+                if rule.field.takes_files and text != _EMPTY_TEXT:
+                    return as_choices(text) if rule.kind == "files" else text
+                return "" if text == _EMPTY_TEXT else rule.read(text)
             case "condition" if isinstance(cell, str):
                 return parse_label(text) or {"equals": text}  # "always" is a fallback only on an edge
             case "condition" if isinstance(cell, dict):
@@ -167,10 +170,11 @@ def _input_columns(plan: Plan) -> list[Column]:
             f"Input {name}" if name in reserved else name,
             ("inputs", name),
             "input",
-            f"input {name},inputs {name},{name}s",
-            "This input is required." if default is None else "Leave it empty for the plan's default.",
+            f"input {name},inputs {name},{name}s,{asked.label.replace(',', ' ')}",
+            f"{asked.help} {'This input is required.' if default is None else _EMPTY_CELL}".strip(),
         )
         for name, default in plan.inputs.items()
+        for asked in [rule_of(plan, name).field]
     ]
 
 

@@ -15,6 +15,7 @@ from ..plan import limits
 from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
 from ..plan.values import Json, as_number, as_text, quote
+from ..runtime.inputs import rule_of
 from .columns import NAME, Column, Columns, folded, numbered
 from .file import parse_cases
 from .model import CASE_KEYS, Written
@@ -149,7 +150,10 @@ class Table:
         return 4 if folded(header) == folded(column.title) or folded(header) == "name" else 2
 
     def _takes_prose(self, column: Column) -> bool:
-        default = self.columns.plan.inputs[column.path[-1]]
+        rule = rule_of(self.columns.plan, column.path[-1])
+        if rule.kind not in (None, "text") or rule.field.choices:
+            return False
+        default = rule.default
         return default is None or (isinstance(default, str) and (not default or _is_prose(default)))
 
     def _prose_columns(self) -> list[int]:
@@ -233,7 +237,7 @@ class Table:
     def _put(self, column: Column, written: Written, cell: Json) -> Written:
         if isinstance(cell, Unreadable):
             raise InputError(f"The cell {cell.reason}.")
-        takes_number = column.kind == "input" and type(self.columns.plan.inputs[column.path[-1]]) in (int, float)
+        takes_number = column.kind == "input" and rule_of(self.columns.plan, column.path[-1]).kind == "number"
         if isinstance(cell, Shown) and takes_number:
             cell = _number_in(cell, self.columns.plan.inputs[column.path[-1]])
         elif isinstance(cell, Shown) and column.kind in ("condition", "equals") and cell.is_only_styled:
@@ -252,11 +256,12 @@ class Table:
         return 2 * sum(self.columns.step_named(text.strip()) is not None for text in texts) > len(texts)
 
 
-def _number_in(cell: Shown, default: float) -> str:
+def _number_in(cell: Shown, default: float | None) -> str:
     """A cell that shows 15% holds 0.15, which is plainly meant only if the input's default is a fraction too."""
-    if "%" in cell and not 0 < abs(default) < 1:
+    if "%" in cell and not 0 < abs(default or 0) < 1:
+        like = f", like its default {default}" * (default not in (None, ""))
         raise InputError(
-            f"The cell shows {cell} and holds {cell.number}, and the input takes a number, like its default {default}. "
+            f"The cell shows {cell} and holds {cell.number}, and the input takes a number{like}. "
             "Write the number that it should get, without the percent format."
         )
     return cell.number

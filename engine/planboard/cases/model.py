@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeAlias
 
 from ..plan.check import check
@@ -18,7 +19,8 @@ from ..plan.references import Names
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text, quote
 from ..run.model.refusals import InnerPlanOf, step_refusal
-from ..runtime.inputs import complete_inputs, parse_inputs
+from ..runtime.inputs import complete_inputs, rule_of
+from .files import with_stand_ins
 
 Written: TypeAlias = dict[str, Json]
 """A case as its file spells it. This is what is edited and stored."""
@@ -42,6 +44,8 @@ class Case:
     """What is wrong with its form. Paths start at the case."""
     misfits: list[str] = field(default_factory=list)
     """What it names or lacks that the plan, as it is now, disagrees with."""
+    folder: Path | None = None
+    """Where the paths of its files start, if not in `plans/`."""
 
     @property
     def obstacles(self) -> list[str]:
@@ -145,19 +149,21 @@ class _CaseReader:
                     misfits.append(problem.message)
         try:
             inputs = self._typed(part(written, "inputs"))
-            complete_inputs(self._plan, inputs)
+            complete_inputs(self._plan, with_stand_ins(self._plan, inputs))
         except InputError as error:
             misfits.append(str(error))
         return Case(written, name, inputs, problems, misfits)
 
     def _typed(self, inputs: dict[str, Json]) -> dict[str, Json]:
         """`order: 1042` is text if the input's default is, and `price: "60"` a number."""
-        scalars = {
-            name: as_text(value)
-            for name, value in inputs.items()
-            if isinstance(value, str | int | float) and self._plan.inputs.get(name) is not None
+        rules = {
+            name: rule_of(self._plan, name) for name, value in inputs.items() if isinstance(value, str | int | float)
         }
-        return inputs | parse_inputs({"inputs": self._plan.inputs}, scalars)
+        return inputs | {
+            name: rule.read(inputs[name] if rule.kind == "json" or rule.field.choices else as_text(inputs[name]))
+            for name, rule in rules.items()
+            if (rule.kind or rule.field.choices) and not rule.field.takes_files
+        }
 
     def _unknown_steps(self, written: Written) -> Iterator[str]:
         for key, name in steps_named(written):

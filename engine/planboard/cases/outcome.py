@@ -20,6 +20,7 @@ from ..runtime.bindings import Bindings
 from ..runtime.judging import Judge
 from ..tools import loop
 from ..tools.context import Usage, total_usage
+from .files import stored_files
 from .model import STEP_LISTS, Case, digest, names_in, step_title, steps_named
 
 _RESULT_CHARACTERS = 1_000
@@ -74,7 +75,9 @@ def start_case(runner: Runner, document: Document, case: Case, **options: Unpack
         "origin": "case",
         **options,
     }
-    return runner.start(document, case.inputs, **given)
+    with stored_files(runner, document, case.folder, case.inputs, case.pins) as (inputs, pins, holders):
+        given.update({"pins": options.get("pins", pins), "files_of": [*holders, *options.get("files_of", ())]})
+        return runner.start(document, inputs, **given)
 
 
 def unjudged(index: int, case: Case, reasons: list[str], **known: Json) -> CaseOutcome:
@@ -166,6 +169,7 @@ def _ending_misses(runner: Runner, plan: Plan, case: Case, run: Run, usages: lis
         catalog, wanted = runner.toolbox.catalog(), case.expect[ending]
         bindings = _evidence(plan, run, catalog)
         judge = Judge(runner.toolbox, catalog, names_in(plan), bindings)
+        judge.context.files = runner.files.of_run(run.id)
         value = _result(plan, run, bindings) if ending == "result" else run.error
         try:
             if not loop.submit(judge.holds(wanted, value)).result():

@@ -1,6 +1,7 @@
 """The command that tests a plan against its cases."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -113,7 +114,7 @@ def _read(console: Console, path: Path, document: Document, encoding: str | None
     except InvalidPlan:
         console.say(f"In {path}:")
         raise
-    return cases
+    return [replace(case, folder=path.parent) for case in cases]
 
 
 def _follow(console: Console, batch: Batch) -> None:

@@ -107,7 +107,7 @@ class _PlanStyle:
         path = _in_its_group(path)
         if path[:1] == ("steps",):
             return max(3 - len(path), 0)
-        return int(path in (("inputs",), ("layout",)))
+        return int(path in (("inputs",), ("form",), ("layout",)))
 
 
 def _in_its_group(path: KeyPath) -> KeyPath:

@@ -56,6 +56,8 @@ class InputRule:
             value = as_text(value)
         if self.kind == "files" and is_file(value):
             value = [value]
+        elif self.kind == "file" and isinstance(value, list) and len(value) == 1 and is_file(value[0]):
+            value = value[0]
         if self.field.choices:
             is_several = self.kind == "list" and isinstance(value, list)
             value = list(map(self._chosen, value)) if is_several else self._chosen(value)

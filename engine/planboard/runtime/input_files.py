@@ -26,7 +26,8 @@ def take_files(
     for name, default in declared.items():
         field, value = form.get(name, InputField()), given.get(name, default)
         listed = list(value) if isinstance(value, list | tuple) and not is_source(value) else [value]
-        if value in (None, "") or not (field.takes_files or (listed and all(map(is_source, listed)))):
+        is_left_empty = value is None or (isinstance(value, str) and not value)
+        if is_left_empty or not (field.takes_files or (listed and all(map(is_source, listed)))):
             continue
         try:
             taken = [_file(name, each, docs, add) for each in listed]

@@ -46,6 +46,8 @@ class DebugSetup:
     breakpoints: list[Stop] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
     pause_on_failure: bool = True
+    holder: str = ""
+    """Under this name the store of files keeps those of the pins, whatever becomes of their runs."""
 
     def names(self, name: str) -> bool:
         return any(_is_within(each.step, name) for each in self._entries)
@@ -73,6 +75,7 @@ def read_setup(file: Path) -> DebugSetup:
             [Stop(**each) for each in stored["breakpoints"]],
             [Pin(**each) for each in stored["pins"]],
             stored["pause_on_failure"],
+            stored.get("holder", ""),
         )
     except (OSError, ValueError, TypeError, KeyError):
         return DebugSetup()  # a damaged file must not keep the plan from opening

@@ -1,12 +1,14 @@
 """Breakpoints and pins, and steering a paused run."""
 
 from typing import Literal
+from uuid import uuid4
 
 from typing_extensions import TypedDict
 
 from ..plan import conditions
 from ..plan.edits import label_of, parse_label, rules_of
 from ..plan.errors import InputError
+from ..plan.files import files_in
 from ..plan.groups import step_at
 from ..plan.model import named_steps
 from ..plan.patterns import pattern_refusal
@@ -22,7 +24,7 @@ from ..run.model.paths import covers, general_name, segments, stands_for
 from ..run.model.pins import items_named
 from ..run.model.records import Run
 from ..run.model.refusals import breakpoints_refusal, find_paused
-from ..store.debug_setup import Pin, Stop
+from ..store.debug_setup import DebugSetup, Pin, Stop
 from . import running
 from .inner_files import PlannedChildren
 from .state import Handler, Part, Studio
@@ -157,6 +159,7 @@ def _pin(studio: Studio, step: str, lap: int | None, value: Typed, replaces: str
         changed = next((each for each in setup.pins if (each.key, each.step) == (replaces, step)), None)
         pin.items = changed.items if changed else items_named(studio.run, step) if studio.run else []
         setup.pins = [*(each for each in setup.pins if each.key != replaces and not covers(pin.key, each.key)), pin]
+        _keep_files(studio, setup)
 
 
 def _tool_of(studio: Studio, name: str) -> str:
@@ -170,6 +173,15 @@ def _tool_of(studio: Studio, name: str) -> str:
 def _unpin(studio: Studio, keys: list[str]) -> None:
     with studio.debug.changing() as setup:
         setup.pins = [each for each in setup.pins if each.key not in keys]
+        _keep_files(studio, setup)
+
+
+def _keep_files(studio: Studio, setup: DebugSetup) -> None:
+    """A pin may come from a step that only wrote a file's value, so it holds no file that the run did not."""
+    if (named := {file["$file"] for pin in setup.pins for file in files_in(pin.value)}) or setup.holder:
+        files, setup.holder = studio.runner.files, setup.holder or f"pins {uuid4().hex}"
+        held = {*files.held_by(setup.holder), *(files.held_by(studio.run.id) if studio.run else ())}
+        files.keep(setup.holder, named & held)
 
 
 def _fix_rule(studio: Studio, step: str, rule: int, was: Json, when: Json) -> None:

@@ -60,6 +60,7 @@ def _fork(
         failures=standing(old.setup["failures"]),
         pin_marks=dict.fromkeys(pinned, "pinned"),
         pinned_items=studio.debug.pinned_items(studio.plan) | {name: items_named(old, name) for name in named},
+        files_of=[studio.debug.setup.holder],
         name=studio.name,
         origin="app",
         pace=pace,
@@ -88,7 +89,9 @@ def _try_step(studio: Studio, step: str, lap: int | None) -> None:
     run = studio.runner.load(studio.shown_run.id)  # a copy, as the shown one may change meanwhile
     studio.end_trial()
     files = studio.runner.files.of_run(run.id)
-    studio.trial = Trial(step, lap, submit(try_step(studio.runner.toolbox, files, run, studio.document, step, lap)))
+    studio.trial = Trial(
+        step, lap, submit(try_step(studio.runner.toolbox, run, studio.document, step, lap, files=files))
+    )
 
 
 def _trial(studio: Studio) -> TrialView | None:

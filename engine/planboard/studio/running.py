@@ -38,6 +38,7 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
         pace=pace,
         pins=studio.debug.pinned(studio.plan),
         pinned_items=studio.debug.pinned_items(studio.plan),
+        files_of=[studio.debug.setup.holder],
         planning=planning,
         budget=studio.budget,
         **options,

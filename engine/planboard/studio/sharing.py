@@ -20,8 +20,17 @@ class OmissionRow(TypedDict):
     """It stays, though hidden steps read it."""
 
 
+class AttachmentRow(TypedDict):
+    id: str
+    name: str
+    size: int
+    reason: str | None
+    """Set if it cannot be attached."""
+
+
 class OmissionView(TypedDict):
     rows: list[OmissionRow]
+    files: list[AttachmentRow]
     result: bool
 
 
@@ -36,22 +45,26 @@ def _sources(studio: Studio) -> list[Origin]:
     return answer_sources(Structure.of(studio.run.setup["plan"], studio.catalog), studio.run)
 
 
-def _omission(studio: Studio, omit: list[str]) -> OmissionView:
+def _omission(studio: Studio, omit: list[str], omit_files: list[str] | None = None) -> OmissionView:
     """What a report would hide, of the run's own copy of the plan."""
-    report = Report(studio.runner, studio.shown_run.id, omit)
+    report = Report(studio.runner, studio.shown_run.id, omit, omit_files or ())
     omission = report.omission
     return {
         "rows": [
             {"name": name, "title": title, "reason": omission.further.get(name), "given": name in omission.given}
             for name, title in report.choices.items()
         ],
+        "files": [
+            {"id": each.file["$file"], "name": each.file["name"], "size": each.file["size"], "reason": each.reason}
+            for each in report.attachments
+        ],
         "result": omission.result,
     }
 
 
-def _report(studio: Studio, omit: list[str]) -> ReportFile:
+def _report(studio: Studio, omit: list[str], omit_files: list[str] | None = None) -> ReportFile:
     run = studio.shown_run
-    report = Report(studio.runner, run.id, omit)
+    report = Report(studio.runner, run.id, omit, omit_files or ())
     return {"name": f"{safe_name(report.title) or 'run'}-{run.id}.html", "html": report.html()}
 
 

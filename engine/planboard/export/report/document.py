@@ -3,6 +3,7 @@
 import json
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from hashlib import sha256
 from typing import cast
 
@@ -17,6 +18,7 @@ from ...run.inspect.view import RunData, view_setup
 from ...run.model.events import EventJson
 from ...run.model.records import Run
 from ...store.site import SITE
+from .files import Attachment, attachments, in_base64
 from .flow import Origin, answer_sources
 from .masking import mask_events, mask_view, mask_words
 from .omission import find_omission
@@ -56,12 +58,16 @@ class ReportData(RunData):
     sources: list[Origin]
     hidden: list[str]
     """The steps and inputs whose values are left out."""
+    files: dict[str, str]
+    """The content of its files in base64, by their ids."""
 
 
 class Report:
     """A run as it stands, without secrets, and without the values of the steps and inputs in `omit`."""
 
-    def __init__(self, runner: Runner, run_id: str, omit: Iterable[str] = ()) -> None:
+    def __init__(self, runner: Runner, run_id: str, omit: Iterable[str] = (), omit_files: Iterable[str] = ()) -> None:
+        """`omit_files` has the names or ids of files whose content alone stays out."""
+        self._runner, self._omit_files = runner, list(omit_files)
         self._toolbox, self._run = runner.toolbox, runner.load(run_id)
         self._events: list[EventJson] = [dict(each) for each in runner.events(run_id) if each["seq"] <= self._run.seq]
         self._outline = outline = Outline(self._run, self._events, self._toolbox.catalog())
@@ -84,8 +90,15 @@ class Report:
         names = (name for name in self._outline.names if name in self.omission.chosen or not self.omission.drops(name))
         return {name: titles.get(name, "input") for name in names}
 
+    @cached_property
+    def attachments(self) -> list[Attachment]:
+        """The files that it shows. One that only hidden values hold is not among them."""
+        has_files = self._omit_files or self._runner.files.held_by(self._run.id)
+        return attachments(self._runner, self._run.id, self._data, self._omit_files) if has_files else []
+
     def html(self) -> str:
-        data = self._data()
+        data = self._data.copy()
+        data["files"] = in_base64(self.attachments)
         shown = Run(self._run.id, self._run.setup | {"plan": _bare_plan(data["view"])})
         for event in data["events"]:
             shown.apply(event | {"plan": _bare_plan(data["plans"][event["id"]])} if event["type"] == "plan" else event)
@@ -101,6 +114,7 @@ class Report:
         )
         return page.encode(errors="backslashreplace").decode()  # half a surrogate pair has no UTF-8
 
+    @cached_property
     def _data(self) -> ReportData:
         omission, outline, setup = self.omission, self._outline, self._cleaned(view_setup(self._run))
         view = self._view(outline.root, setup["inputs"])
@@ -124,6 +138,7 @@ class Report:
                 if not omission.drops(name := outline.name_of(source["step"]))
             ],
             hidden=[*omission.chosen, *omission.further],
+            files={},
         )
         return cast(ReportData, self._sweep.swept(data))
 

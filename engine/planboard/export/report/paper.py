@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from ...plan.values import Json, as_text
+from ...plan.files import files_in_text, with_file_names
+from ...plan.values import Json, as_text, structured
 from ...plan.view import Card, PlanView
 from ...run.model.events import Mark
 from ...run.model.records import Frame, Run, StepRecord
@@ -37,7 +38,7 @@ def write_paper(title: str, view: PlanView, plans: Mapping[str, PlanView], run: 
 def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:
     marks = _marks(sorted({mark for _, record in run.walk() for mark in record["marks"]}))
     if run.status == "done":
-        yield Markup("<h2>Answer {}</h2><pre class=answer>{}</pre>").format(marks, as_text(run.result))
+        yield Markup("<h2>Answer {}</h2><pre class=answer>{}</pre>").format(marks, with_file_names(run.result))
     else:
         yield Markup("<h2>No answer {}</h2><pre>{}</pre>").format(marks, run.error or f"The run is {run.status}.")
     found = (each for source in sources for each in source["cited"])
@@ -80,6 +81,6 @@ def _marks(marks: list[Mark]) -> Markup:
 
 
 def _cut(value: Json) -> str:
-    text = as_text(value)
+    text = with_file_names(structured(value) if any(files_in_text(as_text(value))) else value)
     rest = len(text) - _EVIDENCE_CHARACTERS
     return text if rest <= 0 else f"{text[:_EVIDENCE_CHARACTERS]}… ({rest:,} more characters in the replay)"

@@ -15,6 +15,7 @@ from .chat import chat_problems
 from .conditions import condition_problems
 from .cycles import cycle_problems
 from .earlier_laps import earlier_lap_problems
+from .form import form_problems
 from .groups import group_problems, is_own, placed, size_problems
 from .keys import with_key_fix
 from .loops import lap_problems, loop_problems
@@ -55,6 +56,7 @@ def _problems(subject: Subject, unread: list[Problem], hidden: Mapping[str, str]
         *(with_key_fix(subject, problem) for problem in unread),
         *unfinished_problems(subject),
         *chat_problems(subject),
+        *form_problems(subject),
         *call_problems(subject),
         *reference_problems(subject),
         *condition_problems(subject),

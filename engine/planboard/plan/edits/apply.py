@@ -9,7 +9,7 @@ from ..model import Document
 from ..problems import Edit
 from ..signature import Catalog
 from ..values import Json, quote
-from . import arguments, clipboard, edges, frames, grouping, keys, naming, ungrouping
+from . import arguments, clipboard, edges, form, frames, grouping, keys, naming, ungrouping
 from .draft import WorkingCopy
 from .switching import switch_branches
 
@@ -36,7 +36,7 @@ def inside(draft: WorkingCopy, group: str, edit: Edit) -> None:
 
 _FUNCTIONS: tuple[Callable[..., None], ...] = (
     *(edges.add_step, edges.insert_step, edges.connect, edges.disconnect, edges.reconnect, edges.relabel),
-    *(keys.move, keys.tidy, keys.set_step, keys.set_rules, keys.set_plan, keys.set_at),
+    *(keys.move, keys.tidy, keys.set_step, keys.set_rules, keys.set_plan, keys.set_at, form.set_field),
     *(naming.rename, naming.delete_steps, naming.set_input, naming.delete_input, naming.replace_reference),
     *(clipboard.duplicate, clipboard.paste, arguments.set_tool, arguments.set_argument, several),
     *(grouping.group, ungrouping.ungroup, inside),

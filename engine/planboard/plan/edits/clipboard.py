@@ -17,6 +17,7 @@ from ..values import Json, as_list
 from .draft import Position, RawStep, WorkingCopy, id_of
 from .entries import Entries
 from .failures import error_targets
+from .form import add_fields
 from .naming import delete_steps, rewrite_plan, with_names, without_targets
 from .nested import rewritten
 from .rewriting import PlanRewrite
@@ -42,6 +43,7 @@ class CopiedLink:
 class Fragment:
     steps: list[RawStep]
     inputs: dict[str, Json] = field(default_factory=dict)
+    form: dict[str, Json] = field(default_factory=dict)
     layout: dict[str, Position] = field(default_factory=dict)
     names: list[str] = field(default_factory=list)
     """All the names of the plan that it came from, the steps in their order. They say what is a reference."""
@@ -101,6 +103,7 @@ def paste(draft: WorkingCopy, fragment: Fragment, position: Position | None = No
         draft.set_step(link.step, link.key, with_names({link.key: link.whole}, renames).get(link.key))
     if inputs:
         draft.set("inputs", draft.mapping("inputs") | inputs)
+        add_fields(draft, {name: raw for name, raw in fragment.form.items() if name in inputs})
     goes_back = is_home and not renames
     draft.add_steps(copies)
     routed_from = draft.structure.routed_from
@@ -140,6 +143,7 @@ def _fragment(draft: WorkingCopy, ids: set[str]) -> dict[str, Json]:
     return {
         "steps": steps,
         "inputs": {name: default for name, default in structure.plan.inputs.items() if name in read},
+        "form": {name: raw for name, raw in draft.mapping("form").items() if name in read},
         "layout": {name: list(at) for name, at in structure.plan.layout.items() if name in ids},
         "names": list(dict.fromkeys([*structure.steps, *structure.plan.inputs, *structure.writers])),
         "variables": sorted(structure.variables),

@@ -41,6 +41,6 @@ def _settings(document: Document, step_ids: set[str]) -> dict[KeyPath, str]:
 
 
 def _spread(path: KeyPath, value: Json) -> dict[KeyPath, str]:
-    if path[-1] in ("inputs", "args") and isinstance(value, dict):
+    if path[-1] in ("inputs", "form", "args") and isinstance(value, dict):
         return {(*path, name): json.dumps(each) for name, each in value.items()}
     return {path: json.dumps(value)}

@@ -10,6 +10,7 @@ from ..read_chat import with_renamed
 from ..values import Json, as_list, map_text, quote
 from .draft import RawStep, WorkingCopy, id_of, put
 from .failures import with_error_targets
+from .form import typed_default
 from .nested import rewritten
 from .rewriting import PlanRewrite, Rewrite
 from .rules import is_fallback, retargeted, rules_of, with_rules
@@ -20,7 +21,9 @@ def rename(draft: WorkingCopy, name: str, to: str) -> None:
     structure = draft.structure
     if name not in structure.names.all and name not in draft.mapping("inputs"):
         raise InputError(f"The plan has no step, input or saved name {quote(name)}.")
-    if name in (structure.plan.around or ()) and (name in structure.plan.inputs or name not in (*structure.steps, *structure.writers)):
+    if name in (structure.plan.around or ()) and (
+        name in structure.plan.inputs or name not in (*structure.steps, *structure.writers)
+    ):
         raise InputError(f"{quote(name)} is a name from outside the group. Rename it there.")
     if name == to:
         return
@@ -32,7 +35,7 @@ def rename(draft: WorkingCopy, name: str, to: str) -> None:
     rewrite_plan(draft, structure.names.all - {name} | {to}, {name: to})
     draft.change_steps(lambda step: with_names(step, {name: to}))
     draft.set("chat", with_renamed(draft.document.get("chat"), name, to))
-    for key in ("inputs", "layout"):
+    for key in ("inputs", "form", "layout"):
         if name in draft.mapping(key):
             draft.set(key, {to if each == name else each: value for each, value in draft.mapping(key).items()})
 
@@ -55,7 +58,7 @@ def set_input(draft: WorkingCopy, name: str, default: Json = None) -> None:
         require_name(name)
         if name in map(id_of, draft.steps):
             raise InputError(f"{quote(name)} is a step's id. Choose another name.")
-    draft.set("inputs", {**inputs, name: default})
+    draft.set("inputs", {**inputs, name: typed_default(draft, name, default)})
 
 
 def delete_input(draft: WorkingCopy, name: str) -> None:
@@ -63,7 +66,8 @@ def delete_input(draft: WorkingCopy, name: str) -> None:
         raise InputError(f"The plan has no input {quote(name)}.")
     if name not in draft.structure.writers and name not in draft.structure.steps:
         rewrite_plan(draft, draft.structure.names.all - {name}, {})
-    draft.set("inputs", put(draft.mapping("inputs"), name, None) or None)
+    for key in ("inputs", "form"):
+        draft.set(key, put(draft.mapping(key), name, None) or None)
 
 
 def delete_steps(draft: WorkingCopy, ids: list[str], close_gap: bool = False) -> None:
@@ -164,9 +168,7 @@ def rewrite_plan(draft: WorkingCopy, after: Collection[str], renames: Mapping[st
     """Keeps the meaning of every text in the plan, for when its names are those `after`."""
     structure = draft.structure
     rewrite = PlanRewrite(structure.names.all, after, renames)
-    draft.change_steps(
-        lambda step: rewritten(draft, rewrite, step, handles_errors=id_of(step) in structure.handlers)
-    )
+    draft.change_steps(lambda step: rewritten(draft, rewrite, step, handles_errors=id_of(step) in structure.handlers))
     if draft.document.get("result") is not None:
         draft.set("result", map_text(draft.document["result"], rewrite.knowing()))
 

@@ -19,7 +19,7 @@ from ...runtime.bindings import Bindings, as_input
 from ...runtime.failures import every_item_failed
 from ...runtime.judging import Judge
 from ...tools.context import CallContext, total_usage
-from ...tools.files import Files
+from ...tools.files import Files, MemoryFiles
 from ...tools.toolbox import Toolbox
 from ..core.evidence import evidence_of
 from ..model.paths import Key, general_name, segments, split
@@ -28,13 +28,13 @@ from ..model.refusals import step_refusal
 
 
 async def try_step(
-    toolbox: Toolbox, files: Files, run: Run, document: Document, step_id: str, lap: int | None = None
+    toolbox: Toolbox, run: Run, document: Document, step_id: str, lap: int | None = None, *, files: Files | None = None
 ) -> StepRecord:
     """One attempt at the step as `document` now has it, reading what it read in that lap of `run` (else the last).
 
     Asking for the try stands for the approval that the step may need.
     """
-    catalog = toolbox.catalog()
+    catalog, files = toolbox.catalog(), files or MemoryFiles()
     structure, problems = examine(document, catalog)
     if reason := step_refusal(structure.plan, step_id):
         raise InputError(reason)
@@ -70,6 +70,7 @@ async def try_step(
         listed = [tried.output for tried in tries if "error" not in tried.attempt or step.item_errors == "blank"]
         output = listed if step.for_each else listed[0]
         judge = Judge(toolbox, catalog, structure.names_at(step, in_args=False), bindings, step.timeout)
+        judge.context.files = files
         judged = await judge.judge(step, output, frozenset(), given=False, forced=None)
         usages += [exchange["usage"] for exchange in judged.exchanges]
         record.update({"output": output, "produced": True, "error": judged.miss or judged.error})
