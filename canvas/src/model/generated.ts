@@ -6,6 +6,7 @@ export type Generated =
   | Added
   | AnswerWait
   | Asked
+  | AttachmentRow
   | Attempt
   | BinaryFile
   | Breakpoint
@@ -195,6 +196,12 @@ export type Edit =
       value?: Json;
     }
   | {
+      op: "set_field";
+      name: string;
+      key: string;
+      value?: Json;
+    }
+  | {
       op: "rename";
       name: string;
       to: string;
@@ -326,6 +333,15 @@ export type Asked = {
    */
   actions: number;
   is_text: boolean;
+}
+export type AttachmentRow = {
+  id: string;
+  name: string;
+  size: number;
+  /**
+   * Set if it cannot be attached.
+   */
+  reason: string | null;
 }
 /**
  * One try of a call. Only one that failed keeps its `error`, and the `output` that was turned down.
@@ -671,6 +687,9 @@ export type Fragment = {
     [k: string]: Json;
   }[];
   inputs: {
+    [k: string]: Json;
+  };
+  form: {
     [k: string]: Json;
   };
   layout: {
@@ -1149,12 +1168,14 @@ export type Intentions = {
   omission: {
     fields: {
       omit: string[];
+      omit_files?: string[] | null;
     };
     reply: OmissionView;
   };
   report: {
     fields: {
       omit: string[];
+      omit_files?: string[] | null;
     };
     reply: ReportFile;
   };
@@ -1288,6 +1309,7 @@ export type OmissionRow = {
 }
 export type OmissionView = {
   rows: OmissionRow[];
+  files: AttachmentRow[];
   result: boolean;
 }
 export type OpenedSource = {
@@ -1498,6 +1520,12 @@ export type ReportData = {
    * The steps and inputs whose values are left out.
    */
   hidden: string[];
+  /**
+   * The content of its files in base64, by their ids.
+   */
+  files: {
+    [k: string]: string;
+  };
 }
 export type ReportFile = {
   name: string;
