@@ -3,7 +3,9 @@ import pytest
 from tests.run.support import Bench
 from tests.support.postgres import use_database
 
-TABLES = "runs, run_setups, run_events, run_commands, run_streams, run_saves, files, file_bodies, file_holds"
+TABLES = (
+    "runs, run_setups, run_events, run_values, run_commands, run_streams, run_saves, files, file_bodies, file_holds"
+)
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -10,6 +10,7 @@ from ..plan.errors import InputError
 from ..plan.values import Json, as_text, quote
 from .database import Database, Execute, Row, encode
 from .file_store import FileStore, GivenFiles, release
+from .lap_values import LapValues, unpack
 from .leases import Lease, Leases
 from .migrations import migrate
 from .saves import Save, hand_down, write_saves
@@ -18,7 +19,7 @@ from .turns import NewTurn, move_conversations, remove_turn
 UNCLAIMED_SECONDS = 5.0
 """How long a new run, or a command for a run at rest, may go without an owner before that counts as a crash."""
 
-_TABLES = ("run_setups", "run_events", "run_commands", "run_streams", "run_saves")
+_TABLES = ("run_setups", "run_events", "run_values", "run_commands", "run_streams", "run_saves")
 _SEARCHED_CHARACTERS = 1_000
 
 
@@ -45,6 +46,7 @@ class Journal:
         migrate(database)
         self.database = database
         self.leases = Leases(database)
+        self._lap_values = LapValues()
         self.files = FileStore(database)
         self._columns = f"*, expires - {database.now} AS time_left"
 
@@ -125,7 +127,8 @@ class Journal:
         rows = self.database.query(
             "SELECT body FROM run_events WHERE run = ? AND seq > ? ORDER BY seq", [run_id, after]
         )
-        return [event for row in rows for event in json.loads(row["body"]) if event["seq"] > after]
+        events = [event for row in rows for event in json.loads(row["body"]) if event["seq"] > after]
+        return unpack(self.database.query, run_id, events)
 
     def append(self, lease: Lease, events: str, progress: Progress, saves: Sequence[Save] = ()) -> None:
         """Store encoded events, synced to disk. Raises LeaseLost if the run has a newer owner."""
@@ -145,10 +148,12 @@ class Journal:
             summary = _named(summary, execute("SELECT name FROM runs WHERE id = ?", [lease.run])[0]["name"])
             self.leases.renew(execute, lease, owner=None, summary=encode(summary), words=_words(lease.run, summary))
             execute("DELETE FROM run_streams WHERE run = ?", [lease.run])
+        self._lap_values.forget(lease)
         return True
 
     def abandon(self, lease: Lease) -> None:
         """Give the run up as it is."""
+        self._lap_values.forget(lease)
         with self.database.transaction() as execute:
             self.leases.renew(execute, lease, owner=None)
 
@@ -213,6 +218,7 @@ class Journal:
     def _append(self, execute: Execute, lease: Lease, events: str, progress: Progress) -> None:
         self.leases.renew(execute, lease, **vars(progress))
         if events:
+            events = self._lap_values.pack(execute, lease, events)
             execute("INSERT INTO run_events VALUES (?, ?, ?)", [lease.run, progress.seq, events])
 
 

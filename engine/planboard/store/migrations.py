@@ -87,6 +87,13 @@ MIGRATIONS: list[list[str | Callable[[Execute], None]]] = [
             PRIMARY KEY (run, name, number)
         )""",
     ],
+    [
+        # The large fields of a loop's events: see `lap_values`.
+        """CREATE TABLE run_values (
+            run TEXT NOT NULL, name TEXT NOT NULL, seq INTEGER NOT NULL, since INTEGER NOT NULL, body TEXT NOT NULL,
+            PRIMARY KEY (run, name, seq)
+        )""",
+    ],
 ]
 
 
