@@ -32,7 +32,8 @@ export function skeletonOf(view: PlanView): Skeleton {
   const fed = new Set<string>();
   const standings = view.edges.map((edge): Standing => {
     if (isRoute(edge)) return "needed";
-    if (leadsBack(edge)) return "spare";
+    // A step that reads its own laps says so on its card, and the line would lie on that of any other lap.
+    if (leadsBack(edge)) return edge.back && edge.source === edge.target ? "implied" : "spare";
     if (!nearest.get(cardOf(edge))?.has(edge.target)) return edge.all_laps ? "spare" : "implied";
     if (cardOf(edge) !== INPUTS) return "needed";
     return fed.size < fed.add(edge.target).size ? "needed" : "spare";

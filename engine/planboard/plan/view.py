@@ -142,7 +142,7 @@ def _card(step: Step, structure: Structure) -> Card:
         tool=spec.name if spec else step.tool,
         origin=spec.origin if spec else None,
         summary=_summary(step.args),
-        traits=_traits(step),
+        traits=_traits(step) + ["reads its earlier laps"] * (step.id in structure.carried[step.id]),
         disabled=step.disabled,
         needs_approval=bool(step.approve),
         has_children=has_children(spec),

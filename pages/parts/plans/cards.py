@@ -56,7 +56,7 @@ def example_cards(*, only_ready: bool) -> None:
     shown = [each for each in examples.EXAMPLES.values() if each.name in ready or not only_ready]
     for heading in examples.Heading:
         if listed := [each for each in shown if each.heading is heading]:
-            st.markdown(f"##### {heading}", anchors=False)
+            st.markdown(f"###### :gray[{heading}]", anchors=False)
             with st.grid(4, min_column_width=230):
                 for example in listed:
                     _example_card(example, structures[example.name], is_ready=example.name in ready)

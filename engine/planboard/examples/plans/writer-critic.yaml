@@ -28,7 +28,6 @@ steps:
         properties: {good: {type: boolean}, advice: {type: string}}
         required: [good, advice]
     route:
-      - {when: {of: "#critic.good", equals: true}, to: END}
-      - {to: draft, repeat: 3}
+      - {when: {of: "#critic.good", equals: false}, to: draft, repeat: 3}
       - {to: END}
 result: "#draft"

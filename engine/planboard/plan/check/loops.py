@@ -140,7 +140,11 @@ def _work(structure: Structure) -> str | None:
     loops = structure.loops_around[last.id]
     if not loops or len(loops[0].body) == 1:
         return last.id
-    # A step whose output is only compared with fixed words is a verdict on the step that it reads.
+    # A step whose output is only compared with fixed words is a verdict on the step that it reads. So is one
+    # that is searched for a word, if that step takes it as advice.
     judged = [each for each in structure.refers_to[last.id] if each in loops[0].body]
     tests = {key for rule in last.rules if rule.when is not None for key, _ in leaves(rule.when)}
-    return judged[0] if len(judged) == 1 and tests - {"of"} == {"equals"} and last.join == "all" else None
+    if len(judged) != 1 or last.join != "all":
+        return None
+    is_advice = last.id in structure.carried[judged[0]] and tests - {"of"} == {"contains"}
+    return judged[0] if is_advice or tests - {"of"} == {"equals"} else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, with_config
 
 from ..errors import InputError
 from ..model import END, ERROR, GROUP, ITEM, Rule
@@ -18,14 +18,15 @@ Port: TypeAlias = Literal["output", "route", "error"] | int
 """A number is the index of a rule."""
 
 
+@with_config(ConfigDict(extra="ignore"))
 @dataclass(frozen=True)
 class Edge:
+    """What tells an edge from the others. The canvas sends it back as drawn, with more keys."""
+
     source: str
     target: str
     kind: Literal["route", "repeat", "error", "data", "depends"]
     rule: int | None = None
-    back: bool = False
-    all_laps: bool = False
 
 
 @dataclass(frozen=True)
