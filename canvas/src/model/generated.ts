@@ -572,13 +572,14 @@ export type Drawing = {
     };
   } | null;
 }
+/**
+ * What tells an edge from the others. The canvas sends it back as drawn, with more keys.
+ */
 export type Edge = {
   source: string;
   target: string;
   kind: "route" | "repeat" | "error" | "data" | "depends";
   rule: number | null;
-  back: boolean;
-  all_laps: boolean;
 }
 /**
  * The source of a data edge may be an input's name.
