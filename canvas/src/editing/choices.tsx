@@ -12,7 +12,7 @@ import type { Choice } from "./Picker";
 import type { Placing } from "./state";
 
 const BUILT_IN_GROUPS = {
-  Models: ["llm", "classify", "solve"],
+  Models: ["llm", "classify", "solve", "agent", "planner"],
   Compute: ["text", "calculator", "python"],
   "Look up": ["search", "wikipedia", "retrieve", "read", "http"],
   Flow: ["ask", "wait", "plan"],
@@ -21,6 +21,7 @@ const BUILT_IN_GROUPS = {
 const KNOWN_AS: Record<string, string> = {
   llm: "prompt model chat ai",
   classify: "label router",
+  planner: "replan execute rewoo",
   text: "template set",
   python: "code script function",
   search: "web",
@@ -51,6 +52,7 @@ export function toolChoices(placing: Placing): Choice[] {
       icon: <ToolIcon tool={tool.name} origin={tool.origin} />,
       pick: () => addTool(tool.name, placing),
     }));
+  if (part("round")) return tools; // a planner's round has no groups or routes
   return [...tools, groupChoice(placing), ...endChoice(placing.from), ...routeChoices(placing)];
 }
 

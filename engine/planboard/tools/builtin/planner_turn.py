@@ -9,8 +9,8 @@ CUT_OFF = "cut_off"
 
 
 @Traits(reaches="model", is_listed=False)
-async def planner_turn(model: str | None = None, *, models: Models, context: CallContext) -> Json:
-    """One reply of a planner's model: a round of steps, or the answer."""
+async def planner_turn(task: str, model: str | None = None, *, models: Models, context: CallContext) -> Json:
+    """One reply of a planner's model: a round of steps, or the answer. The step that owns it makes the prompt."""
     if not isinstance(context.given, list):
         raise context.given or StepError("This tool works only inside a planner step.")
     try:

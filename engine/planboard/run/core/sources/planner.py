@@ -69,7 +69,7 @@ class PlannerRounds(Source):
 
     def given(self, frame: Frame, record: StepRecord) -> Json:
         try:
-            return self._messages(frame) if record["tool"] == TURN else None
+            return self._messages(frame, as_text(record["args"].get("task"))) if record["tool"] == TURN else None
         except StepError as error:  # a tool has gone while the run was at rest
             return error
 
@@ -108,21 +108,22 @@ class PlannerRounds(Source):
 
     def _turn(self, number: int, after: list[Key], why: str) -> NewStep:
         name, model = "Plan" if number == 1 else "Answer or plan on", self._terms.model
-        step = {"id": f"turn_{number}", "name": name, "tool": TURN, "literal": True}
-        return NewStep(step | {"args": {"model": model} if model else {}}, after, why)
+        step = {"id": f"turn_{number}", "name": name, "tool": TURN}
+        return NewStep(step | {"args": {"task": "#task"} | ({"model": model} if model else {})}, after, why)
 
     def _steps(self, written: Written, author: StepRecord, why: str) -> list[NewStep]:
         steps = list(map(self._terms.to_run, written.steps))
         ids = [step["id"] for step in steps]
         return [NewStep(step, [] if _needs(step, ids) else [_key(author)], why) for step in steps]
 
-    def _messages(self, frame: Frame) -> prompt.Messages:
+    def _messages(self, frame: Frame, task: str) -> prompt.Messages:
+        """`task` is the turn's own argument, which a person may have changed at a breakpoint."""
         terms, (*before, last) = self._terms, _rounds_in(frame)
         turned_down = "".join(
             f"\n\nAn earlier answer, {quote(each['output'], 500)}, was turned down: {each['reason']}"
             for each in self.parent.rejections
         )
-        task, tools, told = terms.task + turned_down, list(terms.tools), list(_findings(before, terms))
+        task, tools, told = task.strip() + turned_down, list(terms.tools), list(_findings(before, terms))
         reply, is_cut_off = _reply_of(last.turns[-2]) if len(last.turns) > 1 else ("", False)
         problems = []
         if len(last.turns) > 1:
