@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from planboard.plan.errors import InputError, PlanboardError
-from planboard.plan.model import written_steps
+from planboard.plan.model import GROUP, written_steps
 from planboard.run.host.runner import Runner
 from planboard.run.model.paths import segments
 from planboard.run.model.records import Run
 from planboard.runtime.calls import idempotency_key
 from planboard.store.workspace import Workspace
-from tests.run.interpreter import Interpreter
+from tests.run.grouped_plans import GroupInterpreter, grouped_plan, with_leaves
 from tests.run.random_plans import random_plan
 from tests.run.support import outcome
 
@@ -84,18 +84,19 @@ class Audit:
     def new_plan(self, seed: int) -> tuple[str, dict[str, Any]]:
         """An id for its run, and the plan."""
         rng, run_id = random.Random(seed), f"seed{seed}"
-        plans = (random_plan(rng.random(), self.runner.toolbox.catalog()) for _ in itertools.count())
+        make = grouped_plan if seed % 3 == 2 else random_plan
+        plans = (make(rng.random(), self.runner.toolbox.catalog()) for _ in itertools.count())
         plan = next(
             each for each in plans if ("for_each", "repeat", "route", "@all", "item_errors")[seed % 5] in str(each)
         )
-        self._expected[run_id] = Interpreter(plan).run()
+        self._expected[run_id] = GroupInterpreter(plan).run()
 
         def traced(step: dict[str, Any]) -> dict[str, Any]:
             if rng.random() < 0.12:
                 return step | {"tool": "plan", "args": {"file": "echo", "value": step["args"]}}
             return step | {"tool": "logged", "approve": rng.random() < 0.15}
 
-        return run_id, plan | {"steps": [traced(step) for step in plan["steps"]]}
+        return run_id, with_leaves(plan, traced)
 
     def note_committed(self, run_id: str) -> None:
         """What the journal holds now must never be called again."""
@@ -126,6 +127,7 @@ class Audit:
             features = {
                 "runs": True,
                 "with a route taken": any(record["to"] for record in run.steps),
+                "with a group": any(record["tool"] == GROUP and record["calls"] for record in run.steps),
                 "with a loop": any(record["lap"] > 1 for record in run.steps),
                 "with for_each": any("0" in record["calls"] for record in run.steps),
                 "with an earlier lap read": any(

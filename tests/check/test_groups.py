@@ -1,5 +1,7 @@
 """What the check says of groups, and whether its fixes mend that."""
 
+import json
+
 import pytest
 
 from planboard.formats import planfile
@@ -32,7 +34,7 @@ def opened(catalog, old, new):
     [
         ("#one #topic", "#one #topik", "near-miss", "outer/inner/deep", 10),
         ("deep, tool: text", "deep, tool: txt", "unknown-tool", "outer/inner/deep", 10),
-        ('one, tool: text, args', "one, tool: text, arguments", "unknown-key", "outer/one", 6),
+        ("one, tool: text, args", "one, tool: text, arguments", "unknown-key", "outer/one", 6),
         ("#outer #notes", "#inner", "inside-group", "last", 11),
         ("#outer #notes", "#one.x!", "inside-group", "last", 11),
         ("#outer #notes", "#outer/one", "inside-group", "last", 11),
@@ -40,7 +42,13 @@ def opened(catalog, old, new):
         ('args: "#topic"}', 'args: "#topic", route: deep}', "inside-group", "first", 3),
         ('#notes"}', '#notes", depends_on: [outer/one]}', "inside-group", "last", 11),
         ("      - id: inner\n", "      - id: inner\n        save_as: notes\n", "saved-in-group", "outer/inner", 8),
-        ("{id: deep,", "{id: last, tool: text, args: x}\n          - {id: deep, join: all, retries: 0, for_each: '#last',", "shadowed", "outer/inner/last", 10),
+        (
+            "{id: deep,",
+            "{id: last, tool: text, args: x}\n          - {id: deep, join: all, retries: 0, for_each: '#last',",
+            "shadowed",
+            "outer/inner/last",
+            10,
+        ),
         ("  - id: outer\n", "  - id: outer\n    for_each: '#first'\n", "whole-list", "outer", 6),
     ],
 )
@@ -83,3 +91,10 @@ def test_what_a_group_sends_is_listed_by_its_step(catalog):
     assert exposure_of(plan, catalog, lambda _: None).listed()["sends"] == [
         {"what": "example.com", "steps": ["outer/inner/deep"]}
     ]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_with_groups_is_a_plan_file(catalog, indent):
+    plan = {"steps": [{"id": "g", "steps": [{"id": "a", "tool": "text", "args": "x"}], "result": "#a"}]}
+    read = open_text(json.dumps(plan, indent=indent), catalog)
+    assert (read.document, read.problems) == (plan, [])

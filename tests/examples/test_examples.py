@@ -165,6 +165,17 @@ def test_triage_by_a_model(workspace, servers, label, desk):
     assert ended.result == f"Thank you for writing. {ended.latest[desk]['output']}"
 
 
+def test_a_long_text_is_read_part_by_part(workspace, servers):
+    def reply(request):
+        if "Which of these labels" in request.prompt:
+            return "task" if "Tom" in request.prompt else "news"
+        return "Sign." if "by when" in request.prompt else "Noted." if "the point" in request.prompt else "In short."
+
+    servers[0].respond = reply
+    ended = run(workspace, "long-text")
+    assert (ended.latest["each"]["output"], ended.result) == (["Noted. ", "Noted. ", "Noted. Sign."], "In short.")
+
+
 def test_installing_twice_makes_one_copy(workspace):
     assert examples.install(workspace, "letter-case") == examples.install(workspace, "letter-case") == "letter-case"
     assert PlanStore(workspace).names() == ["letter-case"]

@@ -9,6 +9,7 @@ from tests.run.interpreter import Failure, Interpreter
 from tests.run.random_plans import random_plan
 
 _OWN = re.compile(r"#(?:\{s\d@all\}|s\d|v\b)")
+_made = {}
 _ITEM = re.compile(r"#item[.\w]*")
 
 
@@ -20,7 +21,7 @@ def grouped_plan(seed, catalog, depth=2):
     rng, plan = random.Random(f"{seed} {depth}"), random_plan(seed, catalog)
     plan["inputs"] |= {"w": "v0", "x": "v0"}
     for at in rng.sample(range(len(plan["steps"])), depth):
-        step, inner = plan["steps"][at], _working_plan(rng, catalog, (depth - 1) * rng.randrange(2))
+        step, inner = plan["steps"][at], _working_plan(rng.randrange(12), catalog, (depth - 1) * rng.randrange(2))
         inner = _shifted({key: value for key, value in inner.items() if key != "inputs"}, 1)
         direct = [each for each in inner["steps"] if "for_each" not in each and "steps" not in each]
         for reference in [*_OWN.findall(step["args"]), *(_ITEM.findall(step["args"]) if direct else ())]:
@@ -33,12 +34,14 @@ def grouped_plan(seed, catalog, depth=2):
     return plan
 
 
-def _working_plan(rng, catalog, depth):
-    """Mostly one that gives a result, or few runs would get past their first group."""
-    while True:
+def _working_plan(seed, catalog, depth):
+    """Mostly one that gives a result, or few runs would get past their first group. Making one is slow."""
+    rng = random.Random(seed)
+    while (seed, depth) not in _made:
         plan = grouped_plan(rng.random(), catalog, depth)
         if GroupInterpreter(plan).run()[0] == "done" or rng.random() < 0.2:
-            return plan
+            _made[seed, depth] = plan
+    return _made[seed, depth]
 
 
 class GroupInterpreter(Interpreter):

@@ -15,14 +15,15 @@ export function GroupFields({ step, group }: { step: string; group: GroupView })
   return (
     <Section title="Steps" note={count(cards.length, "step")}>
       <p className="pb-hint pb-prose">
-        Its steps read the names around it. With "For each" under Flow, they all run once for each #item.
+        Its steps read the names around it, and only its result leaves it. Under Flow, they can run for each #item of a
+        list.
       </p>
       <OffersContext value={group.offers}>
         <ValueField
           label="Group result"
           title="What it gives"
           placeholder="The last step's output"
-          hint="Only this leaves the group. Type # for a step's output."
+          hint="Type # for a step's output."
           value={group.result}
           save={(value) => change({ op: "set_step", step, key: "result", value })}
         />

@@ -80,7 +80,8 @@ class _Part:
 
     def require_whole_loops(self) -> None:
         for loop in self._structure.loops:
-            if loop.body & self.ids and not (loop.body <= self.ids or loop.body > self.ids):
+            lies_in_it = loop.body > self.ids and not (loop.head in self.ids and self.ids.intersection(loop.tails))
+            if loop.body & self.ids and not (loop.body <= self.ids or lies_in_it):
                 raise _refusal(f"they hold only part of the loop that starts at {loop.head}. Select all of it")
         for step in self.steps if self._loops else ():
             for name in self._structure.lookups[step.id]:
