@@ -75,7 +75,7 @@ def plain_text(data: bytes, encoding: str | None) -> str:
     except InputError:
         if b"\0" not in data:
             raise
-        text = "\0"
-    if "\0" in text:
-        raise InputError(UNKNOWN)
+        raise InputError(UNKNOWN) from None
+    if (at := text.find("\0")) >= 0:
+        raise InputError(f"Line {len(text[: at + 1].splitlines()):,} holds a NUL byte, which is no text. {UNKNOWN}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
