@@ -63,7 +63,7 @@ def test_each_items_approval_is_an_interrupt_and_nothing_is_called_twice(exports
 
 
 def test_retries_of_a_whole_group_are_refused_by_name(exports):
-    with pytest.raises(InputError, match="each cannot be exported .* Retry its steps"):
+    with pytest.raises(InputError, match=r"each cannot be exported .* Retry its steps"):
         exports.load(PAYING.replace("    result:", "    retries: 1\n    result:"))
 
 

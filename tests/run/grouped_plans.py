@@ -16,7 +16,7 @@ _ITEM = re.compile(r"#item[.\w]*")
 def grouped_plan(seed, catalog, depth=2):
     """A random plan in which some steps are groups. Each holds a random plan whose steps read what that step read.
 
-    In a group the steps are `t0`, `t1` and so on, and the variable is `w`. One level further down they are `u0` and `x`.
+    In a group the steps are `t0`, `t1` and so on, and the variable is `w`. A level further down it is `u0` and `x`.
     """
     rng, plan = random.Random(f"{seed} {depth}"), random_plan(seed, catalog)
     plan["inputs"] |= {"w": "v0", "x": "v0"}

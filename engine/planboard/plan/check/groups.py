@@ -99,6 +99,7 @@ def _lost_saves(structure: Structure, group: Step, inner: Structure) -> Iterator
             and not _starts_from(structure, each, name)
         ]
         readers += ["the result"] * any(each.name == name for each in structure.names.references(structure.plan.result))
+        readers += ["the next turn"] * bool(structure.plan.chat and name in structure.plan.chat.keep)
         if readers:
             step = inner.steps[writers[-1]]
             message = (
