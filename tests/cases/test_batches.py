@@ -48,7 +48,7 @@ def test_each_example_passes_its_cases_with_no_key_and_takes_every_route(workspa
     if needs_a_key:
         run = runner.wait(run_sample(runner, plan, document))
         assert run.status == "done"
-        assert {mark for record in run.steps for mark in record["marks"]} == {"sample"}
+        assert {mark for _, record in run.walk() for mark in record["marks"]} == {"sample"}
 
 
 def test_each_way_to_fail_is_named_and_stops_no_other_case(run_batch):

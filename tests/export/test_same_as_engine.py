@@ -1,5 +1,6 @@
 """An exported graph gives the engine's result or error, and each step gives the same in each lap."""
 
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from tests.export.branching_plans import branching_plan
 from tests.export.support import assert_clean, engine_outcome, exported, graph_outcome, load_module
 from tests.run.random_plans import random_plan
 from tests.run.support import document
-from tests.servers import MediaWikiServer, OpenAIServer, TavilyServer, configure
+from tests.servers import MediaWikiServer, OpenAIServer, Reply, TavilyServer, configure
 
 CASES = Path(__file__).parents[3] / "shared" / "cases.yaml"
 RUNNABLE = [each for each in tree.load(CASES.read_text()) if "invalid" not in each["expect"]] if CASES.exists() else []
@@ -28,6 +29,11 @@ EXAMPLE_RUNS = {
 
 
 def reply_to(request):
+    if "You lead a reader" in request.prompt:
+        return json.dumps({"next": "nobody" if "A reply" in request.prompt else "reckoner", "task": "Add."})
+    if "tools" in request.json and len(request.json["messages"]) < 3:
+        first = {"name": request.json["tools"][0]["function"]["name"], "arguments": '{"order": "A-1042"}'}
+        return Reply([{"tool_calls": [{"function": first}]}])
     if "Which of these labels" not in request.prompt:
         return f"A reply to {len(request.prompt)} characters"
     if "news" in request.prompt:
@@ -43,7 +49,7 @@ def served(tmp_path_factory):
         yield workspace, model
 
 
-@pytest.mark.parametrize("name", examples.EXAMPLES)
+@pytest.mark.parametrize("name", [name for name, each in examples.EXAMPLES.items() if "tool: planner" not in each.text])
 def test_example(name, served, tmp_path):
     workspace, model = served
     examples.install(workspace, name)

@@ -12,6 +12,7 @@ from .form import InputField, InputType, type_of
 from .keywords import ALL
 from .model import END, UNCONNECTED, Disabled, Rule, Step
 from .nodes import NodeShape, NodeView, back_edges, is_graph, shape_of
+from .offered import offers_tools
 from .signature import ToolSpec
 from .structure import Structure
 from .values import Json, as_text
@@ -141,7 +142,7 @@ def _card(step: Step, structure: Structure) -> Card:
         description=step.description,
         tool=spec.name if spec else step.tool,
         origin=spec.origin if spec else None,
-        summary=_summary(step.args),
+        summary=_summary(spec.name_arguments(step.args).get("task") if spec and offers_tools(spec) else step.args),
         traits=_traits(step) + ["reads its earlier laps"] * (step.id in structure.carried[step.id]),
         disabled=step.disabled,
         needs_approval=bool(step.approve),

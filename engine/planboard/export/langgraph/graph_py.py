@@ -6,13 +6,16 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from math import prod
 from textwrap import indent
+from typing import NamedTuple
 
 from ...plan import limits
 from ...plan.conditions import expand, expand_accept, rivals
 from ...plan.groups import every_step
 from ...plan.keywords import ALL
-from ...plan.model import END, Rule, Step
+from ...plan.model import END, Plan, Rule, Step
+from ...plan.offered import offered, offers_tools, plan_named
 from ...plan.references import strings_in
+from ...plan.signature import Catalog
 from ...plan.structure import Loop, Structure
 from ...plan.values import Json
 from .edges import Edges
@@ -27,34 +30,52 @@ _TYPES = {str: "str", bool: "bool", int: "float", float: "float", list: "list[An
 _TEXT_TOOLS = ("solve", "search", "wikipedia", "retrieve", "read", "llm")
 
 
+class InnerModule(NamedTuple):
+    name: str
+    plan: Plan
+
+
 def is_reserved(name: str) -> bool:
     """Whether LangGraph keeps the name from nodes and keys of the state."""
     return name in _LANGGRAPH_KEYS or re.fullmatch(r"__\w+__|__pregel_\w+", name) is not None
 
 
-def write_graph(structure: Structure, package: str, toolkit: str | None, inner: Mapping[str, str]) -> str:
+def write_graph(structure: Structure, package: str, toolkit: str | None, inner: Mapping[str, InnerModule]) -> str:
     """`package` is the shipped code's name, `toolkit` the module that lists the tools if any is called, and `inner`
-    has the module of each file that a `plan` step names.
+    has the module of each file that a step runs or offers.
     """
     return formatted(_Module(structure, package, toolkit, inner).source())
 
 
 def waits_for_person(structure: Structure) -> bool:
     steps = (step for _, step in every_step(structure.plan))
-    return any(step.approve or structure.catalog.require(step.tool).reaches == "person" for step in steps)
+    return any(step.approve or asks_person(step, structure.catalog) for step in steps)
+
+
+def asks_person(step: Step, catalog: Catalog) -> bool:
+    """Whether a call of the step can wait once it has begun."""
+    tools = offered_by(step, catalog) or {step.tool: False}
+    return any(waits or ((spec := catalog.find(name)) and spec.reaches == "person") for name, waits in tools.items())
+
+
+def offered_by(step: Step, catalog: Catalog) -> dict[str, bool]:
+    spec = catalog.require(step.tool)
+    return offered(spec.name_arguments(step.args), catalog) if offers_tools(spec) else {}
 
 
 class _Module:
     """The code of one plan. That of a group is the body of a function, which builds the group's graph."""
 
-    def __init__(self, structure: Structure, package: str, toolkit: str | None, inner: Mapping[str, str]) -> None:
+    def __init__(
+        self, structure: Structure, package: str, toolkit: str | None, inner: Mapping[str, InnerModule]
+    ) -> None:
         self._structure = structure
         self._plan = structure.plan
         self._package = package
         self._inner = inner
         self._toolkit = toolkit
         self._paths = one_path(structure)
-        self._imported = defaultdict(set, {module: {f"graph as {module}"} for module in inner.values()})
+        self._imported = defaultdict(set, {each.name: {f"graph as {each.name}"} for each in inner.values()})
         self._imported[f"{package}.nodes"] = {"GraphStep", "Progress", "Update"}
         self._has_conditions = False
         read = [
@@ -66,7 +87,7 @@ class _Module:
         self._keys = {step.id: self._key(step.id) for step in self._plan.steps}
         self._start = self._node_names.claim("start", "start_")
         self._finish = self._node_names.claim("finish", "finish_")
-        names = Namespace.of_module([*_OWN_NAMES, *_SERVICES, *inner.values()])
+        names = Namespace.of_module([*_OWN_NAMES, *_SERVICES, *(each.name for each in inner.values())])
         self._functions = {
             step.id: names.claim(snake_case(step.name), snake_case(step.id), snake_case(f"step {step.id}"))
             for step in self._plan.steps
@@ -143,7 +164,7 @@ class _Module:
         lines = [f"steps = {kind}({', '.join(arguments)})"]
         if self._toolkit:
             self._imported[self._toolkit].add("toolkit")
-            graphs = ", ".join(f"{file!r}: {name}" for file, name in self._inner.items())
+            graphs = ", ".join(f"{file!r}: {each.name}" for file, each in self._inner.items())
             inner = f", {self._use('inner', 'InnerGraphs')}({{{graphs}}}).result" if graphs else ""
             lines.append(f"tools = {self._use('calls', 'Tools')}(steps, toolkit{inner})")
         if self._has_conditions:
@@ -237,10 +258,14 @@ class _Module:
         }
         arguments = ["step", repr(step.tool), *([literal(args)] if args else []), *_keywords(options)]
         arguments += [f"group={self._groups[step.id]}()"] if step.id in self._groups else []
+        if tools := offered_by(step, structure.catalog):
+            plans = {file: self._inner[file].plan for file in filter(None, map(plan_named, tools))}
+            described = {file: [plan.description or plan.name, plan.inputs] for file, plan in plans.items()}
+            arguments.append(f"turns={self._use('agents', 'Turns')}({literal(described) if plans else ''})")
         if step.accept is not None:
             check = expand_accept(step.accept, structure.catalog.__contains__)
             arguments.append(f"accept={self._conditions('accept', literal(check))}")
-        waits = ["approve"] * step.approve + ["ask"] * (spec.reaches == "person")
+        waits = ["approve"] * step.approve + ["ask"] * asks_person(step, structure.catalog)
         arguments += [f"{wait}={self._use('people', 'by_interrupt')}" for wait in waits]
         return f"tools.call({', '.join(arguments)})"
 

@@ -7,7 +7,8 @@ from ...formats.opening import open_file
 from ...plan.check import check
 from ...plan.conditions import expand_accept, leaves
 from ...plan.errors import InputError
-from ...plan.model import Document, Step
+from ...plan.model import Document, Plan, Step
+from ...plan.offered import plan_named
 from ...plan.problems import InvalidPlan, refuse_errors
 from ...plan.read import read_plan
 from ...plan.signature import Catalog, ToolSpec
@@ -15,7 +16,8 @@ from ...plan.structure import Structure
 from ...plan.values import Json, as_text, quote
 from ...store.plan_names import SUFFIXES
 from ...store.workspace import Workspace
-from .graph_py import is_reserved, waits_for_person
+from ...tools.agents.conversation import TURN
+from .graph_py import InnerModule, asks_person, is_reserved, offered_by, waits_for_person
 from .literals import Namespace, snake_case
 
 MAIN = "graph"
@@ -25,8 +27,8 @@ _TOOL_TESTS = ("python", "tool", "judge")
 @dataclass
 class Module:
     structure: Structure
-    inner: dict[str, str] = field(default_factory=dict)
-    """The module of each file that its `plan` steps name."""
+    inner: dict[str, InnerModule] = field(default_factory=dict)
+    """The module of each file that its steps run or offer."""
     waits: bool = False
 
 
@@ -74,17 +76,30 @@ class Survey:
             if tool.is_built_in("planner"):
                 reason = "a planner step needs Planboard to check and run the plans that its model writes"
                 raise _refusal(step, reason, "Run it, use Keep as plan, and export those steps.")
-            module.waits |= step.approve or tool.reaches == "person"
+            module.waits |= step.approve or asks_person(step, self._catalog)
             for key, operand in self._tests_of(step):
                 self.tests.add(key)
                 if key == "tool" and any(structure.names_at(step, in_args=False).references(operand)):
                     raise _refusal(step, "a condition's tool is chosen while the plan runs", "Name the tool.")
                 if key == "tool":
                     self._use(as_text(operand))
-            if tool.is_built_in("llm") and "schema" in tool.name_arguments(step.args):
+            if (tool.is_built_in("llm") or tool.is_built_in("agent")) and "schema" in tool.name_arguments(step.args):
                 self.tests.add("schema")
+            if tool.is_built_in("agent"):
+                self._add_agent(module, step)
             if tool.reaches == "plan":
                 self._add_inner(module, structure, step, tool.name_arguments(step.args))
+
+    def _add_agent(self, module: Module, step: Step) -> None:
+        if step.timeout and asks_person(step, self._catalog):
+            raise _refusal(step, "its time-out cannot stand still while it waits for a person", "Take it off.")
+        self._use(TURN)
+        for name in offered_by(step, self._catalog):
+            if file := plan_named(name):
+                self._use("plan")
+                self._add_file(module, step, file)
+            elif self._use(name).is_built_in("llm"):
+                self.tests.add("schema")
 
     def _add_group(self, module: Module, step: Step, inner: Structure) -> None:
         if step.retries:
@@ -111,6 +126,10 @@ class Survey:
             raise _refusal(step, "the plan that it runs is chosen while it runs", "Name the file.")
         if step.retries:
             raise _refusal(step, "its retries would run the inner plan from the start", "Retry the inner steps.")
+        for unknown in sorted(args.keys() - {"file", *self._add_file(outer, step, file).inputs}):
+            raise _refusal(step, f"the plan {quote(file)} has no input {quote(unknown)}", "Remove that argument.")
+
+    def _add_file(self, outer: Module, step: Step, file: str) -> Plan:
         if file not in self._opened:
             self._opened[file] = None
             name = self._module_names.claim(f"{self.title}_{snake_case(file) or 'inner'}")
@@ -118,11 +137,11 @@ class Survey:
             self._opened[file] = name
         if (found := self._opened[file]) is None:
             raise _refusal(step, f"the plan {quote(file)} calls itself", "Use a repeat rule.")
-        outer.inner[file], inner = found, self.modules[found]
+        inner = self.modules[found]
+        outer.inner[file] = InnerModule(found, inner.structure.plan)
         if inner.waits:
             raise _refusal(step, f"the plan {quote(file)} waits for a person", "Move that step to the outer plan.")
-        for unknown in sorted(args.keys() - {"file", *inner.structure.plan.inputs}):
-            raise _refusal(step, f"the plan {quote(file)} has no input {quote(unknown)}", "Remove that argument.")
+        return inner.structure.plan
 
     def _open(self, step: Step, file: str) -> Document:
         folder = self._workspace.plans.resolve()

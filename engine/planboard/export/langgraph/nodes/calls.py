@@ -35,6 +35,8 @@ Round: TypeAlias = Callable[["Ledger", Person | None], "Ledger"]
 """Takes at most one reply, and makes the calls that then need none."""
 Rounds: TypeAlias = Callable[[Step, Round, "Ledger"], "Ledger"]
 """Plays rounds until no call waits."""
+Converse: TypeAlias = Callable[[Toolkit[Any], "NodeCalls", str, CallContext, float | None], Coroutine[Any, Any, Tried]]
+"""Makes one attempt at an item of an agent."""
 
 _log = logging.getLogger(__name__)
 
@@ -74,6 +76,7 @@ class Tools:
         ask: Rounds | None = None,
         evidence: Mapping[str, str] | None = None,
         group: Subgraph | None = None,
+        turns: Converse | None = None,
     ) -> Json:
         """Fill in the `#name` references of `args`, call the tool, and make its answer the step's output.
 
@@ -87,6 +90,7 @@ class Tools:
             ask: How the `ask` tool reaches a person.
             evidence: For `solve`, the steps whose outputs it reads, each with what it was for.
             group: For a group, the graph of its steps. `args` then names the outer values that those read.
+            turns: For `agent`, what asks the model and makes its calls.
         """
         catalog, declared = self.toolkit.catalog(), step.declared
         planned = Step(
@@ -113,7 +117,7 @@ class Tools:
         write, captured = get_stream_writer(), contextvars.copy_context()
         seed, key = step.state.get(ID, ""), (declared.id, step.log.laps(declared.id) + 1)
 
-        def make(calls: _NodeCalls, item: str) -> Coroutine[Any, Any, Tried]:
+        def make(calls: NodeCalls, item: str) -> Coroutine[Any, Any, Tried]:
             context = CallContext(
                 idempotency_key=idempotency_key(seed, key, item),
                 inputs=self._steps.given(step.state),
@@ -121,18 +125,20 @@ class Tools:
                 evidence=gathered,
                 on_text=lambda text: captured.run(write, {"step": declared.id, "text": text}),
             )
-            context.ask = partial(_answer, calls.call(item)) if ask else context.ask
+            context.ask = partial(answer_of, calls.call(item)) if ask else context.ask
             context.run_plan = self._run_plan or context.run_plan
+            if turns:
+                return turns(self.toolkit, calls, item, context, declared.timeout)
             tries = calls.call(item).get("tries", 0)
             return attempt(
                 self.toolkit, tool, calls.args_of(item), context, declared.timeout, tries=tries, retries=retries
             )
 
-        def start(calls: _NodeCalls, item: str) -> Future[Tried]:
+        def start(calls: NodeCalls, item: str) -> Future[Tried]:
             return group.start(calls.args_of(item), declared.timeout) if group else submit(make(calls, item))
 
         def play(ledger: Ledger, person: Person | None) -> Ledger:
-            return _NodeCalls(planned, ledger, start).play(person, accept and partial(accept, step, planned))
+            return NodeCalls(planned, ledger, start).play(person, accept and partial(accept, step, planned))
 
         spared = {item: Call(error=reason) for item, reason in unfilled.items()}
         ledger, rounds = Ledger(args=filled if for_each else filled[0], calls=spared), approve or ask
@@ -147,8 +153,8 @@ class Tools:
         return step.output
 
 
-class _NodeCalls(CallRules[Future[Tried]]):
-    def __init__(self, step: Step, ledger: Ledger, start: Callable[["_NodeCalls", str], Future[Tried]]) -> None:
+class NodeCalls(CallRules[Future[Tried]]):
+    def __init__(self, step: Step, ledger: Ledger, start: Callable[["NodeCalls", str], Future[Tried]]) -> None:
         super().__init__(step)
         self._ledger, self._start_call = Ledger(args=ledger["args"], calls=dict(ledger["calls"])), start
         self._ended: SimpleQueue[str] = SimpleQueue()
@@ -191,7 +197,7 @@ class _NodeCalls(CallRules[Future[Tried]]):
         return future
 
 
-def _answer(call: Call, question: str, choices: list[str] | None) -> Json:
+def answer_of(call: Call, question: str, choices: list[str] | None) -> Json:
     if not call.get("answered"):
         raise Waiting(Wait(id="", kind="ask", question=question, choices=choices))
     return call["answer"]
