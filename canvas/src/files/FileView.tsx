@@ -17,10 +17,11 @@ export function FileChip({ file, onRemove }: { file: FileValue; onRemove?: () =>
   return (
     <div className="pb-file pb-row" data-file={file.name}>
       <Icon />
-      <span className="pb-clip" title={`${file.name} (${file.type})`}>
+      <span className="pb-clip" title={`${file.name} (${sizeOf(file)}, ${file.type})`}>
         {file.name}
       </span>
-      <span className="pb-hint pb-file-size">{url ? sizeOf(file) : "not in this report"}</span>
+      {/* In a narrow form the name needs the room. */}
+      <span className="pb-hint pb-file-size">{url ? !onRemove && sizeOf(file) : "not in this report"}</span>
       {file.type === "application/pdf" && url && !url.startsWith("data:") && (
         <a {...link} href={url} target="_blank" rel="noreferrer" aria-label={`Open ${file.name}`} title="Open">
           <ExternalLink />

@@ -76,6 +76,7 @@ class Journal:
                 turn.add(execute, run_id)
             if files:
                 files.give(execute, run_id)
+        self.files.sweep()
         return True
 
     def row(self, run_id: str) -> Row:

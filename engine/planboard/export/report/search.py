@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
+from ...plan.files import is_file
 from ...plan.values import Json, as_text
 
 _LONG = 8
@@ -40,6 +41,8 @@ _COMMON = frozenset(
 
 def texts_in(value: Json, *, named: bool = True) -> Iterator[str]:
     """Each text and number in the value. Without `named`, keys that are only a field's name are passed over."""
+    if is_file(value):  # its keys and its type are those of any other file too
+        value = [value["$file"], value["name"]]
     if isinstance(value, dict):
         yield from (key for key in value if named or not key.isidentifier())
     if isinstance(value, dict | list | tuple):

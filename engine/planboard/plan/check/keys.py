@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..form import FIELD_KEYS
 from ..problems import Problem
 from ..read import PLAN_KEYS, RULE_KEYS, STEP_KEYS
 from .subject import Subject, rename_key
@@ -17,5 +18,5 @@ def with_key_fix(subject: Subject, problem: Problem) -> Problem:
     mapping = subject.at(path)
     if path and mapping[key] is None:
         return replace(problem, message=problem.message + COMMA_ADVICE)
-    meant = subject.meant(key, _KEYS_AT_DEPTH.get(len(path), ()))
+    meant = subject.meant(key, FIELD_KEYS if path[:1] == ("form",) else _KEYS_AT_DEPTH.get(len(path), ()))
     return replace(problem, fix=rename_key(path, mapping, key, meant)) if meant else problem

@@ -3,14 +3,18 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from ...plan.errors import InputError
+from ...plan.form import read_form
 from ...plan.keywords import ALL
 from ...plan.model import GROUP, Document
 from ...plan.values import Json, as_text
+from ...runtime.given import as_passed
 from ...tools.context import Exchange, Usage, total_usage
 from .events import Call, Event, InnerPlan, Mark, RunState, RunStatus, StepFields
 from .paths import Key, closest_name, prefix_under, segments, split
@@ -193,7 +197,10 @@ class Run:
         inner, prefix = self.plans[plan_id], prefix_under(frame.key(record), item)
         inputs = args_of(record, item)
         if record["tool"] != GROUP:
-            inputs = (inner["plan"].get("inputs") or {}) | inner_inputs(inputs)
+            declared, passed = inner["plan"].get("inputs") or {}, inner_inputs(inputs)
+            with suppress(InputError):  # arguments that a person has changed since
+                passed = as_passed(declared, read_form(inner["plan"].get("form")), passed)
+            inputs = declared | passed
         return Frame(
             prefix, inner["name"], plan_id, inner["plan"], inputs, self._by_prefix.setdefault(prefix, {}), item
         )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ....plan.errors import InputError, StepError
 from ....plan.values import Json, as_text, quote
+from ....runtime.given import as_passed
 from ....runtime.inputs import complete_inputs
 from ...model.events import InnerPlan
 from ...model.records import Frame, inner_inputs
@@ -15,7 +16,8 @@ class PlanFile(Source):
         plans = self.parent.context.plans
         try:
             plan_id, inner = plans.open(self._file)
-            complete_inputs(plans.structure(plan_id, inner).plan, inner_inputs(self.parent.args))
+            plan = plans.structure(plan_id, inner).plan
+            complete_inputs(plan, as_passed(plan.inputs, plan.form, inner_inputs(self.parent.args)))
         except InputError as error:
             raise InputError(f"The plan {quote(self._file)} cannot run. {error}") from None
         return plan_id, inner
