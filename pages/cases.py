@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.parts import engine, frame
+from pages.parts.auth import person
 from pages.parts.cases import consent, dialogs, editing, results, text
 from pages.parts.cases.suite import Suite, current_view, turn_to
 from pages.parts.widgets import plain, words
@@ -34,7 +35,7 @@ def choose_plan(store: PlanStore, names: list[str]) -> str:
 
 
 def watch_sample(suite: Suite) -> None:
-    run_id = run_sample(engine.runner(), suite.name, suite.opened.document, pace=SAMPLE_PACE)
+    run_id = run_sample(engine.runner(), suite.name, suite.opened.document, pace=SAMPLE_PACE, owner=person.name() or "")
     frame.open_studio(plan=suite.name, run=run_id)
 
 

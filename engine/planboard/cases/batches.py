@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
@@ -28,7 +28,8 @@ from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
 from .batch import END, ID_FORMAT, LOCK, OUTCOMES, SETUP, STOP, Batch
 from .model import Case, digest
-from .outcome import CaseOutcome, judge_case, start_case, unjudged
+from .outcome import CaseOutcome, judge_case, of_turns, start_after, start_case, unjudged
+from .turns import MOST_TURNS
 
 AT_ONCE = 8
 _STOP_NOTICED_WITHIN = 0.1
@@ -97,7 +98,7 @@ class Batches:
         """Delete it with its runs."""
         if batch.is_active:
             raise InputError("The batch is running. Stop it before you delete it.")
-        for run in self._runner.runs(batch=batch.id, origin="case", limit=limits.CASES):
+        for run in self._runner.runs(batch=batch.id, origin="case", limit=limits.CASES * MOST_TURNS):
             with suppress(UnknownRun):
                 self._runner.delete(run.run)
         shutil.rmtree(batch.folder, ignore_errors=True)
@@ -146,9 +147,22 @@ class _Work:
                 self._error = str(error)
 
     def _try(self, index: int, case: Case) -> CaseOutcome:
+        if case.obstacles:
+            return unjudged(index, case, [" ".join(case.obstacles)])
+        if not case.turns:
+            return self._try_one(index, case, None)
+        outcomes: list[CaseOutcome] = []
+        for turn in case.each_turn:
+            outcomes.append(self._try_one(index, turn, outcomes[-1].run if outcomes else None))
+            if outcomes[-1].status != "passed":
+                break
+        return of_turns(index, case, outcomes)
+
+    def _try_one(self, index: int, case: Case, after: str | None) -> CaseOutcome:
         runner, batch, run_id = self._runner, self._batch, None
         try:
-            run_id = start_case(runner, self._document, case, name=batch.name, batch=batch.id)
+            start = partial(start_after, runner, runner.load(after)) if after else None
+            run_id = start_case(runner, self._document, case, start, name=batch.name, batch=batch.id)
             told_to_stop = False
             while not runner.settles(run_id, _STOP_NOTICED_WITHIN):
                 if self._must_stop and not told_to_stop:

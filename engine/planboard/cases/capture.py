@@ -3,22 +3,31 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 
+from ..plan.chat import HISTORY, telling_inputs, without
 from ..plan.errors import InputError
 from ..plan.files import map_files
 from ..plan.model import GROUP, Document
+from ..plan.read import read_plan
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
+from ..run.host.conversations import Conversations, fresh_name, inputs_after
 from ..run.host.runner import Runner
 from ..run.model.paths import Key, exact_name, general_name
 from ..run.model.records import Frame, Run, StepRecord
+from ..store.turns import TurnStore, message_of
 from ..store.workspace import Workspace
 from .file import CaseFile
 from .files import with_kept_files
-from .model import Case, Written, name_of, read_cases
+from .model import Case, Written, name_of, part, read_cases
 from .outcome import has_run, start_case
+from .turns import MOST_TURNS, SAY, messages_of
 
+SAMPLE = "sample"
+"""What the name of a sample case's conversation starts with."""
 _GIVEN = frozenset({"pinned", "sample", "edited", "edited-args"})
 _OUTSIDE = ("model", "search", "network", "plan")
 
@@ -26,10 +35,49 @@ _OUTSIDE = ("model", "search", "network", "plan")
 def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = True) -> Written:
     """A case that repeats the run, and expects its route. Raises InputError if no case could.
 
+    For a turn of a conversation, it has the answered turns before that one too.
+
     With `pin`, what models, the network and MCP servers gave is pinned, in children too. Without, their words will
     differ next time, so the result is expected only if the run used none of them.
     """
     run = runner.load(run_id)
+    earlier = (
+        each
+        for each in islice(TurnStore(runner.journal.database).back_from(run_id), 1, None)
+        if each["status"] == "done"
+    )
+    runs = [*reversed([runner.load(each["run"]) for each in islice(earlier, MOST_TURNS - 1)]), run]
+    cases = [_case_of(runner, each, pin=pin) for each in runs]
+    written = _as_turns(runs, cases) if len(runs) > 1 else cases[0]
+    told = map_files(telling_inputs(run.setup["plan"], run.setup["inputs"]), lambda file: file["name"])
+    return {"name": name.strip() or name_of(written | {"inputs": told}), **written}
+
+
+def _as_turns(runs: list[Run], cases: list[Written]) -> Written:
+    """Each later turn gives only the inputs that it would not have from the one before."""
+    plan, turns = read_plan(runs[-1].setup["plan"])[0], []
+    assert plan.chat
+    for before, run, case in zip([None, *runs], runs, cases, strict=False):
+        said, own = run.setup["plan"], part(case, "inputs")
+        message = (read_plan(said)[0].chat or plan.chat).input
+        had = plan.inputs | inputs_after(plan, before) if before else {}
+        known = (name for name in own if name in plan.inputs and name != message)
+        changed = {
+            name: own[name]
+            for name in known
+            if not before or (name != HISTORY and had[name] != run.setup["inputs"][name])
+        }
+        turn = {SAY: own[message], **without(case, ["sample"]), "inputs": changed}
+        turns.append({key: value for key, value in turn.items() if key == SAY or value})
+    whole = {
+        "sample": any(each.get("sample") for each in cases),
+        "inputs": turns[0].pop("inputs", None),
+        "turns": turns,
+    }
+    return {key: value for key, value in whole.items() if value}
+
+
+def _case_of(runner: Runner, run: Run, *, pin: bool) -> Written:
     if run.status not in ("done", "failed"):
         raise InputError(f"Only a run that is done or has failed can become a case. This one is {run.status}.")
     catalog, decided = runner.toolbox.catalog(), list(_repeated(run, run.root))
@@ -49,9 +97,11 @@ def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = Tr
     kept = {step: record for step, record in records.items() if step in given or (pin and step in outside)}
     pins = {step: record["output"] for step, record in kept.items() if record["produced"]}
     steps = [(general_name(key[0]), record) for key, record, _ in decided]
-    inputs = run.setup["inputs"]
+    chat = read_plan(run.setup["plan"])[0].chat
+    inputs = without(
+        run.setup["inputs"], [each for each in chat.supplied if not run.setup["inputs"][each]] if chat else ()
+    )
     written = {
-        "name": name.strip() or name_of({"inputs": map_files(inputs, lambda file: file["name"])}),
         "sample": any("sample" in record["marks"] for record in records.values()),
         "inputs": inputs,
         "pins": pins,
@@ -78,12 +128,30 @@ def sample_case(workspace: Workspace, plan: str, document: Document, catalog: Ca
     return None
 
 
-def run_sample(runner: Runner, plan: str, document: Document, *, pace: float = 0.0) -> str:
-    """Start the plan's sample case, whose pinned steps are marked `sample`, and give the run's id."""
+def run_sample(
+    runner: Runner, plan: str, document: Document, *, pace: float = 0.0, owner: str = "", after: str | None = None
+) -> str:
+    """Start the plan's sample case, whose pinned steps are marked `sample`, and give the run's id.
+
+    In a conversation it sends one message: the first, or the next if the turn `after` is one of the sample's.
+    """
     case = sample_case(runner.workspace, plan, document, runner.toolbox.catalog())
     if case is None:
         raise InputError(f"{quote(plan)} has no case with sample data that fits it.")
-    return start_case(runner, document, case, name=plan, origin="app", pace=pace, answers=case.answers or None)
+    talks = Conversations(runner, plan, owner)
+    sent = samples_sent(talks, after, case)
+    turn, start = case.each_turn[sent], None
+    if after and sent:
+        start = partial(talks.say_after, after)
+    elif read_plan(document)[0].chat and HISTORY not in turn.inputs:
+        start = partial(talks.say, fresh_name(SAMPLE))
+    return start_case(runner, document, turn, start, name=plan, origin="app", pace=pace, answers=turn.answers or None)
+
+
+def samples_sent(talks: Conversations, last: str | None, case: Case) -> int:
+    """How many of the case's messages lead up to that turn. It is 0 if others do, or all."""
+    said = [message_of(turn) for turn in islice(talks.store.back_from(last), len(case.turns))][::-1]
+    return len(said) if len(said) < len(case.turns) and said == messages_of(case.written)[: len(said)] else 0
 
 
 def _repeated(run: Run, frame: Frame) -> Iterator[tuple[Key, StepRecord, bool]]:

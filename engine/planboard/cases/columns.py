@@ -15,8 +15,11 @@ from ..plan.values import Json, as_choices, as_text, json_or_text, quote
 from ..run.model.refusals import InnerPlanOf, step_refusal
 from ..runtime.inputs import rule_of
 from .model import CASE_KEYS, STEP_LISTS, Written, listed, names_in, part, step_title
+from .turns import SAY, as_cell, from_cell
 
-Kind: TypeAlias = Literal["text", "input", "condition", "equals", "contains", "steps", "approval", "answer", "json"]
+Kind: TypeAlias = Literal[
+    "text", "input", "turns", "condition", "equals", "contains", "steps", "approval", "answer", "json"
+]
 
 _YES = ("yes", "y", "true", "1", "approve", "approved", "是", "同意", "批准")
 _NO = ("no", "n", "false", "0", "reject", "rejected", "否", "拒绝")
@@ -57,7 +60,13 @@ class Columns:
     def __init__(self, plan: Plan, inner: InnerPlanOf | None = None) -> None:
         self.plan = plan
         self._inner = inner
-        self.all = [NAME, *_input_columns(plan), *_answer_columns(dict(_steps_within([plan], "", inner))), *_REST]
+        self.all = [
+            NAME,
+            *([MESSAGES] if plan.chat else []),
+            *_input_columns(plan),
+            *_answer_columns(dict(_steps_within([plan], "", inner))),
+            *_REST,
+        ]
         self._names = names_in(plan)
 
     def named(self, header: str) -> Column | None:
@@ -90,6 +99,10 @@ class Columns:
 
     def show(self, column: Column, written: Written) -> str:
         """The case's cell, which is empty if the case says nothing there."""
+        if column.kind == "turns":
+            return as_cell(self._with_turns(written))
+        if self.is_message(column):
+            return ""
         *within, key = column.path
         value = (part(written, within[0]) if within else written).get(key)
         if value is None:
@@ -106,7 +119,21 @@ class Columns:
     def put(self, column: Column, written: Written, cell: Json) -> Written:
         """The case with that cell, and all else as it was. Raises InputError for a cell that makes no sense."""
         is_empty = cell is None or (isinstance(cell, str) and not cell.strip())
+        if column.kind == "turns":
+            written = self._with_turns(written)
+            return with_value(written, column.path, None if is_empty else from_cell(cell, written))
         return with_value(written, column.path, None if is_empty else self._value(column, cell))
+
+    def is_message(self, column: Column) -> bool:
+        """Whether it is a conversation's input for messages. Only an import has it, since Messages shows them."""
+        return self.plan.chat is not None and column.path == ("inputs", self.plan.chat.input)
+
+    def _with_turns(self, written: Written) -> Written:
+        """A case that gives its one message as an input, with that as its only turn."""
+        name = self.plan.chat.input if self.plan.chat else ""
+        if written.get("turns") is not None or (message := part(written, "inputs").get(name)) is None:
+            return written
+        return with_value(with_value(written, ("inputs", name), None), ("turns",), [{SAY: message}])
 
     def _value(self, column: Column, cell: Json) -> Json:
         text = as_text(cell).strip()
@@ -175,6 +202,7 @@ def _input_columns(plan: Plan) -> list[Column]:
         )
         for name, default in plan.inputs.items()
         for asked in [rule_of(plan, name).field]
+        if not (plan.chat and name in plan.chat.supplied)
     ]
 
 
@@ -210,6 +238,13 @@ def _answer_columns(steps: dict[str, Step]) -> list[Column]:
 _STEPS_HELP = "Steps by id or name, with commas between them."
 NAME = Column(
     "Case name", ("name",), "text", "name,case,id,case id,test,test name,test case,title,ticket id,key,名称,编号,用例"
+)
+MESSAGES = Column(
+    "Messages",
+    ("turns",),
+    "turns",
+    "turns,conversation,chat,消息,对话",
+    "One message on each line (Shift+Enter). The expected result is that of the last.",
 )
 _REST = (
     Column(

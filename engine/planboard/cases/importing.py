@@ -16,7 +16,7 @@ from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
 from ..plan.values import Json, as_number, as_text, quote
 from ..runtime.inputs import rule_of
-from .columns import NAME, Column, Columns, folded, numbered
+from .columns import MESSAGES, NAME, Column, Columns, folded, numbered
 from .file import parse_cases
 from .model import CASE_KEYS, Written
 from .sheets import BOUNDS, read_objects, read_workbook, sheet_of
@@ -91,7 +91,9 @@ def previews(data: bytes) -> dict[str, str]:
 
 
 def _is_case(row: dict[str, Json]) -> bool:
-    return isinstance(row.get("inputs", row.get("expect")), dict) and row.keys() <= set(CASE_KEYS)
+    return isinstance(
+        row.get("inputs", row.get("expect", {} if isinstance(row.get("turns"), list) else None)), dict
+    ) and row.keys() <= set(CASE_KEYS)
 
 
 @dataclass(frozen=True)
@@ -176,7 +178,7 @@ class Table:
         every = range(len(meanings))
         reach = next(column for column in columns.all if column.path == ("expect", "ran"))
         give(reach, [at for at in every if self._mostly_names_steps(at)])
-        inputs = [column for column in columns.all if column.kind == "input"]
+        inputs = [column for column in columns.all if column.kind == "input" and MESSAGES not in meanings]
         if len(wanting := [each for each in inputs if each not in meanings and self._takes_prose(each)]) == 1:
             give(wanting[0], self._prose_columns())
         if len(inputs) == 1:
@@ -229,6 +231,7 @@ class Table:
                 raise InputError(f"The columns {' and '.join(both)} mean the same. Leave one of them out.")
         inputs = self.columns.plan.inputs
         given = {column.path[-1] for column in used if column.kind == "input"}
+        given |= {chat.input} if (chat := self.columns.plan.chat) and MESSAGES in used else set()
         wanted = [name for name in inputs if name not in given and (inputs[name] is None or not given)]
         if wanted:
             found = f" The headers are {', '.join(map(quote, self.headers[:12]))}." if any(self.headers) else ""

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from ..plan.values import Json, as_text
 from .columns import with_value
 from .model import Written, digest, part
+from .turns import messages_of
 
 Paths: TypeAlias = Collection[tuple[str, ...]]
 """The places in a case that a sheet has columns for."""
@@ -42,9 +43,9 @@ def merge(held: Sequence[Written], rows: Sequence[Written], paths: Paths | None,
 
     pair_by(lambda case: digest(case if paths is None else [_at(case, path) for path in paths]))
     if update:
-        pair_by(lambda case: _name(case) and digest([_name(case), part(case, "inputs")]))
+        pair_by(lambda case: _name(case) and digest([_name(case), _given(case)]))
         pair_by(_name)
-        pair_by(lambda case: digest(part(case, "inputs")), lambda case, row: not (_name(case) and _name(row)))
+        pair_by(lambda case: digest(_given(case)), lambda case, row: not (_name(case) and _name(row)))
         pairs |= {
             row: case for row, case in _in_one_place(pairs, len(rows), len(held)) if _is_alike(held[case], rows[row])
         }
@@ -70,11 +71,14 @@ def _in_one_place(pairs: dict[int, int], rows: int, cases: int) -> Iterator[tupl
 def _is_alike(case: Written, row: Written) -> bool:
     """Whether only the name was corrected, or a little of the inputs where no name tells the two apart."""
     if _name(case) and _name(row):
-        return part(case, "inputs") == part(row, "inputs")
-    before, after = (
-        " ".join(map(as_text, part(each, "inputs").values()))[:_COMPARED_CHARACTERS] for each in (case, row)
-    )
+        return _given(case) == _given(row)
+    before, after = (" ".join(map(as_text, _given(each).values()))[:_COMPARED_CHARACTERS] for each in (case, row))
     return SequenceMatcher(None, before, after, autojunk=False).ratio() >= _ALIKE
+
+
+def _given(case: Written) -> dict[str, Json]:
+    """Its inputs, and a conversation's messages."""
+    return part(case, "inputs") | {str(at): message for at, message in enumerate(messages_of(case))}
 
 
 def _name(case: Written) -> str | None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -21,11 +21,12 @@ from ..plan.values import Json, as_text, quote
 from ..run.model.refusals import InnerPlanOf, step_refusal
 from ..runtime.inputs import complete_inputs, rule_of
 from .files import with_stand_ins
+from .turns import as_cases, messages_of, turn_problems
 
 Written: TypeAlias = dict[str, Json]
 """A case as its file spells it. This is what is edited and stored."""
 
-CASE_KEYS = ("name", "notes", "sample", "inputs", "pins", "failures", "answers", "expect")
+CASE_KEYS = ("name", "notes", "sample", "inputs", "turns", "pins", "failures", "answers", "expect")
 STEP_LISTS = ("ran", "skipped", "failed")
 CONDITIONS = ("result", "error")
 EXPECT_KEYS = (*CONDITIONS, *STEP_LISTS)
@@ -46,6 +47,13 @@ class Case:
     """What it names or lacks that the plan, as it is now, disagrees with."""
     folder: Path | None = None
     """Where the paths of its files start, if not in `plans/`."""
+    turns: list["Case"] = field(default_factory=list)
+    """With `turns`, each as a case of its own. The case's `inputs` then only tell it from others."""
+
+    @property
+    def each_turn(self) -> list["Case"]:
+        """What is run, in order."""
+        return [replace(turn, folder=self.folder) for turn in self.turns] or [self]
 
     @property
     def obstacles(self) -> list[str]:
@@ -126,7 +134,7 @@ def read_cases(
 def name_of(written: Written) -> str:
     if written.get("name") is not None and (name := " ".join(as_text(written["name"]).split())):
         return name
-    inputs = " ".join(", ".join(map(as_text, part(written, "inputs").values())).split())
+    inputs = " ".join(", ".join(messages_of(written) or map(as_text, part(written, "inputs").values())).split())
     return (inputs if len(inputs) <= _NAME_FROM_INPUTS else inputs[: _NAME_FROM_INPUTS - 1] + "…") or "Default inputs"
 
 
@@ -139,6 +147,26 @@ class _CaseReader:
         self._checked: dict[str, list[Problem]] = {}
 
     def read(self, written: Written, name: str) -> Case:
+        if written.get("turns") is None:
+            return self._read_one(written, name, {})
+        problems = [*_form_problems(written), *turn_problems(written)]
+        if (chat := self._plan.chat) is None:
+            return Case(written, name, {}, problems, ['The case has "turns", but the plan is no conversation.'])
+        turns: list[Case] = []
+        misfits: list[str] = []
+        given: dict[str, Json] = {}
+        for at, each in enumerate(as_cases(written, chat.input) if not problems else ()):
+            turns.append(turn := self._read_one(each, name, given))
+            given |= turn.inputs
+            problems += [
+                replace(one, message=f"Turn {at + 1}: {one.message}", path=("turns", at)) for one in turn.problems
+            ]
+            silent = [] if chat.input in part(each, "inputs") else ['It has no message. Give it one, under "say".']
+            misfits += [f"Turn {at + 1}: {said}" for said in silent or turn.misfits]
+        told = {**(turns[0].inputs if turns else {}), chat.input: " → ".join(messages_of(written))}
+        return Case(written, name, told, problems, misfits, turns)
+
+    def _read_one(self, written: Written, name: str, earlier: dict[str, Json]) -> Case:
         problems, misfits, inputs = list(_form_problems(written)), list(self._unknown_steps(written)), {}
         expect = part(written, "expect")
         for key in CONDITIONS:
@@ -149,7 +177,7 @@ class _CaseReader:
                     misfits.append(problem.message)
         try:
             inputs = self._typed(part(written, "inputs"))
-            complete_inputs(self._plan, with_stand_ins(self._plan, inputs))
+            complete_inputs(self._plan, with_stand_ins(self._plan, earlier | inputs))
         except InputError as error:
             misfits.append(str(error))
         return Case(written, name, inputs, problems, misfits)

@@ -1,17 +1,19 @@
 """Running one case, and whether it passed."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Unpack
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, TypeAlias, Unpack
 
 from ..plan import conditions
 from ..plan.errors import InputError, StepError
 from ..plan.model import GROUP, Document, Plan
 from ..plan.parts import MissingPart
 from ..plan.problems import did_you_mean
+from ..plan.read import read_plan
 from ..plan.references import Sourced, unsourced
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text, quote
+from ..run.host.conversations import inputs_after
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner
 from ..run.model.paths import general_name, segments, stands_for
@@ -63,8 +65,17 @@ class CaseOutcome:
     usage: Usage | None = None
 
 
-def start_case(runner: Runner, document: Document, case: Case, **options: Unpack[Options]) -> str:
-    """Start the case's run. A step that needs a person takes the case's answer, or fails. Raises InputError."""
+Starter: TypeAlias = Callable[[Document, Mapping[str, Json], Options], str]
+"""Starts a run as a turn of a conversation."""
+
+
+def start_case(
+    runner: Runner, document: Document, case: Case, start: Starter | None = None, **options: Unpack[Options]
+) -> str:
+    """Start the run of a case, or of one of its turns. Raises InputError.
+
+    A step that needs a person takes the case's answer, or fails.
+    """
     if case.obstacles:
         raise InputError(" ".join(case.obstacles))
     given: Options = {
@@ -77,7 +88,27 @@ def start_case(runner: Runner, document: Document, case: Case, **options: Unpack
     }
     with stored_files(runner, document, case.folder, case.inputs, case.pins) as (inputs, pins, holders):
         given.update({"pins": options.get("pins", pins), "files_of": [*holders, *options.get("files_of", ())]})
-        return runner.start(document, inputs, **given)
+        return start(document, inputs, given) if start else runner.start(document, inputs, **given)
+
+
+def start_after(runner: Runner, before: Run, document: Document, inputs: Mapping[str, Json], options: Options) -> str:
+    """A case's turns are in no stored conversation: each starts from the run before it."""
+    options = {**options, "files_of": [*options.get("files_of", ()), before.id]}
+    return runner.start(document, inputs_after(read_plan(document)[0], before) | dict(inputs), **options)
+
+
+def of_turns(index: int, case: Case, turns: list[CaseOutcome]) -> CaseOutcome:
+    """The outcome of a case whose turns ran until one did not pass. Its run and result are those of the last."""
+    whole = unjudged(index, case, [f"Turn {len(turns)}: {reason}" for reason in turns[-1].reasons])
+    return replace(
+        turns[-1],
+        **{name: getattr(whole, name) for name in ("reasons", "inputs", "inputs_digest", "case_digest")},
+        result_digest=digest([turn.result_digest for turn in turns]),
+        trail=[visit for turn in turns for visit in turn.trail],
+        pinned=list(dict.fromkeys(step for turn in turns for step in turn.pinned)),
+        seconds=sum(turn.seconds or 0 for turn in turns),
+        usage=total_usage([turn.usage for turn in turns if turn.usage]),
+    )
 
 
 def unjudged(index: int, case: Case, reasons: list[str], **known: Json) -> CaseOutcome:

@@ -72,4 +72,6 @@ def _renamed(case: Written, rename: Callable[[str], str], rewrite: Rewrite | Non
             changed[key] = {name if renamed(name) in held else renamed(name): each for name, each in held.items()}
     if expect := part(case, "expect"):
         changed["expect"] = {key: expected(key, value) for key, value in expect.items()}
+    if isinstance(turns := case.get("turns"), list):
+        changed["turns"] = [_renamed(each, rename, rewrite) if isinstance(each, dict) else each for each in turns]
     return changed

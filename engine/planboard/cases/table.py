@@ -24,6 +24,7 @@ def editable_columns(columns: Columns, cases: Sequence[Written]) -> list[Column]
         column
         for column in columns.all
         if column.kind not in ("equals", "contains", "json")
+        and not columns.is_message(column)
         and (column.path in _ALWAYS or column.path[0] != "expect" or _is_used(column, columns, cases))
     ]
 

@@ -12,6 +12,7 @@ from planboard.cases.file import NewerCases, Saved
 from planboard.cases.files import kept_files
 from planboard.cases.model import Written, part
 from planboard.cases.table import cases_csv, edit_table, editable_columns, keep_both
+from planboard.cases.turns import turns_of
 from planboard.plan.errors import PlanboardError
 from planboard.plan.values import as_text
 from planboard.runtime.inputs import rule_of
@@ -21,6 +22,7 @@ from ..widgets import plain, words
 from .suite import Suite
 
 _GRID_HEIGHT = 600
+_MESSAGES_HEIGHT = 72
 _PROBLEMS_LISTED = 5
 
 
@@ -111,6 +113,7 @@ def _grid(suite: Suite, editing: _Editing) -> None:
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
+        row_height=_MESSAGES_HEIGHT if any(len(turns_of(case)) > 1 for case in cases) else None,
         height=_GRID_HEIGHT if len(cases) > 9 else "auto",
         on_change=_save,
         args=(suite, editing),
@@ -133,7 +136,8 @@ def _control(suite: Suite, column: Column, cells: list[str]) -> Any:
 
 
 def _pinned(case: Written) -> str:
-    steps = ", ".join([*part(case, "pins"), *part(case, "failures")])
+    named = (step for each in (case, *turns_of(case)) for key in ("pins", "failures") for step in part(each, key))
+    steps = ", ".join(dict.fromkeys(named))
     return f"sample data: {steps}" if case.get("sample") is True else steps
 
 
