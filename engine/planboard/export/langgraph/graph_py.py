@@ -301,7 +301,7 @@ class _Module:
         waits = f"{self._package}.nodes.people" in self._imported
         kind = self._use("people", "WaitingGraph") if waits else self._use("", "PlanGraph")
         lines = [
-            f"builder = {kind}(steps, State, input_schema=Input, output_schema=Output)",
+            f"builder = {kind}(steps, State, {self._chat()}input_schema=Input, output_schema=Output)",
             f"builder.add_node({self._start!r}, steps.start)",
             *(f"builder.add_node({self._keys[step]!r}, {function})" for step, function in self._functions.items()),
             f"builder.add_node({self._finish!r}, finish)",
@@ -314,6 +314,14 @@ class _Module:
         longest = self._most_supersteps()
         limit = f".with_config(recursion_limit={longest:_})" if longest >= _DEFAULT_RECURSION_LIMIT else ""
         return "\n".join([*lines, f"graph = builder.compile(){limit}\n"])
+
+    def _chat(self) -> str:
+        if (chat := self._plan.chat) is None:
+            return ""
+        options = {"keep": chat.keep, "turns": chat.turns, "characters": chat.characters, "supplied": chat.supplied}
+        return (
+            f"chat={self._use('chat', 'Conversation')}({', '.join(['steps', repr(chat.input), *_keywords(options)])}), "
+        )
 
     def _most_supersteps(self) -> int:
         def laps(loop: Loop) -> int:

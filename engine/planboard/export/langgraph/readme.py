@@ -37,6 +37,22 @@ print(state["result"])
 
 An approval takes `True`, `False`, or `{{"approve": True, "args": {{...}}}}` to correct the arguments.
 """
+_CHAT = """
+## Conversations
+
+With a checkpointer, each `thread_id` is a conversation and each call on it a turn. A turn gets the earlier ones as
+`history`, and an input that is left out keeps its value. With none, pass `history` yourself.
+
+```python
+from langgraph.checkpoint.memory import InMemorySaver
+
+from graph import builder
+
+graph = builder.compile(checkpointer=InMemorySaver())
+config = {{"configurable": {{"thread_id": "ada"}}}}
+graph.invoke({inputs}, config)
+```
+"""
 _ONE_PATH = (
     """One step runs at a time, and the edges decide which. A step that fails with no `on_error` raises `StepError`."""
 )
@@ -48,7 +64,7 @@ reached and skip its step: `routed_from` and `needs` in its decorator say when i
 def write_readme(survey: Survey, variables: list[str], files: list[str]) -> str:
     main = survey.modules[MAIN]
     plan = main.structure.plan
-    inputs = literal({name: "..." for name, default in plan.inputs.items() if default is None})
+    inputs = formatted(literal({name: "..." for name, default in plan.inputs.items() if default is None})).strip()
     call = formatted(f"from graph import graph\n\nprint(graph.invoke({inputs}))")
     keys = "cp .env.example .env    # and fill it in\n" if variables else ""
     rows = {"graph.py": "the state, a node for each step, and the edges"}
@@ -75,7 +91,7 @@ pip install -r requirements.txt
 It takes {takes}, and gives `result`.
 `ainvoke` and `stream` work too, and `stream_mode="custom"` gives a model's text as it arrives.
 For LangGraph Studio, run `pip install "langgraph-cli[inmem]"` and then `langgraph dev`.
-{_PEOPLE.format(inputs=inputs) if main.waits else ""}
+{_PEOPLE.format(inputs=inputs) if main.waits else ""}{_CHAT.format(inputs=inputs) if plan.chat else ""}
 ## Changing it
 
 | file | holds |

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import networkx as nx
 from typing_extensions import TypedDict
 
+from ...plan.chat import HISTORY
 from ...plan.keywords import ALL
 from ...plan.model import END, ERROR
 from ...plan.structure import Structure
@@ -66,9 +67,20 @@ def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
         flow.add_edges_from((inner.prefix, inner.prefix + name) for name in own)
         # A parent's arguments hold its plan's inputs, and its error quotes a child's.
         failed = [step_id for step_id in inner.structure.steps if (inner.prefix + step_id, "failed") in ended]
-        held = [*inner.structure.plan.inputs, *failed, *_may_give_result(inner.structure)]
+        held = [*inner.structure.plan.inputs, *failed, *may_give_result(inner.structure)]
         flow.add_edges_from((inner.prefix + name, inner.parent) for name in held if name in own)
+    flow.add_edges_from(_between_turns(outline))
     return flow
+
+
+def _between_turns(outline: Outline) -> Iterator[tuple[str, str]]:
+    """A history is made of earlier messages and results, and a kept value of what its steps gave in earlier turns."""
+    structure = outline.root.structure
+    if chat := structure.plan.chat:
+        if any(outline.inputs.get(HISTORY, ())):
+            makers = [chat.input, *may_give_result(structure)]
+            yield from ((name, HISTORY) for name in makers if name in outline.names)
+        yield from ((writer, name) for name in chat.keep for writer in structure.writers.get(name, ()))
 
 
 def _failing_into(structure: Structure, handler: str) -> list[str]:
@@ -84,7 +96,7 @@ def _passed(structure: Structure, step_id: str, inner: PlacedPlan) -> Iterator[t
         yield inner.prefix + name * (name in inner.structure.plan.inputs), written
 
 
-def _may_give_result(structure: Structure) -> list[str]:
+def may_give_result(structure: Structure) -> list[str]:
     if structure.plan.result is None:
         ends = (step for step in structure.plan.steps if any(END in rule.to for rule in step.rules))
         return [*filter(structure.is_last, structure.steps), *(step.id for step in ends)]
@@ -97,7 +109,7 @@ def result_reads(structure: Structure, frame: Frame, result: Json) -> list[str]:
     if structure.plan.result is None:
         return [record["id"] for record in _done(frame) if identical(record["output"], result)]
     done = {record["id"] for record in _done(frame)}
-    return [name for name in _may_give_result(structure) if name in done or name not in structure.steps]
+    return [name for name in may_give_result(structure) if name in done or name not in structure.steps]
 
 
 def answer_sources(structure: Structure, run: Run) -> list[Origin]:

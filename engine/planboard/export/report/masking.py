@@ -70,6 +70,7 @@ def mask_view(view: PlanView, prefix: str, inputs: Mapping[str, str | None], omi
     hidden = {name.removeprefix(prefix) for name in omission.hidden if name.startswith(prefix)}
     return {
         **(_blanked(view, ("edges", "layout")) if omission.hidden else view),
+        **({"chat": view["chat"], "supplied": view["supplied"]} if "chat" in view else {}),
         "name": mask_words(view["name"], omission),
         "description": mask_words(view["description"], omission),
         "inputs": [{"name": name, "text": LEFT_OUT if name in hidden else text} for name, text in inputs.items()],

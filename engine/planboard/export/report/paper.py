@@ -5,11 +5,13 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
+from ...plan.chat import HISTORY
 from ...plan.files import files_in_text, with_file_names
 from ...plan.values import Json, as_text, structured
 from ...plan.view import Card, PlanView
 from ...run.model.events import Mark
 from ...run.model.records import Frame, Run, StepRecord
+from ...runtime.turns import turns_in
 from ..diagram.svg import write_svg
 from .flow import Origin
 
@@ -27,12 +29,22 @@ def write_paper(title: str, view: PlanView, plans: Mapping[str, PlanView], run: 
     ]
     parts = [
         Markup("<h1>{}</h1><p class=facts>{}</p>").format(title, " · ".join(each for each in facts if each)),
-        *(Markup("<h2>{}</h2><pre>{}</pre>").format(each["name"], _cut(each["text"])) for each in view["inputs"]),
+        *_inputs(view),
         *_outcome(run, sources),
         Markup("<figure>{}</figure><h2>Steps</h2>").format(Markup(write_svg({**view, "name": ""}, faded=unused))),
         *_steps(view, plans, run, run.root),
     ]
     return Markup('<article class="pb-paper">{}</article>').format(Markup("\n").join(parts))
+
+
+def _inputs(view: PlanView) -> Iterator[Markup]:
+    """A conversation's earlier turns come first, as they were said."""
+    texts = {each["name"]: each["text"] for each in view["inputs"]}
+    if "chat" in view and isinstance(history := structured(texts[HISTORY] or ""), list):
+        del texts[HISTORY]
+        for said in turns_in(history):
+            yield Markup("<h2>Earlier: {}</h2><pre>{}</pre>").format(_cut(said.message), _cut(said.reply))
+    yield from (Markup("<h2>{}</h2><pre>{}</pre>").format(name, _cut(text)) for name, text in texts.items())
 
 
 def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:

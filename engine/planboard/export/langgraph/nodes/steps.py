@@ -56,6 +56,8 @@ class Steps:
         """
         self.inputs = inputs or dict.fromkeys(around or ())
         self.around = around
+        self.lacks: Callable[[str, Json], bool] = lambda name, value: False
+        """Whether an input is a name that a conversation keeps, and that has no value yet."""
         self.folder = folder
         self.declared: dict[str, Declared] = {}
 
@@ -155,7 +157,9 @@ class Steps:
 
     def _input(self, state: State, name: str) -> Json:
         given, source = self.given(state), "input" if self.around is None else self.around.get(name)
-        return ABSENT if name not in given else Sourced(given[name], source) if source else given[name]
+        if name not in given or self.lacks(name, given[name]):
+            return ABSENT
+        return Sourced(given[name], source) if source else given[name]
 
     def _output(self, state: State, log: Log, step_id: str) -> Json:
         done = next(each for each in reversed(log.entries) if (each["step"], each["status"]) == (step_id, "done"))
