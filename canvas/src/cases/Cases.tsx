@@ -33,7 +33,7 @@ export function SetupActions() {
   );
 }
 
-export function SampleRunButton({ small = true }) {
+export function SampleRunButton({ small = true, label = "Watch with sample data" }) {
   const [sample, startable] = [usePart("sample"), useStudio(canStart)];
   if (!sample) return null;
   return (
@@ -45,7 +45,7 @@ export function SampleRunButton({ small = true }) {
       title={`Runs the case "${sample}", whose model and web steps have sample data. It needs no key.`}
       onClick={runSample}
     >
-      Watch with sample data
+      {label}
     </Button>
   );
 }

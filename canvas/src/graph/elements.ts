@@ -1,7 +1,9 @@
 /** From a plan and a run to React Flow's nodes and edges. */
 
 import { type Edge, type Node, Position } from "@xyflow/react";
-import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type Port } from "../model/plan";
+import { count } from "../model/format";
+import { jsonOrText } from "../model/json";
+import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type PlanView, type Port } from "../model/plan";
 import { type Frame, isThinking, type Run, type StepRecord, type Stream, written } from "../model/run";
 import type { Board, Sheet } from "./board";
 import type { Course } from "./course";
@@ -38,6 +40,12 @@ export type StepData = {
 };
 
 export type StepNode = Node<StepData, "step">;
+/** A conversation's history is too long for a card, so it is counted. */
+function shownText(view: PlanView, name: string, text: string | null) {
+  const history = view.chat && name === "history" && text ? jsonOrText(text) : null;
+  return Array.isArray(history) ? count(history.length, "earlier message") : text;
+}
+
 export type InputsNode = Node<{ inputs: PlanInput[] }, "inputs">;
 export type CardNode = StepNode | InputsNode;
 export type EdgeState = "idle" | "active" | "taken" | "faded" | "missed";
@@ -78,7 +86,10 @@ function nodesIn(level: Level, { boxes }: Sheet, overlay: Overlay): CardNode[] {
   const [inputsBox, taken] = [boxes.get(INPUTS), portsTaken(frame)];
   if (inputsBox) {
     const typed = new Map(Object.entries(level.inputs));
-    const inputs = view.inputs.map((input) => ({ ...input, text: typed.get(input.name) ?? input.text }));
+    const inputs = view.inputs.map((input) => ({
+      ...input,
+      text: shownText(view, input.name, typed.get(input.name) ?? input.text),
+    }));
     nodes.push({ id: under + INPUTS, type: "inputs", ariaLabel: "Inputs", ...placed(inputsBox), data: { inputs } });
   }
   for (const card of view.cards) {

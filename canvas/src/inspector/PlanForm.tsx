@@ -2,6 +2,7 @@ import type { Json } from "../model/plan";
 import { ProblemList, useProblemsOf } from "../problems/Problems";
 import { usePart } from "../studio/store";
 import { request } from "../studio/transport";
+import { ChatSection } from "./ChatSection";
 import { LineInput, Section, TextBox } from "./fields";
 import { InputForm } from "./InputForm";
 import { change } from "./model";
@@ -59,6 +60,7 @@ export function PlanForm() {
           )}
         </div>
       </Section>
+      <ChatSection />
       <Section title="Result">
         <ValueField
           label="Plan result"

@@ -3,6 +3,7 @@
 import { Expand, Pencil, Play, Presentation, Square, StepForward, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { runSample, SampleRunButton } from "../cases/Cases";
+import { ChatPanel, isChat } from "../chat/ChatPanel";
 import { WaitForm } from "../debug/live/Waits";
 import { isPressed, isTyping } from "../studio/keys";
 import { useOverlay } from "../studio/overlay";
@@ -45,6 +46,7 @@ export function Present() {
   const [toast, isSample] = [useStudio((state) => state.toast), useStudio(playsSample)];
   // An audience cannot be told which values belong to an older plan or question.
   const run = (!isOutdated && latest) || null;
+  const hasChat = useStudio(isChat);
   useKeys();
   return (
     <div className="pb-present">
@@ -57,18 +59,19 @@ export function Present() {
         sources={usePart("sources")}
         seenFrom="room"
         actions={<Actions />}
+        panel={hasChat && <ChatPanel />}
       >
         {offline && <Notice tone="bad">The connection to Planboard is lost.</Notice>}
-        {refusal && <Notice tone="bad">{refusal}</Notice>}
+        {refusal && !hasChat && <Notice tone="bad">{refusal}</Notice>}
         {toast?.tone === "bad" && <Notice tone="bad">{toast.message}</Notice>}
         {!run && missing.length > 0 && !isSample && <Notice tone="warn">{missing.join("\n")}</Notice>}
-        {!run && (
+        {!run && !hasChat && (
           <Notice>
             {latest && "The plan or its inputs have changed since the last run. "}Press{" "}
             {isSample ? "Watch with sample data" : "Run"} to begin.
           </Notice>
         )}
-        {run && waits.listed.length > 0 && (
+        {run && !hasChat && waits.listed.length > 0 && (
           <div className="pb-inspecting pb-stack pb-pad">
             {waits.listed.map((wait) => (
               <WaitForm key={wait.run + wait.id} wait={wait} />
@@ -84,6 +87,7 @@ function Actions() {
   const [isAsking, setAsking] = useState(false);
   const [status, startable] = [useStudio((state) => state.run?.state.status), useStudio(canStart)];
   const [{ inputs }, isSample] = [usePart("graph"), useStudio(playsSample)];
+  const hasChat = useStudio(isChat);
   const runId = useStudio((state) => state.run?.setup.id);
   const refusal = useStudio((state) => state.refusal);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a run has begun, or has been refused
@@ -96,7 +100,7 @@ function Actions() {
           Continue
         </Button>
       )}
-      {status === "running" ? (
+      {hasChat && !isSample ? null : status === "running" ? (
         <Button icon={Square} onClick={() => command({ do: "stop" })}>
           Stop
         </Button>
@@ -126,6 +130,7 @@ function Actions() {
 function useKeys() {
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
+      if (isTyping(event) && isChat(useStudio.getState())) return; // its boxes have their own Enter
       if (isPressed("Mod+Enter", event)) playsSample(useStudio.getState()) ? runSample() : startRun();
       else if (isTyping(event) || document.querySelector("dialog[open]")) return;
       else if (isPressed("Escape", event) && !document.querySelector("[data-inspecting=true]")) stopPresenting();

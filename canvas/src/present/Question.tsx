@@ -36,11 +36,13 @@ function taskOf({ view, inputs, run }: Props): string | undefined {
 
 /** It is a sentence among the inputs, or else the solver's task. Other inputs need the plan's name and their own. */
 export function Question(props: Props) {
-  const { title, inputs, children } = props;
-  const given = Object.entries(inputs).map(([name, text]) => ({ name, text, files: onlyFiles(text) }));
+  const { title, view, inputs, children } = props;
+  const given = Object.entries(inputs)
+    .filter(([name]) => !view.supplied?.includes(name))
+    .map(([name, text]) => ({ name, text, files: onlyFiles(text) }));
   const texts = given.filter(({ text, files }) => text && !files.length);
   const asked =
-    texts.find(({ name }) => /^(task|question)$/.test(name)) ??
+    texts.find(({ name }) => (view.chat ? name === view.chat : /^(task|question)$/.test(name))) ??
     texts.filter(({ text }) => isSentence(text)).sort((a, b) => a.text.length - b.text.length)[0];
   const question = asked?.text ?? (taskOf(props) || title);
   const { length } = question;

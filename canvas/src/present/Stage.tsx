@@ -3,6 +3,7 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { ArrowDown, ArrowLeft } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { messagesIn, Transcript } from "../chat/Transcript";
 import { EdgeWhy } from "../debug/EdgeWhy";
 import { runAt } from "../debug/moments";
 import type { Scene } from "../debug/parts";
@@ -12,6 +13,7 @@ import { useBoard } from "../graph/board";
 import { type Chosen, Graph } from "../graph/Graph";
 import { FOLDED, pathOf, unfoldTo } from "../graph/unfolding";
 import type { Plans } from "../model/children";
+import { count } from "../model/format";
 import type { Origin as Source } from "../model/generated";
 import { nameOf, split } from "../model/paths";
 import { edgeId, INPUTS } from "../model/plan";
@@ -43,6 +45,8 @@ interface Props extends Plans {
   actions: ReactNode;
   /** Above the evidence: notices, and what waits for a person. */
   children?: ReactNode;
+  /** Stands in the place of the evidence. */
+  panel?: ReactNode;
 }
 
 /** Space is for the player. After a click on Run, it must not run the plan again. */
@@ -51,13 +55,14 @@ function takeNoFocus(event: MouseEvent) {
 }
 
 export function Stage(props: Props) {
-  const { title, view, plans, planned, inputs, run, sources, streams, seenFrom, actions, children } = props;
+  const { title, view, plans, planned, inputs, run, sources, streams, seenFrom, actions, children, panel } = props;
   /** The earlier beat that is shown, and of which run. With none, the stage follows the run. */
   const [earlier, setEarlier] = useState<{ run: string; at: number } | null>(null);
   const [chosen, setChosen] = useState(NOTHING);
   /** What the person has opened or folded. Other parents are open while the beat is about a child of theirs. */
   const [byHand, setByHand] = useState(FOLDED);
   const beats = useMemo(() => (run ? beatsOf(run) : []), [run]);
+  const messages = useMemo(() => messagesIn(view, inputs), [view, inputs]);
   const last = beats.length - 1;
   const at = earlier && earlier.run === run?.setup.id ? earlier.at : last;
   const beat = beats[at];
@@ -90,7 +95,7 @@ export function Stage(props: Props) {
   const aside = useRef<HTMLElement>(null);
   const isInspecting = Boolean(scene && (step || chosen.edge));
   const isAnswered = shown?.state.status === "done";
-  const paging = usePaging(aside, isAnswered && !isInspecting);
+  const paging = usePaging(aside, isAnswered && !isInspecting && !panel);
   const show = (to: number) => {
     setChosen(NOTHING);
     setByHand(FOLDED);
@@ -103,7 +108,7 @@ export function Stage(props: Props) {
   }, []);
 
   return (
-    <div className="pb pb-stage" data-run-status={shown?.state.status}>
+    <div className="pb pb-stage" data-run-status={shown?.state.status} data-chat={Boolean(panel)}>
       <header>
         <Question {...{ title, view, inputs, run }}>{run && <Marks marks={marksIn(run)} />}</Question>
         <div className="pb-row" onMouseDownCapture={takeNoFocus}>
@@ -137,18 +142,25 @@ export function Stage(props: Props) {
       {run && <Player key={run.setup.id} at={at} last={last} words={caption.title} paging={paging} onShow={show} />}
       <aside ref={aside} data-inspecting={isInspecting}>
         {children}
+        {!panel && messages.length > 0 && (
+          <details className="pb-earlier">
+            <summary>{count(messages.length, "earlier message")}</summary>
+            <Transcript messages={messages} />
+          </details>
+        )}
         {scene && isInspecting ? (
           <div className="pb-inspecting">
             <Button kind="quiet" icon={ArrowLeft} onClick={() => setChosen(NOTHING)}>
-              All evidence
+              {panel ? "Back to the chat" : "All evidence"}
             </Button>
             {step && <Why key={step} scene={scene} step={step} lap={chosen.lap} stream={live?.[step]} />}
             {edge && <EdgeWhy key={edgeId(edge)} scene={scene} edge={edge} />}
           </div>
         ) : (
-          scene && (
+          panel ||
+          (scene && (
             <Findings scene={scene} sources={sources} stream={active.map(({ path }) => live?.[path]).find(written)} />
-          )
+          ))
         )}
         {paging.hasMore && (
           <div className="pb-more" onMouseDownCapture={takeNoFocus}>

@@ -29,7 +29,8 @@ function type(name: string, text: string | undefined) {
 }
 
 export function InputsPanel() {
-  const { inputs } = usePart("graph");
+  const [view, hasChat] = [usePart("graph"), usePart("chat") !== null];
+  const inputs = view.inputs.filter(({ name }) => !view.supplied?.includes(name) && !(hasChat && name === view.chat));
   const typed = useStudio((state) => state.inputs);
   const texts = new Map(Object.entries(typed));
   const isChanged = inputs.some(({ name, text }) => (texts.get(name) ?? text) !== text);
@@ -51,7 +52,7 @@ export function InputsPanel() {
             onSubmit={submit}
           />
         ))}
-        {!inputs.length && <p className="pb-hint">This plan takes no inputs.</p>}
+        {!inputs.length && <p className="pb-hint">This plan takes no inputs{hasChat && " but its messages"}.</p>}
       </div>
     </section>
   );

@@ -2,6 +2,7 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { MousePointerClick, PanelBottom, PanelRight, X } from "lucide-react";
 import { type ComponentType, useEffect } from "react";
 import { useShallow } from "zustand/react/shallow";
+import { isChat } from "../chat/ChatPanel";
 import { Canvas } from "../editing/Canvas";
 import { Present } from "../present/Present";
 import { Button, Empty, IconButton, Notice, Tabs } from "../ui/controls";
@@ -36,6 +37,7 @@ function Screen() {
   const isPresenting = useStudio((state) => state.isPresenting);
   const isVacant = useStudio(({ parts, run }) => !parts.file?.name && !parts.planning && !run);
   const isRound = useStudio(isReviewing);
+  const hasChat = useStudio(isChat);
   useShortcuts();
   if (isPresenting) return <Present />;
   return (
@@ -43,6 +45,7 @@ function Screen() {
       key={opened}
       className="pb pb-studio"
       data-side={hasSide}
+      data-chat={hasChat}
       data-vacant={isVacant}
       data-dock={hasDock}
       style={sizes}

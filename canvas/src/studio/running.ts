@@ -1,3 +1,4 @@
+import { sendDraft, useWriting } from "../chat/state";
 import { isUploading, uploadsDone } from "../files/upload";
 import type { Command } from "../model/generated";
 import { isOver } from "../model/run";
@@ -33,6 +34,8 @@ export async function requestRun<Of extends Start>(name: Of, options?: Options<O
 /** As `requestRun`, but a refusal stands in the place of the result. */
 export async function startRun<Of extends Start>(name?: Of, options?: Options<Of>) {
   if (!canStart(useStudio.getState())) return;
+  const hasMessage = part("chat") && useWriting.getState().draft.trim();
+  if (hasMessage && name !== "fork" && !options) return sendDraft(name === "debug");
   await requestRun<Start>(name ?? "run", options).catch((error: Error) =>
     useStudio.setState({ refusal: error.message }),
   );

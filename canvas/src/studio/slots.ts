@@ -2,6 +2,7 @@
 
 import type { ComponentType } from "react";
 import { SampleBanner, SaveAsCase } from "../cases/Cases";
+import { ChatPanel, isChat } from "../chat/ChatPanel";
 import { CodePanel } from "../code/CodePanel";
 import { BreakpointCount, BreakpointDots, BreakpointsPanel } from "../debug/live/Breakpoints";
 import { DebugControls, PinCount } from "../debug/live/Controls";
@@ -39,6 +40,7 @@ const hasRun = (state: StudioState) => state.run !== null;
 
 /** On the right. The first that is shown opens, unless the person has chosen another. */
 export const SIDE_TABS: Tab[] = [
+  { id: "chat", label: "Chat", Panel: ChatPanel, shown: isChat },
   { id: "edit", label: "Edit", Panel: EditPanel },
   { id: "why", label: "Why", Panel: WhyPanel, shown: hasRun },
   { id: "waiting", label: "Waiting", Panel: WaitsPanel, Badge: WaitCount, shown: hasWaits },

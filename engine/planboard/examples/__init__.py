@@ -51,6 +51,7 @@ EXAMPLES = {
         Example("word-problem", "ReWOO", Heading.ROUTES),
         Example("support-triage", "Rules", Heading.ROUTES),
         Example("refund-approval", "Approval", Heading.ROUTES),
+        Example("ask-documents", "Chat", Heading.RESEARCH, docs=_KETTLE),
         Example("home-town", "ReWOO", Heading.RESEARCH),
         Example("writer-critic", "Reflection", Heading.LOOPS),
         Example("long-text", "Group", Heading.LOOPS),

@@ -19,7 +19,8 @@ class SavedCase(TypedDict):
 
 def _run_sample(studio: Studio, pace: float) -> None:
     editor = studio.editing
-    studio.show_run(run_sample(studio.runner, editor.name, studio.runnable(), pace=pace))
+    owner, last = studio.chat.owner, studio.chat.last
+    studio.show_run(run_sample(studio.runner, editor.name, studio.runnable(), pace=pace, owner=owner, after=last))
 
 
 def _save_case(studio: Studio, name: str, pin: bool) -> SavedCase:

@@ -18,6 +18,7 @@ from . import (
     allowing,
     budgets,
     cases,
+    chatting,
     clipboard,
     code,
     debugging,
@@ -55,6 +56,7 @@ FEATURES = (
     rounds,
     sharing,
     sources,
+    chatting,
 )
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
@@ -64,6 +66,7 @@ _EDITS = {"edit", "paste", "rename", "add_input", "set_text", "set_rewoo"}
 _FOR_ANY_VERSION = {
     *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "read_label"),
     *("waits_at", "offerable", "omission", "report", "citations", "open_source"),
+    *("show_turn", "show_branch", "open_chat", "delete_chat", "earlier_turns", "stop_turn"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
     *(
         "set_breakpoint",
@@ -119,7 +122,8 @@ class Mailbox:
             mail = _NO_MAIL
         if mail["is_poll"] and self._is_live:
             studio.await_news(_LONGEST_WAIT)
-        self._is_live = studio.follow_run() or forking.is_trying(studio) or planning.is_writing(studio)
+        is_answering = chatting.is_answering(studio)
+        self._is_live = studio.follow_run() or forking.is_trying(studio) or planning.is_writing(studio) or is_answering
         made = {name: self._make(name, part) for name, part in PARTS.items()}
         changed = {name: each for name, each in made.items() if each.version != mail["have"].get(name)}
         feed = self._feed(mail["run"])

@@ -5,6 +5,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from ..plan.chat import without
 from ..plan.conditions import expand, expand_accept
 from ..plan.edits import Suggestion, gap_closers, likely_outputs, references_in
 from ..plan.edits.draft import WorkingCopy
@@ -74,7 +75,17 @@ class InputDefault(TypedDict):
     default: Json
 
 
+class ChatSettings(TypedDict):
+    input: str
+    keep: list[str]
+    turns: int
+    keepable: list[str]
+    written: dict[str, Json]
+    """The `chat` key as a mapping."""
+
+
 class PlanSettings(TypedDict):
+    chat: ChatSettings | None
     name: str
     description: str
     inputs: list[InputDefault]
@@ -129,10 +140,30 @@ def _step(studio: Studio, structure: Structure, step: Step, name: str) -> StepVi
     }
 
 
+def _chat_settings(studio: Studio) -> ChatSettings | None:
+    if (chat := studio.plan.chat) is None:
+        return None
+    written = studio.document["chat"]
+    return ChatSettings(
+        input=chat.input,
+        keep=list(chat.keep),
+        turns=chat.turns,
+        keepable=list(dict.fromkeys([*studio.structure.writers, *chat.keep])),
+        written=written if isinstance(written, dict) else {"input": written},
+    )
+
+
 def _settings(studio: Studio) -> PlanSettings:
     plan = studio.plan
-    inputs = [InputDefault(name=name, default=default) for name, default in plan.inputs.items()]
-    return {"name": plan.name, "description": plan.description, "inputs": inputs, "result": plan.result}
+    declared = without(plan.inputs, plan.chat.supplied if plan.chat else ())
+    inputs = [InputDefault(name=name, default=default) for name, default in declared.items()]
+    return {
+        "chat": _chat_settings(studio),
+        "name": plan.name,
+        "description": plan.description,
+        "inputs": inputs,
+        "result": plan.result,
+    }
 
 
 def _rename(studio: Studio, name: str, to: str) -> str:

@@ -1,9 +1,11 @@
 """Starting a run, steering it, and following it."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from typing_extensions import TypedDict
 
+from ..plan.chat import Chat
 from ..plan.errors import InputError
 from ..plan.values import Json
 from ..run.core.changes import affected, affected_inside, changed_steps, has_other_result, has_same_plans, structure_of
@@ -11,6 +13,7 @@ from ..run.model.commands import Command
 from ..run.model.records import FINISHED
 from ..runtime.inputs import parse_inputs
 from ..tools.context import Stream
+from .chat_state import Place
 from .planning_job import uncounted_planning
 from .state import Handler, Part, Studio
 
@@ -24,15 +27,23 @@ class OutOfDate(TypedDict):
     """The steps that another value of each input can affect. Only the browser knows what is typed."""
 
 
-def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) -> None:
-    """Run what is shown, with the inputs as typed. `options` are those of `Runner.start`."""
+def start(studio: Studio, inputs: dict[str, str], pace: float, place: Place | None = None, **options: Json) -> None:
+    """Run what is shown, with the inputs as typed. `options` are those of `Runner.start`.
+
+    With no `place`, a conversation's run stands in for the turn that is shown, in a branch of its own.
+    """
     if not (studio.editor or studio.run):
         raise InputError("There is no plan to run yet.")
     document, name = studio.runnable(), studio.name
     planning = uncounted_planning(studio.store, name) if studio.editor else []
-    run_id = studio.runner.start(
+    given = parse_inputs(document, {key: text for key, text in inputs.items() if key in studio.plan.inputs})
+    if studio.plan.chat and not place:
+        given = _asked_again(studio, studio.plan.chat, given)
+        place = studio.chat.place_of(name, studio.run) if studio.editor else None
+    start_run = partial(studio.chat.start, name, place) if place else studio.runner.start
+    run_id = start_run(
         document,
-        parse_inputs(document, {key: text for key, text in inputs.items() if key in studio.plan.inputs}),
+        given,
         name=name,
         origin="app",
         pace=pace,
@@ -47,6 +58,13 @@ def start(studio: Studio, inputs: dict[str, str], pace: float, **options: Json) 
         studio.store.planning_path(name).unlink(missing_ok=True)
     studio.planning = None
     studio.show_run(run_id)
+
+
+def _asked_again(studio: Studio, chat: Chat, given: dict[str, Json]) -> dict[str, Json]:
+    """The form leaves out what stands at its default, and has what earlier turns supplied only as text."""
+    before = studio.run.setup["inputs"] if studio.run else {}
+    defaults = {name: value for name, value in studio.plan.inputs.items() if value is not None and name != chat.input}
+    return defaults | given | {name: before[name] for name in chat.supplied if name in before}
 
 
 def _run(studio: Studio, inputs: dict[str, str], pace: float) -> None:

@@ -25,6 +25,7 @@ from ..store.debug_setup import DebugSetup, Stop
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace
+from .chat_state import ChatState
 from .consent import Consent
 from .debug_state import DebugState
 from .editor import Editor
@@ -78,6 +79,7 @@ class Studio:
         self.run: Run | None = None
         self.selected: list[str] = []
         self.trial: Trial | None = None
+        self.chat = ChatState(self.runner, self.person)
         self._debug: DebugState | None = None
 
     def open_round(self, wait_id: str) -> None:

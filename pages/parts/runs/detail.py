@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from planboard.plan.chat import telling_inputs
 from planboard.plan.files import with_file_names
 from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
@@ -74,7 +75,8 @@ def _head(run: Run) -> None:
         if st.button("Open in the debugger", type="primary", icon=":material/bug_report:"):
             frame.open_studio(run=run.id)
     with st.container(horizontal=True, vertical_alignment="center"):
-        inputs = {f"#{name}": markup.clip(with_file_names(value), 160) for name, value in setup["inputs"].items()}
+        given = telling_inputs(setup["plan"], setup["inputs"])
+        inputs = {f"#{name}": markup.clip(with_file_names(value), 160) for name, value in given.items()}
         origin = history.ORIGINS.get(setup["origin"], setup["origin"])
         markup.facts({**facts_of(run), "From": origin, "Run": run.id, **inputs})
         for label, related in (("Forked from", setup["fork_of"]), ("Outer run", setup["parent"])):

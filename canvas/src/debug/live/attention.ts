@@ -23,7 +23,11 @@ function explain(step: string) {
   const state = useStudio.getState();
   const isFresh = shownRun(state) !== null && !editedSteps(state).includes(topOf(step));
   if (isFresh && !isEditing && state.sideTab !== "breakpoints") useStudio.setState({ sideTab: "why" });
+  else if (showsChat(state)) useStudio.setState({ sideTab: "edit" });
 }
+
+/** The chat is the first tab, so it is open unless another has been chosen. */
+const showsChat = ({ parts, sideTab }: StudioState) => Boolean(parts.chat) && (sideTab === "chat" || sideTab === "");
 
 export const EXPLAINING: ReactFlowProps<CardNode, LineEdge> = {
   onNodeClick: (event, { id }) => split(id)[1] !== INPUTS && !event.shiftKey && explain(id),
@@ -65,6 +69,14 @@ function notice(state: StudioState, before: StudioState) {
   if (state.run?.setup.id !== before.run?.setup.id) isEditing = false;
   else if (state.sideTab !== before.sideTab) isEditing = state.sideTab === "edit";
   if (state.opened !== before.opened) useDebugger.setState({ pinning: null });
+  // Whoever switches a conversation on stays in the form, and so does whoever selects a step with no run to explain.
+  const isEdited =
+    state.parts.settings !== before.parts.settings && before.parts.settings && state.opened === before.opened;
+  const isPicked =
+    state.selection !== before.selection && selectedStep(state) !== selectedStep(before) && selectedStep(state);
+  if (showsChat(state) && ((isEdited && !before.parts.chat) || (isPicked && !state.run))) {
+    useStudio.setState({ sideTab: "edit" });
+  }
   if (state.run === before.run && state.parts.waits === before.parts.waits) return;
   if (state.replay) return;
   const isSameRun = state.run?.setup.id === before.run?.setup.id;
@@ -76,7 +88,7 @@ function notice(state: StudioState, before: StudioState) {
     if (pausedSteps(state.run).some(({ path }) => path === selected)) openTo(selected);
     else revealPath(next.path);
     useStudio.setState({ sideTab: "why", selection: { ...useStudio.getState().selection, lap: null } });
-  } else if (state.parts.waits?.count && !(isSameRun && before.parts.waits?.count)) {
+  } else if (state.parts.waits?.count && !(isSameRun && before.parts.waits?.count) && !showsChat(state)) {
     useStudio.setState({ sideTab: "waiting" });
   }
 }

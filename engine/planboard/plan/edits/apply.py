@@ -9,7 +9,7 @@ from ..model import Document
 from ..problems import Edit
 from ..signature import Catalog
 from ..values import Json, quote
-from . import arguments, clipboard, edges, form, frames, grouping, keys, naming, ungrouping
+from . import arguments, chat, clipboard, edges, form, frames, grouping, keys, naming, ungrouping
 from .draft import WorkingCopy
 from .switching import switch_branches
 
@@ -39,7 +39,7 @@ _FUNCTIONS: tuple[Callable[..., None], ...] = (
     *(keys.move, keys.tidy, keys.set_step, keys.set_rules, keys.set_plan, keys.set_at, form.set_field),
     *(naming.rename, naming.delete_steps, naming.set_input, naming.delete_input, naming.replace_reference),
     *(clipboard.duplicate, clipboard.paste, arguments.set_tool, arguments.set_argument, several),
-    *(grouping.group, ungrouping.ungroup, inside),
+    *(grouping.group, ungrouping.ungroup, inside, chat.set_chat),
 )
 OPERATIONS = {function.__name__: function for function in _FUNCTIONS}
 

@@ -1,0 +1,31 @@
+import type { ComponentProps, KeyboardEvent } from "react";
+
+interface Props extends Omit<ComponentProps<"textarea">, "onChange"> {
+  value: string;
+  onChange: (text: string) => void;
+  onSend: () => void;
+  onEscape?: () => void;
+}
+
+/** Safari ends a composition before it tells of the Enter that chose the word, but gives that key this code. */
+const IN_COMPOSITION = 229;
+
+/** Enter sends, and Shift+Enter starts a line. Keys that an input method takes do neither. */
+export function MessageBox({ onChange, onSend, onEscape, ...rest }: Props) {
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.nativeEvent.isComposing || event.keyCode === IN_COMPOSITION) return;
+    if (event.key === "Escape") onEscape?.();
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    onSend();
+  }
+  return (
+    <textarea
+      rows={1}
+      data-own-keys
+      {...rest}
+      onChange={(event) => onChange(event.target.value)}
+      onKeyDown={onKeyDown}
+    />
+  );
+}

@@ -1,0 +1,31 @@
+/** The turns that a run remembers, to read only. The report shows this too, so it takes nothing but props. */
+
+import { isMapping } from "../evidence/fields";
+import { Markdown } from "../evidence/Markdown";
+import { asText } from "../model/format";
+import { jsonOrText } from "../model/json";
+import type { PlanView } from "../model/plan";
+import "./chat.css";
+
+/** `inputs` are the run's, as text. There are none if its report leaves the history out. */
+export function messagesIn(view: PlanView, inputs: Record<string, string>) {
+  const history = view.chat ? jsonOrText(inputs.history ?? "") : null;
+  return Array.isArray(history) ? history.filter(isMapping) : [];
+}
+
+export function Transcript({ messages }: { messages: ReturnType<typeof messagesIn> }) {
+  return (
+    <div className="pb-transcript">
+      {messages.map(({ role, content = "" }, at) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: messages never move
+        <div key={at} className={role === "user" ? "pb-asked" : undefined}>
+          {role === "user" ? (
+            <p className="pb-bubble pb-prose">{asText(content)}</p>
+          ) : (
+            <Markdown text={asText(content)} />
+          )}
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+"""Making a plan a conversation, or none."""
+
+from collections.abc import Mapping
+
+from ..chat import HISTORY
+from ..form import InputField, type_of
+from ..model import Step
+from ..structure import Structure
+from .arguments import set_argument
+from .draft import WorkingCopy, put
+from .naming import rewrite_plan, set_input
+
+_LIKELY = ("question", "message", "query", "task", "prompt", "问题", "消息")
+_WIRED = f"#{HISTORY}"
+
+
+def set_chat(draft: WorkingCopy, on: bool) -> None:
+    """On, it picks the input that takes each message, and gives `#history` to the models that read or answer that."""
+    if on and not draft.structure.plan.chat:
+        _switch_on(draft)
+    elif not on and "chat" in draft.document:
+        _switch_off(draft)
+
+
+def _switch_on(draft: WorkingCopy) -> None:
+    if (name := _message_input(draft.structure)) is None:
+        name = next(each for each in (*_LIKELY, draft.fresh_id()) if each not in draft.structure.names.all)
+        rewrite_plan(draft, {*draft.structure.names.all, name}, {})
+        set_input(draft, name)
+    rewrite_plan(draft, {*draft.structure.names.all, HISTORY}, {})  # a "#history" that was text stays text
+    draft.set("chat", name)
+    structure = draft.structure
+    askers = [step for step in structure.plan.steps if _arguments(structure, step) is not None]
+    last = [step for step in askers if not any(structure.precedes(step.id, other.id) for other in askers)]
+    for step in askers:
+        is_wanted = step in last or name in structure.reads[step.id]
+        if is_wanted and HISTORY not in (_arguments(structure, step) or {}):
+            set_argument(draft, step.id, HISTORY, _WIRED)
+
+
+def _switch_off(draft: WorkingCopy) -> None:
+    structure = draft.structure
+    if structure.plan.chat and HISTORY in structure.plan.chat.supplied:
+        for step in structure.plan.steps:
+            if isinstance(step.args, dict) and step.args.get(HISTORY) == _WIRED:
+                draft.set_step(step.id, "args", put(step.args, HISTORY, None))
+        rewrite_plan(draft, structure.names.all - {HISTORY}, {})
+    draft.set("chat", None)
+
+
+def _message_input(structure: Structure) -> str | None:
+    plan = structure.plan
+
+    def takes_text(name: str) -> bool:
+        field = plan.form.get(name, InputField())
+        return name != HISTORY and not field.choices and (field.type or type_of(plan.inputs[name])) in ("text", None)
+
+    texts = list(filter(takes_text, plan.inputs))
+    return min(texts, key=lambda name: (name not in _LIKELY, plan.inputs[name] is not None), default=None)
+
+
+def _arguments(structure: Structure, step: Step) -> Mapping[str, object] | None:
+    """None unless the step's tool is a built-in that takes a history."""
+    spec = structure.catalog.find(step.tool)
+    takes = spec and spec.origin == "built-in" and any(each.name == HISTORY for each in spec.parameters)
+    return spec.name_arguments(step.args) if spec and takes else None

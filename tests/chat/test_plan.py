@@ -1,0 +1,78 @@
+"""The `chat` key: its check, its schema and its edits."""
+
+import jsonschema
+import pytest
+
+from planboard.formats.yaml.tree import load
+from planboard.plan.check import check
+from planboard.plan.edits import apply_edit
+from planboard.plan.schema import plan_schema
+from planboard.run.host.runner import toolbox_of
+from tests.chat.conftest import ASSISTANT, ECHO
+
+RESEARCH = """\
+inputs: {limit: 3, topic: kettles, question: null}
+steps:
+  - {id: query, tool: llm, args: "Write a search for: #question. Tag it #history"}
+  - {id: gist, tool: llm, args: "Shorten: #query"}
+  - {id: answer, tool: llm, args: {prompt: "Answer from #gist"}}
+"""
+
+
+@pytest.fixture
+def catalog(workspace):
+    return toolbox_of(workspace).catalog()
+
+
+@pytest.mark.parametrize("text", [ECHO, ASSISTANT])
+def test_a_conversation_passes_the_check_and_the_schema(catalog, text):
+    jsonschema.validate(load(text), plan_schema())
+    assert check(load(text), catalog) == []
+
+
+@pytest.mark.parametrize(
+    ("chat", "code", "said"),
+    [
+        ("true", "shape", '"chat: question"'),
+        ("qestion", "chat-input", 'Did you mean "question"'),
+        ("history", "chat-input", "no input"),
+        ("{input: question, kep: [a]}", "unknown-key", 'Did you mean "keep"'),
+        ("{input: question, turns: 0}", "shape", "whole number"),
+        ("{input: question, keep: [{a: 1}]}", "shape", "list of names"),
+        ("{input: question, keep: [answer]}", "chat-keep", "save_as"),
+        ("{input: question, keep: [profile]}", "chat-keep", "no step saves"),
+        ("{input: question, keep: [question]}", "chat-keep", "anew"),
+    ],
+)
+def test_a_mistake_in_it_is_named(catalog, chat, code, said):
+    (problem,) = check(load(ASSISTANT.replace("chat: question", f"chat: {chat}")), catalog)
+    assert (problem.code, said in problem.message) == (code, True)
+
+
+def test_no_step_of_a_conversation_is_named_history(catalog):
+    plan = load("inputs: {q: null}\nchat: q\nsteps: [{id: history, tool: text, args: x}]")
+    assert [each.code for each in check(plan, catalog)] == ["chat-history"]
+
+
+def test_the_switch_wires_the_models_that_read_or_answer_the_message(catalog):
+    on = apply_edit(load(RESEARCH), {"op": "set_chat", "on": True}, catalog)
+    assert on["chat"] == "question"
+    assert [step["args"] for step in on["steps"]] == [
+        {"prompt": "Write a search for: #question. Tag it ##history", "history": "#history"},
+        "Shorten: #query",
+        {"prompt": "Answer from #gist", "history": "#history"},
+    ]
+    off = apply_edit(on, {"op": "set_chat", "on": False}, catalog)
+    assert ("chat" in off, off["steps"][1:]) == (False, load(RESEARCH)["steps"][1:])
+    assert off["steps"][0]["args"] == {"prompt": "Write a search for: #question. Tag it #history"}
+
+
+def test_the_switch_adds_an_input_if_none_takes_text(catalog):
+    on = apply_edit(load("steps: [{id: a, tool: llm, args: Hello}]"), {"op": "set_chat", "on": True}, catalog)
+    assert (on["chat"], on["inputs"], check(on, catalog)) == ("question", {"question": None}, [])
+
+
+def test_a_rename_is_followed(catalog):
+    renames = [{"op": "rename", "name": "question", "to": "q"}, {"op": "rename", "name": "count", "to": "n"}]
+    renamed = apply_edit(load(ECHO), {"op": "several", "edits": renames}, catalog)
+    assert (renamed["chat"], check(renamed, catalog)) == ({"input": "q", "keep": ["n"]}, [])
