@@ -16,6 +16,8 @@ export type Generated =
   | Card
   | CarriedOut
   | ChangedParts
+  | ChatSettings
+  | ChatView
   | Citation
   | Command
   | ConflictView
@@ -52,6 +54,7 @@ export type Generated =
   | Key
   | LeftWaiting
   | LinePair
+  | ListedChat
   | Mail
   | Mark
   | NearMiss
@@ -112,6 +115,7 @@ export type Generated =
   | TextView
   | ToolView
   | TrialView
+  | TurnView
   | Typed
   | Update
   | Usage
@@ -262,6 +266,10 @@ export type Edit =
       op: "inside";
       group: string;
       edit: Edit;
+    }
+  | {
+      op: "set_chat";
+      on: boolean;
     };
 export type Event = RunEvent | StepEvent | CallEvent | PlanEvent;
 export type Hold = "before" | "after" | "failure";
@@ -484,6 +492,35 @@ export type Card = {
 export type CarriedOut = {
   seq: number;
   value: Json;
+}
+export type ChatSettings = {
+  input: string;
+  keep: string[];
+  turns: number;
+  keepable: string[];
+  /**
+   * The `chat` key as a mapping.
+   */
+  written: {
+    [k: string]: Json;
+  };
+}
+export type ChatView = {
+  /**
+   * None before a conversation's first message.
+   */
+  name: string | null;
+  turns: TurnView[];
+  has_earlier: boolean;
+  listed: ListedChat[];
+  /**
+   * Whether this is a sample case that has another message.
+   */
+  sample_goes_on: boolean;
+  /**
+   * The steps whose text, as it streams, may be the reply.
+   */
+  speakers: string[];
 }
 export type Citation = {
   title: string;
@@ -1193,6 +1230,51 @@ export type Intentions = {
     };
     reply: OpenedSource;
   };
+  say: {
+    fields: {
+      inputs: {
+        [k: string]: string;
+      };
+      pace: number;
+      instead?: string | null;
+      debug?: boolean;
+    };
+    reply: null;
+  };
+  show_turn: {
+    fields: {
+      run: string;
+    };
+    reply: null;
+  };
+  show_branch: {
+    fields: {
+      run: string;
+    };
+    reply: null;
+  };
+  open_chat: {
+    fields: {
+      name?: string | null;
+    };
+    reply: null;
+  };
+  delete_chat: {
+    fields: {
+      name: string;
+    };
+    reply: null;
+  };
+  earlier_turns: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  stop_turn: {
+    fields: {
+      run: string;
+    };
+    reply: null;
+  };
 }
 export type LeftWaiting = {
   run: string;
@@ -1208,6 +1290,11 @@ export type LinePair = {
   changed: boolean;
   left: [number, string] | null;
   right: [number, string] | null;
+}
+export type ListedChat = {
+  name: string;
+  title: string;
+  updated: number;
 }
 export type Mail = {
   studio: string;
@@ -1394,6 +1481,7 @@ export type Parts = {
     [k: string]: Drafted;
   };
   sources: Origin[];
+  chat: ChatView | null;
 }
 export type Pasted = {
   added: string[];
@@ -1423,6 +1511,7 @@ export type PlanEvent = {
   id: string;
 }
 export type PlanSettings = {
+  chat: ChatSettings | null;
   name: string;
   description: string;
   inputs: InputDefault[];
@@ -1918,6 +2007,29 @@ export type TrialView = {
   lap: number | null;
   record: StepRecord | null;
   refusal: string | null;
+}
+export type TurnView = {
+  run: string;
+  message: string;
+  /**
+   * Those of each file input, whether they came with this message or stayed from the one before.
+   */
+  files: {
+    [k: string]: File[];
+  };
+  status: RunStatus;
+  reply: Json;
+  error: string | null;
+  sources: Origin[];
+  marks: Mark[];
+  /**
+   * If its history was cut, how many turns that holds.
+   */
+  remembered: number | null;
+  /**
+   * This turn and those that stand in its place in other branches, oldest first.
+   */
+  branches: string[];
 }
 export type Typed = {
   text: string;
