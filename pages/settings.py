@@ -78,7 +78,7 @@ def model_card(name: str, model: ModelSettings, *, default: bool) -> None:
         warning = "Steps that name this model will fail. Its key stays under Keys."
         remove_button(line, f"model-{name}", warning, partial(edits.remove_model, workspace, name))
     if test:
-        show_test(partial(try_embedding, try_model, toolbox, name))
+        show_test(partial(try_model, toolbox, name))
 
 
 def models() -> None:
