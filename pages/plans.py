@@ -1,5 +1,7 @@
 """The front door: start from a task, a pasted plan, an example or one of the workspace's plans."""
 
+import os
+
 import streamlit as st
 
 from pages.parts import engine, frame
@@ -7,6 +9,7 @@ from pages.parts.auth import person
 from pages.parts.plans import cards, composer
 from pages.parts.widgets import plain
 from planboard.store.plans import PlanStore
+from planboard.store.site import FIRST_PLAN
 
 SEARCH_FROM = 5
 
@@ -45,6 +48,9 @@ def own_plans(store: PlanStore, names: list[str]) -> None:
     else:
         st.caption("No plan has that in its title or file name." if names else "No plans yet.")
 
+
+if first := os.environ.pop(FIRST_PLAN, None):
+    frame.open_studio(plan=first)
 
 store = PlanStore(engine.workspace(), person.name())
 names = store.names()

@@ -160,5 +160,7 @@ with detail:
             st.text(chosen.description)
         if chosen.aliases:
             plain.text(f"Also called {' or '.join(chosen.aliases)}", "caption")
+    if chosen.fault:
+        plain.error(chosen.fault)
     try_form(chosen)
     parameter_table(chosen)

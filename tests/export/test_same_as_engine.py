@@ -49,7 +49,9 @@ def served(tmp_path_factory):
         yield workspace, model
 
 
-@pytest.mark.parametrize("name", [name for name, each in examples.EXAMPLES.items() if "tool: planner" not in each.text])
+@pytest.mark.parametrize(
+    "name", [name for name, each in examples.EXAMPLES.items() if "tool: planner" not in each.text and not each.graph]
+)
 def test_example(name, served, tmp_path):
     workspace, model = served
     examples.install(workspace, name)

@@ -11,6 +11,7 @@ import { Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { ChildSteps, childCallsOf } from "./Family";
 import { Items } from "./Items";
+import { InnerCalls } from "./Node";
 import { Few, type Scene, Section } from "./parts";
 
 export function Calls({ scene, record }: { scene: Scene; record: StepRecord }) {
@@ -78,6 +79,7 @@ function OneCall({ call, isBrief }: { call: Call; isBrief?: boolean }) {
           <Exchanges exchanges={first.exchanges} isFolded={isBrief} />
         </Section>
       )}
+      {isPlain && first?.tools && <InnerCalls calls={first.tools} />}
       {!isPlain && attempts.length > 0 && (
         <Section title="Attempts">
           <Few of={attempts}>{(attempt, index) => <OneAttempt key={index} attempt={attempt} number={index + 1} />}</Few>
@@ -88,7 +90,7 @@ function OneCall({ call, isBrief }: { call: Call; isBrief?: boolean }) {
 }
 
 function OneAttempt({ attempt, number }: { attempt: Attempt; number: number }) {
-  const { started = null, ended = null, error, output, exchanges } = attempt;
+  const { started = null, ended = null, error, output, exchanges, tools } = attempt;
   return (
     <Fold title={`Attempt ${number}`} note={`${duration({ started, ended })} · ${error ?? "gave an output"}`}>
       {error && <Notice tone="bad">{error}</Notice>}
@@ -98,7 +100,8 @@ function OneAttempt({ attempt, number }: { attempt: Attempt; number: number }) {
         </Section>
       )}
       {exchanges && <Exchanges exchanges={exchanges} />}
-      {!error && !exchanges && <p className="pb-hint">The tool answered, and no model was asked.</p>}
+      {tools && <InnerCalls calls={tools} />}
+      {!error && !exchanges && !tools && <p className="pb-hint">The tool answered, and no model was asked.</p>}
     </Fold>
   );
 }

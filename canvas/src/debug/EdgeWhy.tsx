@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { Value } from "../evidence/Value";
+import { isNode } from "../model/nodes";
 import { split } from "../model/paths";
 import type { PlanEdge } from "../model/plan";
 import type { Run, StepRecord } from "../model/run";
@@ -53,6 +54,12 @@ function sentenceOn(
   if (record && isLeftOut(record)) return `Not followed, as #${source} was ${record.status}. ${record.why}`;
   if (record?.status === "cancelled") return "Not followed, as the run was stopped.";
   if (record?.status !== "done" && record?.status !== "failed") return `Not decided yet: #${source} has not ended.`;
+  if (isNode(record) && rule !== null) {
+    const verdict = record.rules[rule];
+    if (record.marks.includes("forced")) return `${verdict?.held ? "Taken" : "Not taken"}: a person chose the route.`;
+    if (verdict?.held) return verdict.when === null ? "Taken, as it is a plain edge." : `Taken, as ${verdict.words}.`;
+    return `Not taken: #${source} ${record.status === "failed" ? "failed" : `went to ${record.to.join(" and ") || "END"}`}.`;
+  }
   const hasFailed = record.status === "failed";
   if (kind === "error") {
     if (!hasFailed) return `Not taken, as #${source} did not fail.`;

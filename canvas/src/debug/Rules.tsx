@@ -1,6 +1,7 @@
 import { Check, Lightbulb, Minus, X } from "lucide-react";
 import { Marks } from "../evidence/Marks";
 import type { Verdict } from "../model/generated";
+import { isNode, rulesTaken } from "../model/nodes";
 import { nameOf } from "../model/paths";
 import type { PlanView } from "../model/plan";
 import type { StepRecord } from "../model/run";
@@ -40,11 +41,12 @@ function ahead({ cards, edges }: PlanView, step: string): Verdict[] {
 }
 
 function verdictOf(record: StepRecord, { held, spent, repeat }: Verdict, index: number): string {
-  if (index === record.rule) {
+  if (rulesTaken(record).includes(index)) {
     if (record.marks.includes("forced")) return "chosen by a person";
     return record.status === "paused" ? "will be taken" : "taken";
   }
   if (spent) return `its ${repeat === 1 ? "repeat is" : `${repeat} repeats are`} used up`;
+  if (isNode(record) && held !== null) return "not taken";
   if (held !== null) return held ? "holds, but overruled" : "does not hold";
   const isFirstUntried = record.rules.slice(0, index).every((each) => each.held === false || each.spent);
   return record.error && isFirstUntried ? "could not be tested" : "not tried";
@@ -59,7 +61,7 @@ function Rule({
 }: Props & { verdict: Verdict; index: number; isAsked: boolean }) {
   const { words, filled_words, tested, miss, held } = verdict;
   const { onFix, onForce } = scene;
-  const isTaken = index === record.rule;
+  const isTaken = rulesTaken(record).includes(index);
   const Icon = isTaken ? Check : held === false ? X : Minus;
   const fix = miss?.fix;
   return (

@@ -1,9 +1,11 @@
 import { Chosen } from "../agents/Turn";
 import { askerOf, choiceOf } from "../agents/turns";
+import { isNode } from "../model/nodes";
 import type { StepRecord } from "../model/run";
 import { Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { traceBack } from "./causes";
+import { Routers } from "./Node";
 import { Few, Output, type Scene, Section, StepLink } from "./parts";
 import { Rules } from "./Rules";
 
@@ -52,9 +54,15 @@ export function Decision({ scene, record, asked }: { scene: Scene; record: StepR
   return (
     <>
       {record.error && <Notice tone="bad">{record.error}</Notice>}
-      {record.produced && (choiceOf(record) ? <Chosen scene={scene} record={record} /> : <Output record={record} />)}
+      {record.produced &&
+        (choiceOf(record) ? (
+          <Chosen scene={scene} record={record} />
+        ) : (
+          <Output record={record} title={isNode(record) ? "Update" : undefined} />
+        ))}
+      <Routers scene={scene} step={record.id} record={record} />
       <Rules scene={scene} record={record} asked={asked} />
-      {record.status === "failed" && record.to.length > 0 && !askerOf(scene.run, record) && (
+      {record.status === "failed" && record.to.length > 0 && !askerOf(scene.run, record) && !isNode(record) && (
         <div className="pb-row pb-wrap">
           On error →
           {record.to.map((step) => (step === "END" ? step : <StepLink key={step} scene={scene} step={step} />))}

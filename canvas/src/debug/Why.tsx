@@ -7,6 +7,7 @@ import { isTurn } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
 import { cost, duration, oneLine, tokens } from "../model/format";
+import { isNode } from "../model/nodes";
 import { split } from "../model/paths";
 import type { Json } from "../model/plan";
 import { recordKey, type StepRecord, type Stream } from "../model/run";
@@ -16,6 +17,7 @@ import { type Outside, sourceAround } from "./around";
 import { Calls } from "./Calls";
 import { ALL, isLeftOut, type Reading, readBy, readersOf, recordOf } from "./causes";
 import { Owners } from "./Family";
+import { StateChanges } from "./Node";
 import { Few, type Scene, Section, StepLink, within } from "./parts";
 import { Decision, Trace } from "./Trace";
 
@@ -124,6 +126,7 @@ function Account(props: { scene: Scene; whole: Scene; record: StepRecord; stream
       )}
       <AskedBy scene={scene} record={record} />
       <Decision scene={scene} record={record} />
+      <StateChanges record={record} />
       {hasItems && calls}
       {isTurn(record) ? <Seen {...{ scene, whole, record }} /> : <Arguments record={record} />}
       <Flow scene={scene} record={record} />
@@ -140,7 +143,11 @@ export const namedArguments = (args: Json): [string, Json][] =>
 export function Arguments({ record }: { record: StepRecord }) {
   const marks = record.marks.filter((mark) => mark === "edited-args");
   return namedArguments(record.args).map(([name, value], index) => (
-    <Section key={name} title={`Input: ${name}`} aside={index === 0 && <Marks marks={marks} />}>
+    <Section
+      key={name}
+      title={`${isNode(record) ? "State before" : "Input"}: ${name}`}
+      aside={index === 0 && <Marks marks={marks} />}
+    >
       <Value value={value} />
     </Section>
   ));

@@ -9,6 +9,7 @@ import type { Json } from "../model/json";
 import { Button } from "../ui/controls";
 import { useCopy } from "./CopyButton";
 import { columnsOf, type Mapping, partOf } from "./fields";
+import { isMessages, Messages } from "./Messages";
 import "./tree.css";
 
 const ROWS_AT_FIRST = 50;
@@ -43,6 +44,7 @@ export function Tree({ value, reference }: { value: Branch; reference: string | 
 function Parts({ value, reference, depth }: Place & { value: Branch }) {
   const [shown, setShown] = useState(ROWS_AT_FIRST);
   const columns = useMemo(() => Array.isArray(value) && !value.some(isFile) && columnsOf(value), [value]);
+  if (isMessages(value)) return <Messages messages={value} />;
   const entries: [string | number, Json][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return (
     <>

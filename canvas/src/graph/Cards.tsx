@@ -94,7 +94,9 @@ function Body({ card, record, stream, isThinking }: StepData) {
         : [
             "arguments",
             (record && awaiting(record)) ||
-              (isTurn(card) ? "The model is asked what to do next…" : card.summary || "No arguments"),
+              (isTurn(card)
+                ? "The model is asked what to do next…"
+                : card.summary || (card.node ? "" : "No arguments")),
           ];
   return (
     <div className="pb-card-body" data-shows={kind} title={text}>

@@ -30,6 +30,7 @@ export function Children({ name, well, isOutdated }: { name: string; well: numbe
   const parent = parents.get(name);
   if (!parent || !unfold) return <div className="pb-children-row pb-hint">Runs steps of its own</div>;
   const { isOpen, shown } = parent;
+  const isGraph = parent.view?.cards[0]?.node !== undefined;
   const calls = isOutdated && !parent.isOwn ? [] : parent.calls;
   const show = (call: ChildCall | undefined) =>
     call && unfold(name, { isOpen: true, call: { lap: call.lap, item: call.item } });
@@ -70,7 +71,7 @@ export function Children({ name, well, isOutdated }: { name: string; well: numbe
               <span className="pb-clip">Edit {parent.plan}</span>
             </a>
           ) : (
-            <span className="pb-hint pb-clip">{parent.plan}</span>
+            <span className="pb-hint pb-clip">{isGraph ? "Read-only: your Python code" : parent.plan}</span>
           ))}
         {share !== null && <i className="pb-progress" style={{ scale: `${share} 1` }} />}
       </div>

@@ -3,6 +3,7 @@
 import { type Edge, type Node, Position } from "@xyflow/react";
 import { count } from "../model/format";
 import { jsonOrText } from "../model/json";
+import { isNode, rulesTaken } from "../model/nodes";
 import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type PlanView, type Port } from "../model/plan";
 import { type Frame, isThinking, type Run, type StepRecord, type Stream, written } from "../model/run";
 import type { Board, Sheet } from "./board";
@@ -56,9 +57,12 @@ type LineData = { edge: PlanEdge; course: Course | null; state: EdgeState; isOwn
 /** The handles of the ports taken in any lap, by step. */
 function portsTaken(frame: Frame | null): Map<string, string[]> {
   const taken = new Map<string, string[]>();
-  for (const { id, rule, status, to } of frame?.records.values() ?? []) {
-    const port: Port["id"] | null = status === "failed" && to.length ? "error" : status === "done" ? rule : null;
-    if (port !== null) taken.set(id, [...new Set([...(taken.get(id) ?? []), portHandle(port)])]);
+  for (const record of frame?.records.values() ?? []) {
+    const { id, status, to } = record;
+    const isHandled = status === "failed" && to.length > 0;
+    const ports: Port["id"][] =
+      isHandled && !isNode(record) ? ["error"] : isHandled || status === "done" ? rulesTaken(record) : [];
+    if (ports.length) taken.set(id, [...new Set([...(taken.get(id) ?? []), ...ports.map(portHandle)])]);
   }
   return taken;
 }

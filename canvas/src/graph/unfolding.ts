@@ -84,7 +84,7 @@ export function levelsOf(plans: Plans, { run, inputs, stale }: Shown, unfolding:
   function levelOf(level: Omit<Level, "parents">): Level {
     const { under, view, frame } = level;
     const parents = view.cards.filter((card) => card.has_children);
-    const parentOf = ({ id: step, is_group }: Card): Parent => {
+    const parentOf = ({ id: step, is_group, is_graph, node }: Card): Parent => {
       const name = under + step;
       const { isOpen: wasOpened, call: wanted } = unfolding.get(name) ?? {};
       const calls = run && frame ? callsOf(run, frame, step) : [];
@@ -97,8 +97,8 @@ export function levelsOf(plans: Plans, { run, inputs, stale }: Shown, unfolding:
         opening && shown && id === shown.plan
           ? withDraft(grown(opening, shown.frame), plans.drafts?.[shown.frame.prefix])
           : opening;
-      // Steps that are added as it runs can be seen nowhere else, so such a parent opens by itself, as a group does.
-      const isOpen = wasOpened ?? (Boolean(is_group) || inner !== opening);
+      // Steps that are added as it runs can be seen nowhere else, so such a parent opens by itself, as a group or a graph does.
+      const isOpen = wasOpened ?? (Boolean(is_group || (is_graph && !node)) || inner !== opening);
       const ranAs = shown?.record.tool === "plan" && id === shown.plan ? run?.plans.get(id) : undefined;
       const inside = inner && {
         under: `${name}/`,

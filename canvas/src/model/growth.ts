@@ -1,17 +1,22 @@
 /** A frame's plan with the steps that were added as it ran. It mirrors `Frame.plan` in `run/model/records.py`. */
 
 import type { Drafted } from "./generated";
-import { edgeId, type PlanView } from "./plan";
+import { type Card, edgeId, type PlanView } from "./plan";
 import type { Frame } from "./run";
 
 const known = new WeakMap<Frame["records"], [opening: PlanView, grown: PlanView]>();
 
-/** It is the view itself if nothing was added. A step that is added again keeps its first card. */
+/** It is the view itself if nothing was added. A step that is added again keeps its first card, unless it has gained ports. */
 export function grown(opening: PlanView, { records }: Pick<Frame, "records">): PlanView {
   const [from, view] = known.get(records) ?? [];
   if (view && from === opening) return view;
   const added = [...records.values()].flatMap((record) => record.added ?? []);
-  const cards = firstOfEach([...opening.cards, ...added.map(({ card }) => card)], ({ id }) => id);
+  const byId = new Map<string, Card>();
+  for (const card of [...opening.cards, ...added.map(({ card }) => card)]) {
+    const first = byId.get(card.id);
+    if (!first || (card.node && card.ports.length > first.ports.length)) byId.set(card.id, card);
+  }
+  const cards = [...byId.values()];
   const edges = firstOfEach([...opening.edges, ...added.flatMap(({ edges }) => edges)], edgeId);
   const made = added.length ? { ...opening, cards, edges } : opening;
   known.set(records, [opening, made]);

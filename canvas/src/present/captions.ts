@@ -132,7 +132,8 @@ function ofAStep(view: PlanView, record: StepRecord): string[] {
         routeOf(view, record),
       ];
     case "failed":
-      if (record.added && record.to.length) return [`It failed: ${ended(oneLine(record.error))}`, "The model is told."];
+      if (record.added && !card?.node && record.to.length)
+        return [`It failed: ${ended(oneLine(record.error))}`, "The model is told."];
       return [`It failed: ${ended(oneLine(record.error))}`, record.to.length ? onwards(view, record, "So") : ""];
     case "waiting":
       if (waits[0]?.question) return [`It waits for a person to answer ${quote(waits[0].question, 200)}.`];
@@ -153,6 +154,7 @@ function givenOf({ marks }: StepRecord): string | null {
 }
 
 function deedOf(card: Card | undefined, { args, tool }: StepRecord, isDone: boolean): string {
+  if (card?.node) return isDone ? `${card.name || card.id} has run.` : `Running ${card.name || card.id}…`;
   const known = card?.origin === "built-in" ? DEEDS.get(tool) : undefined;
   const [doing, done, argument] = known ?? [`Running ${tool}`, `${tool} has run`];
   const subject = argument && Object.entries(args ?? {}).find(([name]) => name === argument)?.[1];

@@ -23,6 +23,7 @@ from ..plan.values import Json
 from ..run.core.changes import is_same_plan
 from ..tools.context import Usage, total_usage
 from .coverage import Coverage, cover
+from .graph_ways import WayOut
 from .outcome import CaseOutcome, Visit
 
 BatchStatus: TypeAlias = Literal["running", "stopping", "done", "stopped", "interrupted"]
@@ -104,6 +105,7 @@ class Batch:
             new = self._bytes(OUTCOMES, self._read_to)
             new = new[: new.rfind(b"\n") + 1]
             for fields in map(self._parse, new.splitlines()):
+                fields["ways"] = [WayOut(*way) for way in fields.get("ways", ())]
                 outcome = CaseOutcome(**{**fields, "trail": [Visit(*visit) for visit in fields["trail"]]})
                 self._outcomes[outcome.index] = outcome
             self._read_to += len(new)

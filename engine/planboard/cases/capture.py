@@ -94,6 +94,9 @@ def _case_of(runner: Runner, run: Run, *, pin: bool) -> Written:
     given = {step for step, record in records.items() if _GIVEN.intersection(record["marks"])}
     whole = {named(key) for key, record, is_opened in decided if has_run(record) and not is_opened}
     outside = {step for step in whole - given if _is_outside(records[step], catalog)}
+    # No pin can say where a node's Command led, or what a model told its router.
+    outside |= {step for step, record in records.items() if record["node"] and record["judging"]}
+    pin = pin and not any(_chooses_its_route(records[step]) for step in outside)
     kept = {step: record for step, record in records.items() if step in given or (pin and step in outside)}
     pins = {step: record["output"] for step, record in kept.items() if record["produced"]}
     steps = [(general_name(key[0]), record) for key, record, _ in decided]
@@ -170,8 +173,18 @@ def _repeated(run: Run, frame: Frame) -> Iterator[tuple[Key, StepRecord, bool]]:
 
 def _is_outside(record: StepRecord, catalog: Catalog) -> bool:
     """A group counts only if it is taken whole, as when it was stopped."""
+    if record["node"]:
+        attempts = (each for call in record["calls"].values() for each in call.get("attempts", []))
+        return any("exchanges" in each or "tools" in each for each in attempts)
     spec = catalog.find(record["tool"])
-    return spec is not None and (spec.name == GROUP or spec.reaches in _OUTSIDE or spec.origin == "mcp")
+    return spec is not None and (
+        spec.name == GROUP or spec.graph is not None or spec.reaches in _OUTSIDE or spec.origin == "mcp"
+    )
+
+
+def _chooses_its_route(record: StepRecord) -> bool:
+    node = record["node"]
+    return bool(node and (record["judging"] or any(way["by"] == "command" for way in node.get("ways", ()))))
 
 
 def _was_tried(record: StepRecord) -> bool:

@@ -1,9 +1,9 @@
 """How many cases took each route."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from ..plan.edits import label_of
 from ..plan.groups import every_step
@@ -11,8 +11,8 @@ from ..plan.model import END, Plan
 from .model import step_title
 from .outcome import CaseOutcome
 
-Port: TypeAlias = int | Literal["error"]
-"""A rule by its index, or `on_error`."""
+Port: TypeAlias = int | str
+"""A rule by its index, "error" for `on_error`, or the unknown route to a node of a graph."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,12 @@ class Coverage:
 
 def ports_taken(outcome: CaseOutcome) -> set[tuple[str, Port | None]]:
     """A case counts once for a route, in however many laps it took it."""
-    return {(visit.step, "error" if visit.failed else visit.rule) for visit in outcome.trail}
+    return {(visit.step, "error" if visit.failed else visit.rule) for visit in outcome.trail} | {
+        (way.step, way.port) for way in outcome.ways if way.is_taken
+    }
 
 
-def cover(plan: Plan, outcomes: Iterable[CaseOutcome]) -> Coverage:
+def cover(plan: Plan, outcomes: Sequence[CaseOutcome]) -> Coverage:
     taken = Counter(port for outcome in outcomes for port in ports_taken(outcome))
     routes = []
     off = tuple(f"{name}/" for name, step in every_step(plan) if step.disabled)
@@ -74,4 +76,7 @@ def cover(plan: Plan, outcomes: Iterable[CaseOutcome]) -> Coverage:
             targets = (each if each == END else step_title(plan, name.removesuffix(step.id) + each) for each in to)
             sentence = f"{step_title(plan, name)} → {' and '.join(targets)}"
             routes.append(Route(name, port, label, to, taken[name, port], sentence))
+    for way in {(way.step, way.port): way for outcome in outcomes for way in outcome.ways}.values():
+        sentence = f"{way.step} → {' and '.join(way.to)}" if way.to else f"→ {way.step}"
+        routes.append(Route(way.step, way.port, way.label, tuple(way.to), taken[way.step, way.port], sentence))
     return Coverage(routes)

@@ -23,6 +23,7 @@ from ..runtime.judging import Judge
 from ..tools import loop
 from ..tools.context import Usage, total_usage
 from .files import stored_files
+from .graph_ways import WayOut, ways_out
 from .model import STEP_LISTS, Case, digest, names_in, step_title, steps_named
 
 _RESULT_CHARACTERS = 1_000
@@ -59,6 +60,7 @@ class CaseOutcome:
     error: str | None = None
     result_digest: str = ""
     trail: list[Visit] = field(default_factory=list)
+    ways: list[WayOut] = field(default_factory=list)
     pinned: list[str] = field(default_factory=list)
     """The steps whose tool was not called."""
     seconds: float | None = None
@@ -141,6 +143,7 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
         error=run.error and run.error[:_RESULT_CHARACTERS],
         result_digest=digest([run.status, run.result]),
         trail=list({repr(visit): visit for visit in _visits(run, run.root)}.values()),
+        ways=ways_out(run),
         pinned=list(dict.fromkeys(general_name(path) for path, _ in marked)),
         seconds=run.seconds,
         usage=total_usage(usages),
@@ -148,11 +151,12 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
 
 
 def _visits(run: Run, frame: Frame) -> Iterator[Visit]:
-    """With the steps in groups, as `outer/inner`. Those of other parents are no part of this plan."""
+    """With the steps in groups and graphs, as `outer/inner`. Those of other parents are no part of this plan."""
     for record in filter(has_run, frame.records.values()):
         yield Visit(general_name(frame.key(record)[0]), record["lap"], _failed(record), record["rule"], record["to"])
-        for children in run.children(frame, record) if record["tool"] == GROUP else ():
-            yield from _visits(run, children)
+        for children in run.children(frame, record):
+            if record["tool"] == GROUP or any(each["node"] for each in children.records.values()):
+                yield from _visits(run, children)
 
 
 def visited(run: Run) -> list[StepRecord]:

@@ -5,6 +5,7 @@ import click
 from ..tools.services.logs import guard_logs
 from . import cases, export, history, plans, running
 from .files import files
+from .graphs import open_
 from .keep import keep
 from .report import report
 from .serve import serve
@@ -27,6 +28,7 @@ def main(context: click.Context) -> None:
 
 for command in (
     ui,
+    open_,
     plans.init,
     plans.check,
     running.run,

@@ -9,6 +9,8 @@ from pathlib import Path
 from ..plan.errors import InputError, StorageError
 from ..plan.problems import did_you_mean
 from ..store.plans import PlanStore
+from ..store.settings import load_settings
+from ..store.settings_edits import save_graphs
 from ..store.workspace import Workspace
 
 SHIPPED = Workspace(Path(__file__).parent)
@@ -31,6 +33,8 @@ class Example:
     """The feature that it is there to show."""
     heading: Heading
     docs: tuple[str, ...] = ()
+    graph: str = ""
+    """The name of its file in `graphs/`, and of that graph as a tool."""
 
     @property
     def path(self) -> Path:
@@ -47,6 +51,7 @@ EXAMPLES = {
     example.name: example
     for example in (
         Example("plan-and-execute", "Planner", Heading.AGENTS, docs=_KETTLE),
+        Example("letter-case-graph", "LangGraph", Heading.AGENTS, graph="letter_case_graph"),
         Example("letter-case", "Routing", Heading.ROUTES),
         Example("word-problem", "ReWOO", Heading.ROUTES),
         Example("support-triage", "Rules", Heading.ROUTES),
@@ -74,6 +79,8 @@ def install(workspace: Workspace, name: str, author: str | None = None) -> str:
     supply_tools(workspace, example.text)
     for doc in example.docs:
         _copy_if_absent(SHIPPED.docs / doc, workspace.docs / doc)
+    if example.graph:
+        _supply_graph(workspace, example.graph)
     unchanged = (each for each in store.names() if each.startswith(name) and store.read(each).text == example.text)
     plan = next(unchanged, None) or store.create(name, example.text).name
     if (cases := example.path.with_suffix(".cases.yaml")).exists():
@@ -94,9 +101,16 @@ def supply_tools(workspace: Workspace, plan_text: str) -> None:
             _copy_if_absent(source, workspace.tools / source.name)
 
 
+def _supply_graph(workspace: Workspace, name: str) -> None:
+    if name not in load_settings(workspace.root).tables.graphs:
+        _copy_if_absent(SHIPPED.root / (file := f"graphs/{name}.py"), workspace.root / file)
+        save_graphs(workspace, {name: f"{file}:graph"})
+
+
 def _copy_if_absent(source: Path, target: Path) -> None:
     try:
         if not target.exists():
+            target.parent.mkdir(exist_ok=True)
             shutil.copyfile(source, target)
     except OSError as error:
         raise StorageError(f"{target} cannot be written: {error.strerror}.") from error

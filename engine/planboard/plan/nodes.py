@@ -13,6 +13,10 @@ from .signature import Catalog
 from .values import Json
 
 NODE = "graph node"
+READ_FIRST = "x-read-first"
+"""In a parameter's schema: the graph's first nodes read it, so it is asked for although LangGraph requires nothing."""
+UNDECLARED = "x-undeclared"
+"""In a parameter's schema: the graph does not say that it takes it, so it is not asked for."""
 START = "START"
 """The id of the step that stands for the graph's start, if a router chooses the first nodes."""
 

@@ -17,7 +17,9 @@ def usable_tools(toolbox: Toolbox) -> list[ToolSpec]:
     return [
         tool
         for tool in toolbox.catalog()
-        if not any(tool.is_built_in(name) for name in ("solve", *_FOR_PEOPLE)) and not _lack(tool, toolbox)
+        if tool.graph is None  # a user's graph is offered on request, since its parameters take seconds to load
+        and not any(tool.is_built_in(name) for name in ("solve", *_FOR_PEOPLE))
+        and not _lack(tool, toolbox)
     ]
 
 

@@ -98,6 +98,14 @@ def save_budget(workspace: Workspace, tokens: int | None, cost: float | None) ->
         _update(_table(document, "budget"), {"tokens": tokens, "cost": cost})
 
 
+def save_graphs(workspace: Workspace, entries: dict[str, str | None]) -> None:
+    """None takes a graph off the list."""
+    with _editing(workspace) as (document, _, _):
+        _update(_table(document, "graphs"), entries)
+        if not document["graphs"]:
+            del document["graphs"]
+
+
 def allow_hosts(workspace: Workspace, hosts: str) -> None:
     """`hosts` are parted by lines, spaces or commas."""
     with _editing(workspace) as (document, _, _):

@@ -11,6 +11,7 @@ from planboard.formats import planfile
 from planboard.plan.errors import PlanboardError
 from planboard.plan.model import Plan
 from planboard.plan.read import read_plan
+from planboard.plan.signature import Catalog
 from planboard.plan.structure import Structure
 from planboard.store.plans import Deleted, PlanStore
 from planboard.studio import plan_files
@@ -29,7 +30,8 @@ def _plan(text: str) -> Plan:
 
 
 def _structure(text: str) -> Structure:
-    return Structure(_plan(text), engine.runner().toolbox.catalog())
+    """A copy of the catalog loads none of the user's graphs, which a thumbnail does not need."""
+    return Structure(_plan(text), Catalog(engine.runner().toolbox.catalog()))
 
 
 def matches(store: PlanStore, name: str, search: str) -> bool:

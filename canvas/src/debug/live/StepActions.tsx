@@ -1,5 +1,6 @@
 import { FlaskRound, Pencil, Pin, PinOff, RedoDot, RotateCw } from "lucide-react";
 import { useState } from "react";
+import { isNode } from "../../model/nodes";
 import { nameOf } from "../../model/paths";
 import type { StepRecord } from "../../model/run";
 import { canStart, command, isUnderWay } from "../../studio/running";
@@ -29,12 +30,16 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
     return (
       <ValueForm
         values={namedArguments(record.args)}
-        submit="Use these arguments"
+        submit={isNode(record) ? "Use this state" : "Use these arguments"}
         onSubmit={async (changes) => Object.keys(changes).length && request("set_args", { step: path, changes })}
         onClose={close}
         isPaused
       >
-        <p className="pb-hint">The tool is called with these when you go on. The plan stays as it is.</p>
+        <p className="pb-hint">
+          {isNode(record)
+            ? "The node runs on this state when you go on, and later nodes see the change."
+            : "The tool is called with these when you go on. The plan stays as it is."}
+        </p>
       </ValueForm>
     );
   }
@@ -47,7 +52,7 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
       )}
       {isPaused && (
         <Button small icon={Pencil} onClick={() => setEditing("arguments")}>
-          Edit arguments
+          {isNode(record) ? "Edit state" : "Edit arguments"}
         </Button>
       )}
       {isPaused && record?.hold !== "before" && (
@@ -97,13 +102,14 @@ function OutputForm({ path, record, onClose }: { path: string; record: StepRecor
   return (
     <OneValueForm
       label="New output"
-      value={record.produced ? record.output : ""}
+      value={record.produced ? record.output : isNode(record) ? {} : ""}
       submit={isPaused ? "Use this output" : "Fork with this output"}
       onSubmit={use}
       onClose={onClose}
       isPaused={isPaused}
     >
       <p className="pb-hint">
+        {isNode(record) && "This is the node's update. It can set any key of the state. "}
         {isPaused
           ? "Its route is decided anew, and the run stays paused."
           : "Only what this affects runs again. This run stays as it is."}

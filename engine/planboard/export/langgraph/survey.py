@@ -73,6 +73,9 @@ class Survey:
             if inner := structure.groups.get(step.id):
                 self._add_group(module, step, inner)
             tool = self._catalog.require(step.tool) if inner else self._use(step.tool)
+            if tool.graph is not None:
+                reason = f"{tool.name} is a LangGraph graph of your own, whose code Planboard does not copy"
+                raise _refusal(step, reason, "Export the plan without that step, and add your graph to it as a node.")
             if tool.is_built_in("planner"):
                 reason = "a planner step needs Planboard to check and run the plans that its model writes"
                 raise _refusal(step, reason, "Run it, use Keep as plan, and export those steps.")

@@ -1,6 +1,6 @@
 """Where a run's values came from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import networkx as nx
 from typing_extensions import TypedDict
@@ -62,6 +62,7 @@ def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
                     for reference in structure.names_at(step).references(written)
                     for source in behind.get(reference.key, ())
                 )
+    flow.add_edges_from(_through_state(name for name, event in steps if event.get("node")))
     for inner in outline.inner.values():
         own = [*inner.structure.plan.inputs, *inner.structure.steps]
         flow.add_edges_from((inner.prefix, inner.prefix + name) for name in own)
@@ -81,6 +82,17 @@ def _between_turns(outline: Outline) -> Iterator[tuple[str, str]]:
             makers = [chat.input, *may_give_result(structure)]
             yield from ((name, HISTORY) for name in makers if name in outline.names)
         yield from ((writer, name) for name in chat.keep for writer in structure.writers.get(name, ()))
+
+
+def _through_state(nodes: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The nodes of a user's graph share its state, so each may read all that come before it in `nodes`."""
+    ran: dict[str, set[str]] = {}
+    for name in nodes:
+        parent = name.rpartition("/")[0]
+        earlier = ran.setdefault(parent, set())
+        yield from ((each, reader) for each in earlier for reader in (name, f"{name}/"))
+        yield name, parent
+        earlier.add(name)
 
 
 def _failing_into(structure: Structure, handler: str) -> list[str]:

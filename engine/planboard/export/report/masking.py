@@ -54,6 +54,8 @@ def mask_events(
             is_hidden = name in omission.hidden
             masked = _step_event(event) if is_hidden else dict(event)
             masked.pop("untested", None)  # it may quote any step's value
+            if event.get("node") and not is_hidden:  # its digests would confirm a guess
+                masked["node"] = _only(event["node"], ("returned", "changes"))
             if event.get("added"):
                 masked["added"] = _added(event["added"], is_hidden, omission)
             if "rules" in event and not is_hidden:

@@ -27,11 +27,12 @@ _TASK = "task"
 """The input from which the planner writes a plan."""
 _REFERENCE = re.compile(r"#\{?[A-Za-z_]\w*", re.ASCII)
 
-_VALUES = ("args", "proposed", "output", "answer", "when", "filled", "result")
+_VALUES = ("args", "proposed", "output", "answer", "when", "filled", "result", "returned", "changes")
 """Under these, any field is the user's own."""
 FRAME = (
     *("seq", "at", "type", "id", "lap", "item", "status", "started", "ended", "tool", "marks", "usage", "tries"),
     *("causes", "gathered", "sources", "rule", "to", "hold", "repeat", "kind", "role", "model", "run", "plan"),
+    *("superstep", "wiring", "writes", "taken", "ways"),
 )
 """The fields of an event that the engine fills with ids, times and its own words. Any other may hold a value."""
 

@@ -21,7 +21,7 @@ from ..host import LOADING
 from ..host.pool import LONGEST_LOAD_SECONDS, Pool
 from ..host.process import Process
 from ..services.tracing import tracing_variables
-from .places import Project, project_of
+from .places import NO_GRAPH, Project, project_of
 
 
 @dataclass
@@ -76,6 +76,8 @@ class HostedGraphs:
             process.close()
         if fault:
             raise InputError(f"{Path(project.place.code).name} cannot be loaded. {fault}")
+        if not names:
+            raise InputError(NO_GRAPH.format(Path(project.place.code).name))
         return list(names)
 
     def close(self) -> None:

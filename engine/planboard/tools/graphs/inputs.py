@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import HumanMessage, convert_to_messages
+from langgraph.channels import LastValue
 from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 from typing_extensions import get_type_hints
 
 from ...plan.errors import StepError
+from ...plan.nodes import READ_FIRST, UNDECLARED
 from ...plan.signature import Parameter
 from ...plan.values import Json, json_or_text, quote
 from ..function import readings, without_null
@@ -42,7 +44,10 @@ class Inputs:
         keys = [key for key in builder.schemas[builder.input_schema] if key in graph.channels] if builder else []
         self._has_fields = bool(keys) and keys != ["__root__"]
         schema, read = builder.input_schema if builder else None, _first_code(shape)
-        self._fields = {key: _field(schema, key, read) for key in (keys if self._has_fields else [WHOLE])}
+        self._fields = {
+            key: _field(schema, key, read if isinstance(graph.channels.get(key), LastValue) else "")
+            for key in (keys if self._has_fields else [WHOLE])
+        }
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -50,8 +55,11 @@ class Inputs:
         fields = sorted(self._fields.values(), key=lambda each: (not each.is_needed, not each.holds_messages))
         names = ", ".join(_hints(self._context_schema)) if self._context_schema else ""
         about = f"The graph's runtime context{f' ({names})' if names else ''}, and its configurable values."
-        context = Parameter(CONTEXT, description=about, schema={"type": "object"})
-        return (*(each.parameter for each in fields), context)
+        context = Parameter(CONTEXT, description=about, schema={"type": "object", UNDECLARED: not names})
+        first = fields[0].parameter
+        if fields[0].holds_messages or len(fields) == 1:
+            first = dataclasses.replace(first, schema=first.schema | {READ_FIRST: True})
+        return (first, *(each.parameter for each in fields[1:]), context)
 
     def input_of(self, args: dict[str, Json]) -> Any:
         """What is null or blank is not given. Raises StepError."""
@@ -74,6 +82,12 @@ class Inputs:
             if given:
                 raise StepError(f"{CONTEXT} does not fit {schema.__name__}: {' '.join(str(error).split())}") from None
             return None  # as under `invoke`, where a graph that never reads it needs none
+
+
+def as_declared(schema: Any, key: str, value: Json) -> Any:
+    """JSON as a value of the type that the state declares for the key. Raises StepError."""
+    field = _field(schema, key, "")
+    return _typed(field, value) if value is not None else None
 
 
 def configurable(args: dict[str, Json]) -> dict[str, Json]:
@@ -111,7 +125,7 @@ def _field(schema: Any, key: str, first_code: str) -> _Field:
             adapter = TypeAdapter(annotation, config=options)
             json_schema = without_null(adapter.json_schema())
     is_needed = required or bool(re.search(rf"""\[["']{re.escape(key)}["']\](?!\s*=[^=])""", first_code))
-    parameter = Parameter(key, required, view(default), description, view(json_schema))
+    parameter = Parameter(key, required, view(default), description, view(json_schema) | {READ_FIRST: is_needed})
     return _Field(parameter, adapter, holds_messages, is_needed)
 
 
@@ -150,8 +164,6 @@ def _typed(field: _Field, value: Json) -> Any:
 
 
 def _messages(value: Json) -> list[Any]:
-    from langchain_core.messages import convert_to_messages
-
     listed = json_or_text(value) if isinstance(value, str) else value
     listed = listed if isinstance(listed, list) else [listed]
     try:

@@ -30,7 +30,7 @@ from langgraph.pregel import Pregel
 
 from ...plan.errors import InputError, PlanboardError
 from ...plan.problems import did_you_mean
-from .places import Place
+from .places import NO_GRAPH, Place
 
 AnyGraph: TypeAlias = Pregel[Any, Any, Any, Any]
 
@@ -216,9 +216,7 @@ def find_graph(module: ModuleType, place: Place) -> object:
         listed = did_you_mean(place.name, names) or (f" It has {', '.join(names)}." if names else "")
         raise InputError(f'{file} has no "{place.name}".{listed}')
     if not names:
-        raise InputError(
-            f"{file} has no LangGraph graph at its top level, and no function without parameters that returns one."
-        )
+        raise InputError(NO_GRAPH.format(file))
     if len(names) > 1:
         raise InputError(f"{file} has several graphs. Name one after a colon: {', '.join(names)}.")
     return getattr(module, names[0])

@@ -11,6 +11,7 @@ from ...plan.values import Json, as_list
 from ...store.tables.common import parse_variables, read_text
 
 PROJECT_FILE = "langgraph.json"
+NO_GRAPH = "{} has no LangGraph graph at its top level, and no function without parameters that returns one."
 _PROJECT_MARKS = (PROJECT_FILE, "pyproject.toml", "setup.py", "requirements.txt", ".git")
 
 

@@ -87,8 +87,8 @@ class GraphServer(Server):
             finally:
                 del self._sessions[number]
 
-        def pack(ending: SessionEnd) -> str:
-            return json.dumps(self._secrets.remove(as_evidence(name, ending)), ensure_ascii=False)
+        def pack(ending: SessionEnd) -> tuple[str, dict[str, bytes]]:
+            return json.dumps(self._secrets.remove(as_evidence(name, ending)), ensure_ascii=False), {}
 
         session = self._sessions[number] = Session(self._place, opening, send)
         self._start(number, file, run, pack, self._explain)

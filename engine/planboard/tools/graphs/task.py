@@ -29,7 +29,7 @@ from ...plan.nodes import Way
 from ...plan.problems import did_you_mean
 from ...plan.values import Json, quote
 from .brief import brief
-from .inputs import WHOLE
+from .inputs import WHOLE, as_declared
 from .messages import StateChange
 from .shape import Shape, label_of
 from .views import bounded, changes_between, edited, view
@@ -117,7 +117,7 @@ class Task:
         commands = self._commands()
         old = dict(pair for each in commands for pair in each._update_as_tuples()) if commands else _by_key(self.update)
         self._refuse_unknown((given or {}).keys() - old.keys())
-        new = {key: edited(old.get(key, self._kind_of(key)), value, key) for key, value in (given or {}).items()}
+        new = {key: self._value_of(key, old, value) for key, value in (given or {}).items()}
         gotos = [target for each in commands for target in _listed(each.goto)]
         self.update = Command(graph=commands[0].graph, update=new, goto=gotos) if commands else new
 
@@ -232,11 +232,11 @@ class Task:
             if isinstance(each, Command) or (each is update and isinstance(each, Send))
         ]
 
-    def _kind_of(self, key: str) -> Any:
-        """A value of the kind that the key holds, for an edit to follow. No message is lent its id."""
-        value = self._state.get(key)
-        last = value[-1] if isinstance(value, list) and value else None
-        return [last.model_copy(update={"id": None})] if isinstance(last, BaseMessage) else value
+    def _value_of(self, key: str, update: dict[str, Any], given: Json) -> Any:
+        """Of the kind that the node gave for the key, or else of the type that the state declares."""
+        if update.get(key) is not None:
+            return edited(update[key], given, key)
+        return as_declared(self.shape.graph.builder.state_schema, key, given)  # type: ignore[attr-defined]
 
     def _refuse_unknown(self, keys: set[str]) -> None:
         if unknown := sorted(keys.difference(self._keys)):

@@ -62,6 +62,7 @@ class NodeFrame:
         self._led_by: dict[str, list[StepRecord]] = defaultdict(list)
         self._to_raise: set[str] = set()
         """The tasks that have failed and have yet to tell LangGraph. Any other that failed is tried again."""
+        self._raised: set[str] = set()
 
     @property
     def has_unended(self) -> bool:
@@ -107,7 +108,9 @@ class NodeFrame:
         record = self._frame.records[self._keys[task]]
         if record["status"] == "done":
             return Order(do="commit", task=task), node_of(record)["writes"]
-        self._to_raise.discard(task)
+        if task in self._to_raise:
+            self._to_raise.remove(task)
+            self._raised.add(task)
         return Order(
             do="raise" if record["status"] == "failed" else "park", task=task, error=record["error"] or ""
         ), None
@@ -180,7 +183,7 @@ class NodeFrame:
 
         execution = NodeExecution(self._place, Decision(*key, "run", record["why"]), ended)
         self._executions[task] = self._graph.all_executions[path] = execution
-        execution.begin(note)
+        execution.begin(note, is_retry=task in self._raised)
 
     def _open_inner(
         self, task: str, frame: Frame, original: Counterpart | None, on_change: Callable[[], None]

@@ -42,7 +42,7 @@ class NodeExecution(StepExecution):
     def _node(self) -> NodeRun:
         return node_of(self.record)
 
-    def begin(self, arrival: Arrived | None) -> None:
+    def begin(self, arrival: Arrived | None, *, is_retry: bool = False) -> None:
         """Start the step as its task arrives, or with no arrival go on from what its record says."""
         record = self.record
         if arrival is None and record["status"] == "paused":
@@ -55,7 +55,9 @@ class NodeExecution(StepExecution):
             if "edited-args" not in record["marks"]:
                 is_looked_at = self.step.approve or self._watched("before")
                 self._note(args=state if is_looked_at else {key: brief(value) for key, value in state.items()})
-            if not self._keep_from_fork():
+            if is_retry:  # a pause would make LangGraph count its attempts anew
+                self._call()
+            elif not self._keep_from_fork():
                 self._probe()
 
     def force(self, rule: int) -> None:
@@ -181,7 +183,12 @@ class NodeExecution(StepExecution):
     def _end(self) -> None:
         ways = self._place.ways.shape(self.step.id)["ways"]
         if self.record["error"] is not None:
-            self._note(status="failed", rule=None, to=[to for way in ways if way["by"] == "error" for to in way["to"]])
+            handlers = [at for at, way in enumerate(ways) if way["by"] == "error"]
+            self._note(status="failed", rule=None, to=[to for at in handlers for to in ways[at]["to"]])
+            if handlers:
+                self._note(
+                    node=self._node | {"taken": handlers}, rules=self._place.ways.verdicts(self.step.id, handlers)
+                )
         else:
             self._note(status="done", to=list(dict.fromkeys(to for at in self._node["taken"] for to in ways[at]["to"])))
         self._ended(self.step.id)

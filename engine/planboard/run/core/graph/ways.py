@@ -2,6 +2,7 @@
 
 from ....plan.nodes import NodeShape, Way, node_step, shape_of
 from ....plan.structure import Structure
+from ....plan.values import quote
 from ....plan.view import view_plan
 from ....runtime.verdicts import Verdict
 from ...model.events import Added
@@ -39,12 +40,7 @@ class Ways:
         return list(dict.fromkeys([*chosen, *(at for at, way in enumerate(shape["ways"]) if way["by"] == "edge")]))
 
     def verdicts(self, step_id: str, taken: list[int]) -> list[Verdict]:
-        return [
-            Verdict(
-                when=None, words=_words(way), to=way["to"][0] if len(way["to"]) == 1 else way["to"], held=at in taken
-            )
-            for at, way in enumerate(self.shape(step_id)["ways"])
-        ]
+        return [_verdict(way, at in taken) for at, way in enumerate(self.shape(step_id)["ways"])]
 
     def _add(self, record: StepRecord, shape: NodeShape) -> NodeShape:
         step_id, plan = record["id"], self._structure.plan
@@ -68,6 +64,13 @@ def _index(shape: NodeShape, way: Way) -> int | None:
     return next((at for at in alike if shape["ways"][at]["label"] == way["label"]), next(iter(alike), None))
 
 
-def _words(way: Way) -> str:
-    words = {"edge": "always", "router": "returns {}", "command": "goto {}", "error": "on error"}
-    return words[way["by"]].format(way["label"])
+def _verdict(way: Way, held: bool) -> Verdict:
+    to, label = way["to"][0] if len(way["to"]) == 1 else way["to"], way["label"]
+    if way["by"] == "edge":
+        return Verdict(when=None, words="always", to=to, held=held)
+    words, reason = {
+        "router": (f"its router gives {quote(label)}", f"Its router gave {quote(label)}"),
+        "command": (f"its Command names {quote(label)}", "It chose the next node itself"),
+        "error": ("it fails", "It failed"),
+    }[way["by"]]
+    return Verdict(when={"equals": label}, words=words, reason=reason, to=to, held=held)
