@@ -30,6 +30,8 @@ def logged(value, idempotency_key=None):
     time.sleep(random.uniform(0, {seconds}))
     return value
 """
+_FEATURES = ("for_each", "led back", "route", "@all", "item_errors")
+"""The plans take turns to have each of these."""
 ECHO = """
 inputs: {value: ""}
 steps:
@@ -86,9 +88,7 @@ class Audit:
         rng, run_id = random.Random(seed), f"seed{seed}"
         make = grouped_plan if seed % 3 == 2 else random_plan
         plans = (make(rng.random(), self.runner.toolbox.catalog()) for _ in itertools.count())
-        plan = next(
-            each for each in plans if ("for_each", "repeat", "route", "@all", "item_errors")[seed % 5] in str(each)
-        )
+        plan = next(each for each in plans if _FEATURES[seed % len(_FEATURES)] in _features_of(each))
         self._expected[run_id] = GroupInterpreter(plan).run()
 
         def traced(step: dict[str, Any]) -> dict[str, Any]:
@@ -151,6 +151,13 @@ class Audit:
     def _approvals(self, run: Run) -> Counter[str]:
         given = [event for event in self.runner.journal.events(run.id) if event.get("approved")]
         return Counter(_key_of(run, event["id"], event["lap"], event["item"]) for event in given)
+
+
+def _features_of(plan: dict[str, Any]) -> str:
+    interpreter = GroupInterpreter(plan)
+    is_done = interpreter.run()[0] == "done"
+    leads_back = is_done and any(lap.status == "failed" and lap.repeats for lap in interpreter.history)
+    return str(plan) + " led back" * leads_back
 
 
 def approve_what_waits(runner: Runner, run_id: str) -> None:

@@ -297,6 +297,19 @@ def test_a_fork_sees_a_change_to_an_early_lap_through_all(bench):
     assert bench.take_calls() == [["y", "x", "x"]]
 
 
+def test_a_fork_sees_such_a_change_inside_a_group_too(bench):
+    plan = plan_of("""
+        steps:
+          - {id: a, tool: note, args: x, %(TWICE)s}
+          - id: g
+            steps:
+              - {id: b, tool: note, args: b, route: [{when: {of: "#{a@all}", contains: y}, to: c}, {to: END}]}
+              - {id: c, tool: note, args: c}
+        """)
+    run = bench.run(plan)
+    assert (run.result, bench.fork(run, outputs={"a@1": "y"}).result) == ("b", "c")
+
+
 def test_a_run_whose_repeats_are_used_up_resumes_at_the_failure(bench):
     plan = plan_of("""
         steps:

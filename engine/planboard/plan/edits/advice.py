@@ -76,13 +76,13 @@ def _earlier_laps(structure: Structure, reader: str | None, readable: set[str]) 
     looped = [step for step in structure.plan.steps if structure.loops_around[step.id]]
     carried = [step for step in looped if reader and structure.loop_carrying(step.id, reader)]
     for step in carried:
-        detail = f"previous lap of {'this step' if step.id == reader else step.name or step.tool}"
+        detail = f"previous lap of {'this step' if step.id == reader else step.title}"
         yield Suggestion(step.id, "previous", detail)
         for field in promised_fields(step, structure.catalog):
             yield Suggestion(f"{step.id}.{field}", "previous", detail)
     readable = readable | {step.id for step in carried}
     for step in (step for step in looped if step.id in readable):
-        yield Suggestion(f"{{{step.id}{ALL}}}", "all", f"list of all laps of {step.name or step.tool}")
+        yield Suggestion(f"{{{step.id}{ALL}}}", "all", f"list of all laps of {step.title}")
 
 
 def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[str]:

@@ -240,7 +240,7 @@ class Reuse:
         return not (is_repeat and Renewal.EFFECTS in (self._from_outside(step.id), self._renewal(makers)))
 
     def _list_makers(self, step: Step, record: StepRecord) -> set[Key]:
-        names = {each.name for each in self._structure.names.references(step.for_each)} if step.for_each else ()
+        names = {each.key for each in self._structure.names.references(step.for_each)} if step.for_each else ()
         return {_key(key) for name, key in record["sources"].items() if name in names}
 
     def _matching_items(self, old: StepRecord) -> dict[str, str]:
@@ -312,7 +312,7 @@ class Reuse:
         sources, old_sources = (
             {name: _key(key) for name, key in each["sources"].items()} for each in (self._record(old), old)
         )
-        inputs = [name for name in self._structure.reads[step.id] if name not in sources]
+        inputs = [name for name in self._structure.lookups[step.id] if name not in sources]
         return sources == old_sources and not any(map(self._differs, laps_named(old))) and self._same_inputs(inputs)
 
     def _same_inputs(self, names: list[str]) -> bool:
