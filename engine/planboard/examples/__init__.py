@@ -21,7 +21,7 @@ class Heading(StrEnum):
     """The sections of the Plans page, in their order."""
 
     AGENTS = "Agents and planners"
-    LOOPS = "Loops and lists"
+    LOOPS = "Loops, lists and chains"
     RESEARCH = "Research and documents"
     ROUTES = "Routes and rules"
 
@@ -53,7 +53,6 @@ EXAMPLES = {
         Example("plan-and-execute", "Planner", Heading.AGENTS, docs=_KETTLE),
         Example("letter-case-graph", "LangGraph", Heading.AGENTS, graph="letter_case_graph"),
         Example("letter-case", "Routing", Heading.ROUTES),
-        Example("word-problem", "ReWOO", Heading.ROUTES),
         Example("support-triage", "Rules", Heading.ROUTES),
         Example("refund-approval", "Approval", Heading.ROUTES),
         Example("ask-documents", "Chat", Heading.RESEARCH, docs=_KETTLE),
@@ -61,6 +60,7 @@ EXAMPLES = {
         Example("writer-critic", "Reflection", Heading.LOOPS),
         Example("long-text", "Group", Heading.LOOPS),
         Example("corrective-rag", "Loop", Heading.LOOPS, docs=_KETTLE),
+        Example("word-problem", "ReWOO", Heading.LOOPS),
         Example("parallel-research", "Parallel", Heading.RESEARCH),
         Example("page-digest", "Web pages", Heading.RESEARCH),
         Example("model-triage", "Classifier", Heading.ROUTES),

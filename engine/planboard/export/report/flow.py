@@ -46,7 +46,8 @@ def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
             behind |= {each: [source] for each, (source, _) in sources.items()}
             for each in structure.lookups[step.id]:
                 if each.endswith(ALL):
-                    behind[each] = structure.writers.get(stem := each.removesuffix(ALL), [stem])
+                    stem = each if each in inputs else each.removesuffix(ALL)  # a group gets the list as an input
+                    behind[each] = structure.writers.get(stem, [stem])
             if ERROR in sources:  # it names the first of the steps whose errors are joined
                 behind[ERROR] += [
                     each for each in _failing_into(structure, step.id) if (prefix + each, "failed") in ended
@@ -112,7 +113,8 @@ def may_give_result(structure: Structure) -> list[str]:
     if structure.plan.result is None:
         ends = (step for step in structure.plan.steps if any(END in rule.to for rule in step.rules))
         return [*filter(structure.is_last, structure.steps), *(step.id for step in ends)]
-    names = [reference.name for reference in structure.names.references(structure.plan.result)]
+    read = structure.names.references(structure.plan.result)
+    names = [each.key if each.key in structure.plan.inputs else each.name for each in read]
     return [*names, *(writer for name in names for writer in structure.writers.get(name, ()))]
 
 
