@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from ..plan.conditions import expand_accept, leaves
 from ..plan.errors import StepError
@@ -19,17 +19,20 @@ from .catalog import LiveCatalog
 from .context import CallContext, CutOff
 from .custom.files import DirectFiles
 from .custom.mcp_servers import McpServers
-from .documents.library import Library
 from .function import Tool
 from .graphs.catalog import GraphCatalog
 from .graphs.hosted import HostedGraphs
 from .host.files import HostedFiles
+from .services.documents import DocumentService
 from .services.models import Message, Models
 from .services.prompts import judge
 from .services.sandbox import passes
 from .services.tavily import Tavily
 from .services.tracing import tracing_variables
 from .toolkit import BuiltIn, Toolkit
+
+if TYPE_CHECKING:
+    from .documents.library import Library
 
 __all__ = ["BUILT_INS", "CutOff", "Toolbox"]
 
@@ -62,9 +65,9 @@ class Toolbox(Toolkit[Tables]):
         """Start each MCP server afresh, and list its tools again."""
         self._served(anew=True)
 
-    def library(self) -> Library:
+    def library(self) -> "Library":
         """Raises StepError if the settings cannot be read."""
-        return self._setup().service(Library)
+        return self._setup().service(DocumentService).library
 
     def model_names(self) -> list[str]:
         """The models that have their keys, the default first."""
@@ -95,7 +98,7 @@ class Toolbox(Toolkit[Tables]):
             try:
                 if reaches == "model":
                     setup.service(Models).choose(model)
-                elif reaches == "documents" and (embedder := setup.service(Library).embedder):
+                elif reaches == "documents" and (embedder := setup.service(DocumentService).library.embedder):
                     embedder.own_key()
                 elif reaches == "search":
                     setup.service(Tavily).own_key()

@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 
 from ...plan.errors import InputError
 from .model import DAMAGED, ENCRYPTED, Content, Page, paged, refuse_pages
-from .pdf_layout import Fragment, as_blocks, heading_levels
+from .pdf_layout import TextSpan, as_blocks, heading_levels
 
 _COLUMN_GAP = 0.9
 """In font sizes. Words are closer than this, even in justified text."""
@@ -52,7 +52,7 @@ def pdf_content(data: bytes) -> Content:
     return content
 
 
-def read_page(page: pdfium.PdfPage) -> tuple[list[Fragment], list[str], bool]:
+def read_page(page: pdfium.PdfPage) -> tuple[list[TextSpan], list[str], bool]:
     """Its text, what is filled into its form, and whether it shows more than can be read."""
     with closing(page), closing(page.get_textpage()) as characters:
         shapes = list(page.get_objects([raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE]))
@@ -78,11 +78,11 @@ def _bounds(shape: pdfium.PdfObject) -> tuple[float, float, float, float]:
     return box  # type: ignore[no-any-return]
 
 
-def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, float, float]]) -> Iterator[Fragment]:
+def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, float, float]]) -> Iterator[TextSpan]:
     """Runs of characters on one line, which a wide gap or a table's rule ends, in the order in which they are drawn."""
     handle, box, matrix = characters.raw, raw.FS_RECTF(), raw.FS_MATRIX()
     x, y = ctypes.c_double(), ctypes.c_double()
-    piece: Fragment | None = None
+    piece: TextSpan | None = None
     is_spaced, is_upright, space = False, True, " "
     for at in range(characters.count_chars()):
         letter = chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF))
@@ -102,7 +102,7 @@ def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, floa
         else:
             if piece:
                 yield piece
-            piece = Fragment(letter, box.left, box.right, y.value)
+            piece = TextSpan(letter, box.left, box.right, y.value)
         if len(piece.text) < 2 or is_spaced:
             raw.FPDFText_GetMatrix(handle, at, matrix)
             size = round(abs(raw.FPDFText_GetFontSize(handle, at)) * math.hypot(matrix.c, matrix.d), 1) or 1.0
@@ -114,7 +114,7 @@ def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, floa
         yield piece
 
 
-def _goes_on(piece: Fragment, left: float, base: float, rules: list[tuple[float, float, float, float]]) -> bool:
+def _goes_on(piece: TextSpan, left: float, base: float, rules: list[tuple[float, float, float, float]]) -> bool:
     gap = left - piece.right
     if abs(base - piece.base) > piece.size * 0.6 or gap > piece.size * _COLUMN_GAP:
         return False

@@ -20,7 +20,7 @@ _TALLEST_CELL = 14
 
 
 @dataclass
-class Fragment:
+class TextSpan:
     """Text on one line. Distances are in points, and `base` grows upwards."""
 
     text: str
@@ -31,18 +31,18 @@ class Fragment:
     is_bold: bool = True
 
 
-Cell: TypeAlias = list[Fragment]
+Cell: TypeAlias = list[TextSpan]
 """Lines below each other: a table's cell, or a paragraph."""
 Line: TypeAlias = list[Cell]
 """Cells beside each other. Ordinary text has one."""
 Style: TypeAlias = tuple[int, bool]
 
 
-def _style(piece: Fragment) -> Style:
+def _style(piece: TextSpan) -> Style:
     return round(piece.size), piece.is_bold
 
 
-def heading_levels(pieces: list[Fragment]) -> dict[Style, int]:
+def heading_levels(pieces: list[TextSpan]) -> dict[Style, int]:
     """By size and boldness. A heading is larger than most of the document's text, or as large and bold."""
     amounts = Counter[Style]()
     for piece in pieces:
@@ -52,7 +52,7 @@ def heading_levels(pieces: list[Fragment]) -> dict[Style, int]:
     return {style: min(level, 6) for level, style in enumerate(sorted(above, reverse=True), 1)}
 
 
-def as_blocks(pieces: list[Fragment], levels: dict[Style, int]) -> Iterator[str]:
+def as_blocks(pieces: list[TextSpan], levels: dict[Style, int]) -> Iterator[str]:
     for is_table, group in groupby(_lines(_with_markers(pieces)), _is_row):
         lines = list(group)
         if is_table and len(lines) > 1:
@@ -63,7 +63,7 @@ def as_blocks(pieces: list[Fragment], levels: dict[Style, int]) -> Iterator[str]
             yield from (_paragraph(cell, levels, "\n") for line in lines for cell in line)
 
 
-def _with_markers(pieces: list[Fragment]) -> Iterator[Fragment]:
+def _with_markers(pieces: list[TextSpan]) -> Iterator[TextSpan]:
     """A list's bullet or number belongs to the text beside it, and is no column."""
     for before, piece in pairwise(pieces):
         is_beside = abs(before.base - piece.base) < piece.size / 2 and 0 < piece.left - before.left < 4 * piece.size
@@ -72,7 +72,7 @@ def _with_markers(pieces: list[Fragment]) -> Iterator[Fragment]:
     return (piece for piece in pieces if piece.text)
 
 
-def _lines(pieces: Iterator[Fragment]) -> list[Line]:
+def _lines(pieces: Iterator[TextSpan]) -> list[Line]:
     lines: list[Line] = []
     for piece in pieces:
         if not lines:
@@ -91,13 +91,13 @@ def _lines(pieces: Iterator[Fragment]) -> list[Line]:
     return lines
 
 
-def _is_next_line(last: Fragment, piece: Fragment) -> bool:
+def _is_next_line(last: TextSpan, piece: TextSpan) -> bool:
     leading = 2.2 if last.right - last.left > 28 * last.size else 1.6  # a long line is likely to go on
     is_below = 0 < last.base - piece.base < leading * piece.size and piece.left < last.right and last.left < piece.right
     return is_below and _style(last) == _style(piece)
 
 
-def _above_row(cell: Cell, beside: Fragment) -> int:
+def _above_row(cell: Cell, beside: TextSpan) -> int:
     """How many lines of what seemed a row's first cell are text above the row. A cell may be centred on its row."""
     lower = sum(each.base < beside.base - beside.size * 0.3 for each in cell)
     higher = sum(each.base > beside.base + beside.size * 0.3 for each in cell)

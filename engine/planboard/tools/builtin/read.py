@@ -3,7 +3,6 @@ from ...plan.documents import is_address
 from ...plan.errors import InputError, StepError
 from ...plan.values import Json
 from ..context import CallContext
-from ..documents.parsers import parsers
 from ..documents.sources import fill_source, listed_sources, load_source
 from ..services.web import Web
 from ..threads import on_thread
@@ -25,6 +24,8 @@ async def read(source: Json, encoding: str | None = None, *, web: Web, context: 
 
 
 async def _read_one(source: Json, encoding: str | None, web: Web, context: CallContext) -> tuple[str, str]:
+    from ..documents.parsers import parsers  # not at start-up
+
     if is_address(source):
         download = await web.download(shown := source.strip(), DOCUMENT_BYTES, context)
         name, media_type, data = download.name, download.media_type, download.body

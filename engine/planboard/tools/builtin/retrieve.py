@@ -5,15 +5,12 @@ from pydantic import Field
 from ...plan.errors import StepError
 from ...plan.values import Json
 from ..context import CallContext
-from ..documents.index import FileState
-from ..documents.library import Library
 from ..documents.passages import PASSAGE_LENGTH
 from ..documents.sources import fill_files
+from ..services.documents import DocumentService
 from ..services.passages import NOT_SEARCHED, with_sources
 from ..services.queries import as_query
 from ..traits import Traits
-
-_NAMED = 5
 
 
 @Traits(render={"files": fill_files})
@@ -23,7 +20,7 @@ async def retrieve(
     files: Json = None,
     as_list: bool = False,
     *,
-    library: Library,
+    documents: DocumentService,
     context: CallContext,
 ) -> Json:
     """Find passages in the documents of the workspace's docs folder, or in given files.
@@ -36,12 +33,12 @@ async def retrieve(
     """
     query = as_query(query, 10_000)
     if files is None:
-        found = await library.search_docs(query, limit, context)
+        found = await documents.library.search_docs(query, limit, context)
     else:
-        found = await library.search_files(files, query, limit, context)
+        found = await documents.library.search_files(files, query, limit, context)
     if not found.files and files is None:
         raise StepError("There is nothing to retrieve from: add files on the Documents page, or to the docs folder.")
-    lacking = _lacking(found.files)
+    lacking = found.lacking
     if found.files and all(each.error for each in found.files):
         raise StepError(f"No file could be searched. {lacking}")
     if lacking or not found.files:
@@ -51,9 +48,3 @@ async def retrieve(
     passages = ((each.title, each.source + f", page {each.page}" * bool(each.page), each.text) for each in found.hits)
     # The words for finding nothing stay as they are, since routes test them.
     return with_sources(passages, PASSAGE_LENGTH) + f"\n\n{NOT_SEARCHED}{lacking}" * bool(lacking and found.hits)
-
-
-def _lacking(files: list[FileState]) -> str:
-    reasons = [f"{each.name}: {each.error or ' '.join(each.gaps)}" for each in files if each.error or each.gaps]
-    more = f" And {len(reasons) - _NAMED:,} more files." * (len(reasons) > _NAMED)
-    return " ".join(" ".join(reasons[:_NAMED]).split()) + more

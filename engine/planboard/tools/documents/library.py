@@ -34,15 +34,25 @@ _SAVE_SECONDS = 1.0
 _SAVE_BYTES = 2_000_000
 _RETRY_SECONDS = 3_600
 _KEPT_SETS = 8
+_NAMED = 5
 _AGAIN = "again at "
 """With a time, the stamp of a file whose failure may pass. No process reads it again before then."""
 
 
 @dataclass(frozen=True)
-class Findings:
+class Retrieved:
     hits: list[FoundPassage]
     files: list[FileState]
     """Each file that was to be searched."""
+
+    @property
+    def lacking(self) -> str:
+        """The files that were not read in full, each with its reason."""
+        reasons = [
+            f"{each.name}: {each.error or ' '.join(each.gaps)}" for each in self.files if each.error or each.gaps
+        ]
+        more = f" And {len(reasons) - _NAMED:,} more." * (len(reasons) > _NAMED)
+        return " ".join(" ".join(reasons[:_NAMED]).split()) + more
 
 
 class Library(Service):
@@ -60,8 +70,8 @@ class Library(Service):
         model = self.settings.tables.embedding
         return Embedder(self.settings, model) if model else None
 
-    async def search_docs(self, query: str, limit: int, context: CallContext) -> Findings:
-        async def search(index: Index) -> Findings:
+    async def search_docs(self, query: str, limit: int, context: CallContext) -> Retrieved:
+        async def search(index: Index) -> Retrieved:
             return await self._search(index, await self._refresh(index, context), query, limit, context)
 
         return await self._with_index(search)
@@ -70,7 +80,7 @@ class Library(Service):
         """Read what has changed in `docs/`. Nothing is sent to the embedding model until a search."""
         return await self._with_index(lambda index: self._refresh(index, context))
 
-    async def search_files(self, files: Json, query: str, limit: int, context: CallContext) -> Findings:
+    async def search_files(self, files: Json, query: str, limit: int, context: CallContext) -> Retrieved:
         def load() -> dict[tuple[str, str], bytes]:
             """Even if they are indexed: only a run that holds a file may search it."""
             loaded = (load_source(each, self.settings.root, context) for each in listed_sources(files))
@@ -170,14 +180,14 @@ class Library(Service):
 
     async def _search(
         self, index: Index, files: list[FileState], query: str, limit: int, context: CallContext
-    ) -> Findings:
+    ) -> Retrieved:
         meaning = None
         if self.embedder and any(each.passages for each in files):
             self.secrets.refuse(query, "The query")
             (vector,) = await self.embedder.embed([query[:PASSAGE_LENGTH]], context)
             meaning = Meaning(self.embedder.identity(len(vector)), vector, self.embedder.model.min_similarity)
             await self._embed(index, self.embedder, meaning, context)
-        return Findings(await on_thread(lambda: index.search(query, limit, meaning)), files)
+        return Retrieved(await on_thread(lambda: index.search(query, limit, meaning)), files)
 
     async def _embed(self, index: Index, embedder: Embedder, query: Meaning, context: CallContext) -> None:
         """Each reply is saved as it comes, so a failure costs only the requests that were under way."""

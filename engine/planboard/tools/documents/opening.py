@@ -3,11 +3,9 @@
 from typing_extensions import TypedDict
 
 from ...formats.documents.excerpts import span_of
-from ...formats.documents.kinds import kind_of
 from ..context import CallContext
 from ..services.secrets import Secrets
 from ..threads import on_thread
-from .parsers import parsers
 
 _AROUND = 6_000
 
@@ -23,6 +21,9 @@ class OpenedSource(TypedDict):
 
 async def open_source(name: str, data: bytes, page: int | None, passage: str, secrets: Secrets) -> OpenedSource:
     """With no passage it opens at the start. Raises InputError."""
+    from ...formats.documents.kinds import kind_of  # not at start-up
+    from .parsers import parsers
+
     context, picture = CallContext(), None
     if page and kind_of(name, data) == "pdf":  # one page is read far sooner than all
         drawn = await parsers().ask({"kind": "picture", "page": page, "passage": passage}, data, context)
