@@ -51,7 +51,7 @@ def as_call(step: Step, inner: WrittenGraph) -> Step:
     awaited = (each for child in inner.plan.steps for each in child.awaits)
     return replace(
         step,
-        args=passed | outer_references(inner),
+        args=passed | outer_references(inner) | passed,  # the item comes first, and whole
         depends_on=tuple(dict.fromkeys([*step.depends_on, *awaited])),
         gives=_giver(inner),
     )

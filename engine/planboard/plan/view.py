@@ -151,8 +151,9 @@ def _card(step: Step, structure: Structure) -> Card:
         ports=ports,
     )
     if step.id in structure.groups:
-        titles = [each.title for each in structure.groups[step.id].plan.steps]
-        card.update({"tool": "group", "summary": _summary(titles), "is_group": True})
+        titles = _summary([each.title for each in structure.groups[step.id].plan.steps]) or "No steps"
+        summary = f"For each item of {step.for_each}: {titles}" if step.for_each else titles
+        card.update({"tool": "group", "summary": summary, "is_group": True})
     if spec and spec.graph is not None:
         card["is_graph"] = True
     return _as_node(card, shape) if (shape := shape_of(step)) else card
