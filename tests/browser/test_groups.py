@@ -53,7 +53,7 @@ def test_the_long_text_example_is_built_by_mouse(studio, app):
             fill(studio, label, text)
         fit(studio)
 
-    studio.button("Add the first step").click()
+    studio.button("Add step").click()
     add("python", "parts", code=shipped["steps"][0]["args"]["code"])
     page.keyboard.press("a")
     add("llm", "point", prompt="Give the point of this in one sentence: #parts")

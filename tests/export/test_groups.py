@@ -35,7 +35,8 @@ def exports(tmp_path_factory):
     workspace = Workspace.open(tmp_path_factory.mktemp("groups") / "workspace")
     Bench(workspace)
     return Exports(
-        workspace, SAMPLE.replace("]}]", ", {id: c, tool: python, args: '1'}, {id: d, tool: text, args: x}]}]")
+        workspace,
+        SAMPLE.replace("]}]", ", {id: c, tool: python, args: '1'}, {id: d, tool: text, args: x, accept: x}]}]"),
     )
 
 

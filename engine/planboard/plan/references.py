@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import filterfalse
 from typing import Final, Literal, TypeAlias
 
 from .errors import StepError
@@ -74,16 +76,27 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.all = frozenset(names)
-        self._by_narrowed = {narrowed(name): name for name in sorted(self.all, reverse=True)}
-        self._stems = {match[1] for name in self._by_narrowed if (match := _NUMBERED.match(name))}
         self._other_script: dict[str, list[str]] = defaultdict(list)
-        self._by_shortened: dict[str, list[str]] = defaultdict(list)
-        for name in sorted(self.all, key=lambda name: (-len(name), name)):
+        for name in _longest_first(filterfalse(str.isascii, self.all)):
             if not (plain := narrowed(name)).isascii():
                 self._other_script[plain[0]].append(plain)
-            if _NEAR_MISS_LETTERS <= len(name) <= NAME_LENGTH:
-                for shortened in _shortenings(plain.casefold()):
-                    self._by_shortened[shortened].append(name)
+
+    # Each group has all the names around it, so what only an undeclared word needs is made once one is met.
+    @cached_property
+    def _by_narrowed(self) -> dict[str, str]:
+        return {narrowed(name): name for name in sorted(self.all, reverse=True)}
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {match[1] for name in self._by_narrowed if (match := _NUMBERED.match(name))}
+
+    @cached_property
+    def _by_shortened(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in _longest_first(each for each in self.all if _NEAR_MISS_LETTERS <= len(each) <= NAME_LENGTH):
+            for shortened in _shortenings(narrowed(name).casefold()):
+                found[shortened].append(name)
+        return found
 
     def near_miss(self, word: str) -> str | None:
         """The name that differs from the word by letter case and at most one slip."""
@@ -243,6 +256,10 @@ def _starts_with_word(text: str, word: str) -> bool:
     """Whether the word stands there without cutting a run of ASCII letters or digits in two."""
     end = len(word)
     return text.startswith(word) and len(_matched(_ASCII_WORD, text[end - 1 : end + 1], 0)) < 2
+
+
+def _longest_first(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: (-len(name), name))
 
 
 def _shortenings(word: str) -> list[str]:

@@ -7,9 +7,11 @@ from markupsafe import Markup
 
 from ...plan.chat import HISTORY
 from ...plan.files import files_in_text, with_file_names
+from ...plan.model import GROUP
 from ...plan.values import Json, as_text, structured
 from ...plan.view import Card, PlanView
 from ...run.model.events import Mark
+from ...run.model.paths import general_name
 from ...run.model.records import Frame, Run, StepRecord
 from ...runtime.turns import turns_in
 from ..diagram.svg import write_svg
@@ -19,8 +21,12 @@ _EVIDENCE_CHARACTERS = 2_000
 
 
 def write_paper(title: str, view: PlanView, plans: Mapping[str, PlanView], run: Run, sources: list[Origin]) -> Markup:
-    used = {record["id"] for record in run.records.values() if record["started"]}
-    unused = {card["id"] for card in view["cards"]} - used
+    walked = [(general_name(frame.key(record)[0]), record) for frame, record in run.walk()]
+    calls = ((name, call) for name, record in walked if record["tool"] == GROUP for call in record["calls"].values())
+    groups = {name: plans[plan_id] for name, call in calls if (plan_id := call.get("plan"))}
+    views = {"": view} | {f"{name}/": each for name, each in groups.items()}
+    unused = {prefix + card["id"] for prefix, each in views.items() for card in each["cards"]}
+    unused -= {name for name, record in walked if record["started"]}
     started = run.state["started"]
     facts = [
         f"Run {run.id}",
@@ -31,7 +37,9 @@ def write_paper(title: str, view: PlanView, plans: Mapping[str, PlanView], run: 
         Markup("<h1>{}</h1><p class=facts>{}</p>").format(title, " · ".join(each for each in facts if each)),
         *_inputs(view),
         *_outcome(run, sources),
-        Markup("<figure>{}</figure><h2>Steps</h2>").format(Markup(write_svg({**view, "name": ""}, faded=unused))),
+        Markup("<figure>{}</figure><h2>Steps</h2>").format(
+            Markup(write_svg({**view, "name": ""}, groups, faded=unused))
+        ),
         *_steps(view, plans, run, run.root),
     ]
     return Markup('<article class="pb-paper">{}</article>').format(Markup("\n").join(parts))

@@ -14,7 +14,7 @@ from ....plan.values import Json
 from ....runtime.failures import rival_saves
 from .progress import LOG, Log, LogEntry, State, Update
 from .step import Declared
-from .steps import Body, GraphNode, NodeOptions, Steps
+from .steps import Body, GraphNode, NodeOptions, Sources, Steps
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class _Gate:
 class ParallelSteps(Steps):
     """After a failure with no `on_error` the other paths finish, and then the last node raises StepError."""
 
-    def __init__(self, folder: Path, inputs: dict[str, Json] | None = None) -> None:
-        super().__init__(folder, inputs)
+    def __init__(self, folder: Path, inputs: dict[str, Json] | None = None, around: Sources | None = None) -> None:
+        super().__init__(folder, inputs, around)
         self._gates: dict[str, _Gate] = {}
         self._loops: list[Sequence[str]] = []
 
