@@ -29,20 +29,8 @@ from .values import Json, as_list, as_text, quote
 
 PLAN_KEYS = ("format", "name", "description", "inputs", "form", "chat", "steps", "result", "layout")
 STEP_KEYS = (
-    *(
-        "id",
-        "name",
-        "description",
-        "output",
-        "tool",
-        "args",
-        "for_each",
-        "item_errors",
-        "depends_on",
-        "join",
-        "save_as",
-    ),
-    *("steps", "result"),
+    *("id", "name", "description", "output", "tool", "args", "for_each", "item_errors"),
+    *("depends_on", "join", "save_as", "steps", "result"),
     *("accept", "retries", "timeout", "approve", "route", "on_error", "disabled", "unfinished", "layout"),
 )
 RULE_KEYS = ("when", "to", "repeat")

@@ -86,9 +86,6 @@ def _step() -> dict[str, Json]:
         output=_optional(_TEXT, "What the step should yield, in words."),
         tool={"type": "string", "minLength": 1, "description": "A tool's name or alias, in any letter case."},
         args={"description": 'A mapping by name, a list by position, or the first argument. Quote references: "#E1".'},
-        steps={"type": "array", "items": _ref("step"), "description": "In place of tool and args: a group's steps."},
-        result={"description": "What a group gives. Without it, the output of the step that ends the group."},
-        layout=_layout(),
         for_each=_optional(["string"], 'A reference to a list. The tool runs once for each "#item".'),
         item_errors={
             "enum": ["fail", "skip", "blank", None],
@@ -97,6 +94,8 @@ def _step() -> dict[str, Json]:
         depends_on=_optional(["string", "array"], "Steps to wait for, besides those that it refers to.", **ids),
         join={"enum": ["all", "any", None], "description": "any: run if just one of the steps that it needs is done."},
         save_as={"anyOf": [_ref("name"), {"type": "null"}], "description": "A second name for the output."},
+        steps={"type": "array", "items": _ref("step"), "description": "In place of tool and args: a group's steps."},
+        result={"description": "What a group gives. Without it, the output of the step that ends the group."},
         accept=_ref("condition", "A condition on the output. A miss fails the attempt."),
         retries=_optional(["integer"], "Further attempts after a failure.", minimum=0, maximum=limits.RETRIES),
         timeout=_optional(["number"], "Seconds for each attempt.", exclusiveMinimum=0, default=DEFAULT_TIMEOUT),
@@ -111,6 +110,7 @@ def _step() -> dict[str, Json]:
             "description": "true: the step is skipped. The Studio writes unconnected when an edit cuts a branch off.",
         },
         unfinished=_optional(["string"], "Why the step cannot run as it was pasted or planned. It is an error."),
+        layout=_layout(),
     ) | {"required": ["id"], "oneOf": [{"required": ["tool"]}, {"required": ["steps"]}]}
 
 
