@@ -1,6 +1,5 @@
 """A planner's rounds on the canvas: as they are written, in review, at a budget, and kept as a plan."""
 
-import os
 import threading
 
 from playwright.sync_api import expect
@@ -25,12 +24,6 @@ ROUND = [
 
 
 def test_a_round_is_edited_on_the_canvas_and_then_kept(page, app):
-    def shot(name):
-        if os.environ.get("SHOTS"):
-            page.wait_for_timeout(900)
-            page.screenshot(path=f"/tmp/planner_{name}.png")
-
-    page.emulate_media(color_scheme=os.environ.get("SHOTS", "light"))
     with OpenAIServer() as model:
         app.workspace.settings_file.write_text(model.settings())
         app.workspace.env_file.write_text(model.variables)
@@ -38,16 +31,13 @@ def test_a_round_is_edited_on_the_canvas_and_then_kept(page, app):
         studio = DebuggerPage(page, app).open("sums", PLAN)
         studio.button("Budget").click()
         page.get_by_label("Tokens").fill("10")
-        shot("budget")
         studio.button("Set").click()
         studio.start()
         expect(studio.card("work/E1")).to_contain_text("Price of three.")
         expect(studio.card("work/E2")).to_have_count(0)
-        shot("writing")
         written.set()
         studio.ends("waiting")
         expect(studio.card("work/E3")).to_be_visible()
-        shot("waiting")
 
         studio.button("Edit on the canvas").click()
         studio.select("E3")
@@ -60,14 +50,12 @@ def test_a_round_is_edited_on_the_canvas_and_then_kept(page, app):
         studio.select("E2")
         expect(studio.card("E3")).to_have_count(0)
         studio.side.get_by_role("textbox", name="expression").fill("#E1 * 0.9")
-        shot("review")
         studio.button("Run this round").click()
 
         studio.ends("cancelled")
         expect(studio.result).to_contain_text("has used 15 tokens, and its budget is 10")
         studio.button("Resume with a budget").click()
         page.get_by_label("Tokens").fill("1k")
-        shot("stopped")
         studio.button("Resume").click()
         studio.ends("done", "They cost 5062.5.")
         assert "<evidence>5062.5</evidence>" in model.requests[1].prompt
@@ -75,13 +63,10 @@ def test_a_round_is_edited_on_the_canvas_and_then_kept(page, app):
 
         studio.select("work/turn_2")
         expect(studio.side).to_contain_text("evidence of E1, E2 from round 1")
-        shot("why")
         studio.select("work")
-        shot("parent")
         studio.button("Keep as plan").click()
         expect(studio.card("E2")).to_be_visible()
         assert studio.step("E1")["args"] == {"expression": "#price * 3"}
-        shot("kept")
         assert (studio.run(price="10"), len(model.requests)) == ("They cost 27.", 3)
         assert "gave:\n27" in model.requests[2].prompt
         page.get_by_role("button", name="Undo").first.click()

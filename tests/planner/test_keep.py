@@ -109,6 +109,14 @@ def test_a_child_gives_a_plan_of_its_own(bench, model, workspace):
     assert bench.run(keep(bench, run, "outer/p"), {"email": "x@example.com"}).latest["E1"]["output"] == "x@example.com"
 
 
+def test_an_input_that_is_not_traced_is_named(bench, model):
+    model.script("#E1 = calculator[12 * 3]", "Answer: 36")
+    run = bench.run("inputs: {n: 12}\nsteps: [{id: p, tool: planner, args: {task: 'Triple #n', tools: [calculator]}}]")
+    notes = []
+    assert keep(bench, run, tell=notes.append)["steps"][0]["args"] == {"expression": "12 * 3"}
+    assert "No kept call reads #n" in notes[0]
+
+
 def test_what_cannot_be_kept_says_why(bench, model):
     model.script("#E1 = needs_file[gone]", "Answer: No.")
     run = bench.run(TASK % ("planner", TOOLS, ""))

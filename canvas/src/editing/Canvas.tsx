@@ -28,9 +28,10 @@ export function Canvas() {
   const overlay = useOverlay();
   const board = useBoard(usePlans(), overlay, useUnfolding().unfolding);
   const { boxes, sheets } = board;
+  const CardTools = usePart("round") ? undefined : NewPorts; // a planner's round has no routes
   const extras = useMemo(
-    () => ({ badges: CARD_BADGES, planLink, ...(editable && { CardTools: NewPorts, EdgeTools, GroupTools }) }),
-    [editable],
+    () => ({ badges: CARD_BADGES, planLink, ...(editable && { CardTools, EdgeTools, GroupTools }) }),
+    [editable, CardTools],
   );
   const flow = useReactFlow();
   useClipboard();

@@ -90,9 +90,7 @@ export function StepForm({ step, rename }: { step: StepView; rename: Save<string
           <Arguments step={step} tool={tool} />
         </Section>
       )}
-      <Section title="Routes" note={count(step.rules.length, "rule")}>
-        <Routes step={step} />
-      </Section>
+      <RoutesSection step={step} />
       <Flow step={step} />
       <Safeguards step={step} />
       <Section title="Notes" open={Boolean(step.description || step.output)} note={step.description}>
@@ -228,5 +226,15 @@ function Safeguards({ step }: { step: StepView }) {
         </Labelled>
       )}
     </Section>
+  );
+}
+
+/** A planner's round has no routes. */
+function RoutesSection({ step }: { step: StepView }) {
+  if (usePart("round")) return null;
+  return (
+      <Section title="Routes" note={count(step.rules.length, "rule")}>
+        <Routes step={step} />
+      </Section>
   );
 }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..plan.signature import ToolSpec
-from ..plan.values import Json, as_text, quote
+from ..plan.values import NOTHING_FOUND, Json, as_text, quote
 from . import prompt
 from .prompt import Messages
 
@@ -20,6 +20,10 @@ Plan: what the step is for
 An input may use the result of any earlier step by its number, and the task's whole text as #task. \
 Do not repeat a step that has run."""
 _NOW = 'Reply with "Answer:" and the answer, unless further steps are needed.'
+_UNSETTLED = (
+    "Some steps failed or found nothing. If the evidence does not hold the answer, do not guess: "
+    'write further steps, with other inputs. Otherwise reply with "Answer:" and the answer.'
+)
 _REPEATED = 'All the steps that are needed have run. Reply with "Answer:" and the answer.'
 _TAG = re.compile(r"<(?=\s*/?\s*(?:evidence|error)\b)", re.IGNORECASE)
 
@@ -60,7 +64,8 @@ def later(
     for findings in rounds:
         told += ["A person changed your plan. These are the steps that ran."] * findings.was_edited
         told += map(_told, findings.steps)
-    told += [f"The task again: {task}", _REPEATED if has_repeated else _NOW]
+    has_gaps = any(each.status != "done" or each.value == NOTHING_FOUND for each in rounds[-1].steps)
+    told += [f"The task again: {task}", _REPEATED if has_repeated else _UNSETTLED if has_gaps else _NOW]
     return [_system(f"{_LATER.format(number=number)}\n\n{prompt.on_offer(tools)}", history), _user(told, history)]
 
 

@@ -64,17 +64,23 @@ def _round(studio: Studio) -> RoundView | None:
     return RoundView(number=draft.review.earlier.number, planner=planner, approvals=draft.review.terms.approvals)
 
 
-def _keep_as_plan(studio: Studio, step: str, lap: int, item: str, is_new: bool) -> None:
-    """One edit of the open plan, unless `is_new` or the step cannot be edited here. Then a new plan is opened."""
+def _keep_as_plan(studio: Studio, step: str, lap: int, item: str, is_new: bool) -> list[str]:
+    """One edit of the open plan, unless `is_new` or the step cannot be edited here. Then a new plan is opened.
+
+    It gives what the person should check.
+    """
+    notes: list[str] = []
     run, name = studio.shown_run, exact_name((step, lap)) + f".{item}" * bool(item)
     if studio.editor and not is_new and not split(step)[0]:
         editor = studio.editor
-        editor.set_text(planfile.write(kept_plan(run, name, studio.catalog, editor.runnable()), over=editor.plan_text))
-        return
-    document = kept_plan(run, name, studio.catalog)
+        document = kept_plan(run, name, studio.catalog, editor.runnable(), notes.append)
+        editor.set_text(planfile.write(document, over=editor.plan_text))
+        return notes
+    document = kept_plan(run, name, studio.catalog, tell=notes.append)
     if document.get("name"):
         document = document | {"name": f"{as_text(document['name'])} (kept)"}
     studio.open_plan(studio.store.create(f"{studio.name or 'plan'} kept", planfile.write(document)).name)
+    return notes
 
 
 def _drafts(studio: Studio) -> dict[str, Drafted]:

@@ -4,8 +4,8 @@ import { FilePlus2, Workflow } from "lucide-react";
 import { callsOf, callToShow, enter } from "../../model/children";
 import { nameOf, split } from "../../model/paths";
 import type { StepRecord } from "../../model/run";
-import { isEditable, select, toast, useStudio } from "../../studio/store";
-import { request, undo } from "../../studio/transport";
+import { isEditable, select, showSideTab, toast, useStudio } from "../../studio/store";
+import { send, undo } from "../../studio/transport";
 import { usePlans, useUnfolding } from "../../studio/unfolded";
 import { Button } from "../../ui/controls";
 
@@ -21,14 +21,13 @@ export function KeepAsPlan({ path, record }: { path: string; record: StepRecord 
   if (!call || !["done", "failed", "cancelled"].includes(record.status)) return null;
   const isInPlace = editable && !prefix;
   async function keep(is_new: boolean) {
-    try {
-      await request("keep_as_plan", { step: path, lap: record?.lap ?? 1, item: call?.item ?? "", is_new });
-    } catch (error) {
-      return toast((error as Error).message, "bad");
-    }
+    const notes = await send("keep_as_plan", { step: path, lap: record?.lap ?? 1, item: call?.item ?? "", is_new });
+    if (!notes) return;
     select({});
-    if (is_new) toast(`This is a new plan, made of what #${id} did.`);
-    else toast(`What #${id} did is now steps of the plan.`, "plain", { label: "Undo", act: undo });
+    showSideTab("edit");
+    const done = is_new ? `This is a new plan, made of what #${id} did.` : `The calls of #${id} are now steps.`;
+    const action = is_new ? undefined : { label: "Undo", act: undo };
+    toast([done, ...notes].join(" "), notes.length ? "warn" : "plain", action);
   }
   return (
     <>

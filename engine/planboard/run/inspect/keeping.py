@@ -1,5 +1,7 @@
 """Keep as plan: what a planner or an agent did in a run, as ordinary steps."""
 
+from collections.abc import Callable
+
 from ...plan.edits.draft import WorkingCopy
 from ...plan.edits.naming import rewrite_plan
 from ...plan.errors import InputError
@@ -17,10 +19,16 @@ _FOR_ALL_STEPS = ("for_each", "on_error", "join", "approve", "retries", "timeout
 """Keys that must go on holding for all the steps together, which then become a group."""
 
 
-def kept_plan(run: Run, name: str | None, catalog: Catalog, into: Document | None = None) -> Document:
+def kept_plan(
+    run: Run,
+    name: str | None,
+    catalog: Catalog,
+    into: Document | None = None,
+    tell: Callable[[str], None] = lambda note: None,
+) -> Document:
     """`into`, or the run's plan, with the step's calls in its place. A child step gives a plan of its calls alone.
 
-    `name` may be left out if the run has one such step. Raises InputError.
+    `name` may be left out if the run has one such step. `tell` takes what a person should check. Raises InputError.
     """
     frame, record, item = _find(run, name)
     ran = Structure.of(frame.plan, catalog)
@@ -28,7 +36,7 @@ def kept_plan(run: Run, name: str | None, catalog: Catalog, into: Document | Non
     if frame.prefix:
         kept = KeptSteps(run, frame, record, item, ran, taken=ran.names_at(step).all)
         inputs = {"item_" if each == ITEM else each: value for each, value in kept.values.items()}
-        return _renamed_item({"inputs": inputs, "steps": kept.steps(after=())}, kept, catalog)
+        return _renamed_item({"inputs": inputs, "steps": kept.steps((), tell)}, kept, catalog)
     draft = WorkingCopy(frame.plan if into is None else into, catalog)
     now, was = written_steps(draft.document).get(step.id), written_steps(frame.plan)[step.id]
     if now is None or any(now.get(key) != was.get(key) for key in ("tool", "args", "for_each")):
@@ -40,10 +48,10 @@ def kept_plan(run: Run, name: str | None, catalog: Catalog, into: Document | Non
     own = {key: value for key, value in now.items() if key not in ("tool", "args")}
     is_led_to = structure.routed_from[step.id] or structure.loops_around[step.id] or step.id in structure.waits
     if is_led_to or any(now.get(key) for key in _FOR_ALL_STEPS):
-        *calls, last = kept.steps(after=())
+        *calls, last = kept.steps((), tell)
         steps = [own | {"steps": [*calls, last | {"id": kept.free_id("answer")}]}]
     else:
-        *calls, last = kept.steps(after=structure.needs[step.id])
+        *calls, last = kept.steps(structure.needs[step.id], tell)
         named = {key: own.pop(key) for key in ("id", "name", "description", "output") if key in own}
         steps = [*calls, last | named | {key: value for key, value in own.items() if key != "depends_on"}]
         draft.set("layout", None)  # the new cards have no place in it

@@ -1,6 +1,6 @@
 """The calls of one planner or agent, written as steps that read each other."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import groupby
 
@@ -57,7 +57,7 @@ class KeptSteps:
         self._taken.add(wanted)
         return wanted
 
-    def steps(self, after: Collection[str]) -> list[RawStep]:
+    def steps(self, after: Collection[str], tell: Callable[[str], None]) -> list[RawStep]:
         """The last one answers. Each comes `after` those steps, as the parent did."""
         given = [*self._task, *split(as_text(self._args.get("system") or ""), self._outer)]
         fixed = "\n".join(each for each in given if isinstance(each, str))
@@ -71,6 +71,13 @@ class KeptSteps:
                 origins.append(Origin(Link(step["id"]), call["output"], call["args"]))
                 ordered = [each["id"] for each in earlier if self._has_effects(each) or self._has_effects(step)]
                 self._place(step, [*after, *ordered], above)
+        read = {each.name for each in self._names.references(steps)}
+        if unread := list(
+            dict.fromkeys(f"#{each.name}" for each in self._task if isinstance(each, Link) and each.name not in read)
+        ):
+            tell(
+                f"No kept call reads {' or '.join(unread)}. If an argument was taken from there, write the reference in."
+            )
         steps.append(self._answer(steps))
         needs_sign = any(each.name == self._sign for each in self._names.references(steps))
         return [{"id": self._sign, "tool": "text", "args": "#"}] * needs_sign + steps
