@@ -4,6 +4,7 @@ import threading
 
 from playwright.sync_api import expect
 
+import planboard
 from tests.servers.openai import OpenAIServer, Reply
 from tests.support.debugger import DebuggerPage
 
@@ -72,3 +73,26 @@ def test_a_round_is_edited_on_the_canvas_and_then_kept(page, app):
         page.get_by_role("button", name="Undo").first.click()
         expect(studio.card("E2")).to_have_count(0)
         assert studio.file.read_text() == PLAN
+
+
+def test_the_default_budget_and_a_review_on_the_runs_page(page, app):
+    with OpenAIServer() as model:
+        app.workspace.settings_file.write_text(model.settings())
+        app.workspace.env_file.write_text(model.variables)
+        model.script("#E1 = text[theirs]", "Answer: #E1")
+        page.goto(f"{app.url}/settings")
+        page.get_by_label("Tokens", exact=True).fill("10")
+        page.get_by_role("button", name="Save budget").click()
+        expect(page.get_by_text("Saved.")).to_be_visible()
+        run = planboard.parse(PLAN, workspace=app.workspace.root).run()
+        page.goto(f"{app.url}/runs?run={run.id}")
+        page.get_by_role("textbox", name="steps").fill("#E1 = python[1]")
+        page.get_by_role("button", name="Approve").click()
+        expect(page.get_by_text("which is not on offer")).to_be_visible()
+        page.get_by_role("textbox", name="steps").fill("#E1 = text[all mine]")
+        page.get_by_role("button", name="Approve").click()
+        page.get_by_label("Tokens", exact=True).fill("100")
+        page.screenshot(path="/tmp/planner_runs.png")
+        page.get_by_role("button", name="Resume with this budget").click()
+        expect(page.get_by_role("button", name="Resume with this budget")).to_have_count(0)
+        assert run.wait().result == "all mine"

@@ -233,8 +233,8 @@ function Safeguards({ step }: { step: StepView }) {
 function RoutesSection({ step }: { step: StepView }) {
   if (usePart("round")) return null;
   return (
-      <Section title="Routes" note={count(step.rules.length, "rule")}>
-        <Routes step={step} />
-      </Section>
+    <Section title="Routes" note={count(step.rules.length, "rule")}>
+      <Routes step={step} />
+    </Section>
   );
 }

@@ -75,9 +75,7 @@ class KeptSteps:
         if unread := list(
             dict.fromkeys(f"#{each.name}" for each in self._task if isinstance(each, Link) and each.name not in read)
         ):
-            tell(
-                f"No kept call reads {' or '.join(unread)}. If an argument was taken from there, write the reference in."
-            )
+            tell(f"No kept call reads {' or '.join(unread)}. If an argument came from there, write that in.")
         steps.append(self._answer(steps))
         needs_sign = any(each.name == self._sign for each in self._names.references(steps))
         return [{"id": self._sign, "tool": "text", "args": "#"}] * needs_sign + steps
