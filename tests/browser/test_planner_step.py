@@ -92,7 +92,6 @@ def test_the_default_budget_and_a_review_on_the_runs_page(page, app):
         page.get_by_role("textbox", name="steps").fill("#E1 = text[all mine]")
         page.get_by_role("button", name="Approve").click()
         page.get_by_label("Tokens", exact=True).fill("100")
-        page.screenshot(path="/tmp/planner_runs.png")
         page.get_by_role("button", name="Resume with this budget").click()
         expect(page.get_by_role("button", name="Resume with this budget")).to_have_count(0)
         assert run.wait().result == "all mine"
