@@ -52,6 +52,7 @@ def test_editing_a_message_branches_and_both_branches_go_on(tab):
 
 def test_showing_an_earlier_reply_or_forking_it_keeps_the_conversations_end(tab):
     first, _ = tab.say("a"), tab.say("b")
+    assert tab.do("fork", inputs={"tone": "dry"}, pace=0).result == "a b (2 dry)"
     assert tab.do("show_turn", run=first.id).id == first.id
     tab.do("fork", inputs={"question": "forked"}, pace=0)
     assert (tab.messages, tab.say("c").result) == (["a", "b"], "a b c (3 plain)")

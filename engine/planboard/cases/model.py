@@ -164,7 +164,7 @@ class _CaseReader:
             silent = [] if chat.input in part(each, "inputs") else ['It has no message. Give it one, under "say".']
             misfits += [f"Turn {at + 1}: {said}" for said in silent or turn.misfits]
         told = {**(turns[0].inputs if turns else {}), chat.input: " → ".join(messages_of(written))}
-        return Case(written, name, told, problems, misfits, turns)
+        return Case(written, name, told, problems, misfits, turns=turns)
 
     def _read_one(self, written: Written, name: str, earlier: dict[str, Json]) -> Case:
         problems, misfits, inputs = list(_form_problems(written)), list(self._unknown_steps(written)), {}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from typing_extensions import TypedDict
 
+from ..plan.chat import HISTORY
 from ..plan.errors import PlanboardError
 from ..plan.model import Document
 from ..plan.values import Json, as_text
@@ -75,6 +76,8 @@ def _inputs(studio: Studio, document: Document, typed: Mapping[str, str]) -> dic
     before, defaults = studio.shown_run.setup["inputs"], studio.plan.inputs
     same = {name: before[name] for name in defaults if name in before and typed.get(name) == as_text(before[name])}
     changed = {name: text for name, text in typed.items() if name in defaults and name not in same}
+    if chat := studio.plan.chat:  # the form has no field for these
+        same |= {name: before[name] for name in (chat.input, HISTORY, *chat.supplied) if name in before}
     return defaults | same | parse_inputs(document, changed)
 
 
