@@ -50,6 +50,8 @@ _KETTLE = ("kettle-care.md", "kettle-warranty.md", "kettle-delivery.md")
 EXAMPLES = {
     example.name: example
     for example in (
+        Example("order-desk", "Agent", Heading.AGENTS),
+        Example("supervisor", "Agents", Heading.AGENTS, docs=_KETTLE),
         Example("plan-and-execute", "Planner", Heading.AGENTS, docs=_KETTLE),
         Example("letter-case-graph", "LangGraph", Heading.AGENTS, graph="letter_case_graph"),
         Example("letter-case", "Routing", Heading.ROUTES),
