@@ -243,6 +243,13 @@ def test_a_page_gives_its_main_text_whole(site, call, box, length):
     )
 
 
+def test_untidy_markup_loses_no_text(read):
+    lines = "".join(f"<font size=2>line {number}<br>" for number in range(600))
+    table = "<table>Stray<tr><td>a<td>b</table><details><summary>Why?</summary>Because.</details>"
+    text = read("old.htm", (table + lines).encode())
+    assert text.startswith("Stray\n\n| a | b |\n| --- | --- |\n\nWhy?\n\nBecause.") and text.endswith("line 599")
+
+
 def test_a_url_may_hold_any_document_in_its_own_encoding(site, call, failure):
     site.script(
         Raw(status=302, headers={"Location": "/download?id=1"}),

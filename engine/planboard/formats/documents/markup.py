@@ -27,6 +27,9 @@ class _Converter(MarkdownConverter):
             return text if text.strip() not in ("↑", "¶", "#") else ""  # a link back, or to the heading itself
         return text.replace(words, f"[{words}]({address})", 1) if (words := text.strip()) not in ("", address) else text
 
+    def convert_summary(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"\n\n{text.strip()}\n\n"
+
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """Or 10³ would read as 103."""
         return f"^{text}" if text[:1].isdigit() or text[:1] in ("-", "−") else text
@@ -40,12 +43,13 @@ class _Converter(MarkdownConverter):
             for row in node.find_all("tr")
             if row.find_parent("table") is node
         ]
-        captions = [self._inside(each) for each in node.find_all("caption", recursive=False)]
+        # As in a browser, text that is in no cell stands above the table, as its caption does.
+        above = [each.strip() for each in node.strings if each.find_parent(("td", "th", "table")) is node]
         if max(map(len, rows), default=0) < 2 or node.get("role") == "presentation" or node.find("table"):
             blocks = [self._inside(cell) for row in rows for cell in row]  # it only lays the page out
         else:
             blocks = [table(self._grid(rows))]
-        return "\n\n" + "\n\n".join(filter(None, [*captions, *blocks])) + "\n\n"
+        return "\n\n" + "\n\n".join(filter(None, [" ".join(filter(None, above)), *blocks])) + "\n\n"
 
     def _grid(self, rows: list[Any]) -> list[list[str]]:
         """A cell that spans rows stands in each of them."""

@@ -16,7 +16,7 @@ from .model import DAMAGED, ENCRYPTED, Content, Page, paged, refuse_pages
 from .pdf_layout import TextSpan, as_blocks, heading_levels
 
 _COLUMN_GAP = 0.9
-"""In font sizes. Words are closer than this, even in justified text."""
+"""In font sizes. Words are closer than this, even in most justified text. Sentences may be twice as far apart."""
 _FEW_CHARACTERS = 100
 """A page with a large picture and less text than this is taken to say more than can be read."""
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
@@ -116,7 +116,8 @@ def _pieces(characters: pdfium.PdfTextPage, rules: list[tuple[float, float, floa
 
 def _goes_on(piece: TextSpan, left: float, base: float, rules: list[tuple[float, float, float, float]]) -> bool:
     gap = left - piece.right
-    if abs(base - piece.base) > piece.size * 0.6 or gap > piece.size * _COLUMN_GAP:
+    ends_sentence = piece.text[-1] in ".?!" and piece.text[-2:-1].isalpha()
+    if abs(base - piece.base) > piece.size * 0.6 or gap > piece.size * _COLUMN_GAP * (1 + ends_sentence):
         return False
     if gap < piece.size / 10:
         return True

@@ -6,8 +6,8 @@ Programs draw a table cell by cell and a page column by column, so the order of 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TypeAlias
 
 from .model import table
@@ -53,14 +53,48 @@ def heading_levels(pieces: list[TextSpan]) -> dict[Style, int]:
 
 
 def as_blocks(pieces: list[TextSpan], levels: dict[Style, int]) -> Iterator[str]:
-    for is_table, group in groupby(_lines(_with_markers(pieces)), _is_row):
-        lines = list(group)
-        if is_table and len(lines) > 1:
-            yield table(_grid(lines))
-        elif is_table and all(len(cell) == 1 for cell in lines[0]):
-            yield _paragraph([cell[0] for cell in lines[0]], levels, " ")
+    pieces = list(_with_markers(pieces))
+    tables = (group for group in _groups(_lines(pieces)) if len(group) > 1)
+    in_cells = {id(piece) for rows in tables for row in rows for cell in row for piece in cell}
+    for group in _groups(_lines(_rejoined(pieces, in_cells))):
+        yield from [table(_grid(group))] if len(group) > 1 else (_paragraph(cell, levels) for cell in group[0])
+
+
+def _groups(lines: list[Line]) -> list[list[Line]]:
+    """The rows of a table are one group, and each other line is its own."""
+    groups = [[line] for line in lines[:1]]
+    for above, line in pairwise(lines):
+        if _is_row(above) and _is_row(line) and _is_next_row(above, line):
+            groups[-1].append(line)
         else:
-            yield from (_paragraph(cell, levels, "\n") for line in lines for cell in line)
+            groups.append([line])
+    return groups
+
+
+def _is_next_row(above: Line, row: Line) -> bool:
+    """Rows share a gutter. The wide spaces of justified text seldom stand below each other."""
+    size = row[0][0].size
+    drop = min(cell[-1].base for cell in above) - max(cell[0].base for cell in row)
+    shared = (
+        min(_left(right), _left(other_right)) - max(_right(left), _right(other_left))
+        for left, right in pairwise(above)
+        for other_left, other_right in pairwise(row)
+    )
+    return 0 < drop < 7 * size and any(width > 0 for width in shared)
+
+
+def _rejoined(pieces: list[TextSpan], in_cells: set[int]) -> list[TextSpan]:
+    """Outside a table, a wide gap in a line is only a space."""
+    joined = pieces[:1]
+    for before, piece in pairwise(pieces):
+        is_beside = abs(before.base - piece.base) < piece.size / 2 and piece.left >= before.right
+        if is_beside and in_cells.isdisjoint((id(before), id(piece))):
+            start = joined.pop()
+            piece = replace(
+                piece, text=f"{start.text} {piece.text}", left=start.left, is_bold=start.is_bold and piece.is_bold
+            )
+        joined.append(piece)
+    return joined
 
 
 def _with_markers(pieces: list[TextSpan]) -> Iterator[TextSpan]:
@@ -72,7 +106,7 @@ def _with_markers(pieces: list[TextSpan]) -> Iterator[TextSpan]:
     return (piece for piece in pieces if piece.text)
 
 
-def _lines(pieces: Iterator[TextSpan]) -> list[Line]:
+def _lines(pieces: list[TextSpan]) -> list[Line]:
     lines: list[Line] = []
     for piece in pieces:
         if not lines:
@@ -147,9 +181,9 @@ def _joined(pieces: Cell, separator: str) -> str:
     return "".join(texts)
 
 
-def _paragraph(pieces: Cell, levels: dict[Style, int], separator: str) -> str:
+def _paragraph(pieces: Cell, levels: dict[Style, int]) -> str:
     words, level = _joined(pieces, " "), levels.get(_style(pieces[-1]))
     is_title = len(words) <= _LONGEST_HEADING and len(pieces) <= 3 and not words.endswith((".", "。", ",", "，", ";"))
     if level and is_title and any(map(str.isalpha, words)) and not _BULLET.match(words):
         return f"{'#' * level} {words}"
-    return re.sub(f"(?m)^{_BULLET.pattern}", "- ", _joined(pieces, separator))
+    return re.sub(f"(?m)^{_BULLET.pattern}", "- ", _joined(pieces, "\n"))

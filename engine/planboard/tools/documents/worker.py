@@ -19,6 +19,7 @@ TEXT_LENGTH = 50_000_000
 def serve() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)  # what a library prints is no reply
+    sys.setrecursionlimit(20_000)  # an old page may nest a tag that it never closes in each line
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         import resource
