@@ -1201,7 +1201,7 @@ export type Intentions = {
       item: string;
       is_new: boolean;
     };
-    reply: null;
+    reply: string[];
   };
   omission: {
     fields: {
