@@ -112,12 +112,14 @@ def test_failures_name_the_node_and_the_line(bench):
     assert 'returned "elsewhere", which is none of its routes: "done"' in bench.run(bench.graph("astray")).error
 
 
-def test_a_node_that_is_stopped_or_out_of_time_is_the_only_one_to_run_again(bench):
+def test_a_node_that_is_stopped_or_out_of_time_is_the_only_one_to_run_again(bench, monkeypatch):
     run_id = bench.start(bench.graph("slow"))
     until(lambda: "held" in bench.calls())
     run = bench.send(bench.runner.load(run_id), "stop")
     assert (run.status, nodes(run)["held"]["status"]) == ("cancelled", "cancelled")
-    assert "no answer within 0.5 s" in bench.run(bench.graph("slow", timeout=0.5)).error
+    with monkeypatch.context() as patch:
+        patch.setattr("planboard.run.core.graph.sessions.DEFAULT_TIMEOUT", 2)
+        assert bench.run(bench.graph("slow")).error.endswith("held failed: It gave no answer within 2 s.")
     bench.take_calls()
     bench.open_gate("go")
     assert bench.send(run, "resume").result["trail"] == ["first", "held", "last"]
@@ -127,7 +129,8 @@ def test_a_node_that_is_stopped_or_out_of_time_is_the_only_one_to_run_again(benc
 def test_a_key_in_the_state_is_neither_shown_nor_stored(workspace):
     key = "sk-live-7Hq2LmX9pRt4Vw8Z"
     bench = GraphBench(workspace, f"SHOP_API_KEY={key}\n")
-    run = bench.send(bench.run(bench.graph("leaking"), run_to="g/b"), "continue")
+    run = bench.run(bench.graph("leaking"), run_to="g/b")
+    run = bench.send(bench.send(run, "set_args", step="g/b", args={"n": 1, "trail": ["[secret]"]}), "continue")
     assert run.result == {"n": len(key), "trail": ["[secret]"]}
     database = bench.runner.journal.database
     saved = [zlib.decompress(base64.b64decode(row["body"])) for row in database.query("SELECT body FROM run_saves")]

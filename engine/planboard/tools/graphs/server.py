@@ -1,10 +1,12 @@
 """Inside a graph's process: loading it, and running its sessions as Planboard asks."""
 
 import asyncio
+import io
 import json
 import os
 import sys
 import traceback
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from multiprocessing.connection import Connection
@@ -33,6 +35,13 @@ _MOST_THREADS = 1_000
 """Nodes that are not async run on these. All runs of the graph share them, so the usual few would not do."""
 
 
+class _NoInput(io.StringIO):
+    """Planboard's terminal is not the graph's."""
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        raise EOFError("Nobody can type here. Ask with interrupt(), and put keys in .env")
+
+
 class GraphServer(Server):
     def __init__(self, channel: Connection, folder: Path, place: Place) -> None:
         super().__init__(channel, folder)
@@ -44,6 +53,9 @@ class GraphServer(Server):
         self._passed: list[str] = []
         """The files that a failed import passed through."""
         os.chdir(place.root)
+        sys.stdin = _NoInput()
+        # langchain-openai gives this for each structured reply that is streamed, as all are here.
+        warnings.filterwarnings("ignore", r"(?s)Pydantic serializer warnings.*field_name='parsed'")
 
     def load(self, number: int, file: str) -> None:
         """`file` is the graph's name as a tool."""

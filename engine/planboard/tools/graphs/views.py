@@ -18,6 +18,7 @@ from pydantic_core import to_jsonable_python
 from ...plan.errors import StepError
 from ...plan.limits import EVIDENCE_BYTES, NESTING
 from ...plan.values import Json, identical
+from ..services.secrets import remove_known
 from .brief import brief
 from .messages import StateChange
 
@@ -120,13 +121,20 @@ def edited(old: Any, given: Json, name: str) -> Any:
     Raises StepError.
     """
     shown = view(old)
-    if identical(shown, given) or identical(brief(shown), given):
+    if any(identical(each, given) for each in (shown, brief(shown), _without_keys(shown))):
         return old
     try:
         return _rebuilt(old, shown, given, name)
     except (ValueError, TypeError, KeyError, NotImplementedError) as error:
         reason = " ".join(str(error).split()[:40])
         raise StepError(f'The edit does not fit "{name}", which holds a {type(old).__name__}: {reason}') from None
+
+
+def _without_keys(shown: Json) -> Json:
+    """As a person has seen it. A key that was hidden from them must not be replaced by its placeholder."""
+    with suppress(ValueError):
+        return json.loads(remove_known(json.dumps(shown, ensure_ascii=False)))
+    return shown
 
 
 def _rebuilt(old: Any, shown: Json, given: Json, name: str) -> Any:
