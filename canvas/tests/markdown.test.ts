@@ -4,7 +4,7 @@ import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import ReactMarkdown from "react-markdown";
 import { columnsOf, partOf } from "../src/evidence/fields";
-import { PLUGINS } from "../src/evidence/literal";
+import { mayBeMarkdown, PLUGINS } from "../src/evidence/literal";
 
 const html = (text: string) => renderToStaticMarkup(createElement(ReactMarkdown, { remarkPlugins: PLUGINS }, text));
 const asParagraph = (text: string) => renderToStaticMarkup(createElement("p", null, text));
@@ -55,6 +55,14 @@ test("Markdown is read as models write it", () => {
   assert.match(html("<answer>\n**yes**\n</answer>"), /&lt;answer&gt;\n<strong>yes/);
   assert.match(html("1. a\n5. b"), /<li value="5">b/);
   assert.match(html("[a](https://example.com/a)"), /href="https:\/\/example.com\/a"/);
+});
+
+test("text that would freeze the parser is not given to it, and a long answer is", () => {
+  const endless = ["*a ".repeat(999) + "b* ".repeat(999), "![".repeat(999), `${"> ".repeat(999)}a`];
+  assert.deepEqual(endless.map(mayBeMarkdown), [false, false, false]);
+  const code = ["```py", ...Array(300).fill("rows[0] * 2"), "```"].join("\n");
+  const long = ["- **a** [1]\n".repeat(999), "| **a** | b |\n".repeat(999), code];
+  assert.deepEqual(long.map(mayBeMarkdown), [true, true, true]);
 });
 
 test("a field's reference is spelled as a plan reads it", () => {

@@ -34,7 +34,7 @@ def test_turns_run_in_order_and_the_first_miss_is_named(outcomes):
 - turns: [{say: a, expct: {}}]
 - turns: [a, {inputs: {tone: dry}}]
 """)
-    assert (passed.reasons, passed.name) == ([], "a, wait, fail, b")
+    assert (passed.reasons, passed.name) == ([], "a → wait → fail → b")
     assert missed.reasons[0].startswith('Turn 2: The result is "a b (2 plain)"')
     assert 'Did you mean "expect"' in odd.reasons[0]
     assert silent.reasons[0].startswith("Turn 2: It has no message")
@@ -65,8 +65,8 @@ def test_a_conversation_becomes_a_case_that_needs_no_model(saved, model, workspa
 def test_the_table_has_a_message_on_each_line_and_keeps_the_rest_of_a_turn():
     columns = Columns(read_plan(load(ECHO))[0])
     cases = load('[{turns: [{say: a, pins: {reply: x}}, "b\\nc"]}, {inputs: {question: one}}]')
-    assert [columns.show(MESSAGES, each) for each in cases] == ["a\nb⏎c", "one"]
-    assert edit_table(cases, columns, edited={0: {MESSAGES.id: "new\na\nb⏎c"}, 1: {MESSAGES.id: "one\ntwo"}}) == [
+    assert [columns.show(MESSAGES, each) for each in cases] == ["a\n→ b⏎c", "one"]
+    assert edit_table(cases, columns, edited={0: {MESSAGES.id: "new\na\n→ b⏎c"}, 1: {MESSAGES.id: "one\ntwo"}}) == [
         {"turns": ["new", {"say": "a", "pins": {"reply": "x"}}, "b\nc"]},
         {"turns": ["one", "two"]},
     ]

@@ -67,6 +67,13 @@ def test_the_switch_wires_the_models_that_read_or_answer_the_message(catalog):
     assert off["steps"][0]["args"] == {"prompt": "Write a search for: #question. Tag it #history"}
 
 
+def test_the_switch_reaches_an_agent_in_a_group(catalog):
+    plan = load('inputs: {q: null}\nsteps: [{id: g, steps: [{id: a, tool: agent, args: {task: "#q", tools: [text]}}]}]')
+    on = apply_edit(plan, {"op": "set_chat", "on": True}, catalog)
+    assert (on["steps"][0]["steps"][0]["args"]["history"], check(on, catalog)) == ("#history", [])
+    assert apply_edit(on, {"op": "set_chat", "on": False}, catalog) == plan
+
+
 def test_the_switch_adds_an_input_if_none_takes_text(catalog):
     on = apply_edit(load("steps: [{id: a, tool: llm, args: Hello}]"), {"op": "set_chat", "on": True}, catalog)
     assert (on["chat"], on["inputs"], check(on, catalog)) == ("question", {"question": None}, [])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from planboard import examples
 from planboard.plan.errors import InputError
 from planboard.studio.exchange import INTENTIONS, PARTS
 from planboard.studio.opening import open_address
@@ -84,6 +85,15 @@ def test_a_tab_goes_on_after_its_last_turn_is_deleted(tab):
     assert tab.say("c").result == "a c (2 plain)"
     INTENTIONS["delete_chat"](tab.studio, tab.chat["name"])
     assert (tab.chat["listed"], tab.messages) == ([], [])
+
+
+def test_the_sample_sends_its_messages_one_at_a_time(workspace):
+    tab = Tab(workspace, plan=examples.install(workspace, "ask-documents"))
+    tab.do("run_sample", pace=0)
+    assert tab.chat["sample_goes_on"]
+    assert len(tab.do("run_sample", pace=0).setup["inputs"]["history"]) == 2
+    assert (len(tab.messages), tab.chat["sample_goes_on"]) == (2, False)
+    assert tab.chat["turns"][1]["sources"][0]["cited"][0]["address"] == "kettle-warranty.md"
 
 
 def test_people_who_are_signed_in_have_their_own_conversations(tab, workspace):

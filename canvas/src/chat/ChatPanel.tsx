@@ -85,11 +85,16 @@ function Thread({ chat }: { chat: ChatView }) {
   const remembered = turns.at(-1)?.remembered ?? null;
   const answered = turns.slice(0, -1).filter(({ status }) => status === "done");
   const oldest = remembered === null ? undefined : answered.at(-remembered);
+  async function showEarlier() {
+    const first = content.current?.querySelector(".pb-asked");
+    await send("earlier_turns");
+    requestAnimationFrame(() => first?.scrollIntoView({ block: "center" }));
+  }
   return (
     <div className="pb-chat-body" ref={body} onScroll={onScroll}>
       <div className="pb-thread" ref={content} role="log">
         {has_earlier && (
-          <Button small onClick={() => send("earlier_turns")}>
+          <Button small onClick={showEarlier}>
             Show earlier messages
           </Button>
         )}

@@ -6,11 +6,6 @@ import { CopyButton } from "./CopyButton";
 import { mayBeMarkdown, PLUGINS } from "./literal";
 import "./markdown.css";
 
-/** Parsing more would freeze the page. */
-const LONGEST = 60_000;
-/** The parser recurses, and slows down, with each level that a line opens. */
-const DEEP = /(?:[>[*_]\s*|[-+] +|\d+[.)] +){200}/;
-
 const COMPONENTS: Components = {
   a: ({ href, children }) => (
     <a href={href} title={href} target="_blank" rel="noreferrer">
@@ -35,7 +30,7 @@ const COMPONENTS: Components = {
 
 export const Markdown = memo(({ text }: { text: string }) => (
   <div className="pb-markdown">
-    {text.length <= LONGEST && mayBeMarkdown(text) && !DEEP.test(text) ? (
+    {mayBeMarkdown(text) ? (
       <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} disallowedElements={["img"]}>
         {text}
       </ReactMarkdown>

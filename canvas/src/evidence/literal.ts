@@ -13,8 +13,20 @@ const MARKS = /[*_`|~]|:\/\/|\]\(|^\s*(?:[-#>]|\d+[.)])/m;
 
 const isJson = (text: string) => /^\s*(?:\{\s*"|\[\s*[{["])/.test(text) && /[}\]]\s*$/.test(text);
 
+const LONGEST = 60_000;
+const MOST_MARKS_IN_A_BLOCK = 300;
+const DEEP = /(?:>\s?|[-+*] +|\d{1,9}[.)] +){50}/;
+const FENCED = /^ {0,3}```[^`\n]*\n[^`]*\n {0,3}```$/gm;
+
+/** The parser's time grows with the square of a block's marks, and its stack with their depth. */
+function wouldFreeze(text: string): boolean {
+  if (text.length > LONGEST || DEEP.test(text)) return true;
+  const blocks = text.replace(FENCED, "").split(/\n(?=[ \t]*(?:\n|[-*] |\d+\. |\|))/);
+  return blocks.some((block) => (block.match(/[*[\]~]|\b_|_\b/g)?.length ?? 0) > MOST_MARKS_IN_A_BLOCK);
+}
+
 /** False if the text is sure to be shown as it stands. */
-export const mayBeMarkdown = (text: string) => MARKS.test(text) && !isJson(text);
+export const mayBeMarkdown = (text: string) => MARKS.test(text) && !isJson(text) && !wouldFreeze(text);
 
 export const PLUGINS: PluggableList = [[remarkGfm, { singleTilde: false }], remarkCjkFriendly, keepLiteral];
 

@@ -73,6 +73,7 @@ def _as_turns(runs: list[Run], cases: list[Written]) -> Written:
         "sample": any(each.get("sample") for each in cases),
         "inputs": turns[0].pop("inputs", None),
         "turns": turns,
+        "expect": turns[-1].pop("expect", None),
     }
     return {key: value for key, value in whole.items() if value}
 

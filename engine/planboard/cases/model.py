@@ -21,7 +21,7 @@ from ..plan.values import Json, as_text, quote
 from ..run.model.refusals import InnerPlanOf, step_refusal
 from ..runtime.inputs import complete_inputs, rule_of
 from .files import with_stand_ins
-from .turns import as_cases, messages_of, turn_problems
+from .turns import NEXT, as_cases, messages_of, turn_problems
 
 Written: TypeAlias = dict[str, Json]
 """A case as its file spells it. This is what is edited and stored."""
@@ -134,8 +134,12 @@ def read_cases(
 def name_of(written: Written) -> str:
     if written.get("name") is not None and (name := " ".join(as_text(written["name"]).split())):
         return name
-    inputs = " ".join(", ".join(messages_of(written) or map(as_text, part(written, "inputs").values())).split())
+    inputs = " ".join((_said(written) or ", ".join(map(as_text, part(written, "inputs").values()))).split())
     return (inputs if len(inputs) <= _NAME_FROM_INPUTS else inputs[: _NAME_FROM_INPUTS - 1] + "…") or "Default inputs"
+
+
+def _said(written: Written) -> str:
+    return f" {NEXT}".join(messages_of(written))
 
 
 class _CaseReader:
@@ -163,7 +167,7 @@ class _CaseReader:
             ]
             silent = [] if chat.input in part(each, "inputs") else ['It has no message. Give it one, under "say".']
             misfits += [f"Turn {at + 1}: {said}" for said in silent or turn.misfits]
-        told = {**(turns[0].inputs if turns else {}), chat.input: " → ".join(messages_of(written))}
+        told = {**(turns[0].inputs if turns else {}), chat.input: _said(written)}
         return Case(written, name, told, problems, misfits, turns=turns)
 
     def _read_one(self, written: Written, name: str, earlier: dict[str, Json]) -> Case:

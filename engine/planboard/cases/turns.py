@@ -8,6 +8,8 @@ from ..plan.values import Json, as_text, quote
 SAY = "say"
 TURN_KEYS = (SAY, "inputs", "pins", "failures", "answers", "expect")
 MOST_TURNS = 200
+NEXT = "→ "
+"""Stands before each later message, since a table draws a cell's lines as one."""
 _LINE_BREAK = "⏎"
 
 
@@ -50,14 +52,18 @@ def as_cases(written: dict[str, Json], message_input: str) -> list[dict[str, Jso
 
 def as_cell(written: dict[str, Json]) -> str:
     """A message on each line."""
-    return "\n".join(message.replace("\n", _LINE_BREAK) for message in messages_of(written))
+    return f"\n{NEXT}".join(message.replace("\n", _LINE_BREAK) for message in messages_of(written))
 
 
 def from_cell(cell: Json, written: dict[str, Json]) -> list[Json]:
     """The turns that a table's cell spells. Each keeps its pins and expectations when it is moved or reworded."""
     if isinstance(cell, list):
         return cell
-    messages = [line.strip().replace(_LINE_BREAK, "\n") for line in as_text(cell).splitlines() if line.strip()]
+    messages = [
+        line.strip().removeprefix(NEXT).replace(_LINE_BREAK, "\n")
+        for line in as_text(cell).splitlines()
+        if line.strip()
+    ]
     old, turns = turns_of(written), []
     unused = [turn for turn in old if as_text(turn.get(SAY)) in messages]
     for at, message in enumerate(messages):

@@ -22,7 +22,6 @@ from ..widgets import plain, words
 from .suite import Suite
 
 _GRID_HEIGHT = 600
-_MESSAGES_HEIGHT = 72
 _PROBLEMS_LISTED = 5
 
 
@@ -113,7 +112,6 @@ def _grid(suite: Suite, editing: _Editing) -> None:
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
-        row_height=_MESSAGES_HEIGHT if any(len(turns_of(case)) > 1 for case in cases) else None,
         height=_GRID_HEIGHT if len(cases) > 9 else "auto",
         on_change=_save,
         args=(suite, editing),

@@ -19,7 +19,7 @@
           - the lid
 
           It does **not** cover a dropped kettle.
-      expect: {result: {of: "#passages", contains: dropped kettle}}
+  expect: {result: {of: "#passages", contains: dropped kettle}}
 - name: A question that the files do not answer
   sample: true
   inputs: {documents: [kettle-care.md]}

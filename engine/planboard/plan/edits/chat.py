@@ -8,6 +8,7 @@ from ..model import Step
 from ..structure import Structure
 from .arguments import set_argument
 from .draft import WorkingCopy, put
+from .frames import entered, leave
 from .naming import rewrite_plan, set_input
 
 _LIKELY = ("question", "message", "query", "task", "prompt", "问题", "消息")
@@ -29,21 +30,42 @@ def _switch_on(draft: WorkingCopy) -> None:
         set_input(draft, name)
     rewrite_plan(draft, {*draft.structure.names.all, HISTORY}, {})  # a "#history" that was text stays text
     draft.set("chat", name)
+    _wire(draft, name, ends=True)
+
+
+def _wire(draft: WorkingCopy, message: str, *, ends: bool) -> None:
+    """`ends` says whether no model comes after these steps, which may be those of a group."""
     structure = draft.structure
-    askers = [step for step in structure.plan.steps if _arguments(structure, step) is not None]
-    last = [step for step in askers if not any(structure.precedes(step.id, other.id) for other in askers)]
+    askers = [step for step in structure.plan.steps if _has_model(structure, step)]
     for step in askers:
-        is_wanted = step in last or name in structure.reads[step.id]
-        if is_wanted and HISTORY not in (_arguments(structure, step) or {}):
+        is_last = ends and not any(structure.precedes(step.id, other.id) for other in askers)
+        if step.id in structure.groups:
+            _wire(inner := entered(draft, step.id), message, ends=is_last)
+            leave(draft, step.id, inner)
+        elif (is_last or message in structure.reads[step.id]) and HISTORY not in (_arguments(structure, step) or {}):
             set_argument(draft, step.id, HISTORY, _WIRED)
+
+
+def _unwire(draft: WorkingCopy) -> None:
+    structure = draft.structure
+    for step in structure.plan.steps:
+        if step.id in structure.groups:
+            _unwire(inner := entered(draft, step.id))
+            leave(draft, step.id, inner)
+        elif isinstance(step.args, dict) and step.args.get(HISTORY) == _WIRED:
+            draft.set_step(step.id, "args", put(step.args, HISTORY, None))
+
+
+def _has_model(structure: Structure, step: Step) -> bool:
+    if inner := structure.groups.get(step.id):
+        return any(_has_model(inner, each) for each in inner.plan.steps)
+    return _arguments(structure, step) is not None
 
 
 def _switch_off(draft: WorkingCopy) -> None:
     structure = draft.structure
     if structure.plan.chat and HISTORY in structure.plan.chat.supplied:
-        for step in structure.plan.steps:
-            if isinstance(step.args, dict) and step.args.get(HISTORY) == _WIRED:
-                draft.set_step(step.id, "args", put(step.args, HISTORY, None))
+        _unwire(draft)
         rewrite_plan(draft, structure.names.all - {HISTORY}, {})
     draft.set("chat", None)
 
