@@ -5,7 +5,7 @@ import json
 import pytest
 
 from planboard.plan.errors import InputError
-from planboard.plan.origins import Link, Origin, Tracer
+from planboard.plan.origins import Pointer, Sighting, Tracer
 from planboard.run.inspect.keeping import kept_plan
 from tests.run.support import Bench, document
 from tests.servers.openai import OpenAIServer, Reply
@@ -131,9 +131,9 @@ def test_what_cannot_be_kept_says_why(bench, model):
 def test_a_coincidence_is_no_reference():
     found = {"id": 7, "n": 3, "year": 2024, "sum": 1000, "city": "Oslo", "zip": "0150-77", "城市": "北京", "q": "Peru"}
     found["rows"] = [{"state": "open"}, {"state": "open"}]
-    tracer = Tracer([Origin(Link("a"), found, given={"q": "Peru"})], "Look at Oslo's weather")
+    tracer = Tracer([Sighting(Pointer("a"), found, given={"q": "Peru"})], "Look at Oslo's weather")
     for value in (3, 7, 2024, 1000, "open", "Oslo", "Peru", True, ""):
         assert tracer.whole(value, "x") is None
-    assert tracer.whole(7, "id") == Link("a", ".id")
+    assert tracer.whole(7, "id") == Pointer("a", ".id")
     assert tracer.within("3 open 10150-77 0150-778") == ["3 open 10150-77 0150-778"]
-    assert tracer.within("北京的天气 0150-77.") == [Link("a", '["城市"]'), "的天气 ", Link("a", ".zip"), "."]
+    assert tracer.within("北京的天气 0150-77.") == [Pointer("a", '["城市"]'), "的天气 ", Pointer("a", ".zip"), "."]

@@ -17,20 +17,20 @@ _DIGITS = 4
 _YEARS = range(1900, 2101)
 
 
-class Link(NamedTuple):
+class Pointer(NamedTuple):
     name: str
     path: str = ""
 
 
-Pieces: TypeAlias = list[str | Link]
+Pieces: TypeAlias = list[str | Pointer]
 """Text as plain stretches and references."""
 
 
 @dataclass(frozen=True)
-class Origin:
+class Sighting:
     """A value that a model had seen when it wrote a call."""
 
-    link: Link
+    link: Pointer
     value: Json
     given: Json = None
     """The arguments of the call that gave it. What an output only repeats of them did not come from it."""
@@ -39,8 +39,8 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class _Part:
-    link: Link
+class _Candidate:
+    link: Pointer
     value: Json
     text: str
     key: str
@@ -50,17 +50,17 @@ class _Part:
 class Tracer:
     """Of several origins that hold a value, the earliest counts."""
 
-    def __init__(self, origins: Sequence[Origin], fixed_text: str) -> None:
+    def __init__(self, origins: Sequence[Sighting], fixed_text: str) -> None:
         """`fixed_text` is the task's own wording, from which the model could take a value as well."""
-        self._parts: dict[str, list[_Part]] = {}
+        self._parts: dict[str, list[_Candidate]] = {}
         for origin in origins:
             repeated = f"{fixed_text}\n{as_text(origin.given)}" if not origin.is_in_task else ""
             for link, key, value in islice(_parts_of(origin.link, "", origin.value), _MOST_PARTS):
                 text = as_text(value).strip()
                 if text and value not in (None, [], {}) and not isinstance(value, bool) and not _find(text, repeated):
-                    self._parts.setdefault(text, []).append(_Part(link, value, text, key, origin.is_in_task))
+                    self._parts.setdefault(text, []).append(_Candidate(link, value, text, key, origin.is_in_task))
 
-    def whole(self, value: Json, key: str) -> Link | None:
+    def whole(self, value: Json, key: str) -> Pointer | None:
         """Where all of an argument, or of a field called `key`, comes from."""
         text = as_text(value).strip()
         parts = [each for each in self._parts.get(text, ()) if _stands_for(each.value, value)]
@@ -91,7 +91,7 @@ def split(text: str, names: Names) -> Pieces:
             pieces.append(text[done : each.start - 1])
             done = each.start
         elif each.known:
-            pieces += [text[done : each.start], Link(each.name, each.path)]
+            pieces += [text[done : each.start], Pointer(each.name, each.path)]
             done = each.end
     return _joined([*pieces, text[done:]])
 
@@ -116,10 +116,10 @@ def relinked(pieces: Pieces, meanings: Mapping[str, Pieces]) -> Pieces:
     found: Pieces = []
     for piece in pieces:
         meant = [piece] if isinstance(piece, str) else meanings[piece.name]
-        if isinstance(piece, Link) and len(meant) == 1 and isinstance(meant[0], Link):
-            found.append(Link(meant[0].name, meant[0].path + piece.path))
+        if isinstance(piece, Pointer) and len(meant) == 1 and isinstance(meant[0], Pointer):
+            found.append(Pointer(meant[0].name, meant[0].path + piece.path))
         else:
-            found += [*meant, piece.path] if isinstance(piece, Link) else meant
+            found += [*meant, piece.path] if isinstance(piece, Pointer) else meant
     return _joined(found)
 
 
@@ -133,18 +133,18 @@ def _joined(pieces: Pieces) -> Pieces:
     return joined
 
 
-def _parts_of(link: Link, key: str, value: Json) -> Iterator[tuple[Link, str, Json]]:
+def _parts_of(link: Pointer, key: str, value: Json) -> Iterator[tuple[Pointer, str, Json]]:
     yield link, key, value
     held = structured(value)
     if isinstance(held, list):
         for at, each in enumerate(held):
-            yield from _parts_of(Link(link.name, f"{link.path}.{at}"), "", each)
+            yield from _parts_of(Pointer(link.name, f"{link.path}.{at}"), "", each)
     elif isinstance(held, dict):
         for name, each in held.items():
             if _PLAIN_KEY.fullmatch(name):
-                yield from _parts_of(Link(link.name, f"{link.path}.{name}"), name, each)
+                yield from _parts_of(Pointer(link.name, f"{link.path}.{name}"), name, each)
             elif not re.search(r'["#＃{}｛｝\n]', name):
-                yield from _parts_of(Link(link.name, f'{link.path}["{name}"]'), name, each)
+                yield from _parts_of(Pointer(link.name, f'{link.path}["{name}"]'), name, each)
 
 
 def _stands_for(part: Json, argument: Json) -> bool:
@@ -165,7 +165,7 @@ def _is_unique(text: str) -> bool:
     return _is_telling(text) and (len(text) >= 12 or any(map(str.isdigit, text)))
 
 
-def _is_only(parts: list[_Part]) -> bool:
+def _is_only(parts: list[_Candidate]) -> bool:
     return sum(each.link.name == parts[0].link.name for each in parts) == 1
 
 
@@ -178,8 +178,8 @@ def _find(needle: str, text: str) -> list[int]:
     return [each.start() for each in re.finditer(start + re.escape(needle) + end, text)]
 
 
-def _cut(piece: str | Link, found: str, link: Link) -> Pieces:
-    if isinstance(piece, Link):
+def _cut(piece: str | Pointer, found: str, link: Pointer) -> Pieces:
+    if isinstance(piece, Pointer):
         return [piece]
     pieces: Pieces = []
     done = 0

@@ -42,7 +42,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Findings:
+class RoundFindings:
     """What came of one round."""
 
     steps: list[Finding]
@@ -55,7 +55,7 @@ def opening(task: str, tools: Sequence[ToolSpec], history: Messages) -> Messages
 
 
 def later(
-    task: str, tools: Sequence[ToolSpec], history: Messages, rounds: Sequence[Findings], *, has_repeated: bool
+    task: str, tools: Sequence[ToolSpec], history: Messages, rounds: Sequence[RoundFindings], *, has_repeated: bool
 ) -> Messages:
     """With neither the examples nor its own plan as a turn of the conversation: a small model would write it again."""
     names = " ".join(each.name for findings in rounds for each in findings.steps)

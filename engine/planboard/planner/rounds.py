@@ -56,7 +56,7 @@ class Earlier:
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenRound:
     steps: list[RawStep]
     """With ids that no earlier step has."""
     problems: list[Problem]
@@ -84,7 +84,7 @@ def answer_in(reply: str, offered: Catalog, earlier: Earlier) -> str | None:
     return None if _STEP_LINE.search(reply) and not all(map(_is_a_result, calls)) else reply
 
 
-def read_round(reply: str, offered: Catalog, earlier: Earlier, *, cut_off: bool = False) -> Written:
+def read_round(reply: str, offered: Catalog, earlier: Earlier, *, cut_off: bool = False) -> WrittenRound:
     """The steps of a model's reply. Its problems name them as the model did."""
     opened = written_in(reply, earlier.task, offered, cut_off=cut_off)
     written, own = _placed(opened, offered, earlier), _own_steps(opened, offered)
@@ -96,13 +96,15 @@ def read_round(reply: str, offered: Catalog, earlier: Earlier, *, cut_off: bool 
     return replace(written, problems=problems)
 
 
-def read_reviewed(text: str, offered: Catalog, earlier: Earlier) -> Written:
+def read_reviewed(text: str, offered: Catalog, earlier: Earlier) -> WrittenRound:
     """The steps as a person has approved them, in ReWOO or as a plan file."""
     opened = read_dialect(text, offered) or planfile.read(text)
     steps = opened.document.get("steps")
     if not (isinstance(steps, list) and steps and all(isinstance(each, dict) for each in steps)):
         message = "It has no steps. Write each as #E1 = tool[input], or reject the round."
-        return Written([], to_mend(opened) if "steps:" in text and to_mend(opened) else [Problem("no-steps", message)])
+        return WrittenRound(
+            [], to_mend(opened) if "steps:" in text and to_mend(opened) else [Problem("no-steps", message)]
+        )
     return _placed(opened, offered, earlier.as_drawn())
 
 
@@ -124,7 +126,7 @@ def key_problems(steps: list[RawStep]) -> Iterator[Problem]:
             yield Problem("round-key", message, as_text(step.get("id")), ("steps", at, key))
 
 
-def _stems(written: Written) -> list[str]:
+def _stems(written: WrittenRound) -> list[str]:
     return [as_text(step.get("id")).rpartition("_")[0] for step in written.steps]
 
 
@@ -147,7 +149,7 @@ def _is_quoted(step: RawStep, earlier: Earlier) -> bool:
     return step_id in earlier.outputs and all(earlier.steps[step_id].get(k) == step.get(k) for k in ("tool", "args"))
 
 
-def _placed(opened: Opened, offered: Catalog, earlier: Earlier) -> Written:
+def _placed(opened: Opened, offered: Catalog, earlier: Earlier) -> WrittenRound:
     """The steps among those of the earlier rounds, checked."""
     written = _own_steps(opened, offered)
     own = [as_text(step.get("id")) for step in written]
@@ -173,7 +175,7 @@ def _placed(opened: Opened, offered: Catalog, earlier: Earlier) -> Written:
     document = earlier.document(steps)
     document["inputs"] = dict.fromkeys([*earlier.steps, *turns], "") | document["inputs"]
     checked = examined(Opened(document, found), offered, list(offered)) if steps else Opened(document, found)
-    return Written(steps, to_mend(checked))
+    return WrittenRound(steps, to_mend(checked))
 
 
 def _free_id(name: str, own: list[str], earlier: Earlier) -> str:

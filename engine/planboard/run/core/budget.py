@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...tools.services.metering import Budget, Meter, OverBudget, Spent
+from ...tools.services.metering import Budget, Meter, OverBudget, Spending
 from .context import Job
 from .recorder import Recorder
 
@@ -15,7 +15,7 @@ class BudgetKeeper:
         self._refused: dict[Job[Any], str] = {}
         run = recorder.run
         stored = run.state.get("spent")
-        self.meter = Meter(run.state.get("budget") or {}, stored or Spent(tokens=0, cost=0.0, unknown=[]))
+        self.meter = Meter(run.state.get("budget") or {}, stored or Spending(tokens=0, cost=0.0, unknown=[]))
         if stored is None:
             for each in [*run.setup["planning"], *run.records.values()]:
                 if usage := each["usage"]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...plan.errors import InputError, StepError
 from ...plan.model import Document
 from ...plan.values import Json, as_text
-from ...planner.rounds import Earlier, Written, read_reviewed
+from ...planner.rounds import Earlier, WrittenRound, read_reviewed
 from ...planner.terms import Terms
 from ...store.workspace import Workspace
 from ...tools.toolbox import Toolbox
@@ -29,7 +29,7 @@ class Review:
     text: str
     """The round as the model wrote it."""
 
-    def read(self, text: str) -> Written:
+    def read(self, text: str) -> WrittenRound:
         return read_reviewed(self.terms.spelled(text), self.terms.tools, self.earlier)
 
     def document(self) -> Document:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from ...plan.errors import InputError, StepError
 from ...plan.model import ITEM
-from ...plan.origins import Link, Origin, Pieces, Tracer, relinked, spell, split
+from ...plan.origins import Pieces, Pointer, Sighting, Tracer, relinked, spell, split
 from ...plan.references import Names, Sourced
 from ...plan.signature import Parameter, ToolSpec
 from ...plan.structure import Structure
@@ -68,12 +68,12 @@ class KeptSteps:
             calls, tracer, earlier = list(in_round), Tracer(origins, fixed), list(steps)
             for call in calls:
                 steps.append(step := self._kept(call, tracer))
-                origins.append(Origin(Link(step["id"]), call["output"], call["args"]))
+                origins.append(Sighting(Pointer(step["id"]), call["output"], call["args"]))
                 ordered = [each["id"] for each in earlier if self._has_effects(each) or self._has_effects(step)]
                 self._place(step, [*after, *ordered], above)
         read = {each.name for each in self._names.references(steps)}
         if unread := list(
-            dict.fromkeys(f"#{each.name}" for each in self._task if isinstance(each, Link) and each.name not in read)
+            dict.fromkeys(f"#{each.name}" for each in self._task if isinstance(each, Pointer) and each.name not in read)
         ):
             tell(f"No kept call reads {' or '.join(unread)}. If an argument came from there, write that in.")
         steps.append(self._answer(steps))
@@ -89,12 +89,12 @@ class KeptSteps:
         spec = self._catalog.require(step["tool"])
         return spec.origin != "built-in" or spec.reaches in ("network", "person", "plan") or spec.is_built_in("wait")
 
-    def _origins_in(self, given: Pieces) -> list[Origin]:
+    def _origins_in(self, given: Pieces) -> list[Sighting]:
         origins = []
-        for link in dict.fromkeys(each for each in given if isinstance(each, Link)):
+        for link in dict.fromkeys(each for each in given if isinstance(each, Pointer)):
             with suppress(StepError):
                 value = self._names.fill(spell([link], self._names, self._sign), self._known.lookup)
-                origins.append(Origin(link, value, is_in_task=True))
+                origins.append(Sighting(link, value, is_in_task=True))
         return origins
 
     def _place(self, step: RawStep, after: list[str], above: dict[str, set[str]]) -> None:
@@ -122,10 +122,10 @@ class KeptSteps:
         # The arguments that a person corrected are those that the call was made with.
         is_literal = written.get("literal") or ("edited-args" in call["marks"] and isinstance(call["args"], dict))
         meanings: dict[str, Pieces] = {
-            each["id"]: [Link(self._ids[each["id"]])] if each["id"] in self._ids else []
+            each["id"]: [Pointer(self._ids[each["id"]])] if each["id"] in self._ids else []
             for each in self._children.records.values()
         }
-        meanings |= {"task": self._task} | ({ITEM: [Link(ITEM)]} if written.get("for_each") else {})
+        meanings |= {"task": self._task} | ({ITEM: [Pointer(ITEM)]} if written.get("for_each") else {})
         reader = _Arguments(
             self._names if ITEM not in meanings else Names([*self._taken, ITEM]),
             self._sign,
@@ -180,7 +180,7 @@ class KeptSteps:
                     f"{', ' * bool(at)}{name}: ",
                     *(split(text, self._names) if spec.parameter(name).filled else [text]),
                 ]
-            prompt += [") gave:\n", Link(step["id"])]
+            prompt += [") gave:\n", Pointer(step["id"])]
 
         def rewritten(text: str) -> str:
             return spell(split(text, self._outer), self._names, self._sign)
@@ -210,7 +210,7 @@ class _Arguments:
         meanings = self._meanings or {}
         found: Pieces = []
         for piece in pieces:
-            if isinstance(piece, Link):
+            if isinstance(piece, Pointer):
                 found += relinked([piece], meanings)
             else:
                 found += tracer.within(piece) if tracer else [piece]

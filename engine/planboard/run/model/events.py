@@ -19,7 +19,7 @@ from ...plan.view import Card, EdgeView
 from ...runtime.calls import Call as Call
 from ...runtime.verdicts import Verdict, with_words
 from ...tools.context import Exchange, Usage
-from ...tools.services.metering import Budget, Spent
+from ...tools.services.metering import Budget, Spending
 from .nodes import NodeRun
 from .paths import Key
 
@@ -121,7 +121,7 @@ class RunState(TypedDict, total=False):
     commands: int
     """How many stored commands have been carried out."""
     budget: Budget
-    spent: Spent
+    spent: Spending
     """What counts against the budget. A run that stops at its budget is cancelled, with an `error` that says why."""
 
 

@@ -19,7 +19,7 @@ class Budget(TypedDict, total=False):
     cost: float | None
 
 
-class Spent(TypedDict):
+class Spending(TypedDict):
     """What a run is known to have used."""
 
     tokens: int
@@ -35,7 +35,7 @@ class OverBudget(Suspended):
 class Meter:
     """Only the tools' loop counts, and it replaces `spent` whole, so the run's thread may read it."""
 
-    def __init__(self, budget: Budget, spent: Spent) -> None:
+    def __init__(self, budget: Budget, spent: Spending) -> None:
         self.budget = budget
         self.spent = spent
 
@@ -47,7 +47,7 @@ class Meter:
         if cost is None:
             unknown.add("cost")
         tokens = spent["tokens"] + (sent or 0) + (received or 0)
-        self.spent = Spent(tokens=tokens, cost=round(spent["cost"] + (cost or 0), 12), unknown=sorted(unknown))
+        self.spent = Spending(tokens=tokens, cost=round(spent["cost"] + (cost or 0), 12), unknown=sorted(unknown))
 
     def refusal(self, model: ModelSettings) -> str | None:
         """Why no request may go to that model."""

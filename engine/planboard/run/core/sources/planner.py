@@ -13,7 +13,7 @@ from ....planner.rounds import (
     REPEATED,
     Earlier,
     RawStep,
-    Written,
+    WrittenRound,
     answer_in,
     name_of,
     read_reviewed,
@@ -111,7 +111,7 @@ class PlannerRounds(Source):
         step = {"id": f"turn_{number}", "name": name, "tool": TURN}
         return NewStep(step | {"args": {"task": "#task"} | ({"model": model} if model else {})}, after, why)
 
-    def _steps(self, written: Written, author: StepRecord, why: str) -> list[NewStep]:
+    def _steps(self, written: WrittenRound, author: StepRecord, why: str) -> list[NewStep]:
         steps = list(map(self._terms.to_run, written.steps))
         ids = [step["id"] for step in steps]
         return [NewStep(step, [] if _needs(step, ids) else [_key(author)], why) for step in steps]
@@ -148,7 +148,7 @@ def earlier_than(frame: Frame, terms: Terms) -> Earlier:
     return Earlier(terms.task, len(rounds), steps, outputs, {step_id: step_id for step_id in steps} | names)
 
 
-def problems_of(written: Written) -> str:
+def problems_of(written: WrittenRound) -> str:
     return " ".join(each.message for each in written.problems[:_PROBLEMS_SHOWN])
 
 
@@ -180,13 +180,13 @@ def _value_of(answer: str, earlier: Earlier) -> Json:
     return earlier.outputs[step_id] if step_id in earlier.outputs and not is_repeated else answer
 
 
-def _findings(rounds: list[_Round], terms: Terms) -> Iterator[conversation.Findings]:
+def _findings(rounds: list[_Round], terms: Terms) -> Iterator[conversation.RoundFindings]:
     seen: set[str] = set()
     for number, each in enumerate(rounds, 1):
         was_edited = each.review is not None and each.review["output"] != _written(each.review)["args"]["steps"]
         steps = [_finding(step, name_of(step["id"], number, seen), terms) for step in each.steps]
         seen |= {step["id"] for step in each.steps}
-        yield conversation.Findings(steps, was_edited)
+        yield conversation.RoundFindings(steps, was_edited)
 
 
 def _finding(step: StepRecord, name: str, terms: Terms) -> conversation.Finding:
