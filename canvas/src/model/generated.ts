@@ -101,7 +101,7 @@ export type Generated =
   | SetOutput
   | SetPace
   | SetupView
-  | Spent
+  | Spending
   | StateChange
   | StepEvent
   | StepOnce
@@ -1705,7 +1705,7 @@ export type RunEvent = {
   pace?: number;
   commands?: number;
   budget?: Budget;
-  spent?: Spent;
+  spent?: Spending;
   type: "run";
 }
 /**
@@ -1749,7 +1749,7 @@ export type RunState = {
   /**
    * What counts against the budget. A run that stops at its budget is cancelled, with an `error` that says why.
    */
-  spent?: Spent;
+  spent?: Spending;
 }
 /**
  * Continues, and pauses before that step.
@@ -1815,7 +1815,7 @@ export type SetupView = {
 /**
  * What a run is known to have used.
  */
-export type Spent = {
+export type Spending = {
   tokens: number;
   cost: number;
   /**
