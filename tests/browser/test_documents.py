@@ -67,7 +67,7 @@ steps:
 """
     studio, dialog = StudioPage(page, app).open("sources", plan), page.get_by_role("dialog")
     upload(page, {"handbook.docx": sample("en.docx")})
-    expect(page.get_by_role("region", name="Inputs")).to_contain_text("kB")
+    expect(studio.button("Remove handbook.docx")).to_be_visible()
     studio.run()
     expect(studio.result.locator("[data-note]")).to_contain_text("docs/cut.docx: The file is damaged")
     studio.result.get_by_role("button", name="手册.pdf p. 2").click()

@@ -64,23 +64,23 @@ def _groups(lines: list[Line]) -> list[list[Line]]:
     """The rows of a table are one group, and each other line is its own."""
     groups = [[line] for line in lines[:1]]
     for above, line in pairwise(lines):
-        if _is_row(above) and _is_row(line) and _is_next_row(above, line):
+        if _is_row(above) and _is_row(line) and _is_next_row(groups[-1][0], above, line):
             groups[-1].append(line)
         else:
             groups.append([line])
     return groups
 
 
-def _is_next_row(above: Line, row: Line) -> bool:
+def _is_next_row(header: Line, above: Line, row: Line) -> bool:
     """Rows share a gutter. The wide spaces of justified text seldom stand below each other."""
     size = row[0][0].size
     drop = min(cell[-1].base for cell in above) - max(cell[0].base for cell in row)
     shared = (
         min(_left(right), _left(other_right)) - max(_right(left), _right(other_left))
-        for left, right in pairwise(above)
+        for left, right in [*pairwise(header), *pairwise(above)]
         for other_left, other_right in pairwise(row)
     )
-    return 0 < drop < 7 * size and any(width > 0 for width in shared)
+    return 0 < drop < 5 * size and any(width > 0 for width in shared)
 
 
 def _rejoined(pieces: list[TextSpan], in_cells: set[int]) -> list[TextSpan]:
