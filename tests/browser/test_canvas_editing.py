@@ -86,7 +86,7 @@ def test_edges_are_repointed_relabelled_split_and_deleted(studio):
 
     expect(page.get_by_role("textbox", name="seconds")).to_be_focused()
     studio.drag(studio.outlet("E3"), studio.card("E5"))
-    expect(studio.edge("E3", "E5")).to_have_attribute("data-kind", "repeat")
+    expect(page.locator('[data-edge^="E3>E5:repeat"]')).to_be_attached()
 
     page.mouse.click(*studio.point_on(studio.edge("E1", "E4"), 0.8))
     page.keyboard.press("Delete")
