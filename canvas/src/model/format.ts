@@ -16,8 +16,19 @@ export function inWords(value: Json): string {
   return hasFile ? JSON.stringify(value, (_, part) => (isFile(part) ? part.name : part)) : text;
 }
 
+/** A graph's state or update that holds messages alone is told by the last of them. */
+function lastMessage(value: Json): string | undefined {
+  const messages = (value as Record<string, Json> | null)?.messages;
+  const last = Array.isArray(messages) && Object.keys(value as object).length === 1 ? messages.at(-1) : null;
+  const { role, content, tool_calls: calls } = (last ?? {}) as Record<string, Json>;
+  if (typeof role !== "string" || typeof content !== "string") return undefined;
+  const names = (Array.isArray(calls) ? calls : []).map((call) => (call as Record<string, Json> | null)?.name);
+  return `${role}: ${content || (names.length ? `calls ${names.join(", ")}` : "")}`;
+}
+
 /** The start of a value, short enough for a row or a card whatever its size. */
-export const oneLine = (value: Json) => inWords(value).slice(0, LINE_LENGTH).replace(/\s+/g, " ") || '""';
+export const oneLine = (value: Json) =>
+  (lastMessage(value) ?? inWords(value)).slice(0, LINE_LENGTH).replace(/\s+/g, " ") || '""';
 
 export const count = (amount: number, noun: string) =>
   `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;

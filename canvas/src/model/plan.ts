@@ -8,7 +8,7 @@ export type XY = [number, number];
 /** The id of the card that holds the inputs. No step can have it. */
 export const INPUTS = "(inputs)";
 
-export const cardTitle = ({ name, description, id }: Card) => name || description || id;
+export const cardTitle = ({ name, description, id, node }: Card) => name || (node ? "" : description) || id;
 
 export const edgeId = ({ source, target, kind, rule }: EdgeView) => `${source}>${target}:${kind}${rule ?? ""}`;
 

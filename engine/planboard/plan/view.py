@@ -162,7 +162,7 @@ def _card(step: Step, structure: Structure) -> Card:
 def _as_node(card: Card, shape: NodeShape) -> Card:
     traits = {"first": shape["is_first"], "targets unknown": shape["is_open"], "stops": shape["stops"]}
     for port, way in zip(card["ports"], shape["ways"], strict=False):
-        port["label"] = port["text"] = way["label"][:_SUMMARY_LENGTH]
+        port["label"] = port["text"] = "" if way["label"] == END else way["label"][:_SUMMARY_LENGTH]
     return card | {
         "tool": "subgraph" if shape["inside"] else "node",
         "origin": "workspace",

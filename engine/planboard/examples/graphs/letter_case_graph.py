@@ -17,7 +17,7 @@ class State(Question, total=False):
 
 
 def sort_letters(state: State) -> dict[str, str]:
-    """Sort the letters"""
+    """Sort the letters by case."""
     text = state["original"]
     return {"capitals": "".join(filter(str.isupper, text)), "small": "".join(filter(str.islower, text))}
 
@@ -27,12 +27,12 @@ def mostly_capitals(state: State) -> Literal["yes", "no"]:
 
 
 def lower_case(state: State) -> dict[str, str]:
-    """Give it in lower case"""
+    """Give the text in lower case."""
     return {"result": state["original"].lower()}
 
 
 def pick_larger(state: State) -> dict[str, str]:
-    """Pick the larger group"""
+    """Pick the larger group."""
     return {"result": max(state["small"], state["capitals"], key=len)}
 
 

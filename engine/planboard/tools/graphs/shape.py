@@ -17,7 +17,7 @@ from ...plan import keywords, nodes
 from ...plan.limits import NAME_LENGTH
 from ...plan.model import Document
 from ...plan.nodes import NodeShape, Router, Way
-from .loading import AnyGraph, shown_path
+from .loading import AnyGraph, is_own, shown_path
 
 _SOURCE_CHARACTERS = 6_000
 
@@ -111,7 +111,7 @@ def _step(shape: Shape, builder: "StateGraph[Any] | None", name: str, root: Path
         stops=[at for at, listed in stops.items() if name != START and (listed == "*" or name in listed)],
         inside=inner.document if inner else None,
     )
-    description = (inspect.getdoc(function) or "").partition("\n\n")[0] if is_function else ""
+    description = (inspect.getdoc(function) or "").partition("\n\n")[0] if _is_users(function) else ""
     return nodes.node_step(shape.ids[name], " ".join(description.split()), facts)
 
 
@@ -137,6 +137,10 @@ def _mark_open(steps: list[Document]) -> None:
     if unreached and not any(shape["is_open"] for shape in shapes.values()):
         for shape in shapes.values():
             shape["is_open"] = not shape["ways"]
+
+
+def _is_users(function: object) -> bool:
+    return is_own(getattr(getattr(function, "__code__", None), "co_filename", ""))
 
 
 def _place(function: object, root: Path) -> str:
