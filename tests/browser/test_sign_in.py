@@ -58,6 +58,7 @@ def statuses(app, headers):
     paths = ["/", "/studio?plan=a", "/app/static/canvas.js", "/favicon.png", "/media/a.csv", "/_stcore/metrics"]
     paths += ["/_stcore/host-config", "/component/a/b.js", "/auth/login/a", "/_stcore/health/a", "/added/later"]
     requests = [*(("GET", path) for path in paths), ("PUT", "/_stcore/upload_file/a/b"), ("POST", "/auth/login")]
+    requests += [("POST", "/planboard-files?name=a"), ("GET", "/planboard-files/a/b")]
     with httpx2.Client(base_url=app.url, headers=headers, trust_env=False, timeout=60) as http:
         return {http.request(*each).status_code for each in requests}
 

@@ -37,7 +37,7 @@ def catalog(workspace):
         (LIST, ["007, 12"], ["007", "12"]),
         ({"type": "json"}, ['{"a": 1}', '```json\n{"a": 1}\n```'], {"a": 1}),
         ({"type": "text"}, ["007"], "007"),
-        ({"choices": ["plain", "Formal"]}, [" formal", "Formal"], "Formal"),
+        ({"choices": ["plain", "Formal"]}, [" formal", "Formal.", "ｆｏｒｍａｌ"], "Formal"),
         ({"choices": [1, 2]}, ["2", "2.0"], 2),
         ({"type": "list", "choices": ["a", "b"]}, ["B, a"], ["b", "a"]),
     ],

@@ -47,6 +47,17 @@ def test_run_queue_hands_the_run_over_and_waits(team):
     assert (code, run["result"]) == (0, team.workers.all[0].pid)
 
 
+def test_a_worker_reads_and_makes_files_through_the_database(team):
+    loud = "import os\n\ndef loud(data: bytes):\n    return f'{os.getppid()}.bin', data.upper()\n"
+    (team.workspace.tools / "loud.py").write_text(loud)
+    plan = "{inputs: {a: null}, form: {a: {type: file}}, steps: [{id: b, tool: loud, args: '#a'}]}"
+    run = team.run(plan, {"a": b"\0\xffquiet"}, queue=True)
+    made = run.result["name"], team.runner.files.read(run.result)
+    assert made == (f"{team.workers.all[0].pid}.bin", b"\0\xffQUIET")
+    team.runner.delete(run.id)
+    assert team.runner.journal.database.query("SELECT file FROM file_bodies") == []
+
+
 def test_a_batch_of_cases_runs_on_workers(team):
     (team.workspace.tools / "place.py").write_text("import os\n\ndef where(n):\n    return f'{n} {os.getppid()}'\n")
     plan = document("{inputs: {n: 0}, steps: [{id: a, tool: where, args: '#n', approve: true}]}")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 
 from .errors import InputError
 from .files import files_in, is_file
@@ -160,7 +161,11 @@ def _same(value: Json, choice: Json) -> bool:
 def _alike(value: Json, choice: Json) -> bool:
     if type(choice) in (int, float):
         return as_number(value) == as_number(choice)
-    return as_text(value).strip().casefold() == as_text(choice).strip().casefold()
+    return _folded(value) == _folded(choice)
+
+
+def _folded(value: Json) -> str:
+    return unicodedata.normalize("NFKC", as_text(value)).strip().rstrip(".。").casefold()
 
 
 def _shown(value: Json) -> str:

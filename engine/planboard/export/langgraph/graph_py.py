@@ -144,6 +144,8 @@ class _Module:
         types = {
             name: "Required[Any]" if default is None else _TYPES[type(default)] for name, default in plan.inputs.items()
         }
+        # A file's default is a path, where the state holds a value.
+        types |= {name: "Any" for name, each in plan.form.items() if each.takes_files and plan.inputs[name] is not None}
         if plan.around is not None:
             yield 'class Input(TypedDict):\n    """The outer values that the steps read."""\n    around: dict[str, Any]'
         elif all(map(is_plain_name, types)):
@@ -162,6 +164,9 @@ class _Module:
             arguments[1:] = [f"around={literal(self._around())}"]
         kind = self._use("", "Steps") if self._paths else self._use("parallel", "ParallelSteps")
         lines = [f"steps = {kind}({', '.join(arguments)})"]
+        said = {name: {"type": each.type, "choices": each.choices} for name, each in self._plan.form.items()}
+        if form := {name: kept for name, keys in said.items() if (kept := {k: v for k, v in keys.items() if v})}:
+            lines.append(f"steps.form = {literal(form)}")
         if self._toolkit:
             self._imported[self._toolkit].add("toolkit")
             graphs = ", ".join(f"{file!r}: {each.name}" for file, each in self._inner.items())

@@ -53,6 +53,8 @@ config = {{"configurable": {{"thread_id": "ada"}}}}
 graph.invoke({inputs}, config)
 ```
 """
+_FILE_INPUTS = """
+Give a file as a `pathlib.Path`, as bytes or as `(name, bytes)`. `graph.read_file(value)` gives a file value's bytes."""
 _ONE_PATH = (
     """One step runs at a time, and the edges decide which. A step that fails with no `on_error` raises `StepError`."""
 )
@@ -66,6 +68,7 @@ def write_readme(survey: Survey, variables: list[str], files: list[str]) -> str:
     plan = main.structure.plan
     inputs = formatted(literal({name: "..." for name, default in plan.inputs.items() if default is None})).strip()
     call = formatted(f"from graph import graph\n\nprint(graph.invoke({inputs}))")
+    has_files = any(each.takes_files for each in plan.form.values())
     keys = "cp .env.example .env    # and fill it in\n" if variables else ""
     rows = {"graph.py": "the state, a node for each step, and the edges"}
     rows |= {f"{name}.py": "a plan that a step runs" for name in survey.modules if name != MAIN}
@@ -88,7 +91,7 @@ pip install -r requirements.txt
 ```python
 {call}```
 
-It takes {takes}, and gives `result`.
+It takes {takes}, and gives `result`.{_FILE_INPUTS * has_files}
 `ainvoke` and `stream` work too, and `stream_mode="custom"` gives a model's text as it arrives.
 For LangGraph Studio, run `pip install "langgraph-cli[inmem]"` and then `langgraph dev`.
 {_PEOPLE.format(inputs=inputs) if main.waits else ""}{_CHAT.format(inputs=inputs) if plan.chat else ""}

@@ -7,6 +7,7 @@ from ...formats.opening import open_file
 from ...plan.check import check
 from ...plan.conditions import expand_accept, leaves
 from ...plan.errors import InputError
+from ...plan.groups import every_step
 from ...plan.model import Document, Plan, Step
 from ...plan.offered import plan_named
 from ...plan.problems import InvalidPlan, refuse_errors
@@ -21,6 +22,7 @@ from .graph_py import InnerModule, asks_person, is_reserved, offered_by, waits_f
 from .literals import Namespace, snake_case
 
 MAIN = "graph"
+_PARTS = (".name", ".type", ".size")
 _TOOL_TESTS = ("python", "tool", "judge")
 
 
@@ -54,6 +56,8 @@ class Survey:
         """The module that lists the tools. There is none if the steps only fill in text."""
         self.modules: dict[str, Module] = {}
         self._add(MAIN, document)
+        if self.reaches("model") and any(_shows_files(each.structure) for each in self.modules.values()):
+            self.built_ins.add("read")  # which gives a model the text of a file in its prompt
         steps = [step for module in self.modules.values() for step in module.structure.plan.steps]
         is_text = all(tool.is_built_in("text") for tool in self.tools.values()) and self.tests.isdisjoint(_TOOL_TESTS)
         if not is_text or any(step.group or step.for_each or step.approve or step.accept is not None for step in steps):
@@ -159,6 +163,18 @@ class Survey:
         except InvalidPlan as error:
             raise _refusal(step, f"the plan {quote(file)} cannot run", str(error)) from error
         return opened.document
+
+
+def _shows_files(structure: Structure) -> bool:
+    """Whether a file input may come to stand in a prompt: it is used whole, and not just by what takes files."""
+    files = {name for name, each in structure.plan.form.items() if each.takes_files}
+    for _, step in every_step(structure.plan) if files else ():
+        tool = structure.catalog.find(step.tool)
+        named = tool.name_arguments(step.args) if tool and step.group is None else {}
+        written = [step.for_each, *(value for name, value in named.items() if name not in ("images", "files"))]
+        if any(each.name in files and not each.path.endswith(_PARTS) for each in structure.names.references(written)):
+            return True
+    return False
 
 
 def _refusal(step: Step, reason: str, advice: str) -> InputError:

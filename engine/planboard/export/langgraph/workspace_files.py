@@ -67,10 +67,11 @@ def _defined(tree: ast.Module) -> Iterator[object]:
 
 def docs(survey: Survey, workspace: Workspace) -> dict[str, bytes]:
     """All of them for a plan that searches docs/ or makes up a path. Else those whose path the plan holds."""
-    if survey.built_ins.isdisjoint(("read", "retrieve")):
-        return {}
     structures = [module.structure for module in survey.modules.values()]
     written = as_text([[each.plan.inputs, [step.args for _, step in every_step(each.plan)]] for each in structures])
+    takes_files = any(asked.takes_files for each in structures for asked in each.plan.form.values())
+    if survey.built_ins.isdisjoint(("read", "retrieve")) and not (takes_files or '"images":' in written):
+        return {}
     needs_all = any(map(_may_open_any, structures))
     listed = (each for each in list_documents(workspace.docs) if not each.error)
     return {each.name: each.path.read_bytes() for each in listed if needs_all or each.path.name in written}

@@ -21,6 +21,7 @@ from ....runtime.calls import Call, CallRules, CallState, idempotency_key
 from ....tools.context import CallContext, Evidence
 from ....tools.loop import submit
 from ....tools.toolkit import Toolkit
+from .files import RUN_FILES, FolderFiles
 from .progress import ID
 from .step import GraphStep
 from .steps import Steps
@@ -58,7 +59,10 @@ class Ledger(TypedDict, total=False):
 
 class Tools:
     def __init__(
-        self, steps: Steps, toolkit: Toolkit[Any], run_plan: Callable[[str, Json], Awaitable[Json]] | None = None
+        self,
+        steps: Steps,
+        toolkit: Toolkit[Any],
+        run_plan: Callable[[FolderFiles, str, Json], Awaitable[Json]] | None = None,
     ) -> None:
         self._steps, self.toolkit, self._run_plan = steps, toolkit, run_plan
 
@@ -114,6 +118,7 @@ class Tools:
             for source, said in (evidence or {}).items()
             if step.log.status(source) == "done"
         ]
+        files = RUN_FILES.get()
         write, captured = get_stream_writer(), contextvars.copy_context()
         seed, key = step.state.get(ID, ""), (declared.id, step.log.laps(declared.id) + 1)
 
@@ -121,12 +126,13 @@ class Tools:
             context = CallContext(
                 idempotency_key=idempotency_key(seed, key, item),
                 inputs=self._steps.given(step.state),
+                files=files,
                 rejections=calls.rejections(item),
                 evidence=gathered,
                 on_text=lambda text: captured.run(write, {"step": declared.id, "text": text}),
             )
             context.ask = partial(answer_of, calls.call(item)) if ask else context.ask
-            context.run_plan = self._run_plan or context.run_plan
+            context.run_plan = partial(self._run_plan, files) if self._run_plan else context.run_plan
             if turns:
                 return turns(self.toolkit, calls, item, context, declared.timeout)
             tries = calls.call(item).get("tries", 0)

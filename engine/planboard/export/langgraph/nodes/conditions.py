@@ -10,6 +10,7 @@ from ....plan.signature import Catalog
 from ....plan.values import Json
 from ....runtime.oracle import StepOracle, Tester
 from ....tools.loop import submit
+from .files import RUN_FILES
 from .step import GraphStep
 
 
@@ -44,4 +45,6 @@ class Conditions:
         read = step.names.references(fillable(condition))
         step.require(*(each.key for each in read if each.known and each.key not in own))
         catalog = self._toolkit.catalog() if self._toolkit else Catalog([])
-        return StepOracle(self._toolkit, catalog, step.names, step.bindings.plus(own), step.declared.timeout)
+        oracle = StepOracle(self._toolkit, catalog, step.names, step.bindings.plus(own), step.declared.timeout)
+        oracle.context.files = RUN_FILES.get()
+        return oracle

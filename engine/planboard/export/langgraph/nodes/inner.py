@@ -15,6 +15,7 @@ from ....plan.values import Json, quote
 from ....runtime.attempts import Attempt, Tried
 from ....tools.loop import submit
 from ....tools.threads import on_thread
+from .files import RUN_FILES, FolderFiles, using
 from .progress import AROUND
 
 Graphs: TypeAlias = Mapping[str, Pregel[Any, Any, Any, Any]]
@@ -25,26 +26,27 @@ class InnerGraphs:
     def __init__(self, graphs: Graphs) -> None:
         self._graphs = graphs
 
-    async def result(self, file: str, inputs: dict[str, Json]) -> Json:
+    async def result(self, files: FolderFiles, file: str, inputs: dict[str, Json]) -> Json:
         if file not in self._graphs:
             raise StepError(f"The plan {quote(file)} is not part of this graph.")
         try:
-            return await _result_of(self._graphs[file], inputs)
+            return await _result_of(self._graphs[file], files, inputs)
         except InputError as error:
             raise StepError(f"The plan {quote(file)} cannot run. {error}") from error
         except StepError as error:
             raise StepError(f"The plan {quote(file)} failed. {error}") from error
 
 
-async def _result_of(graph: Pregel[Any, Any, Any, Any], inputs: dict[str, Json]) -> Json:
+async def _result_of(graph: Pregel[Any, Any, Any, Any], files: FolderFiles, inputs: dict[str, Json]) -> Json:
     """Once the outer step has timed out, no further inner step starts."""
     given_up = threading.Event()
 
     def run() -> Json:
         state: Json = {}
-        for state in graph.stream(inputs, stream_mode="values"):  # noqa: B007
-            if given_up.is_set():
-                break
+        with using(files):
+            for state in graph.stream(inputs, stream_mode="values"):  # noqa: B007
+                if given_up.is_set():
+                    break
         return state.get("result")
 
     try:
@@ -64,7 +66,7 @@ class GroupGraph:
     def start(self, around: dict[str, Json], timeout: float | None) -> Future[Tried]:
         """`around` has the outer values that its steps read."""
         if not self.waits:
-            return submit(self._attempt(around, timeout))
+            return submit(self._attempt(RUN_FILES.get(), around, timeout))
         started, ended = time.time(), Future[Tried]()
         try:
             ended.set_result(_tried(started, output=self.graph.invoke({AROUND: around})["result"]))
@@ -72,11 +74,11 @@ class GroupGraph:
             ended.set_result(_tried(started, error=str(error)))
         return ended
 
-    async def _attempt(self, around: dict[str, Json], timeout: float | None) -> Tried:
+    async def _attempt(self, files: FolderFiles, around: dict[str, Json], timeout: float | None) -> Tried:
         started = time.time()
         try:
             async with asyncio.timeout(timeout):
-                return _tried(started, output=await _result_of(self.graph, {AROUND: around}))
+                return _tried(started, output=await _result_of(self.graph, files, {AROUND: around}))
         except StepError as error:
             return _tried(started, error=str(error))
         except TimeoutError:

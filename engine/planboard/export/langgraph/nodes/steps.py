@@ -59,6 +59,8 @@ class Steps:
         self.lacks: Callable[[str, Json], bool] = lambda name, value: False
         """Whether an input is a name that a conversation keeps, and that has no value yet."""
         self.folder = folder
+        self.form: dict[str, Json] = {}
+        """The `type` and `choices` of those inputs that have them."""
         self.declared: dict[str, Declared] = {}
 
     def node(self, step_id: str, **options: Unpack[NodeOptions]) -> Callable[[Body], GraphNode]:
