@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from .errors import StepError
+from .files import is_file
 from .model import GROUP
 from .problems import did_you_mean
 from .references import ABSENT, Lookup, Names, Reference, Render, Sourced, unsourced
@@ -120,7 +121,7 @@ class ToolSpec:
 
     def _spread(self, reference: str, value: Json) -> dict[str, Json] | None:
         mapping = structured(value)
-        if not isinstance(mapping, dict):
+        if not isinstance(mapping, dict) or is_file(mapping):
             return None
         names_one = any(each.name in mapping for each in self.parameters)
         if isinstance(value, str) and not (names_one or self.misfits(reference)):
