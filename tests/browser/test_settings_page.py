@@ -78,7 +78,7 @@ def test_search_hosts_and_an_mcp_server_are_set_up(app, page):
     page.get_by_role("button", name="Add an MCP server").click()
     command = shlex.join([sys.executable, "-P", __file__.replace("browser/test_settings_page", "servers/mcp_server")])
     submit(page, "Connect", Name="sample", Command_or_URL=command)
-    expect(page.get_by_text("3 tools")).to_be_visible()
+    expect(page.get_by_text("4 tools")).to_be_visible()
 
 
 def test_a_broken_settings_file_is_named(app, page):
