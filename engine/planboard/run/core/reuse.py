@@ -73,7 +73,10 @@ class Reuse:
         self._structure = structure
         self._scheduler = scheduler
         self._matches: dict[Key, tuple[Json, dict[str, str]]] = {}
-        self._kept_groups: dict[Key, bool] = {}
+        # These are worked out once for all the items of a list.
+        self._earlier_parent = cache(lambda key: self.earlier(structure.steps[key[0]], key))
+        self._renewed_around = cache(self._find_renewed)
+        self._is_other_group = cache(lambda step_id: has_other_group(self._old_structure, structure, step_id))
 
     @cached_property
     def _old_structure(self) -> Structure:
@@ -198,22 +201,24 @@ class Reuse:
         return self.for_step(step, (step.id, record["lap"]))._counterpart(step, record, item)
 
     def _counterpart(self, step: Step, record: StepRecord, item: str) -> Counterpart | None:
-        if (old := self.earlier(step, (step.id, record["lap"]))) is None:
+        if (old := self._earlier_parent((step.id, record["lap"]))) is None:
             return None
         old_item = self._matching_items(old).get(item) if item else ""
         source = source_of(self._structure, step)
         if old_item is None or not (source and source.continues(args_of(old, old_item), args_of(record, item))):
             return None
-        renewal = Renewal.NOTHING if item else max(self._origin.renewal, self._renewal(_read_by(record)))
-        renewed = self._renewed_around(step, record) if step.group is not None else {}
-        if step.group is not None and not item:
-            renewal = self._origin.renewal
+        if step.group is None:
+            renewal, renewed = max(self._from_outside(step.id), self._renewal(set() if item else _read_by(record))), {}
+        else:
+            renewal, renewed = self._origin.renewal, self._renewed_around((step.id, record["lap"]))
+        renewal = Renewal.NOTHING if item else renewal
         frame = self._old_run.frame_under(self._old, old, old_item)
         before = cache(lambda: self._before.counterpart(step, record, item) if self._before else None)
         return Counterpart(self._old_run, frame, before, renewal, renewed) if frame else None
 
-    def _renewed_around(self, group: Step, record: StepRecord) -> dict[str, Renewal]:
-        """For the items of a list, only effects count, as they do for a tool's."""
+    def _find_renewed(self, at: Key) -> dict[str, Renewal]:
+        """Of the names that a group reads. For the items of a list, only effects count, as they do for a tool's."""
+        group, record = self._structure.steps[at[0]], self._new.records[at]
         least, found = Renewal.EFFECTS if group.for_each else Renewal.VALUES, {}
         for name in self._structure.reads[group.id]:
             keys = {_key(key) for read, key in record["sources"].items() if read == name or read.endswith(ALL)}
@@ -261,7 +266,7 @@ class Reuse:
     def _keeps_children_of(self, old: StepRecord, item: str) -> bool:
         if not self._is_parent(old["id"]):
             return True
-        if old["tool"] == GROUP and not self._keeps_group(old):
+        if old["tool"] == GROUP and (self._renewed_around((old["id"], old["lap"])) or self._is_other_group(old["id"])):
             return False
         setups = self._run.setup, self._old_run.setup
         if any(self._names_a_child([*each["pins"], *each["failures"], *each["rerun"]], old) for each in setups):
@@ -269,13 +274,6 @@ class Reuse:
         children = self._old_run.frame_under(self._old, old, item)
         is_forced = children and any("forced" in each["marks"] for _, each in self._old_run.walk(children))
         return not is_forced and has_same_plans(self._old_run, self._old, old, item, self._context.plans)
-
-    def _keeps_group(self, old: StepRecord) -> bool:
-        """It is worked out once for all the items."""
-        if (key := (old["id"], old["lap"])) not in self._kept_groups:
-            renewed = self._renewed_around(self._structure.steps[key[0]], self._record(old))
-            self._kept_groups[key] = not (renewed or has_other_group(self._old_structure, self._structure, key[0]))
-        return self._kept_groups[key]
 
     def _has_same_prompt(self, solver: StepRecord, old: StepRecord) -> bool:
         now, then = evidence_of(self._structure, self._new, solver), evidence_of(self._old_structure, self._old, old)
