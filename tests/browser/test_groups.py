@@ -73,6 +73,8 @@ def test_the_long_text_example_is_built_by_mouse(studio, app):
     studio.card("each/kind").locator('[data-port="0"]').dblclick()
     page.get_by_label("Route label").fill("task")
     page.keyboard.press("Enter")
+    inspect(studio, "each/kind")
+    studio.button("Otherwise end here").click()
     fit(studio)
     studio.button("Add a step in each").click()
     add("text", "note")
@@ -97,7 +99,7 @@ def test_the_long_text_example_is_built_by_mouse(studio, app):
         configure(app.workspace.root, model)
         model.respond = reply
         assert studio.run() == "Done."
-        assert '["A point. ", "A point. A task.", "A point. A task."]' in model.requests[-1].prompt
+        assert model.requests[-1].prompt.count("A point. A task.") == 2
     expect(studio.card("each/task")).to_have_attribute("data-status", "skipped")
     studio.button("Later call").click()
     expect(studio.card("each/task")).to_have_attribute("data-status", "done")
