@@ -1,17 +1,20 @@
 """An agent's turns and calls are children, against a loopback server that is as strict as real providers."""
 
 import json
+import sys
 import threading
 
 import pytest
 
 from planboard import InputError
+from planboard.cases.capture import case_from_run
 from planboard.plan.check import check
 from planboard.plan.exposure import exposure_of
 from planboard.plan.read import read_plan
 from planboard.tools.agents import limits
 from tests.run.support import Bench, document, until
-from tests.servers import OpenAIServer, Raw, Reply, calling, configure
+from tests.servers import OpenAIServer, Raw, Reply, calling, configure, mcp_server
+from tests.support.command import planboard_json
 
 ODD_TOOLS = """
 def 查天气(城市: str, days: list | None = None):
@@ -276,6 +279,28 @@ def test_a_second_attempt_gives_another_call_another_idempotency_key(bench, mode
     plan["steps"][0] |= {"accept": {"equals": "good"}, "retries": 1}
     assert bench.run(plan).result == "good" and len({key for _, key in bench.logged()}) == 2
     assert "turned down" in model.requests[2].prompt
+
+
+def test_an_mcp_tool_is_paused_and_approved_from_the_command_line(bench, model, workspace):
+    with workspace.settings_file.open("a") as settings:
+        settings.write(f"\n[mcp.sample]\ncommand = {json.dumps([sys.executable, '-P', mcp_server.__file__])}\n")
+    (file := workspace.plans / "p.json").write_text(json.dumps(agent("sample.add", approve="sample.add")))
+    model.script(calling(("sample_add", {"a": 2})), "Three.")
+    run = planboard_json(workspace, "run", file, "--break", "tool:sample.add:after")[1]
+    assert run["status"] == "waiting"
+    run = planboard_json(workspace, "resume", run["run"], "--approve", "a/sample_add_1")[1]
+    assert (run["status"], run["steps"][0]["steps"][1]["output"]) == ("paused", 3)
+
+
+def test_a_run_of_agents_in_a_group_becomes_a_case_that_asks_no_model(bench, model):
+    model.respond = lambda request: request.prompt[-1] if "\n" in request.prompt else calling(note(request.prompt))
+    inner = agent(task="#item", approve=True)["steps"]
+    plan = {"inputs": {"all": ["x", "y"]}, "steps": [{"id": "g", "for_each": "#all", "steps": inner}]}
+    run = bench.run(plan, answers={"g/a/note_1": True})
+    case, asked = case_from_run(bench.runner, run.id), len(model.requests)
+    again = bench.run(plan, pins=case["pins"], answers=case["answers"])
+    assert run.result == again.result == ["x", "y"] and len(model.requests) == asked
+    assert sorted(bench.calls()) == ["x", "x", "y", "y"]
 
 
 def test_each_turn_adds_as_many_bytes_as_the_one_before(bench, model):

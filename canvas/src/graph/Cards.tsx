@@ -1,7 +1,7 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { Brain, History, PowerOff, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
-import { isTurn, outputLine } from "../agents/turns";
+import { asMapping, isTurn, outputLine } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
 import { split } from "../model/paths";
@@ -108,8 +108,10 @@ function Body({ card, record, stream, isThinking }: StepData) {
   );
 }
 
-/** What a person is to look at: a question, or the filled-in arguments of a step that is held. */
-function awaiting({ calls, hold, args }: StepRecord): string | null {
+/** What a person is to look at: an agent's task, a question, or the filled-in arguments of a step that is held. */
+function awaiting({ calls, hold, args, tool, status }: StepRecord): string | null {
+  const { task } = asMapping(args);
+  if (tool === "agent" && task && !hold && status !== "pending" && !calls[""]?.wait) return oneLine(task);
   const wait = Object.values(calls).find((call) => call.wait)?.wait;
   if (wait?.question) return oneLine(wait.question);
   return wait?.args ? inputLine(wait.args) : hold ? inputLine(args) : null;

@@ -57,9 +57,9 @@ export function useFraming(
     const x = PADDING + spare / 2 - left * zoom;
     const first = all.find((box) => box.x === left);
     const middle = first && (bottom - top) * zoom > size.height ? first.y + first.height / 2 : (top + bottom) / 2;
-    const isWhole = (right - left) * zoom <= size.width && (bottom - top) * zoom <= size.height;
     const last = newest ? boxes.get(newest) : undefined;
-    if (last && !isWhole) {
+    // Once the whole is too small to read, the view stays with the newest card.
+    if (last && zoom < OPENED_ZOOM) {
       const close = Math.max(zoom, Math.min(CLOSE_UP_ZOOM, width / (right - left)), OPENED_ZOOM);
       const across = (right - left) * close <= size.width ? (left + right) / 2 : last.x + last.width / 2;
       flow.setCenter(across, last.y, { zoom: close, ...GLIDE });

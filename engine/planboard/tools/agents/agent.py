@@ -132,5 +132,5 @@ def _title(tool: str, args: Json) -> str:
         if isinstance(args, dict)
         else []
     )
-    told = ", ".join([each for each in values if each.strip() and len(each) <= _TITLE_LENGTH and "\n" not in each][:2])
+    told = next((each for each in values if each.strip() and len(each) <= _TITLE_LENGTH and "\n" not in each), "")
     return words[:1].upper() + words[1:] + (f": {told}" if told else "")
