@@ -144,4 +144,6 @@ def step_at(plan: Plan, name: str) -> Step | None:
     """The step with a name such as `outer/inner`, if that leads through groups alone."""
     first, slash, rest = name.partition("/")
     step = plan.by_id.get(first)
-    return step if not (step and slash) else (inner := plan_in(step)) and step_at(inner, rest)
+    if not (step and slash):
+        return step
+    return step_at(inner, rest) if (inner := plan_in(step)) else None

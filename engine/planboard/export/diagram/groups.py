@@ -7,7 +7,7 @@ from ...plan.view import PlanView, view_plan
 
 
 def view_groups(structure: Structure) -> dict[str, PlanView]:
-    views = {}
+    views: dict[str, PlanView] = {}
     for group, inner in structure.groups.items():
         views |= {group: view_plan(inner)} | {f"{group}/{name}": each for name, each in view_groups(inner).items()}
     return views

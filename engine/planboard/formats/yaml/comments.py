@@ -32,7 +32,7 @@ def write_with_comments(document: Document, source: str, origins: dict[str, str]
 
 def _steps(source: Source, holder: Node | None = None, prefix: str = "") -> dict[str, Entry]:
     """By name, with those in groups. Only a list with dashes has a place for each step's comments."""
-    steps, found = (holder or parse(source.text)).find(("steps",)), {}
+    steps, found = (holder or parse(source.text)).find(("steps",)), dict[str, Entry]()
     for each in source.entries(steps, is_root=False) if steps and steps.style == "block" else []:
         if isinstance(each.node.value, dict):
             name = prefix + as_text(each.node.value.get("id"))

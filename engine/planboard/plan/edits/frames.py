@@ -46,7 +46,7 @@ def local(document: Document, names: list[str], catalog: Catalog) -> tuple[Docum
 def moved_steps(before: Document, after: Document) -> dict[str, str]:
     """The new name of each step that has gone into a new group, or come out of one that is gone, by its old name."""
     old, new = named_steps(before), named_steps(after)
-    moved = {}
+    moved: dict[str, str] = {}
     for outer, inner in ((old, new), (new, old)):
         for name in (each for each in inner if each not in outer):
             group, _, step_id = name.rpartition("/")

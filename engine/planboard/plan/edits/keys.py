@@ -35,7 +35,7 @@ def set_step(draft: WorkingCopy, step: str, key: str, value: Json = None) -> Non
     else:
         if value is not None:
             _require_known(key, STEP_KEYS)
-            own = {"steps": []} if "steps" in draft.step(step) else {}
+            own: dict[str, Json] = {"steps": []} if "steps" in draft.step(step) else {}
             _require_shape({"steps": [{"id": step, **own, key: value}]})
         draft.set_step(step, key, value)
         if key == "for_each":

@@ -116,7 +116,7 @@ def affected(then: Structure, now: Structure) -> Callable[[Iterable[str]], list[
 def affected_inside(then: Structure, now: Structure, names: Collection[str], steps: Collection[str]) -> list[str]:
     """The steps in groups, as `outer/inner`, that are affected by changes in them or in these inputs and steps."""
     found = []
-    changed = {*names, *steps, *(now.steps[each].save_as for each in steps if each in now.steps)}
+    changed = {*names, *steps, *(now.steps[each].save_as or each for each in steps if each in now.steps)}
     for group in filter(now.groups.__contains__, steps):
         step, after, before = now.steps[group], now.groups[group], then.groups.get(group)
         listed = {each.name for each in now.names.references(step.for_each)}
