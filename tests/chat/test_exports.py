@@ -33,8 +33,10 @@ def test_a_report_has_the_earlier_turns_unless_they_are_made_of_what_it_leaves_o
 inputs: {question: null, account: null}
 chat: question
 steps:
+  - {id: sort, tool: text, args: "#question", route: [{when: {contains: first}, to: looked_up}, {to: other}]}
   - {id: looked_up, tool: text, args: "balance of #account"}
-  - {id: reply, tool: python, args: {code: "x.upper()", x: "#looked_up", h: "#history"}}
+  - {id: reply, tool: python, args: {code: "x.upper()", x: "#looked_up"}}
+  - {id: other, tool: python, args: {code: "len(h)", h: "#history"}}
 """)
     plan.run({"question": "My first words", "account": "kestrel"}, chat="private name")
     run = plan.run({"question": "And the next?", "account": "osprey"}, chat="private name")

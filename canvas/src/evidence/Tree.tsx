@@ -49,7 +49,7 @@ function Parts({ value, reference, depth }: Place & { value: Branch }) {
   return (
     <>
       {columns ? (
-        <Table records={(value as Mapping[]).slice(0, shown)} {...{ columns, reference }} />
+        <Table records={entries.slice(0, shown).map(([, record]) => record as Mapping)} {...{ columns, reference }} />
       ) : (
         entries
           .slice(0, shown)

@@ -120,7 +120,7 @@ def _key(studio: Studio) -> object:
     if not (studio.editor and studio.plan.chat):
         return "none"
     try:
-        studio.chat.follow(studio.editor.name, studio.run and studio.run.id)
+        studio.chat.follow(studio.editor.name, studio.run.id if studio.run else None)
         last, latest = studio.chat.last, _talks(studio).listed(1)
         turn = last and _talks(studio).turn(last)
         own = turn and (_talks(studio).named(turn["name"]), studio.runner.summary(turn["run"]).status)

@@ -78,11 +78,25 @@ def data_flow(outline: Outline, events: list[EventJson]) -> "nx.DiGraph[str]":
 def _between_turns(outline: Outline) -> Iterator[tuple[str, str]]:
     """A history is made of earlier messages and results, and a kept value of what its steps gave in earlier turns."""
     structure = outline.root.structure
-    if chat := structure.plan.chat:
-        if any(outline.inputs.get(HISTORY, ())):
-            makers = [chat.input, *may_give_result(structure)]
-            yield from ((name, HISTORY) for name in makers if name in outline.names)
-        yield from ((writer, name) for name in chat.keep for writer in structure.writers.get(name, ()))
+    if (chat := structure.plan.chat) is None:
+        return
+    makers = {name: structure.writers.get(name, []) for name in chat.keep}
+    if any(outline.inputs.get(HISTORY, ())):
+        makers[HISTORY] = [chat.input, *may_give_result(structure)]
+    for name, own in makers.items():
+        yield from ((source, name) for source in _could_go_into(structure, own) if source != name)
+
+
+def _could_go_into(structure: Structure, names: list[str]) -> list[str]:
+    """These, and all the steps and inputs behind them on any route, since an earlier turn may have taken another."""
+    found, unvisited = set[str](), list(names)
+    while unvisited:
+        if (name := unvisited.pop()) not in found:
+            found.add(name)
+            unvisited += structure.writers.get(name, ())
+            unvisited += [*structure.reads[name], *structure.captions(name)] if name in structure.steps else ()
+            unvisited += structure.routed_from[name] if ERROR in structure.reads.get(name, ()) else ()
+    return [name for name in (*structure.plan.inputs, *structure.steps) if name in found]
 
 
 def _through_state(nodes: Iterable[str]) -> Iterator[tuple[str, str]]:

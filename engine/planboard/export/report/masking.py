@@ -71,8 +71,7 @@ def mask_view(view: PlanView, prefix: str, inputs: Mapping[str, str | None], omi
     """`inputs` take the place of the defaults, which the run may not have used."""
     hidden = {name.removeprefix(prefix) for name in omission.hidden if name.startswith(prefix)}
     return {
-        **(_blanked(view, ("edges", "layout")) if omission.hidden else view),
-        **({"chat": view["chat"], "supplied": view["supplied"]} if "chat" in view else {}),
+        **(_blanked(view, ("edges", "layout", "chat", "supplied")) if omission.hidden else view),
         "name": mask_words(view["name"], omission),
         "description": mask_words(view["description"], omission),
         "inputs": [{"name": name, "text": LEFT_OUT if name in hidden else text} for name, text in inputs.items()],
