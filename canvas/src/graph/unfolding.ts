@@ -84,7 +84,7 @@ export function levelsOf(plans: Plans, { run, inputs, stale }: Shown, unfolding:
   function levelOf(level: Omit<Level, "parents">): Level {
     const { under, view, frame } = level;
     const parents = view.cards.filter((card) => card.has_children);
-    const parentOf = ({ id: step, is_group, is_graph, node }: Card): Parent => {
+    const parentOf = ({ id: step, tool, is_group, is_graph, node }: Card): Parent => {
       const name = under + step;
       const { isOpen: wasOpened, call: wanted } = unfolding.get(name) ?? {};
       const calls = run && frame ? callsOf(run, frame, step) : [];
@@ -117,8 +117,8 @@ export function levelsOf(plans: Plans, { run, inputs, stale }: Shown, unfolding:
         view: inner,
         inside: isOpen && inside ? levelOf(inside) : null,
         note: planned?.note || "Its steps have not run.",
-        plan: is_group ? "" : (planned?.file ?? ranAs ?? ""),
-        hasFile: !is_group && Boolean(planned?.file ?? (ranAs && planned)),
+        plan: tool === "plan" ? (planned?.file ?? ranAs ?? "") : "",
+        hasFile: tool === "plan" && Boolean(planned?.file ?? (ranAs && planned)),
       };
     };
     return { ...level, parents: new Map(parents.map((card) => [card.id, parentOf(card)])) };
