@@ -22,7 +22,7 @@ const isMessage = (value: Json | undefined): value is Mapping =>
   Object.keys(value).every((key) => FIELDS.includes(key));
 
 /** The first entry may be a note on those that are left out. */
-export const isMessages = (value: Json): value is Json[] =>
+export const isMessages = (value: Json): boolean =>
   Array.isArray(value) &&
   isMessage(value.at(-1)) &&
   value.every((each, at) => isMessage(each) || (!at && typeof each === "string"));

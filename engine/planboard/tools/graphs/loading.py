@@ -169,7 +169,7 @@ def graph_names(module: ModuleType) -> list[str]:
     builders = {name: value for name, value in values.items() if isinstance(value, StateGraph)}
     inner = {id(each) for graph in compiled.values() for _, each in graph.get_subgraphs()}
     inner |= {id(node.runnable) for builder in builders.values() for node in builder.nodes.values()}
-    found = {name: value for name, value in compiled.items() if id(value) not in inner}
+    found: dict[str, object] = {name: value for name, value in compiled.items() if id(value) not in inner}
     used = {id(getattr(each, "builder", None)) for each in compiled.values()}
     found = found or {name: value for name, value in builders.items() if id(value) not in used}
     found = found or {name: value for name, value in values.items() if _is_factory(value, module)}

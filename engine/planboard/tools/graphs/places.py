@@ -96,11 +96,10 @@ def _read(path: Path) -> dict[str, Json]:
 
 def _graphs(path: Path, config: dict[str, Json]) -> dict[str, str]:
     listed = config["graphs"].items() if isinstance(config.get("graphs"), dict) else ()
-    named = {name: each.get("path") if isinstance(each, dict) else each for name, each in listed}
+    named: dict[str, Json] = {name: each.get("path") if isinstance(each, dict) else each for name, each in listed}
     if not named or not all(isinstance(each, str) for each in named.values()):
         raise InputError(f'{path.name} needs "graphs", such as {{"agent": "./graph.py:graph"}}.')
-    if foreign := next((each for each in named.values() if split_entry(each)[0].endswith((".ts", ".js"))), None):
-        if all(split_entry(each)[0].endswith((".ts", ".js")) for each in named.values()):
-            raise InputError(f"{path.name} names {foreign}, and only graphs in Python can be opened.")
-        return {name: each for name, each in named.items() if not split_entry(each)[0].endswith((".ts", ".js"))}
-    return named
+    in_python = {name: each for name, each in named.items() if not split_entry(each)[0].endswith((".ts", ".js"))}
+    if not in_python:
+        raise InputError(f"{path.name} names {next(iter(named.values()))}, and only graphs in Python can be opened.")
+    return in_python

@@ -150,7 +150,9 @@ def _rebuilt(old: Any, shown: Json, given: Json, name: str) -> Any:
         return entries if isinstance(old, list) else tuple(entries)
     if isinstance(given, dict) and (fields := _fields(old)) is not None:
         keys = {str(getattr(key, "value", key)): key for key in fields}
-        new = {keys.get(key, key): edited(fields.get(keys.get(key)), each, key) for key, each in given.items()}
+        new: dict[Any, Any] = {
+            keys.get(key, key): edited(fields.get(keys.get(key)), each, key) for key, each in given.items()
+        }
         return new if isinstance(old, Mapping) else type(old)(**new)
     if isinstance(old, list | dict):
         return given

@@ -79,7 +79,9 @@ class NodeCall:
         calls.note("", since=self._attempt["started"])
         frame = self._context.run.frame_under(place.frame.frame, calls.record, "")
         assert frame
-        inner = place.open_inner(self._task, frame, place.reuse and place.reuse.inside(calls.record), self._go_on)
+        inner = place.open_inner(
+            self._task, frame, place.reuse.inside(calls.record) if place.reuse else None, self._go_on
+        )
         inner.restore()
         return inner
 
