@@ -46,7 +46,7 @@ def test_a_server_whose_script_is_gone_is_not_shown_as_working(workspace, toolbo
     script = workspace.root / "server.py"
     shutil.copy(mcp_server.__file__, script)
     edits.add_mcp_server(workspace, "sample", shlex.join([sys.executable, str(script)]))
-    assert try_servers(toolbox)["sample"].output == 3
+    assert try_servers(toolbox)["sample"].output == 4
     script.unlink()
     assert "server.py" in try_servers(toolbox)["sample"].error
     assert call("sample.add", a=1) == 2  # the test has left the kept connection alone

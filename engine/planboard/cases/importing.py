@@ -262,7 +262,7 @@ class Table:
 def _number_in(cell: Shown, default: float | None) -> str:
     """A cell that shows 15% holds 0.15, which is plainly meant only if the input's default is a fraction too."""
     if "%" in cell and not 0 < abs(default or 0) < 1:
-        like = f", like its default {default}" * (default not in (None, ""))
+        like = f", like its default {default}" * bool(default)
         raise InputError(
             f"The cell shows {cell} and holds {cell.number}, and the input takes a number{like}. "
             "Write the number that it should get, without the percent format."

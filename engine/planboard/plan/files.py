@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import PurePosixPath, PureWindowsPath
-from typing import TypeGuard
+from typing import Final, TypeGuard
 
 from typing_extensions import TypedDict
 
@@ -14,7 +14,7 @@ from .errors import InputError
 from .limits import STORED_FILE_BYTES
 from .values import Json, as_list, as_text, json_or_text, quote
 
-ID = "$file"
+ID: Final = "$file"
 
 File = TypedDict("File", {"$file": str, "name": str, "type": str, "size": int})
 """`$file` is the SHA-256 of the content, `type` a media type, and `size` in bytes."""

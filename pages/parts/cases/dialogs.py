@@ -163,8 +163,8 @@ def add_files(suite: Suite) -> None:
     if st.button(f"Add {words.count(len(files), 'file')}", type="primary", disabled=not files):
         with plain.errors():
             paths = [keep_file(engine.workspace(), each.name, each.getvalue()) for each in files]
-            each = [[path] if form[name].type == "files" else path for path in paths]
-            values = {"A case for each": each, "One case with all": [paths]}.get(made, [])
+            each: list[object] = [[path] if form[name].type == "files" else path for path in paths]
+            values = each if made == choices[0] else [] if made == choices[-1] else [paths]
             before = suite.file.read()
             added = suite.file.add([{"inputs": {name: value}} for value in values]) if values else 0
             suite.remember(before, suite.file.read())

@@ -26,7 +26,7 @@ def set_field(draft: WorkingCopy, name: str, key: str, value: Json = None) -> No
     read_field({key: value}, refuse)
     raw = put(raw if isinstance(raw, dict) else {}, key, value, FIELD_KEYS)
     if key in ("type", "choices") and isinstance(raw.get("choices"), list):
-        kind = raw.get("type") or ("number" if type(inputs[name]) in (int, float) else None)
+        kind: Json = raw.get("type") or ("number" if type(inputs[name]) in (int, float) else None)
         try:
             rule = InputRule(name, None, InputField(None if kind == "list" else kind))
             choices = list(dict.fromkeys(map(rule.read, raw["choices"]))) if kind in CHOOSING_TYPES else None
