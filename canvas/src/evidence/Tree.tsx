@@ -44,7 +44,7 @@ export function Tree({ value, reference }: { value: Branch; reference: string | 
 function Parts({ value, reference, depth }: Place & { value: Branch }) {
   const [shown, setShown] = useState(ROWS_AT_FIRST);
   const columns = useMemo(() => Array.isArray(value) && !value.some(isFile) && columnsOf(value), [value]);
-  if (isMessages(value)) return <Messages messages={value} />;
+  if (Array.isArray(value) && isMessages(value)) return <Messages messages={value} />;
   const entries: [string | number, Json][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return (
     <>
