@@ -55,7 +55,7 @@ class _OpenSession:
     answers: dict[str, Json]
     asked: set[str]
     """The tasks that had an order waiting as it opened."""
-    jobs: dict[str, Job[Any]] = field(default_factory=dict)
+    jobs: dict[object, Job[Any]] = field(default_factory=dict)
     at_gate: dict[str, None] = field(default_factory=dict)
     busy: dict[str, Errand] = field(default_factory=dict)
     made: set[tuple[str, str]] = field(default_factory=set)
@@ -108,10 +108,18 @@ class Sessions:
         elif session is None and (self._requests or self._tasks.needs_a_session()):
             self._open()
         elif session and (orders := [each for task in list(session.at_gate) if (each := self._order(session, task))]):
-            # Stored first: a node must not run unrecorded, nor LangGraph get ahead of the journal.
-            has_effects = any(order["do"] != "park" for order in orders)
-            self._context.start(partial(session.link.tell, orders), lambda _: None, has_effects=has_effects)
+            self._tell(session, orders)
         self._tasks.changed()
+
+    def _tell(self, session: _OpenSession, orders: list[Order]) -> None:
+        """The job is kept until it ends, since one that the budget holds back must be cancelled with the session."""
+
+        def told(_: object) -> None:
+            del session.jobs[key]
+
+        # Stored first: a node must not run unrecorded, nor LangGraph get ahead of the journal.
+        key, has_effects = object(), any(order["do"] != "park" for order in orders)
+        session.jobs[key] = self._context.start(partial(session.link.tell, orders), told, has_effects=has_effects)
 
     def _order(self, session: _OpenSession, task: str) -> Order | None:
         request = self._requests.get(task)
@@ -197,7 +205,8 @@ class Sessions:
     def _on_ended(self, outcome: SessionEnd | str | None) -> None:
         session, self._session = self._session, None
         assert session
-        self._context.cancel(session.jobs["wait"])
+        for job in session.jobs.values():
+            self._context.cancel(job)
         self._take_notes(session)
         if outcome is None or self._is_closed:
             pass
