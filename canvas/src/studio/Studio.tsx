@@ -5,6 +5,7 @@ import { useShallow } from "zustand/react/shallow";
 import { isChat } from "../chat/ChatPanel";
 import { Canvas } from "../editing/Canvas";
 import { Present } from "../present/Present";
+import { openOffer, ProposalGraph } from "../proposal/ProposalGraph";
 import { Button, Empty, IconButton, Notice, Tabs } from "../ui/controls";
 import { Boundary } from "./Boundary";
 import { ConsentDialog } from "./ConsentDialog";
@@ -38,6 +39,7 @@ function Screen() {
   const isVacant = useStudio(({ parts, run }) => !parts.file?.name && !parts.planning && !run);
   const isRound = useStudio(isReviewing);
   const hasChat = useStudio(isChat);
+  const offer = useStudio(openOffer);
   useShortcuts();
   if (isPresenting) return <Present />;
   return (
@@ -70,9 +72,7 @@ function Screen() {
           <Each of={BANNERS} />
         </div>
         <div className="pb-canvas">
-          <Boundary>
-            <Canvas />
-          </Boundary>
+          <Boundary>{offer ? <ProposalGraph offer={offer} /> : <Canvas />}</Boundary>
           <Toast />
         </div>
         <div className="pb-right">

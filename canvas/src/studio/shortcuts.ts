@@ -15,6 +15,7 @@ import {
 } from "../editing/actions";
 import { presentFrame } from "../editing/frames";
 import { present } from "../present/Present";
+import { openInstructions } from "../proposal/ProposalPanel";
 import { command, startRun } from "./running";
 import { select, useStudio } from "./store";
 import { redo, undo } from "./transport";
@@ -52,6 +53,7 @@ export const SHORTCUTS: Shortcut[] = [
     { label: "Copy, cut, paste", keys: ["Mod+C", "Mod+X", "Mod+V"] },
     { label: "Move the focused cards", keys: ["Arrows"] },
     { label: "Tidy the layout", keys: ["T"], edits: true, act: () => tidy(presentFrame()) },
+    { label: "Edit by instruction", keys: ["I"], edits: true, act: openInstructions },
     { label: "Undo", keys: ["Mod+Z"], edits: true, where: "studio", act: undo },
     { label: "Redo", keys: ["Mod+Shift+Z", "Mod+Y"], edits: true, where: "studio", act: redo },
   ]),

@@ -14,6 +14,8 @@ import { hasWaits, WaitBadge, WaitCount, WaitsPanel } from "../debug/live/Waits"
 import { PresentButton } from "../present/Present";
 import { ShareButton } from "../present/Share";
 import { CardProblems, ProblemCount, ProblemsPanel, ProblemsTabBadge } from "../problems/Problems";
+import { openOffer } from "../proposal/ProposalGraph";
+import { InstructButton, ProposalBanner, ProposalPanel, ProposedLines } from "../proposal/ProposalPanel";
 import { DraftBanner } from "../text/DraftBanner";
 import { TextPanel } from "../text/TextPanel";
 import { ConflictBanner } from "../versions/Conflict";
@@ -37,11 +39,14 @@ export interface Tab {
 }
 
 const hasRun = (state: StudioState) => state.run !== null;
+const isInstructing = (state: StudioState) =>
+  isEditable(state) && (state.isInstructing || Boolean(state.parts.proposal));
 
 /** On the right. The first that is shown opens, unless the person has chosen another. */
 export const SIDE_TABS: Tab[] = [
   { id: "chat", label: "Chat", Panel: ChatPanel, shown: isChat },
   { id: "edit", label: "Edit", Panel: EditPanel },
+  { id: "instruct", label: "Instruct", Panel: ProposalPanel, shown: isInstructing },
   { id: "why", label: "Why", Panel: WhyPanel, shown: hasRun },
   { id: "waiting", label: "Waiting", Panel: WaitsPanel, Badge: WaitCount, shown: hasWaits },
   { id: "breakpoints", label: "Breakpoints", Panel: BreakpointsPanel, Badge: BreakpointCount },
@@ -53,12 +58,13 @@ export const DOCK_TABS: Tab[] = [
   { id: "timeline", label: "Timeline", Panel: TimelinePanel, shown: hasRun },
   { id: "trial", label: "Try", Panel: TrialPanel, shown: (state) => hasRun(state) && Boolean(state.parts.trial) },
   { id: "text", label: "Text", Panel: TextPanel },
+  { id: "proposed", label: "Proposed", Panel: ProposedLines, shown: (state) => openOffer(state) !== null },
   { id: "code", label: "Code", Panel: CodePanel },
   { id: "problems", label: "Problems", Panel: ProblemsPanel, Badge: ProblemsTabBadge },
   { id: "versions", label: "Versions", Panel: VersionsPanel, shown: isEditable },
 ];
 
-export const TOOLBAR_START: ComponentType[] = [PlanMenu, SaveState, UndoRedo, ProblemCount];
+export const TOOLBAR_START: ComponentType[] = [PlanMenu, SaveState, UndoRedo, InstructButton, ProblemCount];
 
 export const TOOLBAR_END: ComponentType[] = [
   SaveAsCase,
@@ -85,6 +91,7 @@ export const BANNERS: ComponentType[] = [
   StoredRunBanner,
   PlanningBanner,
   RoundBanner,
+  ProposalBanner,
   SetupBanner,
   SampleBanner,
 ];

@@ -39,6 +39,8 @@ export interface StudioState {
   refusal: string | null;
   showsShortcuts: boolean;
   isPresenting: boolean;
+  /** Whether the person has opened the tab for editing by instruction. */
+  isInstructing: boolean;
   dockTab: string;
   sideTab: string;
   hasSide: boolean;
@@ -68,6 +70,7 @@ export const useStudio = create<StudioState>(() => ({
   refusal: null,
   showsShortcuts: false,
   isPresenting: false,
+  isInstructing: false,
   dockTab: "evidence",
   sideTab: "",
   hasSide: true,

@@ -4,6 +4,7 @@ import click
 
 from ..tools.services.logs import guard_logs
 from . import cases, export, history, plans, running
+from .edit import edit
 from .files import files
 from .graphs import open_
 from .keep import keep
@@ -31,6 +32,7 @@ for command in (
     open_,
     plans.init,
     plans.check,
+    edit,
     running.run,
     running.ask,
     running.resume,

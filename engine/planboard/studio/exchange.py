@@ -28,6 +28,7 @@ from . import (
     offering,
     people,
     planning,
+    proposals,
     rounds,
     running,
     sharing,
@@ -48,6 +49,7 @@ FEATURES = (
     running,
     budgets,
     planning,
+    proposals,
     cases,
     code,
     debugging,
@@ -77,9 +79,11 @@ _FOR_ANY_VERSION = {
         "review_round",
         "resume_with_budget",
     ),
-    *("new_plan", "bring_back_plan", "plan_again", "keep_task", "stop_planning"),
+    *("new_plan", "bring_back_plan", "plan_again", "keep_task", "stop_planning", "refuse_proposal"),
 }
 """These only read, or act on a run or on another plan. All others are refused while the page is behind."""
+_FOR_THE_CANVAS = {"edit", "paste", "run", "run_sample"}
+"""These would act on a plan that is not in sight while a proposal is."""
 _BEHIND = "The plan has just been changed elsewhere, so nothing was done. Look it over, then try again."
 
 _POLL_AFTER_NEWS = 0.03
@@ -122,7 +126,7 @@ class Mailbox:
             mail = _NO_MAIL
         if mail["is_poll"] and self._is_live:
             studio.await_news(_LONGEST_WAIT)
-        is_answering = chatting.is_answering(studio)
+        is_answering = chatting.is_answering(studio) or proposals.is_writing(studio)
         self._is_live = studio.follow_run() or forking.is_trying(studio) or planning.is_writing(studio) or is_answering
         made = {name: self._make(name, part) for name, part in PARTS.items()}
         changed = {name: each for name, each in made.items() if each.version != mail["have"].get(name)}
@@ -162,6 +166,8 @@ class Mailbox:
             ):
                 if editor and editor.is_behind and name not in _EDITS | _FOR_ANY_VERSION:
                     return Declined(seq=seq, error=_BEHIND, is_behind=True)
+                if name in _FOR_THE_CANVAS and proposals.awaits_decision(self.studio):
+                    return Declined(seq=seq, error="The canvas shows a proposal. Accept or refuse it first.")
                 return CarriedOut(seq=seq, value=json.loads(_written(handler(self.studio, **fields))))
         except NeedsConsent as error:
             return Declined(seq=seq, error=str(error), question=error.question)

@@ -96,7 +96,7 @@ def _versions(studio: Studio, most: int) -> list[VersionView]:
 
 def _compare_version(studio: Studio, number: int) -> list[Hunk]:
     editor = studio.editing
-    return _side_by_side(studio.store.version(editor.name, number).text, editor.text)
+    return side_by_side(studio.store.version(editor.name, number).text, editor.text)
 
 
 def _restore(studio: Studio, number: int) -> None:
@@ -114,10 +114,10 @@ def _conflict(studio: Studio) -> ConflictView | None:
     if studio.editor is None or (clash := studio.editor.conflict) is None:
         return None
     theirs = clash.theirs or ""
-    return {"gone": clash.theirs is None, "theirs": revision_of(theirs), "hunks": _side_by_side(theirs, clash.mine)}
+    return {"gone": clash.theirs is None, "theirs": revision_of(theirs), "hunks": side_by_side(theirs, clash.mine)}
 
 
-def _side_by_side(left: str, right: str) -> list[Hunk]:
+def side_by_side(left: str, right: str) -> list[Hunk]:
     old, new = left.splitlines(), right.splitlines()
     return [
         [

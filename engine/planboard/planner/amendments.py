@@ -1,0 +1,76 @@
+"""Reading a model's reply to an instruction: its words, and the parts of the plan that it would change."""
+
+import re
+from collections.abc import Iterable
+
+from ..formats import planfile
+from ..plan.errors import InputError
+from ..plan.model import Document, written_steps
+from ..plan.problems import errors_in
+from ..plan.read import PLAN_KEYS
+from ..plan.values import Json, as_text, quote
+
+REMOVE = "remove"
+_KEYS = [key for key in PLAN_KEYS if key not in ("format", "layout")]
+_BLOCK = re.compile(
+    r"^[ \t]*(`{3,})[ \t]*(?:ya?ml|json)?[ \t]*\r?\n(.*?)^[ \t]{0,3}\1[ \t\r]*$", re.DOTALL | re.MULTILINE
+)
+_TOP_KEY = re.compile(rf"""^(?:\{{\s*)?"?(?:{"|".join([*_KEYS, REMOVE])})"?\s*:""", re.MULTILINE)
+
+
+def split_reply(reply: str) -> tuple[str, str | None]:
+    """The words, and the amendment's text if there is one. Raises InputError if it has two that differ."""
+    blocks = [each for each in _BLOCK.finditer(reply) if _TOP_KEY.search(each[2]) or re.match(r"-\s+\{?id:", each[2])]
+    if len({each[2].strip() for each in blocks}) > 1:
+        raise InputError("The reply has several blocks of YAML. Put the whole change into one.")
+    if blocks:
+        words = _BLOCK.sub(lambda each: "" if each[2] == blocks[0][2] else each[0], reply)
+        return words.strip(), blocks[0][2] if _TOP_KEY.search(blocks[0][2]) else f"steps:\n{blocks[0][2]}"
+    bare = _TOP_KEY.search(reply)
+    return (reply[: bare.start()].strip(), reply[bare.start() :]) if bare else (reply.strip(), None)
+
+
+def amended(document: Document, text: str) -> Document:
+    """The plan with the amendment made. Raises InputError."""
+    opened = planfile.read(text)
+    if errors := errors_in(opened.problems):
+        raise InputError(f"Line {errors[0].line} of the YAML: {errors[0].message}")
+    given = opened.document
+    if unknown := [key for key in given if key not in (*PLAN_KEYS, REMOVE)]:
+        raise InputError(f'{quote(unknown[0])} is no key of a plan. A step goes into the list under "steps".')
+    listed = given.get("steps") or []
+    if not isinstance(listed, list) or not all(isinstance(step, dict) and step.get("id") for step in listed):
+        raise InputError('"steps" must be a list of steps, each with an "id".')
+    named = given.get(REMOVE) or []
+    removed = {as_text(each) for each in (named if isinstance(named, list) else [named])}
+    if strangers := sorted(removed - written_steps(document).keys()):
+        raise InputError(f"The plan has no step {quote(strangers[0])} to remove.")
+    plan = _overlaid(document, {key: given[key] for key in _KEYS if key in given and key != "steps"})
+    if listed or removed:
+        plan["steps"] = _steps(document, listed, removed)
+    if isinstance(layout := plan.get("layout"), dict):
+        plan["layout"] = {name: place for name, place in layout.items() if name not in removed}
+    return plan
+
+
+def _steps(document: Document, listed: Iterable[dict[str, Json]], removed: set[str]) -> list[Json]:
+    """A new step stands after the one that the reply lists before it, or else last."""
+    steps = {name: step for name, step in written_steps(document).items() if name not in removed}
+    order, before = list(steps), None
+    for step in listed:
+        name = as_text(step["id"])
+        if name not in steps:
+            order.insert(order.index(before) + 1 if before else len(order), name)
+        steps[name], before = _overlaid(_kept_of(steps.get(name, {}), step), step), name
+    return [steps[name] for name in order]
+
+
+def _kept_of(old: dict[str, Json], new: dict[str, Json]) -> dict[str, Json]:
+    """A step that is written in full replaces all but what is there for people. Any other changes only its keys."""
+    if "tool" not in new and "steps" not in new:
+        return old
+    return {key: value for key, value in old.items() if key in new or key in ("name", "description", "layout")}
+
+
+def _overlaid(old: dict[str, Json], new: dict[str, Json]) -> dict[str, Json]:
+    return {key: value for key, value in (old | new).items() if value is not None or key not in new}
