@@ -15,6 +15,7 @@ export type Generated =
   | CallEvent
   | Card
   | CarriedOut
+  | CasesPreview
   | ChangedParts
   | ChatSettings
   | ChatView
@@ -78,9 +79,12 @@ export type Generated =
   | PlanningView
   | Port
   | Problem
+  | ProposalView
+  | ProposedChange
   | RemovedItem
   | ReportData
   | ReportFile
+  | Rerouted
   | ResultView
   | Resume
   | Retry
@@ -492,6 +496,14 @@ export type Card = {
 export type CarriedOut = {
   seq: number;
   value: Json;
+}
+export type CasesPreview = {
+  rerouted: Rerouted[];
+  same: number;
+  /**
+   * The cases that need a model, a service or a person before their route is known, or that do not fit a plan.
+   */
+  unknown: string[];
 }
 export type ChatSettings = {
   input: string;
@@ -1037,6 +1049,20 @@ export type Intentions = {
     fields: Record<string, never>;
     reply: null;
   };
+  instruct: {
+    fields: {
+      instruction: string;
+    };
+    reply: null;
+  };
+  accept_proposal: {
+    fields: Record<string, never>;
+    reply: null;
+  };
+  refuse_proposal: {
+    fields: Record<string, never>;
+    reply: null;
+  };
   run_sample: {
     fields: {
       pace: number;
@@ -1470,6 +1496,7 @@ export type Parts = {
   };
   budget: Budget;
   planning: PlanningView | null;
+  proposal: ProposalView | null;
   sample: string | null;
   debug: DebugView;
   inner: InnerView;
@@ -1588,6 +1615,33 @@ export type Problem = {
   line: number | null;
   fix: Fix | null;
 }
+export type ProposalView = {
+  instruction: string;
+  status: "writing" | "ready" | "failed";
+  /**
+   * The end of what the model is writing, or why it failed.
+   */
+  words: string;
+  offer: ProposedChange | null;
+}
+export type ProposedChange = {
+  explanation: string;
+  /**
+   * The plan as it would be, with the cards that it would lose.
+   */
+  graph: PlanView;
+  changes: {
+    [k: string]: "added" | "changed" | "removed";
+  };
+  hunks: Hunk[];
+  problems: string[];
+  cases: CasesPreview | null;
+  usage: Usage | null;
+  /**
+   * Whether the plan has changed since the model saw it.
+   */
+  is_stale: boolean;
+}
 /**
  * An item that was called, and that a person then took out of the step's list.
  */
@@ -1620,6 +1674,18 @@ export type ReportData = {
 export type ReportFile = {
   name: string;
   html: string;
+}
+export type Rerouted = {
+  case: string;
+  /**
+   * The steps that it would now come to.
+   */
+  gained: string[];
+  lost: string[];
+  /**
+   * The steps that would now wait for a person.
+   */
+  asks: string[];
 }
 export type ResultView = {
   run: string;
