@@ -83,10 +83,22 @@ def random_edit(rng, document, catalog=CATALOG):
     return rng.choice(choices)
 
 
-def random_edits(rng, document, count, catalog=CATALOG):
+def any_random_edit(rng, document, catalog=CATALOG):
+    """Also those that make groups, forms and conversations."""
+    structure = Structure.of(document, catalog)
+    choices = [{"op": "set_chat", "on": False}]
+    choices += [{"op": "set_field", "name": name, "key": "label", "value": "A label"} for name in structure.plan.inputs]
+    choices += [{"op": "group", "ids": [rng.choice(list(structure.steps))]}] if structure.steps else []
+    for group in structure.groups:
+        added = {"op": "add_step", "tool": "text"}
+        choices += [{"op": "ungroup", "step": group}, {"op": "inside", "group": group, "edit": added}]
+    return rng.choice(choices) if rng.random() < 0.15 else random_edit(rng, document, catalog)
+
+
+def random_edits(rng, document, count, catalog=CATALOG, make=random_edit):
     """Yields `count` pairs of an edit that was accepted and the document after it."""
     while count:
-        edit = random_edit(rng, document, catalog)
+        edit = make(rng, document, catalog)
         try:
             document = apply_edit(document, edit, catalog)
         except InputError:

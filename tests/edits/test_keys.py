@@ -10,7 +10,7 @@ from planboard.plan.edits import OPERATIONS, apply_edit, collide
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
-from tests.edits.random_edits import random_edit, random_edits
+from tests.edits.random_edits import any_random_edit, random_edit, random_edits
 from tests.edits.support import CATALOG, edited, plan, step, text
 
 
@@ -73,7 +73,7 @@ def test_random_edits_are_pure_keep_the_plan_readable_and_share_what_they_leave(
     seen = set()
     for seed in range(40):
         before, snapshot = {}, {}
-        for edit, after in random_edits(random.Random(seed), before, 40):
+        for edit, after in random_edits(random.Random(seed), before, 40, make=any_random_edit):
             seen.add(edit["op"])
             assert before == snapshot, edit
             assert {problem.code for problem in read_plan(after)[1]} <= {"no-steps"}, edit

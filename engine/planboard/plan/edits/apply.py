@@ -10,7 +10,7 @@ from ..problems import Edit
 from ..signature import Catalog
 from ..values import Json, quote
 from . import arguments, chat, clipboard, edges, form, frames, grouping, keys, naming, ungrouping
-from .draft import WorkingCopy
+from .draft import WorkingCopy, share
 from .switching import switch_branches
 
 
@@ -18,7 +18,8 @@ def apply_edit(document: Document, edit: Edit, catalog: Catalog) -> Document:
     """The document after the edit. What did not change is shared with the old one, so neither may be mutated."""
     draft = WorkingCopy(document, catalog)
     _carry_out(draft, edit)
-    return draft.document
+    after: Document = share(document, draft.document)  # an edit of several moves may end where it began
+    return after
 
 
 def several(draft: WorkingCopy, edits: list[Edit]) -> None:

@@ -15,7 +15,7 @@ _COMPARES = re.compile("[<>≤≥≠＜＞]|[=!]=")
 
 
 def set_argument(draft: WorkingCopy, step: str, name: str, value: Json) -> None:
-    raw = draft.step(step)
+    raw = _calling_step(draft, step)
     draft.replace_step(step, with_argument(raw, draft.tool_of(raw), name, value))
 
 
@@ -24,7 +24,7 @@ def set_tool(draft: WorkingCopy, step: str, tool: str) -> None:
 
     The others stay too, as problems to see, so that no code or prompt is lost and changing back restores them.
     """
-    raw, new = draft.step(step), draft.catalog.require(tool)
+    raw, new = _calling_step(draft, step), draft.catalog.require(tool)
     old = draft.tool_of(raw)
     changed = put(raw, "tool", tool, STEP_KEYS)
     args = raw.get("args")
@@ -36,6 +36,12 @@ def set_tool(draft: WorkingCopy, step: str, tool: str) -> None:
             named = {free if name == main else name: value for name, value in named.items()}
         changed = put(changed, "args", _shortest(new, named), STEP_KEYS)
     draft.replace_step(step, changed)
+
+
+def _calling_step(draft: WorkingCopy, step_id: str) -> RawStep:
+    if "steps" in (step := draft.step(step_id)):
+        raise InputError(f"{step_id} is a group, which has no tool and no arguments. Change one of its steps.")
+    return step
 
 
 def with_argument(step: RawStep, tool: ToolSpec | None, name: str, value: Json) -> RawStep:
