@@ -1,28 +1,13 @@
-import { HighlightStyle, LRLanguage, syntaxHighlighting } from "@codemirror/language";
 import { EditorState } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
-import { tags } from "@lezer/highlight";
-import { parser } from "@lezer/python";
 import { useEffect, useLayoutEffect, useRef } from "react";
 import { selectedStep, useStudio } from "../studio/store";
+import { pythonColours } from "../text/python";
 import "../text/editor.css";
-
-const COLOURS = HighlightStyle.define([
-  { tag: [tags.keyword, tags.meta], color: "var(--accent)" },
-  {
-    tag: [tags.function(tags.definition(tags.variableName)), tags.definition(tags.className)],
-    color: "light-dark(#0d6aa8, #74b9ee)",
-    fontWeight: "600",
-  },
-  { tag: tags.string, color: "var(--good)" },
-  { tag: [tags.number, tags.bool, tags.null, tags.escape], color: "var(--warn)" },
-  { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
-]);
 
 const EXTENSIONS = [
   lineNumbers(),
-  LRLanguage.define({ parser }),
-  syntaxHighlighting(COLOURS),
+  pythonColours,
   EditorState.readOnly.of(true),
   EditorView.contentAttributes.of({ "aria-label": "graph.py" }),
 ];
