@@ -13,7 +13,7 @@ test: .venv/.dev browser postgres  ## Run the tests. Narrow them as ARGS="tests/
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 bench: .venv/.bench browser postgres  ## Measure speed beside the peers. Wants an idle machine.
-	for measure in engine calls app editing cases readers team chaos; do $(BIN)/python -m bench.$$measure || failed=1; done; exit $${failed:-0}
+	for measure in engine calls app editing cases readers documents conversations team chaos; do $(BIN)/python -m bench.$$measure || failed=1; done; exit $${failed:-0}
 
 lint: .venv/.dev canvas/node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -32,7 +32,6 @@ def test_a_proposal_shows_on_the_canvas_and_is_one_undoable_edit(page, app):
         for step, change in {"E1": "changed", "refuse": "added", "E2": "removed"}.items():
             expect(studio.card(step).locator("[data-change]")).to_have_text(change)
         expect(page.get_by_role("region", name="Cases")).to_contain_text('RejectedNow comes to "Too large"')
-        page.screenshot(path="/tmp/lay/prop.png")
         studio.button("Run").click()
         expect(page.get_by_text("Accept or refuse it first")).to_be_visible()
         studio.button("Refuse").click()

@@ -103,11 +103,12 @@ def test_problems_go_back_to_the_model_and_the_saved_plan_keeps_comments_and_lay
     ("reply", "code"),
     [
         (Reply("It pays whatever the amount is."), 0),
-        (Reply("```yaml\nremove: [sum]\n```"), 1),
+        (Reply(CHANGE.replace("to: pay", "to: nowhere")), 1),
+        (Reply("```yaml\nremove: [sum]\n```"), 2),
         (Reply(CHANGE[:150], finish="length"), 2),
         (Reply(CHANGE + CHANGE.replace("500", "50")), 2),
     ],
-    ids=["no change", "an error", "cut off", "two changes"],
+    ids=["no change", "an error", "a reference is left", "cut off", "two changes"],
 )
 def test_nothing_is_saved_unless_the_change_is_sound(workspace, model, reply, code):
     model.script(reply, reply, reply)

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterable
 
 from ..formats import planfile
+from ..formats.yaml.cut_references import cut_references, names_in
+from ..formats.yaml.tree import parse
 from ..plan.errors import InputError
 from ..plan.model import Document, written_steps
-from ..plan.problems import errors_in
+from ..plan.problems import Problem, errors_in
 from ..plan.read import PLAN_KEYS
 from ..plan.values import Json, as_text, quote
 
 REMOVE = "remove"
 _KEYS = [key for key in PLAN_KEYS if key not in ("format", "layout")]
+_FILLED_KEYS = ("args", "for_each", "accept", "route", "steps", "result")
 _BLOCK = re.compile(
     r"^[ \t]*(`{3,})[ \t]*(?:ya?ml|json)?[ \t]*\r?\n(.*?)^[ \t]{0,3}\1[ \t\r]*$", re.DOTALL | re.MULTILINE
 )
@@ -33,8 +36,7 @@ def split_reply(reply: str) -> tuple[str, str | None]:
 def amended(document: Document, text: str) -> Document:
     """The plan with the amendment made. Raises InputError."""
     opened = planfile.read(text)
-    if errors := errors_in(opened.problems):
-        raise InputError(f"Line {errors[0].line} of the YAML: {errors[0].message}")
+    _refuse(opened.problems)
     given = opened.document
     if unknown := [key for key in given if key not in (*PLAN_KEYS, REMOVE)]:
         raise InputError(f'{quote(unknown[0])} is no key of a plan. A step goes into the list under "steps".')
@@ -50,7 +52,19 @@ def amended(document: Document, text: str) -> Document:
         plan["steps"] = _steps(document, listed, removed)
     if isinstance(layout := plan.get("layout"), dict):
         plan["layout"] = {name: place for name, place in layout.items() if name not in removed}
+    # Either slip would turn a reference into plain text, which the check cannot tell from text that is meant.
+    before, after = names_in(document), names_in(plan)
+    _refuse(cut_references(text, parse(text), after))
+    for name, step in [*written_steps(plan).items(), ("The result", {"result": plan.get("result")})]:
+        used = {each.name for each in before.references([step.get(key) for key in _FILLED_KEYS]) if each.known}
+        if gone := sorted(used - after.all):
+            raise InputError(f"{name} still refers to #{gone[0]}, which the change removes.")
     return plan
+
+
+def _refuse(problems: Iterable[Problem]) -> None:
+    if errors := errors_in(problems):
+        raise InputError(f"Line {errors[0].line} of the YAML: {errors[0].message}")
 
 
 def _steps(document: Document, listed: Iterable[dict[str, Json]], removed: set[str]) -> list[Json]:

@@ -22,11 +22,11 @@ _WATCHED = frozenset((*_FILLED_KEYS, *_TARGET_KEYS, *_PROSE_KEYS))
 _ADVICE = "Put the value in quotes. If it is a comment, put a space after the #."
 
 
-def cut_references(text: str, root: Node) -> Iterator[Problem]:
-    names = None
+def cut_references(text: str, root: Node, names: Names | None = None) -> Iterator[Problem]:
+    """`names` is for a text that is only part of a plan."""
     for step_id, key, path, node in _unquoted_values(root):
         for at, comment, joined in _suspects(text, node):
-            names = names or _names_in(root.value)
+            names = names or names_in(root.value)
             if reference := next(names.scan(comment), None):
                 cut = comment[reference.start : reference.end][:80]
                 left = "empty" if node.value is None else f"only {quote(node.value)}"
@@ -47,7 +47,11 @@ def _unquoted_values(root: Node) -> Iterator[tuple[str | None, str, KeyPath, Nod
         for key in filter(_WATCHED.__contains__, holder.children):
             for path, node in holder.children[key].walk((*top, key)):
                 # A target that is there is whole, and Python has comments of its own.
-                is_whole = key in _TARGET_KEYS and "when" not in path[len(top) + 2 : len(top) + 3] and node.value not in (None, [])
+                is_whole = (
+                    key in _TARGET_KEYS
+                    and "when" not in path[len(top) + 2 : len(top) + 3]
+                    and node.value not in (None, [])
+                )
                 if node.style in ("", "flow") and not is_whole and path[-1] not in ("code", "python"):
                     yield step_id, key, path, node
 
@@ -85,7 +89,7 @@ def _suspects(text: str, node: Node) -> Iterator[tuple[int, str, str | None]]:
         yield found.start(2), found[2], f"{written} {found[2]}".strip()
 
 
-def _names_in(document: Document) -> Names:
+def names_in(document: Document) -> Names:
     inputs = document.get("inputs")
     named: list[Json] = [ITEM, ERROR, *(inputs if isinstance(inputs, dict) else ())]
     for step in named_steps(document).values():
