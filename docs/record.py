@@ -11,6 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
+from planboard import examples
 from planboard.store.workspace import Workspace
 from tests.support.app import AppServer, button
 from tests.support.chromium import CHROMIUM
@@ -74,12 +75,32 @@ def settle(studio: DebuggerPage) -> None:
         studio.page.wait_for_timeout(400)
 
 
+def watch_an_agent(studio: DebuggerPage, tour: Recording) -> None:
+    studio.open(examples.install(studio.app.workspace, "order-desk"), pace=None)
+    settle(studio)
+    tour.words = "An agent's graph grows while it thinks"
+    tour.hold(500)
+    tour.click(studio.button("Watch with sample data"))
+    for step in ("turn_1", "find_order_1", "turn_2", "track_parcel_1", "turn_3", "refund_order_1", "turn_4"):
+        expect(studio.card(f"desk/{step}")).to_be_attached()
+        settle(studio)
+        tour.hold(650)
+    studio.ends()
+    settle(studio)
+    tour.hold(600)
+    tour.click(studio.card("desk/refund_order_1").locator(".pb-card-title"))
+    expect(studio.side.get_by_role("region", name="Why it was called")).to_be_visible()
+    tour.words = "Every new card can be explained, changed and forked"
+    tour.hold(2000)
+
+
 def run_an_example(studio: DebuggerPage, tour: Recording) -> None:
     tour.words = "Open an example"
     studio.page.goto(studio.app.url)
     example = button(studio.page, "Support triage")
     expect(button(studio.page, "Refund with approval")).to_be_visible()
     expect(studio.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    example.scroll_into_view_if_needed()
     tour.hold(800)
     tour.click(example)
     expect(studio.card("E6")).to_be_visible()
@@ -147,7 +168,7 @@ def main() -> None:
         studio, other = (DebuggerPage(browser.new_page(viewport={"width": WIDTH, "height": HEIGHT}), app) for _ in "12")
         studio.page.add_init_script(f"localStorage.setItem('planboard.pace', {SLOWEST_PACE})")
         tour = Recording(studio.page)
-        for scene in (run_an_example, ask_why_and_fork, present):
+        for scene in (watch_an_agent, run_an_example, ask_why_and_fork, present):
             scene(studio, tour)
         tour.save(IMAGES / "tour.gif")
         take_screenshot(other)
