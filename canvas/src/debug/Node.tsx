@@ -17,12 +17,12 @@ export function Routers({ scene, step, record }: { scene: Scene; step: string; r
     <>
       {node?.routers?.map(({ name, place, source }, at) => (
         <Section key={name} title={`Router: ${name}`} aside={<span className="pb-hint">{place}</span>}>
-          {source && <pre className="pb-router">{source.trimEnd()}</pre>}
           {at < returned.length && (
             <p className="pb-prose" data-returned>
               It returned <code>{JSON.stringify(returned[at])}</code>.
             </p>
           )}
+          {source && <pre className="pb-router">{source.trimEnd()}</pre>}
         </Section>
       ))}
       {node?.is_open && (

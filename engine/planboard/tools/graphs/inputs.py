@@ -42,8 +42,9 @@ class Inputs:
         builder = getattr(graph, "builder", None)
         self._context_schema = graph.context_schema
         keys = [key for key in builder.schemas[builder.input_schema] if key in graph.channels] if builder else []
-        self._has_fields = bool(keys) and keys != ["__root__"]
+        self._has_fields = builder is not None and keys != ["__root__"]
         schema, read = builder.input_schema if builder else None, _first_code(shape)
+        self._optional = getattr(schema, "__optional_keys__", ())
         self._fields = {
             key: _field(schema, key, read if isinstance(graph.channels.get(key), LastValue) else "")
             for key in (keys if self._has_fields else [WHOLE])
@@ -56,10 +57,10 @@ class Inputs:
         names = ", ".join(_hints(self._context_schema)) if self._context_schema else ""
         about = f"The graph's runtime context{f' ({names})' if names else ''}, and its configurable values."
         context = Parameter(CONTEXT, description=about, schema={"type": "object", UNDECLARED: not names})
-        first = fields[0].parameter
-        if fields[0].holds_messages or len(fields) == 1:
-            first = dataclasses.replace(first, schema=first.schema | {READ_FIRST: True})
-        return (first, *(each.parameter for each in fields[1:]), context)
+        listed = [each.parameter for each in fields]
+        if fields and (fields[0].holds_messages or (len(fields) == 1 and listed[0].name not in self._optional)):
+            listed[0] = dataclasses.replace(listed[0], schema=listed[0].schema | {READ_FIRST: True})
+        return (*listed, context)
 
     def input_of(self, args: dict[str, Json]) -> Any:
         """What is null or blank is not given. Raises StepError."""
