@@ -5,15 +5,17 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from planboard.plan.errors import InputError
 from planboard.store import settings_edits as edits
 from planboard.store.presets import DASHSCOPE, OLLAMA, OPENAI, PRESETS, Preset
 from planboard.store.settings import DEFAULT_MODEL, ModelSettings, Settings
+from planboard.tools.services.model_list import list_models
 
 from . import engine
 from .auth import person
-from .widgets import plain
+from .widgets import plain, words
 
 _OTHER = Preset("Another OpenAI-compatible server", "", "", None)
 _EMBEDDERS = (
@@ -30,12 +32,55 @@ def _key_input(label: str, placeholder: str = "") -> str:
     return st.text_input(label, type="password", placeholder=placeholder, autocomplete="off")
 
 
-def _save(change: Callable[[], None], label: str = "Save") -> None:
-    if st.form_submit_button(label, type="primary"):
+def _save(change: Callable[[], None], label: str = "Save", place: DeltaGenerator | None = None) -> None:
+    if (place or st).form_submit_button(label, type="primary"):
         with plain.errors():
             person.require_admin()  # a dialog runs on its own, without its page's check
             change()
             st.rerun()
+
+
+class _ModelField:
+    """The name of a model: typed, or chosen from the server's list once that has been asked for."""
+
+    def __init__(self, form: str, name: str, *, embeds: bool = False) -> None:
+        self._key, self._embeds = f"model-name-{form}", embeds
+        self._listed: list[str]
+        self._name, self._listed = st.session_state.get(f"{self._key}-list", (name, []))
+        if self._key not in st.session_state and f"{self._key}-chosen" not in st.session_state:  # opened anew
+            self._name, self._listed = name, []
+            st.session_state.pop(f"{self._key}-list", None)
+
+    def draw(self) -> str:
+        if not self._listed:
+            hint = "As the provider spells it"
+            self._name = st.text_input("Model", self._name, key=self._key, placeholder=hint, help=_MODEL_HELP)
+            return self._name
+        options = list(dict.fromkeys(filter(None, [*self._listed, self._name])))
+        chosen = st.selectbox(
+            "Model",
+            options,
+            options.index(self._name) if self._name else None,
+            key=f"{self._key}-chosen",
+            placeholder="Choose one, or type a name",
+            help=_MODEL_HELP,
+            accept_new_options=True,
+        )
+        self._name = chosen or ""
+        st.caption(f"The server lists {words.count(len(self._listed), 'model')}.")
+        return self._name
+
+    def buttons(self, save: Callable[[], None], url: str, key: Callable[[], str | None]) -> None:
+        """Save comes first, as Enter presses the first."""
+        row = st.container(horizontal=True)
+        _save(save, place=row)
+        if row.form_submit_button("List the server's models", icon=":material/list:"):
+            with plain.errors(), st.spinner("Asking the server…"):
+                person.require_admin()
+                listed = list_models(edits.checked_url(url), key())
+                listed.sort(key=lambda name: ("embed" in name.casefold()) != self._embeds)
+                st.session_state[f"{self._key}-list"] = self._name, listed
+                st.rerun(scope="fragment")
 
 
 def _ask_about_key(saved: str | None, old_url: str, url: str, key: str) -> Callable[[], bool]:
@@ -64,8 +109,13 @@ def add_model(settings: Settings) -> None:
         hint = _KEEPS if has_key else "" if needs_key else "Leave empty if the server needs none"
         url = "" if preset.has_own_address else preset.base_url
         model = ModelSettings.model_construct(model=preset.model, base_url=url, concurrency=preset.concurrency)
-        values, key = _model_fields(model, hint, preset.base_url)
-        _save(lambda: edits.save_model(engine.workspace(), name, values, key, new=True))
+        field = _ModelField(f"new-{preset.title}", preset.model)
+        values, key = _model_fields(model, field, hint, preset.base_url)
+        field.buttons(
+            lambda: edits.save_model(engine.workspace(), name, values, key, new=True),
+            values["base_url"],
+            lambda: edits.key_for(settings, name, values["base_url"], key),
+        )
 
 
 @st.dialog("Edit the model", width="medium")
@@ -73,17 +123,24 @@ def edit_model(settings: Settings, name: str) -> None:
     model = settings.models[name]
     with st.form("model", border=False):
         saved = settings.variable(model.api_key_env)
-        values, key = _model_fields(model, _KEEPS if saved else "")
+        field = _ModelField(f"saved-{name}", model.model)
+        values, key = _model_fields(model, field, _KEEPS if saved else "")
         moves = _ask_about_key(saved, model.base_url, values["base_url"], key)
-        _save(lambda: edits.save_model(engine.workspace(), name, values, key, move_key=moves()))
+        field.buttons(
+            lambda: edits.save_model(engine.workspace(), name, values, key, move_key=moves()),
+            values["base_url"],
+            lambda: edits.key_for(settings, name, values["base_url"], key, model.api_key_env if moves() else None),
+        )
 
 
-def _model_fields(model: ModelSettings, key_hint: str, url_hint: str = "") -> tuple[dict[str, Any], str]:
+def _model_fields(
+    model: ModelSettings, field: _ModelField, key_hint: str, url_hint: str = ""
+) -> tuple[dict[str, Any], str]:
     values: dict[str, Any] = {
-        "model": st.text_input("Model", model.model, placeholder="As the provider spells it", help=_MODEL_HELP),
-        "base_url": st.text_input("Base URL", model.base_url, placeholder=url_hint or "http://localhost:8000/v1"),
+        "base_url": st.text_input("Base URL", model.base_url, placeholder=url_hint or "http://localhost:8000/v1")
     }
     key = _key_input("API key", key_hint)
+    values = {"model": field.draw()} | values
 
     def number(column: Any, name: str, label: str, step: float) -> None:
         default = ModelSettings.model_fields[name].default
@@ -110,13 +167,21 @@ def edit_embedding(settings: Settings) -> None:
     old = settings.tables.embedding
     start = old or st.selectbox("Provider", _EMBEDDERS, format_func=lambda each: each.title)
     with st.form(f"embedding-{start.base_url}", border=False):
-        model = st.text_input("Model", start.model, placeholder="As the provider spells it", help=_MODEL_HELP)
         url = st.text_input("Base URL", start.base_url, placeholder="http://localhost:8000/v1")
         saved = settings.variable(start.api_key_env)
         key = _key_input("API key", _KEEPS if saved else "Leave empty if the server needs none")
+        field = _ModelField(f"embedding-{start.base_url}", start.model, embeds=True)
+        model = field.draw()
         moves = _ask_about_key(saved if old else None, start.base_url, url, key)
         st.caption("The text of your documents, of the files that a step searches, and each query is sent there.")
-        _save(lambda: edits.save_embedding(engine.workspace(), model, url, key, move_key=moves()))
+
+        def key_there() -> str | None:
+            own = old.api_key_env if old and (moves() or not edits.is_other_server(old.base_url, url)) else None
+            return edits.key_for(settings, "embedding", url, key, own)
+
+        field.buttons(
+            lambda: edits.save_embedding(engine.workspace(), model, url, key, move_key=moves()), url, key_there
+        )
 
 
 @st.dialog("Web search")

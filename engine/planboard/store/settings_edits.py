@@ -25,6 +25,17 @@ def is_other_server(url: str, other: str) -> bool:
     return _origin(url) != _origin(other)
 
 
+def key_for(settings: Settings, name: str, url: str, typed: str, own: str | None = None) -> str | None:
+    """The key that a form's model would use once saved. `own` is its variable, if that may go to this address."""
+    return typed.strip() or settings.variable(own or _variable_for(name, url, "", settings))
+
+
+def checked_url(url: str) -> str:
+    """Raises InputError."""
+    table = {"models": {"model": {"model": "model", "base_url": url.strip()}}}
+    return checked_tables(table, in_file=False).models["model"].base_url
+
+
 def save_model(
     workspace: Workspace, name: str, values: dict[str, Any], key: str = "", *, new: bool = False, move_key: bool = False
 ) -> None:
