@@ -4,14 +4,14 @@ import streamlit as st
 
 from pages.parts import engine, frame
 from pages.parts.auth import person
-from pages.parts.cases import consent, dialogs, editing, results, text
+from pages.parts.cases import consent, dialogs, editing, results, sides, text
 from pages.parts.cases.suite import Suite, current_view, turn_to
 from pages.parts.widgets import plain, words
 from planboard.cases.capture import run_sample
 from planboard.plan.problems import errors_in
 from planboard.store.plans import PlanStore
 
-TABS = {"results": "Results", "cases": "Cases", "yaml": "YAML", "batches": "Batches"}
+TABS = {"results": "Results", "sides": "Side by side", "cases": "Cases", "yaml": "YAML", "batches": "Batches"}
 SAMPLE_PACE = 0.6
 
 
@@ -99,7 +99,7 @@ with st.container(key="cases-notices"):
     if suite.error:
         plain.error(suite.error)
     if suite.is_running:
-        results.progress(suite.batches.get(suite.history[0].id))
+        results.progress([suite.batches.get(each) for each in (suite.history[0].beside, suite.history[0].id) if each])
 bar = st.container(horizontal=True, vertical_alignment="center")
 with bar:
     tab = choose_tab(suite)
@@ -107,6 +107,8 @@ with bar:
 with plain.errors():
     if tab == "results":
         results.show(suite, bar)
+    elif tab == "sides":
+        sides.show(suite, bar)
     elif tab == "batches":
         results.history(suite)
     elif tab == "yaml":

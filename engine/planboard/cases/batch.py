@@ -25,6 +25,7 @@ from ..tools.context import Usage, total_usage
 from .coverage import Coverage, cover
 from .graph_ways import WayOut
 from .outcome import CaseOutcome, Visit
+from .variants import Variant
 
 BatchStatus: TypeAlias = Literal["running", "stopping", "done", "stopped", "interrupted"]
 
@@ -72,6 +73,16 @@ class Batch:
         return str(self._setup["name"])
 
     @property
+    def variant(self) -> Variant:
+        return Variant(**self._setup.get("variant", {}))
+
+    @property
+    def beside(self) -> str | None:
+        """For the second of two batches that run side by side, the id of the first."""
+        first: str | None = self._setup.get("beside")
+        return first
+
+    @property
     def case_names(self) -> list[str]:
         names: list[str] = self._setup["cases"]
         return names
@@ -96,7 +107,12 @@ class Batch:
     def seconds(self) -> float | None:
         """From its start to its end, or to now."""
         ended = time.time() if self.is_active else self._end.get("ended")
-        return None if ended is None else ended - self.started
+        return None if ended is None else ended - self._end.get("began", self.started)
+
+    @property
+    def case_seconds(self) -> float:
+        """The sum over its cases, however many ran at once."""
+        return sum(outcome.seconds or 0 for outcome in self.outcomes)
 
     @property
     def outcomes(self) -> list[CaseOutcome]:

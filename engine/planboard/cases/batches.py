@@ -10,26 +10,30 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
 from ..plan import limits
 from ..plan.check import check
-from ..plan.errors import InputError, PlanboardError, StorageError
+from ..plan.errors import InputError, PlanboardError, StepError, StorageError
 from ..plan.model import Document
 from ..plan.problems import refuse_errors
 from ..plan.values import Json, quote
+from ..run.host.inner_plans import InnerPlans
 from ..run.host.runner import Runner
 from ..store.files import write_atomically
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
+from ..tools.services.models import Models, spellings
 from .batch import END, ID_FORMAT, LOCK, OUTCOMES, SETUP, STOP, Batch
 from .model import Case, digest
 from .outcome import CaseOutcome, judge_case, of_turns, start_after, start_case, unjudged
 from .turns import MOST_TURNS
+from .variants import AS_IT_STANDS, ModelSteps, Side
 
 AT_ONCE = 8
 _STOP_NOTICED_WITHIN = 0.1
@@ -64,30 +68,67 @@ class Batches:
             return _followed(self._folder / batch_id)
         raise InputError(f"{quote(self._name)} has no batch {quote(batch_id)}.")
 
+    def latest(self) -> Batch | None:
+        """The last one of the plan as it stood, with its own models."""
+        return next((each for each in map(self.get, self.ids()) if each.variant == AS_IT_STANDS), None)
+
     def before(self, batch: Batch) -> Batch | None:
-        """The last one that ran to its end before this one began."""
+        """The last one under the same model and version that ran to its end before this one began."""
         earlier = (self.get(each) for each in self.ids() if each < batch.id)
-        return next((each for each in earlier if each.status == "done"), None)
+        return next((each for each in earlier if each.status == "done" and each.variant == batch.variant), None)
 
     def start(self, document: Document, cases: Sequence[Case], *, at_once: int = AT_ONCE) -> Batch:
         """Returns at once. Raises InputError if the plan has an error, but not for one case's."""
-        if not cases:
-            raise InputError("There are no cases to run.")
+        return self.start_sides([Side(AS_IT_STANDS, document, cases)], at_once=at_once)[0]
+
+    def start_sides(self, sides: Sequence[Side], *, at_once: int = AT_ONCE) -> list[Batch]:
+        """As `start`, with a batch for each side. They run in turn, so neither slows the other, and stop as one."""
         if not 1 <= at_once <= limits.CASES_AT_ONCE:
             raise InputError(f"Between 1 and {limits.CASES_AT_ONCE} cases can run at once, not {at_once}.")
-        refuse_errors(check(document, self._runner.toolbox.catalog()))
-        folder = self._folder / datetime.now(UTC).strftime(ID_FORMAT)
-        setup = {"name": self._name, "plan": document, "cases": [case.name for case in cases]}
-        lock = FileLock(folder / LOCK, thread_local=False)
+        sides = list(map(self._checked, sides))
+        if len({side.variant for side in sides}) < len(sides):
+            raise InputError("The two sides are the same. Choose another model or another version for one of them.")
+        batches: list[Batch] = []
+        locks = []
+        for side in sides:
+            folder = self._folder / datetime.now(UTC).strftime(ID_FORMAT)
+            setup = {
+                "name": self._name,
+                "plan": side.document,
+                "cases": [case.name for case in side.cases],
+                "variant": vars(side.variant),
+                "beside": batches[0].id if batches else None,
+            }
+            locks.append(lock := FileLock(folder / LOCK, thread_local=False))
+            try:
+                folder.mkdir(parents=True)
+                lock.acquire()
+                write_atomically(folder / SETUP, _line(self._runner.toolbox.redact(setup)))
+            except OSError as error:
+                raise StorageError(f"{folder} cannot be written: {error.strerror}.") from error
+            batches.append(Batch(folder))
+
+        def run() -> None:
+            for side, batch, lock in zip(sides, batches, locks, strict=True):
+                _Work(self._runner, batch, side, [each.folder / STOP for each in batches]).run(at_once, lock)
+
+        threading.Thread(target=run, name=f"batch-{batches[0].id}", daemon=True).start()
+        return [Batch(each.folder) for each in batches]
+
+    def _checked(self, side: Side) -> Side:
+        """With its model by the workspace's own name for it."""
+        toolbox, model = self._runner.toolbox, side.variant.model
+        if not side.cases:
+            raise InputError("There are no cases to run.")
+        refuse_errors(check(side.document, toolbox.catalog()))
+        if model is None:
+            return side
         try:
-            folder.mkdir(parents=True)
-            lock.acquire()
-            write_atomically(folder / SETUP, _line(self._runner.toolbox.redact(setup)))
-        except OSError as error:
-            raise StorageError(f"{folder} cannot be written: {error.strerror}.") from error
-        work = _Work(self._runner, Batch(folder), document, cases)
-        threading.Thread(target=work.run, args=(at_once, lock), name=f"batch-{folder.name}", daemon=True).start()
-        return Batch(folder)
+            Models(toolbox.settings).choose(model)
+        except StepError as error:
+            raise InputError(str(error)) from error
+        own = spellings(toolbox.settings.models).get(model.strip().casefold(), next(iter(toolbox.settings.models)))
+        return replace(side, variant=replace(side.variant, model=own))
 
     def require_ended(self) -> None:
         """Batches move with a plan that is renamed or deleted, which one that is being written cannot."""
@@ -105,15 +146,18 @@ class Batches:
 
 
 class _Work:
-    def __init__(self, runner: Runner, batch: Batch, document: Document, cases: Sequence[Case]) -> None:
+    def __init__(self, runner: Runner, batch: Batch, side: Side, stops: list[Path]) -> None:
         self._runner = runner
         self._batch = batch
-        self._document = document
-        self._waiting = deque(enumerate(cases))
+        self._document = side.document
+        self._variant = side.variant
+        self._stops = stops
+        self._waiting = deque(enumerate(side.cases))
         self._writing = threading.Lock()
         self._error: str | None = None
 
     def run(self, at_once: int, lock: BaseFileLock) -> None:
+        began = time.time()
         try:
             workers = [threading.Thread(target=self._take_cases, daemon=True) for _ in range(at_once)]
             for worker in workers:
@@ -122,16 +166,21 @@ class _Work:
                 worker.join()
             tally = self._batch.tally
             status = "interrupted" if self._error else "stopped" if tally.not_run else "done"
-            end = {"status": status, "error": self._error, "ended": time.time(), "tally": tally}
+            end = {"status": status, "error": self._error, "began": began, "ended": time.time(), "tally": tally}
             write_atomically(self._batch.folder / END, _line(end))
         except (OSError, StorageError):
             _log.exception("The end of batch %s could not be stored", self._batch.id)
         finally:
             lock.release()
 
+    @cached_property
+    def _model_steps(self) -> ModelSteps:
+        toolbox = self._runner.toolbox
+        return ModelSteps(self._batch.plan, toolbox.catalog(), InnerPlans(toolbox).plan_of)
+
     @property
     def _must_stop(self) -> bool:
-        return self._error is not None or (self._batch.folder / STOP).exists()
+        return self._error is not None or any(each.exists() for each in self._stops)
 
     def _take_cases(self) -> None:
         while not self._must_stop:
@@ -162,7 +211,10 @@ class _Work:
         runner, batch, run_id = self._runner, self._batch, None
         try:
             start = partial(start_after, runner, runner.load(after)) if after else None
-            run_id = start_case(runner, self._document, case, start, name=batch.name, batch=batch.id)
+            given = self._model_steps.unpinned(case) if self._variant.calls_pinned else case
+            run_id = start_case(
+                runner, self._document, given, start, name=batch.name, batch=batch.id, model=self._variant.model
+            )
             told_to_stop = False
             while not runner.settles(run_id, _STOP_NOTICED_WITHIN):
                 if self._must_stop and not told_to_stop:

@@ -52,8 +52,8 @@ def preview_cases(
 ) -> CasesPreview:
     """A case's calls are answered by its pins, and by its run in the last batch where they would be the same."""
     catalog, preview, deadline = runner.toolbox.catalog(), CasesPreview(), time.monotonic() + _SECONDS
-    last = next(iter(batches.ids()), None)
-    runs = {each.case_digest: each.run for each in batches.get(last).outcomes} if last else {}
+    last = batches.latest()
+    runs = {each.case_digest: each.run for each in last.outcomes} if last else {}
     steps = {*written_steps(before), *written_steps(after)}
     for old, new in zip(read_cases(cases, before, catalog), read_cases(cases, after, catalog), strict=True):
         then = now = None

@@ -1,6 +1,7 @@
 """The command that tests a plan against its cases."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from ..cases.file import parse_cases, refuse_malformed
 from ..cases.importing import TABLES, Table, read_upload
 from ..cases.model import Case, read_cases
 from ..cases.report import batch_json, changes_json, coverage_shortfall, junit
+from ..cases.side_by_side import SideBySide
+from ..cases.variants import CURRENT, ModelSteps, Side, Variant, stored_version
 from ..formats.opening import WrongEncoding, decode
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
@@ -22,10 +25,11 @@ from ..plan.model import Document
 from ..plan.problems import InvalidPlan
 from ..plan.read import read_plan
 from ..run.host.inner_plans import InnerPlans
-from ..run.inspect.table import tokens_in
 from ..store.files import write_atomically
 from ..store.plan_names import CASES
+from ..store.plans import PlanStore
 from .console import DONE, FAILED, Console, command
+from .sides import UNPIN, print_sides, spent
 
 _CHANGES_LISTED = 20
 
@@ -41,6 +45,17 @@ _CHANGES_LISTED = 20
 @click.option(
     "-j", "--jobs", type=click.IntRange(1, limits.CASES_AT_ONCE), default=AT_ONCE, help="How many cases run at once."
 )
+@click.option(
+    "--model", "models", metavar="NAME", multiple=True, help="Ask this model at every step. Give two to compare them."
+)
+@click.option(
+    "--plan-version",
+    "versions",
+    metavar="VERSION",
+    multiple=True,
+    help="Run this version: its number, current, or another plan file. Give two to compare them.",
+)
+@click.option("--call-pinned", is_flag=True, help="Ask the model also at steps that a case pins.")
 @click.option("--task", help="The task that a ReWOO plan answers.")
 @click.option("--encoding", metavar="NAME", help="Of a CASES file that is not UTF-8, such as windows-1252 or gbk.")
 def test(
@@ -51,6 +66,9 @@ def test(
     min_coverage: float | None,
     against: str | None,
     jobs: int,
+    models: tuple[str, ...],
+    versions: tuple[str, ...],
+    call_pinned: bool,
     task: str | None,
     encoding: str | None,
 ) -> int:
@@ -63,25 +81,66 @@ def test(
     if min_coverage is not None and 0 < min_coverage < 1:
         raise InputError(f"--min-coverage is a percentage. For {min_coverage:.0%}, write {100 * min_coverage:g}.")
     cases = _read(console, Path(cases_file or Path(file).with_suffix(f"{CASES}.yaml")), plan.document, encoding)
+    sides = _sides(console, Path(file), Side(Variant(calls_pinned=call_pinned), plan.document, cases), models, versions)
+    if against and len(sides) > 1:
+        raise InputError("Two sides are compared with each other, so leave out --against.")
     batches = Batches(console.runner, plan.name, Path(file))
     earlier = batches.get(against) if against else None
-    batch = batches.start(plan.document, cases, at_once=jobs)
-    _follow(console, batch)
-    earlier = earlier or batches.before(batch)
-    changes = compare_batches(earlier, batch) if earlier else None
-    shortfall = None if min_coverage is None else coverage_shortfall(batch, min_coverage)
+    started = batches.start_sides(sides, at_once=jobs)
+    for batch in started:
+        _follow(console, batch)
+    shortfalls = [coverage_shortfall(batch, min_coverage or 0) for batch in started]
     if report:
         try:
-            write_atomically(Path(report), junit(batch, min_coverage))
+            write_atomically(Path(report), junit(started, min_coverage))
         except OSError as error:
             raise StorageError(f"{report} cannot be written: {error.strerror}.") from error
+    if len(started) > 1:
+        print_sides(console, SideBySide(console.runner.toolbox, *started))
+    else:
+        _report(console, started[0], earlier or batches.before(started[0]))
+    for sentence in filter(None, (*(batch.error for batch in started), *shortfalls)):
+        console.say(sentence)
+    return DONE if all(batch.tally.passed == len(cases) for batch in started) and not any(shortfalls) else FAILED
+
+
+def _sides(console: Console, file: Path, usual: Side, models: Sequence[str], versions: Sequence[str]) -> list[Side]:
+    """A model or version that is given once holds for both sides."""
+    if max(len(models), len(versions)) > 2:
+        raise InputError("At most two models or versions run side by side.")
+    plans = [_version(console, file, usual, each) for each in versions] or [usual]
+    named: Sequence[str | None] = models or [None]
+    ends = [(plans[end], named[end]) for end in (0, -1)[: max(len(plans), len(named))]]
+    return [replace(side, variant=replace(side.variant, model=model)) for side, model in ends]
+
+
+def _version(console: Console, file: Path, usual: Side, version: str) -> Side:
+    if version.casefold() == CURRENT:
+        return usual
+    store, toolbox = PlanStore(console.workspace), console.runner.toolbox
+    if not version.isdecimal():
+        (plan := load(version, workspace=console.workspace.root)).check()
+        document = plan.document
+    elif store.exists(file.stem) and store.path(file.stem).resolve() == file.resolve():
+        document, version = stored_version(store, file.stem, int(version), toolbox.catalog()), f"version {version}"
+    else:
+        raise InputError(f"{file} is not in the workspace's plans/, so it has no versions. Name another plan file.")
+    cases = read_cases([each.written for each in usual.cases], document, toolbox.catalog(), InnerPlans(toolbox).plan_of)
+    cases = [replace(case, folder=usual.cases[0].folder) for case in cases]
+    return Side(replace(usual.variant, version=version), document, cases)
+
+
+def _report(console: Console, batch: Batch, earlier: Batch | None) -> None:
+    changes = compare_batches(earlier, batch) if earlier else None
     if console.as_json:
         console.print_json({**batch_json(batch), "changes": changes and changes_json(console.runner, changes)})
     else:
         _print(console, batch, changes)
-    for sentence in filter(None, (batch.error, shortfall)):
-        console.say(sentence)
-    return DONE if batch.tally.passed == len(cases) and not shortfall else FAILED
+    if batch.variant.model:
+        toolbox = console.runner.toolbox
+        askers = ModelSteps(batch.plan, toolbox.catalog(), InnerPlans(toolbox).plan_of)
+        if pinned := dict.fromkeys(step for each in batch.outcomes for step in each.pinned if step in askers):
+            console.say(f"{batch.variant.model} was not asked where a case pins {', '.join(pinned)}. {UNPIN}")
 
 
 def _read(console: Console, path: Path, document: Document, encoding: str | None) -> list[Case]:
@@ -143,7 +202,7 @@ def _print(console: Console, batch: Batch, changes: Changes | None) -> None:
             console.print(f"  {change.after.name}: {first_difference(console.runner, change)}")
         if more := changes.changed[_CHANGES_LISTED:]:
             console.print(f"  --json lists the other {count_cases(len(more))}.")
-    tally, coverage, usage = batch.tally, batch.coverage, batch.usage
+    tally, coverage = batch.tally, batch.coverage
     console.print(f"\nRoutes taken: {coverage.taken} of {coverage.total}.")
     for route in coverage.missed:
         console.print(f"  Never taken: {route.sentence}: {route.label}")
@@ -152,9 +211,4 @@ def _print(console: Console, batch: Batch, changes: Changes | None) -> None:
         f"{tally.failed:,} failed",
         *[f"{tally.not_run:,} not run"] * bool(tally.not_run),
     ]
-    spent = [f"{batch.seconds or 0:.1f} s"]
-    if (tokens := tokens_in(usage)) is not None:
-        spent.append(f"{tokens:,} tokens")
-    if usage and usage["cost"] is not None:
-        spent.append(f"${usage['cost']:.4f}")
-    console.print(f"{', '.join(figures)} ({', '.join(spent)}). Batch {batch.id}.")
+    console.print(f"{', '.join(figures)} ({spent(batch.seconds or 0, batch.usage)}). Batch {batch.id}.")

@@ -11,6 +11,7 @@ from planboard.cases.changes import Changes, compare_batches
 from planboard.cases.coverage import Coverage
 from planboard.cases.model import digest
 from planboard.cases.table import outcomes_csv
+from planboard.cases.variants import AS_IT_STANDS
 from planboard.plan.structure import Structure
 from planboard.plan.view import view_plan
 from planboard.run.inspect.table import tokens_in
@@ -27,12 +28,14 @@ _BATCHES_OFFERED = 50
 
 
 @st.fragment(run_every=0.5)
-def progress(batch: Batch) -> None:
-    status, tally = batch.status, batch.tally
-    if status not in ("running", "stopping"):
+def progress(batches: list[Batch]) -> None:
+    """Of one batch, or of two that run in turn."""
+    if (batch := next((each for each in batches if each.is_active), None)) is None:
         st.rerun()
+    status, tally = batch.status, batch.tally
     ended = tally.passed + tally.failed
     said = f"{ended:,} of {words.count(tally.total, 'case')} · {tally.failed:,} failed · {_cost(batch)[0]} so far"
+    said = f"{batch.variant.title}: {said}" if len(batches) > 1 else said
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.progress(ended / tally.total, plain.label("Stopping…" if status == "stopping" else said))
         if st.button("Stop", icon=":material/stop:", disabled=status == "stopping"):
@@ -53,10 +56,11 @@ def show(suite: Suite, bar: DeltaGenerator) -> None:
 def _choose_batches(suite: Suite) -> tuple[Batch, Batch | None]:
     titles = words.distinct({each.id: _title(each) for each in suite.history[:_BATCHES_OFFERED]})
     wanted = current_view().batch
-    batch = suite.batches.get(wanted if wanted in [each.id for each in suite.history] else suite.history[0].id)
+    is_kept = wanted in [each.id for each in suite.history]
+    batch = suite.batches.get(wanted if wanted and is_kept else (suite.batches.latest() or suite.history[0]).id)
     others = [each for each in titles if each != batch.id]
     st.html(
-        markup.span(f"Batch of {words.moment(batch.started)}" + ", compared with" * bool(others), "dim"),
+        markup.span(f"Batch of {_moment(batch)}" + ", compared with" * bool(others), "dim"),
         width="content",
     )
     if not others:
@@ -75,10 +79,14 @@ def _choose_batches(suite: Suite) -> tuple[Batch, Batch | None]:
     return batch, suite.batches.get(chosen) if chosen else None
 
 
+def _moment(batch: Batch) -> str:
+    return words.moment(batch.started) + ("" if batch.variant == AS_IT_STANDS else f" ({batch.variant.title})")
+
+
 def _title(batch: Batch) -> str:
     tally = batch.tally
     state = "" if batch.status == "done" else f" · {batch.status}"
-    return f"{words.moment(batch.started)} · {tally.passed:,} of {tally.total:,} passed{state}"
+    return f"{_moment(batch)} · {tally.passed:,} of {tally.total:,} passed{state}"
 
 
 def _report(suite: Suite, batch: Batch, against: Batch | None) -> None:
@@ -171,7 +179,7 @@ def history(suite: Suite) -> None:
             tally, sign = batch.tally, {"stopped": "cancelled", "stopping": "running"}.get(batch.status, batch.status)
             facts = f"{tally.passed:,} of {tally.total:,} passed · {words.duration(batch.seconds)} · {batch.id}"
             status = markup.status("failed" if sign == "done" and tally.failed else sign)
-            st.html(status + markup.span(words.moment(batch.started), "strong") + " · " + markup.span(facts, "dim"))
+            st.html(status + markup.span(_moment(batch), "strong") + " · " + markup.span(facts, "dim"))
             if st.button("Show", key=f"show-{batch.id}"):
                 turn_to("results", batch.id)
                 st.rerun()

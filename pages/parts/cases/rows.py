@@ -66,11 +66,7 @@ def show(batch: Batch, outcomes: list[CaseOutcome], coverage: Coverage, changes:
 
 
 def _row(batch: Batch, coverage: Coverage, outcome: CaseOutcome, change: Change | None) -> list[object]:
-    pill = Markup('<span class="page-pill page-is-{}">{} {}</span>').format(*_SIGNS[outcome.status], outcome.status)
-    inputs = outcome.inputs if len(outcome.inputs) > 1 else {}
-    given = ", ".join([f"{name}: {value}" for name, value in inputs.items()] or outcome.inputs.values())
-    name = markup.span(markup.clip(outcome.name, 80), "strong")
-    case = [name, markup.span(markup.clip(given, 140), "dim") if given != outcome.name else None]
+    case = [markup.span(markup.clip(outcome.name, 80), "strong"), given(outcome.name, outcome.inputs)]
     route = [_route(batch, coverage, outcome)]
     result = [markup.span(markup.clip(reason, 300), "error") for reason in outcome.reasons[:3]]
     result = result or [Markup("{}").format(markup.clip(outcome.result or outcome.error or "", 160))]
@@ -81,15 +77,29 @@ def _row(batch: Batch, coverage: Coverage, outcome: CaseOutcome, change: Change 
         noted = markup.span(markup.clip(first_difference(engine.runner(), change), 300), "difference")
         (route if change.parting else result).append(noted)
     links = [
-        Markup('<a href="studio?run={}">Debug</a>').format(outcome.run) if outcome.run else None,
+        debug_link(outcome),
         case_changes.compare_link(change, "Compare") if change and change.before.run and outcome.run else None,
     ]
     time = markup.span(words.duration(outcome.seconds), "nowrap")
-    return [pill, _lines(case), _lines(route), _lines(result), time, _lines(links)]
+    return [verdict(outcome), lines(case), lines(route), lines(result), time, lines(links)]
 
 
-def _lines(lines: Sequence[Markup | None]) -> Markup:
-    return Markup().join(Markup("<div>{}</div>").format(line) for line in lines if line)
+def verdict(outcome: CaseOutcome) -> Markup:
+    return Markup('<span class="page-pill page-is-{}">{} {}</span>').format(*_SIGNS[outcome.status], outcome.status)
+
+
+def given(case_name: str, inputs: dict[str, str]) -> Markup | None:
+    """The inputs, unless the case is named by them."""
+    text = ", ".join([f"{name}: {value}" for name, value in inputs.items()] if len(inputs) > 1 else inputs.values())
+    return markup.span(markup.clip(text, 140), "dim") if text != case_name else None
+
+
+def debug_link(outcome: CaseOutcome) -> Markup | None:
+    return Markup('<a href="studio?run={}">Debug</a>').format(outcome.run) if outcome.run else None
+
+
+def lines(shown: Sequence[str | None]) -> Markup:
+    return Markup().join(Markup("<div>{}</div>").format(line) for line in shown if line)
 
 
 def _route(batch: Batch, coverage: Coverage, outcome: CaseOutcome) -> Markup:

@@ -78,7 +78,8 @@ def _head(run: Run) -> None:
         given = telling_inputs(setup["plan"], setup["inputs"])
         inputs = {f"#{name}": markup.clip(with_file_names(value), 160) for name, value in given.items()}
         origin = history.ORIGINS.get(setup["origin"], setup["origin"])
-        markup.facts({**facts_of(run), "From": origin, "Run": run.id, **inputs})
+        model = {"Model for all steps": setup["model"]} if "model" in setup else {}
+        markup.facts({**facts_of(run), "From": origin, **model, "Run": run.id, **inputs})
         for label, related in (("Forked from", setup["fork_of"]), ("Outer run", setup["parent"])):
             if related:
                 st.page_link("pages/runs.py", label=plain.label(f"{label} {related}"), query_params={"run": related})

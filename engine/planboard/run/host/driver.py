@@ -98,7 +98,7 @@ class Driver:
                 self._jobs.cancel(context.cancelled.pop())
             jobs, context.jobs = context.jobs, []
             for job in jobs:
-                self._jobs.start(job, self._machine.budget.meter)
+                self._jobs.start(job, self._machine.budget.meter, context.run.setup.get("model"))
             if self._machine.budget.reason and not self._jobs.have_effects:  # calls under way end, and are kept
                 self._machine.stop_at_budget()
             elif self._jobs:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...tools import loop
 from ...tools.services.metering import METER, Meter, OverBudget
+from ...tools.services.models import MODEL_OVERRIDE
 from ..core.context import Job
 
 
@@ -32,9 +33,9 @@ class Jobs:
     def have_effects(self) -> bool:
         return any(job.has_effects for job in self._flights)
 
-    def start(self, job: Job[Any], meter: Meter) -> None:
+    def start(self, job: Job[Any], meter: Meter, model: str | None = None) -> None:
         self._flights[job] = flight = _Flight()
-        flight.future = loop.submit(_fly(job, flight, meter))
+        flight.future = loop.submit(_fly(job, flight, meter, model))
         flight.future.add_done_callback(lambda _: self._arrivals.put(job))
 
     def cancel(self, job: Job[Any]) -> None:
@@ -61,8 +62,9 @@ class Jobs:
         return [(job, self._flights.pop(job).future.result()) for job in arrived if job]
 
 
-async def _fly(job: Job[Any], flight: _Flight, meter: Meter) -> Any:
+async def _fly(job: Job[Any], flight: _Flight, meter: Meter, model: str | None) -> Any:
     METER.set(meter)
+    MODEL_OVERRIDE.set(model)
     flight.task = asyncio.current_task()  # set first, so that a cancellation finds either it or the flag
     try:
         return None if job.is_cancelled else await job.work()

@@ -56,6 +56,7 @@ class Options(TypedDict, total=False):
     fork_of: str | None
     rerun: Sequence[str]
     batch: str | None
+    model: str | None
     pace: float
     breakpoints: Sequence[Breakpoint]
     pausing: bool
@@ -102,6 +103,8 @@ def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json]
         answers=None if answers is None else plain_json(dict(answers), "An answer"),
         planning=toolbox.redact(list(options.get("planning", ()))),
     )
+    if model := options.get("model"):
+        setup["model"] = model
     run = Run(options.get("run_id") or secrets.token_hex(6), setup)
     inner = InnerPlans(toolbox).plan_of
     first: RunEvent = {
@@ -165,6 +168,7 @@ def inherited(
     pins = {key: value for key, value in pins.items() if not any(covers(each, key) for each in outputs)}
     merged.update({"pins": {**pins, **outputs}, "pin_marks": marks, "fork_of": original.id})
     merged["pinned_items"] = {**items, **options.get("pinned_items", {})}
+    merged.setdefault("model", old.get("model"))  # the outputs that it reuses are that model's
     merged["budget"] = original.state.get("budget", {}) | checked_budget(options.get("budget") or {})
     return kept, merged
 

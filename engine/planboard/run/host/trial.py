@@ -20,6 +20,7 @@ from ...runtime.failures import every_item_failed
 from ...runtime.judging import Judge
 from ...tools.context import CallContext, total_usage
 from ...tools.files import Files, MemoryFiles
+from ...tools.services.models import MODEL_OVERRIDE
 from ...tools.toolbox import Toolbox
 from ..core.evidence import evidence_of
 from ..model.paths import Key, general_name, segments, split
@@ -35,15 +36,16 @@ async def try_step(
     Asking for the try stands for the approval that the step may need.
     """
     catalog, files = toolbox.catalog(), files or MemoryFiles()
+    MODEL_OVERRIDE.set(run.setup.get("model"))
     structure, problems = examine(document, catalog)
     if reason := step_refusal(structure.plan, step_id):
         raise InputError(reason)
     refuse_errors(problem for problem in problems if problem.step == general_name(step_id))
     prefix, step_id = split(step_id)
-    structure, frame = _entered(structure, run, prefix)
+    structure, frame = entered_at(structure, run, prefix)
     step = structure.steps[step_id]
     earlier = frame.records.get((step_id, lap)) if lap else frame.latest.get(step_id)
-    bindings = _bindings(structure, step, frame, earlier)
+    bindings = bindings_at(structure, step, frame, earlier)
     record = blank_record(step_id, lap or 1)
     record.update({"tool": step.tool, "status": "failed", "sources": bindings.sources})
     record["gathered"] = structure.gathered_by(step_id, _done_laps(frame, earlier))
@@ -81,7 +83,7 @@ async def try_step(
     return record
 
 
-def _entered(structure: Structure, run: Run, prefix: str) -> tuple[Structure, Frame]:
+def entered_at(structure: Structure, run: Run, prefix: str) -> tuple[Structure, Frame]:
     """The group that the prefix leads into, with the outer values that its steps now read as its inputs."""
     frame = run.root
     for step_id, lap, item in segments(prefix)[:-1]:
@@ -90,7 +92,7 @@ def _entered(structure: Structure, run: Run, prefix: str) -> tuple[Structure, Fr
         record, group = frame.records.get((step_id, lap or 1)), structure.steps[step_id]
         if (inner := record and run.frame_under(frame, record, item)) is None:
             raise InputError(f"That run did not come to the steps of {step_id}.")
-        read = _bindings(structure, group, frame, record).values
+        read = bindings_at(structure, group, frame, record).values
         around = {
             key: unsourced(each) for key, each in read.items() if each is not ABSENT and not (item and key == ITEM)
         }
@@ -143,7 +145,7 @@ def _bind_laps(
     bindings.sources |= {step_id + ALL: (step_id, lap) for step_id, lap in laps}
 
 
-def _bindings(structure: Structure, step: Step, frame: Frame, earlier: StepRecord | None) -> Bindings:
+def bindings_at(structure: Structure, step: Step, frame: Frame, earlier: StepRecord | None) -> Bindings:
     bindings, inputs = Bindings(), structure.plan.inputs | frame.inputs
     read_then = earlier["sources"] if earlier else {}
     for name in structure.lookups[step.id]:

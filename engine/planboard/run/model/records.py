@@ -52,6 +52,8 @@ class RunSetup(TypedDict):
     rerun: list[str]
     """The steps of a fork that run again although nothing changed for them: in the lap named, and after it."""
     batch: str | None
+    model: NotRequired[str]
+    """It answers every request to a model, whichever one a step names."""
     answers: dict[str, Json] | None
     """If set, nobody is there to ask. Each step's answer is here, with true or false for an approval, or it fails."""
     planning: list[Exchange]
@@ -241,6 +243,7 @@ class Run:
             "usage": self.usage,
             "fork_of": self.setup["fork_of"],
             "parent": self.setup["parent"],
+            **({"model": self.setup["model"]} if "model" in self.setup else {}),
             "steps": self._entries(self.root),
         }
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 Message = dict[str, Any]
 
 NO_MODEL = "No model is set up: add one on the Settings page, or set OPENAI_API_KEY or DASHSCOPE_API_KEY."
+MODEL_OVERRIDE: ContextVar[str | None] = ContextVar("model_override", default=None)
+"""Set for each job of a run that has one model for all its requests, whichever tool or condition makes them."""
 _CUTS = {
     "length": "its token limit",
     **dict.fromkeys(("content_filter", "refusal"), "the provider's content filter"),
@@ -85,6 +88,13 @@ class _Request:
         return body | self.model.extra_body | ({} if self.temperature is None else {"temperature": self.temperature})
 
 
+def spellings(models: dict[str, ModelSettings]) -> dict[str, str]:
+    """Each model's name in the workspace, by every name that a step may call it, in lower case."""
+    known = {each.model.casefold(): own for own, each in reversed(models.items())}
+    known |= {own.casefold(): own for own in models}
+    return {"default": next(iter(models))} | known if models else {}
+
+
 class Models(Service):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -97,10 +107,7 @@ class Models(Service):
         models = self.settings.models
         if not models:
             raise StepError(NO_MODEL)
-        known = {each.model.casefold(): own for own, each in reversed(models.items())}
-        known |= {own.casefold(): own for own in models}
-        known.setdefault("default", default := next(iter(models)))
-        own = known.get(name.strip().casefold()) if name else default
+        own = spellings(models).get(name.strip().casefold()) if name else next(iter(models))
         if own is None:
             raise StepError(
                 f"There is no model {quote(name)}: add it on the Settings page, or use {', '.join(models)}."
@@ -125,7 +132,7 @@ class Models(Service):
 
         With `tools` or `passes_files`, the model can name a file of the messages in a call.
         """
-        chosen, key = self.choose(model)
+        chosen, key = self.choose(MODEL_OVERRIDE.get() or model)
         sent = Attached(messages, context, keeps_values=passes_files or tools is not None)
         await sent.load()
         self.secrets.refuse(sent.messages, "The prompt")
