@@ -25,7 +25,7 @@ def show(exchange: Mailbox) -> None:
 
 
 if "studio" not in st.session_state:
-    st.session_state["studio"] = Mailbox(Studio(engine.workspace(), person.name()))
+    st.session_state["studio"] = Mailbox(Studio(engine.workspace(), person.name(), person.is_admin))
 exchange: Mailbox = st.session_state["studio"]
 
 try:

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from ..export.langgraph.project import graph_source, project_files
 from ..export.langgraph.saving import zipped
 from ..export.texts import export_text
+from ..plan.errors import InputError
 from ..store.plan_names import safe_name
 from .state import Handler, Part, Studio
 
@@ -31,7 +32,10 @@ def _export(studio: Studio, form: Literal["langgraph", "svg", "mermaid"]) -> Bin
     """A plan with problems can still be drawn."""
     name = _name(studio)
     if form == "langgraph":
-        data = zipped(project_files(studio.runnable(), studio.runner.toolbox, name), name)
+        files = project_files(studio.runnable(), studio.runner.toolbox, name)
+        if not studio.is_admin() and any(path.startswith("tools/") for path in files):
+            raise InputError("This project would hold the code of the workspace's tools, which only admins can see.")
+        data = zipped(files, name)
     else:
         studio.runner.toolbox.secrets.refuse(studio.document, "The plan")
         data = export_text(studio.document, studio.catalog, form).encode()

@@ -171,10 +171,10 @@ def _problems(studio: Studio) -> list[Problem]:
 
 
 def _tools(studio: Studio) -> list[ToolView]:
-    return list(map(_tool, studio.catalog))
+    return list(map(tool_view, studio.catalog))
 
 
-def _tool(spec: ToolSpec) -> ToolView:
+def tool_view(spec: ToolSpec) -> ToolView:
     return {
         "name": spec.name,
         "description": spec.description,

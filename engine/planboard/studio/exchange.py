@@ -38,6 +38,7 @@ from . import (
 from .consent import NeedsConsent
 from .messages import CarriedOut, Declined, Intention, Mail, RunFeed, RunSeen, Update
 from .state import Handler, Part, Studio
+from .tools import intentions as tool_editing
 
 FEATURES = (
     allowing,
@@ -59,6 +60,7 @@ FEATURES = (
     sharing,
     sources,
     chatting,
+    tool_editing,
 )
 INTENTIONS: dict[str, Handler] = {name: each for feature in FEATURES for name, each in feature.INTENTIONS.items()}
 PARTS: dict[str, Part] = {name: each for feature in FEATURES for name, each in feature.PARTS.items()}
@@ -80,8 +82,9 @@ _FOR_ANY_VERSION = {
         "resume_with_budget",
     ),
     *("new_plan", "bring_back_plan", "plan_again", "keep_task", "stop_planning", "refuse_proposal"),
+    *tool_editing.INTENTIONS,
 }
-"""These only read, or act on a run or on another plan. All others are refused while the page is behind."""
+"""These only read, or act on a run, a tool or another plan. All others are refused while the page is behind."""
 _FOR_THE_CANVAS = {"edit", "paste", "run", "run_sample"}
 """These would act on a plan that is not in sight while a proposal is."""
 _BEHIND = "The plan has just been changed elsewhere, so nothing was done. Look it over, then try again."

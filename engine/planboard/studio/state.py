@@ -32,6 +32,7 @@ from .editor import Editor
 from .inner_files import InnerFiles
 from .planning_job import PlanningJob
 from .round_editing import RoundDraft
+from .tools.editor import ToolEditor
 
 _NO_PLAN: Document = {}
 _GLANCE_SECONDS = 0.01
@@ -49,7 +50,11 @@ class Trial:
 class Studio:
     """It shows a plan file (`editor`), a plan that is being written (`planning`), or else `run`'s own copy."""
 
-    def __init__(self, workspace: Workspace, person: str | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, person: str | None = None, is_admin: Callable[[], bool] | None = None
+    ) -> None:
+        self.is_admin = is_admin or (lambda: person is None)
+        """Whether the person may use Settings. It is asked each time, as the list of admins may change."""
         self.person = person
         """Who has signed in. Versions and answers are by them, whatever the browser says."""
         self.runner = Runner.of(workspace)
@@ -67,6 +72,7 @@ class Studio:
         """The steps last copied from a plan that is the person's own. Pasted, they are not from outside."""
         self.budget = Budget()
         """For the runs that this tab starts, where it differs from the workspace's."""
+        self.tool_editor = ToolEditor(self.runner.toolbox, person)
         self.close()
 
     def close(self) -> None:

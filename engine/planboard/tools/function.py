@@ -35,6 +35,8 @@ class Tool:
 class Loaded:
     tools: list[Tool] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)
+    """The file of each tool, by the tool's name in folded case."""
 
 
 class Function:

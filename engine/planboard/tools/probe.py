@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from ..plan.errors import StepError
 from ..plan.model import DEFAULT_TIMEOUT
@@ -17,6 +18,7 @@ from .custom.mcp_servers import targets_of
 from .loop import submit
 from .timeouts import time_limit
 from .toolbox import CutOff, Toolbox
+from .toolkit import Toolkit
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class ProbeResult:
     usage: Usage | None = None
 
 
-def try_tool(toolbox: Toolbox, spec: ToolSpec, typed: dict[str, Json]) -> ProbeResult:
+def try_tool(toolbox: Toolkit[Any], spec: ToolSpec, typed: dict[str, Json]) -> ProbeResult:
     """An empty field is left out. One that takes any value is read as JSON, else as text."""
     args = {
         name: json_or_text(value) if isinstance(value, str) and not spec.parameter(name).schema else value

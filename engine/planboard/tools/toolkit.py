@@ -98,7 +98,7 @@ class Toolkit(Generic[T_co]):
 
     def faults(self) -> list[str]:
         """A sentence for each settings file, tool file or server that cannot be used."""
-        faults = [*filter(None, [self._setup().fault]), *self._loaded().faults, *self._served()[1].values()]
+        faults = [*filter(None, [self._setup().fault]), *self.own_tools().faults, *self._served()[1].values()]
         return list(self.redact(faults))
 
     def close(self) -> None:
@@ -175,12 +175,13 @@ class Toolkit(Generic[T_co]):
         return LiveCatalog(self._tools, self.faults, self._servers, self.secrets)
 
     def _tools(self) -> list[Tool]:
-        return [*self._built_ins, *self._served()[0], *self._loaded().tools]
+        return [*self._built_ins, *self._served()[0], *self.own_tools().tools]
 
     def _served(self, *, anew: bool = False) -> tuple[list[Tool], dict[str, str]]:
         return self._servers.load(self.settings, anew=anew) if self._servers else ([], {})
 
-    def _loaded(self) -> Loaded:
+    def own_tools(self) -> Loaded:
+        """What `tools/*.py` give now. Its faults may hold secrets."""
         return self._files.load(self._shared_variables()) if self._files else Loaded()
 
     def _shared_variables(self) -> dict[str, str]:

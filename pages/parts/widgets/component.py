@@ -31,6 +31,15 @@ def studio(update: Update) -> None:
     _mount("studio-component", {"studio": update})
 
 
+def tool_editor_mail() -> Json:
+    return st.session_state.get("tool-editor", {}).get("mail")
+
+
+def tool_editor(update: Update, file: str) -> None:
+    """The Studio's editor for that file in tools/, alone."""
+    _mount("tool-editor", {"studio": update, "tool": file})
+
+
 def graph(key: str, view: PlanView, *, height: int = 420, counts: dict[str, dict[str, int]] | None = None) -> None:
     """A plan's canvas, read-only. `counts` gives a number for ports, by step and then by rule index or `error`."""
     _mount(key, {"graph": Drawing(key=key, view=view, height=height, counts=counts)})

@@ -43,7 +43,6 @@ def survey(folder: Path) -> tuple[list[str], object]:
 def collect(files: Iterable[tuple[str, list[Tool] | str | None]]) -> Loaded:
     """Each file comes with its tools, with why it cannot be loaded, or with None while it is still loading."""
     loaded = Loaded()
-    defined_in: dict[str, str] = {}
     for file, found in files:
         if found is None:
             loaded.faults.append(f"tools/{file} is still loading after {LOAD_SECONDS} s.")
@@ -51,10 +50,10 @@ def collect(files: Iterable[tuple[str, list[Tool] | str | None]]) -> Loaded:
             loaded.faults.append(f"tools/{file} cannot be loaded: {found}")
         else:
             for tool in found:
-                if first := defined_in.get(name := tool.spec.name.casefold()):
+                if first := loaded.files.get(name := tool.spec.name.casefold()):
                     loaded.faults.append(f"{tool.spec.name} in tools/{file} is not used: tools/{first} has that name.")
                 else:
-                    defined_in[name] = file
+                    loaded.files[name] = file
                     loaded.tools.append(tool)
     return loaded
 
