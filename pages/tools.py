@@ -1,13 +1,14 @@
-"""Each tool that a step can call, with its parameters and a form to try it."""
+"""Each tool that a step can call, with its parameters and a form to try it, and the editor of the workspace's own."""
 
 import streamlit as st
 
-from pages.parts import engine
+from pages.parts import engine, tool_files
 from pages.parts.auth import person
 from pages.parts.widgets import markup, plain, words
 from planboard.plan.model import Plan, Step
 from planboard.plan.signature import Parameter, ToolSpec
 from planboard.plan.values import Json, as_text
+from planboard.studio.tools.uses import uses_of
 from planboard.tools.probe import read_others, try_tool
 
 GROUPS = {"workspace": "Your tools", "mcp": "MCP servers", "built-in": "Built in"}
@@ -15,24 +16,17 @@ GROUPS = {"workspace": "Your tools", "mcp": "MCP servers", "built-in": "Built in
 ICONS = {"model": "auto_awesome", "search": "search", "network": "language", "person": "person", "plan": "account_tree"}
 KINDS = {"string": "text", "integer": "whole number", "boolean": "yes or no", "array": "list", "object": "mapping"}
 LONG_TEXTS = ("prompt", "code", "text", "body", "schema", "headers")
-SAMPLE = '''def shout(text: str, times: int = 1) -> str:
-    """Say a text in capitals.
-
-    Args:
-        text: What to say.
-    """
-    return text.upper() * times'''
 
 
 def pick(name: str) -> None:
-    st.query_params["tool"] = name
+    st.query_params.from_dict({"tool": name})
 
 
 def icon_of(tool: ToolSpec) -> str:
     return "power" if tool.origin == "mcp" else ICONS.get(tool.reaches or "", "function")
 
 
-def tool_list(tools: list[ToolSpec], chosen: ToolSpec) -> None:
+def tool_list(tools: list[ToolSpec], chosen: ToolSpec | None) -> None:
     search = st.text_input(
         "Find a tool", placeholder="Find a tool", type="search", live=True, label_visibility="collapsed"
     )
@@ -53,7 +47,9 @@ def tool_list(tools: list[ToolSpec], chosen: ToolSpec) -> None:
                     on_click=pick,
                     args=(tool.name,),
                 )
-    if not found:
+            if origin == "workspace":
+                has_files = tool_files.file_list(wanted)
+    if not found and not has_files:
         st.caption("No tool matches.")
 
 
@@ -123,6 +119,24 @@ def try_form(tool: ToolSpec) -> None:
         plain.value(trial.output)
 
 
+def tool_detail(tool: ToolSpec) -> None:
+    with st.container(gap="xxsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            plain.text(tool.name, "title")
+            tool_files.edit_button(tool)
+        if tool.description:
+            st.text(tool.description)
+        if tool.aliases:
+            plain.text(f"Also called {' or '.join(tool.aliases)}", "caption")
+    if tool.fault:
+        plain.error(tool.fault)
+    try_form(tool)
+    parameter_table(tool)
+    if tool.origin != "built-in" and (uses := uses_of(toolbox, [tool.name])):
+        rows = [(each["plan"], f"#{each['step']} {each['how']} it") for each in uses]
+        markup.table("Plans that use it", ("Used in", "How"), rows)
+
+
 toolbox = engine.runner().toolbox
 st.html("""<style>
 .st-key-tool-list button { min-height: 2.1rem; padding: 0 0.6rem; border-width: 0; }
@@ -132,11 +146,7 @@ st.html("""<style>
 </style>""")
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header("Tools", anchor=False)
-    with st.popover("Add your own", icon=":material/add:"):
-        plain.text(f"Save a Python file in {engine.workspace().tools}", "heading")
-        st.caption("Each public function and each LangChain tool in it is a tool, and is reloaded when you save.")
-        st.code(SAMPLE)
-        st.page_link("pages/settings.py", label="Or connect an MCP server in Settings", icon=":material/settings:")
+    tool_files.new_tool()
     refresh = person.is_admin() and st.button(
         "Refresh", icon=":material/refresh:", help="Look for changed files, and restart MCP servers"
     )
@@ -144,23 +154,19 @@ with st.spinner("Loading tools…"):
     if refresh:
         toolbox.reconnect()
     catalog, faults = toolbox.catalog(), toolbox.faults()
+file = tool_files.chosen()
 with st.container():
     for fault in faults:
-        plain.error(fault)
+        if not (file and fault.startswith(f"tools/{file} ")):  # the editor shows that one at its line
+            plain.error(fault)
 
 chosen = catalog.find(st.query_params.get("tool", "")) or catalog.find("calculator")
 assert chosen
-listing, detail = st.columns([1, 3.4], gap="large")
+listing, detail = st.columns([1, 5 if file else 3.4], gap="medium" if file else "large")
 with listing:
-    tool_list(list(catalog), chosen)
+    tool_list(list(catalog), None if file else chosen)
 with detail:
-    with st.container(gap="xxsmall"):
-        plain.text(chosen.name, "title")
-        if chosen.description:
-            st.text(chosen.description)
-        if chosen.aliases:
-            plain.text(f"Also called {' or '.join(chosen.aliases)}", "caption")
-    if chosen.fault:
-        plain.error(chosen.fault)
-    try_form(chosen)
-    parameter_table(chosen)
+    if file:
+        tool_files.editor(file)
+    else:
+        tool_detail(chosen)

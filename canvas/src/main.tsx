@@ -12,6 +12,7 @@ import { RunEvidence, RunInspector, RunResult } from "./runs/RunInspector";
 import { serveSources } from "./sources/server";
 import { Studio } from "./studio/Studio";
 import { disconnect, receive, request } from "./studio/transport";
+import { ToolEditor } from "./tools/ToolEditor";
 
 interface Component {
   data: Uint8Array;
@@ -20,7 +21,11 @@ interface Component {
 }
 
 type Data =
-  { studio: Update } | { graph: Drawing } | { evidence: RunData } | { why: GraphClick } | { result: ResultView };
+  | { studio: Update; tool?: string }
+  | { graph: Drawing }
+  | { evidence: RunData }
+  | { why: GraphClick }
+  | { result: ResultView };
 
 /** Streamlit remounts a component now and then. Its root lives here, so that zoom and selection are kept. */
 const roots = new Map<string, { element: HTMLElement; root: Root; props?: Omit<Drawing, "key"> }>();
@@ -59,10 +64,19 @@ export function mount({ data, parentElement, setStateValue }: Component) {
     mounted.root.render(<RunInspector {...given.why} />);
   } else {
     receive(given.studio, (mail) => setStateValue("mail", mail));
-    if (!isAttached) mounted.root.render(<Studio />);
+    if (given.tool) {
+      mounted.root.render(
+        <div className="pb">
+          <ToolEditor key={given.tool} name={given.tool} />
+        </div>,
+      );
+    } else if (!isAttached) mounted.root.render(<Studio />);
   }
 }
 
 export function unmount() {
-  if (roots.get("studio")?.element.isConnected === false) disconnect();
+  const [studio, tool] = [roots.get("studio"), roots.get("studio,tool")];
+  // An editor that is out of sight must not go on sending its text.
+  if (tool && !tool.element.isConnected) tool.root.render(null);
+  if (!studio?.element.isConnected && !tool?.element.isConnected) disconnect();
 }

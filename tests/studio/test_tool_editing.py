@@ -89,7 +89,7 @@ def test_a_tool_made_for_an_unknown_name_fits_its_step_and_is_taken_up_at_once(w
     text = tab.open("email_tool.py")
     assert "not written yet" in tab.attempt(text, "email", to="bo", body="hi")["error"]["message"]
 
-    assert tab.save("def email(to, body):\n    'Mail it.'\n    return to + body\n") == {"errors": [], "breaks": []}
+    assert tab.save("def email(to, body):\n    'Mail it.'\n    return to + body\n")["revision"] == tab.base
     assert [each["description"] for each in tab.parts["tools"] if each["name"] == "email"] == ["Mail it."]
     tab.do("run", inputs={}, pace=0)
     assert tab.studio.runner.wait(tab.studio.run.id).result == "bohi"

@@ -5,6 +5,7 @@ import type { Outlet, ToolView } from "../model/generated";
 import { split } from "../model/paths";
 import { type Card, GROUP } from "../model/plan";
 import { part, toast } from "../studio/store";
+import { mayEditTools, newTool } from "../tools/opening";
 import { ToolIcon } from "../ui/icons";
 import { addTool, cardOf, closeInOn, connect, open, selectedSteps } from "./actions";
 import { cardsUnder } from "./frames";
@@ -53,7 +54,25 @@ export function toolChoices(placing: Placing): Choice[] {
       pick: () => addTool(tool.name, placing),
     }));
   if (part("round")) return tools; // a planner's round has no groups or routes
-  return [...tools, groupChoice(placing), ...endChoice(placing.from), ...routeChoices(placing)];
+  const served = tools.findIndex(({ group }) => group === "MCP servers");
+  const listed: Choice[] = tools;
+  listed.splice(served < 0 ? tools.length : served, 0, ...newToolChoice(placing));
+  return [...listed, groupChoice(placing), ...endChoice(placing.from), ...routeChoices(placing)];
+}
+
+function newToolChoice(placing: Placing): Choice[] {
+  if (!mayEditTools()) return [];
+  return [
+    {
+      id: "new tool",
+      title: "New tool",
+      detail: "Write a Python function of your own, and add a step that calls it.",
+      aliases: ["custom", "create"],
+      group: "Your tools",
+      icon: <ToolIcon tool="" origin="workspace" />,
+      pick: () => newTool({ name: "", onMade: (tool) => addTool(tool, placing) }),
+    },
+  ];
 }
 
 const groupChoice = (placing: Placing): Choice => ({

@@ -24,6 +24,7 @@ import { INPUTS, type PlanEdge } from "../model/plan";
 import { keysOf } from "../studio/keys";
 import { select, showSideTab, toast } from "../studio/store";
 import { edit } from "../studio/transport";
+import { toolMenu } from "../tools/opening";
 import type { MenuItem, Point } from "../ui/overlays";
 import {
   addStep,
@@ -170,7 +171,11 @@ export const GESTURES: ReactFlowProps<CardNode, LineEdge> = {
     if (split(id)[1] === INPUTS) return;
     if (!selectedSteps().includes(id)) select({ steps: [id] });
     if (!isOwn(id)) showMenu(event, stepMenu(id));
-    else showMenu(event, selectedSteps().length > 1 ? stepActions() : [...stepMenu(id), ...stepActions()]);
+    else
+      showMenu(
+        event,
+        selectedSteps().length > 1 ? stepActions() : [...stepMenu(id), ...toolMenu(cardOf(id)?.tool), ...stepActions()],
+      );
   },
   onSelectionContextMenu: (event) => showMenu(event, stepActions()),
   onEdgeContextMenu(event, { data }) {

@@ -7,6 +7,7 @@ import { split } from "../model/paths";
 import type { Json, Origin } from "../model/plan";
 import { ProblemList, useProblemsOf } from "../problems/Problems";
 import { usePart } from "../studio/store";
+import { EditToolButton } from "../tools/ToolDialog";
 import { Button, IconButton, Notice } from "../ui/controls";
 import { ToolIcon } from "../ui/icons";
 import { Arguments } from "./Arguments";
@@ -78,6 +79,7 @@ export function StepForm({ step, rename }: { step: StepView; rename: Save<string
             {tool.description}
           </p>
         )}
+        <EditToolButton tool={step.tool} />
         {step.disabled === true && (
           <Notice>This step is switched off. Runs skip it, and the steps that need it.</Notice>
         )}

@@ -6,6 +6,7 @@ import { isEditable, showDockTab, usePart, useStudio } from "../studio/store";
 import { send } from "../studio/transport";
 import { pathNow, revealPath, useUnfolding } from "../studio/unfolded";
 import { showLine } from "../text/TextPanel";
+import { WriteToolButton } from "../tools/ToolDialog";
 import { Button, Chip, Empty } from "../ui/controls";
 import "./problems.css";
 
@@ -61,6 +62,7 @@ function ProblemRow({ problem, placed }: { problem: Problem; placed?: boolean })
           {fix.label}
         </Button>
       )}
+      <WriteToolButton problem={problem} />
       {placed && (
         <span className="pb-problem-place">
           {step && (

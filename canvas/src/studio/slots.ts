@@ -18,6 +18,7 @@ import { openOffer } from "../proposal/ProposalGraph";
 import { InstructButton, ProposalBanner, ProposalPanel, ProposedLines } from "../proposal/ProposalPanel";
 import { DraftBanner } from "../text/DraftBanner";
 import { TextPanel } from "../text/TextPanel";
+import { ToolDialog } from "../tools/ToolDialog";
 import { ConflictBanner } from "../versions/Conflict";
 import { VersionsPanel } from "../versions/VersionsPanel";
 import { PlanningBanner, SetupBanner, StoredRunBanner } from "./Banners";
@@ -94,6 +95,7 @@ export const BANNERS: ComponentType[] = [
   ProposalBanner,
   SetupBanner,
   SampleBanner,
+  ToolDialog,
 ];
 
 /** On the top edge of each step's card. */

@@ -43,9 +43,9 @@ class ToolFileView(TypedDict):
     """The file beside the typed text, if it has changed since the typing began."""
 
 
-class ToolObjections(TypedDict):
-    """Why a change was not made. Both are empty if it was."""
-
+class ToolSaved(TypedDict):
+    revision: str | None
+    """That of the saved file. None if it was not saved, for the reasons that follow."""
     errors: list[CodeProblem]
     breaks: list[str]
 
@@ -129,10 +129,10 @@ def _save_tool(
     base: _Revision,
     anyway: bool = False,
     reason: Literal["edited", "restored", "chosen"] = "edited",
-) -> ToolObjections:
+) -> ToolSaved:
     errors, breaks = _editor(studio).save(name, text, base, reason, anyway)
     studio.refresh()
-    return ToolObjections(errors=errors, breaks=breaks)
+    return ToolSaved(revision=None if errors or breaks else revision(text), errors=errors, breaks=breaks)
 
 
 def _delete_tool(studio: Studio, name: str, base: _Revision, anyway: bool = False) -> list[str]:
