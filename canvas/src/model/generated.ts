@@ -20,6 +20,7 @@ export type Generated =
   | ChatSettings
   | ChatView
   | Citation
+  | CodeProblem
   | Command
   | ConflictView
   | ContactView
@@ -117,6 +118,12 @@ export type Generated =
   | Suggestion
   | TextFile
   | TextView
+  | ToolFileView
+  | ToolRenamed
+  | ToolSaved
+  | ToolText
+  | ToolTrialView
+  | ToolUse
   | ToolView
   | TrialView
   | TurnView
@@ -546,6 +553,11 @@ export type Citation = {
    */
   text?: string;
   file?: File;
+}
+export type CodeProblem = {
+  message: string;
+  line: number | null;
+  severity: "error" | "warning";
 }
 export type ConflictView = {
   gone: boolean;
@@ -1301,6 +1313,109 @@ export type Intentions = {
     };
     reply: null;
   };
+  tool_file: {
+    fields: {
+      tool: string;
+    };
+    reply: string | null;
+  };
+  new_tool: {
+    fields: {
+      name: string;
+      step?: string | null;
+    };
+    reply: string;
+  };
+  open_tool: {
+    fields: {
+      name: string;
+    };
+    reply: ToolText;
+  };
+  type_tool: {
+    fields: {
+      name: string;
+      text: string;
+      base: string;
+    };
+    reply: ToolFileView;
+  };
+  discard_tool_text: {
+    fields: {
+      name: string;
+      text: string;
+    };
+    reply: null;
+  };
+  save_tool: {
+    fields: {
+      name: string;
+      text: string;
+      base: string;
+      anyway?: boolean;
+      reason?: "edited" | "restored" | "chosen";
+    };
+    reply: ToolSaved;
+  };
+  delete_tool: {
+    fields: {
+      name: string;
+      base: string;
+      anyway?: boolean;
+    };
+    reply: string[];
+  };
+  rename_tool: {
+    fields: {
+      name: string;
+      to: string;
+      anyway?: boolean;
+    };
+    reply: ToolRenamed;
+  };
+  tool_versions: {
+    fields: {
+      name: string;
+      most: number;
+    };
+    reply: VersionView[];
+  };
+  tool_version: {
+    fields: {
+      name: string;
+      number: number;
+    };
+    reply: string;
+  };
+  compare_tool_version: {
+    fields: {
+      name: string;
+      number: number;
+    };
+    reply: Hunk[];
+  };
+  tool_uses: {
+    fields: {
+      name: string;
+    };
+    reply: ToolUse[];
+  };
+  try_tool: {
+    fields: {
+      name: string;
+      text: string;
+      tool: string;
+      typed: {
+        [k: string]: Json;
+      };
+      others?: string;
+    };
+    reply: null;
+  };
+  tool_trial: {
+    fields: Record<string, never>;
+    reply: ToolTrialView | null;
+  };
 }
 export type LeftWaiting = {
   run: string;
@@ -1509,6 +1624,7 @@ export type Parts = {
   };
   sources: Origin[];
   chat: ChatView | null;
+  tool_files: string | null;
 }
 export type Pasted = {
   added: string[];
@@ -2056,6 +2172,55 @@ export type TextView = {
    */
   readable: boolean;
   names: string[];
+}
+export type ToolFileView = {
+  /**
+   * The file's text. None once it is deleted.
+   */
+  saved: string | null;
+  revision: string;
+  problems: CodeProblem[];
+  tools: ToolView[];
+  /**
+   * The file beside the typed text, if it has changed since the typing began.
+   */
+  conflict: Hunk[] | null;
+}
+export type ToolRenamed = {
+  name: string;
+  /**
+   * If there are any, the file still has its name.
+   */
+  breaks: string[];
+}
+export type ToolSaved = {
+  /**
+   * That of the saved file. None if it was not saved, for the reasons that follow.
+   */
+  revision: string | null;
+  errors: CodeProblem[];
+  breaks: string[];
+}
+export type ToolText = {
+  text: string;
+  /**
+   * The revision of the file that it was typed over.
+   */
+  base: string;
+}
+export type ToolTrialView = {
+  seconds: number;
+  output: Json;
+  error: CodeProblem | null;
+}
+export type ToolUse = {
+  tool: string;
+  plan: string;
+  step: string;
+  /**
+   * Such as "calls", between the step and the tool.
+   */
+  how: string;
 }
 export type ToolView = {
   name: string;
