@@ -54,7 +54,7 @@ def test_a_tool_is_written_for_a_step_then_edited_restored_and_deleted_on_the_to
     page.reload()
     expect(code).to_contain_text("20 // n")
     file.write_text(HALVE.replace("10", "30"))
-    button("Save").click()
+    page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.get_by_role("table")).to_contain_text("30 // n")
     button("Save mine").click()
     expect(saved).to_be_visible()

@@ -210,19 +210,20 @@ def test_line_endings_and_encoding_survive_a_save(workspace, data):
 
 def test_a_key_reaches_neither_versions_nor_drafts_and_a_restore_takes_the_present_one(workspace, tab, file):
     workspace.env_file.write_text(f"CRM_API_KEY={KEY}\n")
-    keys = [KEY, "hunter2", "sk-Zx81kQp0LmN4vB7tYw2e", "s3cr3t-Pw9"]
+    keys = [KEY, "hunter2", "sk-Zx81kQp0LmN4vB7tYw2e", "s3cr3t-Pw9", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"]
     lines = ['CRM = "{}"', 'PASSWORD = "{}"', 'HEADERS = dict(Authorization="Bearer {}")', 'DB = "postgres://bo:{}@db"']
+    lines += [r'PEM = "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----"']
     text = "".join(f"{line.format(key)}\n" for line, key in zip(lines, keys, strict=True)) + SHOUT
     tab.save(text, anyway=True)
     tab.save(text + "# later\n", anyway=True)
-    assert [each["line"] for each in tab.type(text + "# unsaved\n")["problems"]] == [1, 2, 3, 4]
+    assert [each["line"] for each in tab.type(text + "# unsaved\n")["problems"]] == [1, 2, 3, 4, 5]
     kept = b"".join(path.read_bytes() for path in workspace.state.rglob("*") if path.is_file())
     assert b"# unsaved" in kept
     assert [key for key in keys if key.encode() in kept] == []
     assert tab.versions()[1] == text
 
     tab.save(SHOUT, anyway=True)
-    assert [each["line"] for each in tab.save(tab.versions()[1], reason="restored")["errors"]] == [1, 2, 3, 4]
+    assert [each["line"] for each in tab.save(tab.versions()[1], reason="restored")["errors"]] == [1, 2, 3, 4, 5]
     assert file.read_text() == SHOUT
 
 

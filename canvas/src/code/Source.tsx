@@ -37,5 +37,5 @@ export function Source({ text }: { text: string }) {
     if (node) editor.current?.dispatch({ effects: EditorView.scrollIntoView(node.index, { y: "start", yMargin: 8 }) });
   }, [text, step]);
 
-  return <div ref={parent} className="pb-source" />;
+  return <div ref={parent} className="pb-python" />;
 }

@@ -79,6 +79,10 @@ export function ToolCode({ text, problems, onChange, viewRef }: Props) {
   return (
     // Escape frees Tab, and must not close a dialog around the editor as well.
     // biome-ignore lint/a11y/noStaticElementInteractions: the editor inside has the role
-    <div ref={parent} className="pb-source" onKeyDown={(event) => event.key === "Escape" && event.preventDefault()} />
+    <div
+      ref={parent}
+      className="pb-tool-text"
+      onKeyDown={(event) => event.key === "Escape" && event.preventDefault()}
+    />
   );
 }

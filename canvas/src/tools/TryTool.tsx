@@ -1,5 +1,5 @@
 import { FlaskRound, Play } from "lucide-react";
-import { type FormEvent, useState } from "react";
+import { type FormEvent, useRef, useState } from "react";
 import { Value } from "../evidence/Value";
 import { asText, duration } from "../model/format";
 import type { CodeProblem, ParameterView, ToolTrialView, ToolView } from "../model/generated";
@@ -24,6 +24,7 @@ export function TryTool({ name, text, tools, first, onOutcome, onLine }: Props) 
   const [chosen, choose] = useState(first);
   const [values, setValues] = useState<Record<string, string>>({});
   const [trial, setTrial] = useState<ToolTrialView | "calling">();
+  const form = useRef<HTMLFormElement>(null);
   const tool = tools.find((each) => each.name === chosen) ?? tools[0];
   if (!tool) {
     return (
@@ -45,7 +46,10 @@ export function TryTool({ name, text, tools, first, onOutcome, onLine }: Props) 
     let outcome: ToolTrialView | null = null;
     try {
       await request("try_tool", { name, text, tool: tool.name, typed, others: bound("**").value });
-      while (!outcome) outcome = await request("tool_trial");
+      while (!outcome) {
+        if (!form.current) return setTrial(undefined); // the editor has been closed
+        outcome = await request("tool_trial");
+      }
     } catch (refusal) {
       const error = { message: (refusal as Error).message, line: null, severity: "error" } as const;
       outcome = { seconds: 0, output: null, error };
@@ -54,7 +58,7 @@ export function TryTool({ name, text, tools, first, onOutcome, onLine }: Props) 
     onOutcome(outcome.error, text);
   };
   return (
-    <form className="pb-stack" aria-label="Try the tool" onSubmit={call}>
+    <form ref={form} className="pb-stack" aria-label="Try the tool" onSubmit={call}>
       {tools.length > 1 && (
         <select
           className="pb-input"

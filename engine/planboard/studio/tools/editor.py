@@ -103,6 +103,8 @@ class ToolEditor:
         tree = source.parse(text)
         if isinstance(tree, CodeProblem):
             found = [tree]
+        elif "sys.path" in text:  # only loading tells what it can import
+            found = []
         else:
             found = source.missing_modules(tree, {each.stem for each in self.toolbox.workspace.tools.glob("*")})
         found += secrecy.key_problems(text, self.toolbox.secrets)

@@ -37,6 +37,7 @@ def rehearsal(workspace: Workspace, changes: Mapping[str, bytes | None]) -> Iter
 
 
 def _fill(copy: Path, folder: Path, changes: Mapping[str, bytes | None]) -> None:
+    (copy / ".gitignore").write_text("*\n", encoding="utf-8")  # in case a crash leaves the copy behind
     for entry in folder.glob("*"):
         if entry.name in changes or entry.name == "__pycache__":
             continue

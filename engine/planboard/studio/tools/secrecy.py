@@ -14,6 +14,10 @@ _FALLBACK = re.compile(r"""(?:get|getenv|setdefault)\(["'](\w+)["'],[ \t]*(["'])
 _ISSUED = re.compile(
     r"(?:\bBearer +|(?<![\w-])(?=(?:sk|tvly|xox[bp])-|(?:[sr]k_(?:live|test)|gh[pos])_))([\w.~+/=-]{16,})"
 )
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----(.{0,20000}?)-----END", re.DOTALL)
+_KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{16,}")
+_LEFT_OUT = re.compile(rf"(?:(?<![\w\])])|(?<=\\n)){re.escape(REMOVED)}")
+"""Not the index in `table[secret]`."""
 _VARIABLE = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
 
 
@@ -40,8 +44,7 @@ def key_problems(text: str, known: Secrets) -> list[CodeProblem]:
     return held + [
         CodeProblem(f"{REMOVED} stands for a key that was left out. {advice}", at)
         for at, line in enumerate(text.split("\n"), 1)
-        if REMOVED in line and re.search(rf"""["'][^"']*{re.escape(REMOVED)}[^"']*["'](?!\])""", line)
-        if not re.search(rf"[\w\])]{re.escape(REMOVED)}", line)  # as in table[secret]
+        if _LEFT_OUT.search(line)
     ]
 
 
@@ -60,4 +63,5 @@ def _written(text: str) -> Iterator[tuple[str, str]]:
         if is_key and not _VARIABLE.fullmatch(value):
             yield variable, value
     yield from (("KEY", value) for value in _ISSUED.findall(text) if not is_ordinary(value))
+    yield from (("KEY", line) for body in _PRIVATE_KEY.findall(text) for line in _KEY_LINE.findall(body))
     yield from (("PASSWORD", password) for _, password in userinfos(text) if "{" not in password)
