@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from .chat import HISTORY
 from .errors import StepError
 from .files import is_file
 from .model import GROUP
@@ -68,6 +69,11 @@ class ToolSpec:
     def is_built_in(self, name: str) -> bool:
         """Whether it is that built-in tool, and not a workspace's tool of the same name."""
         return (self.name, self.origin) == (name, "built-in")
+
+    @property
+    def takes_history(self) -> bool:
+        """Whether it is a built-in tool whose model can be given a conversation's earlier turns."""
+        return self.origin == "built-in" and any(each.name == HISTORY for each in self.parameters)
 
     @cached_property
     def unfilled(self) -> frozenset[str | int]:
@@ -176,6 +182,9 @@ def _kinds(schema: Json, defined: Json) -> frozenset[str]:
 
 class Catalog:
     """The tools of a workspace. Of two with one name, the later wins."""
+
+    embeds = False
+    """Whether `retrieve` sends its query and the text that it searches to an embedding model."""
 
     def __init__(self, tools: Iterable[ToolSpec]) -> None:
         listed = [*tools, _GROUP_SPEC]

@@ -84,5 +84,4 @@ def _message_input(structure: Structure) -> str | None:
 def _arguments(structure: Structure, step: Step) -> Mapping[str, object] | None:
     """None unless the step's tool is a built-in that takes a history."""
     spec = structure.catalog.find(step.tool)
-    takes = spec and spec.origin == "built-in" and any(each.name == HISTORY for each in spec.parameters)
-    return spec.name_arguments(step.args) if spec and takes else None
+    return spec.name_arguments(step.args) if spec and spec.takes_history else None

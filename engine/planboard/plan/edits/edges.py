@@ -5,10 +5,11 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import ConfigDict, Field, with_config
 
+from ..chat import HISTORY
 from ..errors import InputError
 from ..model import END, ERROR, GROUP, ITEM, Rule
 from . import routing, wiring
-from .arguments import with_reference
+from .arguments import with_argument, with_reference
 from .draft import Position, RawStep, WorkingCopy
 from .feedback import feed_back
 from .flow import leads_back
@@ -106,7 +107,7 @@ def add_step(
     position: Position | None = None,
     origin: Annotated[Outlet | None, Field(alias="from")] = None,
 ) -> None:
-    step_id = _new_step(draft, tool, position, _first_argument(draft, origin))
+    step_id = _new_step(draft, tool, position, _message_for(draft, tool, origin) or _first_argument(draft, origin))
     if origin is None:
         return
     connect(draft, origin.source, origin.port, step_id)
@@ -179,10 +180,25 @@ def _new_step(
     if spec.is_built_in("solve"):
         inputs = draft.structure.plan.around or draft.mapping("inputs")
         reads = "task" if "task" in inputs else next(iter(inputs), None)
-    draft.add_steps([(with_reference(step, spec, reads) if reads else None) or step], at)
+    step = (with_reference(step, spec, reads) if reads else None) or step
+    if spec.takes_history and draft.structure.plan.chat:
+        step = with_argument(step, spec, HISTORY, f"#{HISTORY}")
+    draft.add_steps([step], at)
     if position:
         draft.place({step_id: position})
     return step_id
+
+
+def _message_for(draft: WorkingCopy, tool: str, origin: Outlet | None) -> str | None:
+    """A conversation's model answers the message, unless it works on another model's reply or on a branch."""
+    structure = draft.structure
+    if not (structure.plan.chat and draft.catalog.require(tool).takes_history):
+        return None
+    if origin is not None:
+        source = draft.catalog.find(step.tool) if (step := structure.steps.get(origin.source)) else None
+        if origin.port != "output" or (source and source.takes_history):
+            return None
+    return structure.plan.chat.input
 
 
 def _first_argument(draft: WorkingCopy, origin: Outlet | None) -> str | None:
@@ -192,7 +208,9 @@ def _first_argument(draft: WorkingCopy, origin: Outlet | None) -> str | None:
         read = {name for names in structure.reads.values() for name in names}
         if structure.plan.around is not None:
             return ITEM if ITEM in structure.plan.around and ITEM not in read else None
-        return next((name for name in structure.plan.inputs if name not in read), None)
+        if chat := structure.plan.chat:
+            read |= {HISTORY, *chat.supplied}
+        return next((name for name in structure.plan.inputs if name not in read), chat.input if chat else None)
     if origin.port == "output":
         return None
     if origin.port == "error":

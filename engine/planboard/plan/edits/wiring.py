@@ -1,10 +1,11 @@
 """Drawing, moving and cutting the edges that carry data: references and `depends_on`."""
 
+from ..chat import HISTORY
 from ..errors import InputError
 from ..read import STEP_KEYS
 from ..structure import Structure
 from ..values import as_list
-from .arguments import with_reference
+from .arguments import set_argument, with_reference
 from .draft import WorkingCopy, put, spelled
 from .flow import alternatives_to
 from .holes import hole_for, without_references
@@ -20,6 +21,9 @@ def add_need(draft: WorkingCopy, source: str, target: str) -> None:
         swap_references(draft, target, {hole: source})
         return
     if _names_of(structure, source, target) & set(structure.reads[target]):
+        return
+    if source == HISTORY and structure.plan.chat and (tool := draft.tool_of(step)) and tool.takes_history:
+        set_argument(draft, target, HISTORY, f"#{HISTORY}")
         return
     is_step = source in structure.steps
     if is_step and structure.is_solver(structure.steps[target]):
