@@ -173,6 +173,14 @@ def edit_embedding(settings: Settings) -> None:
         field = _ModelField(f"embedding-{start.base_url}", start.model, embeds=True)
         model = field.draw()
         moves = _ask_about_key(saved if old else None, start.base_url, url, key)
+        price = st.number_input(
+            "USD per million tokens",
+            min_value=0.0,
+            value=old.input_price if old else None,
+            step=0.01,
+            format="%g",
+            placeholder="The provider's listed price. For your own server, 0",
+        )
         st.caption("The text of your documents, of the files that a step searches, and each query is sent there.")
 
         def key_there() -> str | None:
@@ -180,7 +188,9 @@ def edit_embedding(settings: Settings) -> None:
             return edits.key_for(settings, "embedding", url, key, own)
 
         field.buttons(
-            lambda: edits.save_embedding(engine.workspace(), model, url, key, move_key=moves()), url, key_there
+            lambda: edits.save_embedding(engine.workspace(), model, url, key, move_key=moves(), price=price),
+            url,
+            key_there,
         )
 
 

@@ -4,9 +4,11 @@ import pytest
 
 import planboard
 from planboard import examples
+from planboard.cases.capture import case_from_run
 from planboard.export.langgraph.project import project_files
 from planboard.plan.exposure import exposure_of
 from planboard.plan.read import read_plan
+from planboard.run.host.runner import Runner
 from planboard.run.inspect.citations import citations_of
 from planboard.store import settings_edits as edits
 from planboard.store.settings import load_settings
@@ -118,3 +120,20 @@ def test_the_page_digest_sends_main_text_and_skips_a_dead_page(workspace, add_se
         assert plan.run({"pages": [f"{site.url}/a", f"{site.url}/gone"]}).result == "The digest."
         assert model.requests[0].json["messages"][-1]["content"] == "# Kettles\n\nThey boil water."
         assert f"{site.url}/a" in model.requests[1].prompt and "/gone" not in model.requests[1].prompt
+
+
+def test_the_embedding_model_is_listed_counted_budgeted_and_pinned(workspace, toolbox):
+    plan = document("steps: [{id: a, tool: retrieve, args: money}, {id: b, tool: retrieve, args: '#a'}]")
+    for number in range(12):
+        (workspace.docs / f"{number}.md").write_text(f"Purchase {number} is reimbursed.")
+    with EmbeddingServer() as server:
+        edits.save_embedding(workspace, "e", f"{server.url}/v1/embeddings", price=1e6)  # as the address is pasted
+        (sent,) = exposure_of(read_plan(plan)[0], toolbox.catalog(), lambda name: None).listed()["sends"]
+        assert sent["what"].startswith("your embedding model") and sent["steps"] == ["a", "b"]
+        runner = Runner(workspace)
+        runner.wait(run := runner.start(plan))
+        assert len(server.requests) == 4
+        assert runner.load(run).usage == {"input_tokens": 32, "output_tokens": 0, "cost": 32}
+        assert case_from_run(runner, run)["pins"].keys() == {"a", "b"}
+        runner.wait(run := runner.start(plan, budget={"tokens": 5}))
+        assert "has used 8 tokens" in runner.load(run).error and len(server.requests) == 5

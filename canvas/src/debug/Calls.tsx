@@ -127,9 +127,13 @@ function Exchanges({ exchanges, isFolded }: { exchanges: Exchange[]; isFolded?: 
               <Value value={reasoning} />
             </Section>
           )}
-          <Section title="Reply">
-            <Value value={reply} />
-          </Section>
+          {messages.length || reply ? (
+            <Section title="Reply">
+              <Value value={reply} />
+            </Section>
+          ) : (
+            <p className="pb-hint">The query was embedded, with any passages that were new.</p>
+          )}
           {error && <Notice tone="bad">{error}</Notice>}
         </Fold>
       )}

@@ -174,10 +174,10 @@ def _repeated(run: Run, frame: Frame) -> Iterator[tuple[Key, StepRecord, bool]]:
 
 def _is_outside(record: StepRecord, catalog: Catalog) -> bool:
     """A group counts only if it is taken whole, as when it was stopped."""
-    if record["node"]:
-        attempts = (each for call in record["calls"].values() for each in call.get("attempts", []))
-        return any("exchanges" in each or "tools" in each for each in attempts)
-    spec = catalog.find(record["tool"])
+    attempts = (each for call in record["calls"].values() for each in call.get("attempts", []))
+    if any("exchanges" in each or "tools" in each for each in attempts):
+        return True
+    spec = None if record["node"] else catalog.find(record["tool"])
     return spec is not None and (
         spec.name == GROUP or spec.graph is not None or spec.reaches in _OUTSIDE or spec.origin == "mcp"
     )

@@ -34,6 +34,7 @@ class Contact:
 
 
 _DOCS = Contact("reads", "the documents in docs/")
+_EMBEDDING = Contact("sends", "your embedding model, which gets each query and the documents that are searched")
 
 
 class ContactView(TypedDict):
@@ -117,6 +118,7 @@ def _of_call(tool: str, args: Json, catalog: Catalog, files: frozenset[str] = fr
         yield Contact("sends", f"the MCP tool {spec.name}", is_open=True)
     elif spec.name == "retrieve":
         yield from [_DOCS] * (named.get("files") is None or any(written_sources(named["files"], files)))
+        yield from [_EMBEDDING] * catalog.embeds
     elif spec.name == "read":
         for source in written_sources(named.get("source"), files):
             yield from [] if is_address(source) else [_DOCS]

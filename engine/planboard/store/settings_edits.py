@@ -69,11 +69,19 @@ def set_default_model(workspace: Workspace, name: str) -> None:
         document["default_model"] = name
 
 
-def save_embedding(workspace: Workspace, model: str, base_url: str, key: str = "", *, move_key: bool = False) -> None:
+def save_embedding(
+    workspace: Workspace,
+    model: str,
+    base_url: str,
+    key: str = "",
+    *,
+    move_key: bool = False,
+    price: float | None = None,
+) -> None:
     """With no `key`, it keeps its own on the same server or with `move_key`, and else takes that of the server."""
     with _editing(workspace) as (document, settings, keys):
         old, table = settings.tables.embedding, _table(document, "embedding")
-        _update(table, {"model": model, "base_url": base_url})
+        _update(table, {"model": model, "base_url": base_url, "input_price": price})
         if old and is_other_server(old.base_url, base_url) and (key.strip() or not move_key):
             table.pop("api_key_env", None)
         if key.strip():

@@ -108,7 +108,9 @@ class Toolbox(Toolkit[Tables]):
 
     def _catalog(self) -> LiveCatalog:
         load_graph = partial(self.graphs.load, self.settings)
-        return GraphCatalog(load_graph, self._tools, self.faults, self._servers, self.secrets)
+        catalog = GraphCatalog(load_graph, self._tools, self.faults, self._servers, self.secrets)
+        catalog.embeds = self.settings.tables.embedding is not None
+        return catalog
 
     def _tools(self) -> list[Tool]:
         return [*super()._tools(), *self.graphs.tools(self.settings)]

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 from ...plan.errors import StepError
 from ...store.tables.common import Settings
 from ...store.tables.embedding import EmbeddingSettings, EmbeddingTables
-from ..context import CallContext
+from ..context import UNKNOWN_USAGE, CallContext, Exchange, Usage, total_usage
 from ..services.endpoints import endpoint_of, headers_for, new_client
+from ..services.metering import metered
 from ..services.model_errors import explain
 from ..services.network import with_back_off
+from ..services.prices import usage_of
 from ..services.service import Service
 from ..threads import on_thread
 from .index import Vectors
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 class Embedder(Service):
     def __init__(self, settings: Settings[EmbeddingTables], model: EmbeddingSettings) -> None:
         super().__init__(settings)
-        self.model = model
+        self.model = model.model_copy(update={"output_price": 0.0})  # only what is sent is billed
         self.at_once = endpoint_of(model).at_once
         self._client: AsyncOpenAI | None = None
 
@@ -40,15 +42,26 @@ class Embedder(Service):
             client = self._client = self._client or await on_thread(lambda: new_client(self.model, key))
         body = {"model": self.model.model, "input": self.secrets.remove(texts), "encoding_format": "float"}
 
-        async def send() -> Vectors:
+        async def request(exchange: Exchange) -> Vectors:
             try:
                 options: Any = {"headers": headers_for(self.model, key)}
                 reply = await client.post(
                     "/embeddings", body=body | self.model.extra_body, options=options, cast_to=object
                 )
+                exchange["usage"] = self._usage(reply)
                 return _vectors(reply, len(texts))
             except Exception as error:
+                if hasattr(error, "status_code"):  # a refused request is not billed
+                    exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)
                 raise explain(error, self.model, "", self.said) from None
+
+        async def send() -> Vectors:
+            exchange = Exchange(model=self.model.model, messages=[], reply="", usage=UNKNOWN_USAGE)
+            with metered(self.model, exchange):
+                try:
+                    return await request(exchange)
+                finally:
+                    _add_up(context.exchanges, exchange)
 
         try:
             async with self.turn("", self.at_once, context):
@@ -57,6 +70,19 @@ class Embedder(Service):
             raise StepError(f"The embedding model failed. {error}") from None
         context.on_progress()
         return vectors
+
+    def _usage(self, reply: Any) -> Usage:
+        reported = reply.get("usage") or {}
+        sent = reported.get("prompt_tokens", reported.get("total_tokens"))
+        return usage_of(self.model, {"prompt_tokens": sent, "completion_tokens": 0}) or UNKNOWN_USAGE
+
+
+def _add_up(exchanges: list[Exchange], new: Exchange) -> None:
+    """A first search may make thousands of requests, so they are kept as one, without their texts."""
+    if exchanges and not (last := exchanges[-1])["messages"] and last["model"] == new["model"]:
+        last["usage"] = total_usage([last["usage"], new["usage"]]) or UNKNOWN_USAGE
+    else:
+        exchanges.append(new)
 
 
 def _vectors(reply: Any, count: int) -> Vectors:

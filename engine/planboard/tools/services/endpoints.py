@@ -21,7 +21,7 @@ _AZURE_HOST = re.compile(
 @dataclass(frozen=True)
 class Endpoint:
     url: str
-    """What stands before /chat/completions."""
+    """What stands before /chat/completions or /embeddings."""
     query: dict[str, str]
     is_azure: bool
     is_ollama: bool
@@ -33,7 +33,7 @@ class Endpoint:
 def endpoint_of(model: ModelSettings) -> Endpoint:
     parts = urlsplit(model.base_url)
     host, query = parts.hostname or "", dict(parse_qsl(parts.query))
-    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    path = parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/embeddings")
     is_azure = "api-version" in query or bool(_AZURE_HOST.search(host))
     if is_azure and path in ("", "/openai"):  # the portal shows a resource's address with no path
         is_dated = query.get("api-version", "")[:1].isdigit()
