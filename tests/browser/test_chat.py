@@ -126,3 +126,20 @@ def test_a_plan_becomes_a_conversation_that_streams_waits_and_branches(new_page,
     chat.button("All conversations").click()
     chat.panel.get_by_role("button", name="tea").click()
     expect(chat.messages).to_have_text(["茶"])
+
+
+def test_a_draft_outlasts_a_reload_and_a_removed_file_is_not_sent_again(page, app, model):
+    model.reset()
+    model.script("Hello.")
+    plan = "inputs: {q: null, files: []}\nform: {files: {type: files}}\nchat: q\n"
+    plan += "steps: [{id: a, tool: llm, args: {prompt: '#q #files', history: '#history'}}]"
+    chat = Chat(page, app).open("attachments", plan)
+    chat.box.fill("Half a thought")
+    page.reload()
+    expect(chat.box).to_have_value("Half a thought")
+    chat.panel.evaluate(DROP, [["cut.pdf", b64encode(sample("en-chromium.pdf")[:999]).decode()]])
+    expect(chat.panel.get_by_role("button", name="Remove cut.pdf")).to_be_visible()
+    reply = chat.say("Hi", ends="failed")
+    chat.panel.get_by_role("button", name="Remove cut.pdf").click()
+    chat.button("Ask again").click()
+    expect(reply.locator("[data-value]")).to_have_text("Hello.")

@@ -1,5 +1,8 @@
 """The chat panel, through the intentions that the browser sends."""
 
+import threading
+import time
+
 import pytest
 
 from planboard import examples
@@ -7,6 +10,8 @@ from planboard.plan.errors import InputError
 from planboard.studio.exchange import INTENTIONS, PARTS
 from planboard.studio.opening import open_address
 from planboard.studio.state import Studio
+from tests.chat.conftest import ASSISTANT
+from tests.servers import Reply
 
 
 class Tab:
@@ -108,3 +113,18 @@ def test_people_who_are_signed_in_have_their_own_conversations(tab, workspace):
         bo.say("x", instead=turn.id)
     bo.do("delete_chat", name=ada.chat["name"])
     assert (bo.say("x").result, ada.say("b").result) == ("x (1 plain)", "secret b (2 plain)")
+
+
+def test_a_stopped_reply_keeps_its_text_out_of_the_history(workspace, saved, model):
+    saved(ASSISTANT)
+    tab, hold = Tab(workspace), threading.Event()
+    model.script(Reply(["**Two** years. ", "And more."], hold=hold), "Fine.")
+    INTENTIONS["say"](tab.studio, inputs={"question": "How long?"}, pace=0)
+    run, deadline = tab.studio.run.id, time.monotonic() + 60
+    while not tab.studio.runner.streams(run).get("answer", {}).get("text"):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    tab.do("stop_turn", run=run)
+    hold.set()
+    assert Tab(workspace, run=run).chat["turns"][0]["unfinished"].strip() == "**Two** years."
+    assert tab.say("Next").setup["inputs"]["history"] == []

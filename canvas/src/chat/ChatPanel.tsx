@@ -102,7 +102,7 @@ function Thread({ chat }: { chat: ChatView }) {
           <Fragment key={turn.run}>
             {turn === oldest && <p className="pb-chat-cut">The plan no longer sees the messages above</p>}
             <Asked turn={turn} before={turns[at - 1]} />
-            <Reply turn={turn} />
+            <Reply turn={turn} before={turns.slice(0, at).findLast(({ sources }) => sources.length)} />
           </Fragment>
         ))}
         {sending !== null && (

@@ -1,6 +1,6 @@
 /** What a turn's run gave, or how it stands. A click lays that run over the canvas. */
 
-import { ChevronRight, LoaderCircle, RotateCcw, StepForward, Workflow } from "lucide-react";
+import { ChevronRight, LoaderCircle, RotateCcw, StepForward, TriangleAlert, Workflow } from "lucide-react";
 import { type MouseEvent, useRef } from "react";
 import { WaitForm } from "../debug/live/Waits";
 import { Markdown } from "../evidence/Markdown";
@@ -8,7 +8,7 @@ import { Marks } from "../evidence/Marks";
 import { Thinking } from "../evidence/Thinking";
 import { Value } from "../evidence/Value";
 import { cardAt, leavesThatAre } from "../model/children";
-import type { TurnView } from "../model/generated";
+import type { Origin, TurnView } from "../model/generated";
 import { topOf } from "../model/paths";
 import { isOver, isThinking, type Run } from "../model/run";
 import { Sources } from "../sources/Sources";
@@ -22,7 +22,8 @@ import { sendInstead } from "./state";
 const THINKING_TAIL = 200;
 const NO_REPLY = { cancelled: "The reply was stopped.", interrupted: "Planboard was closed before it had replied." };
 
-export function Reply({ turn }: { turn: TurnView }) {
+/** `before` is the last earlier turn that had sources. */
+export function Reply({ turn, before }: { turn: TurnView; before?: TurnView }) {
   const isShown = useStudio(({ run }) => run?.setup.id === turn.run);
   const starting = useStudio((state) => state.starting);
   const show = () => isShown || send("show_turn", { run: turn.run });
@@ -43,6 +44,7 @@ export function Reply({ turn }: { turn: TurnView }) {
         </Value>
       ) : isOver(turn.status) ? (
         <>
+          {turn.unfinished && <Value isBare isOutput value={turn.unfinished} />}
           <Notice tone={turn.status === "failed" ? "bad" : "plain"}>
             {(turn.status !== "interrupted" && turn.error) || NO_REPLY[turn.status as keyof typeof NO_REPLY]}
           </Notice>
@@ -64,21 +66,25 @@ export function Reply({ turn }: { turn: TurnView }) {
           {showButton}
         </div>
       )}
-      {turn.sources.length > 0 && <Cited sources={turn.sources} />}
+      {turn.sources.length > 0 && <Cited sources={turn.sources} told={before?.sources ?? []} />}
     </article>
   );
 }
 
-/** Folded, unless a file could not be read, which the person must not miss. */
-function Cited({ sources }: Pick<TurnView, "sources">) {
+const notesIn = (sources: Origin[]) => sources.flatMap(({ notes }) => notes);
+
+/** Folded, unless a file could not be read and the person has not just been `told` so. */
+function Cited({ sources, told }: { sources: Origin[]; told: Origin[] }) {
+  const notes = notesIn(sources);
   const names = new Set(
     sources.flatMap(({ cited }) => cited.map(({ address }) => address.replace(/^docs\/|^https?:\/\//, ""))),
   );
   return (
-    <details className="pb-reply-sources" open={sources.some(({ notes }) => notes.length > 0)}>
+    <details className="pb-reply-sources" open={notes.some((note) => !notesIn(told).includes(note))}>
       <summary className="pb-row">
         <ChevronRight />
         <b>Sources</b>
+        {notes.length > 0 && <TriangleAlert className="pb-lacking" aria-label="Not everything was read" />}
         <span className="pb-clip">{[...names].join(", ")}</span>
       </summary>
       <Sources sources={sources} isTitled={false} />

@@ -11,6 +11,9 @@ import { typedInputs } from "../studio/overlay";
 import { part, type StudioState, useStudio } from "../studio/store";
 import { request, send } from "../studio/transport";
 
+/** Well within what a browser stores for a tab. */
+const LONGEST_KEPT = 200_000;
+
 interface Writing {
   draft: string;
   /** By input, the files that it will have from the next message on, where the person has changed them. */
@@ -31,8 +34,19 @@ export const useWriting = create<Writing>(() => ({
   editing: null,
 }));
 
+/** The tab keeps each plan's draft, through a reload too. */
+const draftKey = ({ parts }: StudioState) => `planboard.message.${parts.file?.name}`;
+
 useStudio.subscribe((state, before) => {
-  if (state.opened !== before.opened) useWriting.setState(useWriting.getInitialState());
+  if (state.opened === before.opened) return;
+  useWriting.setState({ ...useWriting.getInitialState(), draft: sessionStorage.getItem(draftKey(state)) ?? "" });
+});
+
+useWriting.subscribe(({ draft }, before) => {
+  if (draft === before.draft) return;
+  const key = draftKey(useStudio.getState());
+  sessionStorage.removeItem(key);
+  if (draft && draft.length <= LONGEST_KEPT) sessionStorage.setItem(key, draft);
 });
 
 export const fileInputs = (view: PlanView) => view.inputs.filter(({ type }) => type === "file" || type === "files");
@@ -95,6 +109,8 @@ function attachedTexts(view: PlanView): Record<string, string> {
   return Object.fromEntries(texts);
 }
 
+const changedInputs = () => ({ ...retyped(useStudio.getState()), ...attachedTexts(part("graph")) });
+
 async function post(message: string, options: { instead?: string; debug?: boolean }, more: () => object = () => ({})) {
   flushField();
   useStudio.setState({ starting: true, refusal: null });
@@ -116,17 +132,19 @@ export async function sendDraft(debug = false) {
   const [{ draft }, state] = [useWriting.getState(), useStudio.getState()];
   if (!draft.trim() || state.starting || isBusy(state)) return;
   useWriting.setState({ draft: "", sending: draft.trim() });
-  const others = () => ({ ...retyped(useStudio.getState()), ...attachedTexts(part("graph")) });
-  const isSent = await post(draft.trim(), { debug }, others);
+  const isSent = await post(draft.trim(), { debug }, changedInputs);
   useWriting.setState((now) => ({
     sending: null,
     ...(isSent ? { attached: {} } : { draft: now.draft ? `${draft}\n${now.draft}` : draft }),
   }));
 }
 
-/** Starts a branch in which that turn has this message. */
+/** Starts a branch in which that turn has this message. The last turn takes the files and inputs as they now stand. */
 export async function sendInstead(instead: string, message: string) {
-  if (message.trim() && (await post(message.trim(), { instead }))) useWriting.setState({ editing: null });
+  const isLast = part("chat")?.turns.at(-1)?.run === instead;
+  if (message.trim() && (await post(message.trim(), { instead }, isLast ? changedInputs : undefined))) {
+    useWriting.setState({ editing: null, ...(isLast && { attached: {} }) });
+  }
 }
 
 /** With no name, a new conversation. */

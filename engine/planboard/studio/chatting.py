@@ -12,6 +12,8 @@ from ..plan.structure import Structure
 from ..plan.values import Json
 from ..run.host.conversations import NO_CHAT, Conversations
 from ..run.model.events import Mark, RunStatus
+from ..run.model.paths import segments
+from ..run.model.records import Run
 from ..store.database import Row
 from ..store.journal import UnknownRun
 from ..store.turns import message_of
@@ -29,6 +31,8 @@ class TurnView(TypedDict):
     """Those of each file input, whether they came with this message or stayed from the one before."""
     status: RunStatus
     reply: Json
+    unfinished: str
+    """What a model had written of the reply when the turn was stopped or failed."""
     error: str | None
     sources: list[Origin]
     marks: list[Mark]
@@ -179,12 +183,27 @@ def _view_turn(studio: Studio, talks: Conversations, row: Row) -> TurnView:
         },
         status=run.status,
         reply=run.result,
+        unfinished=_unfinished(run, structure) if run.status in ("cancelled", "failed") else "",
         error=run.error,
         sources=[each for each in answer_sources(structure, run) if each["cited"] or each["notes"]],
         marks=sorted({mark for _, record in run.walk() for mark in record["marks"]}),
         remembered=row["remembered"],
         branches=branches,
     )
+
+
+def _unfinished(run: Run, structure: Structure) -> str:
+    speakers = may_give_result(structure)
+    replies = [
+        exchange["reply"]
+        for frame, record in run.walk()
+        if record["status"] != "done" and segments(frame.key(record)[0])[0].id in speakers
+        for call in record["calls"].values()
+        for attempt in call.get("attempts", [])[-1:]
+        for exchange in attempt.get("exchanges", [])[-1:]
+        if "error" in exchange
+    ]
+    return replies[-1] if replies else ""
 
 
 INTENTIONS: dict[str, Handler] = {
