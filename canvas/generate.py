@@ -23,6 +23,7 @@ from planboard.run.inspect.view import GraphClick, ResultView, RunData
 from planboard.run.model import commands, events, paths, records
 from planboard.studio import messages, texts
 from planboard.studio.exchange import INTENTIONS, PARTS
+from planboard.studio.sources import RunSources
 from planboard.tools.context import Stream
 
 TARGET = Path(__file__).parent / "src/model/generated.ts"
@@ -70,6 +71,7 @@ ROOTS: dict[str, Any] = {
     "ReportData": ReportData,
     "ResultView": ResultView,
     "RunData": RunData,
+    "RunSources": RunSources,
     "RunState": events.RunState,
     "RunStatus": events.RunStatus,
     "StepRecord": records.StepRecord,

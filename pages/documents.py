@@ -18,6 +18,7 @@ PER_PAGE = 25
 FOUND = 5
 STYLE = """<style>
 [class*="st-key-document-"] { padding: 0.4rem 0; border-top: 1px solid var(--line); }
+[class*="st-key-document-"] > :first-child { flex: 1 1 0; min-width: 0; }
 .page-passage { padding: 0.6rem 0.9rem; border: 1px solid var(--line); border-radius: 10px; }
 .page-passage .page-text { max-height: 14rem; margin-top: 0.3rem; overflow: auto; font-size: 0.93rem; }
 </style>"""

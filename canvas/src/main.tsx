@@ -5,10 +5,11 @@ import "./studio/elsewhere";
 import "./studio/leaving";
 import { createRoot, type Root } from "react-dom/client";
 import { Viewer } from "./graph/Viewer";
-import type { Drawing, GraphClick, Mail, ResultView, RunData, Update } from "./model/generated";
+import type { Drawing, GraphClick, ResultView, RunData, RunSources, Update } from "./model/generated";
 import { parseJson } from "./model/json";
 import { share } from "./model/share";
 import { RunEvidence, RunInspector, RunResult } from "./runs/RunInspector";
+import { AnswerSources, serveRunSources } from "./runs/RunSources";
 import { serveSources } from "./sources/server";
 import { Studio } from "./studio/Studio";
 import { disconnect, receive, request } from "./studio/transport";
@@ -17,7 +18,7 @@ import { ToolEditor } from "./tools/ToolEditor";
 interface Component {
   data: Uint8Array;
   parentElement: HTMLElement;
-  setStateValue: (name: string, value: Mail) => void;
+  setStateValue: (name: string, value: unknown) => void;
 }
 
 type Data =
@@ -25,7 +26,8 @@ type Data =
   | { graph: Drawing }
   | { evidence: RunData }
   | { why: GraphClick }
-  | { result: ResultView };
+  | { result: ResultView }
+  | { sources: RunSources };
 
 /** Streamlit remounts a component now and then. Its root lives here, so that zoom and selection are kept. */
 const roots = new Map<string, { element: HTMLElement; root: Root; props?: Omit<Drawing, "key"> }>();
@@ -42,7 +44,6 @@ await new Promise((onload) => {
 
 export function mount({ data, parentElement, setStateValue }: Component) {
   const given = parseJson<Data>(new TextDecoder().decode(data));
-  serveSources("studio" in given ? FROM_THE_STUDIO : null);
   const key = "graph" in given ? given.graph.key : "result" in given ? given.result.run : Object.keys(given).join();
   let mounted = roots.get(key);
   if (!mounted) {
@@ -62,7 +63,11 @@ export function mount({ data, parentElement, setStateValue }: Component) {
     mounted.root.render(<RunResult {...given.result} />);
   } else if ("why" in given) {
     mounted.root.render(<RunInspector {...given.why} />);
+  } else if ("sources" in given) {
+    serveRunSources(given.sources, (asked) => setStateValue("mail", asked));
+    mounted.root.render(<AnswerSources {...given.sources} />);
   } else {
+    serveSources(FROM_THE_STUDIO);
     receive(given.studio, (mail) => setStateValue("mail", mail));
     if (given.tool) {
       mounted.root.render(

@@ -5,6 +5,7 @@ import { renderToStaticMarkup } from "react-dom/server";
 import ReactMarkdown from "react-markdown";
 import { columnsOf, partOf } from "../src/evidence/fields";
 import { mayBeMarkdown, PLUGINS } from "../src/evidence/literal";
+import { unmarked } from "../src/evidence/unmarked";
 
 const html = (text: string) => renderToStaticMarkup(createElement(ReactMarkdown, { remarkPlugins: PLUGINS }, text));
 const asParagraph = (text: string) => renderToStaticMarkup(createElement("p", null, text));
@@ -74,4 +75,11 @@ test("only records that are alike make a table", () => {
   assert.deepEqual(columnsOf([{ a: 1, b: 2 }, { a: 3 }]), ["a", "b"]);
   assert.equal(columnsOf([{ a: 1 }, { b: 2 }]), null);
   assert.equal(columnsOf([{ a: 1 }, 2]), null);
+});
+
+test("an excerpt has the words of Markdown, and keeps marks that are not meant as that", () => {
+  const reply =
+    "## Answer\n\nSee **the [book](https://a.example)**.\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n3. `x`\n4. y";
+  assert.equal(unmarked(reply), "Answer\nSee the book.\na · b\n1 · 2\n3. x\n4. y");
+  for (const text of [...INLINE, "- 5", "---", '{"a": "**b**"}']) assert.equal(unmarked(text), text);
 });

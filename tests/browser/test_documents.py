@@ -1,5 +1,7 @@
 """The Documents page, the embedding model's settings, and an answer's sources."""
 
+from urllib.parse import parse_qs, urlsplit
+
 from playwright.sync_api import expect
 
 from tests.documents.support import sample, scanned
@@ -86,3 +88,10 @@ steps:
     page.get_by_role("region", name="Sources").get_by_role("button", name="手册.pdf p. 2").click()
     expect(dialog).to_contain_text("The document has changed")
     expect(dialog.locator("mark")).to_contain_text("保修期为两年")
+
+    page.goto(f"{app.url}/runs?run={parse_qs(urlsplit(page.url).query)['run'][0]}")
+    page.locator("[data-sources]").get_by_role("button", name="handbook.docx Kettle").click()
+    expect(dialog.locator("[data-opened=true]")).to_contain_text("The warranty lasts two years.")
+    page.keyboard.press("Escape")
+    page.locator(".st-key-inspector").get_by_role("button", name="手册.pdf p. 2").click()
+    expect(dialog).to_contain_text("The document has changed")

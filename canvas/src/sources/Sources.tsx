@@ -3,6 +3,7 @@
 import { FileText, Globe, TriangleAlert } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Few, Section } from "../debug/parts";
+import { unmarked } from "../evidence/unmarked";
 import type { Citation, Origin } from "../model/generated";
 import type { StepRecord } from "../model/run";
 import { SourceDialog } from "./SourceDialog";
@@ -92,7 +93,12 @@ function Source({ cited, onOpen }: { cited: Citation; onOpen: (cited: Citation) 
     );
   }
   const canOpen = text !== undefined || (sourceServer() && (file || address.startsWith("docs/")));
-  const hint = title === address ? text?.slice(0, 120).split("\n")[0] : title.split(" › ").at(-1);
+  const hint =
+    title === address
+      ? unmarked(text ?? "")
+          .slice(0, 120)
+          .split("\n")[0]
+      : title.split(" › ").at(-1);
   return (
     <button type="button" className="pb-source" data-citation disabled={!canOpen} onClick={() => onOpen(cited)}>
       <FileText />

@@ -1,4 +1,4 @@
-/** How sources reach their documents. Only the Studio has a server to ask: elsewhere a source shows just its passage. */
+/** How sources reach their documents. A report has no server to ask, so there a source shows just its passage. */
 
 import type { Citation, OpenedSource } from "../model/generated";
 
@@ -11,6 +11,6 @@ let server: SourceServer | null = null;
 
 export const sourceServer = () => server;
 
-export function serveSources(given: SourceServer | null) {
+export function serveSources(given: SourceServer) {
   server = given;
 }

@@ -12,6 +12,7 @@ from planboard.run.inspect import table
 from planboard.run.inspect.view import GraphClick, ResultView, view_run
 from planboard.run.model.budgets import typed_budget
 from planboard.run.model.records import Run
+from planboard.studio.sources import run_sources
 
 from .. import engine, frame
 from ..widgets import component, markup, plain, words
@@ -25,12 +26,14 @@ def show(run_id: str) -> None:
     runner = engine.runner()
     run = runner.load(run_id)
     _head(run)
+    structure = Structure.of(run.setup["plan"], runner.toolbox.catalog())
     with st.container():
-        outcome(run)
+        with st.container(gap=None):
+            outcome(run)
+            _sources(run, structure)
         if run.status == "cancelled" and run.error and "budget" in run.state:
             _raise_budget(run)
     waiting.show(runner.waiting(run_id), with_links=False)
-    structure = Structure.of(run.setup["plan"], runner.toolbox.catalog())
     _graph(run, structure)
     st.subheader("Evidence", anchor=False)
     component.evidence(view_run(run, structure, runner.events(run_id)))
@@ -127,6 +130,11 @@ def outcome(run: Run) -> None:
         plain.error(run.error)
     elif run.status == "done":
         component.result(ResultView(run=run.id, result=run.result))
+
+
+@st.fragment
+def _sources(run: Run, structure: Structure) -> None:
+    component.sources(run_sources(engine.runner(), run, structure, component.source_request()))
 
 
 @st.fragment

@@ -9,6 +9,7 @@ from planboard.plan.values import Json
 from planboard.plan.view import PlanView
 from planboard.run.inspect.view import GraphClick, ResultView, RunData
 from planboard.studio.messages import Drawing, Update
+from planboard.studio.sources import RunSources, SourceRequest
 
 _BUNDLE = Path(__file__).parents[3] / "static" / "canvas.js"
 # Streamlit sends a component's script again with every update, so this one only fetches the bundle.
@@ -52,6 +53,17 @@ def evidence(run: RunData) -> None:
 
 def result(view: ResultView) -> None:
     _mount(f"run-result-{view['run']}", {"result": view})
+
+
+def source_request() -> SourceRequest | None:
+    """The source that a person last asked `sources` to open."""
+    asked: SourceRequest | None = st.session_state.get("run-sources", {}).get("mail")
+    return asked
+
+
+def sources(view: RunSources) -> None:
+    """The answer's sources. It also serves those of each step to `why`."""
+    _mount("run-sources", {"sources": view})
 
 
 def why(click: GraphClick) -> None:
