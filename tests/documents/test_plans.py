@@ -56,6 +56,7 @@ def test_sources_are_read_back_from_a_run(workspace, tmp_path, as_list):
     run = planboard.parse(plan, workspace=workspace.root).run({"one": upload})
     (uploaded,), (kept,) = (citations_of(run.latest[step]) for step in "ab")
     assert (uploaded["address"], uploaded["page"], uploaded["file"]["name"]) == (upload.name, 2, upload.name)
+    assert uploaded.get("number") == (None if as_list else 1)
     assert uploaded["text"].endswith("Call 555 0100.")
     assert kept["address"] == "docs/my notes (old).md" and kept["text"].endswith("[7] is busy.\nOften.")
 

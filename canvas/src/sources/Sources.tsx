@@ -81,7 +81,7 @@ function Citations({ cited }: { cited: Citation[] }) {
 
 /** A page's title is its own claim, so the site stands beside it. */
 function Source({ cited, onOpen }: { cited: Citation; onOpen: (cited: Citation) => void }) {
-  const { title, address, page, text, file } = cited;
+  const { title, address, page, text, file, number } = cited;
   const site = /^https?:\/\//.test(address) && URL.canParse(address) ? new URL(address).hostname : null;
   if (site) {
     return (
@@ -102,6 +102,7 @@ function Source({ cited, onOpen }: { cited: Citation; onOpen: (cited: Citation) 
   return (
     <button type="button" className="pb-source" data-citation disabled={!canOpen} onClick={() => onOpen(cited)}>
       <FileText />
+      {number && <b>[{number}]</b>}
       <span className="pb-clip">{address.replace(/^docs\//, "")}</span>
       {page && <b>p. {page}</b>}
       {hint && <small className="pb-clip">{hint}</small>}

@@ -26,6 +26,8 @@ class Citation(TypedDict):
     text: NotRequired[str]
     """The passage, if it is one of a document."""
     file: NotRequired[File]
+    number: NotRequired[int]
+    """What a model cites a passage by, as in `[2]`."""
 
 
 def citations_of(record: StepRecord) -> list[Citation]:
@@ -63,9 +65,10 @@ def _of_retrieve(args: dict[str, Json], outputs: list[Json]) -> Iterator[Citatio
     for output in (each for of_item in outputs for each in as_list(of_item)):
         if isinstance(output, dict) and {"text", "source"} <= output.keys():
             yield _passage("", as_text(output["source"]), output.get("page"), as_text(output["text"]), files)
-        for heading, text in _numbered(output):
+        for number, (heading, text) in enumerate(_numbered(output), 1):
             page = _PAGE.search(heading)
-            yield _passage(*_title_and_source(_PAGE.sub("", heading), files), page and int(page[1]), text, files)
+            cited = _passage(*_title_and_source(_PAGE.sub("", heading), files), page and int(page[1]), text, files)
+            yield {**cited, "number": number}
 
 
 def _title_and_source(heading: str, files: dict[str, File]) -> tuple[str, str]:
