@@ -97,6 +97,7 @@ export type Generated =
   | RunEvent
   | RunFeed
   | RunSeen
+  | RunSources
   | RunState
   | RunStatus
   | RunTo
@@ -106,6 +107,7 @@ export type Generated =
   | SetOutput
   | SetPace
   | SetupView
+  | SourceReply
   | Spending
   | StateChange
   | StepEvent
@@ -553,6 +555,10 @@ export type Citation = {
    */
   text?: string;
   file?: File;
+  /**
+   * What a model cites a passage by, as in `[2]`.
+   */
+  number?: number;
 }
 export type CodeProblem = {
   message: string;
@@ -1904,6 +1910,14 @@ export type RunSeen = {
   seq: number;
 }
 /**
+ * What the Runs page is told of a run's sources.
+ */
+export type RunSources = {
+  of_answer: Origin[];
+  of_steps: Origin[];
+  reply: SourceReply | null;
+}
+/**
  * What `run` events change.
  */
 export type RunState = {
@@ -1993,6 +2007,11 @@ export type SetupView = {
    * What each of the planner's requests used.
    */
   planning: Usage[];
+}
+export type SourceReply = {
+  id: string;
+  opened: OpenedSource | null;
+  error: string;
 }
 /**
  * What a run is known to have used.
@@ -2250,6 +2269,10 @@ export type TurnView = {
   };
   status: RunStatus;
   reply: Json;
+  /**
+   * What a model had written of the reply when the turn was stopped or failed.
+   */
+  unfinished: string;
   error: string | null;
   sources: Origin[];
   marks: Mark[];
