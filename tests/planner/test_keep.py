@@ -62,6 +62,7 @@ def test_an_agents_calls_run_again_for_another_input(bench, model):
         run = bench.answer(run, bench.runner.waiting(run.id)[0].label, approve=approve)
     kept = keep(bench, run)
     assert [step["tool"] for step in kept["steps"]] == ["text", "find_order", "refund", "llm", "note"]
+    assert [step["name"] for step in kept["steps"][1:3]] == ["Find order", "Refund"]
     model.reset()
     again = bench.run(kept, {"email": "sasha@example.com"})
     (waiting,) = bench.runner.waiting(again.id)
@@ -73,7 +74,7 @@ def test_an_agents_calls_run_again_for_another_input(bench, model):
 
 def test_a_planners_rounds_keep_their_references_and_order(bench, model, workspace):
     model.script(
-        "Plan: Find it.\n#E1 = find_order[mo@example.com]\n#E2 = needs_file[gone]\n#E3 = note[#E2]",
+        "Plan: Find mo@example.com.\n#E1 = find_order[mo@example.com]\n#E2 = needs_file[gone]\n#E3 = note[#E2]",
         "#E1 = note[#E1.orders.0.id for #task, 102.25]",
         "#E4 = note[last]",
         "Answer: Done.",
@@ -83,11 +84,17 @@ def test_a_planners_rounds_keep_their_references_and_order(bench, model, workspa
     assert (code, (workspace.plans / "mine.yaml").exists()) == (0, True)
     *calls, last = said["plan"]["steps"]
     assert calls == [
-        {"id": "E1", "description": "Find it.", "tool": "find_order", "args": {"email": "#email"}},
+        {"id": "E1", "description": "Find #email.", "tool": "find_order", "args": {"email": "#email"}},
         {"id": "E1_2", "tool": "note", "args": {"value": "#E1.orders.0.id for Refund #email, #E1.orders.0.total"}},
         {"id": "E4", "tool": "note", "args": {"value": "last"}, "depends_on": ["E1_2"]},
     ]
     assert (last["id"], last["save_as"]) == ("p", "reply")
+
+
+def test_the_answer_is_told_an_argument_that_is_one_reference(bench, model):
+    model.script("#E1 = note[mo@example.com]\n#E2 = find_order[#E1]", "Answer: Done.")
+    kept = keep(bench, bench.run(TASK % ("planner", TOOLS, "")))
+    assert "#E1) gave:\n#E2" in kept["steps"][-1]["args"]["prompt"]
 
 
 def test_a_step_for_each_item_becomes_a_group(bench, model):

@@ -1,5 +1,6 @@
 """The calls of one planner or agent, written as steps that read each other."""
 
+import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import groupby
@@ -118,7 +119,7 @@ class KeptSteps:
             spec = self._catalog.require(call["tool"])
         except StepError as error:
             raise InputError(str(error)) from error
-        step = {"id": self._ids[call["id"]]} | {key: written[key] for key in _KEPT_KEYS if written.get(key)}
+        step: RawStep = {"id": self._ids[call["id"]]} | {key: written[key] for key in _KEPT_KEYS if written.get(key)}
         # The arguments that a person corrected are those that the call was made with.
         is_literal = written.get("literal") or ("edited-args" in call["marks"] and isinstance(call["args"], dict))
         meanings: dict[str, Pieces] = {
@@ -136,6 +137,11 @@ class KeptSteps:
             step["args"] = reader.value(args, "", None)
         elif named := spec.name_arguments(args):
             step["args"] = {name: self._argument(spec, name, named, call, reader, tracer) for name in named}
+            if "description" in step:
+                step["description"] = _with_references(as_text(step["description"]), named, step["args"])
+        if written.get("literal") and "name" in step:
+            # An agent's call is named like `Refund: A-1042`, which would be false of a run on other inputs.
+            step["name"] = step["name"].partition(": ")[0]
         if "for_each" in step:
             step["for_each"] = reader.value(step["for_each"], "", None)
         if needed := [self._ids[each] for each in as_list(written.get("depends_on")) if each in self._ids]:
@@ -171,6 +177,8 @@ class KeptSteps:
             prompt.append(f"\n\n{step['tool']}(")
             args = step.get("args") if "for_each" not in step else None
             spec = self._catalog.require(step["tool"])
+            if isinstance(args, str):
+                prompt += split(args, self._names)
             shown = (
                 [(k, v) for k, v in args.items() if not isinstance(v, list | dict)] if isinstance(args, dict) else []
             )
@@ -215,6 +223,15 @@ class _Arguments:
             else:
                 found += tracer.within(piece) if tracer else [piece]
         return spell(found, self._names, self._sign)
+
+
+def _with_references(words: str, written: dict[str, Json], kept: dict[str, Json]) -> str:
+    """A step's description, with each value that has become a reference spelled as that reference."""
+    for name, value in written.items():
+        text, reference = as_text(value).strip(), kept[name]
+        if text and isinstance(reference, str) and reference != value:
+            words = re.sub(rf"(?<![\w#]){re.escape(text)}(?!\w)", reference.replace("\\", r"\\"), words)
+    return words
 
 
 def _is_a_setting(spec: ToolSpec, parameter: Parameter, value: Json) -> bool:
