@@ -97,6 +97,30 @@ def test_an_edge_drawn_backwards_repeats_and_the_next_route_leaves_the_loop(port
     assert step(document, "E2")["route"] == [{"when": {"lt": 5}, "to": "E1", "repeat": 7}, {"to": "E3"}]
 
 
+def test_a_condition_on_the_way_out_of_a_loop_is_tested_on_every_lap():
+    back = {"to": "E1", "repeat": 3}
+    document = plan(text("E1"), text("E2", "#E1", route=[back, {"to": "E3"}]), text("E3"))
+    document = edited(document, {"op": "relabel", "edge": edge("E2", "E3", "route", 1), "label": "good"})
+    assert step(document, "E2")["route"] == [{"when": {"equals": "good"}, "to": "E3"}, back, {"to": "E3"}]
+
+
+@pytest.mark.parametrize("is_group", [False, True])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("#rows.0", "#item"),
+        ("Hi #{rows[0].name}s, #rows.0.age", "Hi #{item.name}s, #item.age"),
+        ("#rows under #rows.0", "#item under #rows.0"),
+        ("#rows.1", "#rows.1"),
+    ],
+)
+def test_for_each_turns_a_step_built_for_the_first_item_to_each(is_group, before, after):
+    own = {"id": "E1", "steps": [text("inner", before)]} if is_group else text("E1", before)
+    document = plan(own, inputs={"rows": [{"name": "a", "age": 1}] * 2})
+    own = step(edited(document, {"op": "set_step", "step": "E1", "key": "for_each", "value": "#rows"}), "E1")
+    assert (own["steps"][0] if is_group else own)["args"] == after
+
+
 def test_an_edge_out_of_a_solver_is_not_backwards():
     document = edited(plan({"id": "S", "tool": "solve", "args": "x"}, text("E2", "")), connect("S", "output", "E2"))
     assert step(document, "E2")["args"] == "#S"

@@ -15,7 +15,10 @@ export function Routes({ step }: { step: StepView }) {
   const fallback = rules.findIndex(isFallback);
   const when = { equals: step.outputs.find((output) => !rules.some((rule) => rule.when?.equals === output)) ?? "" };
   const ending = { when: null, to: [END], repeat: null };
-  const add = (rule: RuleView) => report(save(rules.toSpliced(fallback < 0 ? rules.length : fallback, 0, rule)));
+  // A test after a rule that always goes back would not be tried while laps remain.
+  const always = rules.findIndex((rule) => rule.when === null);
+  const add = (rule: RuleView) =>
+    report(save(rules.toSpliced(rule.when && always >= 0 ? always : rules.length, 0, rule)));
   return (
     <>
       {rules.length === 0 && <p className="pb-hint">With no route, whatever refers to this step runs after it.</p>}
@@ -32,7 +35,11 @@ export function Routes({ step }: { step: StepView }) {
                 <header className="pb-row">
                   <strong className="pb-grow">{headingOf(rule, at)}</strong>
                   {rule.when === null && (
-                    <Button small kind="quiet" onClick={() => report(saveRule({ when }))}>
+                    <Button
+                      small
+                      kind="quiet"
+                      onClick={() => (at > always ? add({ ...rule, when }) : report(saveRule({ when })))}
+                    >
                       Add a condition
                     </Button>
                   )}

@@ -132,7 +132,7 @@ def _input(name: str, default: Json, field: InputField) -> Input:
 
 def _card(step: Step, structure: Structure) -> Card:
     spec = structure.catalog.find(step.tool)
-    ports = [_port(index, rule) for index, rule in enumerate(step.rules)]
+    ports = [_port(index, rule, step.rules[:index]) for index, rule in enumerate(step.rules)]
     if step.handles_failure:
         ends, repeat = END in step.on_error, step.error_repeat.repeat if step.error_repeat else None
         ports.append(Port(id="error", label="on error", text="", is_fallback=False, ends=ends, repeat=repeat))
@@ -194,9 +194,11 @@ def _traits(step: Step) -> list[str]:
     return [words for words, present in traits.items() if present]
 
 
-def _port(index: int, rule: Rule) -> Port:
+def _port(index: int, rule: Rule, earlier: tuple[Rule, ...]) -> Port:
     text = label_of(rule.when)
     label = "then" if rule.when is None and index == 0 else describe(rule.when) if text.startswith("{") else text
+    if rule.when is None and any(each.when is None for each in earlier):
+        label = "after that"
     return Port(
         id=index,
         label=label[:_SUMMARY_LENGTH],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from ..conditions import fillable
-from ..edits.items import reads_list_for_item
+from ..edits.items import list_read_for_item
 from ..edits.rewriting import HOLE
 from ..model import ERROR, ITEM, Step
 from ..placeholders import placeholders, with_references
@@ -190,12 +190,10 @@ def _for_each(subject: Subject, step: Step, text: str, names: Names) -> Iterator
     path = path_of(step, "for_each")
     if names.sole(text):
         yield from _unknown(subject, step, path, text, names)
-        if reads_list_for_item(subject.structure, step):
+        if read := list_read_for_item(subject.structure, step):
             place = "args" if step.group is None else "steps"
-            message = (
-                f"{step.id} runs for each item of {text}, but reads the whole list each time. "
-                f"Write #item in its {place}."
-            )
+            what = "the whole list" if read == "whole" else "the first one"
+            message = f"{step.id} runs for each item of {text}, but reads {what} each time. Write #item in its {place}."
             fix = Fix("Read #item", {"op": "set_step", "step": step.id, "key": "for_each", "value": text})
             yield error("whole-list", message, step, path_of(step, place), fix)
     else:

@@ -43,11 +43,11 @@ def add_rule(draft: WorkingCopy, source: str, target: str, when: Json = None) ->
         if fallback is None:
             fallback = len(rules)
             rules.append({"to": END})
-        rules.insert(fallback, with_key(new, "repeat", DEFAULT_REPEATS))
+        rules.insert(fallback if when is None else _end_of_tests(rules), with_key(new, "repeat", DEFAULT_REPEATS))
+    elif when is not None:
+        rules.insert(_end_of_tests(rules), new)
     elif fallback is None:
         rules.append(new)
-    elif when is not None:
-        rules.insert(fallback, new)
     elif rules[fallback].get("to") == END and all(rule.get("repeat") for rule in rules[:fallback]):
         rules[fallback] = new
     else:
@@ -102,6 +102,10 @@ def label_rule(draft: WorkingCopy, source: str, index: int | None, target: str |
             rules.append(rules.pop(at))
         else:
             rules[at], rules[old] = with_key(rules[old], "when", before), rules[at]
+    elif is_fallback(rule) and not is_fallback(rules[at]) and _end_of_tests(rules) < at:
+        # The way out of a loop is tested on every lap, and is still taken when the laps are spent.
+        tested, rules[at] = rules[at], rule
+        rules.insert(_end_of_tests(rules), tested)
     save_rules(draft, source, rules)
 
 
@@ -117,6 +121,11 @@ def read_label(draft: WorkingCopy, source: str, index: int | None, label: str) -
         return f"Taken when the output is exactly {quote(text, 200)}{times}."
     is_of_output = not any(key == "of" for key, _ in leaves(tests))
     return f"Taken when {'the output ' * is_of_output}{describe(tests)}{times}."
+
+
+def _end_of_tests(rules: list[RawRule]) -> int:
+    """The place of the first rule with no condition. A test after one that repeats is not tried while laps remain."""
+    return next((at for at, rule in enumerate(rules) if rule.get("when") is None), len(rules))
 
 
 def _labelled(draft: WorkingCopy, source: str, rule: RawRule, label: str) -> RawRule:
