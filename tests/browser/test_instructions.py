@@ -17,6 +17,7 @@ steps:
       - {to: E3}
   - {id: refuse, name: Too large, tool: text, args: "Please call us.", save_as: outcome, route: E5}
 remove: [E2]
+description: Large refunds are declined.
 ```
 """
 
@@ -32,6 +33,7 @@ def test_a_proposal_shows_on_the_canvas_and_is_one_undoable_edit(page, app):
         for step, change in {"E1": "changed", "refuse": "added", "E2": "removed"}.items():
             expect(studio.card(step).locator("[data-change]")).to_have_text(change)
         expect(page.get_by_role("region", name="Cases")).to_contain_text('RejectedNow comes to "Too large"')
+        expect(page.get_by_role("region", name="Proposal")).to_contain_text("the plan's description")
         studio.button("Run").click()
         expect(page.get_by_text("Accept or refuse it first")).to_be_visible()
         studio.button("Refuse").click()

@@ -8,7 +8,7 @@ import type { CasesPreview, ProposedChange } from "../model/generated";
 import { cardTitle } from "../model/plan";
 import { isEditable, showDockTab, showSideTab, toast, usePart, useStudio } from "../studio/store";
 import { send, undo } from "../studio/transport";
-import { Button, Field, IconButton, Notice } from "../ui/controls";
+import { Button, Chip, Field, IconButton, Notice } from "../ui/controls";
 import { Comparison } from "../versions/Comparison";
 import { ChangeChip, openOffer } from "./ProposalGraph";
 
@@ -110,6 +110,12 @@ function Offered({ offer }: { offer: ProposedChange }) {
         <p key={step} className="pb-row">
           <ChangeChip step={step} />
           <span className="pb-clip">{titles.get(step)}</span>
+        </p>
+      ))}
+      {offer.changed_keys.map((key) => (
+        <p key={key} className="pb-row">
+          <Chip tone="warn">changed</Chip>
+          <span className="pb-clip">the plan's {key}</span>
         </p>
       ))}
       {offer.cases && <Cases preview={offer.cases} titles={titles} />}

@@ -28,6 +28,7 @@ def split_reply(reply: str) -> tuple[str, str | None]:
         raise InputError("The reply has several blocks of YAML. Put the whole change into one.")
     if blocks:
         words = _BLOCK.sub(lambda each: "" if each[2] == blocks[0][2] else each[0], reply)
+        words = re.sub(r"\n{3,}", "\n\n", words)
         return words.strip(), blocks[0][2] if _TOP_KEY.search(blocks[0][2]) else f"steps:\n{blocks[0][2]}"
     bare = _TOP_KEY.search(reply)
     return (reply[: bare.start()].strip(), reply[bare.start() :]) if bare else (reply.strip(), None)

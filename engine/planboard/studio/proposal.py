@@ -43,6 +43,12 @@ class Proposal:
         removed: dict[str, Change] = {name: "removed" for name in old if name not in new}
         return found | added | removed
 
+    @property
+    def changed_keys(self) -> list[str]:
+        """Those of the plan itself, such as `result`, which no card shows."""
+        old, new = self.before, self.revision.opened.document
+        return [key for key in old | new if key not in ("steps", "layout") and repr(old.get(key)) != repr(new.get(key))]
+
 
 async def propose(
     runner: Runner,

@@ -32,6 +32,7 @@ class ProposedChange(TypedDict):
     graph: PlanView
     """The plan as it would be, with the cards that it would lose."""
     changes: dict[str, Change]
+    changed_keys: list[str]
     hunks: list[Hunk]
     problems: list[str]
     cases: CasesPreview | None
@@ -139,6 +140,7 @@ def _offer(studio: Studio, proposal: Proposal) -> ProposedChange:
         explanation=revision.explanation,
         graph=new,
         changes=changes,
+        changed_keys=proposal.changed_keys,
         hunks=side_by_side(proposal.base, revision.text),
         problems=[each.message for each in revision.problems],
         cases=proposal.cases,
