@@ -56,6 +56,8 @@ def test_a_round_is_edited_on_the_canvas_and_then_kept(page, app):
         studio.ends("cancelled")
         expect(studio.result).to_contain_text("has used 15 tokens, and its budget is 10")
         studio.button("Resume with a budget").click()
+        studio.button("Resume").click()
+        expect(page.get_by_role("form", name="Budget")).to_contain_text("Resume it with a higher budget")
         page.get_by_label("Tokens").fill("1k")
         studio.button("Resume").click()
         studio.ends("done", "They cost 5062.5.")

@@ -12,6 +12,23 @@ export const asMapping = (value: Json | undefined): Mapping =>
 
 export const isTurn = (step: { tool: string } | null | undefined) => step?.tool === TURN;
 
+export const PLANNER_TURN = "planner_turn";
+export const REVIEW = "planner_review";
+
+/** Whether the step is a turn of an agent or of a planner. */
+export const asksModel = (step: { tool: string } | null | undefined) => isTurn(step) || step?.tool === PLANNER_TURN;
+
+/** A turn and a review are of tools that no plan can name. */
+export const toolLabel = (tool: string) => (asksModel({ tool }) ? "model" : tool === REVIEW ? "review" : tool);
+
+const WRITERS = new Set(["llm", "solve", "agent", "planner", TURN, PLANNER_TURN]);
+
+/** A step's output for a place that shows plain text: a model's words lose Markdown's bold and heading marks. */
+export function unmarked({ tool, output }: StepRecord): Json {
+  if (typeof output !== "string" || !WRITERS.has(tool) || output.includes("```")) return output;
+  return output.replace(/^#{1,6} /gm, "").replace(/(?<![\w*)])\*\*([^\s*][^*\n]{0,200})\*\*/g, "$1");
+}
+
 export interface Choice {
   /** What the model said beside its calls. */
   text: string;
@@ -31,7 +48,7 @@ export const callLine = ({ tool, args }: Choice["calls"][number]) => `${tool}(${
 /** A step's output on one line. */
 export function outputLine(record: StepRecord): string {
   const choice = choiceOf(record);
-  if (!choice) return oneLine(record.output);
+  if (!choice) return oneLine(unmarked(record));
   return oneLine(choice.text || `Calls ${[...new Set(choice.calls.map(({ tool }) => tool))].join(", ")}`);
 }
 

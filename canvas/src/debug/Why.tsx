@@ -3,7 +3,7 @@
 import { ChevronLeft, ChevronRight, MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
 import { AskedBy, Seen } from "../agents/Turn";
-import { isTurn } from "../agents/turns";
+import { asksModel, isTurn } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
 import { cost, duration, oneLine, tokens } from "../model/format";
@@ -30,7 +30,10 @@ const HOLDS = {
 
 const CUT_SHORT = "It was under way when its process ended, and may have had its effect. Resume goes on with it.";
 
-const standing = ({ hold, status }: StepRecord) => (hold ? HOLDS[hold] : status === "interrupted" ? CUT_SHORT : "");
+function standing(record: StepRecord) {
+  if (record.hold === "before" && asksModel(record)) return "It is paused before the model is asked.";
+  return record.hold ? HOLDS[record.hold] : record.status === "interrupted" ? CUT_SHORT : "";
+}
 
 interface Props {
   scene: Scene;

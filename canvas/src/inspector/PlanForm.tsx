@@ -15,6 +15,13 @@ export function PlanForm() {
   const asked = usePart("graph").inputs;
   // The canvas already invites the first step.
   const problems = useProblemsOf(null)?.filter(({ code }) => code !== "no-steps") ?? [];
+  if (usePart("round"))
+    return (
+      <div className="pb-stack pb-pad">
+        <p className="pb-hint">Select a step to change it. A round has no other settings.</p>
+        <ProblemList problems={problems} />
+      </div>
+    );
   return (
     <>
       <header className="pb-inspector-head">

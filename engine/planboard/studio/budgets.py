@@ -1,6 +1,8 @@
 """The budget of the runs that this tab starts, and going on with a run that has met its own."""
 
+from ..plan.errors import InputError
 from ..run.model.budgets import Budget, typed_budget
+from ..tools.services.metering import Meter
 from .state import Handler, Part, Studio
 
 
@@ -9,7 +11,10 @@ def _set_budget(studio: Studio, tokens: str, cost: str) -> None:
 
 
 def _resume_with_budget(studio: Studio, tokens: str, cost: str) -> None:
-    studio.runner.send(studio.shown_run.id, {"do": "resume", "budget": typed_budget(tokens, cost)})
+    run, budget = studio.shown_run, typed_budget(tokens, cost)
+    if (spent := run.state.get("spent")) and (excess := Meter(budget, spent).excess()):
+        raise InputError(excess)
+    studio.runner.send(run.id, {"do": "resume", "budget": budget})
 
 
 def _budget(studio: Studio) -> Budget:

@@ -50,7 +50,7 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
           {record?.produced ? "Edit output" : "Give an output"}
         </Button>
       )}
-      {isPaused && (
+      {isPaused && record && namedArguments(record.args).length > 0 && (
         <Button small icon={Pencil} onClick={() => setEditing("arguments")}>
           {isNode(record) ? "Edit state" : "Edit arguments"}
         </Button>

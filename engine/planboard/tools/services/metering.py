@@ -49,14 +49,21 @@ class Meter:
         tokens = spent["tokens"] + (sent or 0) + (received or 0)
         self.spent = Spending(tokens=tokens, cost=round(spent["cost"] + (cost or 0), 12), unknown=sorted(unknown))
 
-    def refusal(self, model: ModelSettings) -> str | None:
-        """Why no request may go to that model."""
+    def excess(self) -> str | None:
+        """Says so if the budget is used up."""
         spent, tokens, cost = self.spent, self.budget.get("tokens"), self.budget.get("cost")
         more = "Resume it with a higher budget."
         if tokens is not None and spent["tokens"] >= tokens:
             return f"The run has used {spent['tokens']:,} tokens, and its budget is {tokens:,}. {more}"
         if cost is not None and spent["cost"] >= cost:
             return f"The run has cost {_dollars(spent['cost'])}, and its budget is {_dollars(cost)}. {more}"
+        return None
+
+    def refusal(self, model: ModelSettings) -> str | None:
+        """Why no request may go to that model."""
+        spent, tokens, cost = self.spent, self.budget.get("tokens"), self.budget.get("cost")
+        if excess := self.excess():
+            return excess
         if cost is not None and cost_of(model, {"input_tokens": 1, "output_tokens": 1}) is None:
             return (
                 f"The budget of {_dollars(cost)} cannot be kept, because the price of {model.model} is unknown. "
