@@ -1,7 +1,6 @@
 name: Page digest
 description: >-
-  Reads the main text of several web pages, sums up each, and writes one digest. A page that cannot be read is left
-  out. Needs a model.
+  Sums up several web pages in one digest, and leaves out any that cannot be read. Needs a model.
 inputs:
   pages:
     - https://en.wikipedia.org/wiki/Kettle

@@ -1,7 +1,6 @@
 name: Plan and execute
 description: >-
-  A model plans how to answer a customer, sees what its steps found, and plans on where that was not enough. Needs a
-  model: add one under Settings.
+  A model plans how to answer a customer, and plans on from what its steps find. Needs a model.
 inputs:
   question: I bought my kettle 19 months ago, and its switch has broken. For how many more months can I claim?
 steps:
