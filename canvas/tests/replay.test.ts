@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { outputLine } from "../src/agents/turns";
 import { momentsOf, placeOf, runAt } from "../src/debug/moments";
 import { spansOf } from "../src/debug/spans";
 import { beatsOf } from "../src/present/beats";
+import { captionOf } from "../src/present/captions";
 import { runOf, step, viewOf } from "./support";
 
 const CHOICE = runOf([
@@ -29,6 +31,20 @@ test("a skipped step shares its choice's beat, and steps that start together sha
     beatsOf(CHOICE).map((beat) => beat.events),
     [0, 2, 5, 7, 8],
   );
+});
+
+test("the last caption counts a loop's laps", () => {
+  const laps = [1, 2, 3].flatMap((lap) => ["a", "b"].map((id) => step(id, { lap, status: "done", started: 1 })));
+  const run = runOf([...laps, { type: "run", status: "done" }]);
+  const plans = { view: viewOf(["a>b"]) } as Parameters<typeof captionOf>[0];
+  assert.match(captionOf(plans, run, []).sentence, /"a" and "b" ran 3 times\.$/);
+});
+
+test("only a model's words lose their Markdown on one line", () => {
+  const line = (tool: string, output: string) =>
+    outputLine(runOf([step("a", { status: "done", tool, output })]).latest.get("a") ?? assert.fail());
+  assert.equal(line("llm", "## Done\n**Found** 2**3**4"), "Done Found 2**3**4");
+  assert.equal(line("text", "**kept**"), "**kept**");
 });
 
 test("the timeline leaves out idle time, and marks the longest chain", () => {

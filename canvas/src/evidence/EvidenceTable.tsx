@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight } from "lucide-react";
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { outputLine } from "../agents/turns";
+import { outputLine, toolLabel } from "../agents/turns";
 import { cardAt, isLeaf, type Plans } from "../model/children";
 import { cost, duration, inputLine, tokens } from "../model/format";
 import { isUnder, ownersOf, topOf } from "../model/paths";
@@ -159,7 +159,7 @@ function Row({ record, path, card, top, stream, isStale, isChosen, onChoose, chi
     written(stream)?.slice(-STREAM_TAIL) ??
     (status === "done" || record.hold === "after"
       ? outputLine(record)
-      : (record.error ?? (["running", "paused", "waiting"].includes(status) ? "" : record.why)));
+      : (record.error ?? (["running", "paused", "waiting", "interrupted"].includes(status) ? "" : record.why)));
   return (
     <tr
       data-row={path}
@@ -171,7 +171,7 @@ function Row({ record, path, card, top, stream, isStale, isChosen, onChoose, chi
     >
       <td title={`#${path}`}>{children}</td>
       <td title={card?.name || card?.description}>{card?.name || card?.description}</td>
-      <td>{record.tool || card?.tool}</td>
+      <td>{toolLabel(record.tool || card?.tool || "")}</td>
       <td>{isStale && record.ended !== null ? <Chip>out of date</Chip> : <Status status={status} />}</td>
       <td title={input}>{input}</td>
       <td title={output} data-column="output" data-streaming={written(stream) !== null}>

@@ -1,7 +1,7 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { Brain, History, PowerOff, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
-import { asMapping, isTurn, outputLine } from "../agents/turns";
+import { asMapping, isTurn, outputLine, toolLabel } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { duration, inputLine, oneLine } from "../model/format";
 import { split } from "../model/paths";
@@ -63,7 +63,7 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
         <div className="pb-card-title">{cardTitle(card)}</div>
         <div className="pb-card-caption">
           <ToolIcon tool={card.tool} origin={card.origin} />
-          <span className="pb-clip">{isTurn(card) ? "model" : card.tool}</span>
+          <span className="pb-clip">{toolLabel(card.tool)}</span>
           <b className="pb-clip pb-grow">#{card.id}</b>
           {record && !isOutdated && <span>{duration(record)}</span>}
         </div>

@@ -1,7 +1,7 @@
 /** The evidence as it arrives, and at the end the answer with its sources. */
 
 import { useEffect, useRef } from "react";
-import { choiceOf, isTurn, outputLine } from "../agents/turns";
+import { asksModel, choiceOf, outputLine, REVIEW, unmarked } from "../agents/turns";
 import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
 import { Result } from "../evidence/Value";
@@ -15,6 +15,8 @@ import { titleAt } from "./captions";
 
 const EXCERPT = 600;
 const SHORT_ANSWER = 100;
+
+const isEvidence = (step?: { tool: string } | null) => !asksModel(step) && step?.tool !== REVIEW;
 
 export function Findings({ scene, sources, stream }: { scene: Scene; sources: Source[]; stream?: Stream }) {
   const { run } = scene;
@@ -55,7 +57,7 @@ export function Findings({ scene, sources, stream }: { scene: Scene; sources: So
 }
 
 function Finding({ scene, record, path, isNew }: Located & { scene: Scene; isNew: boolean }) {
-  const { lap, error, output, marks } = record;
+  const { lap, error, marks } = record;
   const card = cardAt(scene, scene.run, path);
   return (
     <button
@@ -72,7 +74,7 @@ function Finding({ scene, record, path, isNew }: Located & { scene: Scene; isNew
         <Marks marks={marks} />
       </span>
       <span className="pb-prose">
-        {(error ?? (choiceOf(record) ? outputLine(record) : inWords(output))).slice(0, EXCERPT)}
+        {(error ?? (choiceOf(record) ? outputLine(record) : inWords(unmarked(record)))).slice(0, EXCERPT)}
       </span>
     </button>
   );
@@ -96,7 +98,7 @@ function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
           <h2>Sources</h2>
           <Sources sources={sources} isTitled={false} />
           <div className="pb-row pb-wrap">
-            <Few of={sources.filter(({ step, lap }) => !isTurn(recordAt(run, step, lap)))}>
+            <Few of={sources.filter(({ step, lap }) => isEvidence(recordAt(run, step, lap)))}>
               {({ step, lap }) => (
                 <button
                   key={recordKey(step, lap)}

@@ -2,7 +2,7 @@
 
 import { type Moment, momentsOf } from "../debug/moments";
 import { leavesThatAre, recordAt } from "../model/children";
-import { isChild, ownersOf } from "../model/paths";
+import { isChild, isUnder, ownersOf } from "../model/paths";
 import type { Located, Run } from "../model/run";
 
 /** Of a parent's further items, only a failure or a wait is told. */
@@ -20,7 +20,9 @@ export function beatsOf(run: Run): Moment[] {
     if (status === "paused") continue; // the debugger's business
     const isLater = ownersOf(moment.step ?? "").some(({ item }) => Number(item) >= ITEMS_TOLD);
     if (isLater && status !== "failed" && status !== "waiting") continue;
-    if (last && (status === "skipped" || status === "blocked" || status === "cancelled")) {
+    // A parent waits because its child does, which has been told.
+    const isEcho = status === "waiting" && isUnder(last?.step ?? "", moment.step ?? "");
+    if (last && (isEcho || status === "skipped" || status === "blocked" || status === "cancelled")) {
       last.events = moment.events;
       continue;
     }

@@ -1,9 +1,10 @@
 /** A run in words that need no knowledge of plans. */
 
-import { choiceOf, isTurn, TURN } from "../agents/turns";
+import { asksModel, choiceOf, PLANNER_TURN, REVIEW, TURN } from "../agents/turns";
 import { cardAt, enter, type Plans } from "../model/children";
-import { count, duration, oneLine, quote } from "../model/format";
+import { asText, count, duration, oneLine, quote } from "../model/format";
 import { jsonOrText } from "../model/json";
+import { isNode } from "../model/nodes";
 import { ownersOf, prefixUnder, split } from "../model/paths";
 import { type Card, cardTitle, type PlanView } from "../model/plan";
 import { type Run, type StepRecord, walk } from "../model/run";
@@ -16,6 +17,7 @@ export interface Caption {
 
 const QUOTE_LENGTH = 70;
 const NAMED = 4;
+const PLANNED_STEP = /#E\d+\W{0,3}=/g;
 /** What a tool does while it runs and once it has, and the argument that is worth quoting. */
 const DEEDS = new Map<string, [string, string, string?]>([
   ["llm", ["Asking the model", "The model has replied"]],
@@ -34,8 +36,8 @@ const DEEDS = new Map<string, [string, string, string?]>([
   ["plan", ["Running another plan", "The other plan has ended"]],
   ["agent", ["A model works on the task, and calls tools as it needs them", "The model has its answer"]],
   ["planner", ["A model plans the task, and plans on from what it finds", "The model has its answer"]],
-  ["planner_turn", ["The model plans the next steps, or answers", "The model has replied"]],
-  ["planner_review", ["A person looks over the planned steps", "The planned steps may run"]],
+  [PLANNER_TURN, ["The model plans the next steps, or answers", "The model has replied"]],
+  [REVIEW, ["A person looks over the planned steps", "The planned steps may run"]],
   [TURN, ["The model decides what to do next", "The model has its answer"]],
 ]);
 
@@ -91,10 +93,12 @@ function ofTheRun(view: PlanView, run: Run | null): Caption {
       const needed = ran.size < view.cards.length ? `${ran.size} of the ` : "";
       // A run that was slowed for watching took no time worth telling.
       const time = run.state.pace ? "" : ` and ${duration(run.state).replace("<", "under ")}`;
-      const again = records.some(({ lap, started }) => lap > 1 && started) ? " Some of them ran more than once." : "";
-      const added = walk(run).filter(({ record }) => record.added && isTurn(record)).length;
-      const turns = added ? ` The model took ${count(added, "turn")}.` : "";
-      const sentence = `It took ${needed}${count(view.cards.length, "step")}${time}.${again}${turns}`;
+      const steps = `It took ${needed}${count(view.cards.length, "step")}${time}.`;
+      const work = workOf(run);
+      // A lone agent's or planner's work is its turns and calls.
+      const sentence = [work && view.cards.length === 1 ? "" : steps, lapsOf(view, records), work]
+        .filter(Boolean)
+        .join(" ");
       return { title: "Here is the answer", sentence };
     }
     case "failed":
@@ -111,6 +115,22 @@ function ofTheRun(view: PlanView, run: Run | null): Caption {
   }
 }
 
+/** The steps that ran most often, if any ran twice. */
+function lapsOf(view: PlanView, records: StepRecord[]): string {
+  const times = new Map<string, number>();
+  for (const { id, started } of records) if (started) times.set(id, (times.get(id) ?? 0) + 1);
+  const most = Math.max(0, ...times.values());
+  const names = [...times].flatMap(([id, laps]) => (laps === most ? quote(titleOf(view, id)) : []));
+  return most > 1 ? `${listed(names)} ran ${most} times.` : "";
+}
+
+function workOf(run: Run): string {
+  const added = walk(run).flatMap(({ record }) => (record.added && record.started ? record : []));
+  const turns = added.filter(asksModel).length;
+  const calls = added.filter((each) => !asksModel(each) && each.tool !== REVIEW && !isNode(each)).length;
+  return turns ? `The model took ${count(turns, "turn")}${calls ? ` and made ${count(calls, "call")}` : ""}.` : "";
+}
+
 function ofAStep(view: PlanView, record: StepRecord): string[] {
   const card = cardOf(view, record.id);
   const purpose = card?.name && card.description ? ended(card.description) : "";
@@ -124,6 +144,10 @@ function ofAStep(view: PlanView, record: StepRecord): string[] {
         return [
           givenOf(record) ?? "",
           `The model asks for ${listed([...new Set(choice.calls.map(({ tool }) => tool))])}.`,
+        ];
+      if (record.tool === REVIEW && record.calls[""]?.approved)
+        return [
+          `A person has ${record.marks.includes("edited-args") ? "changed and " : ""}approved the planned steps.`,
         ];
       return [
         givenOf(record) ?? (record.rules.length > 1 ? "" : deedOf(card, record, true)),
@@ -153,7 +177,9 @@ function givenOf({ marks }: StepRecord): string | null {
   return marks.includes("reused") ? "Its output is kept from an earlier run." : null;
 }
 
-function deedOf(card: Card | undefined, { args, tool }: StepRecord, isDone: boolean): string {
+function deedOf(card: Card | undefined, { args, tool, output }: StepRecord, isDone: boolean): string {
+  const planned = isDone && tool === PLANNER_TURN ? asText(output).match(PLANNED_STEP)?.length : 0;
+  if (planned) return `The model has planned ${count(planned, "step")}.`;
   if (card?.node) return isDone ? `${card.name || card.id} has run.` : `Running ${card.name || card.id}…`;
   const known = card?.origin === "built-in" ? DEEDS.get(tool) : undefined;
   const [doing, done, argument] = known ?? [`Running ${tool}`, `${tool} has run`];
