@@ -1755,6 +1755,7 @@ export type ProposedChange = {
   changes: {
     [k: string]: "added" | "changed" | "removed";
   };
+  changed_keys: string[];
   hunks: Hunk[];
   problems: string[];
   cases: CasesPreview | null;
