@@ -8,7 +8,7 @@ from tests.support.debugger import DebuggerPage
 
 SHARES = """
 name: Shares of the quarterly budget by department
-inputs: {parts: [4, 2, 0, 5]}
+inputs: {note: Shares, parts: [4, 2, 0, 5]}
 steps:
   - {id: intro, tool: text, args: "The budget is split among the departments as follows"}
   - {id: each, tool: calculator, for_each: "#parts", args: "100 / #item", depends_on: intro}
@@ -39,7 +39,7 @@ def test_a_paused_list_shows_its_items_and_is_not_left_by_enter(studio, page):
     expect(rows.nth(1)).to_contain_text("25")
 
     paused = studio.result.get_attribute("data-run-id")
-    page.get_by_role("region", name="Inputs").get_by_label("parts").press("Enter")
+    page.get_by_role("region", name="Inputs").get_by_label("note").press("Enter")
     expect(page.get_by_text("This run has not ended")).to_be_visible()
     assert studio.result.get_attribute("data-run-id") == paused
 

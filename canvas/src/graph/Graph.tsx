@@ -37,7 +37,7 @@ const CARDS_FOR_STILLNESS = 40;
 /** On the screen, in pixels. */
 const LEAST_TITLE = 11.5;
 /** On a card: the usual size, the largest that leaves room for small print, and the largest. */
-const TITLE = { usual: 15, beside: 22, most: 32 };
+const TITLE = { usual: 15, beside: 23, most: 32 };
 
 /** A title grows as the view draws back. It does so in whole pixels, since each change styles every card again. */
 const titleSize = (zoom: number, least: number) => Math.min(TITLE.most, Math.max(TITLE.usual, Math.ceil(least / zoom)));

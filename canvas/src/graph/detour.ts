@@ -7,7 +7,7 @@ import type { Box } from "./geometry";
 
 /** How far an edge keeps from a card's left, top, right and bottom. The left has arrows, and the top badges. */
 const USUAL_MARGIN = [24, 26, 17, 16] as const;
-const LEAST_MARGIN = [14, 15, 10, 7] as const;
+const LEAST_MARGIN = [14, 17, 10, 7] as const;
 /** Between edges that run side by side. */
 const TRACK = 7;
 /** Costs, in pixels of detour. The last two are for each pixel. */

@@ -5,7 +5,7 @@ import { type Card, INPUTS, type PlanEdge, type PlanView, type Port } from "../m
 export const STEP_WIDTH = 216;
 export const COLUMN_GAP = 60;
 const INPUTS_WIDTH = 164;
-const HEAD = 64;
+const HEAD = 68;
 const BODY = 40;
 const ROW = 24;
 const INPUT_ROW = 42;

@@ -7,8 +7,8 @@ const MARGIN = 36;
 const GLIDE_MS = 500;
 /** Widths: that of a phone, and that on a laptop. */
 const [NARROW, USUAL] = [600, 1000];
-/** Zooms: the least that can be read at a desk and in a room, that of a close-up, and the most for a small plan. */
-const ZOOM = { desk: 0.55, room: 0.95, close: 1.3, most: 1.7 };
+/** Zooms: the least for titles, and for all at a desk and in a room; that of a close-up; the most for a small plan. */
+const ZOOM = { least: 0.44, desk: 0.55, room: 0.95, close: 1.3, most: 1.7 };
 
 interface Props {
   boxes: Boxes;
@@ -46,7 +46,10 @@ export function Camera({ boxes, active, next, chosen, seenFrom }: Props) {
     const readable = ZOOM[chosen ? "desk" : seenFrom];
     const near = boxesOf(chosen ? [chosen] : active);
     const choices = near.length ? [all, chosen ? near : [...near, ...boxesOf(next)]] : [];
-    const subject = choices.find((some) => fit(some) >= readable) ?? (near.length ? near : all);
+    // With no step in hand, what an agent did matters more than the cards around it.
+    const opened = fit(all) < ZOOM.least ? all.filter((box) => box.well) : [];
+    const rest = [near, opened].find((some) => some.length) ?? all;
+    const subject = choices.find((some) => fit(some) >= readable) ?? rest;
     const zoom = Math.min(fit(subject), subject === all ? ZOOM.most : close);
     const offset = (from: "x" | "y", size: "width" | "height", room: number) => {
       const [whole, part] = [span(all, from, size), span(subject, from, size)];
