@@ -11,6 +11,7 @@ from ..plan.values import Json
 from ..run.host.new_run import Options
 from ..run.host.rehearsal import rehearse
 from ..run.host.runner import Runner
+from ..run.model.paths import segments
 from ..run.model.records import Run
 from ..store.journal import UnknownRun
 from .batches import Batches
@@ -90,14 +91,16 @@ def _route(runner: Runner, document: Document, case: Case, earlier: Run | None, 
 
     own = written_steps(document)
     # A case that names a step which the change removes still has a route.
-    kept = {key: {name: each for name, each in part(case.written, key).items() if name.split("/")[0] in own}
-            for key in ("pins", "failures")}  # fmt: skip
+    given = {key: part(case.written, key) for key in ("pins", "failures")}
+    kept = {key: {name: each[name] for name in each if segments(name)[0].id in own} for key, each in given.items()}
     try:
         start_case(runner, document, replace(case, written=case.written | kept, misfits=[]), start)
     except InputError:
         return None
     reached: dict[str, None] = {}
-    skipped, asks, is_whole = set(), [], True
+    skipped: set[str] = set()
+    asks: list[str] = []
+    is_whole = True
     for record in runs[0].records.values():
         # What follows a missing answer rests on a failure that a person would have prevented.
         if record["status"] == "skipped" and {step for step, _ in record["causes"]} <= {*reached, *skipped} - {*asks}:
