@@ -93,6 +93,24 @@ def test_only_what_the_plan_uses_is_shipped(export, workspace, out):
     assert json.loads(files["langgraph.json"]) == {"dependencies": ["."], "graphs": {"plan": "./graph.py:graph"}}
 
 
+@pytest.mark.parametrize(
+    ("plan", "parts"),
+    [
+        ("{inputs: {a: 1}, steps: [{id: E1, tool: text, args: '#a'}]}", []),
+        ("{inputs: {a: x}, form: {a: {choices: [x]}}, steps: [{id: E1, tool: text, args: '#a'}]}", ["form"]),
+        ("{inputs: {a: null}, form: {a: {type: file}}, steps: [{id: E1, tool: text, args: '#a'}]}", ["files", "form"]),
+        ("{inputs: {a: null}, chat: a, steps: [{id: E1, tool: text, args: '#a'}]}", ["chat"]),
+        ("steps: [{id: E1, tool: text, args: 1, route: [{to: E1, repeat: 1}, {to: END}]}]", ["loops"]),
+    ],
+)
+def test_a_form_files_a_conversation_and_loops_are_each_shipped_only_if_used(plan, parts, workspace):
+    folder, module = exported(plan, workspace)
+    assert [each for each in ("chat", "files", "form", "loops") if any(folder.glob(f"*/nodes/{each}.py"))] == parts
+    given = ("a.txt", b"x") if "files" in parts else "x"
+    result = module.graph.invoke({"a": given} if "#a" in plan else {})["result"]
+    assert (module.graph.read_file(result) if "files" in parts else result) in (b"x", "x", 1)
+
+
 def test_a_model_step_brings_no_other_service(export, out):
     export("steps: [{id: E1, tool: llm, args: Hello}]")
     source = b"".join(data for name, data in files_in(out).items() if name.endswith(".py")).decode()

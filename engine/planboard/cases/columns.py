@@ -11,7 +11,8 @@ from ..plan.edits import label_of, parse_label
 from ..plan.errors import InputError
 from ..plan.groups import plan_in
 from ..plan.model import Plan, Step
-from ..plan.values import Json, as_choices, as_text, json_or_text, quote
+from ..plan.spelling import as_choices
+from ..plan.values import Json, as_text, json_or_text, quote
 from ..run.model.refusals import InnerPlanOf, step_refusal
 from ..runtime.inputs import rule_of
 from .model import CASE_KEYS, STEP_LISTS, Written, listed, names_in, part, step_title

@@ -13,7 +13,8 @@ from ..plan.errors import InputError, StorageError
 from ..plan.files import ID, File, describe_file, file_name, is_file, map_files
 from ..plan.form import InputField, read_form
 from ..plan.model import Document, Plan
-from ..plan.values import Json, as_choices, as_list, quote
+from ..plan.spelling import as_choices
+from ..plan.values import Json, as_list, quote
 from ..run.host.runner import Runner
 from ..run.model.records import Run
 from ..store.files import write_atomically

@@ -14,7 +14,8 @@ from ..formats.shown import Shown
 from ..plan import limits
 from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
-from ..plan.values import Json, as_number, as_text, quote
+from ..plan.spelling import as_number
+from ..plan.values import Json, as_text, quote
 from ..runtime.inputs import rule_of
 from .columns import MESSAGES, NAME, Column, Columns, folded, numbered
 from .file import parse_cases

@@ -13,7 +13,8 @@ from ..plan.errors import InputError, StorageError
 from ..plan.files import File, file_name
 from ..plan.model import Document
 from ..plan.read import read_plan
-from ..plan.values import Json, as_choices, quote
+from ..plan.spelling import as_choices
+from ..plan.values import Json, quote
 from ..run.inspect.files import files_of
 from ..runtime.inputs import rule_of
 from ..store.files import write_atomically

@@ -13,7 +13,8 @@ from typing import Any, TypeAlias
 
 from ..plan import limits
 from ..plan.errors import InputError
-from ..plan.values import Json, as_number
+from ..plan.spelling import as_number
+from ..plan.values import Json
 from .shown import shown
 
 Knows: TypeAlias = Callable[[str], bool]

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from .values import Json, as_number, in_text
+from .spelling import as_number
+from .values import Json, in_text
 
 _PADDED = re.compile(r"0\d")
 

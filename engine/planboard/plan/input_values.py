@@ -7,7 +7,8 @@ import unicodedata
 from .errors import InputError
 from .files import files_in, is_file
 from .form import InputField
-from .values import Json, as_choices, as_number, as_text, json_or_text, quote, structured
+from .spelling import as_choices, as_number
+from .values import Json, as_text, json_or_text, quote, structured
 
 _WANTED = {
     "text": "text",

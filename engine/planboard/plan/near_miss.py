@@ -11,7 +11,8 @@ from typing_extensions import TypedDict
 from .conditions import describe, expand
 from .parts import UNSPACED
 from .references import has_sign, one_slip_apart, strings_in
-from .values import Json, as_number, as_text, in_text, quote
+from .spelling import as_number
+from .values import Json, as_text, in_text, quote
 
 _LONGEST_LABEL = 200
 _LONGEST_VALUE = 10_000

@@ -1,7 +1,8 @@
 """The `tools` and `approve` arguments, by which a step lets a model choose among tools."""
 
 from .signature import Catalog, ToolSpec
-from .values import Json, as_choices, as_list, as_text, quote
+from .spelling import as_choices
+from .values import Json, as_list, as_text, quote
 
 PLAN = "plan:"
 """Stands before the name of a plan in `plans/` that is offered as a tool."""

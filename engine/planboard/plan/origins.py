@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from .parts import UNSPACED
 from .references import Names
-from .values import Json, as_number, as_text, identical, structured
+from .spelling import as_number
+from .values import Json, as_text, identical, structured
 
 _MOST_PARTS = 20_000
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")

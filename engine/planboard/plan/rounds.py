@@ -1,7 +1,8 @@
 """The arguments `rounds` and `review` of a planner step, which the check and the run read alike."""
 
 from .errors import StepError
-from .values import Json, as_number, as_text, quote
+from .spelling import as_number
+from .values import Json, as_text, quote
 
 USUAL_ROUNDS = 3
 MOST_ROUNDS = 100

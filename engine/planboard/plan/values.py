@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -15,7 +14,6 @@ Json: TypeAlias = Any
 NOTHING_FOUND = "Nothing was found."
 """What a search gives when it finds nothing."""
 
-_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?")
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)(?:[ \t]*+[\w+-]*+[ \t\r]*+\n|(?i:json)(?=[ {\[]))?(.*)\1", re.DOTALL)
 
 
@@ -67,14 +65,6 @@ def as_list(value: Json) -> list[Json]:
     return [] if value is None else value if isinstance(value, list) else [value]
 
 
-def as_choices(value: Json) -> Json:
-    """Text that lists some choices, as JSON or with commas, as that list. Any other value stays as it is."""
-    if not isinstance(value, str):
-        return value
-    held = structured(value)
-    return held if isinstance(held, list) else list(filter(None, map(str.strip, re.split(r"[,，、\n]", value))))
-
-
 def map_text(value: Json, change: Callable[[str], Json]) -> Json:
     """The value with each text in it changed, at any depth. Keys stay."""
     if isinstance(value, list):
@@ -98,14 +88,6 @@ def quote(value: Json, width: int = 60) -> str:
     """The value on one short line, for a message."""
     shown = json.dumps(value[: width + 1], ensure_ascii=False) if isinstance(value, str) else as_text(value)
     return shown if len(shown) <= width else shown[: width - 1] + "…"
-
-
-def as_number(value: Json) -> Decimal | None:
-    """The number that the value is, or that its whole text spells."""
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
-        return None
-    text = str(value).strip()
-    return Decimal(text) if _NUMBER.fullmatch(text) else None
 
 
 def is_empty(value: Json) -> bool:

@@ -15,7 +15,8 @@ from ..plan.model import Document
 from ..plan.problems import Problem
 from ..plan.references import Names
 from ..plan.signature import Catalog
-from ..plan.values import Json, as_list, as_number, as_text, map_text
+from ..plan.spelling import as_number
+from ..plan.values import Json, as_list, as_text, map_text
 from .review import examined, read_reply, to_mend, written_in
 
 RawStep = dict[str, Json]

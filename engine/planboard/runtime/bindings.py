@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..plan.errors import StepError
-from ..plan.model import Plan
-from ..plan.references import Lookup, Names, Sourced
+from ..plan.references import Lookup, Names
 from ..plan.values import Json
 
 
@@ -25,12 +24,6 @@ class Bindings:
 
     def plus(self, values: dict[str, Json]) -> "Bindings":
         return Bindings(self.values | values, self.sources, self.missing)
-
-
-def as_input(plan: Plan, name: str, value: Json) -> Json:
-    """In a group, a value from outside is read as it is there."""
-    source = "input" if plan.around is None else plan.sources.get(name)
-    return Sourced(value, source) if source else value
 
 
 def fill_result(names: Names, written: Json, lookup: Lookup) -> Json:

@@ -16,7 +16,6 @@ from ..plan.model import Step
 from ..plan.values import Json, quote
 from ..tools.context import Rejection
 from .attempts import Attempt, Tried, Wait
-from .failures import every_item_failed
 
 C = TypeVar("C")
 
@@ -278,6 +277,10 @@ class CallRules(ABC, Generic[C]):
     def _end_wait(self, item: str) -> None:
         self.note(item, wait=None)
         del self._waiting[item]
+
+
+def every_item_failed(first_error: str) -> str:
+    return f"Every item failed. Item 0: {first_error}"
 
 
 def answer_refusal(label: str, choices: list[str] | None, answer: Json) -> str | None:

@@ -1,7 +1,5 @@
 """Why a name has no value, a step no route or a run no result."""
 
-from collections.abc import Iterable
-
 from ..plan import limits
 from ..plan.errors import StepError
 from ..plan.values import Json, quote
@@ -10,7 +8,6 @@ FAILED = "(failed)"
 """In an export, the edge of `on_error: END`."""
 NO_RESULT = "The run has no result: no path reached a last step or END with a value."
 LAPS_USED_UP = f"It has run {limits.LAPS:,} laps, which is the limit."
-_MOST_NAMED = 5
 
 
 def not_done(name: str, step: str, status: str | None, *, in_step: bool) -> StepError:
@@ -23,19 +20,7 @@ def not_saved(name: str) -> StepError:
     return StepError(f"#{name} has no value: no step before this point saved one, and it is not an input.")
 
 
-def every_item_failed(first_error: str) -> str:
-    return f"Every item failed. Item 0: {first_error}"
-
-
 def no_route(output: Json, *, has_spent_rule: bool) -> StepError:
     if has_spent_rule:
         return StepError(f"Its repeats are used up, and no other rule holds for {quote(output)}.")
     return StepError(f'No rule holds for {quote(output)}. Add a rule for it, or a fallback ("*").')
-
-
-def rival_saves(name: str, writers: Iterable[str]) -> StepError:
-    """It names all that saved a value, so that the message is the same whichever of them ended first."""
-    *others, last = sorted(set(writers))[:_MOST_NAMED]
-    among = "from" if len(others) == 1 else "among those of steps such as"
-    advice = "Save under two names, or route from one to the other."
-    return StepError(f"#{name} has two latest values, {among} {', '.join(others)} and {last}. {advice}")

@@ -5,18 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 
 from ..plan import limits
 from ..plan.errors import InputError
-from ..plan.form import InputField
-from ..plan.input_values import InputRule
 from ..plan.values import Json, quote
 
 
 def with_defaults(
-    declared: Mapping[str, Json],
-    form: Mapping[str, InputField],
-    given: Mapping[str, Json],
-    suggest: Callable[[str, Iterable[str]], str] | None = None,
+    declared: Mapping[str, Json], given: Mapping[str, Json], suggest: Callable[[str, Iterable[str]], str] | None = None
 ) -> dict[str, Json]:
-    """`declared` has each input's default, or None if it is required. Every run's inputs pass through here."""
+    """`declared` has each input's default, or None if it is required."""
     for name in given:
         if name not in declared:
             advice = (suggest and suggest(name, declared)) or f" Its inputs: {', '.join(declared) or 'none'}."
@@ -24,26 +19,7 @@ def with_defaults(
     inputs = {**declared, **given}
     if missing := [name for name, value in inputs.items() if value is None]:
         raise InputError(f"The plan needs a value for {', '.join(map(quote, missing))}.")
-    inputs = {name: plain_json(value, f'The input "{name}"') for name, value in inputs.items()}
-    for name, field in form.items():
-        if name in given and field.is_binding:
-            InputRule(name, declared[name], field).check(inputs[name])
-    return inputs
-
-
-def as_passed(
-    declared: Mapping[str, Json], form: Mapping[str, InputField], passed: Mapping[str, Json]
-) -> dict[str, Json]:
-    """What a step passes to an inner plan, which may be a model's words, as that plan's form reads it."""
-    read = dict(passed)
-    for name, field in form.items():
-        if field.is_binding and passed.get(name) is not None:
-            read[name] = InputRule(name, declared.get(name), field).read(passed[name])
-        elif field.takes_files and declared.get(name):
-            raise InputError(
-                f'Pass a file to its input "{name}". A default in docs/ counts only in the plan that is run.'
-            )
-    return read
+    return {name: plain_json(value, f'The input "{name}"') for name, value in inputs.items()}
 
 
 def plain_json(value: Json, subject: str) -> Json:

@@ -7,9 +7,10 @@ from ..plan.input_values import InputRule
 from ..plan.model import Document, Plan
 from ..plan.problems import did_you_mean
 from ..plan.read import read_plan
+from ..plan.references import Sourced
 from ..plan.values import Json
-from .given import with_defaults
 from .input_files import on_this_machine
+from .typed_inputs import checked_inputs
 
 
 def parse_inputs(document: Document, typed: Mapping[str, str]) -> dict[str, Json]:
@@ -28,4 +29,10 @@ def rule_of(plan: Plan, name: str) -> InputRule:
 
 
 def complete_inputs(plan: Plan, given: Mapping[str, Json]) -> dict[str, Json]:
-    return with_defaults(plan.inputs, plan.form, given, did_you_mean)
+    return checked_inputs(plan.inputs, plan.form, given, did_you_mean)
+
+
+def as_input(plan: Plan, name: str, value: Json) -> Json:
+    """In a group, a value from outside is read as it is there."""
+    source = "input" if plan.around is None else plan.sources.get(name)
+    return Sourced(value, source) if source else value

@@ -7,9 +7,9 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, BinaryIO, NamedTuple, Protocol, TypeAlias, cast
 
 from ..plan.errors import InputError, StepError
-from ..plan.files import File, describe_file, refuse_large, suffix_for, type_shown
+from ..plan.files import File, describe_file, map_files, refuse_large, suffix_for, type_shown
 from ..plan.limits import STORED_FILE_BYTES
-from ..plan.values import quote
+from ..plan.values import Json, quote
 
 AddFile: TypeAlias = Callable[..., File]
 """As `Files.add`."""
@@ -43,6 +43,16 @@ class MemoryFiles:
         self.contents[file["$file"]] = data
         return file
 
+    def take(self, tool: str, value: object) -> object:
+        """What a tool returned, with its bytes, open files and path objects of files added here as file values."""
+        if isinstance(value, str | int | float | None):
+            return value
+        if is_source(value) and (not isinstance(value, os.PathLike) or os.path.isfile(value)):
+            return as_file(tool, value, self.add)
+        if isinstance(value, dict):
+            return {key: self.take(tool, each) for key, each in value.items()}
+        return [self.take(tool, each) for each in value] if isinstance(value, list | tuple) else value
+
 
 class NewFile(NamedTuple):
     """What a tool gives for a file that is not stored yet."""
@@ -75,6 +85,15 @@ def as_file(stem: str, source: Any, add: AddFile) -> File:
             raise InputError('The file is open as text. Open it with the mode "rb".')
     data = bytes(data)
     return add(name if isinstance(name, str) else stem + suffix_for(type_shown(data) or ""), data)
+
+
+def with_contents(evidence: Json, contents: dict[str, bytes]) -> object:
+    """The evidence with the bytes of its new files in place again, for `as_evidence` in another process."""
+
+    def filled(file: Json) -> object:
+        return NewFile(file["name"], contents[file["$file"]], file["type"]) if file["$file"] in contents else file
+
+    return map_files(evidence, filled) if contents else evidence
 
 
 def path_in_docs(docs: Path, named: str) -> Path:

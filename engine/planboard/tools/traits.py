@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, WithJsonSchema
 
 from ..plan.references import Render
 from ..plan.signature import ChosenRender
-from ..plan.values import Json, as_choices
+from ..plan.spelling import as_choices
+from ..plan.values import Json
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -24,7 +24,7 @@ from .one_path import one_path
 
 _LANGGRAPH_KEYS = ("checkpoint_id", "checkpoint_ns", "checkpoint_map", "configurable")
 _OWN_NAMES = ("sys", "steps", "step", "state", "builder", "graph", "finish", "cache")
-_SERVICES = ("tools", "toolkit", "conditions", "by_interrupt")
+_SERVICES = ("tools", "toolkit", "conditions", "by_interrupt", "form")
 _DEFAULT_RECURSION_LIMIT = 10_007
 _TYPES = {str: "str", bool: "bool", int: "float", float: "float", list: "list[Any]", dict: "dict[str, Any]"}
 _TEXT_TOOLS = ("solve", "search", "wikipedia", "retrieve", "read", "llm")
@@ -76,13 +76,14 @@ class _Module:
         self._toolkit = toolkit
         self._paths = one_path(structure)
         self._imported = defaultdict(set, {each.name: {f"graph as {each.name}"} for each in inner.values()})
-        self._imported[f"{package}.nodes"] = {"GraphStep", "Progress", "Update"}
+        self._imported[f"{package}.nodes"] = {"Progress", "Update"}
         self._has_conditions = False
         read = [
             *chain(*structure.lookups.values()),
             *(each.key for each in structure.names.references(self._plan.result)),
         ]
         self._collected = {key.removesuffix(ALL) for key in read if key.endswith(ALL)}
+        self._has_laps = bool(self._collected) or any(structure.loops_around.values())
         self._node_names = Namespace(["result", "around", *self._plan.inputs, *structure.steps])
         self._keys = {step.id: self._key(step.id) for step in self._plan.steps}
         self._start = self._node_names.claim("start", "start_")
@@ -162,11 +163,11 @@ class _Module:
         arguments = ["Path(__file__).parent"] + [f"inputs={literal(self._plan.inputs)}"] * bool(self._plan.inputs)
         if self._plan.around is not None:
             arguments[1:] = [f"around={literal(self._around())}"]
-        kind = self._use("", "Steps") if self._paths else self._use("parallel", "ParallelSteps")
+        one_at_a_time = ("loops", "LoopSteps") if self._has_laps else ("", "Steps")
+        kind = self._use(*one_at_a_time) if self._paths else self._use("parallel", "ParallelSteps")
         lines = [f"steps = {kind}({', '.join(arguments)})"]
-        said = {name: {"type": each.type, "choices": each.choices} for name, each in self._plan.form.items()}
-        if form := {name: kept for name, keys in said.items() if (kept := {k: v for k, v in keys.items() if v})}:
-            lines.append(f"steps.form = {literal(form)}")
+        if form := self._form():
+            lines.append(f"form = {self._use('form', 'GraphForm')}({literal(form)})")
         if self._toolkit:
             self._imported[self._toolkit].add("toolkit")
             graphs = ", ".join(f"{file!r}: {each.name}" for file, each in self._inner.items())
@@ -175,6 +176,10 @@ class _Module:
         if self._has_conditions:
             lines.append(f"conditions = {self._use('conditions', 'Conditions')}({'toolkit' * bool(self._toolkit)})")
         return "\n".join(lines)
+
+    def _form(self) -> dict[str, Json]:
+        said = {name: {"type": each.type, "choices": each.choices} for name, each in self._plan.form.items()}
+        return {name: kept for name, keys in said.items() if (kept := {k: v for k, v in keys.items() if v})}
 
     def _around(self) -> dict[str, str | None]:
         """A name that stands only after `##` counts too, or that text would keep both signs."""
@@ -208,9 +213,10 @@ class _Module:
         }
         said = [step.name, step.description, step.output and f"It should give: {step.output}"]
         body = [*self._early_reads(step), self._call(step), *self._routes(step)]
+        kind = self._use("loops", "LoopStep") if step.repeat_rules else self._use("", "GraphStep")
         return (
             f"@steps.node({', '.join([repr(step.id), *_keywords(options)])})\n"
-            f"def {self._functions[step.id]}(step: GraphStep) -> Update:\n"
+            f"def {self._functions[step.id]}(step: {kind}) -> Update:\n"
             + docstring(said, "    ")
             + "\n".join(f"    {line}" for line in body)
         )
@@ -306,7 +312,7 @@ class _Module:
         waits = f"{self._package}.nodes.people" in self._imported
         kind = self._use("people", "WaitingGraph") if waits else self._use("", "PlanGraph")
         lines = [
-            f"builder = {kind}(steps, State, {self._chat()}input_schema=Input, output_schema=Output)",
+            f"builder = {kind}(steps, State, {self._graph_services()}input_schema=Input, output_schema=Output)",
             f"builder.add_node({self._start!r}, steps.start)",
             *(f"builder.add_node({self._keys[step]!r}, {function})" for step, function in self._functions.items()),
             f"builder.add_node({self._finish!r}, finish)",
@@ -320,13 +326,18 @@ class _Module:
         limit = f".with_config(recursion_limit={longest:_})" if longest >= _DEFAULT_RECURSION_LIMIT else ""
         return "\n".join([*lines, f"graph = builder.compile(){limit}\n"])
 
-    def _chat(self) -> str:
-        if (chat := self._plan.chat) is None:
-            return ""
-        options = {"keep": chat.keep, "turns": chat.turns, "characters": chat.characters, "supplied": chat.supplied}
-        return (
-            f"chat={self._use('chat', 'Conversation')}({', '.join(['steps', repr(chat.input), *_keywords(options)])}), "
-        )
+    def _graph_services(self) -> str:
+        """What prepares each call of the graph, in this order."""
+        services = []
+        if chat := self._plan.chat:
+            options = {"keep": chat.keep, "turns": chat.turns, "characters": chat.characters, "supplied": chat.supplied}
+            arguments = ["steps", repr(chat.input), *_keywords(options)]
+            services.append(f"{self._use('chat', 'Conversation')}({', '.join(arguments)})")
+        if self._toolkit or any(each.takes_files for each in self._plan.form.values()):
+            services.append(f"{self._use('files', 'GraphFiles')}(steps.folder{', form.fields' * bool(self._form())})")
+        if self._form():
+            services.append("form")
+        return "".join(f"{each}, " for each in services)
 
     def _most_supersteps(self) -> int:
         def laps(loop: Loop) -> int:

@@ -12,7 +12,8 @@ from ..model import Step
 from ..patterns import pattern_refusal
 from ..problems import Fix, KeyPath, Problem
 from ..replies import bare
-from ..values import Json, as_choices, as_text, quote
+from ..spelling import as_choices
+from ..values import Json, as_text, quote
 from .calls import argument_path, no_value, unfilled, unknown_tool
 from .expressions import expression_problems
 from .names import as_reference, placeholders_in_operand

@@ -6,7 +6,8 @@ from contextlib import suppress
 from ..errors import InputError
 from ..form import CHOOSING_TYPES, FIELD_KEYS, InputField, read_field, read_form
 from ..input_values import InputRule
-from ..values import Json, as_choices, quote
+from ..spelling import as_choices
+from ..values import Json, quote
 from .draft import WorkingCopy, put
 
 

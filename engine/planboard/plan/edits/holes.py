@@ -6,8 +6,9 @@ from collections.abc import Collection
 from ..model import ITEM, Step
 from ..references import Names
 from ..signature import ToolSpec
+from ..spelling import as_number
 from ..structure import Structure
-from ..values import Json, as_number, as_text, map_text
+from ..values import Json, as_text, map_text
 from .arguments import ADDRESSES, is_first_taker, with_argument
 from .draft import RawStep, put
 from .rewriting import HOLE, Rewrite, in_arguments

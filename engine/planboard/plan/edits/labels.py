@@ -7,7 +7,8 @@ import unicodedata
 from ..conditions import COMPARISONS, KEYS, describe, expand
 from ..equality import compared_number
 from ..errors import InputError
-from ..values import Json, as_number, as_text, json_or_text, quote
+from ..spelling import as_number
+from ..values import Json, as_text, json_or_text, quote
 from .idioms import NUMBER, in_signs, is_fallback_idiom, seems_to_compare
 from .vocabulary import Vocabulary, means_output
 

@@ -11,8 +11,10 @@ from ...plan.model import ERROR, Step
 from ...plan.references import ABSENT
 from ...plan.structure import Loop, Structure
 from ...plan.values import Json
-from ...runtime.bindings import Bindings, as_input, fill_result
-from ...runtime.failures import NO_RESULT, not_done, not_saved, rival_saves
+from ...runtime.bindings import Bindings, fill_result
+from ...runtime.failures import NO_RESULT, not_done, not_saved
+from ...runtime.inputs import as_input
+from ...runtime.variables import rival_saves
 from ..model.paths import Key
 from .scheduler import Outcome, Scheduler
 

@@ -15,8 +15,9 @@ from ...plan.structure import Structure
 from ...plan.values import Json
 from ...runtime.arguments import fill_arguments
 from ...runtime.attempts import Attempt, Tried, attempt
-from ...runtime.bindings import Bindings, as_input
-from ...runtime.failures import every_item_failed
+from ...runtime.bindings import Bindings
+from ...runtime.calls import every_item_failed
+from ...runtime.inputs import as_input
 from ...runtime.judging import Judge
 from ...tools.context import CallContext, total_usage
 from ...tools.files import Files, MemoryFiles

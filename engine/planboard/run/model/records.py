@@ -14,7 +14,7 @@ from ...plan.form import read_form
 from ...plan.keywords import ALL
 from ...plan.model import GROUP, Document
 from ...plan.values import Json, as_text
-from ...runtime.given import as_passed
+from ...runtime.typed_inputs import as_passed
 from ...tools.context import Exchange, Usage, total_usage
 from .events import Call, Event, InnerPlan, Mark, RunState, RunStatus, StepFields
 from .paths import Key, closest_name, prefix_under, segments, split

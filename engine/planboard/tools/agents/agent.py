@@ -9,7 +9,8 @@ from ...plan.errors import StepError
 from ...plan.keywords import END
 from ...plan.offered import PLAN
 from ...plan.signature import Catalog, ToolSpec
-from ...plan.values import Json, as_number, as_text, in_text, quote
+from ...plan.spelling import as_number
+from ...plan.values import Json, as_text, in_text, quote
 from ..context import CallContext, Rejection
 from ..services.answers import Misfit, read_value
 from ..services.prompts import conversation, form_for

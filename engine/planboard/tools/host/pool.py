@@ -18,7 +18,7 @@ from ...plan.errors import StepError
 from ...plan.values import Json
 from ..context import CallContext
 from ..custom.loader import LOAD_SECONDS
-from ..output import with_contents
+from ..files import with_contents
 from ..threads import start_thread
 from . import working_directory
 from .process import GRACE_SECONDS, Process, Request, ToolReply, living

@@ -7,6 +7,7 @@ from ....plan.chat import HISTORY, Chat
 from ....plan.errors import StepError
 from ....plan.values import Json
 from ....runtime.turns import carried, history_after
+from .graph import Invocation
 from .progress import State
 from .steps import Steps
 
@@ -19,7 +20,14 @@ class Conversation:
         self._steps, self._chat = steps, Chat(input, **options)
         steps.lacks = self._chat.lacks
 
-    def __call__(self, state: State) -> dict[str, Json]:
+    def __call__(self, call: Invocation) -> None:
+        """A call on a thread starts with what the thread's last turn hands on."""
+        settings = call.settings
+        has_thread = "thread_id" in settings and settings.get("__pregel_checkpointer", call.graph.checkpointer)
+        if isinstance(call.input, dict) and has_thread and not settings.get("checkpoint_ns"):
+            call.input = self._handed_on(call.get_state().values) | call.input
+
+    def _handed_on(self, state: State) -> dict[str, Json]:
         """The inputs that the last turn hands on. One that gave no reply adds no history, and changes no kept value."""
         steps, chat = self._steps, self._chat
         inputs = {name: state[name] for name in steps.inputs if name in state}

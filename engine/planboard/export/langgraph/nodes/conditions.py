@@ -46,5 +46,6 @@ class Conditions:
         step.require(*(each.key for each in read if each.known and each.key not in own))
         catalog = self._toolkit.catalog() if self._toolkit else Catalog([])
         oracle = StepOracle(self._toolkit, catalog, step.names, step.bindings.plus(own), step.declared.timeout)
-        oracle.context.files = RUN_FILES.get()
+        if self._toolkit:
+            oracle.context.files = RUN_FILES.get()
         return oracle

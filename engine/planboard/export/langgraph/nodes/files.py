@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -16,6 +17,7 @@ from ....plan.form import InputField
 from ....plan.values import Json, quote
 from ....runtime.input_files import sent_file, take_files
 from ....store.files import write_atomically
+from .graph import Invocation
 
 RUN_FILES: ContextVar["FolderFiles"] = ContextVar("files")
 """Those of the run that is under way. The graphs that its steps run share them."""
@@ -54,6 +56,23 @@ class FolderFiles:
                     shutil.rmtree(each)
 
 
+class GraphFiles:
+    """The service that gives each call its folder, and puts the files among its inputs there."""
+
+    def __init__(self, root: Path, form: Mapping[str, InputField] | None = None) -> None:
+        self._root, self._form = root, form or {}
+
+    def __call__(self, call: Invocation) -> None:
+        outer, settings = RUN_FILES.get(None), call.settings or (call.graph.config or {}).get("configurable", {})
+        files = outer or FolderFiles.of_new_run(self._root, settings)
+        call.context, call.is_inner = partial(using, files), outer is not None
+        if isinstance(call.input, dict) and not call.is_inner:  # what a step passes gives the run no further file
+            call.input = _with_files(self._root, call.graph.builder.inputs, self._form, call.input, files)
+
+    def read_file(self, file: Json) -> bytes:
+        return _read_any(self._root, file)
+
+
 @contextmanager
 def using(files: FolderFiles) -> Iterator[None]:
     token = RUN_FILES.set(files)
@@ -63,7 +82,7 @@ def using(files: FolderFiles) -> Iterator[None]:
         RUN_FILES.reset(token)
 
 
-def with_files(
+def _with_files(
     root: Path,
     declared: Mapping[str, Json],
     form: Mapping[str, InputField],
@@ -80,11 +99,11 @@ def with_files(
     wanted = {name: sent(name, value) for name, value in given.items() if name in form and form[name].takes_files}
     inputs, taken = take_files(declared, form, {**given, **wanted}, root / "docs", files.add)
     for file in (each for each in taken if not (files.folder / each[ID]).exists()):
-        files.add(file["name"], read_any(root, file))
+        files.add(file["name"], _read_any(root, file))
     return inputs
 
 
-def read_any(root: Path, file: Json) -> bytes:
+def _read_any(root: Path, file: Json) -> bytes:
     for path in _home(root).glob(f"*/{file[ID]}") if is_file(file) else ():
         return path.read_bytes()
     raise InputError(f"{quote(file)} is no file that this graph still has.")

@@ -3,22 +3,34 @@
 import asyncio
 import tomllib
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import aclosing, closing, nullcontext
-from typing import Any, TypeAlias
+from contextlib import AbstractContextManager, aclosing, closing, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 
-from ....plan.form import read_form
-from ....runtime.given import as_passed, with_defaults
+from ....runtime.given import with_defaults
 from ....tools.services.untraced import untraced
-from .files import RUN_FILES, FolderFiles, read_any, using, with_files
 from .progress import AROUND
 from .steps import Steps
 
 _NO_MORE = object()
 
-HandOn: TypeAlias = Callable[[Any], dict[str, Any]]
-"""From a thread's state to the inputs that its next turn starts with."""
+
+@dataclass
+class Invocation:
+    """One call of a graph, which the graph's services prepare in turn."""
+
+    graph: "CompiledPlan"
+    input: Any
+    """Anything but a dict resumes a run."""
+    settings: dict[str, Any]
+    get_state: Callable[[], Any]
+    context: Callable[[], AbstractContextManager[object]] = nullcontext
+    """Entered whenever the graph works."""
+    is_inner: bool = False
+    """A step of another plan makes the call."""
 
 
 class CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
@@ -27,67 +39,51 @@ class CompiledPlan(CompiledStateGraph[Any, Any, Any, Any]):
     builder: "PlanGraph"
 
     def stream(self, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
-        if hand_on := self._hand_on(input, config):
-            input = hand_on(self.get_state(config).values) | input
-        files = self._files(config)
-        chunks: Any = super().stream(self._completed(input, config, files), config, **options)
+        call = self._prepared(input, config, lambda: self.get_state(config))
+        chunks: Any = super().stream(call.input, config, **options)
         with closing(chunks):
             while True:
-                with self.builder.tracing(), using(files):  # between chunks, the caller's own tracing holds
+                with self.builder.tracing(), call.context():  # between chunks, the caller's own tracing holds
                     if (chunk := next(chunks, _NO_MORE)) is _NO_MORE:
                         return
                 yield chunk
 
     async def astream(self, input: Any, config: Any = None, **options: Any) -> AsyncIterator[Any]:
-        if hand_on := self._hand_on(input, config):
-            input = hand_on((await self.aget_state(config)).values) | input
-        files = self._files(config)
-        completed = await asyncio.to_thread(self._completed, input, config, files)  # it may read and write files
-        chunks: Any = super().astream(completed, config, **options)
+        on_loop = partial(asyncio.run_coroutine_threadsafe, loop=asyncio.get_running_loop())  # a service may block
+        call = await asyncio.to_thread(self._prepared, input, config, lambda: on_loop(self.aget_state(config)).result())
+        chunks: Any = super().astream(call.input, config, **options)
         async with aclosing(chunks):
             while True:
-                with self.builder.tracing(), using(files):
+                with self.builder.tracing(), call.context():
                     if (chunk := await anext(chunks, _NO_MORE)) is _NO_MORE:
                         return
                 yield chunk
 
-    def _hand_on(self, given: Any, config: Any) -> HandOn | None:
-        """None unless this call is the next turn of a conversation on a thread."""
-        settings = (config or {}).get("configurable", {})
-        has_thread = "thread_id" in settings and settings.get("__pregel_checkpointer", self.checkpointer)
-        return (
-            self.builder.chat if isinstance(given, dict) and has_thread and not settings.get("checkpoint_ns") else None
-        )
+    def read_file(self, file: Any) -> Any:
+        """The bytes of a file value, such as a run's result."""
+        for service in (each for each in self.builder.services if hasattr(each, "read_file")):
+            return service.read_file(file)
+        raise FileNotFoundError("This graph neither takes nor makes files.")
 
-    def read_file(self, file: Any) -> bytes:
-        """The content of a file value, such as a run's result."""
-        return read_any(self.builder.folder, file)
-
-    def _files(self, config: Any) -> FolderFiles:
-        configurable = (config or {}).get("configurable") or (self.config or {}).get("configurable", {})
-        return RUN_FILES.get(None) or FolderFiles.of_new_run(self.builder.folder, configurable)
-
-    def _completed(self, given: Any, config: Any, files: FolderFiles) -> Any:
+    def _prepared(self, given: Any, config: Any, get_state: Callable[[], Any]) -> Invocation:
         """LangGraph would drop an unknown input, and on a used thread keep the last value of one that is left out."""
-        if not isinstance(given, dict):
-            return given  # it resumes a run
-        if (config or {}).get("configurable", {}).get("checkpoint_ns"):  # as a node, it gets all of its parent's state
-            given = {name: value for name, value in given.items() if name in self.builder.inputs}
-        declared, form = self.builder.inputs, self.builder.form
-        if RUN_FILES.get(None):  # a step runs this graph, and what it passes gives the run no further file
-            return with_defaults(declared, form, as_passed(declared, form, given))
-        return with_defaults(declared, form, with_files(self.builder.folder, declared, form, given, files))
+        call = Invocation(self, given, (config or {}).get("configurable", {}), get_state)
+        if isinstance(given, dict) and call.settings.get("checkpoint_ns"):  # as a node, it gets its parent's state
+            call.input = {name: value for name, value in given.items() if name in self.builder.inputs}
+        for prepare in self.builder.services:
+            prepare(call)
+        call.input = with_defaults(self.builder.inputs, call.input) if isinstance(given, dict) else given
+        return call
 
 
 class PlanGraph(StateGraph[Any, Any, Any, Any]):
     compiled_class = CompiledPlan
 
-    def __init__(self, steps: Steps, state: type, chat: HandOn | None = None, **options: Any) -> None:
+    def __init__(self, steps: Steps, state: type, *services: Callable[[Invocation], None], **options: Any) -> None:
         super().__init__(state, **options)
-        self.chat = chat
         file = steps.folder / "planboard.toml"
         settings = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
-        self.folder, self.form = steps.folder, read_form(steps.form)
+        self.services = services
         self.tracing = nullcontext if settings.get("tracing") is True else untraced
         self.inputs: dict[str, Any] = steps.inputs if steps.around is None else {AROUND: None}
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
-from ....plan.errors import StepError
 from ....plan.values import Json
-from ....runtime.failures import rival_saves
+from ....runtime.variables import rival_saves
+from .loops import LoopOptions, LoopSteps
 from .progress import LOG, Log, LogEntry, State, Update
 from .step import Declared
-from .steps import Body, GraphNode, NodeOptions, Sources, Steps
+from .steps import Body, GraphNode, Sources
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class _Gate:
         return [*self.routed_from, *self.needs, *self.after]
 
 
-class ParallelSteps(Steps):
+class ParallelSteps(LoopSteps):
     """After a failure with no `on_error` the other paths finish, and then the last node raises StepError."""
 
     def __init__(self, folder: Path, inputs: dict[str, Json] | None = None, around: Sources | None = None) -> None:
@@ -49,9 +49,9 @@ class ParallelSteps(Steps):
         starts: Sequence[str] = (),
         after: Sequence[str] = (),
         disabled: bool = False,
-        **options: Unpack[NodeOptions],
+        **options: Unpack[LoopOptions],
     ) -> Callable[[Body], GraphNode]:
-        """Make a node of a function that takes a GraphStep. A failure of any step named here blocks it.
+        """Make a node of a function that takes a LoopStep. A failure of any step named here blocks it.
 
         Args:
             routed_from: It is skipped unless one of these routes to it.
@@ -111,8 +111,8 @@ class ParallelSteps(Steps):
         failed = {step for step, entry in log.present.items() if entry["status"] == "failed" and "to" not in entry}
         return bool(failed) and not failed.isdisjoint({*steps, *self._upstream(steps, whole_loops=False)})
 
-    def _fail(self, declared: Declared, error: StepError) -> Update:
-        return {LOG: [LogEntry(step=declared.id, status="failed", error=str(error))]}
+    def _unhandled(self, entry: LogEntry, state: State) -> Update:
+        return {LOG: [LogEntry(step=entry["step"], status="failed", error=entry["error"])]}
 
     def _with_lap(self, update: Update, state: State) -> Update:
         return update  # the `lap` node starts the next lap

@@ -69,31 +69,3 @@ class Log:
 
     def laps(self, step: str) -> int:
         return sum(entry["step"] == step and entry["status"] != "again" for entry in self.entries)
-
-    def before_repeat(self, head: str) -> "Log":
-        """The log as it was when the present lap was led back to the head. In a first lap it is empty."""
-        for at in reversed(range(len(self.entries))):
-            if head in (entry := self.entries[at]).get("body", ()):
-                return Log({LOG: self.entries[:at]} if entry["step"] == head else {})
-        return Log({})
-
-    def is_in_previous_lap(self, step: str, reader: str, head: str) -> bool:
-        """Whether the step's latest output is the previous lap's. Laps in which neither was done do not count."""
-        is_earlier = False
-        for entry in reversed(self.entries):
-            if head in entry.get("body", ()):
-                if entry["step"] != head:
-                    break  # the loop has started anew
-                is_earlier = True
-            elif is_earlier and entry["status"] == "done" and entry["step"] in (step, reader):
-                return entry["step"] == step
-        return False
-
-    def repeats(self, step: str, rule: int, head: str) -> int:
-        """How often the rule was taken. The count starts anew in each lap of a loop further out."""
-        count = 0
-        for entry in reversed(self.entries):
-            if entry["step"] != head and head in entry.get("body", ()):
-                break
-            count += entry["step"] == step and entry.get("repeat") == rule
-        return count

@@ -1,15 +1,13 @@
 """One step in one lap, as its node's function sees it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ....plan import limits
 from ....plan.errors import StepError
 from ....plan.keywords import END
 from ....plan.references import Lookup, Names
 from ....plan.values import Json
 from ....runtime.bindings import Bindings
-from ....runtime.failures import LAPS_USED_UP, no_route
+from ....runtime.failures import no_route
 from ....tools.output import as_evidence
 from .progress import LOG, Log, LogEntry, State, Update
 
@@ -24,17 +22,10 @@ class Declared:
     on_error: list[str]
     joins_any: bool
     timeout: float | None
-    error_repeat: tuple[str, int] | None
-    previous: Mapping[str, str]
-    keeps_laps: bool
-
-    @property
-    def error_targets(self) -> list[str]:
-        return [self.error_repeat[0], *self.on_error] if self.error_repeat else self.on_error
 
 
 class GraphStep:
-    """One step in one lap. Its node gives it an output, and returns its `done`, `to` or `repeat`."""
+    """One step in one lap. Its node gives it an output, and returns its `done`, `to` or `end`."""
 
     def __init__(self, declared: Declared, state: State, log: Log, names: Names, lookup: Lookup) -> None:
         self.declared, self.state, self.log, self.names, self.lookup = declared, state, log, names, lookup
@@ -42,8 +33,6 @@ class GraphStep:
         """What the tool gave. Set it before returning to keep something else."""
         self.bindings = Bindings()
         self.entry = LogEntry(step=declared.id, status="done")
-        self._repeat_rules = 0
-        self._has_spent_rule = False
 
     def require(self, *names: str) -> None:
         """Fail unless each of these names has a value."""
@@ -54,17 +43,8 @@ class GraphStep:
         self.require(*(each.key for each in self.names.references(value) if each.known))
         self.output = as_evidence("text", self.names.fill(value, self.bindings.lookup))
 
-    def may_repeat(self, head: str, *, times: int) -> bool:
-        """Whether this rule has led back to `head` fewer than that many times. Rules are told apart by their order."""
-        self._repeat_rules += 1
-        may = self.log.repeats(self.declared.id, self._repeat_rules, head) < times
-        self._has_spent_rule |= not may
-        return may
-
     def done(self) -> Update:
         """End the step with no route of its own."""
-        if self.declared.keeps_laps:
-            self.entry["output"] = self.output
         return {self.declared.key: self.output, LOG: [self.entry]}
 
     def to(self, *targets: str) -> Update:
@@ -76,12 +56,5 @@ class GraphStep:
         """End the step, and this path with it."""
         return self.to(END)
 
-    def repeat(self, head: str) -> Update:
-        """End the step, and lead back to `head` by the rule that `may_repeat` was last asked about."""
-        if self.log.laps(self.declared.id) + 1 >= limits.LAPS:
-            raise StepError(LAPS_USED_UP)
-        self.entry["repeat"] = self._repeat_rules
-        return self.to(head)
-
     def no_route(self) -> StepError:
-        return no_route(self.output, has_spent_rule=self._has_spent_rule)
+        return no_route(self.output, has_spent_rule=False)

@@ -8,10 +8,9 @@ from uuid import uuid4
 
 from langgraph.types import Overwrite
 
-from ....plan import limits
 from ....plan.errors import StepError
-from ....plan.keywords import ALL, END, ERROR
-from ....plan.references import ABSENT, Names, Sourced
+from ....plan.keywords import END, ERROR
+from ....plan.references import ABSENT, Lookup, Names, Sourced
 from ....plan.values import Json
 from ....runtime.bindings import fill_result
 from ....runtime.failures import FAILED, NO_RESULT, not_done, not_saved
@@ -20,7 +19,8 @@ from .step import Declared, GraphStep
 
 Sources: TypeAlias = Mapping[str, Literal["input", "model"] | None]
 """The outer names that a group reads, with whether each is read as an input's text or as a model's reply."""
-Body: TypeAlias = Callable[[GraphStep], Update]
+Body: TypeAlias = Callable[[Any], Update]
+"""It takes a GraphStep, or in a plan with loops a LoopStep."""
 
 
 class GraphNode(Protocol):
@@ -34,12 +34,6 @@ class NodeOptions(TypedDict, total=False):
     """A second name for the output. If several steps share it, a reader gets the latest."""
     on_error: Sequence[str]
     """Where a failure leads. There, `#error` is its message."""
-    error_repeat: tuple[str, int]
-    """The step that a failure leads back to first, and at most how often."""
-    previous: Mapping[str, str]
-    """The names that it reads from the previous lap, each with the head of that loop. They start out empty."""
-    keeps_laps: bool
-    """The log keeps its output of every lap, for `@all`."""
     join: Literal["all", "any"]
     """With "any", a reference to a step that is not done is empty, and fails nothing."""
     timeout: float
@@ -59,8 +53,6 @@ class Steps:
         self.lacks: Callable[[str, Json], bool] = lambda name, value: False
         """Whether an input is a name that a conversation keeps, and that has no value yet."""
         self.folder = folder
-        self.form: dict[str, Json] = {}
-        """The `type` and `choices` of those inputs that have them."""
         self.declared: dict[str, Declared] = {}
 
     def node(self, step_id: str, **options: Unpack[NodeOptions]) -> Callable[[Body], GraphNode]:
@@ -72,9 +64,6 @@ class Steps:
             on_error=list(options.get("on_error", ())),
             joins_any=options.get("join") == "any",
             timeout=options.get("timeout"),
-            error_repeat=options.get("error_repeat"),
-            previous=options.get("previous", {}),
-            keeps_laps=options.get("keeps_laps", False),
         )
 
         def decorate(body: Body) -> GraphNode:
@@ -115,31 +104,29 @@ class Steps:
         raise StepError(NO_RESULT)
 
     def _step(self, declared: Declared, state: State) -> GraphStep:
-        log, is_handler = Log(state), any(declared.id in each.error_targets for each in self.declared.values())
+        log, is_handler = Log(state), any(declared.id in each.on_error for each in self.declared.values())
+        return GraphStep(declared, state, log, *self._reading(declared, state, log, is_handler=is_handler))
 
+    def _reading(self, declared: Declared, state: State, log: Log, *, is_handler: bool) -> tuple[Names, Lookup]:
         def lookup(name: str) -> Json:
             if name != ERROR or not is_handler:
                 return self._value(state, log, name, reader=declared)
-            errors = self._errors(log.before_repeat(declared.id), declared.id, back=True)
-            return "\n".join(errors) if (errors := errors or self._errors(log, declared.id, back=False)) else ABSENT
+            return "\n".join(errors) if (errors := self._errors(log, declared.id)) else ABSENT
 
-        return GraphStep(declared, state, log, Names([*self._names.all, ERROR]) if is_handler else self._names, lookup)
+        return Names([*self._names.all, ERROR]) if is_handler else self._names, lookup
 
-    def _errors(self, log: Log, handler: str, *, back: bool) -> list[str]:
+    def _errors(self, log: Log, handler: str, *, back: bool = False) -> list[str]:
         failed = (step for step in self.declared if log.status(step) == "failed" and handler in log.taken(step))
         return [entry["error"] for entry in map(log.present.__getitem__, failed) if ("repeat" in entry) == back]
 
+    def _sources(self, name: str) -> list[str]:
+        return [each.id for each in self.declared.values() if name in (each.id, each.save_as)]
+
     def _value(self, state: State, log: Log, name: str, reader: Declared | None) -> Json:
         """What `#name` stands for. With no reader, it is read for the result."""
-        sources = [each.id for each in self.declared.values() if name.removesuffix(ALL) in (each.id, each.save_as)]
-        if not sources:
+        if not (sources := self._sources(name)):
             return self._input(state, name)
-        if name.endswith(ALL):
-            return [entry["output"] for entry in log.entries if "output" in entry and entry["step"] in sources]
         if name not in self.inputs and len(sources) == 1:
-            if reader and name in reader.previous:
-                is_there = log.is_in_previous_lap(sources[0], reader.id, reader.previous[name])
-                return self._output(state, log, sources[0]) if is_there else ABSENT
             if (status := log.status(sources[0])) == "done":
                 return self._output(state, log, sources[0])
             if reader and reader.joins_any:
@@ -149,7 +136,7 @@ class Steps:
             return self._output(state, log, writer)
         if name in self.inputs:
             return self._input(state, name)
-        if reader and (reader.joins_any or name in reader.previous):
+        if reader and reader.joins_any:
             return ABSENT
         raise not_saved(name)
 
@@ -174,24 +161,15 @@ class Steps:
 
     def _run(self, declared: Declared, body: Body, state: State) -> Update:
         try:
-            update = body(self._step(declared, state))
+            return body(self._step(declared, state))
         except StepError as error:
-            log, (head, times) = Log(state), declared.error_repeat or ("", 0)
             entry = LogEntry(step=declared.id, status="failed", to=declared.on_error, error=str(error))
-            if times and log.repeats(declared.id, 0, head) < times and log.laps(declared.id) + 1 < limits.LAPS:
-                entry.update({"to": [head], "repeat": 0})
-            update = {LOG: [entry]} if entry["to"] else self._fail(declared, error)
-        return self._with_lap(update, state)
+            return self._failed(entry, state)
 
-    def _fail(self, declared: Declared, error: StepError) -> Update:
-        raise StepError(f"{declared.id} failed: {error}") from None
-
-    def _with_lap(self, update: Update, state: State) -> Update:
-        """After a repeat, whatever has run since the loop's head is decided afresh."""
-        if LOG not in update or "repeat" not in (entry := update[LOG][-1]):
-            return update
-        head, ended = entry["to"][0], [*Log(state).present, entry["step"]]
-        return update | {LOG: [entry, LogEntry(step=head, status="again", body=ended[ended.index(head) :])]}
+    def _failed(self, entry: LogEntry, state: State) -> Update:
+        if not entry["to"]:
+            raise StepError(f"{entry['step']} failed: {entry['error']}") from None
+        return {LOG: [entry]}
 
     def _latest_writer(self, log: Log, name: str, writers: list[str]) -> str | None:
         saves = (entry["step"] for entry in reversed(log.entries) if entry["status"] == "done")

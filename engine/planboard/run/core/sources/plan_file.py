@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ....plan.errors import InputError, StepError
 from ....plan.values import Json, as_text, quote
-from ....runtime.given import as_passed
 from ....runtime.inputs import complete_inputs
+from ....runtime.typed_inputs import as_passed
 from ...model.events import InnerPlan
 from ...model.records import Frame, inner_inputs
 from .source import Ending, Source
