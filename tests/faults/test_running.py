@@ -111,7 +111,7 @@ def test_an_outage_in_an_inner_run_is_no_failure_of_its_step(bench, monkeypatch)
     (bench.workspace.plans / "inner.yaml").write_text(
         "steps: [{id: a, tool: note, args: first}, {id: b, tool: note, args: inner, depends_on: a}]"
     )
-    fail_once(monkeypatch, "append", lambda _lease, events, _: '"a/a"' in (events or "") and '"done"' in events)
+    fail_once(monkeypatch, "append", lambda _lease, events, *_: '"a/a"' in (events or "") and '"done"' in events)
     run = bench.run(
         "steps: [{id: a, tool: plan, args: inner, on_error: b, route: [{to: END}]}, {id: b, tool: note, args: plan B}]",
         run_id="outer",

@@ -62,7 +62,7 @@ class LoopSteps(Steps):
     def node(self, step_id: str, **options: Unpack[LoopOptions]) -> Callable[[Body], GraphNode]:  # type: ignore[override]
         """Make a node of a function that takes a LoopStep."""
         self._options[step_id] = options
-        return super().node(step_id, **options)  # type: ignore[misc]
+        return super().node(step_id, **options)
 
     def _step(self, declared: Declared, state: State) -> GraphStep:
         heads = [each["error_repeat"][0] for each in self._options.values() if "error_repeat" in each]
