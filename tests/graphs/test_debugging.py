@@ -1,11 +1,14 @@
 """Breakpoints, edits, forks and waits inside a user's graph."""
 
+import importlib
 import json
 import shutil
+import sys
 
 import pytest
 
 from planboard import InputError
+from planboard.tools.graphs.reach import code_reached
 from tests.graphs.support import SAMPLES, GraphBench, nodes, routes
 from tests.run.support import until
 from tests.support.command import planboard_json, planboard_process
@@ -72,6 +75,77 @@ def test_a_fork_runs_from_the_node_whose_code_has_changed(bench, tmp_path):
     assert bench.take_calls() and bench.fork(run).result == run.result and bench.calls() == []
     (tmp_path / "shapes.py").write_text((tmp_path / "shapes.py").read_text().replace('["fragile"]', '["changed"]'))
     assert (bench.fork(run).result["trail"], bench.calls()) == (["first", "changed"], ["fragile"])
+
+
+HELPED = """
+import rates
+from langchain_core.tools import tool
+from langgraph.prebuilt import ToolNode
+from rates import fee as charge
+
+SEEN = []
+
+def direct(state):
+    result = charge(1)  # a remark
+    SEEN.append(result)
+
+def dotted(state):
+    return rates.PROMPT
+
+def late(state):
+    from rates import fee
+
+@tool
+def quote(n: int):
+    "A price."
+    return charge(n)
+
+def make(word):
+    return lambda state: word
+
+class Desk:
+    def __call__(self, state):
+        return self.greet()
+
+    def greet(self):
+        return "Hello"
+
+tools, made, desk = ToolNode([quote]), make("one"), Desk()
+result = "unused"
+"""
+RATES = "PROMPT = 'Be brief'\nRATE = {}\nRATE['eu'] = 2\ndef fee(n):\n    return n * RATE['eu']\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("= 2", "= 3", ["direct", "late", "tools"]),
+        ("brief", "kind", ["dotted"]),
+        ('"one"', '"two"', ["made"]),
+        ("Hello", "Hi", ["desk"]),
+        ("a remark", "another", []),
+        ("unused", "other", []),
+    ],
+)
+def test_a_nodes_code_is_what_it_reaches_in_the_users_files(tmp_path, monkeypatch, old, new, changed):
+    def reached(folder, edit):
+        folder.mkdir()
+        for name, text in {"helped": HELPED, "rates": RATES}.items():
+            (folder / f"{name}.py").write_text(edit(text))
+        with monkeypatch.context() as patch:
+            patch.syspath_prepend(folder)
+            module = importlib.import_module("helped")
+            found = {
+                name: code_reached(getattr(module, name))
+                for name in ("direct", "dotted", "late", "tools", "made", "desk")
+            }
+            module.direct({})
+            assert code_reached(module.direct) == found["direct"]
+        del sys.modules["helped"], sys.modules["rates"]
+        return found
+
+    before, after = reached(tmp_path / "a", str), reached(tmp_path / "b", lambda text: text.replace(old, new))
+    assert [name for name in before if before[name] != after[name]] == changed
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])

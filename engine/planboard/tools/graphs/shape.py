@@ -18,6 +18,7 @@ from ...plan.limits import NAME_LENGTH
 from ...plan.model import Document
 from ...plan.nodes import NodeShape, Router, Way
 from .loading import AnyGraph, is_own, shown_path
+from .reach import code_reached
 
 _SOURCE_CHARACTERS = 6_000
 
@@ -99,11 +100,12 @@ def _step(shape: Shape, builder: "StateGraph[Any] | None", name: str, root: Path
         "after": graph.interrupt_after_nodes,
     }
     inner = shape.inner.get(name)
+    reached = type(function).__name__, code_reached(node.bound) if function else []
     shape.facts[name] = facts = NodeShape(
         node=name,
-        place=_place(function, root) if is_function else "",
-        code=_digest([source, inner and [(each["code"], each["wiring"]) for each in inner.facts.values()]]),
-        wiring=_digest([ways, [source_of(function_of(branch.path)) for _, branch in branches]]),
+        place=_place(function, root) if _is_users(function) else "",
+        code=_digest([reached, inner and [(each["code"], each["wiring"]) for each in inner.facts.values()]]),
+        wiring=_digest([ways, [code_reached(branch.path) for _, branch in branches]]),
         is_first=name == START or not builder or (START not in shape.ids and (START, name) in builder.edges),
         routers=routers,
         ways=ways,
@@ -112,6 +114,8 @@ def _step(shape: Shape, builder: "StateGraph[Any] | None", name: str, root: Path
         inside=inner.document if inner else None,
     )
     description = (inspect.getdoc(function) or "").partition("\n\n")[0] if _is_users(function) else ""
+    if tools := getattr(node.bound, "tools_by_name", None):
+        description = f"Its tools: {', '.join(tools)}."
     return nodes.node_step(shape.ids[name], " ".join(description.split()), facts)
 
 
