@@ -47,3 +47,11 @@ def test_a_graph_is_opened_paused_at_its_router_and_sent_down_the_other_branch(p
         expect(edge).to_have_count(0)
         studio.run()
         expect(edge).to_have_count(1)
+        studio.ends("done")
+
+        studio.button("Save as a case").click()
+        page.get_by_role("button", name="Save the case").click()
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        page.get_by_role("link", name="Cases", exact=True).click()
+        page.get_by_role("button", name="Run 1 case").click()
+        expect(page.locator(".pb-viewer").get_by_role("group", name="Step letters/sort_letters")).to_be_visible()

@@ -15,7 +15,6 @@ from ..plan.patterns import pattern_refusal
 from ..plan.read import read_plan
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
-from ..plan.view import PlanView
 from ..run.inspect.view import view_inner_plans
 from ..run.model.breakpoints import tool_named
 from ..run.model.commands import Command
@@ -26,7 +25,7 @@ from ..run.model.records import Run
 from ..run.model.refusals import breakpoints_refusal, find_paused
 from ..store.debug_setup import DebugSetup, Pin, Stop
 from . import running
-from .inner_files import PlannedChildren
+from .inner_files import InnerView
 from .state import Handler, Part, Studio
 from .typed import Typed, corrected, value_of
 
@@ -54,13 +53,6 @@ class DebugView(TypedDict):
     pins: list[PinView]
     looped: list[str]
     """The names of the steps and children that are in a loop of their own plan."""
-
-
-class InnerView(TypedDict):
-    plans: dict[str, PlanView]
-    """By id: the shown run's own copies, and the files as they are now."""
-    planned: dict[str, PlannedChildren]
-    """By the name of each parent, at any depth."""
 
 
 def _debug(studio: Studio, inputs: dict[str, str], pace: float, run_to: str | None = None) -> None:

@@ -39,6 +39,13 @@ class PlannedChildren(TypedDict):
     """The name under which the Studio opens that plan."""
 
 
+class InnerView(TypedDict):
+    plans: dict[str, PlanView]
+    """By id: the shown run's own copies, and the files as they are now."""
+    planned: dict[str, PlannedChildren]
+    """By the name of each parent, at any depth."""
+
+
 class InnerFiles:
     """Files are read when they are first asked for, and again once one of them has changed."""
 

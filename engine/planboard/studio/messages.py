@@ -14,6 +14,7 @@ from ..plan.view import PlanView
 from ..run.inspect.view import SetupView
 from ..run.model.events import Event
 from .epochs import Epoch
+from .inner_files import InnerView
 
 Intention = TypedDict("Intention", {"seq": int, "do": str, "with": dict[str, Json], "seen": NotRequired[Epoch]})
 """`seen` is the plan that the page showed when the person acted."""
@@ -83,6 +84,8 @@ class Drawing(TypedDict):
 
     key: str
     view: PlanView
+    inner: InnerView | None
+    """Without it, parents stay folded."""
     height: int
     counts: dict[str, dict[str, int]] | None
     """A number for ports, by step and then by rule index or `error`."""

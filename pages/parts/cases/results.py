@@ -15,8 +15,9 @@ from planboard.cases.variants import AS_IT_STANDS
 from planboard.plan.structure import Structure
 from planboard.plan.view import view_plan
 from planboard.run.inspect.table import tokens_in
+from planboard.studio.inner_files import InnerFiles, InnerView
 
-from .. import frame
+from .. import engine, frame
 from ..widgets import component, markup, plain, words
 from . import changes as case_changes
 from . import rows as case_rows
@@ -46,11 +47,19 @@ def progress(batches: list[Batch]) -> None:
 def show(suite: Suite, bar: DeltaGenerator) -> None:
     if not suite.history:
         plain.text("Run the cases to see which pass, and how many take each route.", "info")
-        component.graph("coverage", view_plan(Structure(suite.columns.plan, suite.catalog)), height=_GRAPH_HEIGHT)
+        _draw(Structure(suite.columns.plan, suite.catalog))
         return
     with bar:
         batch, against = _choose_batches(suite)
     st.fragment(_report, run_every=1.5 if batch.is_active else None)(suite, batch, against)
+
+
+def _draw(structure: Structure, coverage: Coverage | None = None) -> None:
+    files = InnerFiles(engine.runner().toolbox, structure.catalog)
+    planned = {name: each for name, (each, _) in files.parents(structure).items()}
+    inner = InnerView(plans=files.views(structure), planned=planned)
+    counts = coverage.counts if coverage else None
+    component.graph("coverage", view_plan(structure), inner=inner, height=_GRAPH_HEIGHT, counts=counts)
 
 
 def _choose_batches(suite: Suite) -> tuple[Batch, Batch | None]:
@@ -97,8 +106,7 @@ def _report(suite: Suite, batch: Batch, against: Batch | None) -> None:
     _figures(batch, coverage, changes)
     graph, side = st.columns([5, 2])
     with graph:
-        view = view_plan(Structure(batch.plan, suite.catalog))
-        component.graph("coverage", view, height=_GRAPH_HEIGHT, counts=coverage.counts)
+        _draw(Structure(batch.plan, suite.catalog), coverage)
     with side, st.container(height=_GRAPH_HEIGHT, key="cases-findings"):
         case_changes.show(changes, coverage, is_whole=batch.status == "done")
     with st.container(horizontal=True, vertical_alignment="center"):

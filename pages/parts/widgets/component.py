@@ -8,6 +8,7 @@ import streamlit as st
 from planboard.plan.values import Json
 from planboard.plan.view import PlanView
 from planboard.run.inspect.view import GraphClick, ResultView, RunData
+from planboard.studio.inner_files import InnerView
 from planboard.studio.messages import Drawing, Update
 from planboard.studio.sources import RunSources, SourceRequest
 
@@ -41,9 +42,16 @@ def tool_editor(update: Update, file: str) -> None:
     _mount("tool-editor", {"studio": update, "tool": file})
 
 
-def graph(key: str, view: PlanView, *, height: int = 420, counts: dict[str, dict[str, int]] | None = None) -> None:
+def graph(
+    key: str,
+    view: PlanView,
+    *,
+    inner: InnerView | None = None,
+    height: int = 420,
+    counts: dict[str, dict[str, int]] | None = None,
+) -> None:
     """A plan's canvas, read-only. `counts` gives a number for ports, by step and then by rule index or `error`."""
-    _mount(key, {"graph": Drawing(key=key, view=view, height=height, counts=counts)})
+    _mount(key, {"graph": Drawing(key=key, view=view, inner=inner, height=height, counts=counts)})
 
 
 def evidence(run: RunData) -> None:
