@@ -16,11 +16,22 @@ export function inWords(value: Json): string {
   return hasFile ? JSON.stringify(value, (_, part) => (isFile(part) ? part.name : part)) : text;
 }
 
-/** A graph's state or update that holds messages alone is told by the last of them. */
-function lastMessage(value: Json): string | undefined {
+/** The last message of a graph's state or update that holds messages alone. */
+function endOf(value: Json): Record<string, Json> {
   const messages = (value as Record<string, Json> | null)?.messages;
   const last = Array.isArray(messages) && Object.keys(value as object).length === 1 ? messages.at(-1) : null;
-  const { role, content, tool_calls: calls } = (last ?? {}) as Record<string, Json>;
+  return (last ?? {}) as Record<string, Json>;
+}
+
+/** What the model answered, if the value is a conversation that ends with that. */
+export function replyIn(value: Json): string | undefined {
+  const { role, content, tool_calls: calls } = endOf(value);
+  const isAsking = Array.isArray(calls) && calls.length > 0;
+  return role === "assistant" && !isAsking && typeof content === "string" && content ? content : undefined;
+}
+
+export function lastMessage(value: Json): string | undefined {
+  const { role, content, tool_calls: calls } = endOf(value);
   if (typeof role !== "string" || typeof content !== "string") return undefined;
   const names = (Array.isArray(calls) ? calls : []).map((call) => (call as Record<string, Json> | null)?.name);
   return `${role}: ${content || (names.length ? `calls ${names.join(", ")}` : "")}`;

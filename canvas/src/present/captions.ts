@@ -1,13 +1,13 @@
 /** A run in words that need no knowledge of plans. */
 
 import { asksModel, choiceOf, PLANNER_TURN, REVIEW, TURN } from "../agents/turns";
-import { cardAt, enter, type Plans } from "../model/children";
+import { callsOf, cardAt, enter, type Plans, plannedFor } from "../model/children";
 import { asText, count, duration, oneLine, quote } from "../model/format";
 import { jsonOrText } from "../model/json";
 import { isNode } from "../model/nodes";
 import { ownersOf, prefixUnder, split } from "../model/paths";
 import { type Card, cardTitle, type PlanView } from "../model/plan";
-import { type Run, type StepRecord, walk } from "../model/run";
+import { type Frame, type Run, type StepRecord, walk } from "../model/run";
 import type { Active } from "./beats";
 
 export interface Caption {
@@ -72,7 +72,7 @@ export function titleAt(plans: Plans, run: Run, path: string, lap: number): stri
 
 export function captionOf(plans: Plans, run: Run | null, active: Active[]): Caption {
   const [first] = active;
-  if (!first || !run) return ofTheRun(plans.view, run);
+  if (!first || !run) return ofTheRun(plans, run);
   const viewAt = (path: string) => enter(plans, run, split(path)[0]).view;
   if (active.length > 1) {
     const names = [...new Set(active.map(({ record, path }) => titleOf(viewAt(path), record.id)))];
@@ -84,8 +84,20 @@ export function captionOf(plans: Plans, run: Run | null, active: Active[]): Capt
   return { title: titleAt(plans, run, path, record.lap), sentence };
 }
 
-function ofTheRun(view: PlanView, run: Run | null): Caption {
-  const records = [...(run?.records.values() ?? [])];
+/** A plan that only runs a user's graph is told by that graph's nodes. */
+function toldLevel(plans: Plans, run: Run | null): { view: PlanView; frame: Frame | null } {
+  const [only, ...others] = plans.view.cards;
+  if (!only?.is_graph || others.length) return { view: plans.view, frame: run };
+  const calls = run ? callsOf(run, run, only.id) : [];
+  const inside = plans.plans?.[calls[0]?.plan ?? plannedFor(plans, only.id)?.plan ?? ""];
+  if (!inside || calls.length > 1 || (!calls.length && run?.state.status === "done"))
+    return { view: plans.view, frame: run };
+  return { view: inside, frame: calls[0]?.frame ?? null };
+}
+
+function ofTheRun(plans: Plans, run: Run | null): Caption {
+  const { view, frame } = toldLevel(plans, run);
+  const records = [...(frame?.records.values() ?? [])];
   const ran = new Set(records.flatMap(({ id, started }) => (started ? id : [])));
   const failed = records.find(({ status, to }) => status === "failed" && !to.length);
   switch (run?.state.status) {
@@ -111,7 +123,7 @@ function ofTheRun(view: PlanView, run: Run | null): Caption {
     case "interrupted":
       return { title: "The run was interrupted", sentence: "It has no answer until it is resumed." };
     default:
-      return { title: `A plan of ${count(view.cards.length, "step")}`, sentence: view.description };
+      return { title: `A plan of ${count(view.cards.length, "step")}`, sentence: plans.view.description };
   }
 }
 
