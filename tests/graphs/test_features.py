@@ -1,8 +1,10 @@
 """Cases, Compare, the report and the export, for a plan that runs a user's graph."""
 
 import json
+from pathlib import Path
 
 import pytest
+from langgraph.graph import START, MessagesState, StateGraph
 
 from planboard import InputError, examples
 from planboard.cases.capture import case_from_run
@@ -12,8 +14,10 @@ from planboard.cases.outcome import judge_case, start_case
 from planboard.export.langgraph.project import project_files
 from planboard.export.langgraph.saving import save_folder
 from planboard.export.report.document import Report
+from planboard.plan.nodes import back_edges
 from planboard.plan.read import read_plan
 from planboard.run.inspect.compare import compare
+from planboard.tools.graphs.shape import read_shape
 from tests.export.support import load_module
 from tests.export.test_same_as_engine import reply_to
 from tests.graphs.support import nodes, routes
@@ -55,6 +59,12 @@ def test_a_node_that_only_an_unknown_route_reaches_counts_for_coverage(bench):
     outcome = outcome_of(bench, plan, {"inputs": {"n": 0}, "failures": {"g/add@2": "Down"}})
     assert [each.sentence for each in cover(read_plan(plan)[0], [outcome]).missed] == ["→ g/finish_up"]
     assert cover(read_plan(plan)[0], [outcome, outcome_of(bench, plan, {})]).missed == []
+
+
+def test_an_edge_to_the_first_node_leads_back_although_the_way_from_there_is_unknown():
+    graph = StateGraph(MessagesState).add_node("tools", lambda state: {}).add_node("agent", lambda state: {})
+    graph.add_edge(START, "agent").add_edge("tools", "agent").add_conditional_edges("agent", lambda state: "tools")
+    assert back_edges(read_plan(read_shape(graph.compile(), "g", Path()).document)[0]) == {("tools", "agent")}
 
 
 ALL_EXPORTS = """

@@ -9,6 +9,7 @@ from planboard import InputError
 from planboard.formats.opening import open_file
 from planboard.store.plans import PlanStore
 from planboard.studio.graphs import open_graph
+from planboard.tools.graphs.places import split_entry
 from tests.graphs.support import routes
 from tests.support.command import planboard_json
 
@@ -38,6 +39,10 @@ def write(folder, files):
 
 def plan_of(bench, opened):
     return open_file(PlanStore(bench.workspace).path(opened.plan), bench.runner.toolbox.catalog())
+
+
+def test_a_graph_of_the_current_folder_can_be_named():
+    assert [split_entry(each) for each in (".:agent", "C:graph.py")] == [(".", "agent"), ("C:graph.py", "")]
 
 
 def test_a_project_is_listed_and_runs_with_its_dependencies_env_and_factory(bench, tmp_path, monkeypatch):

@@ -103,7 +103,7 @@ def test_an_entrypoint_is_one_node(bench):
 
 def test_failures_name_the_node_and_the_line(bench):
     run = bench.run(bench.graph("failing"))
-    assert run.error.startswith("g failed: The graph mine failed. fragile failed: ValueError: not yet (")
+    assert run.error.startswith("g failed: fragile failed: ValueError: not yet (")
     assert "shapes.py, line " in run.error
     bench.open_gate("mended")
     assert bench.send(run, "resume").result["trail"] == ["first", "fragile"]

@@ -23,7 +23,7 @@ import { Decision, Trace } from "./Trace";
 
 const THINKING_TAIL = 500;
 const HOLDS = {
-  before: "It is paused before its tool is called.",
+  before: "It is paused before it runs.",
   after: "It is paused with its output, before anything follows from it.",
   failure: "It is paused at its failure, before anything follows from it.",
 };

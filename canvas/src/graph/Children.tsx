@@ -78,7 +78,11 @@ export function Children({ name, well, isOutdated }: { name: string; well: numbe
       {well > 0 && (
         <div className="pb-well" data-well={name} style={{ height: well }}>
           {parent.isOwn && !parent.view?.cards.length && <p className="pb-hint">Double-click here to add a step.</p>}
-          {!parent.inside && <p className="pb-hint">{parent.note}</p>}
+          {!parent.inside && (
+            <p className="pb-hint" title={parent.note}>
+              {parent.note}
+            </p>
+          )}
         </div>
       )}
     </>

@@ -56,7 +56,9 @@ export function InputForm({ name, value, input }: { name: string; value: Json; i
             />
           </>
         }
-        placeholder={isFile ? "Required, or a path in docs/" : "No default: it is required"}
+        placeholder={
+          value === "" ? "Empty text" : isFile ? "Required, or a path in docs/" : "No default: it is required"
+        }
         literal
         value={value}
         save={(changed) => change({ op: "set_input", name, default: changed })}

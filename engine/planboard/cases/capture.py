@@ -50,6 +50,7 @@ def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = Tr
     cases = [_case_of(runner, each, pin=pin) for each in runs]
     written = _as_turns(runs, cases) if len(runs) > 1 else cases[0]
     told = map_files(telling_inputs(run.setup["plan"], run.setup["inputs"]), lambda file: file["name"])
+    told = {key: value for key, value in told.items() if value not in ("", [], {}, None)}
     return {"name": name.strip() or name_of(written | {"inputs": told}), **written}
 
 

@@ -44,9 +44,9 @@ class NodeShape(TypedDict):
     """Its name in the graph, which may be no valid id."""
     place: str
     code: str
-    """Changes with the text of its function."""
+    """Changes with its function, and the user's code that this reaches."""
     wiring: str
-    """Changes with its edges and the text of its routers."""
+    """Changes with its edges and the code of its routers."""
     is_first: bool
     routers: list[Router]
     ways: list[Way]
@@ -93,16 +93,17 @@ def node_step(step_id: str, description: str, shape: NodeShape) -> dict[str, Jso
 
 
 def back_edges(plan: Plan) -> set[tuple[str, str]]:
-    """The edges that close a cycle, as seen from the first nodes."""
+    """The edges that close a cycle, as seen from the first nodes, from which an unknown way leads to any other."""
     found: set[tuple[str, str]] = set()
     seen: set[str] = set()
-    for start in sorted(plan.steps, key=lambda step: not (shape := shape_of(step)) or not shape["is_first"]):
+    first = {step.id for step in plan.steps if (shape := shape_of(step)) and shape["is_first"]}
+    for start in sorted(plan.steps, key=lambda step: step.id not in first):
         path = {} if start.id in seen else {start.id: iter(_targets(plan, start))}
         while path:
             seen.add(source := next(reversed(path)))
             if (target := next(path[source], None)) is None:
                 del path[source]
-            elif target in path:
+            elif target in path or (target in first and start.id not in first):
                 found.add((source, target))
             elif target not in seen:
                 path[target] = iter(_targets(plan, plan.by_id[target]))

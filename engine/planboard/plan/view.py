@@ -166,7 +166,7 @@ def _as_node(card: Card, shape: NodeShape) -> Card:
     return card | {
         "tool": "subgraph" if shape["inside"] else "node",
         "origin": "workspace",
-        "summary": shape["place"],
+        "summary": shape["place"] or _summary(card["description"]),
         "traits": [words for words, present in traits.items() if present],
         "has_children": bool(shape["inside"]),
         "is_graph": bool(shape["inside"]),

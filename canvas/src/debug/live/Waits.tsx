@@ -94,7 +94,10 @@ export function WaitsPanel() {
 }
 
 export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
-  const isAdded = useStudio(({ run }) => Boolean(run && recordAt(run, wait.path, wait.lap)?.added));
+  const isOfNoPlan = useStudio(({ run }) => {
+    const record = run && recordAt(run, wait.path, wait.lap);
+    return Boolean(record?.added || record?.node);
+  });
   return (
     <section className="pb-wait pb-stack" data-wait={wait.label} aria-label={`Waiting at ${wait.label}`}>
       <div className="pb-row">
@@ -106,7 +109,7 @@ export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
         <Chip tone="warn">{wait.kind === "ask" ? "question" : wait.is_review ? "review" : "approval"}</Chip>
       </div>
       {wait.is_review && <EditRound wait={wait} />}
-      {wait.inner_plan && !isAdded && (
+      {wait.inner_plan && !isOfNoPlan && (
         <p className="pb-hint pb-clip">
           In the inner plan <b>{wait.inner_plan}</b>
         </p>

@@ -37,8 +37,9 @@ class Project:
 
 def split_entry(entry: str) -> tuple[str, str]:
     """The path and the name. The colon of a Windows drive is part of the path."""
-    path, colon, name = entry.strip().rpartition(":")
-    return (path, name.strip()) if colon and len(path) > 1 and not {"/", "\\"} & set(name) else (entry.strip(), "")
+    path, _, name = entry.strip().rpartition(":")
+    is_drive = len(path) == 1 and path.isalpha()
+    return (path, name.strip()) if path and not is_drive and not {"/", "\\"} & set(name) else (entry.strip(), "")
 
 
 def project_of(base: Path, entry: str) -> Project:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ....plan.errors import InputError, StepError
+from ....plan.errors import InputError
 from ....plan.values import Json
 from ...model.events import InnerPlan
 from ...model.records import Frame, plan_id_of
@@ -18,7 +18,4 @@ class Graph(Source):
         return plan_id_of(inner), inner
 
     def next(self, frame: Frame, result: Callable[[], Json]) -> Ending:
-        try:
-            return Ending(result())
-        except StepError as error:
-            raise StepError(f"The graph {frame.name} failed. {error}") from None
+        return Ending(result())
