@@ -629,6 +629,10 @@ export type Drafted = {
 export type Drawing = {
   key: string;
   view: PlanView;
+  /**
+   * Without it, parents stay folded.
+   */
+  inner: InnerView | null;
   height: number;
   /**
    * A number for ports, by step and then by rule index or `error`.
