@@ -76,10 +76,33 @@ def test_the_switch_reaches_an_agent_in_a_group(catalog):
 
 def test_the_switch_adds_an_input_if_none_takes_text(catalog):
     on = apply_edit(load("steps: [{id: a, tool: llm, args: Hello}]"), {"op": "set_chat", "on": True}, catalog)
-    assert (on["chat"], on["inputs"], check(on, catalog)) == ("question", {"question": None}, [])
+    assert (on["chat"], on["inputs"]) == ("question", {"question": None})
+    assert [each.message for each in check(on, catalog)] == [
+        "No step reads #question, so the reply ignores the message."
+    ]
 
 
 def test_a_rename_is_followed(catalog):
     renames = [{"op": "rename", "name": "question", "to": "q"}, {"op": "rename", "name": "count", "to": "n"}]
     renamed = apply_edit(load(ECHO), {"op": "several", "edits": renames}, catalog)
     assert (renamed["chat"], check(renamed, catalog)) == ({"input": "q", "keep": ["n"]}, [])
+
+
+@pytest.mark.parametrize(("origin", "prompt"), [(None, "#question"), ("E1", "#question #E1")])
+def test_a_model_that_is_added_later_gets_the_message_and_the_history(catalog, origin, prompt):
+    plan = load("inputs: {question: null}\nchat: question\nsteps: [{id: E1, tool: retrieve, args: '#question'}]")
+    edit = {"op": "add_step", "tool": "llm", "from": origin and {"source": origin, "port": "output"}}
+    assert apply_edit(plan, edit, catalog)["steps"][1]["args"] == {"prompt": prompt, "history": "#history"}
+
+
+def test_what_a_person_sends_and_no_step_reads_is_a_warning_with_a_fix(catalog):
+    plan = load(
+        "inputs: {question: null, photos: []}\nform: {photos: {type: files}}\nchat: question\n"
+        "steps: [{id: answer, tool: llm, args: Help.}]"
+    )
+    problems = check(plan, catalog)
+    assert [each.code for each in problems] == ["chat-unread"] * 3
+    for each in problems:
+        plan = apply_edit(plan, each.fix.edit, catalog)
+    assert plan["steps"][0]["args"] == {"prompt": "Help. #photos #question", "history": "#history"}
+    assert check(plan, catalog) == []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..chat import HISTORY, Chat
 from ..problems import Fix, Problem, did_you_mean
 from ..values import quote
-from .subject import Subject
+from .subject import Subject, warning
 
 _PATH = ("chat",)
 
@@ -15,6 +15,7 @@ def chat_problems(subject: Subject) -> Iterator[Problem]:
     if (chat := structure.plan.chat) is None:
         return
     yield from _message_problems(subject, chat)
+    yield from _unread_problems(subject, chat)
     for step in structure.plan.steps:
         if HISTORY in (step.id, step.save_as):
             message = f'In a conversation, #history is the earlier turns. Give {step.id} another name than "history".'
@@ -42,3 +43,24 @@ def _message_problems(subject: Subject, chat: Chat) -> Iterator[Problem]:
     elif chat.input in plan.form and plan.form[chat.input].takes_files:
         message = f"#{chat.input} takes files, so it cannot take the message. Name an input that takes text."
         yield Problem("chat-input", message, path=_PATH)
+
+
+def _unread_problems(subject: Subject, chat: Chat) -> Iterator[Problem]:
+    """A model replies all the same, so nothing else shows that it never saw what the person sent."""
+    structure, plan = subject.structure, subject.structure.plan
+    models = [step for step in plan.steps if (spec := structure.catalog.find(step.tool)) and spec.takes_history]
+    if not models:
+        return
+    losses = {name: "attached files are ignored" for name, field in plan.form.items() if field.takes_files}
+    losses[chat.input] = "the reply ignores the message"
+    if not chat.keep:  # kept values may be all the memory that is wanted
+        losses[HISTORY] = "each reply forgets the earlier messages"
+    read = {name for names in structure.reads.values() for name in names}
+    read |= {each.name for each in structure.names.references(plan.result)}
+    last = models[-1]
+    for name, loss in losses.items():
+        if name in plan.inputs and name not in read:
+            fix = Fix(
+                f"Give #{name} to {last.id}", {"op": "connect", "source": name, "port": "output", "target": last.id}
+            )
+            yield warning("chat-unread", f"No step reads #{name}, so {loss}.", last, ("steps", last.position), fix)
