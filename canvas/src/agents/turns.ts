@@ -1,5 +1,6 @@
 /** An agent's turns, read from its children's records. It mirrors `tools/agents/conversation.py`. */
 
+import { unmarked } from "../evidence/unmarked";
 import { asText, inputLine, oneLine } from "../model/format";
 import type { Json } from "../model/plan";
 import type { Frame, StepRecord } from "../model/run";
@@ -21,12 +22,11 @@ export const asksModel = (step: { tool: string } | null | undefined) => isTurn(s
 /** A turn and a review are of tools that no plan can name. */
 export const toolLabel = (tool: string) => (asksModel({ tool }) ? "model" : tool === REVIEW ? "review" : tool);
 
-const WRITERS = new Set(["llm", "solve", "agent", "planner", TURN, PLANNER_TURN]);
+const WRITERS = new Set(["read", "retrieve", "llm", "solve", "agent", "planner", TURN, PLANNER_TURN]);
 
-/** A step's output for a place that shows plain text: a model's words lose Markdown's bold and heading marks. */
-export function unmarked({ tool, output }: StepRecord): Json {
-  if (typeof output !== "string" || !WRITERS.has(tool) || output.includes("```")) return output;
-  return output.replace(/^#{1,6} /gm, "").replace(/(?<![\w*)])\*\*([^\s*][^*\n]{0,200})\*\*/g, "$1");
+/** A step's output for a place that shows plain text: a model's or a document's words lose Markdown's marks. */
+export function excerptOf({ tool, output }: StepRecord): Json {
+  return typeof output === "string" && WRITERS.has(tool) ? unmarked(output) : output;
 }
 
 export interface Choice {
@@ -48,7 +48,7 @@ export const callLine = ({ tool, args }: Choice["calls"][number]) => `${tool}(${
 /** A step's output on one line. */
 export function outputLine(record: StepRecord): string {
   const choice = choiceOf(record);
-  if (!choice) return oneLine(unmarked(record));
+  if (!choice) return oneLine(excerptOf(record));
   return oneLine(choice.text || `Calls ${[...new Set(choice.calls.map(({ tool }) => tool))].join(", ")}`);
 }
 

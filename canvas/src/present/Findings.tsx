@@ -1,7 +1,7 @@
 /** The evidence as it arrives, and at the end the answer with its sources. */
 
 import { useEffect, useRef } from "react";
-import { asksModel, choiceOf, outputLine, REVIEW, unmarked } from "../agents/turns";
+import { asksModel, choiceOf, excerptOf, outputLine, REVIEW } from "../agents/turns";
 import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
 import { Result } from "../evidence/Value";
@@ -74,7 +74,7 @@ function Finding({ scene, record, path, isNew }: Located & { scene: Scene; isNew
         <Marks marks={marks} />
       </span>
       <span className="pb-prose">
-        {(error ?? (choiceOf(record) ? outputLine(record) : inWords(unmarked(record)))).slice(0, EXCERPT)}
+        {(error ?? (choiceOf(record) ? outputLine(record) : inWords(excerptOf(record)))).slice(0, EXCERPT)}
       </span>
     </button>
   );
