@@ -1,16 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TYPES := PATH="canvas/node_modules/.bin:$$PATH" $(BIN)/python canvas/generate.py
+# More workers than cores, since many tests wait for a lease or a time-out.
+PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 # The tests start many processes, and each would compile the engine again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test bench lint types bundle bundle-check browser postgres
+.PHONY: run test test-all bench lint types bundle bundle-check browser postgres
 
 run: .venv/.app  ## Start the app. Pass options as ARGS="-w DIR --port N".
 	$(BIN)/planboard ui $(ARGS)
 
 test: .venv/.dev browser postgres  ## Run the tests. Narrow them as ARGS="tests/examples".
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not long" $(ARGS)
+
+test-all: .venv/.dev browser postgres  ## Run the long tests too.
+	$(PYTEST) $(ARGS)
 
 bench: .venv/.bench browser postgres  ## Measure speed beside the peers. Wants an idle machine.
 	for measure in engine calls app editing cases readers documents conversations team chaos; do $(BIN)/python -m bench.$$measure || failed=1; done; exit $${failed:-0}

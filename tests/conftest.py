@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -10,6 +11,12 @@ OUTSIDE_SETTINGS = ("OPENAI_", "DASHSCOPE_", "DEEPSEEK_", "OPENROUTER_", "TAVILY
 
 # A shell's background job ignores Ctrl-C, and the processes that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """Each full collection would go through every module that any test has imported."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True, scope="session")

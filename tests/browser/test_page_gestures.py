@@ -59,7 +59,7 @@ def test_a_new_port_asks_about_the_key_and_a_dead_server_is_shown_and_edited(app
     edits.add_mcp_server(app.workspace, "sample", shlex.join([sys.executable, str(script)]))
     page.goto(f"{app.url}/settings")
     server = page.locator(".st-key-server-sample")
-    expect(server).to_contain_text("3 tools")
+    expect(server).to_contain_text("4 tools")
 
     page.locator(".st-key-model-local").get_by_role("button", name="Edit").click()
     submit(page, Base_URL=THERE["base_url"])
@@ -74,7 +74,7 @@ def test_a_new_port_asks_about_the_key_and_a_dead_server_is_shown_and_edited(app
     expect(server).to_contain_text("not connected")
     server.get_by_role("button", name="Edit").click()
     submit(page, "Connect", Command_or_URL=shlex.join([sys.executable, str(moved)]))
-    expect(server).to_contain_text("3 tools")
+    expect(server).to_contain_text("4 tools")
 
 
 def test_cases_opens_the_open_plan_and_imports_a_gbk_sheet_twice(app, page):

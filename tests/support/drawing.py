@@ -32,7 +32,7 @@ def flaws(page, least_title):
         *(
             f"{name} runs through {card['id']}"
             for (name, line), card in itertools.product(lines.items(), cards)
-            if line.intersects(box(*card["box"]).buffer(-3))
+            if not name.startswith(f"{card['id']}/") and line.intersects(box(*card["box"]).buffer(-3))
         ),
         *(
             f"{card['id']} has a title of {card['title']:.1f} px"

@@ -1,5 +1,8 @@
 """The `planboard` command."""
 
+import atexit
+import gc
+
 import click
 
 from ..tools.services.logs import guard_logs
@@ -13,6 +16,8 @@ from .serve import serve
 from .ui import ui
 from .worker import worker
 
+_ALLOCATIONS_PER_COLLECTION = 20_000
+
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="planboard", prog_name="planboard")
@@ -23,6 +28,9 @@ def main(context: click.Context) -> None:
     Exit codes: 0 done, 1 failed, 2 invalid input, 3 waiting or paused.
     """
     guard_logs()
+    # Collecting among freshly imported modules, and once more at exit, is a quarter of a short command's time.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     if context.invoked_subcommand is None:
         context.invoke(ui)
 
