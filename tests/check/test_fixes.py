@@ -60,7 +60,22 @@ def reply_to(request):
     return label[1] if label else "Read 5" if "\n5\n" in request.prompt else "Read nothing"
 
 
+def formed(default, field, step='a, args: "#k"'):
+    return plan(step, top=f"inputs: {{k: {default}}}\nform: {{k: {field}}}")
+
+
+NOTE = {"k": ("note.txt", b"1 + 2")}
 TRIALS = {
+    "choices of a boolean": Trial("form", formed("true", "{type: boolean, choices: [x]}"), {None: True}),
+    "a number's choices": Trial("form", formed(1, "{type: number, choices: ['1', '2']}"), {None: 2}, {"k": 2}),
+    "a number's default": Trial("form", formed("'3'", "{type: number}"), {None: 3}),
+    "a file for a sum": Trial(
+        "file-in-text", formed("null", "{type: file}", 'a, tool: calculator, args: "#k"'), {None: 3}, NOTE
+    ),
+    "a file in a text": Trial(
+        "file-in-text", formed("null", "{type: file}", 'a, args: "Sum: #k"'), {None: "Sum: 1 + 2"}, NOTE
+    ),
+    "a chat with no input": Trial("chat-input", plan("a, args: hi", top="chat: k"), {"x": "hi"}),
     "a step's key": Trial("unknown-key", keyed('a, args: "#k", rout: b', "b, args: B"), {"x": "B"}),
     "another word for args": Trial("unknown-key", "steps: [{id: a, tool: text, input: hi}]", {None: "hi"}),
     "the plan's key": Trial("unknown-key", keyed("a, args: A", "b", top='output: "#a"'), {"x": "A"}),

@@ -79,8 +79,10 @@ def test_a_routed_loop_that_reads_before_it_saves_is_not_started_from_its_end(cl
         {"id": 2, "tool": "lambda d: d if '!' in d else '!'", "args": ["draft"], "save_as": "note", "route": {"!": 1}},
     )
     for context in ({}, {"note": None}):
-        refused = cli("run", file(routed(context, *steps)))
-        assert refused.exit_code == 2 and '"note"' in refused.stderr
+        failed = cli("run", file(routed(context, *steps)), "--json")  # in the first lap, the previous one gives null
+        run = json.loads(failed.stdout)
+        assert failed.exit_code == 1 and "NoneType" in run["error"]
+        assert [step["status"] for step in run["steps"]] == ["failed", "blocked"]
     assert cli("run", file(routed({"note": ""}, *steps))).stdout == "draft!\n"
 
 

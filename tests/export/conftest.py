@@ -1,3 +1,6 @@
+import os
+from unittest import mock
+
 import pytest
 
 from planboard.store.workspace import Workspace
@@ -20,3 +23,10 @@ def exports(tmp_path_factory):
     workspace = Workspace.open(tmp_path_factory.mktemp("exports") / "workspace")
     Bench(workspace)
     return Exports(workspace, SAMPLE)
+
+
+@pytest.fixture(autouse=True)
+def environment():
+    """An export that has the workspace's tools puts its .env into the environment of this process."""
+    with mock.patch.dict(os.environ):
+        yield

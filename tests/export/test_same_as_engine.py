@@ -16,7 +16,7 @@ from tests.export.branching_plans import branching_plan
 from tests.export.support import assert_clean, engine_outcome, exported, graph_outcome, load_module
 from tests.run.random_plans import random_plan
 from tests.run.support import document
-from tests.servers import MediaWikiServer, OpenAIServer, Reply, TavilyServer, configure
+from tests.servers import MediaWikiServer, OpenAIServer, Raw, Reply, Server, TavilyServer, configure
 
 CASES = Path(__file__).parents[3] / "shared" / "cases.yaml"
 RUNNABLE = [each for each in tree.load(CASES.read_text()) if "invalid" not in each["expect"]] if CASES.exists() else []
@@ -25,12 +25,15 @@ EXAMPLE_RUNS = {
     "support-triage": [({"ticket": text}, None) for text in ("URGENT", "A refund", "An error", "你好")],
     "refund-approval": [({"quantity": 1}, None), ({}, True), ({}, False)],
     "corrective-rag": [({}, None), ({"question": "Who won the cup?"}, None)],
+    "ask-documents": [({"question": "When is it shut?", "documents": [("hours.txt", b"It is shut on Monday.")]}, None)],
 }
 
 
 def reply_to(request):
     if "You lead a reader" in request.prompt:
         return json.dumps({"next": "nobody" if "A reply" in request.prompt else "reckoner", "task": "Add."})
+    if "Does the draft meet" in request.prompt:
+        return json.dumps({"good": "Shorter" in request.prompt, "advice": "Shorter"})
     if "tools" in request.json and len(request.json["messages"]) < 3:
         first = {"name": request.json["tools"][0]["function"]["name"], "arguments": '{"order": "A-1042"}'}
         return Reply([{"tool_calls": [{"function": first}]}])
@@ -44,16 +47,19 @@ def reply_to(request):
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     workspace = Workspace.open(tmp_path_factory.mktemp("served"))
-    with OpenAIServer() as model, TavilyServer() as search, MediaWikiServer() as wiki:
+    with OpenAIServer() as model, TavilyServer() as search, MediaWikiServer() as wiki, Server() as site:
         configure(workspace.root, model, search, wiki)
-        yield workspace, model
+        with workspace.settings_file.open("a") as settings:
+            settings.write(f'\n[http]\nallow = ["127.0.0.1:{site.port}"]\n')
+        site.respond = lambda request: Raw(b"<h1>Kettles</h1><p>They boil.</p>", 200, {"Content-Type": "text/html"})
+        yield workspace, model, EXAMPLE_RUNS | {"page-digest": [({"pages": [f"{site.url}/a"]}, None)]}
 
 
 @pytest.mark.parametrize(
     "name", [name for name, each in examples.EXAMPLES.items() if "tool: planner" not in each.text and not each.graph]
 )
 def test_example(name, served, tmp_path):
-    workspace, model = served
+    workspace, model, runs = served
     examples.install(workspace, name)
     plan, runner = document(examples.EXAMPLES[name].text), Runner.of(workspace)
     save_folder(project_files(plan, runner.toolbox), tmp_path)
@@ -61,7 +67,7 @@ def test_example(name, served, tmp_path):
     (tmp_path / ".env").write_text(workspace.env_file.read_text())
     module = load_module(tmp_path / "graph.py")
     assert module.graph.checkpointer is None
-    for inputs, approves in EXAMPLE_RUNS.get(name, [({}, None)]):
+    for inputs, approves in runs.get(name, [({}, None)]):
         model.reset()
         model.respond = reply_to
         run = runner.wait(runner.start(plan, inputs, answers={"E3": approves} if approves is not None else None))

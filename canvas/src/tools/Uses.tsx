@@ -1,11 +1,11 @@
 import { useEffect, useState } from "react";
-import type { ToolUse } from "../model/generated";
+import type { PlanUse } from "../model/generated";
 import { usePart } from "../studio/store";
 import { request } from "../studio/transport";
 
 /** The plans that use the saved file's tools. */
 export function Uses({ name }: { name: string }) {
-  const [uses, setUses] = useState<ToolUse[]>();
+  const [uses, setUses] = useState<PlanUse[]>();
   const stamp = usePart("tool_files");
   // biome-ignore lint/correctness/useExhaustiveDependencies: a save may change which tools the file has
   useEffect(() => void request("tool_uses", { name }).then(setUses, () => setUses(undefined)), [name, stamp]);

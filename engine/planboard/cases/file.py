@@ -13,7 +13,7 @@ from ..formats.opening import read_text
 from ..formats.yaml import spelling
 from ..formats.yaml.errors import YamlError, line_at
 from ..formats.yaml.patch import patch
-from ..formats.yaml.source import Source, usual_newline, with_line_feeds
+from ..formats.yaml.source import YamlSource, usual_newline, with_line_feeds
 from ..formats.yaml.tree import Node, load, parse
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
@@ -96,7 +96,7 @@ def _attempts(cases: Json, old: str) -> Iterator[str]:
         with suppress(YamlError):
             for _ in range(2):
                 yield (text := patch(text, cases, _CaseStyle()))
-    comments = [comment for _, comment in Source(old).comments(root, 0, len(old))]
+    comments = [comment for _, comment in YamlSource(old).comments(root, 0, len(old))]
     entries = [spelling.entry(index, case, 0, spread=_SPREAD) for index, case in enumerate(cases)]
     yield "".join(line + "\n" for line in [*comments, *entries])
 

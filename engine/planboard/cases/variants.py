@@ -71,7 +71,7 @@ class ModelSteps:
         plan = self._plan
         for parent in parents:
             step = plan.by_id.get(parent)
-            if (inner := step and self._plan_under(step)) is None:
+            if (inner := self._plan_under(step) if step else None) is None:
                 return last.startswith("turn_")  # the other children of an agent or planner are its tools' calls
             plan = inner
         return last in plan.by_id and self._asks(plan.by_id[last], ())

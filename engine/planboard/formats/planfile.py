@@ -15,7 +15,7 @@ from .yaml import spelling
 from .yaml.cut_references import cut_references
 from .yaml.errors import YamlError
 from .yaml.patch import patch
-from .yaml.source import Source, usual_newline, with_line_feeds
+from .yaml.source import YamlSource, usual_newline, with_line_feeds
 from .yaml.tree import Node, load, parse
 
 _BLANK_LINE = re.compile(r"^[ \t]++$", re.MULTILINE)
@@ -68,7 +68,7 @@ def _attempts(document: Document, old: str) -> Iterator[str]:
                 yield patch(text, document, _PlanStyle())
     comments = []
     with suppress(YamlError):
-        comments = [comment + "\n" for _, comment in Source(old).comments(parse(old), 0, len(old))]
+        comments = [comment + "\n" for _, comment in YamlSource(old).comments(parse(old), 0, len(old))]
     yield "".join(comments) + _afresh(document)
 
 

@@ -11,7 +11,7 @@ from ..plan.model import Plan
 from ..plan.problems import InvalidPlan
 from ..plan.values import Json, as_text, quote
 from .mcp_files import file_blocks, read_link
-from .offers import CHAT_HELP, RUN_READER, Offer, Offers, identifier, parameter_name
+from .offers import CHAT_HELP, RUN_READER, Offers, ServedPlan, identifier, parameter_name
 from .runs import ServedRuns
 
 PATIENCE = 45.0
@@ -82,7 +82,7 @@ def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
     )
 
 
-def _tool(offer: Offer) -> types.Tool:
+def _tool(offer: ServedPlan) -> types.Tool:
     return types.Tool(
         name=identifier(offer.name),
         title=offer.title,
@@ -91,7 +91,7 @@ def _tool(offer: Offer) -> types.Tool:
     )
 
 
-def _input_schema(offer: Offer) -> dict[str, Json]:
+def _input_schema(offer: ServedPlan) -> dict[str, Json]:
     """A respelled input is described by its own name, which is all that tells a model what it is for."""
     schema = offer.input_schema
     properties = {

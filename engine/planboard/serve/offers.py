@@ -30,7 +30,7 @@ class NotFound(InputError):
 
 
 @dataclass(frozen=True)
-class Offer:
+class ServedPlan:
     name: str
     document: Document
     plan: Plan
@@ -84,10 +84,10 @@ class Offers:
         self._toolbox = toolbox
         self._store = PlanStore(toolbox.workspace)
 
-    def all(self) -> list[Offer]:
+    def all(self) -> list[ServedPlan]:
         return [self._open(name) for name in self._store.names()]
 
-    def named(self, name: str) -> Offer:
+    def named(self, name: str) -> ServedPlan:
         if name not in (names := self._store.names()):
             raise NotFound(f"There is no plan named {quote(name)}.{did_you_mean(name, names)}")
         return self._open(name)
@@ -95,7 +95,7 @@ class Offers:
     def name_behind(self, tool: str) -> str | None:
         return next((name for name in self._store.names() if identifier(name) == tool), None)
 
-    def describe(self, offer: Offer) -> dict[str, Json]:
+    def describe(self, offer: ServedPlan) -> dict[str, Json]:
         return {
             "name": offer.name,
             "title": offer.title,
@@ -107,7 +107,7 @@ class Offers:
             "missing_setup": self._toolbox.missing_setup(offer.plan) if offer.runnable else [],
         }
 
-    def _open(self, name: str) -> Offer:
+    def _open(self, name: str) -> ServedPlan:
         try:
             text = self._store.read(name).text
         except InputError as error:
@@ -116,4 +116,4 @@ class Offers:
             supply_tools(self._toolbox.workspace, text)
             opened = open_text(text, self._toolbox.catalog())
         document = self._toolbox.redact(opened.document)  # a key may have been pasted in as a default
-        return Offer(name, document, read_plan(document)[0], opened.problems)
+        return ServedPlan(name, document, read_plan(document)[0], opened.problems)

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from ..plan.values import Json
-from .offers import CHAT_HELP, Offer, identifier
+from .offers import CHAT_HELP, ServedPlan, identifier
 from .replies import Refusal
 from .routes import START_PATH
 
 
-def with_plans(general: dict[str, Json], offers: Iterable[Offer]) -> dict[str, Json]:
+def with_plans(general: dict[str, Json], offers: Iterable[ServedPlan]) -> dict[str, Json]:
     start = general["paths"][START_PATH]["post"]
     own = {
         START_PATH.format(plan=quote(offer.name)): {"post": _operation(start, offer)}
@@ -25,7 +25,7 @@ def with_plans(general: dict[str, Json], offers: Iterable[Offer]) -> dict[str, J
     }
 
 
-def _operation(start: dict[str, Json], offer: Offer) -> dict[str, Json]:
+def _operation(start: dict[str, Json], offer: ServedPlan) -> dict[str, Json]:
     inputs = offer.input_schema
     needs_inputs = bool(inputs["required"])
     body = {

@@ -29,7 +29,11 @@ def _copy(studio: Studio, ids: list[str]) -> str:
 
 
 def _paste(
-    studio: Studio, text: str, position: Position | None = None, others: dict[str, Position] | None = None, under: str = ""
+    studio: Studio,
+    text: str,
+    position: Position | None = None,
+    others: dict[str, Position] | None = None,
+    under: str = "",
 ) -> Pasted:
     """`others` are the places of the cards that are there, which would else shift around a placed one.
 

@@ -161,7 +161,7 @@ def _group(box: Box, tip: str, parts: Iterator[str]) -> str:
     return (
         f'<g transform="translate({box.x:.0f} {box.y:.0f})"><title>{escape(one_line(tip))}</title>'
         f'<rect width="{box.width:g}" height="{box.height:g}" rx="10" fill="#fff" stroke="{_BORDER}"/>'
-        f'{"".join(parts)}</g>'
+        f"{''.join(parts)}</g>"
     )
 
 

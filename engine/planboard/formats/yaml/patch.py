@@ -8,7 +8,7 @@ from ...plan.problems import KeyPath
 from ...plan.values import Json
 from . import spelling
 from .match import Match, identical, match_items, match_keys, match_reshaped
-from .source import Entry, Source
+from .source import Entry, YamlSource
 from .tree import Node, parse
 
 _COMMA = re.compile(r"(#[^\n]*)|,")
@@ -32,7 +32,7 @@ def patch(text: str, value: dict[str, Json], style: Style) -> str:
 class _Patcher:
     def __init__(self, text: str, style: Style) -> None:
         self._text = text
-        self._source = Source(text)
+        self._source = YamlSource(text)
         self._style = style
         self._root = root = parse(text)
         first = next((child.key for child in root.children.values()), None)

@@ -37,7 +37,7 @@ class Entry(NamedTuple):
         return [] if self.node.key is not None or any(map(_COMMENTED_OUT_ITEM.match, self.about)) else self.about
 
 
-class Source:
+class YamlSource:
     def __init__(self, text: str) -> None:
         self.text = text
 

@@ -14,7 +14,9 @@ from .rules import retargeted, rules_of, with_rules
 def with_readers(draft: WorkingCopy, steps: list[Json], names: Collection[str], renames: Mapping[str, str]) -> None:
     """Makes these the plan's steps, with the references in them and in the result renamed."""
     rewrite = PlanRewrite(names, names, renames)
-    draft.set("steps", [rewritten(draft, rewrite, each, handles_errors=False) if id_of(each) else each for each in steps])
+    draft.set(
+        "steps", [rewritten(draft, rewrite, each, handles_errors=False) if id_of(each) else each for each in steps]
+    )
     if draft.document.get("result") is not None:
         draft.set("result", map_text(draft.document["result"], rewrite.knowing()))
 

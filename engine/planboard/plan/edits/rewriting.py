@@ -84,9 +84,7 @@ class PlanRewrite:
 
     def knowing(self, *extra: str) -> Rewrite:
         if extra not in self._rewrites:
-            self._rewrites[extra] = Rewrite(
-                Names([*self._before, *extra]), Names([*self._after, *extra]), self.renames
-            )
+            self._rewrites[extra] = Rewrite(Names([*self._before, *extra]), Names([*self._after, *extra]), self.renames)
         return self._rewrites[extra]
 
     def within(self, own: Collection[str], extra: Collection[str]) -> "PlanRewrite":

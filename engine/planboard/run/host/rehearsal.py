@@ -11,7 +11,6 @@ from ...tools.toolbox import Toolbox
 from ..core.context import RunContext
 from ..core.machine import Machine
 from ..core.recorder import Recorder
-from ..model.events import EventJson
 from ..model.records import Run
 from .inner_plans import InnerPlans
 from .jobs import Jobs
@@ -51,7 +50,7 @@ def rehearse(
     return run
 
 
-def _enters_a_graph(events: list[EventJson], catalog: Catalog) -> bool:
+def _enters_a_graph(events: list[dict[str, Json]], catalog: Catalog) -> bool:
     """A user's graph is the user's code from its first job on."""
     specs = (catalog.find(each["tool"]) for each in events if each["type"] == "step" and "tool" in each)
     return any(spec and spec.graph is not None for spec in specs)

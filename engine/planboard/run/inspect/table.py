@@ -14,7 +14,7 @@ from ..model.records import Frame, Run, StepRecord
 
 
 @dataclass(frozen=True)
-class Row:
+class StepRow:
     """One step in one lap. None is unknown, or does not apply."""
 
     step: str
@@ -36,7 +36,7 @@ class Row:
     """The input before a person corrected it on approval."""
 
 
-def rows(run: Run) -> list[Row]:
+def rows(run: Run) -> list[StepRow]:
     plans = [run.setup["plan"], *(inner["plan"] for inner in run.plans.values())]
     steps = {id(plan): {step["id"]: step for step in plan["steps"]} for plan in plans}
     return [_row(frame, each, steps[id(frame.plan)][each["id"]]) for frame, each in every_step(run, run.root)]
@@ -50,9 +50,9 @@ def every_step(run: Run, frame: Frame) -> Iterator[tuple[Frame, StepRecord]]:
             yield from every_step(run, child)
 
 
-def _row(frame: Frame, record: StepRecord, step: dict[str, Json]) -> Row:
+def _row(frame: Frame, record: StepRecord, step: dict[str, Json]) -> StepRow:
     usage = record["usage"]
-    return Row(
+    return StepRow(
         step=frame.key(record)[0],
         lap=record["lap"],
         name=as_text(step.get("name") or ""),
@@ -107,7 +107,7 @@ def to_csv(run: Run) -> bytes:
     file = io.StringIO()
     # Every text is quoted, so that a spreadsheet that also splits at semicolons finds no formula after one.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(field.name for field in fields(Row))
+    writer.writerow(field.name for field in fields(StepRow))
     for row in rows(run):
         writer.writerow(safe_cell(cell) if isinstance(cell, str) else cell for cell in astuple(row))
     return file.getvalue().encode("utf-8-sig")

@@ -19,7 +19,7 @@ from ..texts import Hunk, VersionView, side_by_side
 from . import source
 from .editor import ToolEditor
 from .source import CodeProblem
-from .uses import ToolUse, uses_of
+from .uses import PlanUse, uses_of
 
 _Text = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n").replace("\r", "\n"))]
 _Revision = Annotated[str, StringConstraints(pattern=r"^[0-9a-z]{1,40}$")]
@@ -180,7 +180,7 @@ def _compare_tool_version(studio: Studio, name: str, number: int) -> list[Hunk]:
     return side_by_side(_tool_version(studio, name, number), _editor(studio).store.read(name) or "")
 
 
-def _tool_uses(studio: Studio, name: str) -> list[ToolUse]:
+def _tool_uses(studio: Studio, name: str) -> list[PlanUse]:
     editor = _editor(studio)
     return uses_of(editor.toolbox, editor.tool_names(name))
 

@@ -21,7 +21,7 @@ _HOW: dict[UseKind, str] = {
 }
 
 
-class ToolUse(TypedDict):
+class PlanUse(TypedDict):
     tool: str
     plan: str
     step: str
@@ -29,10 +29,10 @@ class ToolUse(TypedDict):
     """Such as "calls", between the step and the tool."""
 
 
-def uses_of(toolbox: Toolbox, names: Collection[str]) -> list[ToolUse]:
+def uses_of(toolbox: Toolbox, names: Collection[str]) -> list[PlanUse]:
     """A name counts also while its file cannot be loaded."""
     return [
-        ToolUse(tool=each.tool.name, plan=plan, step=each.name, how=_HOW[each.kind])
+        PlanUse(tool=each.tool.name, plan=plan, step=each.name, how=_HOW[each.kind])
         for plan, each in _mentions(toolbox, names)
     ]
 

@@ -15,7 +15,7 @@ from ..context import CallContext, Rejection
 from ..services.answers import Misfit, read_value
 from ..services.prompts import conversation, form_for
 from . import limits
-from .conversation import TURN, Child, Request, answer_in, calls_in, read_call, request_for
+from .conversation import TURN, Child, TurnRequest, answer_in, calls_in, read_call, request_for
 from .offer import Offer
 
 _TITLE_LENGTH = 60
@@ -54,7 +54,7 @@ class Agent:
             system = f"{system}\n\nCall tools as you need. Then give your answer. {form_for(self._schema)}".lstrip()
         self._opening = conversation(system, task, CallContext(rejections=rejections), args.get("history"))
 
-    def request(self, children: Sequence[Child], args: dict[str, Json]) -> Request:
+    def request(self, children: Sequence[Child], args: dict[str, Json]) -> TurnRequest:
         """That of the turn with these `args`, which follows the children."""
         return request_for(self._opening, self._offer, children, in_text(args.get("misfit")))
 

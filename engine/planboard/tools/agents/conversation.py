@@ -33,7 +33,7 @@ class Child:
 
 
 @dataclass(frozen=True)
-class Request:
+class TurnRequest:
     """What a turn sends."""
 
     offer: Offer
@@ -69,7 +69,7 @@ def read_call(call: Json) -> tuple[str, Json]:
     return as_text(call.get("tool") or ""), {} if call.get("args") is None else call["args"]
 
 
-def request_for(opening: list[dict[str, str]], offer: Offer, children: Sequence[Child], misfit: str) -> Request:
+def request_for(opening: list[dict[str, str]], offer: Offer, children: Sequence[Child], misfit: str) -> TurnRequest:
     """`misfit` says what is wrong with the last turn's answer, if it gave one."""
     messages: list[dict[str, Json]] = list(opening)
     starts, used, known = [at for at, child in enumerate(children) if child.is_turn], set[str](), 0
@@ -85,7 +85,7 @@ def request_for(opening: list[dict[str, str]], offer: Offer, children: Sequence[
         else:
             reason = children[end].args.get("misfit") if end < len(children) else misfit
             messages += correction(as_text(answer_in(turn.output)), as_text(reason))
-    return Request(offer, messages, known)
+    return TurnRequest(offer, messages, known)
 
 
 def _asking(turn: Child, offer: Offer, used: set[str]) -> dict[str, Json]:

@@ -2,7 +2,7 @@ import re
 
 from ...plan.errors import StepError
 from ...plan.values import Json, json_or_text, structured, unfenced
-from ..agents.conversation import Request
+from ..agents.conversation import TurnRequest
 from ..agents.offer import Offer
 from ..context import CallContext
 from ..services.models import Models
@@ -22,7 +22,7 @@ async def agent_turn(
         model: A model's name in Settings.
         misfit: Why the answer of the turn before was turned down.
     """
-    if not isinstance(request := context.given, Request):
+    if not isinstance(request := context.given, TurnRequest):
         raise StepError(str(request or "This tool works only inside an agent."))
     tools = ToolUse([each.definition() for each in request.offer], request.known)
     text = await models.chat(request.messages, context, model=model, tools=tools)

@@ -62,7 +62,7 @@ class _Habits:
 
 
 @dataclass(frozen=True)
-class _Request:
+class _ModelRequest:
     client: "AsyncOpenAI"
     headers: dict[str, Any]
     model: ModelSettings
@@ -140,7 +140,7 @@ class Models(Service):
             client = await self._client(chosen, key)
         limit = min(filter(None, (max_tokens, chosen.max_tokens)), default=None)
         habits = self._habits[chosen.base_url, chosen.model]
-        request = _Request(
+        request = _ModelRequest(
             client, headers_for(chosen, key), chosen, habits, sent, list(stop or ()), limit, temperature, tools
         )
         # The default time-out must not cut short a longer silence that the model's settings allow.
@@ -163,7 +163,7 @@ class Models(Service):
                 self._clients[kept] = await on_thread(lambda: new_client(model, key))  # the import takes a second
             return self._clients[kept]
 
-    async def _send(self, request: _Request, context: CallContext) -> str:
+    async def _send(self, request: _ModelRequest, context: CallContext) -> str:
         unknown = Usage(input_tokens=None, output_tokens=None, cost=None)
         messages = request.attached.messages[request.tools.known if request.tools else 0 :]
         exchange = Exchange(model=request.model.model, messages=messages, reply="", usage=unknown)
@@ -174,7 +174,7 @@ class Models(Service):
             context.exchanges.append(exchange)
             return await self._record(request, exchange, context)
 
-    async def _record(self, request: _Request, exchange: Exchange, context: CallContext) -> str:
+    async def _record(self, request: _ModelRequest, exchange: Exchange, context: CallContext) -> str:
         reply, whole = Reply(thinks_first=request.habits.thinks_first), None
         try:
             await self._stream(request, reply, context)
@@ -210,7 +210,7 @@ class Models(Service):
         context.on_text(whole.answer)
         return whole.answer
 
-    async def _stream(self, request: _Request, reply: Reply, context: CallContext) -> None:
+    async def _stream(self, request: _ModelRequest, reply: Reply, context: CallContext) -> None:
         from openai import AsyncStream
 
         shown: Parts | None = None
@@ -245,7 +245,7 @@ class Models(Service):
             is_stream = reply.size or "event-stream" in stream.response.headers.get("content-type", "")
             raise Unfinished if is_stream else ValueError
 
-    def _whole(self, request: _Request, reply: Reply, context: CallContext) -> Parts:
+    def _whole(self, request: _ModelRequest, reply: Reply, context: CallContext) -> Parts:
         name, (reasoning, answer, opened_by_server) = request.model.model, reply.parts(whole=True)
         self._check_prompt(request, reply)
         # Not every server heeds stop sequences.
@@ -267,7 +267,7 @@ class Models(Service):
             raise StepError(f"{name} refused: {self.said(reply.refusal)}.")
         raise StepError(f"{name} gave an empty reply{', with nothing but its reasoning' if reasoning else ''}.")
 
-    def _check_prompt(self, request: _Request, reply: Reply) -> None:
+    def _check_prompt(self, request: _ModelRequest, reply: Reply) -> None:
         model, read = request.model, reply.counted.get("prompt_tokens") or 0
         prompt = "\n".join(message["content"] or "" for message in request.attached.messages)
         if was_cut(prompt, read, by_ollama=reply.by_ollama or endpoint_of(model).is_ollama):
