@@ -75,6 +75,7 @@ export type Generated =
   | PinView
   | PlanEvent
   | PlanSettings
+  | PlanUse
   | PlanView
   | PlannedChildren
   | PlanningView
@@ -125,7 +126,6 @@ export type Generated =
   | ToolSaved
   | ToolText
   | ToolTrialView
-  | ToolUse
   | ToolView
   | TrialView
   | TurnView
@@ -1408,7 +1408,7 @@ export type Intentions = {
     fields: {
       name: string;
     };
-    reply: ToolUse[];
+    reply: PlanUse[];
   };
   try_tool: {
     fields: {
@@ -1669,6 +1669,15 @@ export type PlanSettings = {
   description: string;
   inputs: InputDefault[];
   result: Json;
+}
+export type PlanUse = {
+  tool: string;
+  plan: string;
+  step: string;
+  /**
+   * Such as "calls", between the step and the tool.
+   */
+  how: string;
 }
 export type PlanView = {
   name: string;
@@ -2236,15 +2245,6 @@ export type ToolTrialView = {
   seconds: number;
   output: Json;
   error: CodeProblem | null;
-}
-export type ToolUse = {
-  tool: string;
-  plan: string;
-  step: string;
-  /**
-   * Such as "calls", between the step and the tool.
-   */
-  how: string;
 }
 export type ToolView = {
   name: string;
