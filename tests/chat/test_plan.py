@@ -106,3 +106,9 @@ def test_what_a_person_sends_and_no_step_reads_is_a_warning_with_a_fix(catalog):
         plan = apply_edit(plan, each.fix.edit, catalog)
     assert plan["steps"][0]["args"] == {"prompt": "Help. #photos #question", "history": "#history"}
     assert check(plan, catalog) == []
+
+
+def test_attachments_start_out_optional(catalog):
+    plan = load("inputs: {question: null, photos: null}\nchat: question\nsteps: []")
+    edit = {"op": "set_field", "name": "photos", "key": "type", "value": "files"}
+    assert apply_edit(plan, edit, catalog)["inputs"]["photos"] == []

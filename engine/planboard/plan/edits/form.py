@@ -37,7 +37,9 @@ def set_field(draft: WorkingCopy, name: str, key: str, value: Json = None) -> No
             choices = None
         raw = put(raw, "choices", choices)
     draft.set("form", put(draft.mapping("form"), name, raw or None) or None)
-    if key == "type" and inputs[name] is not None:
+    if (key, value) == ("type", "files") and draft.document.get("chat") and not isinstance(inputs[name], list):
+        draft.set("inputs", {**inputs, name: []})  # most messages have no attachment
+    elif key == "type" and inputs[name] is not None:
         draft.set("inputs", {**inputs, name: _converted(name, inputs[name], value)})
 
 
