@@ -89,6 +89,10 @@ def any_random_edit(rng, document, catalog=CATALOG):
     choices = [{"op": "set_chat", "on": False}]
     choices += [{"op": "set_field", "name": name, "key": "label", "value": "A label"} for name in structure.plan.inputs]
     choices += [{"op": "group", "ids": [rng.choice(list(structure.steps))]}] if structure.steps else []
+    if structure.steps:
+        step = rng.choice(list(structure.steps))
+        given = {"op": "set_argument", "step": step, "name": "schema", "value": {"required": ["a"]}}
+        choices += [given, {"op": "rename_field", "of": step, "path": ["a"], "to": rng.choice(["a", "b"])}]
     for group in structure.groups:
         added = {"op": "add_step", "tool": "text"}
         choices += [{"op": "ungroup", "step": group}, {"op": "inside", "group": group, "edit": added}]

@@ -1,18 +1,23 @@
-import { Plus, X } from "lucide-react";
+import { Maximize2, Plus, X } from "lucide-react";
 import { useState } from "react";
 import { offersTools, TICKED, ToolTicks } from "../agents/ToolTicks";
 import { asText } from "../model/format";
 import type { ParameterView, StepView, ToolView } from "../model/generated";
 import type { Json } from "../model/plan";
+import { openLargeEditor } from "../prompts/LargeEditor";
+import { ModelField } from "../prompts/ModelField";
+import { SchemaBuilder } from "../prompts/SchemaBuilder";
+import { send } from "../studio/transport";
 import { Button, IconButton } from "../ui/controls";
 import { LineInput } from "./fields";
-import { change, report } from "./model";
+import { change, report, type Save } from "./model";
 import { ValueField } from "./ValueField";
 
 const LONG = ["prompt", "system", "code", "task"];
+const ENLARGED = [...LONG, "text"];
 
 const focusField = (holder: HTMLElement | null) =>
-  holder?.querySelector<HTMLElement>("select, [contenteditable]")?.focus();
+  holder?.querySelector<HTMLElement>("select, input, [contenteditable]")?.focus();
 
 /** A field for each of the tool's parameters, and for each other argument that the step has. */
 export function Arguments({ step, tool }: { step: StepView; tool: ToolView | undefined }) {
@@ -29,7 +34,11 @@ export function Arguments({ step, tool }: { step: StepView; tool: ToolView | und
   const unset = tool.parameters.find(({ name, required }) => required && named[name] === undefined);
   const first = unset ?? tool.parameters[0];
   const isShown = ({ name, required }: ParameterView) =>
-    required || name === first?.name || Object.hasOwn(named, name) || opened.includes(name);
+    required ||
+    (name === "model" && tool.origin === "built-in") ||
+    name === first?.name ||
+    Object.hasOwn(named, name) ||
+    opened.includes(name);
   const keepOpen = (name: string) => setOpened([...opened, name]);
   const isTicked = (name: string) => offersTools(tool) && TICKED.includes(name);
   const fields = tool.parameters.filter(({ name }) => !isTicked(name) || name === "tools");
@@ -50,7 +59,13 @@ export function Arguments({ step, tool }: { step: StepView; tool: ToolView | und
           {isTicked(parameter.name) ? (
             <ToolTicks step={step} />
           ) : (
-            <Argument parameter={parameter} value={named[parameter.name] ?? null} save={setter(parameter.name)} />
+            <Argument
+              step={id}
+              isBuiltIn={tool.origin === "built-in"}
+              parameter={parameter}
+              value={named[parameter.name] ?? null}
+              save={setter(parameter.name)}
+            />
           )}
         </div>
       ))}
@@ -99,8 +114,21 @@ export function Arguments({ step, tool }: { step: StepView; tool: ToolView | und
   );
 }
 
-function Argument(props: { parameter: ParameterView; value: Json; save: (value: Json) => Promise<unknown> }) {
-  const { name, required, description, schema, filled, default: usual } = props.parameter;
+interface ArgumentProps {
+  step: string;
+  isBuiltIn: boolean;
+  parameter: ParameterView;
+  value: Json;
+  save: Save<Json>;
+}
+
+function Argument({ step, isBuiltIn, parameter, value, save }: ArgumentProps) {
+  const { name, required, description, schema, filled, default: usual } = parameter;
+  if (isBuiltIn && name === "model") return <ModelField value={value} save={save} />;
+  if (isBuiltIn && name === "schema") return <SchemaBuilder step={step} parameter={parameter} value={value} />;
+  const text = value ?? "";
+  // Typing in the small field is sent as the button is pressed, and must be in the plan before the window takes over.
+  const enlarge = () => send("look").then(() => openLargeEditor({ step, name, text: asText(text), isCode: !filled }));
   return (
     <ValueField
       label={name}
@@ -110,8 +138,14 @@ function Argument(props: { parameter: ParameterView; value: Json; save: (value: 
       long={LONG.includes(name) && required}
       mono={!filled}
       literal={!filled}
-      value={props.value}
-      save={props.save}
+      value={value}
+      save={save}
+      aside={
+        ENLARGED.includes(name) &&
+        typeof text === "string" && (
+          <IconButton small icon={Maximize2} label="Open the large editor" data-enlarges={name} onClick={enlarge} />
+        )
+      }
     />
   );
 }

@@ -70,6 +70,7 @@ export function ConditionBuilder({ name, condition, save }: Props) {
         <div className="pb-test">
           <span className="pb-hint">the value of</span>
           <TextBox
+            tested
             label={`${name} subject`}
             placeholder="#E1.score"
             value={asText(subject ?? "")}
@@ -169,6 +170,7 @@ function OperandField({ name, test, value, save }: { name: string; test: string;
   const isText = operand === "code" || (operand === "text" && typeof value === "string");
   return (
     <TextBox
+      tested
       label={label}
       placeholder={example}
       mono={operand === "code" || operand === "json" || test === "matches"}

@@ -69,16 +69,19 @@ export interface BoxProps extends TextProps {
   literal?: boolean;
   /** What is saved may be spelled otherwise, so the typing stays until the focus leaves. */
   respelled?: boolean;
+  /** It is part of a condition, which can read the step's own output. */
+  tested?: boolean;
 }
 
 /** For fields that read other names than the selected step does. */
 export const OffersContext = createContext<Suggestion[] | null>(null);
 
 /** Text that grows with its lines, and offers references when `#` is typed. */
-export function TextBox({ label, value, save, placeholder = "", live, long, mono, literal, respelled }: BoxProps) {
+export function TextBox(props: BoxProps) {
+  const { label, value, save, placeholder = "", live, long, mono, literal, respelled, tested } = props;
   const draft = useDraft(value, save, { live, respelled });
-  const usual = usePart("inspected").offers;
-  const offers = useContext(OffersContext) ?? usual;
+  const inspected = usePart("inspected");
+  const offers = useContext(OffersContext) ?? ((tested && inspected.tested) || inspected.offers);
   const extensions = useMemo(() => {
     function enter(view: EditorView) {
       if (long || view.state.doc.lines > 1) return false;

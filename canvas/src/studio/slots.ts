@@ -14,6 +14,7 @@ import { hasWaits, WaitBadge, WaitCount, WaitsPanel } from "../debug/live/Waits"
 import { PresentButton } from "../present/Present";
 import { ShareButton } from "../present/Share";
 import { CardProblems, ProblemCount, ProblemsPanel, ProblemsTabBadge } from "../problems/Problems";
+import { LargeEditor } from "../prompts/LargeEditor";
 import { openOffer } from "../proposal/ProposalGraph";
 import { InstructButton, ProposalBanner, ProposalPanel, ProposedLines } from "../proposal/ProposalPanel";
 import { DraftBanner } from "../text/DraftBanner";
@@ -95,6 +96,7 @@ export const BANNERS: ComponentType[] = [
   ProposalBanner,
   SetupBanner,
   SampleBanner,
+  LargeEditor,
   ToolDialog,
 ];
 

@@ -32,12 +32,13 @@ const typingHistory = new Compartment();
 // Mod-Enter is Run, and Escape leaves the field.
 const KEYS = defaultKeymap.filter(({ key }) => key !== "Mod-Enter" && key !== "Escape");
 
-/** Undo and Redo are the plan's. The editor's own history covers only typing that the plan has refused. */
+/** Undo and Redo are the plan's. The editor's own history covers only typing that the plan has not taken. */
 function historyKeys(draft: Draft, isHeld: () => boolean) {
   let last: Promise<unknown> = Promise.resolve();
   const travel = (inTyping: Command, inPlan: () => unknown) => (view: EditorView) => {
     if (view.state.readOnly) return true;
-    if (!draft.isTyped && !isHeld()) inPlan();
+    if (draft.isWhole) inTyping(view);
+    else if (!draft.isTyped && !isHeld()) inPlan();
     else last = last.then(draft.settle).then((isTaken) => (isTaken && !isHeld() ? void inPlan() : inTyping(view)));
     return true;
   };
@@ -68,7 +69,7 @@ export function CodeEditor({ draft, label, extensions, isHeld = NEVER, viewRef, 
         typingHistory.of(history()),
         historyKeys(draft, isHeld),
         keymap.of(KEYS),
-        EditorView.domEventObservers({ blur: () => void draft.leave() }),
+        EditorView.domEventObservers({ blur: () => void (draft.isWhole || draft.leave()) }),
         EditorView.updateListener.of(({ state, transactions }) => {
           if (transactions.some((each) => each.docChanged && !each.annotation(fromServer))) {
             draft.change(state.doc.toString());
@@ -90,7 +91,7 @@ export function CodeEditor({ draft, label, extensions, isHeld = NEVER, viewRef, 
   useLayoutEffect(() => {
     const view = ref.current;
     const text = draft.text.replace(/\r\n?/g, "\n");
-    if (view && draft.isSaved && !isHeld()) forgetTyping(view);
+    if (view && draft.isSaved && !draft.isWhole && !isHeld()) forgetTyping(view);
     if (!view || view.state.doc.toString() === text) return;
     // Replacing only what differs keeps the cursor and the scroll position.
     view.dispatch({

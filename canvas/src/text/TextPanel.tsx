@@ -13,6 +13,7 @@ import { part, selectedStep, showDockTab, usePart, useStudio } from "../studio/s
 import { request, send } from "../studio/transport";
 import { Button, Notice } from "../ui/controls";
 import { CodeEditor } from "./CodeEditor";
+import { offersInText } from "./offering";
 import { watchPastes, withPasted } from "./pasting";
 import { marks } from "./references";
 import { keepRefused, type Refused, readRefused } from "./refused";
@@ -36,7 +37,7 @@ const PLAIN = [
   EditorView.lineWrapping,
   keymap.of([...searchKeymap, indentWithTab]),
 ];
-const YAML = [PLAIN, yaml(), syntaxHighlighting(COLOURS)];
+const YAML = [PLAIN, offersInText, yaml(), syntaxHighlighting(COLOURS)];
 
 /** Until a `form` is chosen, it is the one that has text to mend. */
 const useText = create<{ form: "yaml" | "rewoo" | null; line: number | null }>(() => ({ form: null, line: null }));

@@ -8,11 +8,12 @@ import {
   completionKeymap,
   currentCompletions,
 } from "@codemirror/autocomplete";
-import { type Extension, Prec } from "@codemirror/state";
+import { type EditorState, type Extension, Prec } from "@codemirror/state";
 import { type Command, Decoration, keymap, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import type { Suggestion } from "../model/generated";
 
 const BEGUN = /(?<!#)#\{?[\p{L}\p{N}_.@]*/u;
+const STILL_BEGUN = /^#\{?[\p{L}\p{N}_.@]*$/u;
 /** As `plan/parts.py` reads them: `.field`, `.unit-price`, `[0]` and `["field"]`, whose quotes YAML may escape. */
 const PARTS = String.raw`(?:\.[@$]?(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d_]+(?:-\w+)*|\p{L}+)|[\[［] ?(?:-?\d+|\\?"[^"#]*"|'[^'#]*') ?[\]］])*`;
 const FULL_WIDTH = 0xfee0;
@@ -30,12 +31,17 @@ const LIST_KEYS = [
   { key: "Enter", run: closeList },
 ];
 
+type OffersAt = (state: EditorState, at: number) => Suggestion[] | Promise<Suggestion[]>;
+
 export function references(offers: Suggestion[]): Extension {
+  return [marks(offers.filter(({ kind }) => kind !== "field").map(({ name }) => name)), offering(() => offers)];
+}
+
+export function offering(offersAt: OffersAt): Extension {
   return [
-    marks(offers.map(({ name }) => name)),
-    completion(offers),
+    completion(offersAt),
     Prec.highest(keymap.of(LIST_KEYS)),
-    keymap.of([{ key: "Tab", run: acceptCompletion }]),
+    Prec.high(keymap.of([{ key: "Tab", run: acceptCompletion }])),
   ];
 }
 
@@ -64,15 +70,21 @@ const inEitherWidth = (name: string) =>
     return `[${narrow}${String.fromCharCode(narrow.charCodeAt(0) + FULL_WIDTH)}]`;
   });
 
-function completion(offers: Suggestion[]): Extension {
-  const options = offers.map(({ name, detail }, sortText) => ({
-    label: `#${name}`,
-    detail,
-    sortText: String(sortText).padStart(5, "0"),
-  }));
+function completion(offersAt: OffersAt): Extension {
+  const listed = (from: number, offers: Suggestion[]) => ({
+    from,
+    validFor: STILL_BEGUN,
+    options: offers.map(({ name, detail }, sortText) => ({
+      label: `#${name}`,
+      detail,
+      sortText: String(sortText).padStart(5, "0"),
+    })),
+  });
   const source = (context: CompletionContext) => {
     const begun = context.matchBefore(BEGUN);
-    return begun && { from: begun.from, options };
+    if (!begun) return null;
+    const offers = offersAt(context.state, begun.from);
+    return Array.isArray(offers) ? listed(begun.from, offers) : offers.then((each) => listed(begun.from, each));
   };
   return autocompletion({
     override: [source],

@@ -14,6 +14,8 @@ export interface DraftOptions {
   respelled?: boolean;
   /** Under this name, refused text outlasts its field, until the page is left. */
   keptAs?: string;
+  /** All the typing is one edit: it is sent when the field or the page goes away, and not when the focus leaves. */
+  whole?: boolean;
 }
 
 export type Draft = ReturnType<typeof createDraft>;
@@ -108,6 +110,9 @@ function createDraft(field: Field) {
     get isSaved() {
       return isSaved();
     },
+    get isWhole() {
+      return Boolean(field.whole);
+    },
     get over() {
       return over;
     },
@@ -145,7 +150,8 @@ function createDraft(field: Field) {
         flush();
       };
       // The canvas keeps the focus from moving when it is pressed, so a blur alone would come too late.
-      const beforePress = (event: Event) => document.activeElement?.contains(event.target as Node) || flush();
+      const beforePress = (event: Event) =>
+        field.whole || document.activeElement?.contains(event.target as Node) || flush();
       const beforeUnload = (event: Event) => {
         if (!isSaved()) event.preventDefault();
         flush();

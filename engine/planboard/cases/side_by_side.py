@@ -14,7 +14,7 @@ from .outcome import CaseOutcome
 from .variants import ModelSteps
 
 
-class Row(NamedTuple):
+class CasePair(NamedTuple):
     name: str
     outcomes: tuple[CaseOutcome | None, CaseOutcome | None]
     """None where the case has not ended."""
@@ -48,7 +48,7 @@ class SideBySide:
         return left.title, right.title
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[CasePair]:
         changes = {each.after.index: each for each in compare_batches(self.left, self.right).pairs}
         left, right = ({outcome.index: outcome for outcome in batch.outcomes} for batch in self.batches)
         catalog, inner = self.toolbox.catalog(), InnerPlans(self.toolbox).plan_of
@@ -59,7 +59,7 @@ class SideBySide:
             pinned = (
                 step for each, asks in zip(both, askers, strict=True) if each for step in each.pinned if step in asks
             )
-            rows.append(Row(name, both, changes.get(index), list(dict.fromkeys(pinned))))
+            rows.append(CasePair(name, both, changes.get(index), list(dict.fromkeys(pinned))))
         return rows
 
     @property

@@ -1,6 +1,7 @@
 """The parts of a value that a reference goes on to name: `.field`, `.0`, `[0]` and `["field"]`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import regex
@@ -69,6 +70,13 @@ def follow(name: str, value: Json, path: str, *, whole: bool) -> Followed:
         else:
             break
     return Followed(value, at)
+
+
+def key_at(keys: Iterable[str], path: str, at: int, *, whole: bool) -> Followed | None:
+    """Which of a mapping's keys the part at that place names."""
+    if path[at : at + 1] not in (".", "．", "[", "［"):
+        return None
+    return _inside({key: key for key in keys}, path, at, (_BRACED_PART if whole else _PART).match(path, at), whole)
 
 
 def _inside(holder: Json, path: str, at: int, part: "regex.Match[str] | None", whole: bool) -> Followed | None:

@@ -28,6 +28,7 @@ from . import (
     offering,
     people,
     planning,
+    prompting,
     proposals,
     rounds,
     running,
@@ -46,6 +47,7 @@ FEATURES = (
     clipboard,
     inspecting,
     offering,
+    prompting,
     texts,
     running,
     budgets,
@@ -69,7 +71,7 @@ _EDITS = {"edit", "paste", "rename", "add_input", "set_text", "set_rewoo"}
 """The editor makes these in the plan that was shown, and then merges them or shows a conflict."""
 _FOR_ANY_VERSION = {
     *("look", "rewoo", "versions", "compare_version", "copy", "code", "callers", "read_label"),
-    *("waits_at", "offerable", "omission", "report", "citations", "open_source"),
+    *("waits_at", "offerable", "offers", "preview_argument", "omission", "report", "citations", "open_source"),
     *("show_turn", "show_branch", "open_chat", "delete_chat", "earlier_turns", "stop_turn"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
     *(

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from ..plan.chat import without
 from ..plan.conditions import expand, expand_accept
-from ..plan.edits import Suggestion, gap_closers, likely_outputs, references_in
+from ..plan.edits import Suggestion, gap_closers, likely_outputs
 from ..plan.edits.draft import WorkingCopy
 from ..plan.edits.frames import local
 from ..plan.edits.routing import read_label
@@ -15,6 +15,7 @@ from ..plan.errors import InputError
 from ..plan.model import Disabled, ItemErrors, Step, named_steps
 from ..plan.structure import Structure
 from ..plan.values import Json, json_or_text, quote
+from .prompting import offers, offers_key
 from .state import Handler, Part, Studio
 
 _NAME_AND_DEFAULT = re.compile(r"#?([^=:：]*)(?:[=:：](.*))?", re.DOTALL)
@@ -68,6 +69,8 @@ class Inspected(TypedDict):
     step: StepView | None
     offers: list[Suggestion]
     """With no step, those for the plan's result."""
+    tested: list[Suggestion] | None
+    """Those for the step's conditions, if it has any."""
 
 
 class InputDefault(TypedDict):
@@ -98,14 +101,15 @@ def _inspected(studio: Studio) -> Inspected:
     step = structure and structure.steps.get(name.rpartition("/")[2])
     return {
         "step": _step(studio, structure, step, name) if structure and step else None,
-        "offers": references_in(studio.structure, name if step else ""),
+        "offers": offers(studio, name if step else ""),
+        "tested": offers(studio, name, tested=True) if step and (step.rules or step.accept is not None) else None,
     }
 
 
 def _step(studio: Studio, structure: Structure, step: Step, name: str) -> StepView:
     group = None
     if step.group is not None:
-        group = GroupView(result=step.group.get("result"), offers=references_in(studio.structure, f"{name}/"))
+        group = GroupView(result=step.group.get("result"), offers=offers(studio, f"{name}/"))
     tool = studio.catalog.find(step.tool)
     named = tool.name_arguments(step.args) if tool else None
     if named is not None and isinstance(step.args, list) and len(named) < len(step.args):
@@ -206,6 +210,6 @@ INTENTIONS: dict[str, Handler] = {
     "gap_closers": _gap_closers,
 }
 PARTS = {
-    "inspected": Part(_inspected, key=lambda studio: (studio.structure, studio.selected)),
+    "inspected": Part(_inspected, key=lambda studio: (studio.structure, studio.selected, offers_key(studio))),
     "settings": Part(_settings, key=lambda studio: studio.structure),
 }

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from planboard.cases.batch import Batch
 from planboard.cases.model import read_cases
 from planboard.cases.outcome import CaseOutcome
-from planboard.cases.side_by_side import Row, SideBySide
+from planboard.cases.side_by_side import CasePair, SideBySide
 from planboard.cases.variants import ModelSteps, Side, Variant, stored_version
 from planboard.run.host.inner_plans import InnerPlans
 from planboard.run.inspect.table import tokens_in
@@ -139,7 +139,7 @@ def _totals(title: str, batch: Batch) -> list[object]:
     ]
 
 
-def _case(row: Row) -> Markup:
+def _case(row: CasePair) -> Markup:
     inputs = next((each.inputs for each in row.outcomes if each), {})
     lines = [markup.span(markup.clip(row.name, 80), "strong"), rows.given(row.name, inputs)]
     if change := row.change:

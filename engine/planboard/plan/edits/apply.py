@@ -11,6 +11,7 @@ from ..signature import Catalog
 from ..values import Json, quote
 from . import arguments, chat, clipboard, edges, form, frames, grouping, keys, naming, ungrouping
 from .draft import WorkingCopy, share
+from .fields import rename_field
 from .switching import switch_branches
 
 
@@ -40,7 +41,7 @@ _FUNCTIONS: tuple[Callable[..., None], ...] = (
     *(keys.move, keys.tidy, keys.set_step, keys.set_rules, keys.set_plan, keys.set_at, form.set_field),
     *(naming.rename, naming.delete_steps, naming.set_input, naming.delete_input, naming.replace_reference),
     *(clipboard.duplicate, clipboard.paste, arguments.set_tool, arguments.set_argument, several),
-    *(grouping.group, ungrouping.ungroup, inside, chat.set_chat),
+    *(grouping.group, ungrouping.ungroup, inside, chat.set_chat, rename_field),
 )
 OPERATIONS = {function.__name__: function for function in _FUNCTIONS}
 
