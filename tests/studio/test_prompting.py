@@ -74,7 +74,7 @@ def test_the_preview_is_what_the_model_was_sent_for_each_item(workspace, server)
     assert tab.start().status == "done"
     previews = [ask(tab, "preview_argument", **prompt, at=at) for at in range(2)]
     assert sorted(filled(each)["prompt"] for each in previews) == sorted(each.prompt for each in server.requests)
-    assert [(each["places"], each["place"]) for each in previews] == [(2, "each item 1"), (2, "each item 2")]
+    assert [(each["places"], each["place"]) for each in previews] == [(2, "each item 0"), (2, "each item 1")]
     code = ask(tab, "preview_argument", step="sum", name="code", text="1")
     assert filled(code) == {"asked": '["OK", "OK"]', "both": '["Ada", 1]'}
     assert "did not come" in ask(tab, "preview_argument", **prompt, until=1)["notice"]

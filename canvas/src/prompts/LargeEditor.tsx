@@ -135,10 +135,7 @@ function Preview({ step, name, text, isCode }: Subject) {
         <span className="pb-grow">{isCode ? "Its variables" : "Filled in"}, from the run shown</span>
         {shown && shown.places > 1 && (
           <>
-            <span>
-              {shown.place && `${shown.place} · `}
-              {at + 1} of {shown.places}
-            </span>
+            <span>{shown.place || "lap 1"}</span>
             <IconButton
               small
               icon={ChevronLeft}

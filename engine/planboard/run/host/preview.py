@@ -92,7 +92,7 @@ def _items(structure: Structure, step: Step, bindings: Bindings) -> dict[str, di
 
 
 def _words(step_id: str, lap: int | None, item: str) -> str:
-    said = ", ".join([f"lap {lap}"] * bool(lap and lap > 1) + ([f"item {int(item) + 1}"] if item else []))
+    said = ", ".join([f"lap {lap}"] * bool(lap and lap > 1) + ([f"item {item}"] if item else []))
     return f"{step_id} {said}".strip() if said else ""
 
 
