@@ -86,7 +86,7 @@ def test_typed_text_is_previewed_unsaved_and_each_gap_is_named(workspace, server
     preview = ask(tab, "preview_argument", step="each/ask", name="system", text="#order.id #other #note.price #{no}!")
     assert filled(preview) == {"system": "7   !"}
     assert [each[:28] for each in missing(preview).values()] == [
-        "#other has no value here.",
+        "That run has no value for #o",
         '#note has no "price": it is ',
         "#no names nothing.",
     ]

@@ -69,9 +69,9 @@ def either(shapes: Iterable[ValueShape]) -> ValueShape:
 def of_schema(schema: Json, step: str, path: FieldPath = ()) -> ValueShape:
     if not isinstance(schema, dict):
         return UNKNOWN
-    described = schema.get("properties") if isinstance(schema.get("properties"), dict) else {}
+    described = schema["properties"] if isinstance(schema.get("properties"), dict) else {}
     named = [*described, *(each for each in as_list(schema.get("required")) if isinstance(each, str))]
-    kind = schema.get("type") if isinstance(schema.get("type"), str) else ""
+    kind = schema["type"] if isinstance(schema.get("type"), str) else ""
     return ValueShape(
         {key: of_schema(described.get(key), step, (*path, key)) for key in named},
         of_schema(schema["items"], step, (*path, None)) if "items" in schema else None,

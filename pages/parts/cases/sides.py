@@ -164,5 +164,5 @@ def _cell(batch: Batch, outcome: CaseOutcome | None) -> Markup:
     )
     reasons = [markup.span(markup.clip(reason, 300), "error") for reason in outcome.reasons[:3]]
     return rows.lines(
-        [head, trail, result or None, *(reasons or [outcome.error and markup.span(outcome.error, "dim")])]
+        [head, trail, result or None, *(reasons or ([markup.span(outcome.error, "dim")] if outcome.error else []))]
     )

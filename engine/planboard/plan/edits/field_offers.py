@@ -23,10 +23,10 @@ def offers_at(structure: Structure, name: str, seen: Mapping[str, Json], *, test
     own = [Suggestion(step_id, "step", "this step's output")] if step and tested else []
     offers: dict[str, Suggestion] = {}
     for offer in (*own, *references_in(structure, name)):
-        if offer.name in offers or (own and step and step.for_each and offer.kind == "item"):
+        if offer.kind == "field" or offer.name in offers or (own and step and step.for_each and offer.kind == "item"):
             continue
         offers[offer.name] = offer
-        if offer.kind not in ("field", "all"):
+        if offer.kind != "all":
             for path, shape in islice(_fields(offer.name, shapes.named(offer.name, step)), _FIELDS_OFFERED):
                 detail = quote(shape.sample, 40) if shape.sample is not None else shape.note[:80] or offer.detail
                 offers[path] = Suggestion(path, "previous" if offer.kind == "previous" else "field", detail)

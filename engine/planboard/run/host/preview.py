@@ -13,7 +13,7 @@ from ...plan.values import Json, in_text
 from ...runtime.arguments import items_of
 from ...runtime.bindings import Bindings
 from ..model.paths import general_name, segments
-from ..model.records import Run
+from ..model.records import Run, StepRecord
 from .trial import bindings_at, entered_at
 
 NO_RUN = "There is no run to fill in from. Run the plan, or open one of its runs."
@@ -70,7 +70,8 @@ def _places(
     for prefix in (each for each in prefixes if general_name(each[:-1]) == group):
         inner, frame = entered_at(structure, run, prefix)
         step, outer = inner.steps[step_id], [_words(each.id, each.lap, each.item) for each in segments(prefix)[:-1]]
-        for record in [each for each in frame.records.values() if each["id"] == step_id] or [None]:
+        laps: list[StepRecord | None] = [each for each in frame.records.values() if each["id"] == step_id]
+        for record in laps or [None]:
             bindings = bindings_at(inner, step, frame, record)
             try:
                 items = _items(inner, step, bindings)
