@@ -45,6 +45,7 @@ class _ModelField:
 
     def __init__(self, form: str, name: str, *, embeds: bool = False) -> None:
         self._key, self._embeds = f"model-name-{form}", embeds
+        self._name: str
         self._listed: list[str]
         self._name: str
         self._name, self._listed = st.session_state.get(f"{self._key}-list", (name, []))
