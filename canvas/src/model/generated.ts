@@ -5,6 +5,7 @@ import type {Json} from "./json";
 export type Generated =
   | Added
   | AnswerWait
+  | ArgumentPreview
   | Asked
   | AttachmentRow
   | Attempt
@@ -39,6 +40,8 @@ export type Generated =
   | ExposureView
   | File
   | FileView
+  | FilledArgument
+  | FilledPiece
   | Fix
   | ForceRule
   | Fragment
@@ -59,6 +62,7 @@ export type Generated =
   | ListedChat
   | Mail
   | Mark
+  | ModelChoice
   | NearMiss
   | NodeRun
   | NodeView
@@ -283,6 +287,12 @@ export type Edit =
   | {
       op: "set_chat";
       on: boolean;
+    }
+  | {
+      op: "rename_field";
+      of: string;
+      path: (string | null)[];
+      to: string;
     };
 export type Event = RunEvent | StepEvent | CallEvent | PlanEvent;
 export type Hold = "before" | "after" | "failure";
@@ -343,6 +353,21 @@ export type AnswerWait = {
   args?: {
     [k: string]: Json;
   } | null;
+}
+export type ArgumentPreview = {
+  /**
+   * The one asked for. For code, which is not filled in, its variables.
+   */
+  arguments: FilledArgument[];
+  notice: string | null;
+  /**
+   * How many laps and items the step had, and so how many ways there are to fill it in.
+   */
+  places: number;
+  /**
+   * Which of them this is, in words.
+   */
+  place: string;
 }
 /**
  * An interrupt, with how its answer is read.
@@ -739,6 +764,21 @@ export type FileView = {
   can_undo?: boolean;
   can_redo?: boolean;
 }
+export type FilledArgument = {
+  name: string;
+  pieces: FilledPiece[];
+}
+export type FilledPiece = {
+  text: string;
+  /**
+   * The reference that gave the text, as it is written.
+   */
+  reference: string | null;
+  /**
+   * Why the reference gives nothing.
+   */
+  missing: string | null;
+}
 /**
  * A change that mends a problem in one click.
  */
@@ -846,6 +886,10 @@ export type Inspected = {
    * With no step, those for the plan's result.
    */
   offers: Suggestion[];
+  /**
+   * Those for the step's conditions, if it has any.
+   */
+  tested: Suggestion[] | null;
 }
 export type Intention = {
   seq: number;
@@ -977,6 +1021,23 @@ export type Intentions = {
   offerable: {
     fields: Record<string, never>;
     reply: Offerable[];
+  };
+  offers: {
+    fields: {
+      step: string;
+      tested?: boolean;
+    };
+    reply: Suggestion[];
+  };
+  preview_argument: {
+    fields: {
+      step: string;
+      name: string;
+      text: string;
+      at?: number;
+      until?: number | null;
+    };
+    reply: ArgumentPreview;
   };
   set_text: {
     fields: {
@@ -1468,6 +1529,17 @@ export type Mail = {
   run: RunSeen | null;
   selected: string[];
 }
+export type ModelChoice = {
+  name: string;
+  /**
+   * As its provider calls it.
+   */
+  model: string;
+  /**
+   * Each name that means it, in lower case.
+   */
+  spellings: string[];
+}
 export type NearMiss = {
   sentence: string;
   fix?: RuleFix;
@@ -1612,6 +1684,7 @@ export type Parts = {
   tools: ToolView[];
   inspected: Inspected;
   settings: PlanSettings;
+  models: ModelChoice[];
   text: TextView;
   conflict: ConflictView | null;
   setup: string[];
