@@ -6,6 +6,12 @@ from tests.support.postgres import use_database
 TABLES = (
     "runs, run_setups, run_events, run_values, run_commands, run_streams, run_saves, files, file_bodies, file_holds"
 )
+ABOUT_STORAGE = ("test_recovery", "test_people", "test_repeats", "test_file_store", "test_stored_laps", "test_growing")
+
+
+def pytest_itemcollected(item):
+    if "postgres" in item.name and item.path.stem not in ABOUT_STORAGE:
+        item.add_marker(pytest.mark.long)
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

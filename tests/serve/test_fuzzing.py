@@ -32,6 +32,7 @@ parameters = {{ run = "{waiting}", wait_id = "{wait}" }}
 """
 
 
+@pytest.mark.long
 def test_schemathesis_finds_no_server_error(workspace, tmp_path):
     examples.install(workspace, "refund-approval")
     with Served(workspace) as served:
