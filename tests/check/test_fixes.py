@@ -64,8 +64,27 @@ def formed(default, field, step='a, args: "#k"'):
     return plan(step, top=f"inputs: {{k: {default}}}\nform: {{k: {field}}}")
 
 
+def grouped(*steps):
+    return f"inputs: {{k: x}}\nsteps: [{', '.join(steps)}]"
+
+
+GROUP = "{id: g, steps: [{id: one, tool: text, args: A}, {id: two, tool: text, args: '#one+'}]}"
+SAVES = "{id: g, steps: [{id: one, tool: text, args: '#k+', save_as: k}]}"
+AGENT = 'a, tool: agent, args: {task: "<#k>", tools: [%s], approve: [%s]}'
+DEAF = 'a, tool: llm, args: {prompt: Reply, history: "#history"}'
 NOTE = {"k": ("note.txt", b"1 + 2")}
 TRIALS = {
+    "an agent's tool": Trial("unknown-tool", keyed(AGENT % ("calculater", "")), {"Tech": "Tech"}),
+    "an agent's approval": Trial("offered-tools", keyed(AGENT % ("calculator", "calculater")), {"Tech": "Tech"}),
+    "an unread message": Trial("chat-unread", keyed(DEAF, top="chat: k"), {"<Tech>": "Tech"}),
+    "a group's twin name": Trial("shadowed", grouped("{id: one, tool: text, args: B, route: g}", GROUP), {"x": "A+"}),
+    "a group's save": Trial(
+        "saved-in-group", grouped(SAVES, "{id: b, tool: text, args: '#k', depends_on: g}"), {"x": "x+"}
+    ),
+    "a group's step is read": Trial("inside-group", grouped(GROUP, "{id: b, tool: text, args: '#one!'}"), {"x": "A!"}),
+    "a route into a group": Trial(
+        "inside-group", grouped("{id: a, tool: text, args: B, route: one}", GROUP), {"x": "A+"}
+    ),
     "choices of a boolean": Trial("form", formed("true", "{type: boolean, choices: [x]}"), {None: True}),
     "a number's choices": Trial("form", formed(1, "{type: number, choices: ['1', '2']}"), {None: 2}, {"k": 2}),
     "a number's default": Trial("form", formed("'3'", "{type: number}"), {None: 3}),
@@ -307,11 +326,13 @@ def test_each_place_that_makes_a_fix_has_a_trial(runner, monkeypatch):
 
     def traced(fix, *args, **options):
         plain(fix, *args, **options)
-        made_at[id(fix)] = {(frame.f_code.co_filename, line) for frame, line in traceback.walk_stack(sys._getframe())}
+        lines = {(frame.f_code.co_filename, line) for frame, line in traceback.walk_stack(sys._getframe())}
+        wrapped = made_at.get(id(fix.edit["edit"]), set()) if fix.edit["op"] == "inside" else set()
+        made_at[id(fix.edit)] = lines | wrapped
 
     monkeypatch.setattr(Fix, "__init__", traced)
     untried = places_that_make_a_fix()
     assert len(untried) > 25
     for trial in TRIALS.values():
-        untried -= made_at[id(first(trial.code, open_text(trial.text, runner.toolbox.catalog())).fix)]
-    assert not untried
+        untried -= made_at[id(first(trial.code, open_text(trial.text, runner.toolbox.catalog())).fix.edit)]
+    assert not untried, sorted(untried)

@@ -59,10 +59,10 @@ class LoopSteps(Steps):
         super().__init__(folder, inputs, around)
         self._options: dict[str, LoopOptions] = {}
 
-    def node(self, step_id: str, **options: Unpack[LoopOptions]) -> Callable[[Body], GraphNode]:  # type: ignore[override]
+    def node(self, step_id: str, **options: Unpack[LoopOptions]) -> Callable[[Body], GraphNode]:
         """Make a node of a function that takes a LoopStep."""
         self._options[step_id] = options
-        return super().node(step_id, **options)
+        return super().node(step_id, **options)  # type: ignore[misc]  # it passes over the further options
 
     def _step(self, declared: Declared, state: State) -> GraphStep:
         heads = [each["error_repeat"][0] for each in self._options.values() if "error_repeat" in each]
