@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from planboard import examples
 from tests.support.serving import Served
 
