@@ -2,7 +2,7 @@ import { Code } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { FileCard } from "../files/FileView";
 import { isFile } from "../files/model";
-import { asText, count } from "../model/format";
+import { asText, count, replyIn } from "../model/format";
 import type { Json } from "../model/plan";
 import type { Run } from "../model/run";
 import { Button, IconButton } from "../ui/controls";
@@ -82,7 +82,7 @@ export function Value({ value, isOutput, reference = null, isBare, children }: P
   );
 }
 
-/** A run's result. Its fields are referred to through the step that gave it. */
+/** A run's result. Its fields are referred to through the step that gave it. Bare, a conversation is its last reply. */
 export function Result({ run, isBare }: { run: Run; isBare?: boolean }) {
   const { result } = run.state;
   const reference = useMemo(() => {
@@ -90,5 +90,5 @@ export function Result({ run, isBare }: { run: Run; isBare?: boolean }) {
     const step = text && [...run.latest.values()].findLast((each) => each.produced && asText(each.output) === text);
     return step ? `#${step.id}` : null;
   }, [result, run.latest]);
-  return <Value isOutput value={result} {...{ reference, isBare }} />;
+  return <Value isOutput value={(isBare && replyIn(result)) || result} {...{ reference, isBare }} />;
 }
