@@ -6,7 +6,7 @@ import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
 import { Result } from "../evidence/Value";
 import { cardAt, recordAt } from "../model/children";
-import { asText, inWords } from "../model/format";
+import { asText, inWords, lastMessage } from "../model/format";
 import type { Origin as Source } from "../model/generated";
 import { isThinking, type Located, marksIn, recordKey, type Stream, walk, written } from "../model/run";
 import { Sources } from "../sources/Sources";
@@ -74,7 +74,9 @@ function Finding({ scene, record, path, isNew }: Located & { scene: Scene; isNew
         <Marks marks={marks} />
       </span>
       <span className="pb-prose">
-        {(error ?? (choiceOf(record) ? outputLine(record) : inWords(excerptOf(record)))).slice(0, EXCERPT)}
+        {(
+          error ?? (choiceOf(record) ? outputLine(record) : (lastMessage(record.output) ?? inWords(excerptOf(record))))
+        ).slice(0, EXCERPT)}
       </span>
     </button>
   );
