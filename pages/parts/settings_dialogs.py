@@ -47,7 +47,6 @@ class _ModelField:
         self._key, self._embeds = f"model-name-{form}", embeds
         self._name: str
         self._listed: list[str]
-        self._name: str
         self._name, self._listed = st.session_state.get(f"{self._key}-list", (name, []))
         if self._key not in st.session_state and f"{self._key}-chosen" not in st.session_state:  # opened anew
             self._name, self._listed = name, []
