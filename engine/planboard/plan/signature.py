@@ -65,6 +65,8 @@ class ToolSpec:
     """For a user's graph, its nodes as a plan (see `nodes`). It is empty while the graph is not loaded."""
     fault: str = ""
     """Why that graph cannot be loaded."""
+    code: str = ""
+    """For a tool in `tools/`, a digest of its code."""
 
     def is_built_in(self, name: str) -> bool:
         """Whether it is that built-in tool, and not a workspace's tool of the same name."""

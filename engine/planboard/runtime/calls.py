@@ -42,6 +42,8 @@ class Call(TypedDict, total=False):
     """Set if it failed because the run's `answers` hold none for it."""
     by: str | None
     """Who approved, rejected or answered, if people sign in."""
+    code: str
+    """For a tool in `tools/`, a digest of the code that was called last."""
     plan: str | None
     """The id of the plan whose steps are this call's children."""
     since: float | None

@@ -33,7 +33,11 @@ def mask_events(
     open_parents = {parent for parent, _ in plan_ids}
 
     def call(name: str, fields: EventJson) -> EventJson:
-        kept = _only(fields, (*_OF_A_CALL, "plan")) if name in omission.hidden else fields
+        # The digest of a tool's code would confirm a guess at a key in it.
+        kept = _only(
+            fields,
+            (*_OF_A_CALL, "plan") if name in omission.hidden else tuple(each for each in fields if each != "code"),
+        )
         return kept | {"plan": plan_ids.get((name, kept["plan"]))} if kept.get("plan") else kept
 
     for event in events:

@@ -112,6 +112,9 @@ class Calls(CallRules[Caller]):
             self._recorder.note_step(self.key, started=min(self._times), ended=max(self._times))
 
     def _launch(self, item: str) -> Caller:
+        spec = self.frame.structure.catalog.find(self.step.tool)
+        if spec and spec.code != self.call(item).get("code", ""):
+            self.note(item, code=spec.code)
         return self._start_call(self, item)
 
     def _note_attempt(self, item: str, tried: Tried) -> None:

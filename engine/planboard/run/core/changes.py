@@ -76,8 +76,18 @@ def is_same_plan(
     return identical(before, after) and not (has_other_result(then, now) or changed_steps(then, now, records))
 
 
+def has_other_code(structure: Structure, record: StepRecord, item: str) -> bool:
+    """Whether the tool's code has changed since the call. What a person typed in place of its output stays."""
+    if not (code := record["calls"][item].get("code")) or "edited" in record["marks"]:
+        return False
+    spec = structure.catalog.find(record["tool"])
+    return spec is None or spec.code != code
+
+
 def has_same_plans(run: Run, frame: Frame, record: StepRecord, item: str, plans: PlanSource) -> bool:
-    """Whether the files of the plans under one call, at any depth, mean what they meant in the run."""
+    """Whether the plans and tools of one call, at any depth, mean what they meant in the run."""
+    if "code" in record["calls"][item]:
+        return not has_other_code(structure_of(frame, plans), record, item)
     if record["tool"] != "plan":
         below = run.frame_under(frame, record, item)
         spec = structure_of(frame, plans).catalog.find(record["tool"]) if below else None

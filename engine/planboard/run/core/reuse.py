@@ -14,7 +14,7 @@ from ..model.events import Mark
 from ..model.paths import Key, prefix_under, reaches_under
 from ..model.pins import is_rerun, pin_for, typed_pins
 from ..model.records import Frame, Run, StepRecord, args_of, laps_named, planned_args, spelling
-from .changes import has_other_group, has_same_plans, meaning, named_args, structure_of
+from .changes import has_other_code, has_other_group, has_same_plans, meaning, named_args, structure_of
 from .context import RunContext
 from .evidence import evidence_of
 from .items import match_items
@@ -114,6 +114,8 @@ class Reuse:
             not step.for_each,
         ):
             return None
+        if any(has_other_code(self._structure, old, item) for item in old["calls"]):
+            return None
         if self._structure.is_solver(step) and not self._has_same_prompt(record, old):
             return None
         # What it waits for does not show in its arguments.
@@ -187,6 +189,8 @@ class Reuse:
             )
             if call.get("done") and is_same and self._keeps_children_of(old, old_item):
                 note_call(key, item, done=True, output=call["output"])
+                if "code" in call:
+                    note_call(key, item, code=call["code"])
                 self._copy_children(self._old, old, old_item, key, item)
             if "proposed" in call and is_same and (call.get("done") or call.get("plan")):
                 note_call(key, item, proposed=call["proposed"])

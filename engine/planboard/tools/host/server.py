@@ -26,6 +26,7 @@ from pydantic_core import to_jsonable_python
 
 from ...plan.signature import ToolSpec
 from ...plan.values import Json
+from ..custom.code import ToolCode
 from ..custom.loader import OwnTool, describe, explain, fresh_package, tools_in
 from ..files import MemoryFiles
 from ..output import as_evidence
@@ -81,7 +82,14 @@ class Server:
             finally:
                 os.environ.pop(LOADING, None)
             self._tools |= {(file, tool.spec.name): tool for tool in tools}
-            return [(_plain(tool.spec), keeps_state(tool.value, self._folder)) for tool in tools]
+            code = ToolCode(self._folder)
+            return [
+                (
+                    replace(_plain(tool.spec), code=code.digest(file, tool.spec.name)),
+                    keeps_state(tool.value, self._folder),
+                )
+                for tool in tools
+            ]
 
         self._start(number, file, load, lambda found: found, lambda error: describe(error, self._folder))
 
