@@ -276,3 +276,8 @@ def test_the_connection_test_passes_on_a_long_reply_and_not_on_a_fault(model, to
     model.script(Reply("OK and", finish="length"), model.error(401))
     assert try_model(toolbox, "default").error is None
     assert "refused the key" in try_model(toolbox, "default").error
+
+
+def test_an_empty_checkbox_is_no_empty_list(model, call):
+    model.script("- [x] milk\n- [ ] eggs", '["milk", "eggs"]')
+    assert call("llm", prompt="List them", schema={"type": "array"}) == ["milk", "eggs"]

@@ -20,6 +20,8 @@ from . import secrecy, source, uses
 from .rehearsal import rehearsal
 from .source import CodeProblem
 
+_NAME_RULE = "Use letters, digits and _, with a letter first and no spaces, as in look_up_order."
+
 
 class ToolEditor:
     def __init__(self, toolbox: Toolbox, person: str | None) -> None:
@@ -58,7 +60,7 @@ class ToolEditor:
     def create(self, tool: str, parameters: list[str] | None) -> str:
         """A new file for the tool, and its name."""
         if not source.is_name(tool) or tool.startswith("_"):
-            raise InputError(f"{quote(tool)} cannot be a tool's name. Begin with a letter, as in look_up_order.")
+            raise InputError(f"{quote(tool)} cannot be a tool's name. {_NAME_RULE}")
         if found := self.toolbox.catalog().find(tool):
             raise InputError(f"There is a tool {quote(found.name)} already. Choose another name.")
         taken = {name.casefold() for name in self.store.names()}

@@ -18,6 +18,7 @@ _DEEPEST_WRAPPING = 3
 _FENCE = re.compile(r"(?m)^[ \t]*(?:```|~~~)[\w-]*[ \t]*\r?$|```")
 _JSON_START = re.compile(r"""\{\s*(?:["'}]|\w+\s*:)|\[\s*(?:[-\d"'\[\]{]|true|false|null)""")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
+_CHECKBOX = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+[.)]) \[ \] (?=\S)")
 _CITATION = re.compile(r"\[\d{1,2}\]")
 _ANSWER_WORDS = "label|category|answer|class|classification|verdict|result|response|output|value|标签|类别|分类|答案"
 _ANSWER_KEY = re.compile(rf"(?:final[_ ]?)?(?:{_ANSWER_WORDS})s?", re.IGNORECASE)
@@ -155,6 +156,7 @@ def _bare(text: str) -> str:
 
 def _candidates(text: str, schema: dict[str, Json]) -> list[Json]:
     """The objects and lists in a text, else the lines that are a JSON value."""
+    text = _CHECKBOX.sub("- ", text)
     spans = [text[start:end] for start, end in _json_spans(text)]
     spans = [each for each in dict.fromkeys(reversed(spans)) if not _is_citation(each, schema)][::-1]
     if schema.get("type") in ("integer", "number", "boolean") or not spans:
