@@ -12,6 +12,8 @@ export interface Choice {
   group?: string;
   /** It is listed only when it is searched for, and then with its whole detail. */
   isHelp?: boolean;
+  /** It is offered when nothing matches. */
+  isFallback?: boolean;
   icon?: ReactNode;
   pick: () => void;
 }
@@ -43,12 +45,13 @@ export function Picker({ label, choices, advice, onClose }: Props) {
   const [query, setQuery] = useState("");
   const [active, setActive] = useState(0);
   const wanted = query.trim().toLowerCase();
-  const found = choices
+  const matches = choices
     .map((choice) => ({ choice, rank: wanted ? rank(choice, wanted) : choice.isHelp ? -1 : 0 }))
     .filter((each) => each.rank >= 0)
     .sort((a, b) => a.rank - b.rank)
     .slice(0, MOST_SHOWN)
     .map((each) => each.choice);
+  const found = matches.length ? matches : choices.filter((choice) => choice.isFallback);
   const pick = (choice: Choice | undefined) => {
     if (!choice) return;
     onClose();
@@ -82,6 +85,7 @@ export function Picker({ label, choices, advice, onClose }: Props) {
         />
       </div>
       <div id={listId} role="listbox">
+        {!matches.length && <p className="pb-hint pb-pad">Nothing matches. {advice}</p>}
         {found.map((choice, index) => (
           <Fragment key={choice.id}>
             {!wanted && choice.group !== found[index - 1]?.group && <div className="pb-label">{choice.group}</div>}
@@ -104,7 +108,6 @@ export function Picker({ label, choices, advice, onClose }: Props) {
             </button>
           </Fragment>
         ))}
-        {!found.length && <p className="pb-hint pb-pad">Nothing matches. {advice}</p>}
       </div>
     </div>
   );

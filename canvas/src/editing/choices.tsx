@@ -68,6 +68,7 @@ function newToolChoice(placing: Placing): Choice[] {
       title: "New tool",
       detail: "Write a Python function of your own, and add a step that calls it.",
       aliases: ["custom", "create"],
+      isFallback: true,
       group: "Your tools",
       icon: <ToolIcon tool="" origin="workspace" />,
       pick: () => newTool({ name: "", onMade: (tool) => addTool(tool, placing) }),

@@ -1,6 +1,6 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { MousePointerClick, PanelBottom, PanelRight, X } from "lucide-react";
-import { type ComponentType, useEffect } from "react";
+import { type ComponentType, useEffect, useLayoutEffect, useRef } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { isChat } from "../chat/ChatPanel";
 import { Canvas } from "../editing/Canvas";
@@ -15,6 +15,7 @@ import { InputsPanel, ResultPanel } from "./RunPanels";
 import { ShortcutList, useShortcuts } from "./ShortcutList";
 import { BANNERS, DOCK_TABS, ROUND, SIDE_TABS, type Tab, TOOLBAR_END, TOOLBAR_START } from "./slots";
 import { showDockTab, showSideTab, useStudio } from "./store";
+import { useSelectedPath } from "./unfolded";
 import "./studio.css";
 
 const TOAST_MS = 8000;
@@ -31,6 +32,7 @@ export function Studio() {
 }
 
 function Screen() {
+  const step = useSelectedPath();
   const opened = useStudio((state) => state.opened);
   const sizes = useSizeStyles();
   const [hasSide, hasDock] = [useStudio((state) => state.hasSide), useStudio((state) => state.hasDock)];
@@ -78,7 +80,14 @@ function Screen() {
         <div className="pb-right">
           <Splitter panel="side" />
           {hasSide && (
-            <Tabbed label="Inspector" className="pb-side" tabs={SIDE_TABS} chosen={sideTab} onChoose={showSideTab} />
+            <Tabbed
+              label="Inspector"
+              className="pb-side"
+              tabs={SIDE_TABS}
+              chosen={sideTab}
+              subject={step}
+              onChoose={showSideTab}
+            />
           )}
           {!isRound && <ResultPanel />}
         </div>
@@ -106,16 +115,23 @@ interface TabbedProps {
   className?: string;
   tabs: Tab[];
   chosen: string;
+  /** What the tabs are about, if that can change. */
+  subject?: string | null;
   onChoose: (id: string) => void;
 }
 
-function Tabbed({ label, className = "", tabs, chosen, onChoose }: TabbedProps) {
+function Tabbed({ label, className = "", tabs, chosen, subject, onChoose }: TabbedProps) {
   const shown = useStudio(
     useShallow((state) =>
       tabs.filter((tab) => (isReviewing(state) ? ROUND.tabs.includes(tab.id) : (tab.shown?.(state) ?? true))),
     ),
   );
   const current = shown.find((tab) => tab.id === chosen) ?? shown[0];
+  const body = useRef<HTMLDivElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: another tab or subject is read from its top
+  useLayoutEffect(() => {
+    body.current?.scrollTo(0, 0);
+  }, [current?.id, subject]);
   const labelled = shown.map(({ id, label, Badge }) => ({
     id,
     label: (
@@ -130,7 +146,7 @@ function Tabbed({ label, className = "", tabs, chosen, onChoose }: TabbedProps) 
       <header data-tabs>
         <Tabs label={label} tabs={labelled} current={current?.id} onChoose={onChoose} />
       </header>
-      <div className="pb-panel-body" role="tabpanel">
+      <div ref={body} className="pb-panel-body" role="tabpanel">
         <Boundary key={current?.id}>
           {current ? <current.Panel /> : <Empty icon={MousePointerClick} title="Nothing to inspect yet" />}
         </Boundary>
