@@ -33,7 +33,7 @@ class ToolCode:
 
     def _by_name(self, module: str) -> dict[str, list[ast.stmt]]:
         if module not in self._statements:
-            self._statements[module] = known = defaultdict(list)
+            self._statements[module] = known = defaultdict[str, list[ast.stmt]](list)
             try:
                 tree = ast.parse(self._files[module].read_bytes())
             except (KeyError, OSError, SyntaxError, ValueError):  # loading the file reports it
