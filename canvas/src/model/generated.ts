@@ -458,6 +458,10 @@ export type Call = {
    */
   by?: string | null;
   /**
+   * For a tool in `tools/`, a digest of the code that was called last.
+   */
+  code?: string;
+  /**
    * The id of the plan whose steps are this call's children.
    */
   plan?: string | null;
@@ -492,6 +496,7 @@ export type CallEvent = {
   answer?: Json;
   unanswered?: "approve" | "ask";
   by?: string | null;
+  code?: string;
   plan?: string | null;
   since?: number | null;
   inner_run?: string;
