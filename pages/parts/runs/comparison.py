@@ -47,7 +47,7 @@ def _findings(comparison: Comparison) -> list[str]:
     return [*found, "The outcome is the same." if comparison.same_result else "The outcomes differ."]
 
 
-def _row(pair: Pair, sides: list[dict[Key, table.Row]]) -> list[object]:
+def _row(pair: Pair, sides: list[dict[Key, table.StepRow]]) -> list[object]:
     rows = [side.get((pair.step, pair.lap)) for side in sides]
     name = next(row.name for row in rows if row) + f" (lap {pair.lap})" * (pair.lap > 1)
     differs = "status" if "status" in pair.differs else ", ".join(pair.differs).replace("args", "input")
@@ -70,7 +70,7 @@ def _marked(excerpt: Excerpt, tag: str) -> Markup:
     return Markup().join(shape.format(tag, text) if is_changed else text for text, is_changed in excerpt)
 
 
-def _side(row: table.Row, changed: dict[Aspect, Markup]) -> Markup:
+def _side(row: table.StepRow, changed: dict[Aspect, Markup]) -> Markup:
     spent = [
         f"→ {row.route}" if row.route else "",
         words.duration(row.seconds) if row.seconds is not None else "",
