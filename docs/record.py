@@ -53,7 +53,7 @@ class Recording:
         sheet = Image.new("RGB", (WIDTH, (HEIGHT + STRIP) * len(samples)))
         for index, frame in enumerate(samples):
             sheet.paste(frame, (0, frame.height * index))
-        palette = sheet.quantize(255, method=Image.Quantize.MAXCOVERAGE)
+        palette = sheet.quantize(255, method=Image.Quantize.MEDIANCUT, kmeans=2)
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
         first.save(path, save_all=True, append_images=rest, duration=[each for _, each in self._frames], loop=0)
 

@@ -49,6 +49,7 @@ def fill(text):
     [
         ("#order.lines[0][1]", "q"),
         ("#order.lines[-1].名称的价格", "茶的价格"),
+        ("#order.lines.-1.名称的价格", "茶的价格"),
         ("#{order.lines[0].1}s", "qs"),
         ("""#order["first name"] #order['net'] #order[net]""", "Ada 8 8"),
         ("#order.net-weight.kg kg", "2 kg"),

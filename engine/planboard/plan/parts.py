@@ -15,12 +15,12 @@ _LONGEST_KEY = 300
 _UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _SPACED = rf"[\w--{_UNSPACED}]"
 _BRACKETS = r"""[\[［] ?(?:(?P<index>-?\d+)|"(?P<key>[^"#＃\n]*)"|'(?P<key>[^'#＃\n]*)') ?[\]］]"""
-_PART = regex.compile(rf"(?V1)\.(?P<field>[@$]?(?:{_SPACED}+(?:-{_SPACED}+)*|\w+))|{_BRACKETS}")
+_PART = regex.compile(rf"(?V1)\.(?P<field>[@$]?(?:{_SPACED}+(?:-{_SPACED}+)*|\w+)|-\d+)|{_BRACKETS}")
 _BRACED_PART = regex.compile(rf"\.(?P<field>[^.\[]*)|{_BRACKETS}|(?P<field>.+)")
 _KEY_END = regex.compile(rf"(?V1)(?<=.)(?:(?<!{_SPACED})|(?!{_SPACED}))")
 """Anywhere but inside a word. Chinese text follows a key with no space between."""
 _BRACED_KEY_END = regex.compile(r"(?<=.)(?=[.\[]|$)")
-_INDEX = regex.compile(rf"(?V1)\d{{1,9}}(?!{_SPACED})")
+_INDEX = regex.compile(rf"(?V1)-?\d{{1,9}}(?!{_SPACED})")
 _LOOSE_PART = re.compile(r"\[([\w*:#@$.-]{0,80})\](?!\()|\.#[\w{]+")
 """After a list or mapping, `[name]`, `[*]`, `[1:3]` and `.#key` ask for a part. A Markdown link does not."""
 _NARROW = {ord(each) + 0xFEE0: each for each in map(chr, range(33, 127)) if each.isalnum() or each in "_#{}"}
