@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { replyIn } from "../src/model/format";
+import type { Json } from "../src/model/json";
 import { captionOf } from "../src/present/captions";
 import { runOf, step, viewOf } from "./support";
 
@@ -26,6 +27,6 @@ test("a conversation's answer is its last reply, unless the state holds more or 
   const reply = { role: "assistant", content: "Sunny" };
   const messages = [{ role: "user", content: "Weather?" }, reply];
   assert.equal(replyIn({ messages }), "Sunny");
-  for (const other of [{ messages, total: 1 }, { messages: [{ ...reply, tool_calls: [{}] }] }, "Sunny", null])
-    assert.equal(replyIn(other), undefined);
+  const others: Json[] = [{ messages, total: 1 }, { messages: [{ ...reply, tool_calls: [{}] }] }, "Sunny", null];
+  for (const other of others) assert.equal(replyIn(other), undefined);
 });
