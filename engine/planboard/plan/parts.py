@@ -1,7 +1,6 @@
 """The parts of a value that a reference goes on to name: `.field`, `.0`, `[0]` and `["field"]`."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import regex
@@ -56,11 +55,10 @@ def follow(name: str, value: Json, path: str, *, whole: bool) -> Followed:
     """Follows the parts that `path` starts with. With `whole`, as between braces, nothing else stands in it."""
     at = 0
     while at < len(path):
-        part = (_BRACED_PART if whole else _PART).match(path, at)
         holder = structured(value) if path[at] in ".．[［" else value
-        if found := _inside(holder, path, at, part, whole):
+        if found := inside(holder, path, at, whole=whole):
             value, at = found.value, found.end
-        elif part:
+        elif part := (_BRACED_PART if whole else _PART).match(path, at):
             raise _missing(name + path[:at], holder, part, is_in_text=not whole)
         elif isinstance(holder, list | dict) and (loose := _LOOSE_PART.match(path, at)):
             raise StepError(
@@ -72,20 +70,13 @@ def follow(name: str, value: Json, path: str, *, whole: bool) -> Followed:
     return Followed(value, at)
 
 
-def key_at(keys: Iterable[str], path: str, at: int, *, whole: bool) -> Followed | None:
-    """Which of a mapping's keys the part at that place names."""
-    if path[at : at + 1] not in (".", "．", "[", "［"):
-        return None
-    return _inside({key: key for key in keys}, path, at, (_BRACED_PART if whole else _PART).match(path, at), whole)
-
-
-def _inside(holder: Json, path: str, at: int, part: "regex.Match[str] | None", whole: bool) -> Followed | None:
+def inside(holder: Json, path: str, at: int, *, whole: bool) -> Followed | None:
     if path[at] in ".．":
         if isinstance(holder, dict):
             return _longest_key(holder, path, at + 1, whole)
         index = _INDEX.match(path, at + 1)
         key, end = (index[0], index.end()) if index else (None, at)
-    elif part:
+    elif part := (_BRACED_PART if whole else _PART).match(path, at):
         key, end = part["index"] or part["key"], part.end()
     else:
         loose = _LOOSE_PART.match(path, at)

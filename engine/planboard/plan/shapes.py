@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from .files import is_file
 from .keywords import ALL
 from .model import ITEM, Step
-from .parts import key_at
+from .parts import Followed, inside
 from .references import Names, Reference
 from .structure import Structure
 from .values import Json, as_list, structured
@@ -187,3 +187,10 @@ class Shapes:
         if sum(each.end - each.start for each in parts) < len(reference.path):
             return UNKNOWN
         return parts[-1].shape if parts else shape
+
+
+def key_at(keys: Iterable[str], path: str, at: int, *, whole: bool) -> Followed | None:
+    """Which of a mapping's keys the part at that place names."""
+    if path[at : at + 1] not in (".", "．", "[", "［"):
+        return None
+    return inside({key: key for key in keys}, path, at, whole=whole)

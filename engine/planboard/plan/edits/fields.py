@@ -6,9 +6,8 @@ from functools import partial
 
 from ..errors import InputError
 from ..model import GROUP_KEYS, Document, Step
-from ..parts import key_at
 from ..references import Names
-from ..shapes import FieldPath, Shapes, of_schema, parts_of
+from ..shapes import FieldPath, Shapes, key_at, of_schema, parts_of
 from ..values import Json, as_list, map_text, quote
 from .arguments import set_argument
 from .draft import RawStep, WorkingCopy, id_of, put
