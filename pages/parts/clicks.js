@@ -54,7 +54,6 @@ if (!window.planboardGuardsClicks) {
   });
   on("mousedown", (event) => {
     isRefused ||= Boolean(event.detail > 1 && last && before) && meansOther(); // a system set to slow double-clicks
-    isRefused ||= event.detail > 1 && Boolean(controlOf(event)?.matches("[data-run]")); // a short run has ended by then
     refuseWithItsPress(event);
   });
   for (const type of ["pointerup", "mouseup"]) {
@@ -64,6 +63,8 @@ if (!window.planboardGuardsClicks) {
     });
   }
   on("click", (event) => {
+    // A short run has ended by then. Run may have been disabled at the press, which then sent no event.
+    isRefused ||= event.detail > 1 && Boolean(controlOf(event)?.matches("[data-run]"));
     refuseWithItsPress(event);
     isRefused = false;
   });

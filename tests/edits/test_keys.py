@@ -69,6 +69,7 @@ def test_a_bad_edit_is_refused_in_a_sentence(edit, message):
         apply_edit(plan(text("E1")), edit, CATALOG)
 
 
+@pytest.mark.long
 def test_random_edits_are_pure_keep_the_plan_readable_and_share_what_they_leave():
     seen = set()
     for seed in range(40):

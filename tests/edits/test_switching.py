@@ -156,6 +156,7 @@ def connected_by(edit, before, after):
 
 
 @pytest.mark.parametrize("seed", [*range(40), 204, 370, 467, 481, 550])
+@pytest.mark.long
 def test_no_sequence_of_edits_makes_a_step_run_on_new_inputs_unless_it_connected_it_or_said_so(seed):
     rng, document = random.Random(seed), random_plan(seed, CATALOG)
     for _ in range(25):

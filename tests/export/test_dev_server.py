@@ -106,6 +106,7 @@ def server(runner, tmp_path_factory):
 
 
 @pytest.mark.timeout(120)
+@pytest.mark.long
 def test_each_kind_of_tool_gives_the_engines_result_and_an_approval_goes_on(runner, server, site):
     inputs = {"n": 4, "url": site.url}
     thread = server.post("/threads", json={}).json()["thread_id"]

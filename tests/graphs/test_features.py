@@ -83,6 +83,7 @@ graph.add_edge(START, folders[0].name)
 """
 
 
+@pytest.mark.long
 def test_the_exported_examples_give_the_output_of_invoke(bench, tmp_path):
     """As subgraphs of one graph, since a process for each would be slow."""
     folder, toolbox, wanted = tmp_path / "exports", bench.runner.toolbox, {}

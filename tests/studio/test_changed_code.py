@@ -7,7 +7,7 @@ from planboard.tools.custom.code import ToolCode
 from .test_tool_editing import Tab
 
 CODE = """\
-from _rates import RATE
+from _loudness import RATE
 
 MARKS = {}
 MARKS["end"] = "!"
@@ -36,7 +36,7 @@ result: ["#one", "#each", "#box"]
 
 def write(folder, old="", new=""):
     (folder / "loud.py").write_text(CODE.replace(old, new))
-    (folder / "_rates.py").write_text(RATES.replace(old, new))
+    (folder / "_loudness.py").write_text(RATES.replace(old, new))
 
 
 @pytest.mark.parametrize(

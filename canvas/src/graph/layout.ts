@@ -7,7 +7,7 @@ import { spreadsOf } from "./rows";
 
 const ROW_GAP = 32;
 /** Room for the status and badges on a card's top edge. */
-const CLEARANCE = 14;
+const CLEARANCE = 18;
 /** How many ways to break into rows are tried for each order of the cards. */
 const SPREADS_TRIED = 4;
 /** The tangle that makes a layout worth half as much. It is that of almost two crossings of unrelated edges. */

@@ -62,7 +62,12 @@ function pauseToShow(run: Run | null, before: Run | null, selected: string): Loc
   if (wasNear && (paused.some(isNear) || isBusy(run))) {
     return fresh.find(isNear) ?? (paused.length < known.length ? paused.find(isNear) : undefined);
   }
-  return fresh[0] ?? (wasNear || paused.length < known.length ? paused[0] : undefined);
+  // The step that hit a breakpoint pauses first. The others only stop because of it.
+  const byKey = new Map(fresh.map((each) => [keyOf(each), each]));
+  const inOrder = (run?.events.slice(before?.events.length) ?? []).map(
+    (event) => event.type === "step" && event.status === "paused" && byKey.get(recordKey(event.id, event.lap)),
+  );
+  return (inOrder.find(Boolean) || fresh[0]) ?? (wasNear || paused.length < known.length ? paused[0] : undefined);
 }
 
 function notice(state: StudioState, before: StudioState) {

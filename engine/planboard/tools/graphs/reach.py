@@ -24,7 +24,7 @@ _PARTS = (
 _DEEPEST = 12
 
 
-class _Passage(NamedTuple):
+class _Fragment(NamedTuple):
     """A statement or a function, with the names of its module that it reads and sets."""
 
     tree: ast.AST
@@ -80,7 +80,7 @@ class _Reach:
                 self._name(Path(module), kind.__qualname__.partition(".")[0], set())
             yield from list(held.values()) if is_own(module) else (held[name] for name in _PARTS if name in held)
 
-    def _passage(self, file: Path, passage: _Passage) -> None:
+    def _passage(self, file: Path, passage: _Fragment) -> None:
         self.found.append(passage.text)
         inside = list(ast.walk(passage.tree))
         attributes = {each.attr for each in inside if isinstance(each, ast.Attribute)}
@@ -127,7 +127,7 @@ def _modules(folder: Path, parts: list[str]) -> list[Path]:
 
 
 @cache
-def _read(file: Path) -> tuple[list[_Passage], dict[int, list[ast.AST]]]:
+def _read(file: Path) -> tuple[list[_Fragment], dict[int, list[ast.AST]]]:
     """A module's statements, and its functions by their first lines. A change of the file ends this process."""
     try:
         module = ast.parse(file.read_bytes())
@@ -142,12 +142,12 @@ def _read(file: Path) -> tuple[list[_Passage], dict[int, list[ast.AST]]]:
     return [_passage_of(each) for each in imported], functions
 
 
-def _passage_of(tree: ast.AST) -> _Passage:
+def _passage_of(tree: ast.AST) -> _Fragment:
     text = ast.unparse(tree)
     try:
         top = symtable.symtable(text, "", "exec")
     except SyntaxError:  # `nonlocal`, in a function that is taken out of its own
-        return _Passage(tree, text, {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}, set())
+        return _Fragment(tree, text, {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}, set())
     tables = [top]
     for table in tables:
         tables += table.get_children()
@@ -157,4 +157,4 @@ def _passage_of(tree: ast.AST) -> _Passage:
     sets = {each.get_name() for each in top.get_symbols() if each.is_assigned() or each.is_imported()}
     if isinstance(tree, ast.Expr | ast.Assign | ast.AugAssign):  # as `RATES["eu"] = 2` or `TOOLS.append(search)`
         sets.add(text.split(".")[0].split("[")[0])
-    return _Passage(tree, text, reads, sets)
+    return _Fragment(tree, text, reads, sets)
