@@ -131,8 +131,9 @@ def test_each_kind_of_near_miss_has_a_fix_that_the_engine_agrees_with(studio):
     misses = studio.side.locator("[data-near-miss]")
     expect(misses).to_contain_text([words for *_, words in cases.values() if words])
     expect(misses).to_have_count(len(cases) - 1)
-    for fix in misses.get_by_role("button").all():
-        fix.click()
+    for at, (step, fix) in enumerate(zip(cases, misses.get_by_role("button").all(), strict=False)):
+        fix.click(position={"x": 8 + 24 * (at % 2), "y": 8})  # two quick clicks on one spot would be a double click
+        expect(studio.card(step)).to_have_attribute("data-outdated", "true")
     studio.saved()
     studio.run()
     taken = studio.page.locator('[data-step]:has([data-port="0"][data-taken="true"])')
