@@ -2,24 +2,59 @@
 
 import atexit
 import gc
+import importlib
+from collections import UserDict
+from typing import Any
 
 import click
 
-from ..tools.services.logs import guard_logs
-from . import cases, export, history, plans, running
-from .edit import edit
-from .files import files
-from .graphs import open_
-from .keep import keep
-from .report import report
-from .serve import serve
-from .ui import ui
-from .worker import worker
+_COMMANDS = {
+    "ui": "ui.ui",
+    "open": "graphs.open_",
+    "init": "plans.init",
+    "check": "plans.check",
+    "edit": "edit.edit",
+    "run": "running.run",
+    "ask": "running.ask",
+    "resume": "running.resume",
+    "fork": "running.fork",
+    "keep": "keep.keep",
+    "test": "cases.test",
+    "runs": "history.runs",
+    "show": "history.show",
+    "diff": "history.diff",
+    "files": "files.files",
+    "serve": "serve.serve",
+    "worker": "worker.worker",
+    "export": "export.export",
+    "report": "report.report",
+}
+"""The module and the function of each command."""
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
-_ALLOCATIONS_PER_COLLECTION = 20_000
+
+class _Commands(UserDict[str, Any]):
+    """Imports only the command that is asked for."""
+
+    def __getitem__(self, name: str) -> Any:
+        module, function = self.data[name].split(".")
+        return getattr(importlib.import_module(f".{module}", __name__), function)
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _Main(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Collecting among freshly imported modules, and once more at exit, is a quarter of a short command's time.
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        atexit.register(gc.freeze)
+        return super().main(*args, **kwargs)
+
+
+@click.group(
+    cls=_Main,
+    commands=_Commands(_COMMANDS),
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="planboard", prog_name="planboard")
 @click.pass_context
 def main(context: click.Context) -> None:
@@ -27,33 +62,10 @@ def main(context: click.Context) -> None:
 
     Exit codes: 0 done, 1 failed, 2 invalid input, 3 waiting or paused.
     """
+    from ..tools.services.logs import guard_logs
+
     guard_logs()
-    # Collecting among freshly imported modules, and once more at exit, is a quarter of a short command's time.
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    atexit.register(gc.freeze)
     if context.invoked_subcommand is None:
+        from .ui import ui
+
         context.invoke(ui)
-
-
-for command in (
-    ui,
-    open_,
-    plans.init,
-    plans.check,
-    edit,
-    running.run,
-    running.ask,
-    running.resume,
-    running.fork,
-    keep,
-    cases.test,
-    history.runs,
-    history.show,
-    history.diff,
-    files,
-    serve,
-    worker,
-    export.export,
-    report,
-):
-    main.add_command(command)
