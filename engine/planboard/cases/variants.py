@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..formats.opening import open_text
-from ..plan.conditions import expand_accept, leaves
+from ..plan.conditions import tests_of
 from ..plan.groups import plan_in
 from ..plan.model import Document, Plan, Step
 from ..plan.problems import refuse_errors
@@ -87,6 +87,4 @@ class ModelSteps:
         return any(self._is_judged(each) or self._asks(each, (*above, inner)) for each in inner.steps)
 
     def _is_judged(self, step: Step) -> bool:
-        tests = [rule.when for rule in step.rules if rule.when is not None]
-        tests += [] if step.accept is None else [expand_accept(step.accept, self._catalog.__contains__)]
-        return any(key == "judge" for test in tests for key, _ in leaves(test))
+        return any(key == "judge" for _, key, _ in tests_of(step, self._catalog.__contains__))

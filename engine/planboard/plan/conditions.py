@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Protocol
+from typing import Literal, Protocol
 
 from .equality import compared_number, composed, same, same_text
 from .errors import StepError
 from .json_schema import misfit
-from .model import Rule
+from .model import Rule, Step
 from .parts import MissingPart
 from .patterns import is_found
 from .references import Sourced, unsourced
@@ -76,9 +76,22 @@ def leaves(condition: Json) -> Iterator[tuple[str, Json]]:
             yield key, operand
 
 
+def tests_of(step: Step, is_tool: Callable[[str], bool]) -> Iterator[tuple[Literal["route", "accept"], str, Json]]:
+    """The `leaves` of the step's conditions, each after the step's key that holds it."""
+    for rule in step.rules:
+        yield from (("route", *leaf) for leaf in leaves(rule.when) if rule.when is not None)
+    if step.accept is not None:
+        yield from (("accept", *leaf) for leaf in leaves(expand_accept(step.accept, is_tool)))
+
+
 def fillable(condition: Json) -> list[Json]:
     """The operands in which references count."""
     return [] if condition is None else [operand for key, operand in leaves(condition) if key != "python"]
+
+
+def step_operands(step: Step) -> list[Json]:
+    """`fillable` for all of the step's conditions."""
+    return [fillable(step.accept), *(fillable(rule.when) for rule in step.rules)]
 
 
 def filled(condition: Json, fill: Callable[[Json], Json]) -> dict[str, Json]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from .conditions import expand_accept, leaves
+from .conditions import tests_of
 from .documents import file_references, is_address, is_path, written_sources
 from .groups import every_step
 from .model import Plan, Step
@@ -93,10 +93,7 @@ def exposure_of(plan: Plan, catalog: Catalog, open_plan: Callable[[str], Plan | 
 def _of_step(step: Step, catalog: Catalog, files: frozenset[str]) -> Iterator[Contact | str]:
     """A text is the name of an inner plan. `files` are the names that hold nothing but files."""
     yield from _of_call(step.tool, step.args, catalog, files)
-    conditions = [rule.when for rule in step.rules if rule.when is not None]
-    if step.accept is not None:
-        conditions.append(expand_accept(step.accept, catalog.__contains__))
-    for key, operand in (leaf for condition in conditions for leaf in leaves(condition)):
+    for _, key, operand in tests_of(step, catalog.__contains__):
         if key == "judge":
             yield _model(None)
         elif key == "tool" and "#" in as_text(operand):

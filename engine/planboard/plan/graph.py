@@ -8,10 +8,10 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import networkx as nx
 
-from .conditions import fillable
+from .conditions import step_operands
 from .keywords import ALL
-from .model import ERROR, ITEM, Plan, Step
-from .references import Names
+from .model import END, ERROR, ITEM, Plan, Step
+from .references import Names, Reference
 from .signature import Catalog
 
 
@@ -105,6 +105,19 @@ class WrittenGraph:
             return name
         return self.writers[name][0] if name in self.writers and name not in self.variables else None
 
+    def makers(self, name: str) -> list[str]:
+        """The steps that can give the name its value. An input that none saves has none."""
+        return [name] if name in self.steps else self.writers.get(name, [])
+
+    @cached_property
+    def result_references(self) -> list[Reference]:
+        return list(self.names.references(self.plan.result))
+
+    @cached_property
+    def all_reads(self) -> frozenset[str]:
+        """The names that any step, or the result, refers to."""
+        return frozenset(each.name for each in self.result_references).union(*self.reads.values())
+
     def names_at(self, step: Step, *, in_args: bool = True) -> Names:
         """What the step may refer to. `#item` is known in its `args` alone."""
         extra = (ITEM,) * bool(in_args and step.for_each) + (ERROR,) * (step.id in self.handlers)
@@ -149,6 +162,10 @@ class WrittenGraph:
         handlers = set(step.on_error).difference(*(rule.to for rule in step.rules))
         return handlers.issuperset(self.graph.successors(step_id))
 
+    def may_end(self, step: Step) -> bool:
+        """Whether a run can end on the step once it is done."""
+        return self.is_last(step.id) or any(END in rule.to for rule in step.rules)
+
     @cached_property
     def order(self) -> "nx.DiGraph[Node]":
         """What waits for what: the graph, with every edge out of a loop going by way of that loop's end."""
@@ -188,11 +205,10 @@ class WrittenGraph:
 
     def _names_read(self, step: Step) -> tuple[str, ...]:
         names = self.names_at(step, in_args=False)
-        conditions = [fillable(step.accept), *(fillable(rule.when) for rule in step.rules)]
         found = [
             *self.names_at(step).references(None if step.literal else self.catalog.fillable(step.tool, step.args)),
             *names.references(step.for_each),
-            *(each for each in names.references(conditions) if each.key not in (step.id, step.save_as)),
+            *(each for each in names.references(step_operands(step)) if each.key not in (step.id, step.save_as)),
         ]
         return _unique(each.key for each in found if each.known)
 

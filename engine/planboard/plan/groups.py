@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .conditions import fillable
+from .conditions import step_operands
 from .graph import WrittenGraph
-from .model import AROUND, END, ERROR, ITEM, SOURCES, Around, Document, Plan, Step
+from .model import AROUND, ERROR, ITEM, SOURCES, Around, Document, Plan, Step
 from .read import read_plan
 from .references import Reference
 
@@ -61,7 +61,7 @@ def with_sources(outer: WrittenGraph, group: str, document: Document) -> Documen
     """A value is read inside a group as it is outside: an input's text has no parts, and a model's reply is untidy."""
     sources, step = {}, outer.steps[group]
     for name in (name for name in step.args if not (step.for_each and name == ITEM)):
-        if makers := outer.writers.get(name, [name] * (name in outer.steps)):
+        if makers := outer.makers(name):
             sources[name] = "model" if _are_replies(outer, [outer.steps[each] for each in makers]) else None
         else:
             is_input = outer.plan.around is None and name in outer.plan.inputs
@@ -72,7 +72,7 @@ def with_sources(outer: WrittenGraph, group: str, document: Document) -> Documen
 def outer_references(inner: WrittenGraph) -> dict[str, str]:
     """For each name around a group that is read inside it, the references to it as one text."""
     found: dict[str, dict[str, None]] = {}
-    for each in (*_references(inner), *inner.names.references(inner.plan.result)):
+    for each in (*_references(inner), *inner.result_references):
         if each.name in inner.plan.inputs:
             found.setdefault(each.key, {})[f"#{{{each.name}{each.path}}}"] = None
     if "task" in inner.plan.inputs and inner.readers_of("task"):
@@ -85,20 +85,18 @@ def _references(inner: WrittenGraph) -> Iterator[Reference]:
         own = {ERROR} if step.id in inner.handlers else set()
         in_args = inner.names_at(step).references(inner.catalog.fillable(step.tool, step.args))
         yield from (each for each in in_args if each.name not in own and not (step.for_each and each.name == ITEM))
-        conditions = [fillable(step.accept), *(fillable(rule.when) for rule in step.rules)]
-        elsewhere = inner.names_at(step, in_args=False).references([step.for_each, conditions])
+        elsewhere = inner.names_at(step, in_args=False).references([step.for_each, step_operands(step)])
         yield from (each for each in elsewhere if each.name not in own)
 
 
 def result_steps(inner: WrittenGraph) -> list[Step]:
     """The steps of which one gives the plan's result unchanged. There are none if it is put together."""
     if inner.plan.result is None:
-        ends = (step for step in inner.plan.steps if any(END in rule.to for rule in step.rules))
-        return list({step.id: step for step in (*ends, *(s for s in inner.plan.steps if inner.is_last(s.id)))}.values())
+        return list(filter(inner.may_end, inner.plan.steps))
     sole = inner.names.sole(inner.plan.result)
     if sole is None or sole.path:
         return []
-    return [inner.steps[each] for each in inner.writers.get(sole.name, [sole.name]) if each in inner.steps]
+    return [inner.steps[each] for each in inner.makers(sole.name)]
 
 
 def _giver(inner: WrittenGraph) -> str:

@@ -3,14 +3,14 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from typing_extensions import TypeAliasType
 
 from .errors import InputError
-from .values import Json
+from .values import Json, quote
 
 KeyPath: TypeAlias = tuple[str | int, ...]
 """Keys and indexes from the top of a document, such as `("steps", 2, "route")`."""
@@ -109,6 +109,11 @@ def _has_words_of(known: str, written: str) -> bool:
     if list(filter(str.isdecimal, ours)) != list(filter(str.isdecimal, theirs)):
         return False
     return len(theirs) == 1 or all(difflib.get_close_matches(each, ours, cutoff=_ALIKE) for each in theirs)
+
+
+def unknown_key(key: str, known: Sequence[str]) -> str:
+    advice = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
+    return f"{quote(key)} is not a known key.{advice}"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

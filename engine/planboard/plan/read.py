@@ -1,7 +1,7 @@
 """From a document to a Plan, as far as it can be read, with a problem for each key of the wrong shape."""
 
-import math
 from collections.abc import Collection
+from itertools import count
 from typing import Literal, get_args
 
 from . import limits
@@ -23,7 +23,7 @@ from .model import (
     Rule,
     Step,
 )
-from .problems import KeyPath, Problem, did_you_mean
+from .problems import KeyPath, Problem, did_you_mean, unknown_key
 from .read_chat import read_chat, with_supplied
 from .values import Json, as_list, as_text, quote
 
@@ -54,6 +54,17 @@ def unclaimed_words(steps: Json) -> set[str]:
         ERROR: any(step.get("on_error") not in (None, [], END, [END]) for step in listed),
     }
     return {word for word, is_claimed in claimed.items() if not is_claimed}
+
+
+def lists_rules(route: Json) -> bool:
+    """Whether a `route` is written as a list of rules. Any other list holds targets."""
+    return isinstance(route, list) and any(isinstance(each, dict) for each in route)
+
+
+def numbered_name(name: str, taken: Collection[str]) -> str:
+    """The first of `name_2`, `name_3` and so on that is not taken."""
+    numbered = (f"{name[: limits.NAME_LENGTH - 6]}_{number}" for number in count(2))
+    return next(each for each in numbered if each not in taken)
 
 
 def name_refusal(name: Json) -> str | None:
@@ -212,7 +223,7 @@ class _PlanReader:
                 Rule(self._target(route[key], (*path, key)), None if key == FALLBACK else {"equals": key})
                 for key in keys
             )
-        if isinstance(route, list) and any(isinstance(each, dict) for each in route):
+        if lists_rules(route):
             return tuple(self._rule(each, (*path, index)) for index, each in enumerate(route))
         return (Rule(self._target(route, path)),)
 
@@ -336,12 +347,11 @@ class _PlanReader:
     def _known_keys(self, raw: dict[str, Json], known: tuple[str, ...], *path: str | int) -> None:
         for key in raw:
             if key not in known:
-                advice = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
-                self._report("unknown-key", f"{quote(key)} is not a known key.{advice}", *path, key)
+                self._report("unknown-key", unknown_key(key, known), *path, key)
 
     def _report(self, code: str, message: str, *path: str | int) -> None:
         self.problems.append(Problem(code, message, self._step_id, path))
 
 
 def _is_number(value: Json) -> bool:
-    return type(value) in (int, float) and abs(value) < 1e12 and math.isfinite(value)
+    return type(value) in (int, float) and abs(value) < 1e12

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from .chat import HISTORY, USUAL_CHARACTERS, USUAL_TURNS, Chat
-from .problems import Problem, did_you_mean
+from .problems import Problem, unknown_key
 from .values import Json, as_list, as_text, quote
 
 CHAT_KEYS = ("input", "keep", "turns", "characters")
@@ -20,8 +20,7 @@ def read_chat(written: Json, inputs: Collection[str], steps: Json, problems: lis
 
     raw = written if isinstance(written, dict) else {"input": written}
     for key in raw.keys() - CHAT_KEYS:
-        advice = did_you_mean(key, CHAT_KEYS) or f" The keys here are {', '.join(CHAT_KEYS)}."
-        report("unknown-key", f"{quote(key)} is not a known key.{advice}", key)
+        report("unknown-key", unknown_key(key, CHAT_KEYS), key)
     name = raw.get("input")
     if not isinstance(name, str) or not name:
         example = next(iter(inputs), "question")

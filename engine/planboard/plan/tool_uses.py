@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from .conditions import expand_accept, leaves
+from .conditions import tests_of
 from .groups import every_step
 from .model import Plan, Step
 from .offered import listed, offers_tools
@@ -32,9 +32,5 @@ def _written(step: Step, catalog: Catalog) -> Iterator[tuple[UseKind, str]]:
     yield "step", step.tool
     if (spec := catalog.find(step.tool)) and offers_tools(spec):
         yield from (("offered", each) for each in listed(spec.name_arguments(step.args).get("tools")))
-    if step.accept is not None:
-        tests = leaves(expand_accept(step.accept, catalog.__contains__))
-        yield from (("accept", as_text(operand)) for key, operand in tests if key == "tool")
-    for rule in step.rules:
-        if rule.when is not None:
-            yield from (("route", as_text(operand)) for key, operand in leaves(rule.when) if key == "tool")
+    tests = tests_of(step, catalog.__contains__)
+    yield from ((kind, as_text(operand)) for kind, key, operand in tests if key == "tool")

@@ -8,7 +8,7 @@ from ..formats.dialects.assemble import SOLVE, TASK, is_calculator, number_steps
 from ..formats.dialects.written import CUT_OFF, NO_CALL, SECOND_TASK
 from ..formats.opened import Opened
 from ..formats.opening import checked
-from ..plan.conditions import expand_accept, leaves
+from ..plan.conditions import tests_of
 from ..plan.errors import StepError
 from ..plan.model import Document, Step
 from ..plan.problems import Problem
@@ -105,11 +105,8 @@ def _tools_used(step: Step, structure: Structure) -> Iterator[tuple[str, str]]:
     """Each after the key that names it. A condition can call a tool too."""
     if step.tool and not structure.is_solver(step):
         yield "tool", step.tool
-    conditions = [("route", rule.when) for rule in step.rules if rule.when is not None]
-    if step.accept is not None:
-        conditions.append(("accept", expand_accept(step.accept, structure.catalog.__contains__)))
-    for key, condition in conditions:
-        yield from ((key, as_text(operand)) for test, operand in leaves(condition) if test == "tool")
+    tests = tests_of(step, structure.catalog.__contains__)
+    yield from ((key, as_text(operand)) for key, test, operand in tests if test == "tool")
 
 
 def _not_arithmetic(structure: Structure) -> Iterator[Problem]:

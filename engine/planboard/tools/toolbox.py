@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from ..plan.conditions import expand_accept, leaves
+from ..plan.conditions import tests_of
 from ..plan.errors import StepError
 from ..plan.groups import every_step
 from ..plan.model import Plan
@@ -129,10 +129,7 @@ def _needs(plan: Plan, catalog: Catalog) -> Iterator[tuple[str | None, str | Non
             offered = listed(spec.name_arguments(step.args).get("tools")) if offers_tools(spec) else ()
             # An offered tool asks whichever model its call names.
             yield from ((each.reaches, None) for each in map(catalog.find, offered) if each and each.reaches != "model")
-        conditions = [rule.when for rule in step.rules if rule.when is not None]
-        if step.accept is not None:
-            conditions.append(expand_accept(step.accept, catalog.__contains__))
-        for key, operand in (leaf for condition in conditions for leaf in leaves(condition)):
+        for _, key, operand in tests_of(step, catalog.__contains__):
             if key == "judge":
                 yield "model", None
             elif key == "tool" and (checker := catalog.find(as_text(operand))):

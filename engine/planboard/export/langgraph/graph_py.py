@@ -80,7 +80,7 @@ class _Module:
         self._has_conditions = False
         read = [
             *chain(*structure.lookups.values()),
-            *(each.key for each in structure.names.references(self._plan.result)),
+            *(each.key for each in structure.result_references),
         ]
         self._collected = {key.removesuffix(ALL) for key in read if key.endswith(ALL)}
         self._has_laps = bool(self._collected) or any(structure.loops_around.values())
@@ -224,7 +224,7 @@ class _Module:
     def _previous(self, step: Step) -> dict[str, str]:
         structure, heads = self._structure, {}
         for name in filter(structure.names.all.__contains__, structure.lookups[step.id]):
-            sources = structure.writers.get(name, [name] if name in structure.steps else [])
+            sources = structure.makers(name)
             if loop := next(filter(None, (structure.loop_carrying(each, step.id) for each in sources)), None):
                 heads[name] = loop.head
         return heads

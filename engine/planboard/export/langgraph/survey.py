@@ -1,11 +1,10 @@
 """What a plan and the plans that it calls use, and what of that cannot be exported."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...formats.opening import open_file
 from ...plan.check import check
-from ...plan.conditions import expand_accept, leaves
+from ...plan.conditions import tests_of
 from ...plan.errors import InputError
 from ...plan.groups import every_step
 from ...plan.model import Document, Plan, Step
@@ -84,7 +83,7 @@ class Survey:
                 reason = "a planner step needs Planboard to check and run the plans that its model writes"
                 raise _refusal(step, reason, "Run it, use Keep as plan, and export those steps.")
             module.waits |= step.approve or asks_person(step, self._catalog)
-            for key, operand in self._tests_of(step):
+            for _, key, operand in tests_of(step, self._catalog.__contains__):
                 self.tests.add(key)
                 if key == "tool" and any(structure.names_at(step, in_args=False).references(operand)):
                     raise _refusal(step, "a condition's tool is chosen while the plan runs", "Name the tool.")
@@ -121,12 +120,6 @@ class Survey:
         if tool.origin == "built-in" or name.strip().casefold() != tool.name.casefold():
             self.built_ins.add(tool.name.casefold())
         return self.tools.setdefault(tool.name, tool)
-
-    def _tests_of(self, step: Step) -> Iterator[tuple[str, Json]]:
-        if step.accept is not None:
-            yield from leaves(expand_accept(step.accept, self._catalog.__contains__))
-        for rule in step.rules:
-            yield from () if rule.when is None else leaves(rule.when)
 
     def _add_inner(self, outer: Module, structure: Structure, step: Step, args: dict[str, Json]) -> None:
         if any(structure.names_at(step).scan(file := as_text(args["file"]))):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ...plan import limits
 from ...plan.model import END, Document
 from ...plan.problems import KeyPath, Problem, did_you_mean
-from ...plan.read import FALLBACK, STEP_KEYS, unclaimed_words
+from ...plan.read import FALLBACK, STEP_KEYS, lists_rules, unclaimed_words
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
 from ...plan.values import Json, as_list, as_text, map_text, quote
@@ -164,7 +164,7 @@ class _RoutedReader:
     def _route(self, route: Json) -> Json:
         if isinstance(route, dict):
             return {key: self._target(target) for key, target in route.items()}
-        if isinstance(route, list) and any(isinstance(rule, dict) for rule in route):
+        if lists_rules(route):
             return [
                 {**as_data(rule), "to": self._target(rule["to"])}
                 if isinstance(rule, dict) and "to" in rule

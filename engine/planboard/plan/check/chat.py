@@ -55,11 +55,9 @@ def _unread_problems(subject: Subject, chat: Chat) -> Iterator[Problem]:
     losses[chat.input] = "the reply ignores the message"
     if not chat.keep:  # kept values may be all the memory that is wanted
         losses[HISTORY] = "each reply forgets the earlier messages"
-    read = {name for names in structure.reads.values() for name in names}
-    read |= {each.name for each in structure.names.references(plan.result)}
     last = models[-1]
     for name, loss in losses.items():
-        if name in plan.inputs and name not in read:
+        if name in plan.inputs and name not in structure.all_reads:
             fix = Fix(
                 f"Give #{name} to {last.id}", {"op": "connect", "source": name, "port": "output", "target": last.id}
             )

@@ -15,7 +15,7 @@ _MOST_PAIRS = 100
 
 def earlier_lap_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
     structure = subject.structure
-    in_result = dict.fromkeys(each.key for each in structure.names.references(structure.plan.result) if each.known)
+    in_result = dict.fromkeys(each.key for each in structure.result_references if each.known)
     for step in (*subject.steps, None):
         for key in structure.lookups[step.id] if step else in_result:
             if key.endswith(ALL):
@@ -28,7 +28,7 @@ def _all_laps(subject: Subject, flow: Flow, step: Step | None, name: str) -> Ite
     structure = subject.structure
     said = f"{step.id if step else 'The result'} reads #{{{name}{ALL}}}"
     path = path_of(step) if step else ("result",)
-    writers = structure.writers.get(name, [name] if name in structure.steps else [])
+    writers = structure.makers(name)
     if not writers and name in (structure.plan.around or ()):
         return  # the plan around the group reports it
     if not writers:

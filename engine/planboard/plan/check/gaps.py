@@ -7,8 +7,7 @@ from ..structure import Structure
 
 def step_before_gap(structure: Structure, reader: Step | None) -> str | None:
     """A deleted step leaves what it read with no reader. With no `reader`, the gap is in the plan's result."""
-    read = {name for names in structure.reads.values() for name in names}
-    read.update(each.name for each in structure.names.references(structure.plan.result))
+    read = structure.all_reads
     earlier = [step for step in structure.plan.steps if reader is None or step.position < reader.position]
     apart = alternatives_to(structure, reader.id) if reader else set()
     loose = [

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from itertools import count
 
 from .. import limits
 from ..conditions import fillable
 from ..groups import every_step, inner_names, result_steps
 from ..model import AROUND, SOURCES, Step
 from ..problems import Edit, Fix, KeyPath, Problem
+from ..read import numbered_name
 from ..references import Names, Reference
 from ..structure import Structure
 from ..values import Json, quote
@@ -57,7 +57,7 @@ def group_problems(subject: Subject, hidden: Mapping[str, str]) -> Iterator[Prob
     """`hidden` has the names in other groups, which this plan's steps cannot read."""
     structure = subject.structure
     for group, inner in structure.groups.items():
-        yield from _shadows(structure, structure.steps[group], inner)
+        yield from _shadows(structure.steps[group], inner)
         yield from _lost_saves(structure, structure.steps[group], inner)
     hidden = {name: group for name, group in hidden.items() if name not in structure.names.all}
     if hidden or structure.groups:
@@ -66,15 +66,13 @@ def group_problems(subject: Subject, hidden: Mapping[str, str]) -> Iterator[Prob
         yield from _routes_across(subject, step, hidden)
 
 
-def _shadows(structure: Structure, group: Step, inner: Structure) -> Iterator[Problem]:
-    around = inner.plan.around or {}
-    read = {each.name for each in inner.names.references(inner.plan.result)}.union(*inner.reads.values())
+def _shadows(group: Step, inner: Structure) -> Iterator[Problem]:
+    around, read = inner.plan.around or {}, inner.all_reads
     for step in inner.plan.steps:
         for key, name in (("id", step.id), ("save_as", step.save_as)):
             is_hiding = name in around and name in read and name not in (*inner.plan.inputs, group.id, group.save_as)
             if name and is_hiding and (key == "id" or inner.writers.get(name, [""])[0] == step.id):
-                taken = {*inner.names.all, *inner_names(inner.plan)}
-                free = next(each for n in count(2) if (each := f"{name[: limits.NAME_LENGTH - 6]}_{n}") not in taken)
+                free = numbered_name(name, {*inner.names.all, *inner_names(inner.plan)})
                 # A step that reads its own name plainly meant the outer one, so that reference must stay as it is.
                 is_self = name in inner.reads[step.id]
                 fix = None if is_self else Fix(f"Rename it {free}", {"op": "rename", "name": name, "to": free})
@@ -98,7 +96,7 @@ def _lost_saves(structure: Structure, group: Step, inner: Structure) -> Iterator
             )
             and not _starts_from(structure, each, name)
         ]
-        readers += ["the result"] * any(each.name == name for each in structure.names.references(structure.plan.result))
+        readers += ["the result"] * any(each.name == name for each in structure.result_references)
         readers += ["the next turn"] * bool(structure.plan.chat and name in structure.plan.chat.keep)
         if readers:
             step = inner.steps[writers[-1]]
@@ -165,7 +163,7 @@ def _read_group(
     group, result, edits, part = structure.steps[holder], inner.plan.result, list[Edit](), ""
     if (reader and structure.precedes(reader.id, holder)) or (group.for_each and reference.path):
         return None
-    if [each.id for each in result_steps(inner)] != inner.writers.get(name, [name]):
+    if [each.id for each in result_steps(inner)] != inner.makers(name):
         value: Json = f"#{name}"
         if isinstance(result, dict) and result.get(name, value) == value and not group.for_each:
             value, part = result | {name: value}, f".{name}"

@@ -129,11 +129,7 @@ def _no_result(structure: Structure, tail: Step) -> Problem:
 
 def _work(structure: Structure) -> str | None:
     """The step whose output is plainly the result, if it is done however the run ends."""
-    endings = [
-        step
-        for step in structure.plan.steps
-        if END in step.on_error or any(END in rule.to for rule in step.rules) or structure.is_last(step.id)
-    ]
+    endings = [step for step in structure.plan.steps if END in step.on_error or structure.may_end(step)]
     if len(endings) != 1 or endings[0].on_error:
         return None
     [last] = endings

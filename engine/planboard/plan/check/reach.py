@@ -74,12 +74,12 @@ def _never_runs(subject: Subject, flow: Flow, step: Step) -> Problem:
         cause = f"it needs {listed(needs)}, and no route leads to it when that is done"
     else:
         cause = f"it needs {listed(needs)}, which are never all done in the same run"
-    fix = _join_any(subject, flow, step) if _needs_only_alternatives(subject, flow, step, met) else None
+    fix = _join_any(subject, flow, step) if _needs_only_alternatives(flow, step, met) else None
     advice = _JOIN_OR_SHARE if fix else _SHARE if apart else "Remove the need, or put that step on the way here."
     return error("never-runs", f"{step.id} can never run: {cause}. {advice}", step, path_of(step), fix)
 
 
-def _needs_only_alternatives(subject: Subject, flow: Flow, step: Step, met: dict[str, Ways]) -> bool:
+def _needs_only_alternatives(flow: Flow, step: Step, met: dict[str, Ways]) -> bool:
     """Whether with `join: any` the step would always have each need, or one from the other side of a choice."""
     choices, starts = flow.may.choices, flow.may.starts[step.id]
     if len(met) ** 2 > _MOST_ALTERNATIVES or not choices.exact:
@@ -140,7 +140,7 @@ def _off_route(subject: Subject, flow: Flow, step: Step, chooser: Step) -> Itera
 
 def _no_result(subject: Subject, flow: Flow) -> Iterator[Problem]:
     structure = subject.structure
-    named = (structure.step_named(each.key) for each in structure.names.references(structure.plan.result))
+    named = (structure.step_named(each.key) for each in structure.result_references)
     sources = [each for each in dict.fromkeys(named) if each and each in flow.may.done and each not in flow.may.idle]
     if flow.may.choices.all_of(*(flow.may.done[each] for each in sources)) == NEVER:
         message = (

@@ -83,8 +83,8 @@ def _may_end_at(subject: Subject, step: Step) -> bool:
     def is_behind(other: str) -> bool:
         return any(other == each or structure.precedes(each, other) for each in onward)
 
-    names = {each.name for each in structure.names.references(structure.plan.result)} - structure.plan.inputs.keys()
-    return not any(all(map(is_behind, structure.writers.get(name, [name]))) for name in names & structure.names.all)
+    names = {each.name for each in structure.result_references} - structure.plan.inputs.keys()
+    return not any(all(map(is_behind, structure.makers(name))) for name in names & structure.names.all)
 
 
 def _covers_all_but_repeats(step: Step) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..flow import Flow
-from ..model import END, UNCONNECTED, Step
+from ..model import UNCONNECTED
 from ..problems import Fix, Problem
 from .subject import Subject, listed, path_of, warning
 
@@ -25,10 +25,6 @@ def switch_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:
 
 def _lacks_result(subject: Subject, flow: Flow) -> bool:
     structure, idle = subject.structure, flow.may.idle
-
-    def can_end(step: Step) -> bool:
-        return step.id not in idle and (structure.is_last(step.id) or any(END in rule.to for rule in step.rules))
-
     if structure.plan.result is None:
-        return not any(map(can_end, subject.steps))
-    return any(structure.step_named(each.name) in idle for each in structure.names.references(structure.plan.result))
+        return not any(structure.may_end(step) for step in subject.steps if step.id not in idle)
+    return any(structure.step_named(each.name) in idle for each in structure.result_references)

@@ -11,7 +11,7 @@ from .. import limits
 from ..errors import InputError
 from ..groups import inner_names
 from ..model import END, UNCONNECTED, Document
-from ..read import name_refusal, read_plan, unclaimed_words
+from ..read import name_refusal, numbered_name, read_plan, unclaimed_words
 from ..signature import Catalog
 from ..values import Json, as_list
 from .draft import Position, RawStep, WorkingCopy, id_of
@@ -211,7 +211,8 @@ def _fresh_names(draft: WorkingCopy, fragment: Fragment, strangers: list[str], v
             stem = name[: limits.NAME_LENGTH - 6]
             stem = stem.rpartition("_")[0] if stem.rpartition("_")[2].isdecimal() and "_" in stem else stem
             is_numbered = name in ids and name[1:].isdecimal()
-            series = numbered if is_numbered else (f"{stem}_{number}" for number in count(2))
-            renames[name] = next(each for each in series if each not in taken)
+            renames[name] = (
+                next(each for each in numbered if each not in taken) if is_numbered else numbered_name(stem, taken)
+            )
             taken.add(renames[name])
     return renames

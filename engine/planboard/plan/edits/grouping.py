@@ -1,13 +1,11 @@
 """Putting steps into a group, so that every run goes as it did. Where it would not, the edit says why."""
 
-from itertools import count
-
-from ..conditions import fillable
+from ..conditions import fillable, step_operands
 from ..errors import InputError
 from ..flow import Flow
 from ..groups import inner_names
 from ..model import END, Rule, Step
-from ..read import STEP_KEYS
+from ..read import STEP_KEYS, numbered_name
 from ..values import Json, as_list
 from ..ways import Ways
 from .draft import RawStep, WorkingCopy, put, spelled
@@ -28,7 +26,7 @@ def group(draft: WorkingCopy, ids: list[str]) -> None:
     result = part.result(outputs, leaver)
 
     taken = {*draft.structure.names.all, *inner_names(draft.structure.plan)}
-    name = next(each for number in count(1) if (each := "group" + f"_{number}" * (number > 1)) not in taken)
+    name = numbered_name("group", taken) if "group" in taken else "group"
     names = {*draft.structure.names.all, name}
     rewrite_plan(draft, names, {})
     givers = dict.fromkeys(outputs.values())
@@ -90,7 +88,7 @@ class _Part:
 
     def _reads_across_laps(self, reader: Step, name: str) -> bool:
         structure, (bare, _, every_lap) = self._structure, name.partition("@")
-        sources = self.ids.intersection(structure.writers.get(bare, [bare]))
+        sources = self.ids.intersection(structure.makers(bare))
         is_ordinary = not every_lap and bare not in structure.variables
         return bool(sources) and not (is_ordinary and all(structure.precedes(each, reader.id) for each in sources))
 
@@ -148,7 +146,7 @@ class _Part:
             raise _refusal(f"the routes of {names} leave in some cases only. Select the steps that they lead to too")
         tested = structure.names.references([fillable(rule.when) for rule in last.rules])
         for name in (each.name for each in tested if each.name not in (last.id, last.save_as)):
-            if not self.ids.isdisjoint(structure.writers.get(name, [name.partition("@")[0]])):
+            if not self.ids.isdisjoint(structure.makers(name)):
                 raise _refusal(f"the routes of {last.id} test #{name}, which would be inside the group")
         return last, []
 
@@ -156,7 +154,7 @@ class _Part:
         """For each name that is read outside, the name that gives it. And the step whose save the group takes over."""
         structure, may = self._structure, self._flow.may
         read = {name for step in self._others for name in structure.lookups[step.id]}
-        read |= {each.key for each in structure.names.references(structure.plan.result)}
+        read |= {each.key for each in structure.result_references}
         found = (
             {name: leaver.id for name in (leaver.id, leaver.save_as) if name and structure.step_named(name)}
             if leaver
@@ -165,7 +163,7 @@ class _Part:
         saver = None
         for name in sorted(read | structure.variables):
             bare, _, every_lap = name.partition("@")
-            writers = [each for each in structure.writers.get(bare, [bare]) if each in self.ids]
+            writers = [each for each in structure.makers(bare) if each in self.ids]
             is_shared = bare in structure.variables and (
                 len(writers) < len(structure.writers[bare]) or bare in structure.plan.inputs or bool(self._loops)
             )
@@ -203,19 +201,15 @@ class _Part:
         if laps := [name for name in read if "@" in name and name.partition("@")[0] in found]:
             raise _refusal(f"#{{{laps[0]}}} is read outside along with another of them")
         for step in self._others:
-            conditions = [fillable(step.accept), *(fillable(rule.when) for rule in step.rules)]
-            for name in (each.name for each in structure.names.references(conditions) if each.name in found):
-                specs = (
-                    structure.catalog.find(structure.steps[each].source_tool)
-                    for each in structure.writers.get(name, [name])
-                )
+            for name in (each.name for each in structure.names.references(step_operands(step)) if each.name in found):
+                specs = (structure.catalog.find(structure.steps[each].source_tool) for each in structure.makers(name))
                 if any(spec and spec.reaches == "model" for spec in specs):
                     raise _refusal(f"{step.id} tests #{name} as a model's reply, which it would no longer be")
 
     def result(self, outputs: dict[str, str], leaver: Step | None) -> Json:
         structure, may = self._structure, self._flow.may
         givers = sorted({*outputs.values()}, key=lambda name: structure.steps[name].position if name in self.ids else 0)
-        ends = [step for step in structure.plan.steps if structure.is_last(step.id) or _may_end(step)]
+        ends = [step for step in structure.plan.steps if structure.may_end(step)]
         own = [step for step in ends if step.id in self.ids and step is not leaver]
         ways = [may.done[step.id] for step in own if structure.is_last(step.id)]
         ways += [may.taking(s, at) for s in own for at, rule in enumerate(s.rules) if END in rule.to or rule.repeat]
@@ -247,10 +241,6 @@ class _Part:
 
     def _leaves(self, rule: Rule) -> bool:
         return any(map(self._is_outside, rule.to))
-
-
-def _may_end(step: Step) -> bool:
-    return any(END in rule.to for rule in step.rules)
 
 
 def _cut_loose(step: RawStep, part: _Part, leaver: Step | None, saver: Step | None) -> RawStep:

@@ -3,7 +3,7 @@
 from ..conditions import expand
 from ..errors import InputError
 from ..model import DEFAULT_REPEATS
-from ..problems import did_you_mean
+from ..problems import unknown_key
 from ..read import PLAN_KEYS, STEP_KEYS, read_plan
 from ..values import Json, as_list, as_text, quote
 from .arguments import set_tool
@@ -111,7 +111,7 @@ def _set_within(holder: Json, path: list[str | int], value: Json, depth: int) ->
 
 def _require_known(key: str, known: tuple[str, ...]) -> None:
     if key not in known:
-        raise InputError(f"{quote(key)} is not a known key.{did_you_mean(key, known)}")
+        raise InputError(unknown_key(key, known))
 
 
 def _require_shape(document: dict[str, Json]) -> None:

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from ..conditions import expand
 from ..model import END
-from ..read import FALLBACK, RULE_KEYS, STEP_KEYS
+from ..read import FALLBACK, RULE_KEYS, STEP_KEYS, lists_rules
 from ..values import Json, as_list
 from .draft import RawStep, put, share, spelled
 
@@ -22,7 +22,7 @@ def rules_of(step: RawStep) -> list[RawRule]:
     if isinstance(route, dict):
         chosen = [{"when": {"equals": key}, "to": to} for key, to in route.items() if key != FALLBACK]
         return chosen + ([{"to": route[FALLBACK]}] if FALLBACK in route else [])
-    if _form_of(route) == _LIST:
+    if lists_rules(route):
         return [rule if isinstance(rule, dict) else {"to": rule} for rule in route]
     return [{"to": route}]
 
@@ -64,7 +64,7 @@ def equal_to(rule: RawRule) -> str | None:
 
 
 def _form_of(route: Json) -> int:
-    if isinstance(route, list) and any(isinstance(each, dict) for each in route):
+    if lists_rules(route):
         return _LIST
     return _MAPPING if isinstance(route, dict) else _TARGET
 

@@ -1,15 +1,13 @@
 """Putting a group's steps in its place, so that every run goes as it did. Where it would not, the edit says why."""
 
 from collections.abc import Iterable
-from itertools import count
 
-from .. import limits
-from ..conditions import fillable
+from ..conditions import step_operands
 from ..errors import InputError
 from ..flow import Flow
 from ..groups import result_steps
 from ..model import END, ERROR, ITEM, Step
-from ..read import STEP_KEYS
+from ..read import STEP_KEYS, numbered_name
 from ..values import Json, as_list
 from ..ways import ALWAYS, Ways
 from .draft import RawStep, WorkingCopy, id_of, put
@@ -62,8 +60,7 @@ def _rename_clashes(draft: WorkingCopy, group: str) -> None:
     inner = entered(draft, group)
     own, around = [*inner.structure.steps, *inner.structure.writers], inner.structure.plan.around or {}
     for name in (each for each in own if each in around and each not in inner.structure.plan.inputs):
-        taken = inner.structure.names.all
-        rename(inner, name, next(n for at in count(2) if (n := f"{name[: limits.NAME_LENGTH - 6]}_{at}") not in taken))
+        rename(inner, name, numbered_name(name, inner.structure.names.all))
     leave(draft, group, inner)
 
 
@@ -157,8 +154,8 @@ class _Whole:
         is_plain = all(rule.when is None and not rule.repeat for rule in group.rules)
         onward = group.rules[0].targets if group.rules else ()
         is_awaited = any(group.id in step.depends_on for step in outer.plan.steps)
-        is_end = outer.is_last(group.id) or any(END in rule.to for rule in group.rules)
-        ends = {step.id for step in inner.plan.steps if step in self.sinks or any(END in r.to for r in step.rules)}
+        is_end = outer.may_end(group)
+        ends = {step.id for step in inner.plan.steps if inner.may_end(step)}
         fields = inner.plan.result if isinstance(inner.plan.result, dict) else {}
         read = {self._source(fields.get(key)) for key in self._fields_read(map(_texts, outer.plan.steps))}
         are_all_read = all(each in read and not inner.steps[each].rules for each in ends)
@@ -228,7 +225,7 @@ class _Whole:
 
 
 def _texts(step: Step) -> Json:
-    return [step.args, step.for_each, fillable(step.accept), *(fillable(rule.when) for rule in step.rules)]
+    return [step.args, step.for_each, step_operands(step)]
 
 
 def _refusal(group: str, reason: str) -> InputError:
