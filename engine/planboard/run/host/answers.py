@@ -1,5 +1,6 @@
 """Answering what waits for a person. The Studio, the Runs page, the command line and the server all come here."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
@@ -27,8 +28,8 @@ def approval(waiting: OpenWait, corrections: Mapping[str, Json]) -> Reply:
 
 def send(runner: Runner, replies: Sequence[tuple[OpenWait, Reply]], by: str | None = None) -> None:
     """Each reply reaches the one wait that it is for. A slip in one raises InputError, and sends none."""
-    labels = [(waiting.run, waiting.label) for waiting, _ in replies]
-    if twice := next((each for each in labels if labels.count(each) > 1), None):
+    labels = Counter((waiting.run, waiting.label) for waiting, _ in replies)
+    if twice := next((each for each, count in labels.items() if count > 1), None):
         raise InputError(f"{twice[1]} is answered twice.")
     commands = [(each.run, {**reply, "do": "answer", "wait": each.wait["id"], "by": by}) for each, reply in replies]
     for run_id, command in commands:

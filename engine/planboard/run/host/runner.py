@@ -103,13 +103,17 @@ class Runner(History):
     def vet(self, run_id: str, given: Mapping[str, Json]) -> Command:
         """The command, unless it is malformed or the run as it stands would refuse it. Raises InputError."""
         self.toolbox.secrets.refuse(given := plain_json(given, "The value"), "What you gave")
-        command, run = read_command(given), self.load(run_id)
-        if reason := refusal(run, command):
-            raise InputError(reason)
-        if command["do"] == "answer":
-            vet_review(run, command, self.toolbox)
-        if command["do"] == "resume" and run.status == "running":
-            raise InputError(f"Run {run_id} is already running.")
+        command = read_command(given)
+        with self.held(run_id) as held:
+            run = held.run
+            if command["do"] == "stop" and run.status in ("failed", "cancelled") and self.needs_driving(run_id):
+                return command  # its resume waits for a worker
+            if reason := refusal(run, command):
+                raise InputError(reason)
+            if command["do"] == "answer":
+                vet_review(run, command, self.toolbox)
+            if command["do"] == "resume" and run.status == "running":
+                raise InputError(f"Run {run_id} is already running.")
         return command
 
     def send(self, run_id: str, given: Mapping[str, Json]) -> None:
@@ -117,8 +121,8 @@ class Runner(History):
         self._note_abandonment(run_id)
         command = self.vet(run_id, given)
         once = command["wait"] if command["do"] == "answer" else None
-        ended = ("done",) if command["do"] == "resume" else tuple(FINISHED)
-        queue = self._workers(None)
+        ended = ("done",) if command["do"] in ("resume", "stop") else tuple(FINISHED)
+        queue = None if command["do"] == "stop" else self._workers(None)  # a stop calls nothing, so it needs no worker
         with self.journal.database.transaction() if queue else nullcontext():
             if not self.journal.add_command(run_id, command, once=once, refused_when=ended):
                 raise InputError("That step has already been answered." if once else f"Run {run_id} has just ended.")

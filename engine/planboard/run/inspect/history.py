@@ -7,6 +7,8 @@ store first, so whoever follows it misses none and sees none twice.
 import json
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import cast
 
@@ -22,7 +24,8 @@ from ...store.workspace import Workspace
 from ...tools.context import Stream, Usage
 from ..model.events import Event, Mark, RunEvent, RunStatus, StepEvent, read_events
 from ..model.records import FINISHED, Run, RunSetup
-from ..model.waits import OpenWait, open_waits
+from ..model.waits import OpenWait
+from .held import HeldRun, HeldRuns
 
 PROCESS_ENDED = "Its process ended before the run did. Resume it to go on."
 
@@ -69,9 +72,7 @@ def summary_of(run: Run) -> dict[str, Json]:
 
 
 def progress_of(run: Run, waits: int | None = None) -> Progress:
-    if waits is None:
-        waits = len(open_waits(run))
-    return Progress(run.seq, run.status, waits, run.state["commands"])
+    return Progress(run.seq, run.status, len(run.waits_at) if waits is None else waits, run.state["commands"])
 
 
 class History:
@@ -81,6 +82,7 @@ class History:
         self.workspace = workspace
         self._opening = threading.Lock()
         self._opened: tuple[Journal, Queue | None] | None = None
+        self._held = HeldRuns()
 
     @property
     def journal(self) -> Journal:
@@ -101,7 +103,25 @@ class History:
                 self._opened = Journal(database), queue
             return self._opened
 
+    @contextmanager
+    def held(self, run_id: str) -> Iterator[HeldRun]:
+        """The run as `load` gives it, at the cost of its new events. It stays held for as long as it is referred to."""
+        with self._caught_up(row := self.journal.row(run_id)) as held:
+            yield HeldRun(self.load(run_id)) if self._interruption(row, held.run) else held
+
+    @contextmanager
+    def _caught_up(self, row: Row) -> Iterator[HeldRun]:
+        run_id = row["id"]
+        # A rename changes the setup, and the id of a deleted run may be used again.
+        held = self._held.get((run_id, row["created"], row["name"]), lambda: Run(run_id, self.setup(run_id)))
+        with held.lock:
+            if held.run.seq < row["seq"]:
+                held.fold(read_events(run_id, self.journal.events(run_id, held.run.seq)))
+            self._held.keep(held)
+            yield held
+
     def load(self, run_id: str) -> Run:
+        """A copy that is the caller's own, from all its events."""
         row, run = self.journal.row(run_id), self.read(run_id)
         for event in self._interruption(row, run):
             run.apply(event)
@@ -120,8 +140,10 @@ class History:
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         row = self.journal.row(run_id)
         stored = read_events(run_id, self.journal.events(run_id, after)) if row["seq"] > after else []
-        unstored = self._interruption(row, self.read(run_id)) if self.is_abandoned(row) else []
-        return stored + [event for event in unstored if event["seq"] > after]
+        if not self.is_abandoned(row):
+            return stored
+        with self._caught_up(row) as held:
+            return stored + [event for event in self._interruption(row, held.run) if event["seq"] > after]
 
     def has_events(self, run_id: str, after: int) -> bool:
         row = self.journal.row(run_id)
@@ -191,8 +213,11 @@ class History:
 
     def waiting(self, run_id: str | None = None, limit: int = 100) -> list[OpenWait]:
         """What waits for a person: in one run, or in the newest `limit` runs that have any."""
-        ids = [run_id] if run_id is not None else [row["id"] for row in self.journal.rows(waiting=True, limit=limit)]
-        return [each for run in map(self.read, ids) for each in open_waits(run)]
+        found = []
+        for row in self.journal.rows(waiting=True, limit=limit) if run_id is None else [self.journal.row(run_id)]:
+            with self._caught_up(row) as held:
+                found += held.waits
+        return found
 
     def _interruption(self, row: Row, run: Run) -> list[Event]:
         is_current = run.seq == row["seq"] and self.is_abandoned(row)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NotRequired, cast
+from typing import NotRequired, TypeAlias, cast
 
 from typing_extensions import TypedDict
 
@@ -14,12 +14,16 @@ from ...plan.form import read_form
 from ...plan.keywords import ALL
 from ...plan.model import GROUP, Document
 from ...plan.values import Json, as_text
+from ...runtime.attempts import Wait
 from ...runtime.typed_inputs import as_passed
 from ...tools.context import Exchange, Usage, total_usage
 from .events import Call, Event, InnerPlan, Mark, RunState, RunStatus, StepFields
 from .paths import Key, closest_name, prefix_under, segments, split
 
 FINISHED: frozenset[RunStatus] = frozenset({"done", "failed", "cancelled"})
+
+Place: TypeAlias = tuple[str, int, str]
+"""Where a call is in a run: its step's path and lap, and its item."""
 
 
 class StepRecord(StepFields):
@@ -126,6 +130,8 @@ class Run:
     seq: int = 0
     changed_at: float = 0.0
     """The time of that event."""
+    waits_at: dict[Place, Wait] = field(default_factory=dict)
+    """What waits for a person, so that it can be found without a walk."""
     _by_prefix: dict[str, dict[Key, StepRecord]] = field(default_factory=lambda: {"": {}})
 
     def apply(self, event: Event) -> None:
@@ -144,12 +150,27 @@ class Run:
         if kind == "call":
             item = changes.pop("item")
             record["calls"][item] = cast(Call, {**record["calls"].get(item, {}), **changes})
+            if "wait" in changes:
+                self._note_wait((path, key[1], item), changes["wait"])
             if "plan" in changes:
-                self._by_prefix[prefix_under((path, key[1]), item)] = {}
+                self._drop_children(prefix_under((path, key[1]), item))
         else:
-            record.update(cast(StepRecord, changes))
             if "calls" in changes:
-                record["calls"] = dict(changes["calls"])  # later events must not write into this one
+                changes["calls"] = calls = dict(changes["calls"])  # later events must not write into this one
+                for item in record["calls"] | calls:
+                    self._note_wait((path, key[1], item), calls.get(item, {}).get("wait"))
+            record.update(cast(StepRecord, changes))
+
+    def _note_wait(self, place: Place, wait: Wait | None) -> None:
+        if wait:
+            self.waits_at[place] = wait
+        else:
+            self.waits_at.pop(place, None)
+
+    def _drop_children(self, prefix: str) -> None:
+        if self._by_prefix.get(prefix):
+            self.waits_at = {place: each for place, each in self.waits_at.items() if not place[0].startswith(prefix)}
+        self._by_prefix[prefix] = {}
 
     @property
     def status(self) -> RunStatus:
