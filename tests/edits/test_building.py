@@ -50,6 +50,13 @@ def test_a_step_added_from_an_output_reads_it_where_it_fits(tool, keys):
     assert step(edited(plan(text("E1")), added(tool, "E1", "output")), "E2") == {"id": "E2", "tool": tool, **keys}
 
 
+def test_a_failure_and_a_success_are_sides_of_a_choice():
+    document = plan(text("E1", on_error="E3"), text("E2", "#E1"), text("E3", "#error"), text("E4", "#E2"))
+    document = edited(document, connect("E3", "output", "E4"))
+    assert step(document, "E4") == text("E4", "#E2#E3", join="any")
+    assert check(document, CATALOG) == []
+
+
 def test_more_data_joins_the_text_once():
     document = plan(text("E1"), text("E2", "Sum up:"))
     document = edited(document, connect("E1", "output", "E2"))
