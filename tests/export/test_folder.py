@@ -15,6 +15,7 @@ from planboard import examples
 from planboard.cli import main
 from planboard.formats import planfile
 from planboard.run.host.runner import Runner
+from planboard.store.plans import PlanStore
 from tests.export.support import exported
 from tests.servers import OpenAIServer, TavilyServer, configure, mcp_server
 
@@ -205,6 +206,12 @@ def test_what_cannot_be_exported_is_refused_by_name(plan, said, export, workspac
     assert ended.exit_code == 2
     assert re.search(said, ended.stderr)
     assert not out.exists()
+
+
+def test_an_inner_plan_is_found_by_its_former_name_as_in_a_run(export, workspace):
+    store = PlanStore(workspace)
+    store.rename(store.create("inner", PLAIN).name, "greeting")
+    assert export("steps: [{id: E1, tool: plan, args: inner}]").exit_code == 0
 
 
 def test_exporting_again_replaces_its_own_files_and_keeps_the_users(export, out):

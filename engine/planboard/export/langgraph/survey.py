@@ -14,7 +14,7 @@ from ...plan.read import read_plan
 from ...plan.signature import Catalog, ToolSpec
 from ...plan.structure import Structure
 from ...plan.values import Json, as_text, quote
-from ...store.plan_names import SUFFIXES
+from ...store.plans import PlanStore
 from ...store.workspace import Workspace
 from ...tools.agents.conversation import TURN
 from .graph_py import InnerModule, asks_person, is_reserved, offered_by, waits_for_person
@@ -144,12 +144,8 @@ class Survey:
         return inner.structure.plan
 
     def _open(self, step: Step, file: str) -> Document:
-        folder = self._workspace.plans.resolve()
-        paths = (folder / f"{file.removeprefix('plans/')}{suffix}" for suffix in ("", *SUFFIXES))
-        try:
-            path = next(path for path in paths if path.is_file() and path.resolve().is_relative_to(folder))
-        except (StopIteration, OSError, ValueError):
-            raise _refusal(step, f"there is no plan {quote(file)} in plans/", "Correct its name.") from None
+        if (path := PlanStore(self._workspace).inner_path(file)) is None:
+            raise _refusal(step, f"there is no plan {quote(file)} in plans/", "Correct its name.")
         opened = open_file(path, self._catalog)
         try:
             refuse_errors(opened.problems)
