@@ -1,9 +1,8 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from planboard.cli import main
+from tests.support.command import in_process
 
 
 @pytest.fixture
@@ -11,7 +10,7 @@ def cli(workspace):
     """Runs a command in this process. With `--json`, the result has the parsed output as `json`."""
 
     def invoke(*arguments):
-        result = CliRunner().invoke(main, [*map(str, arguments), "-w", str(workspace.root)], catch_exceptions=False)
+        result = in_process(workspace, *arguments)
         if "--json" in arguments:
             result.lines = [json.loads(line) for line in result.stdout.splitlines()]
             result.json = result.lines[0]

@@ -2,15 +2,10 @@
 
 import json
 
-from tests.support.command import planboard_json, planboard_process
+from tests.support.command import in_process_json
 
 
-def said(workspace, *arguments):
-    with planboard_process(workspace, *arguments) as process:
-        return "".join(process.communicate())
-
-
-def test_arguments_are_shown_whole_and_as_text(workspace):
+def test_arguments_are_shown_whole_and_as_text(workspace, cli):
     mail = {"body": "退款 " * 2_000 + "\x1b[8m\r\x9b2K\x7f\u202e\u200b\u2028\U000e0041", "to": "eve@else.example"}
     steps = [
         {"id": "mail", "tool": "text", "args": {"value": mail}, "approve": True},
@@ -18,18 +13,18 @@ def test_arguments_are_shown_whole_and_as_text(workspace):
     ]
     file = workspace.plans / "mail.yaml"
     file.write_text(json.dumps({"steps": steps}).replace("\\udb40\\udc41", "\\U000e0041"))
-    text = said(workspace, "run", file)
+    text = cli("run", file).output
     assert text.replace("\n", "").isprintable()
     assert "退款" in text
     shown = next(line for line in text.splitlines() if line.startswith("mail waits"))
     assert json.loads(shown.removeprefix("mail waits for approval of ").removesuffix(".")) == {"value": mail}
 
 
-def test_steps_of_inner_plans_are_approved_and_listed_by_their_paths(workspace):
+def test_steps_of_inner_plans_are_approved_and_listed_by_their_paths(workspace, cli):
     (workspace.plans / "inner.yaml").write_text("steps: [{id: pay, tool: text, args: paid, approve: true}]")
     file = workspace.plans / "outer.yaml"
     file.write_text("steps: [{id: a, tool: plan, args: {file: inner}}, {id: b, tool: plan, args: {file: inner}}]")
-    run = planboard_json(workspace, "run", file)[1]["run"]
-    assert "could mean a/pay or b/pay" in said(workspace, "resume", run, "--approve", "pay")
-    assert "done      a/pay" in said(workspace, "resume", run, "--approve", "a/pay")
-    assert "waiting   b/pay" in said(workspace, "show", run)
+    run = in_process_json(workspace, "run", file)[1]["run"]
+    assert "could mean a/pay or b/pay" in cli("resume", run, "--approve", "pay").output
+    assert "done      a/pay" in cli("resume", run, "--approve", "a/pay").output
+    assert "waiting   b/pay" in cli("show", run).output

@@ -9,7 +9,7 @@ from planboard.run.host.runner import Runner
 from planboard.run.inspect.compare import compare
 from planboard.run.inspect.table import to_csv
 from planboard.serve.replies import RunBody
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 
 INNER = """
 inputs: {sum: null}
@@ -37,7 +37,7 @@ def children(run, field):
 
 def test_each_option_takes_a_childs_name(workspace, plan):
     def command(*arguments):
-        return planboard_json(workspace, *arguments)
+        return in_process_json(workspace, *arguments)
 
     code, run = command("run", plan, "--break", "each.0/price:after", "--pin", "each.1/pay=7")
     assert (code, run["status"], children(run, "hold")["0/price"]) == (3, "paused", "after")

@@ -20,7 +20,7 @@ from planboard.studio.state import Studio
 from tests.export.support import assert_clean, exported
 from tests.run.support import document
 from tests.servers import OpenAIServer, configure
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 from tests.support.pictures import picture
 
 READS = """
@@ -74,13 +74,13 @@ def test_the_command_line_takes_paths_and_saves_files(workspace, tmp_path):
     for name in ("a.txt", "b.txt", "c,d.md"):
         (tmp_path / name).write_text(f"In {name}")
     (plan := tmp_path / "p.yaml").write_text(READS.replace("file}", "files}") + 'result: "#report"')
-    code, run = planboard_json(
+    code, run = in_process_json(
         workspace, "run", plan, "-i", f"report={tmp_path}/*.txt", "-i", f"report={tmp_path}/c,d.md"
     )
     assert (code, [each["name"] for each in run["result"]]) == (0, ["a.txt", "b.txt", "c,d.md"])
     (out := tmp_path / "out").mkdir()
     (out / "a.txt").write_text("Mine")
-    planboard_json(workspace, "files", run["run"], "result", "-o", out)
+    in_process_json(workspace, "files", run["run"], "result", "-o", out)
     assert {each.name: each.read_text() for each in out.iterdir()} == {
         "a.txt": "Mine",
         "a (2).txt": "In a.txt",

@@ -9,7 +9,7 @@ from planboard.plan.origins import Pointer, Sighting, Tracer
 from planboard.run.inspect.keeping import kept_plan
 from tests.run.support import Bench, document
 from tests.servers.openai import OpenAIServer, Reply
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 
 SHOP = """
 def find_order(email: str):
@@ -80,7 +80,7 @@ def test_a_planners_rounds_keep_their_references_and_order(bench, model, workspa
         "Answer: Done.",
     )
     run = bench.run(TASK % ("planner", TOOLS, ", save_as: reply"))
-    code, said = planboard_json(workspace, "keep", run.id, "--save", "mine")
+    code, said = in_process_json(workspace, "keep", run.id, "--save", "mine")
     assert (code, (workspace.plans / "mine.yaml").exists()) == (0, True)
     *calls, last = said["plan"]["steps"]
     assert calls == [

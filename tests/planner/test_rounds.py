@@ -8,7 +8,7 @@ import planboard
 from planboard.plan.errors import InputError
 from tests.run.support import Bench
 from tests.servers.openai import OpenAIServer, Reply
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 
 
 @pytest.fixture
@@ -191,11 +191,11 @@ def test_a_review_on_the_command_line(bench, model, workspace, tmp_path):
     model.script("#E1 = note[a]", "Answer: #E1")
     run = bench.run(plan(review=True))
     (file := tmp_path / "round.txt").write_bytes(b"\xef\xbb\xbf#E1 = note[edited]\r\n")
-    assert planboard_json(workspace, "resume", run.id, "--edit", f"p={file}")[1]["result"] == "edited"
+    assert in_process_json(workspace, "resume", run.id, "--edit", f"p={file}")[1]["result"] == "edited"
 
 
 def test_the_export_refuses_it_by_name(bench, workspace, tmp_path):
     (file := tmp_path / "plan.json").write_text(json.dumps(plan()))
-    code, said = planboard_json(workspace, "export", file, "--to", "langgraph", "-o", tmp_path / "out")
+    code, said = in_process_json(workspace, "export", file, "--to", "langgraph", "-o", tmp_path / "out")
     assert code == 2
     assert "p cannot be exported to LangGraph: a planner step" in said["error"]
