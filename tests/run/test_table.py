@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from planboard.formats.sheets import safe_cell
 from planboard.run.host.runner import Runner
 from planboard.run.inspect import table
 
@@ -19,12 +20,12 @@ def read_csv(run):
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1"])
 def test_a_formula_is_disarmed(text):
-    assert table.safe_cell(text) == f"'{text}"
+    assert safe_cell(text) == f"'{text}"
 
 
 @pytest.mark.parametrize("text", ["-5", "-0.25", "a=b", "", "退款"])
 def test_other_text_is_left_alone(text):
-    assert table.safe_cell(text) == text
+    assert safe_cell(text) == text
 
 
 def test_the_csv_gives_every_text_back(workspace):

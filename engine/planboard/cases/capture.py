@@ -13,7 +13,7 @@ from ..plan.model import GROUP, Document
 from ..plan.read import read_plan
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
-from ..plan.values import Json, as_text, quote
+from ..plan.values import Json, as_text, map_text, quote
 from ..run.host.conversations import Conversations, fresh_name, inputs_after
 from ..run.host.runner import Runner
 from ..run.model.paths import Key, exact_name, general_name
@@ -218,17 +218,8 @@ def _expectations(
     if run.status == "failed":
         expect["error"] = {"contains": structure.names.escape(as_text(run.error))}
     elif with_result:
-        expect["result"] = {"equals": _escaped(run.result, structure)}
+        expect["result"] = {"equals": map_text(run.result, structure.names.escape)}  # a `#` in it is only text
     for key, steps in {"ran": ran, "skipped": skipped, "failed": failed}.items():
         if steps:
             expect[key] = [step for step in in_order if step in steps]
     return expect
-
-
-def _escaped(value: Json, structure: Structure) -> Json:
-    """A condition's values are filled in, but a `#` in a result is only text."""
-    if isinstance(value, list):
-        return [_escaped(each, structure) for each in value]
-    if isinstance(value, dict):
-        return {key: _escaped(each, structure) for key, each in value.items()}
-    return structure.names.escape(value) if isinstance(value, str) else value

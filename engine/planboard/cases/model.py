@@ -13,11 +13,11 @@ from ..plan.conditions import expand
 from ..plan.errors import InputError
 from ..plan.groups import step_at
 from ..plan.model import END, Document, Plan
-from ..plan.problems import Problem, did_you_mean, errors_in
+from ..plan.problems import Problem, did_you_mean, errors_in, unknown_key
 from ..plan.read import read_plan
 from ..plan.references import Names
 from ..plan.signature import Catalog
-from ..plan.values import Json, as_text, quote
+from ..plan.values import Json, as_list, as_text, quote
 from ..run.model.refusals import InnerPlanOf, step_refusal
 from ..runtime.inputs import complete_inputs, rule_of
 from .files import with_stand_ins
@@ -88,7 +88,7 @@ def part(written: Written, key: str) -> dict[str, Json]:
 
 def listed(steps: Json) -> list[str]:
     """One step may stand without brackets."""
-    return [] if steps is None else [as_text(step) for step in (steps if isinstance(steps, list) else [steps])]
+    return list(map(as_text, as_list(steps)))
 
 
 def steps_named(written: Written) -> Iterator[tuple[str, str]]:
@@ -220,8 +220,8 @@ def _form_problems(written: Written) -> Iterator[Problem]:
     expect = part(written, "expect")
     for within, mapping, known in (((), written, CASE_KEYS), (("expect",), expect, EXPECT_KEYS)):
         for key in (key for key in mapping if key not in known):
-            advice = ' Put it under "expect".' if key in EXPECT_KEYS else did_you_mean(key, known)
-            message = f"{quote(key)} is not a known key.{advice or ' The keys here are ' + ', '.join(known) + '.'}"
+            misplaced = f'{quote(key)} is not a known key. Put it under "expect".'
+            message = misplaced if key in EXPECT_KEYS else unknown_key(key, known)
             yield Problem("unknown-key", message, path=(*within, key))
     for key in _MAPPINGS:
         if not isinstance(written.get(key), dict | None):

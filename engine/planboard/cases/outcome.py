@@ -154,22 +154,15 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
 def _visits(run: Run, frame: Frame) -> Iterator[Visit]:
     """With the steps in groups and graphs, as `outer/inner`. Those of other parents are no part of this plan."""
     for record in filter(has_run, frame.records.values()):
-        yield Visit(general_name(frame.key(record)[0]), record["lap"], _failed(record), record["rule"], record["to"])
+        has_failed = record["status"] == "failed"
+        yield Visit(general_name(frame.key(record)[0]), record["lap"], has_failed, record["rule"], record["to"])
         for children in run.children(frame, record):
             if record["tool"] == GROUP or any(each["node"] for each in children.records.values()):
                 yield from _visits(run, children)
 
 
-def visited(run: Run) -> list[StepRecord]:
-    return [record for record in run.records.values() if has_run(record)]
-
-
 def has_run(record: StepRecord) -> bool:
     return record["status"] in ("done", "failed")
-
-
-def _failed(record: StepRecord) -> bool:
-    return record["status"] == "failed"
 
 
 def _unknown_children(case: Case, run: Run) -> Iterator[str]:
@@ -231,8 +224,8 @@ def _miss(ending: str, wanted: Json, value: Json, judge: Judge) -> str:
 def _evidence(plan: Plan, run: Run, catalog: Catalog) -> Bindings:
     """A condition may refer to the inputs, and to the last value of each step and saved name."""
     bindings = Bindings({name: Sourced(value, "input") for name, value in run.setup["inputs"].items()})
-    for record in visited(run):
-        if not _failed(record):
+    for record in run.records.values():
+        if record["status"] == "done":
             for name in filter(None, (record["id"], plan.by_id[record["id"]].save_as)):
                 bindings.values[name] = catalog.sourced(_maker(run, record), record["output"])
     return bindings

@@ -1,10 +1,8 @@
 """Cases as a table to edit, and cases and outcomes as CSV."""
 
-import csv
-import io
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..formats.sheets import safe_cell
+from ..formats.sheets import write_csv
 from ..plan.errors import InputError
 from ..plan.values import Json, quote
 from ..run.inspect.table import tokens_in
@@ -72,7 +70,7 @@ def cases_csv(cases: Sequence[Written], columns: Columns) -> bytes:
         if column.kind == "json" and (has_other_answers or column.path != ("answers",)):
             shown += [column] * _is_used(column, columns, cases)
     rows = ([columns.show(column, written) for column in shown] for written in cases)
-    return _csv([column.title for column in shown], rows)
+    return write_csv([column.title for column in shown], rows)
 
 
 def outcomes_csv(batch: Batch) -> bytes:
@@ -94,17 +92,8 @@ def outcomes_csv(batch: Batch) -> bytes:
         ]
         for each in batch.outcomes
     )
-    return _csv(head, rows)
+    return write_csv(head, rows)
 
 
 def _is_used(column: Column, columns: Columns, cases: Sequence[Written]) -> bool:
     return any(columns.show(column, written) for written in cases)
-
-
-def _csv(head: Sequence[str], rows: Iterable[Sequence[Json]]) -> bytes:
-    file = io.StringIO()
-    # Every text is quoted, so that a spreadsheet that also splits at semicolons finds no formula after one.
-    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [safe_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in (head, *rows)
-    )
-    return file.getvalue().encode("utf-8-sig", errors="replace")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..plan.problems import Problem, did_you_mean
+from ..plan.problems import Problem, unknown_key
 from ..plan.values import Json, as_text, quote
 
 SAY = "say"
@@ -31,8 +31,7 @@ def turn_problems(written: dict[str, Json]) -> Iterator[Problem]:
         )
     for at, turn in enumerate(turns_of(written)):
         for key in (key for key in turn if key not in TURN_KEYS):
-            advice = did_you_mean(key, TURN_KEYS) or f" The keys of a turn are {', '.join(TURN_KEYS)}."
-            yield Problem("unknown-key", f"{quote(key)} is not a known key.{advice}", path=("turns", at, key))
+            yield Problem("unknown-key", unknown_key(key, TURN_KEYS), path=("turns", at, key))
 
 
 def as_cases(written: dict[str, Json], message_input: str) -> list[dict[str, Json]]:

@@ -20,12 +20,12 @@ from ..cases.side_by_side import SideBySide
 from ..cases.variants import CURRENT, ModelSteps, Side, Variant, stored_version
 from ..formats.opening import WrongEncoding, decode
 from ..plan import limits
-from ..plan.errors import InputError, StorageError
+from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.problems import InvalidPlan
 from ..plan.read import read_plan
 from ..run.host.inner_plans import InnerPlans
-from ..store.files import write_atomically
+from ..store.files import write_atomically, writing
 from ..store.plan_names import CASES
 from ..store.plans import PlanStore
 from .console import DONE, FAILED, Console, command
@@ -88,13 +88,11 @@ def test(
     earlier = batches.get(against) if against else None
     started = batches.start_sides(sides, at_once=jobs)
     for batch in started:
-        _follow(console, batch)
+        _follow(batch)
     shortfalls = [coverage_shortfall(batch, min_coverage or 0) for batch in started]
     if report:
-        try:
+        with writing(report):
             write_atomically(Path(report), junit(started, min_coverage))
-        except OSError as error:
-            raise StorageError(f"{report} cannot be written: {error.strerror}.") from error
     if len(started) > 1:
         print_sides(console, SideBySide(console.runner.toolbox, *started))
     else:
@@ -176,7 +174,7 @@ def _read(console: Console, path: Path, document: Document, encoding: str | None
     return [replace(case, folder=path.parent) for case in cases]
 
 
-def _follow(console: Console, batch: Batch) -> None:
+def _follow(batch: Batch) -> None:
     """Ctrl-C stops the batch, and what has run is still reported."""
     try:
         with click.progressbar(

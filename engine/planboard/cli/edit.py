@@ -14,7 +14,7 @@ from ..formats.opened import PLAN_FILE
 from ..formats.opening import open_text, read_text
 from ..plan.errors import InputError
 from ..plan.problems import errors_in
-from ..store.files import write_atomically
+from ..store.files import write_atomically, writing
 from ..store.plan_names import CASES
 from ..store.plans import PlanStore, encode
 from ..studio.proposal import Proposal, propose
@@ -83,4 +83,5 @@ def _save(console: Console, file: Path, proposal: Proposal) -> None:
     if store.exists(file.stem) and store.path(file.stem).resolve() == file.resolve():
         store.save(file.stem, proposal.revision.text, store.read(file.stem).revision)
     else:
-        write_atomically(file, encode(proposal.revision.text))
+        with writing(file):
+            write_atomically(file, encode(proposal.revision.text))

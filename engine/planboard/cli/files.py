@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from ..plan.errors import InputError, StorageError
+from ..plan.errors import InputError
 from ..plan.files import File, file_name
 from ..plan.model import Document
 from ..plan.read import read_plan
@@ -17,7 +17,7 @@ from ..plan.spelling import as_choices
 from ..plan.values import Json, quote
 from ..run.inspect.files import files_of
 from ..runtime.inputs import rule_of
-from ..store.files import write_atomically
+from ..store.files import write_atomically, writing
 from .console import DONE, Console, command, pairs
 
 
@@ -73,12 +73,10 @@ def files(console: Console, run_id: str, names: tuple[str, ...], output: str | N
 def _save(file: File, data: bytes, folder: Path) -> Path:
     """A step may have named the file, so it replaces nothing, and is not hidden."""
     wanted = folder / file_name(file["name"]).lstrip(".")
-    try:
+    with writing(wanted):
         numbered = (wanted.with_stem(f"{wanted.stem} ({number})") if number > 1 else wanted for number in count(1))
         path = next(
             each for each in numbered if not os.path.lexists(each) or (each.is_file() and each.read_bytes() == data)
         )
         write_atomically(path, data)
-    except OSError as error:
-        raise StorageError(f"{wanted} cannot be written: {error.strerror}.") from error
     return path

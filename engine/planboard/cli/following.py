@@ -7,6 +7,7 @@ from ..plan.errors import InputError
 from ..plan.files import files_in, map_files
 from ..plan.values import Json, as_text, quote
 from ..run.host.answers import AGAIN
+from ..run.host.following import ended_steps
 from ..run.host.reviews import STEPS, is_review
 from ..run.model.notes import notes_of
 from ..run.model.pins import unused_pins
@@ -14,26 +15,14 @@ from ..run.model.records import Run, StepRecord
 from ..run.model.waits import OpenWait
 from .console import DONE, FAILED, WAITING, Console, visible
 
-_ENDED = ("done", "failed", "skipped", "blocked")
-
 
 def follow(console: Console, run_id: str, after: int = 0) -> int:
     """Tell of each step that ends after event `after`, then give the outcome and exit code. Ctrl-C stops the run."""
     runner = console.runner
-    run = Run(run_id, runner.read(run_id).setup)
     try:
-        ended = False
-        while not ended:
-            ended = runner.settles(run_id, within=0.1)
-            for event in runner.events(run_id, run.seq):
-                run.apply(event)
-                if (
-                    event["seq"] > after
-                    and event["type"] == "step"
-                    and event.get("status") in _ENDED
-                    and not console.as_json
-                ):
-                    console.say(step_line(event["id"], run.record((event["id"], event["lap"]))))
+        for path, record in () if console.as_json else ended_steps(runner, run_id, after):
+            console.say(step_line(path, record))
+        run = runner.wait(run_id)
     except KeyboardInterrupt:
         with suppress(InputError):  # it has just ended
             runner.send(run_id, {"do": "stop"})

@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeAlias
@@ -127,6 +127,16 @@ def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
     # Spaces around a separator, as people type them, are no part of a cell.
     lines = (line.rstrip(" \n") + "\n" if line.rstrip().endswith('"') else line for line in io.StringIO(text))
     return csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True)
+
+
+def write_csv(head: Iterable[str], rows: Iterable[Iterable[Json]]) -> bytes:
+    """With a byte order mark, without which Excel does not read UTF-8."""
+    file = io.StringIO()
+    # Every text is quoted, so that a spreadsheet that also splits at semicolons finds no formula after one.
+    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [safe_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in (head, *rows)
+    )
+    return file.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def safe_cell(text: str) -> str:

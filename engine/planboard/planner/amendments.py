@@ -10,7 +10,7 @@ from ..plan.errors import InputError
 from ..plan.model import Document, written_steps
 from ..plan.problems import Problem, errors_in
 from ..plan.read import PLAN_KEYS
-from ..plan.values import Json, as_text, quote
+from ..plan.values import Json, as_list, as_text, quote
 
 REMOVE = "remove"
 _KEYS = [key for key in PLAN_KEYS if key not in ("format", "layout")]
@@ -44,8 +44,7 @@ def amended(document: Document, text: str) -> Document:
     listed = given.get("steps") or []
     if not isinstance(listed, list) or not all(isinstance(step, dict) and step.get("id") for step in listed):
         raise InputError('"steps" must be a list of steps, each with an "id".')
-    named = given.get(REMOVE) or []
-    removed = {as_text(each) for each in (named if isinstance(named, list) else [named])}
+    removed = set(map(as_text, as_list(given.get(REMOVE) or None)))
     if strangers := sorted(removed - written_steps(document).keys()):
         raise InputError(f"The plan has no step {quote(strangers[0])} to remove.")
     plan = _overlaid(document, {key: given[key] for key in _KEYS if key in given and key != "steps"})

@@ -42,6 +42,12 @@ def chosen_tools(toolbox: Toolbox, names: Iterable[str] | None) -> list[ToolSpec
     return list(chosen.values())
 
 
+def require_model(toolbox: Toolbox, model: str | None) -> None:
+    """Raises InputError if the workspace lacks that model, or with None any."""
+    if missing := toolbox.missing_setup(Plan((Step("step", "solve", args={"model": model}),))):
+        raise InputError(missing[0])
+
+
 def _lack(tool: ToolSpec, toolbox: Toolbox) -> str | None:
     if tool.is_built_in("retrieve") and not list_documents(toolbox.workspace.docs):
         return "retrieve has nothing to search: add files on the Documents page, or to the workspace's docs folder."

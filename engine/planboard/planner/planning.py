@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from ..formats.opened import Opened
 from ..formats.opening import lasting_document
 from ..plan.errors import InputError, StepError
-from ..plan.model import Document, Plan, Step
+from ..plan.model import Document
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..tools.context import CallContext, Exchange
 from ..tools.threads import on_thread
 from ..tools.toolbox import CutOff, Toolbox
 from . import prompt
-from .offer import chosen_tools
+from .offer import chosen_tools, require_model
 from .review import draft, review, to_mend
 
 CORRECTIONS = 2
@@ -54,8 +54,7 @@ async def make_plan(
     if len(task) > TASK_LENGTH:
         raise InputError(f"The task is longer than {TASK_LENGTH:,} characters. Put its material in the docs folder.")
     catalog = await on_thread(toolbox.catalog)
-    if missing := await on_thread(lambda: toolbox.missing_setup(Plan((Step("step", "solve", args={"model": model}),)))):
-        raise InputError(missing[0])
+    await on_thread(lambda: require_model(toolbox, model))
     offered = await on_thread(lambda: chosen_tools(toolbox, tools))
     opening = prompt.opening(task, offered, routed=routed)
     context = CallContext(on_thinking=on_thinking)

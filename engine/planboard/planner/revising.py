@@ -8,7 +8,6 @@ from ..formats import planfile
 from ..formats.opened import PLAN_FILE, Opened
 from ..formats.opening import checked
 from ..plan.errors import InputError
-from ..plan.model import Plan, Step
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..tools.context import CallContext, CutOff
@@ -16,6 +15,7 @@ from ..tools.threads import on_thread
 from ..tools.toolbox import Toolbox
 from . import revising_prompt as prompt
 from .amendments import amended, split_reply
+from .offer import require_model
 from .planning import CORRECTIONS
 
 INSTRUCTION_LENGTH = 20_000
@@ -77,8 +77,7 @@ def _vetted(instruction: str, text: str, toolbox: Toolbox, model: str | None) ->
         if len(given) > most:
             raise InputError(f"The {subject} is longer than {most:,} characters, which is too long for the model.")
         toolbox.secrets.refuse(given, f"The {subject}")
-    if missing := toolbox.missing_setup(Plan((Step("step", "solve", args={"model": model}),))):
-        raise InputError(missing[0])
+    require_model(toolbox, model)
     return toolbox.catalog()
 
 

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from ..plan.errors import StorageError
+
 
 @contextmanager
 def replacing(path: Path, data: bytes) -> Iterator[None]:
@@ -27,6 +29,15 @@ def replacing(path: Path, data: bytes) -> Iterator[None]:
         aside.replace(target)
     finally:
         aside.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    """Turns an OSError of the block into a sentence that names the path."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...plan.errors import InputError, StorageError
-from ...store.files import write_atomically
+from ...store.files import write_atomically, writing
 
 MANIFEST = ".exported.json"
 _NAMED = 5
@@ -39,13 +39,11 @@ def save_folder(files: Mapping[str, bytes], folder: Path, *, force: bool = False
 
 def save_file(text: str, path: Path, *, force: bool = False, replaces: bytes | None = None) -> None:
     """A file that holds `replaces` is an earlier one of the same kind, and needs no `force`."""
-    try:
+    with writing(path):
         held = path.read_bytes() if path.is_file() and not force else b""
         if held not in (b"", text.encode()) and not (replaces and replaces in held):
             raise InputError(f"{path} exists, with other content. Choose another name, or add --force.")
         write_atomically(path, text.encode())
-    except OSError as error:
-        raise StorageError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def zipped(files: Mapping[str, bytes], folder: str) -> bytes:

@@ -31,9 +31,9 @@ def escape_unprintable(json_text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
 
 
-def key(name: str, *, in_flow: bool = False, style: str = "") -> str:
+def key(name: str, *, in_flow: bool = False) -> str:
     """A key with its colon. YAML wants a very long one announced by `?`."""
-    spelled = scalar(name, in_flow=in_flow, style=style)
+    spelled = scalar(name, in_flow=in_flow)
     return f"? {spelled} :" if is_long(name) else f"{spelled}:"
 
 

@@ -1,12 +1,10 @@
 """A run's evidence as rows, and as files to download."""
 
-import csv
-import io
 import json
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, fields
 
-from ...formats.sheets import safe_cell
+from ...formats.sheets import write_csv
 from ...plan.model import GROUP
 from ...plan.values import Json, as_text
 from ...tools.context import Usage
@@ -103,14 +101,7 @@ def tokens_in(usage: Usage | None) -> int | None:
 
 
 def to_csv(run: Run) -> bytes:
-    """With a byte order mark, without which Excel does not read UTF-8."""
-    file = io.StringIO()
-    # Every text is quoted, so that a spreadsheet that also splits at semicolons finds no formula after one.
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(field.name for field in fields(StepRow))
-    for row in rows(run):
-        writer.writerow(safe_cell(cell) if isinstance(cell, str) else cell for cell in astuple(row))
-    return file.getvalue().encode("utf-8-sig")
+    return write_csv((field.name for field in fields(StepRow)), map(astuple, rows(run)))
 
 
 def to_json(run: Run) -> bytes:
