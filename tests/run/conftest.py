@@ -3,10 +3,15 @@ import pytest
 from tests.run.support import Bench
 from tests.support.postgres import use_database
 
-TABLES = (
-    "runs, run_setups, run_events, run_values, run_commands, run_streams, run_saves, files, file_bodies, file_holds"
+TABLES = "runs, run_setups, run_events, run_commands, run_streams, run_saves, files, file_bodies, file_holds"
+ABOUT_STORAGE = (
+    "test_recovery",
+    "test_people",
+    "test_repeats",
+    "test_file_store",
+    "test_stored_values",
+    "test_growing",
 )
-ABOUT_STORAGE = ("test_recovery", "test_people", "test_repeats", "test_file_store", "test_stored_laps", "test_growing")
 
 
 def pytest_itemcollected(item):

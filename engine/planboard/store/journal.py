@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..plan.errors import InputError
+from ..plan.errors import InputError, StorageError
 from ..plan.values import Json, as_text, quote
 from .database import Database, Execute, Row, encode
+from .event_rows import EventRows
 from .file_store import FileStore, GivenFiles, release
-from .lap_values import LapValues, unpack
 from .leases import Lease, Leases
 from .migrations import migrate
 from .saves import Save, hand_down, write_saves
@@ -19,7 +19,7 @@ from .turns import NewTurn, move_conversations, remove_turn
 UNCLAIMED_SECONDS = 5.0
 """How long a new run, or a command for a run at rest, may go without an owner before that counts as a crash."""
 
-_TABLES = ("run_setups", "run_events", "run_values", "run_commands", "run_streams", "run_saves")
+_TABLES = ("run_setups", "run_events", "run_commands", "run_streams", "run_saves")
 _SEARCHED_CHARACTERS = 1_000
 
 
@@ -46,7 +46,7 @@ class Journal:
         migrate(database)
         self.database = database
         self.leases = Leases(database)
-        self._lap_values = LapValues()
+        self._events = EventRows(database)
         self.files = FileStore(database)
         self._columns = f"*, expires - {database.now} AS time_left"
 
@@ -120,19 +120,21 @@ class Journal:
         return self.database.query(" UNION ".join(f"SELECT {self._columns} FROM runs WHERE {each}" for each in tests))
 
     def setup(self, run_id: str) -> Json:
-        return json.loads(
-            _found(run_id, self.database.query("SELECT body FROM run_setups WHERE run = ?", [run_id]))["body"]
-        )
+        """Its text never changes, since events copy from it. So a renamed plan's name comes from the run's row."""
+        sql = "SELECT body, name FROM run_setups JOIN runs ON id = run WHERE run = ?"
+        row = _found(run_id, self.database.query(sql, [run_id]))
+        return json.loads(row["body"]) | {"name": row["name"]}
 
     def events(self, run_id: str, after: int = 0) -> list[Json]:
-        rows = self.database.query(
-            "SELECT body FROM run_events WHERE run = ? AND seq > ? ORDER BY seq", [run_id, after]
-        )
-        events = [event for row in rows for event in json.loads(row["body"]) if event["seq"] > after]
-        return unpack(self.database.query, run_id, events)
+        try:
+            return self._events.read(run_id, after)
+        except StorageError:
+            self.row(run_id)  # it may have been deleted meanwhile
+            raise
 
     def append(self, lease: Lease, events: str, progress: Progress, saves: Sequence[Save] = ()) -> None:
         """Store encoded events, synced to disk. Raises LeaseLost if the run has a newer owner."""
+        events = self._events.pack(lease, progress.seq, events)
         with self.database.transaction() as execute:
             self._append(execute, lease, events, progress)
             write_saves(execute, lease.run, saves)
@@ -141,6 +143,7 @@ class Journal:
         self, lease: Lease, events: str, progress: Progress, summary: dict[str, Json], *, force: bool = False
     ) -> bool:
         """Store the last events and give the run up. Unless forced, do neither if a command has come in meanwhile."""
+        events = self._events.pack(lease, progress.seq, events)
         with self.database.transaction() as execute:
             if self.leases.renew(execute, lease)["commands_sent"] > progress.commands_done and not force:
                 return False
@@ -149,12 +152,12 @@ class Journal:
             summary = _named(summary, execute("SELECT name FROM runs WHERE id = ?", [lease.run])[0]["name"])
             self.leases.renew(execute, lease, owner=None, summary=encode(summary), words=_words(lease.run, summary))
             execute("DELETE FROM run_streams WHERE run = ?", [lease.run])
-        self._lap_values.forget(lease)
+        self._events.forget(lease)
         return True
 
     def abandon(self, lease: Lease) -> None:
         """Give the run up as it is."""
-        self._lap_values.forget(lease)
+        self._events.forget(lease)
         with self.database.transaction() as execute:
             self.leases.renew(execute, lease, owner=None)
 
@@ -202,9 +205,6 @@ class Journal:
                 run_id, summary = row["id"], _named(json.loads(row["summary"]), new)
                 words = _words(run_id, summary)
                 execute("UPDATE runs SET summary = ?, words = ? WHERE id = ?", [encode(summary), words, run_id])
-                for setup in execute("SELECT body FROM run_setups WHERE run = ?", [run_id]):
-                    body = encode(json.loads(setup["body"]) | {"name": new})
-                    execute("UPDATE run_setups SET body = ? WHERE run = ?", [body, run_id])
 
     def delete(self, lease: Lease) -> None:
         with self.database.transaction() as execute:
@@ -219,8 +219,7 @@ class Journal:
     def _append(self, execute: Execute, lease: Lease, events: str, progress: Progress) -> None:
         self.leases.renew(execute, lease, **vars(progress))
         if events:
-            events = self._lap_values.pack(execute, lease, events)
-            execute("INSERT INTO run_events VALUES (?, ?, ?)", [lease.run, progress.seq, events])
+            self._events.add(execute, lease, progress.seq, events)
 
 
 class UnknownRun(InputError):

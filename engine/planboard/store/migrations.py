@@ -39,7 +39,7 @@ MIGRATIONS: list[list[str | Callable[[Execute], None]]] = [
         "CREATE INDEX runs_that_wait ON runs (created) WHERE waits > 0",
         # Apart from `runs`, whose row is written again at every step.
         "CREATE TABLE run_setups (run TEXT PRIMARY KEY, body TEXT NOT NULL)",
-        # A row is a JSON list of events, and `seq` the number of its last.
+        # `seq` is the number of a row's last event. See `event_rows`.
         "CREATE TABLE run_events (run TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, seq))",
         """CREATE TABLE run_commands (
             run TEXT NOT NULL, number INTEGER NOT NULL, once TEXT, body TEXT NOT NULL,
@@ -85,13 +85,6 @@ MIGRATIONS: list[list[str | Callable[[Execute], None]]] = [
         """CREATE TABLE run_saves (
             run TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL, body TEXT NOT NULL,
             PRIMARY KEY (run, name, number)
-        )""",
-    ],
-    [
-        # The large fields of a loop's events: see `lap_values`.
-        """CREATE TABLE run_values (
-            run TEXT NOT NULL, name TEXT NOT NULL, seq INTEGER NOT NULL, since INTEGER NOT NULL, body TEXT NOT NULL,
-            PRIMARY KEY (run, name, seq)
         )""",
     ],
 ]
