@@ -1,9 +1,8 @@
 """One open plan: its text, document and problems, with undo, autosave and conflicts."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Literal
 
 from ..formats import planfile
@@ -24,29 +23,18 @@ from ..store.versions import Reason, Version, revision_of
 from .autosave import Autosave, Clash, Status
 from .epochs import Epoch, Epochs, Past, news_of
 from .rewoo_view import take_rewoo
-
-UNDO_STEPS = 1000
-
-
-@dataclass(frozen=True)
-class _Texts:
-    typed: str
-    readable: str
-    """The last text that could be read, which the canvas shows."""
-    is_from_elsewhere: bool = field(default=False, compare=False)
+from .undo import Texts, history_up_to, keep_history
 
 
 class Editor:
     """Every change saves itself. A change that is refused raises InputError, and leaves all as it was."""
 
-    _texts: _Texts
+    _texts: Texts
 
     def __init__(self, store: PlanStore, name: str, catalog_getter: Callable[[], Catalog]) -> None:
         self._store = store
         self._get_catalog = catalog_getter
         self._file = Autosave(store, name)
-        self._undo: deque[_Texts] = deque(maxlen=UNDO_STEPS)
-        self._redo: list[_Texts] = []
         self._epochs = Epochs(self._past_of)
         self._seen: Epoch = None
         self.news: str | None = None
@@ -54,6 +42,7 @@ class Editor:
         self.changes = 0
         """Rises whenever anything that is shown may have changed."""
         self._load(self._file.open())
+        self._history = history_up_to((store.path(self.name), store.author), self._texts)
 
     @property
     def name(self) -> str:
@@ -105,11 +94,11 @@ class Editor:
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._undo)
+        return bool(self._history.undo)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._redo)
+        return bool(self._history.redo)
 
     def runnable(self) -> Document:
         """The document, if nothing in it or in its text is an error."""
@@ -166,16 +155,16 @@ class Editor:
 
     def undo(self) -> bool:
         """True if it took back what another tab or program did."""
-        if not self._undo:
+        if not self._history.undo:
             return False
-        self._redo.append(self._texts)
-        self._go_to(self._undo.pop())
-        return self._redo[-1].is_from_elsewhere
+        self._history.redo.append(self._texts)
+        self._go_to(self._history.undo.pop())
+        return self._history.redo[-1].is_from_elsewhere
 
     def redo(self) -> None:
-        if self._redo:
-            self._undo.append(self._texts)
-            self._go_to(self._redo.pop())
+        if self._history.redo:
+            self._history.undo.append(self._texts)
+            self._go_to(self._history.redo.pop())
 
     def versions(self, most: int | None = None) -> list[Version]:
         return self._store.versions(self.name, most)
@@ -186,6 +175,7 @@ class Editor:
 
     def rename(self, to: str) -> str:
         self._file.name = self._store.rename(self.name, to)
+        self._keep_history()
         self.changes += 1
         return self.name
 
@@ -231,7 +221,7 @@ class Editor:
         if self._file.disk and not opened.readable:
             earlier.insert(0, self._file.disk.text)
         readable = next((each for each in earlier if open_text(each, catalog).readable), "")
-        self._show(_Texts(text, text if opened.readable else readable), opened)
+        self._show(Texts(text, text if opened.readable else readable), opened)
         if self._file.draft:
             self._file.put(text, readable=opened.readable)
 
@@ -242,8 +232,9 @@ class Editor:
         if self._texts != before:
             self._texts = replace(self._texts, is_from_elsewhere=True)
             self._epochs.end(past)
-            self._undo.append(before)
-            self._redo.clear()
+            self._history.undo.append(before)
+            self._history.redo.clear()
+            self._keep_history()
             author = next((each.author for each in self.versions(1) if each.author != self._store.author), None)
             self.news = news_of(past.document, self.document, author)
 
@@ -291,9 +282,9 @@ class Editor:
         self._refuse_new_secret(text, opened.problems)
         if past:
             self._file.base = past.base
-        self._undo.append(self._texts)
-        self._redo.clear()
-        self._go_to(_Texts(text, text if opened.readable else self._texts.readable), opened, reason)
+        self._history.undo.append(self._texts)
+        self._history.redo.clear()
+        self._go_to(Texts(text, text if opened.readable else self._texts.readable), opened, reason)
 
     def _refuse_new_secret(self, text: str, problems: list[Problem]) -> None:
         """Once saved, it would stay among the versions. A plan that came with one can still be edited."""
@@ -303,11 +294,15 @@ class Editor:
             placed = (each.message for each in problems if each.code == "secret" and variable in each.message)
             raise InputError(next(placed, HeldSecret(variable, ()).refusal("The text")))
 
-    def _go_to(self, texts: _Texts, opened: Opened | None = None, reason: Reason = "edited") -> None:
+    def _go_to(self, texts: Texts, opened: Opened | None = None, reason: Reason = "edited") -> None:
         self._show(texts, opened)
         self._file.put(self.text, readable=self.readable, reason=reason)
+        self._keep_history()
 
-    def _show(self, texts: _Texts, opened: Opened | None = None) -> None:
+    def _keep_history(self) -> None:
+        keep_history((self._store.path(self.name), self._store.author), self._texts, self._history)
+
+    def _show(self, texts: Texts, opened: Opened | None = None) -> None:
         catalog = self._get_catalog()
         self._texts = texts
         self._opened: Opened = opened or open_text(texts.typed, catalog)
