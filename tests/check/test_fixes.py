@@ -56,6 +56,8 @@ def classifier(labels, key):
 
 def reply_to(request):
     """The label in angle brackets, or else word of the evidence."""
+    if "Grade" in request.prompt:
+        return '{"score": 4}'
     label = re.search(r"<(Billing|Tech)>", request.prompt)
     return label[1] if label else "Read 5" if "\n5\n" in request.prompt else "Read nothing"
 
@@ -87,6 +89,16 @@ TRIALS = {
     ),
     "choices of a boolean": Trial("form", formed("true", "{type: boolean, choices: [x]}"), {None: True}),
     "a number's choices": Trial("form", formed(1, "{type: number, choices: ['1', '2']}"), {None: 2}, {"k": 2}),
+    "a default that is no choice": Trial("form", formed("z", "{choices: [x, y]}"), {None: "z", "x": "x"}),
+    "a schema's field": Trial(
+        "unknown-field",
+        plan(
+            "a, tool: llm, args: {prompt: Grade, schema: {required: [score]}}",
+            'b, route: [{when: {of: "#a.scor", empty: true}, to: END}, {to: c}]',
+            "c, args: C",
+        ),
+        {None: "C"},
+    ),
     "a number's default": Trial("form", formed("'3'", "{type: number}"), {None: 3}),
     "a file for a sum": Trial(
         "file-in-text", formed("null", "{type: file}", 'a, tool: calculator, args: "#k"'), {None: 3}, NOTE

@@ -12,6 +12,7 @@ from planboard.plan.problems import errors_in
 ROOT = Path(__file__).parents[2]
 SHARED_CASES = ROOT.parent / "shared" / "cases.yaml"
 PICK = 'pick, route: {x: a, "*": b}'
+GRADE = "a, tool: llm, args: {prompt: x, schema: {properties: {score: {}, rows: {items: {required: [unit price]}}}}}"
 ADDS = 'args: "#v!", save_as: v'
 
 
@@ -52,6 +53,20 @@ ERRORS = [
     ("near-miss", "a", "#ticket?", True, plan('a, accept: {contains: "#Ticket"}', top="inputs: {ticket: x}")),
     ("near-miss", "a", "#items?", True, plan('a, for_each: "#itmes"', top="inputs: {items: []}")),
     ("near-miss", None, "#draft?", True, plan("draft", top='result: {text: "See #{drat}"}')),
+    ("unknown-field", "b", '"score"?', True, plan(GRADE, 'b, args: "Got #a.scor, or #a.score."')),
+    ("unknown-field", "b", '"score"?', True, plan(GRADE, 'b, accept: {of: "#{a.Score}", empty: false}')),
+    ("unknown-field", "b", '"unit price"?', True, plan(GRADE, 'b, for_each: "#a.rows", args: "#item.unit_price"')),
+    ("unknown-field", "c", "schema of a", True, plan(GRADE, 'b, args: {value: {x: "#a"}}', 'c, for_each: "#b.x.row"')),
+    ("unknown-field", None, "The result", True, plan(f"{GRADE}, save_as: v", top='result: "#v.scroe"')),
+    ("schema", "a", "no JSON Schema", False, plan("a, tool: llm, args: {prompt: x, schema: a score}")),
+    ("schema", "b", "no JSON Schema", False, plan("a", 'b, tool: llm, args: {prompt: x, schema: "fields of #a"}')),
+    ("schema", "a", "allows anything", False, plan("a, tool: llm, args: {prompt: x, schema: {score: number}}")),
+    ("schema", "a", "not valid", False, plan("a, tool: llm, args: {prompt: x, schema: {type: text}}")),
+    ("schema", "a", 'no choices for "b"', False, plan("a, tool: llm, args: [x, y, {properties: {b: {enum: []}}}]")),
+    ("reference-in-code", "b", "starts a comment", False, plan("a", 'b, tool: python, args: "len(#a)"')),
+    ("reference-in-code", "b", "starts a comment", False, plan("a", 'b, tool: python, args: "#a * 2"')),
+    ("reference-in-code", "b", "starts a comment", False, plan("a", 'b, tool: python, args: "[1, #a,\\n2]"')),
+    ("reference-in-code", "b", '"value"', False, plan("a", 'b, accept: {python: "value > #a.most"}')),
     ("for-each", "a", "one reference", True, plan("a, for_each: rows", top="inputs: {rows: []}")),
     ("for-each", "a", "one reference", False, plan('a, for_each: "#rows #rows"', top="inputs: {rows: []}")),
     ("condition", "a", "tests nothing", False, plan('a, accept: {of: "#a"}')),
@@ -139,6 +154,9 @@ WARNINGS = [
         plan(PICK, "a, save_as: v", "b, save_as: v", 'c, args: "#v", depends_on: a'),
     ),
     ("plain-text", "a", "for_each", False, plan('a, args: "Sum up #item"')),
+    ("unknown-field", "b", 'only "score" and "rows"', False, plan(GRADE, 'b, args: "#a.advice"')),
+    ("reference-in-code", "b", "starts a comment", False, plan("a", 'b, tool: python, args: "2 #a"')),
+    ("python-syntax", "a", "cannot be read", False, plan('a, tool: python, args: "1 +"')),
     ("python-syntax", "a", "cannot be read", False, plan('a, accept: "lambda x: x >"')),
 ]
 CLEAN = {
@@ -149,6 +167,14 @@ CLEAN = {
     ),
     "a step's own name in its conditions": plan('a, save_as: v, accept: {of: "#v.n", gt: "#a.least"}'),
     "a schema with a $ref": plan('a, accept: {schema: {$ref: "#/$defs/x", $defs: {x: {type: string}}}}'),
+    "fields that a schema has": plan(GRADE, 'b, args: "#a.score. #a.score-1 #a.rows[0].unit price #a.score.deep"'),
+    "a schema that allows more": plan(GRADE.replace("{prop", "{additionalProperties: true, prop"), 'b, args: "#a.x"'),
+    "a variable that others save too": plan(f"{GRADE}, save_as: v", 'b, args: "#v.scores"', top="inputs: {v: {}}"),
+    "a schema from elsewhere": plan(
+        "a", 'b, tool: llm, args: [x, y, "#a"]', 'c, tool: llm, args: [x, y, {enum: "#a"}]'
+    ),
+    "a schema as JSON text": plan("""a, tool: llm, args: [x, y, '{"type": "object"}']"""),
+    "a comment in code": plan("a", 'b, tool: python, args: "1  # as in #a"'),
     "a rule for each label": plan("a, tool: classify, args: [x, [p, q]], route: {p: END, q: END}"),
     "a join that reads the chooser": plan(PICK, "a, route: c", "b, route: c", 'c, args: "#pick"'),
     "a fan-out that meets again": plan("p, route: {x: [a, b], '*': END}", "a, route: c", "b, route: c", "c"),

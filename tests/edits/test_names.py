@@ -7,6 +7,7 @@ import pytest
 from planboard.formats import planfile
 from planboard.plan.check import check
 from planboard.plan.edits import copy_steps, references_for, what_breaks
+from planboard.plan.edits.field_offers import offers_at
 from planboard.plan.errors import InputError
 from planboard.plan.structure import Structure
 from tests.edits.random_edits import random_edits
@@ -194,5 +195,5 @@ def test_only_references_that_make_no_cycle_are_offered():
         text("E3", "#E2"),
         inputs={"topic": None},
     )
-    offers = references_for(Structure.of(document, CATALOG), "E2")
-    assert [offer.name for offer in offers] == ["item", "error", "topic", "E1", "grade", "E1.score", "aside"]
+    offers = [offer.name for offer in offers_at(Structure.of(document, CATALOG), "E2", {})]
+    assert offers == ["item", "error", "topic", "E1", "E1.score", "grade", "grade.score", "aside"]

@@ -5,6 +5,7 @@ import pytest
 from planboard.formats.yaml.tree import load
 from planboard.plan.errors import InputError
 from planboard.studio.exchange import INTENTIONS, PARTS
+from planboard.studio.state import Studio
 from tests.servers import OpenAIServer, configure
 from tests.studio.test_debugging import Tab
 
@@ -163,3 +164,44 @@ def test_a_rename_reaches_conditions_and_items_and_keeps_the_rest_of_the_schema(
     ):
         with pytest.raises(InputError, match=words):
             tab.do("edit", edit={"op": "rename_field", "of": "grade", "path": path, "to": to})
+
+
+def test_a_run_from_before_a_rename_is_offered_and_previewed_under_the_new_name(workspace):
+    text = """\
+steps:
+  - {id: a, tool: llm, args: {prompt: Hi, schema: {properties: {score: {}, rows: {items: {required: [n]}}}}}}
+  - {id: b, for_each: "#a.rows", steps: [{id: c, tool: text, args: "#a.score #item.n"}]}
+"""
+    with OpenAIServer(lambda request: '{"score": 4, "rows": [{"n": 7}]}') as server:
+        configure(workspace.root, server)
+        tab = Tab(workspace, text)
+        assert tab.start().result == ["4 7"]
+    for path, to in ((["score"], "mark"), (["rows", None, "n"], "count")):
+        tab.do("edit", edit={"op": "rename_field", "of": "a", "path": path, "to": to})
+    offered = [each.name for each in ask(tab, "offers", step="b/c")]
+    assert offered == ["item", "item.count", "a", "a.mark", "a.rows", "a.rows.0.count"]
+    preview = ask(tab, "preview_argument", step="b/c", name="value", text="#a.mark #item.count")
+    assert filled(preview) == {"value": "4 7"}
+    tab.do("edit", edit={"op": "set_at", "path": ["steps", 0, "args", "schema"], "value": {"required": ["rows", "x"]}})
+    assert list(missing(ask(tab, "preview_argument", step="b/c", name="value", text="#a.x"))) == ["#a.x"]
+
+
+def test_undo_outlasts_a_reload_unless_the_file_has_changed_since(workspace):
+    tab = Tab(workspace, ORDERS)
+    for value in ("one", "two"):
+        tab.do("edit", edit={"op": "set_argument", "step": "other", "name": "value", "value": value})
+    tab.do("undo")
+
+    def reloaded(person=None):
+        studio = Studio(workspace, person)
+        studio.open_plan(tab.studio.name)
+        return studio.editor
+
+    assert not reloaded("someone else").can_undo
+    editor = reloaded()
+    assert editor.can_redo
+    editor.undo()
+    assert (editor.text, editor.can_undo) == (ORDERS, False)
+    editor.redo()
+    tab.studio.store.path(editor.name).write_text(ORDERS + "# by hand\n")
+    assert not reloaded().can_undo

@@ -28,6 +28,10 @@ def schema_refusal(schema: Json) -> str | None:
     return None
 
 
+def allows_anything(schema: dict[str, Json]) -> bool:
+    return not schema.keys() & draft_of(schema).VALIDATORS.keys()
+
+
 def require_schema(schema: Json) -> None:
     if reason := schema_refusal(schema):
         raise StepError(f"The schema is not valid: {reason}.")

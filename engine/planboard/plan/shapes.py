@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
@@ -11,6 +12,7 @@ from .keywords import ALL
 from .model import ITEM, Step
 from .parts import Followed, inside
 from .references import Names, Reference
+from .signature import ToolSpec
 from .structure import Structure
 from .values import Json, as_list, structured
 
@@ -22,6 +24,8 @@ _KEYS_SEEN = 60
 _ITEMS_SEEN = 3
 _LONGEST_CHAIN = 20
 _INDEX = re.compile(r"\.\d+(?![A-Za-z_])|[\[［] ?-?\d+ ?[\]］]")
+_OPENING = re.compile(r"\$ref|(any|one|all)Of|if|(additional|pattern|unevaluated)Properties|dependen.*|prefixItems")
+"""Keywords that allow or describe more than `properties` and `items` do."""
 _KINDS = {"string": "text", "boolean": "true or false", "array": "list", "integer": "whole number"}
 
 
@@ -34,16 +38,27 @@ class ValueShape:
     note: str = ""
     sample: Json = None
     """Its value in the run, unless that has parts."""
+    is_closed: bool = False
+    """Whether it is meant to have no other fields."""
 
     def __or__(self, other: "ValueShape") -> "ValueShape":
-        if self is UNKNOWN or other is UNKNOWN or self is other:
-            return other if self is UNKNOWN else self
+        if self is other:
+            return self
         fields = {
             key: self.fields.get(key, UNKNOWN) | other.fields.get(key, UNKNOWN) for key in (*self.fields, *other.fields)
         }
-        item = self.item | other.item if self.item and other.item else self.item or other.item
+        item = (self.item or UNKNOWN) | (other.item or UNKNOWN) if self.item or other.item else None
         sample = other.sample if self.sample is None else self.sample
-        return ValueShape(fields, item, self.origins | other.origins, self.note or other.note, sample)
+        is_closed = self.is_closed and other.is_closed
+        return ValueShape(fields, item, self.origins | other.origins, self.note or other.note, sample, is_closed)
+
+    def with_seen(self, seen: "ValueShape") -> "ValueShape":
+        """A run may be of an earlier plan, so it adds no field to a shape that is closed."""
+        added = {} if self.is_closed else seen.fields
+        own = {key: each.with_seen(seen.fields.get(key, UNKNOWN)) for key, each in self.fields.items()}
+        item = self.item.with_seen(seen.item or UNKNOWN) if self.item else seen.item
+        fields = own | {key: each for key, each in added.items() if key not in own}
+        return replace(self, fields=fields, item=item, sample=self.sample if seen.sample is None else seen.sample)
 
 
 UNKNOWN = ValueShape()
@@ -60,10 +75,13 @@ class ReferencePart(NamedTuple):
 
 
 def either(shapes: Iterable[ValueShape]) -> ValueShape:
-    found = UNKNOWN
-    for each in shapes:
-        found |= each
-    return found
+    return reduce(ValueShape.__or__, list(shapes) or [UNKNOWN])
+
+
+def reply_schema(tool: ToolSpec | None, step: Step) -> Json:
+    """The schema that a model's reply must fit, as it is written."""
+    is_asked = tool and tool.origin == "built-in" and any(each.name == "schema" for each in tool.parameters)
+    return tool.name_arguments(step.args).get("schema") if tool and is_asked else None
 
 
 def of_schema(schema: Json, step: str, path: FieldPath = ()) -> ValueShape:
@@ -77,6 +95,7 @@ def of_schema(schema: Json, step: str, path: FieldPath = ()) -> ValueShape:
         of_schema(schema["items"], step, (*path, None)) if "items" in schema else None,
         frozenset({(step, path)}),
         str(schema.get("description") or _KINDS.get(kind, kind)),
+        is_closed=bool(named) and not any(_OPENING.fullmatch(key) and each for key, each in schema.items()),
     )
 
 
@@ -91,10 +110,33 @@ def of_value(value: Json, depth: int = _DEPTH) -> ValueShape:
     return ValueShape(sample=held)
 
 
+def as_renamed(value: Json, then: ValueShape, now: ValueShape) -> Json:
+    """A value of the earlier shape, with its fields under their names of now: new ones in the place of like ones."""
+    held = structured(value)
+    if isinstance(held, list) and then.item and now.item:
+        renamed: Json = [as_renamed(each, then.item, now.item) for each in held]
+    elif isinstance(held, dict) and then.fields and now.fields:
+        pairs = zip(then.fields, now.fields, strict=False)
+        gone = ((old, new) for old, new in pairs if old not in now.fields and new not in {*then.fields, *held})
+        names = {old: new for old, new in gone if then.origins and then.fields[old].note == now.fields[new].note}
+        renamed = {}
+        for key in map(str, held):
+            new = names.get(key, key)
+            renamed[new] = as_renamed(held[key], then.fields.get(key, UNKNOWN), now.fields.get(new, UNKNOWN))
+    else:
+        return value
+    return value if renamed == held else renamed
+
+
+def path_start(text: str, reference: Reference) -> int:
+    path = reference.path
+    return text.rindex(path, reference.start, reference.end) if reference.braced else reference.end - len(path)
+
+
 def parts_of(text: str, reference: Reference, shape: ValueShape) -> Iterator[ReferencePart]:
     """The reference's parts, as far as the shape of its name knows them."""
     path, every_lap = reference.path, reference.all_at
-    at = text.rindex(path, reference.start, reference.end) if reference.braced else reference.end - len(path)
+    at = path_start(text, reference)
     end = at + len(path) if reference.braced else len(text)
     stop = end if every_lap is None else at + every_lap
     while True:
@@ -136,7 +178,8 @@ class Shapes:
         if name == ITEM and reader and reader.for_each:
             return self._written(reader.for_each, structure.names, None).item or UNKNOWN
         if makers := [name] if name in structure.steps else structure.writers.get(name):
-            return either(self._output(structure.steps[each]) for each in makers)
+            made = either(self._output(structure.steps[each]) for each in makers)
+            return made | UNKNOWN if name in structure.plan.inputs else made
         if self._around:
             return self._around(name)
         return of_value(self._seen.get(name, structure.plan.inputs.get(name)))
@@ -149,6 +192,10 @@ class Shapes:
             )
         return self._groups[group]
 
+    def around(self, name: str) -> "Shapes":
+        """Those of the group that holds a step such as `outer/inner`."""
+        return reduce(Shapes.inside, name.split("/")[:-1], self)
+
     def _output(self, step: Step) -> ValueShape:
         """A value that goes round a loop, or down a very long chain of steps, is not followed to its end."""
         if step.id not in self._outputs and self._chain < _LONGEST_CHAIN:
@@ -157,17 +204,16 @@ class Shapes:
             promised = ValueShape(item=self._promised(step)) if step.for_each else self._promised(step)
             self._chain -= 1
             name = self.prefix + step.id
-            self._outputs[step.id] = promised | of_value(self._seen[name]) if name in self._seen else promised
+            self._outputs[step.id] = promised.with_seen(of_value(self._seen[name])) if name in self._seen else promised
         return self._outputs.get(step.id, UNKNOWN)
 
     def _promised(self, step: Step) -> ValueShape:
         if step.id in self.structure.groups:
             return self.inside(step.id)._result()
         tool = self.structure.catalog.find(step.tool)
-        named = tool.name_arguments(step.args) if tool else {}
         if tool and tool.is_built_in("text"):
-            return self._written(named.get("value"), self.structure.names_at(step), step)
-        return of_schema(named.get("schema"), self.prefix + step.id)
+            return self._written(tool.name_arguments(step.args).get("value"), self.structure.names_at(step), step)
+        return of_schema(reply_schema(tool, step), self.prefix + step.id)
 
     def _result(self) -> ValueShape:
         structure = self.structure
@@ -177,7 +223,7 @@ class Shapes:
 
     def _written(self, value: Json, names: Names, reader: Step | None) -> ValueShape:
         if isinstance(value, dict):
-            return ValueShape({key: self._written(each, names, reader) for key, each in value.items()})
+            return ValueShape({key: self._written(each, names, reader) for key, each in value.items()}, is_closed=True)
         if isinstance(value, list):
             return ValueShape(item=either(self._written(each, names, reader) for each in value))
         if not (reference := names.sole(value)):

@@ -8,6 +8,7 @@ from ..model import Document
 from ..problems import Problem
 from ..read import read_plan
 from ..secrets import secret_problems
+from ..shapes import Shapes
 from ..signature import Catalog
 from ..structure import Structure
 from .calls import call_problems
@@ -44,7 +45,7 @@ def examine(document: Document, catalog: Catalog) -> tuple[Structure, list[Probl
     structure = Structure(plan, catalog)
     if held := secret_problems(document, catalog.secrets_in(document)):
         return structure, held  # alone, because another problem's message might quote the secret
-    problems = [*size_problems(structure)] or _problems(Subject(document, structure), unread, {})
+    problems = [*size_problems(structure)] or _problems(Subject(document, Shapes(structure)), unread, {})
     return structure, sorted(problems, key=lambda problem: problem.severity != "error")
 
 
@@ -74,7 +75,7 @@ def _problems(subject: Subject, unread: list[Problem], hidden: Mapping[str, str]
     problems = [*(each for each in problems if each.path not in explained or each.code not in _EFFECTS), *across]
     for group, document in structure.group_documents.items():
         inside = _problems(
-            Subject(document, structure.groups[group]), [*filter(is_own, read_plan(document)[1])], hidden
+            Subject(document, subject.shapes.inside(group)), [*filter(is_own, read_plan(document)[1])], hidden
         )
         problems += (placed(each, structure.steps[group]) for each in inside)
     return problems

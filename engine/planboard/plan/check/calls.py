@@ -1,17 +1,18 @@
 """Whether each step's tool exists, and whether its arguments fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from ..code import accident_in, texts_in
 from ..model import Step
 from ..offered import offers_tools
 from ..problems import KeyPath, Problem
-from ..references import Names
+from ..shapes import reply_schema
 from ..signature import ToolSpec
 from ..values import quote, structured
 from .keys import COMMA_ADVICE
 from .offers import offer_problems
-from .subject import Subject, error, path_of, rename_key, set_at, warning
+from .python_code import code_problems
+from .schemas import schema_problems
+from .subject import Subject, error, path_of, rename_key, set_at
 
 _GIVE_NO_MAPPING = ("calculator", "classify")
 
@@ -28,6 +29,9 @@ def call_problems(subject: Subject) -> Iterator[Problem]:
                 yield from offer_problems(subject, step, spec, paths)
             if spec.is_built_in("python"):
                 yield from _python_step(subject, step, spec)
+            if (schema := reply_schema(spec, step)) is not None:
+                names = subject.structure.names_at(step)
+                yield from schema_problems(step, schema, names, argument_path(step, spec, "schema"))
         elif step.tool:
             yield unknown_tool(subject, step, step.tool, path_of(step, "tool"))
 
@@ -41,23 +45,6 @@ def unknown_tool(subject: Subject, step: Step, name: str, path: KeyPath) -> Prob
     return error("unknown-tool", message, step, path, fix)
 
 
-def no_value(step: Step, whose: str, code: str, names: Sequence[str], path: KeyPath) -> Iterator[Problem]:
-    if accident := accident_in(code.strip(), names):
-        fix = set_at("End with the value", path, accident.mended) if accident.mended else None
-        yield error("python-value", f"The Python {whose} {accident.reason}", step, path, fix)
-
-
-def unfilled(step: Step, whose: str, code: str, names: Names, path: KeyPath, advice: str) -> Iterator[Problem]:
-    """A string that is nothing but a reference was meant as one. Among other words it may be meant as text."""
-    for text in texts_in(code.strip()):
-        if reference := next((each for each in names.references(text) if each.known), None):
-            message = (
-                f"The Python {whose} has #{reference.name}, but references are not filled in inside code. {advice}"
-            )
-            yield (error if names.sole(text) else warning)("reference-in-code", message, step, path)
-            return
-
-
 def argument_path(step: Step, spec: ToolSpec, name: str) -> KeyPath:
     if isinstance(step.args, list):
         return path_of(step, "args", [each.name for each in spec.parameters].index(name))
@@ -69,9 +56,8 @@ def _python_step(subject: Subject, step: Step, spec: ToolSpec) -> Iterator[Probl
     if isinstance(code := named.get("code"), str):
         variables = [name for name in named if name != "code"]
         whose, path = f"code of {step.id}", argument_path(step, spec, "code")
-        yield from no_value(step, whose, code, variables, path)
         advice = "Pass it as another argument, and use that variable."
-        yield from unfilled(step, whose, code, subject.structure.names_at(step), path, advice)
+        yield from code_problems(step, whose, code, variables, subject.structure.names_at(step), path, advice)
 
 
 def _fills_by_name(subject: Subject, step: Step, spec: ToolSpec) -> bool:

@@ -1,6 +1,5 @@
 """Whether each condition is one that can be tested."""
 
-import ast
 import json
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -14,10 +13,11 @@ from ..problems import Fix, KeyPath, Problem
 from ..replies import bare
 from ..spelling import as_choices
 from ..values import Json, as_text, quote
-from .calls import argument_path, no_value, unfilled, unknown_tool
+from .calls import argument_path, unknown_tool
 from .expressions import expression_problems
 from .names import as_reference, placeholders_in_operand
-from .subject import Subject, error, listed, rename_key, set_at, warning
+from .python_code import code_problems
+from .subject import Subject, error, listed, rename_key, set_at
 
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -78,14 +78,9 @@ class _Inspection:
         elif key in ("python", "tool", "judge") and not (isinstance(operand, str) and operand.strip()):
             yield self._problem(f"{said} Write it as text.", path)
         elif key == "python":
-            if reason := _python_refusal(operand):
-                # The sandbox has the last word: it knows newer syntax than this interpreter may.
-                message = f"The Python in a condition of {self._step.id} cannot be read: {reason}. Correct it."
-                yield warning("python-syntax", message, self._step, path)
             whose = f"in a condition of {self._step.id}"
-            yield from no_value(self._step, whose, operand, ["value"], self._place(path))
             advice = 'Name it with "of", and it is the variable "value".'
-            yield from unfilled(self._step, whose, operand, self._names, self._place(path), advice)
+            yield from code_problems(self._step, whose, operand, ["value"], self._names, self._place(path), advice)
         else:
             if not self._is_key(path):
                 yield from placeholders_in_operand(self._subject, self._step, self._place(path), operand)
@@ -148,17 +143,6 @@ class _Inspection:
 
     def _problem(self, predicate: str, path: KeyPath, fix: Fix | None = None) -> Problem:
         return error("condition", f"A condition of {self._step.id} {predicate}", self._step, path, fix)
-
-
-@lru_cache(maxsize=4096)
-def _python_refusal(code: str) -> str | None:
-    try:
-        ast.parse(code.strip())
-    except SyntaxError as failure:
-        return failure.msg
-    except (ValueError, RecursionError, MemoryError):
-        return "it is nested too deeply"
-    return None
 
 
 @lru_cache(maxsize=4096)

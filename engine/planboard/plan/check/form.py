@@ -1,6 +1,7 @@
 """Whether the form and the defaults agree, and whether a file stands where only its text could be meant."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from pathlib import PureWindowsPath
 
@@ -11,7 +12,7 @@ from ..model import Step
 from ..problems import Fix, Problem
 from ..references import Names, Reference, strings_in
 from ..values import Json, as_list, map_text, quote
-from .subject import Subject, error, path_of, set_at, warning
+from .subject import Subject, error, listed, path_of, set_at, warning
 
 _TAKE_TEXT = ("search", "wikipedia", "calculator")
 
@@ -53,8 +54,19 @@ def _default_problems(name: str, default: Json, field: InputField) -> Iterator[P
             message = f'The default of the file input "{name}" must be a path inside docs/, but is {quote(default)}.'
             yield error("form", f"{message} Put the file there, or write null to ask for one.", None, path)
     elif refusal := _refusal(rule, default):
-        fix = None if (meant := _meant(rule, default)) is None else set_at(f"Write {quote(meant)}", path, meant)
+        meant = _meant(rule, default)
+        fix = _add_choices(name, default, field) if meant is None else set_at(f"Write {quote(meant)}", path, meant)
         yield error("form", refusal.replace("The input", "The default of", 1), None, path, fix)
+
+
+def _add_choices(name: str, default: Json, field: InputField) -> Fix | None:
+    choices = field.choices or []
+    added = [each for each in (as_list(default) if field.type == "list" else [default]) if each not in choices]
+    widened = InputRule(name, default, replace(field, choices=[*choices, *added]))
+    if not choices or any(isinstance(each, dict | list) for each in added) or _refusal(widened, default):
+        return None
+    label = f"Add {listed(list(map(quote, added)))} to the choices"
+    return set_at(label, ("form", name, "choices"), widened.field.choices)
 
 
 def _is_inside(written: str) -> bool:

@@ -11,6 +11,7 @@ from ..placeholders import placeholders, with_references
 from ..problems import Fix, KeyPath, Problem
 from ..references import Names, Reference, has_sign, strings_in
 from ..values import Json, quote
+from .fields import field_problems
 from .gaps import step_before_gap
 from .subject import Subject, error, path_of, set_at, warning
 
@@ -108,7 +109,10 @@ def texts_in_args(subject: Subject, step: Step) -> Iterator[tuple[KeyPath, str]]
 
 
 def _unknown(subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
-    unknown = {each.name: each for each in names.references(text) if not each.known}
+    references = list(names.references(text))
+    for reference in {text[each.start : each.end]: each for each in references if each.known and each.path}.values():
+        yield from field_problems(subject, step, path, text, reference)
+    unknown = {each.name: each for each in references if not each.known}
     for name, reference in unknown.items():
         if name.startswith(HOLE):
             message = f"{step.id if step else 'The result'} has a hole, #{{{name[:80]}}}, where a wire was removed."

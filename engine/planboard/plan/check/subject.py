@@ -7,6 +7,7 @@ from ..flow import Flow
 from ..model import Document, Step
 from ..problems import Fix, KeyPath, Problem, nearest
 from ..read import FALLBACK
+from ..shapes import Shapes
 from ..structure import Structure
 from ..values import Json
 
@@ -14,10 +15,11 @@ _MOST_SUGGESTIONS = 25
 
 
 class Subject:
-    def __init__(self, document: Document, structure: Structure) -> None:
+    def __init__(self, document: Document, shapes: Shapes) -> None:
         self.document = document
-        self.structure = structure
-        self.steps = structure.plan.steps
+        self.shapes = shapes
+        self.structure = shapes.structure
+        self.steps = self.structure.plan.steps
         self._suggestions = 0
         self._has_told_faults = False
 

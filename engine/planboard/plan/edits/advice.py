@@ -12,7 +12,6 @@ from ..signature import Catalog
 from ..structure import Structure
 from ..values import quote
 from .apply import apply_edit
-from .arguments import promised_fields
 from .draft import WorkingCopy
 from .flow import alternatives_to, drawn_graph
 from .naming import names_lost, onward_of, stand_ins
@@ -66,9 +65,6 @@ def references_for(structure: Structure, step_id: str | None, around: Sequence[S
         offers.append(Suggestion(each.id, "step", detail))
         if each.save_as and each.save_as != each.id and structure.step_named(each.save_as) == each.id:
             offers.append(Suggestion(each.save_as, "step", f"saved by {each.id}"))
-        offers += [
-            Suggestion(f"{each.id}.{field}", "field", detail) for field in promised_fields(each, structure.catalog)
-        ]
     return [*offers, *_earlier_laps(structure, step_id if step else None, {each.id for each in readable})]
 
 
@@ -78,8 +74,6 @@ def _earlier_laps(structure: Structure, reader: str | None, readable: set[str]) 
     for step in carried:
         detail = f"previous lap of {'this step' if step.id == reader else step.title}"
         yield Suggestion(step.id, "previous", detail)
-        for field in promised_fields(step, structure.catalog):
-            yield Suggestion(f"{step.id}.{field}", "previous", detail)
     readable = readable | {step.id for step in carried}
     for step in (step for step in looped if step.id in readable):
         yield Suggestion(f"{{{step.id}{ALL}}}", "all", f"list of all laps of {step.title}")

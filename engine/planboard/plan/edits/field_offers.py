@@ -14,16 +14,13 @@ _FIELDS_OFFERED = 80
 
 
 def offers_at(structure: Structure, name: str, seen: Mapping[str, Json], *, tested: bool = False) -> list[Suggestion]:
-    """As `references_in`, with all known fields. A `tested` step's conditions also read its own output."""
-    *groups, step_id = name.split("/")
-    shapes = Shapes(structure, seen)
-    for group in groups:
-        shapes = shapes.inside(group)
+    """As `references_in`, with the known fields. A `tested` step's conditions also read its own output."""
+    shapes, step_id = Shapes(structure, seen).around(name), name.rpartition("/")[2]
     step = shapes.structure.steps.get(step_id)
     own = [Suggestion(step_id, "step", "this step's output")] if step and tested else []
     offers: dict[str, Suggestion] = {}
     for offer in (*own, *references_in(structure, name)):
-        if offer.kind == "field" or offer.name in offers or (own and step and step.for_each and offer.kind == "item"):
+        if offer.name in offers or (own and step and step.for_each and offer.kind == "item"):
             continue
         offers[offer.name] = offer
         if offer.kind != "all":

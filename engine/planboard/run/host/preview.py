@@ -1,13 +1,16 @@
 """A step's argument, filled in from a run's evidence as the step would get it. Nothing is called."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from typing_extensions import TypedDict
 
 from ...plan.errors import InputError, StepError
+from ...plan.keywords import ALL
 from ...plan.model import ITEM, Step
-from ...plan.references import ABSENT, Names
+from ...plan.references import ABSENT, Names, Sourced
+from ...plan.shapes import Shapes, ValueShape, as_renamed
 from ...plan.structure import Structure
 from ...plan.values import Json, in_text
 from ...runtime.arguments import items_of
@@ -67,12 +70,15 @@ def _places(
     group, _, step_id = name.rpartition("/")
     prefixes = dict.fromkeys(frame.prefix for frame, _ in run.walk()) if group else [""]
     places, notice = [], None
+    ran = Structure.of(run.setup["plan"], structure.catalog)
+    then, now = (Shapes(each).around(name) for each in (ran if ran.holding(name) else structure, structure))
     for prefix in (each for each in prefixes if general_name(each[:-1]) == group):
         inner, frame = entered_at(structure, run, prefix)
         step, outer = inner.steps[step_id], [_words(each.id, each.lap, each.item) for each in segments(prefix)[:-1]]
         laps: list[StepRecord | None] = [each for each in frame.records.values() if each["id"] == step_id]
         for record in laps or [None]:
             bindings = bindings_at(inner, step, frame, record)
+            bindings.values = {key: _renamed(key, each, then, now) for key, each in bindings.values.items()}
             try:
                 items = _items(inner, step, bindings)
             except StepError as error:
@@ -81,6 +87,14 @@ def _places(
                 words = [*outer, _words("", record["lap"] if record else None, index)]
                 places.append((bindings, item, ", ".join(filter(None, words))))
     return places, notice if places else f"The run shown did not come to the steps of {group}."
+
+
+def _renamed(key: str, value: Json, then: Shapes, now: Shapes) -> Json:
+    """A field of a schema may have been renamed since the run, and the references with it."""
+    if isinstance(value, Sourced):
+        return replace(value, value=_renamed(key, value.value, then, now))
+    shapes = (each.named(key.removesuffix(ALL), None) for each in (then, now))
+    return as_renamed(value, *(ValueShape(item=each) if key.endswith(ALL) else each for each in shapes))
 
 
 def _items(structure: Structure, step: Step, bindings: Bindings) -> dict[str, dict[str, Json]]:

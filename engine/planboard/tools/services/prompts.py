@@ -6,7 +6,7 @@ from typing import TypeVar, Unpack
 
 from ...plan.errors import StepError
 from ...plan.files import File
-from ...plan.json_schema import draft_of, require_schema
+from ...plan.json_schema import allows_anything, require_schema
 from ...plan.values import Json, as_text, quote
 from ..context import CallContext
 from ..threads import on_thread
@@ -35,7 +35,7 @@ def conversation(
 def form_for(schema: dict[str, Json]) -> str:
     """It is asked for in words and checked here, as providers differ in which `response_format` they take."""
     require_schema(schema)
-    if not schema.keys() & draft_of(schema).VALIDATORS.keys():
+    if allows_anything(schema):
         raise StepError('The schema allows anything. Write it as {"type": "object", "properties": {...}}.')
     return f"Reply with JSON alone. It must fit this JSON Schema:\n{json.dumps(schema, ensure_ascii=False)}"
 
