@@ -4,10 +4,10 @@ import { spansOf } from "../src/debug/spans";
 import { draw, foldedPoint, type Sheet } from "../src/graph/board";
 import type { Box } from "../src/graph/geometry";
 import { FOLDED, pathOf, unfoldTo } from "../src/graph/unfolding";
-import { callsOf, recordAt } from "../src/model/children";
+import { callsOf, recordAt, statusOf } from "../src/model/children";
 import { isUnder, standsFor } from "../src/model/paths";
 import type { PlanView } from "../src/model/plan";
-import { fold, type Run } from "../src/model/run";
+import { fold, type Run, walk } from "../src/model/run";
 import { beatsOf } from "../src/present/beats";
 import { runOf, step, viewOf } from "./support";
 
@@ -109,4 +109,15 @@ test("an audience is told the first items, and any that fails", () => {
   const ends = Array.from({ length: 50 }, (_, at) => step(`each.${at}/a`, { status: at === 40 ? "failed" : "done" }));
   const told = beatsOf(runOf(ends)).flatMap(({ step }) => step ?? []);
   assert.deepEqual(told, ["each.0/a", "each.1/a", "each.2/a", "each.40/a"]);
+});
+
+test("a parent is shown as paused while a child at any depth is", () => {
+  const parents = ["a", "a/b"].flatMap((id) => [step(id, { status: "waiting" }), call(id, "")]);
+  for (const status of ["paused", "waiting"]) {
+    const run = runOf([PLAN, ...parents, step("a/b/c", { status })]);
+    assert.deepEqual(
+      walk(run).map(({ frame, record }) => statusOf(run, frame, record)),
+      [status, status, status],
+    );
+  }
 });

@@ -5,7 +5,7 @@ import { renderToStaticMarkup } from "react-dom/server";
 import ReactMarkdown from "react-markdown";
 import { columnsOf, partOf } from "../src/evidence/fields";
 import { mayBeMarkdown, PLUGINS } from "../src/evidence/literal";
-import { unmarked } from "../src/evidence/unmarked";
+import { unmarked, unmarkedEnd } from "../src/evidence/unmarked";
 
 const html = (text: string) => renderToStaticMarkup(createElement(ReactMarkdown, { remarkPlugins: PLUGINS }, text));
 const asParagraph = (text: string) => renderToStaticMarkup(createElement("p", null, text));
@@ -82,4 +82,11 @@ test("an excerpt has the words of Markdown, and keeps marks that are not meant a
     "## Answer\n\nSee **the [book](https://a.example)**.\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n3. `x`\n4. y";
   assert.equal(unmarked(reply), "Answer\nSee the book.\na · b\n1 · 2\n3. x\n4. y");
   for (const text of [...INLINE, "- 5", "---", '{"a": "**b**"}']) assert.equal(unmarked(text), text);
+});
+
+test("a reply that is being written shows no marks, closed or not", () => {
+  const reply = `${"Words. ".repeat(200)}\n\n## Plan\n\n- **First** this, then **that one** and 2**3`;
+  for (let end = reply.indexOf("##"); end < reply.indexOf("2**"); end++)
+    assert.doesNotMatch(unmarkedEnd(reply.slice(0, end), 160), /[*#]/);
+  assert.equal(unmarkedEnd(reply, 41), "Plan\n• First this, then that one and 2**3");
 });

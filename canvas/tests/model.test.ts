@@ -59,3 +59,10 @@ test("the smallest change turns one text into the other", () => {
     }
   }
 });
+
+test("a node that called several tools shows each result", () => {
+  const sum = { role: "tool", name: "add", content: "3" };
+  const rain = { role: "tool", name: "weather", content: "Rain. ".repeat(9) };
+  assert.match(oneLine({ messages: [sum, rain] }), /^2 results · add: 3 · weather: Rain.{36}…$/);
+  assert.equal(oneLine({ messages: [rain, { role: "assistant", content: "Wet" }, sum] }), "tool: 3");
+});

@@ -4,6 +4,7 @@ import type { Json } from "../src/model/json";
 import {
   fieldsOf,
   isBuildable,
+  kindOf,
   type Schema,
   withKind,
   withNewField,
@@ -40,4 +41,9 @@ test("a name that is only required stays a field when it no longer is", () => {
       ["advice", false],
     ],
   );
+});
+
+test("a choice is one before it has any words", () => {
+  assert.equal(kindOf(withKind({ type: "string" }, "choice")), "choice");
+  assert.ok(isBuildable({ properties: { mood: withKind({}, "choice") } }));
 });

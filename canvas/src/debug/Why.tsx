@@ -6,6 +6,7 @@ import { AskedBy, Seen } from "../agents/Turn";
 import { asksModel, isTurn } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
+import { statusOf } from "../model/children";
 import { cost, duration, oneLine, tokens } from "../model/format";
 import { isNode } from "../model/nodes";
 import { split } from "../model/paths";
@@ -61,7 +62,7 @@ export function Why({ scene: whole, step: path, lap, stream, children }: Props) 
             <b>#{step}</b> {name}
           </h2>
           {record && <Laps scene={scene} record={record} onChoose={(to) => scene.onChoose(path, to)} />}
-          <Status status={record?.status ?? "pending"} hold={record?.hold} />
+          <Status status={record ? statusOf(scene.run, scene.run, record) : "pending"} hold={record?.hold} />
         </div>
         {record && <p className="pb-prose">{`${record.why} ${standing(record)}`.trim()}</p>}
         {record?.untested && (

@@ -2,7 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight } from "lucide-react";
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { outputLine, toolLabel } from "../agents/turns";
-import { cardAt, isLeaf, type Plans } from "../model/children";
+import { cardAt, isLeaf, type Plans, statusOf } from "../model/children";
 import { cost, duration, inputLine, tokens } from "../model/format";
 import { isUnder, ownersOf, topOf } from "../model/paths";
 import type { Card } from "../model/plan";
@@ -22,6 +22,7 @@ import { Status } from "../ui/icons";
 import { Marks } from "./Marks";
 import { StepLabel } from "./StepLabel";
 import { Thinking } from "./Thinking";
+import { unmarkedEnd } from "./unmarked";
 import "./evidence.css";
 
 const ROW_HEIGHT = 32;
@@ -104,12 +105,13 @@ export function EvidenceTable({ view, plans, run, streams, stale, step, lap, onC
         </thead>
         <tbody>
           {rows.getVirtualItems().map(({ index, start }) => {
-            const { record, path } = records[index] as Located;
+            const { frame, record, path } = records[index] as Located;
             return (
               <Row
                 key={recordKey(path, record.lap)}
                 path={path}
                 record={record}
+                status={statusOf(run, frame, record)}
                 card={cardAt({ view, plans }, run, path)}
                 top={start}
                 stream={record.status === "running" ? streams?.[path] : undefined}
@@ -142,6 +144,7 @@ export function EvidenceTable({ view, plans, run, streams, stale, step, lap, onC
 
 interface RowProps extends Pick<Props, "onChoose"> {
   record: StepRecord;
+  status: StepRecord["status"];
   card: Card | undefined;
   top: number;
   stream: Stream | undefined;
@@ -152,11 +155,11 @@ interface RowProps extends Pick<Props, "onChoose"> {
   isChosen: boolean;
 }
 
-function Row({ record, path, card, top, stream, isStale, isChosen, onChoose, children }: RowProps) {
-  const { lap, status, usage } = record;
+function Row({ record, status, path, card, top, stream, isStale, isChosen, onChoose, children }: RowProps) {
+  const { lap, usage } = record;
   const input = inputLine(record.args);
   const output =
-    written(stream)?.slice(-STREAM_TAIL) ??
+    (stream && unmarkedEnd(written(stream) ?? "", STREAM_TAIL)) ||
     (status === "done" || record.hold === "after"
       ? outputLine(record)
       : (record.error ?? (["running", "paused", "waiting", "interrupted"].includes(status) ? "" : record.why)));

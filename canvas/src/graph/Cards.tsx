@@ -3,6 +3,7 @@ import { Brain, History, PowerOff, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
 import { asMapping, isTurn, outputLine, toolLabel } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
+import { unmarkedEnd } from "../evidence/unmarked";
 import { duration, inputLine, oneLine } from "../model/format";
 import { split } from "../model/paths";
 import { cardTitle, type Port } from "../model/plan";
@@ -19,8 +20,7 @@ const STREAM_TAIL = 160;
 
 export const StepCard = memo(function StepCard({ id, data, isConnectable }: NodeProps<StepNode>) {
   const { badges, CardTools } = useContext(ExtrasContext);
-  const { card, record, stale } = data;
-  const status = record?.status ?? "pending";
+  const { card, record, status, stale } = data;
   const isUnderWay = status === "running" || status === "paused" || status === "waiting";
   const isOutdated = stale && record !== null && !isUnderWay;
   return (
@@ -86,14 +86,14 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
 
 function Body({ card, record, stream, isThinking }: StepData) {
   const [kind, text] = stream
-    ? [isThinking ? "thinking" : "stream", stream.slice(-STREAM_TAIL)]
+    ? [isThinking ? "thinking" : "stream", unmarkedEnd(stream, STREAM_TAIL)]
     : record?.status === "done" || (record?.hold === "after" && record.produced)
       ? ["output", outputLine(record)]
       : record?.error
         ? ["error", oneLine(record.error)]
         : [
             "arguments",
-            (record && awaiting(record)) ||
+            (record && awaiting(record, card.is_group)) ||
               (isTurn(card)
                 ? "The model is asked what to do next…"
                 : card.summary || (card.node ? "" : "No arguments")),
@@ -108,13 +108,14 @@ function Body({ card, record, stream, isThinking }: StepData) {
   );
 }
 
-/** What a person is to look at: an agent's task, a question, or the filled-in arguments of a step that is held. */
-function awaiting({ calls, hold, args, tool, status }: StepRecord): string | null {
+/** What a person is to look at: a model's task, a question, or the filled-in arguments of a step that is held or waits. */
+function awaiting({ calls, hold, args, tool, status }: StepRecord, isGroup?: boolean): string | null {
   const { task } = asMapping(args);
-  if (tool === "agent" && task && !hold && status !== "pending" && !calls[""]?.wait) return oneLine(task);
+  const isAtWork = !hold && status !== "pending" && !calls[""]?.wait;
+  if ((tool === "agent" || tool === "planner") && task && isAtWork) return oneLine(task);
   const wait = Object.values(calls).find((call) => call.wait)?.wait;
   if (wait?.question) return oneLine(wait.question);
-  return wait?.args ? inputLine(wait.args) : hold ? inputLine(args) : null;
+  return wait?.args ? inputLine(wait.args) : hold || (status === "waiting" && !isGroup) ? inputLine(args) : null;
 }
 
 const times = (count: number) => (count === 1 ? "once" : `${count} times`);

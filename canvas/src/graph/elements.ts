@@ -1,11 +1,12 @@
 /** From a plan and a run to React Flow's nodes and edges. */
 
 import { type Edge, type Node, Position } from "@xyflow/react";
+import { statusOf } from "../model/children";
 import { count } from "../model/format";
 import { jsonOrText } from "../model/json";
 import { isNode, rulesTaken } from "../model/nodes";
 import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type PlanView, type Port } from "../model/plan";
-import { type Frame, isThinking, type Run, type StepRecord, type Stream, written } from "../model/run";
+import { type Frame, isThinking, type Run, type StepRecord, type StepStatus, type Stream, written } from "../model/run";
 import type { Board, Sheet } from "./board";
 import type { Course } from "./course";
 import { type Box, INLET_Y, portHandle, startOf } from "./geometry";
@@ -28,6 +29,7 @@ export interface Overlay {
 export type StepData = {
   card: Card;
   record: StepRecord | null;
+  status: StepStatus;
   stream: string | null;
   isThinking: boolean;
   stale: boolean;
@@ -104,6 +106,7 @@ function nodesIn(level: Level, { boxes }: Sheet, overlay: Overlay): CardNode[] {
     const data: StepData = {
       card,
       record,
+      status: overlay.run && frame && record ? statusOf(overlay.run, frame, record) : "pending",
       stream: written(stream),
       isThinking: isThinking(stream),
       stale,

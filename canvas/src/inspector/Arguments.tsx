@@ -106,6 +106,7 @@ export function Arguments({ step, tool }: { step: StepView; tool: ToolView | und
           label="New argument"
           placeholder="+ Add an argument by name"
           value=""
+          adds
           save={(name) => add(name.trim())}
         />
       )}

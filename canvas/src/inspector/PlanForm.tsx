@@ -60,6 +60,7 @@ export function PlanForm() {
             label="New input"
             placeholder="+ Add an input: name = default"
             value=""
+            adds
             save={(text) => request("add_input", { text })}
           />
           {inputs.length === 0 && (

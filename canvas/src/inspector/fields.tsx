@@ -25,11 +25,13 @@ interface TextProps {
 interface LineProps extends TextProps, Omit<ComponentProps<"input">, "value"> {
   /** What to show under the text as it stands, saved or not. */
   below?: (text: string) => ReactNode;
+  /** It is emptied as its text is sent. */
+  adds?: boolean;
 }
 
 /** One line with no references in it. Enter saves, and Escape takes the typing back. */
-export function LineInput({ label, value, save, live, below, className = "", ...rest }: LineProps) {
-  const draft = useDraft(value, save, { live });
+export function LineInput({ label, value, save, live, adds, below, className = "", ...rest }: LineProps) {
+  const draft = useDraft(value, save, { live, adds });
   return (
     <Checked draft={draft}>
       <input

@@ -63,14 +63,17 @@ export function callsOf(run: Run, frame: Frame, step: string): ChildCall[] {
   return calls;
 }
 
+/** As it is shown. A parent's record says `waiting` also while a child of its own is paused. */
+export function statusOf(run: Run, frame: Frame, record: StepRecord): StepStatus {
+  const below = record.status === "waiting" ? childrenOf(run, frame, record) : [];
+  return below.some((each) => statusIn(run, each) === "paused") ? "paused" : record.status;
+}
+
 /** What keeps a frame from being done, if anything does. */
 function statusIn(run: Run, frame: Frame): StepStatus | undefined {
-  const statuses = new Set<StepStatus | undefined>();
+  const statuses = new Set<StepStatus>();
   for (const record of frame.latest.values()) {
-    if (record.status !== "failed" || !record.to.length) statuses.add(record.status);
-    // A parent waits also while a child of its own is paused.
-    if (record.status === "waiting")
-      for (const each of childrenOf(run, frame, record)) statuses.add(statusIn(run, each));
+    if (record.status !== "failed" || !record.to.length) statuses.add(statusOf(run, frame, record));
   }
   return ([...PRESSING, "running", "interrupted", "cancelled"] as const).find((status) => statuses.has(status));
 }

@@ -3,6 +3,9 @@ import type { Json } from "./plan";
 import type { Usage } from "./run";
 
 const LINE_LENGTH = 300;
+const RESULT_LENGTH = 40;
+
+const shortened = (text: string, length: number) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
 export const asText = (value: Json, indent?: number) =>
   typeof value === "string" ? value : JSON.stringify(value, null, indent);
@@ -16,12 +19,13 @@ export function inWords(value: Json): string {
   return hasFile ? JSON.stringify(value, (_, part) => (isFile(part) ? part.name : part)) : text;
 }
 
-/** The last message of a graph's state or update that holds messages alone. */
-function endOf(value: Json): Record<string, Json> {
+/** Those of a graph's state or update that holds messages alone. */
+function messagesIn(value: Json): Record<string, Json>[] {
   const messages = (value as Record<string, Json> | null)?.messages;
-  const last = Array.isArray(messages) && Object.keys(value as object).length === 1 ? messages.at(-1) : null;
-  return (last ?? {}) as Record<string, Json>;
+  return Array.isArray(messages) && Object.keys(value as object).length === 1 ? (messages as never) : [];
 }
+
+const endOf = (value: Json) => messagesIn(value).at(-1) ?? {};
 
 /** What the model answered, if the value is a conversation that ends with that. */
 export function replyIn(value: Json): string | undefined {
@@ -30,7 +34,16 @@ export function replyIn(value: Json): string | undefined {
   return role === "assistant" && !isAsking && typeof content === "string" && content ? content : undefined;
 }
 
+/** Tools that were called together answer as one. */
 export function lastMessage(value: Json): string | undefined {
+  const messages = messagesIn(value);
+  const results = messages.slice(messages.findLastIndex((each) => each?.role !== "tool") + 1);
+  if (results.length > 1) {
+    const said = results.map(
+      ({ name, content }) => `${asText(name ?? "tool")}: ${shortened(asText(content ?? ""), RESULT_LENGTH)}`,
+    );
+    return `${count(results.length, "result")} · ${said.join(" · ")}`;
+  }
   const { role, content, tool_calls: calls } = endOf(value);
   if (typeof role !== "string" || typeof content !== "string") return undefined;
   const names = (Array.isArray(calls) ? calls : []).map((call) => (call as Record<string, Json> | null)?.name);
@@ -74,7 +87,6 @@ export function inputLine(args: Json): string {
 
 /** The start of a value for a sentence, with quotation marks if it is text. */
 export function quote(value: Json, length = 200): string {
-  const text = inWords(value);
-  const short = text.length > length ? `${text.slice(0, length)}…` : text;
+  const short = shortened(inWords(value), length);
   return typeof value === "string" ? `"${short}"` : short;
 }

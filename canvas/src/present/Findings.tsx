@@ -4,6 +4,7 @@ import { useEffect, useRef } from "react";
 import { asksModel, choiceOf, excerptOf, outputLine, REVIEW } from "../agents/turns";
 import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
+import { unmarkedEnd } from "../evidence/unmarked";
 import { Result } from "../evidence/Value";
 import { cardAt, recordAt } from "../model/children";
 import { asText, inWords, lastMessage } from "../model/format";
@@ -42,7 +43,7 @@ export function Findings({ scene, sources, stream }: { scene: Scene; sources: So
         {stream && (
           <p className="pb-finding pb-prose pb-arriving" data-thinking={isThinking(stream)}>
             {isThinking(stream) && <b>Thinking: </b>}
-            {written(stream)?.slice(-EXCERPT / 2)}
+            {unmarkedEnd(written(stream) ?? "", EXCERPT / 2)}
           </p>
         )}
         <Few of={found}>

@@ -114,6 +114,7 @@ function Fields({ place }: { place: Place }) {
         label={within ? `New field of ${within}` : "New field"}
         placeholder="+ Add a field by name"
         value=""
+        adds
         save={add}
       />
     </div>
@@ -187,15 +188,8 @@ function FieldRow({ field, holder }: { field: SchemaField; holder: Place }) {
 
 /** A type's menu, and under it what that type needs: choices, the type of its items, or fields. */
 function Typed({ place, label, children }: { place: Place; label: string; children?: React.ReactNode }) {
-  // A choice is text until it has its first word, as an empty `enum` would fit no reply.
-  const [awaitsChoices, setAwaitsChoices] = useState(false);
-  const saved = kindOf(place.schema);
-  const kind = awaitsChoices && saved === "string" ? "choice" : saved;
-  const title = titleOf(place.path);
-  function choose(to: string) {
-    setAwaitsChoices(to === "choice");
-    return place.update((schema) => withKind(schema, to as Kind));
-  }
+  const [kind, title] = [kindOf(place.schema), titleOf(place.path)];
+  const choose = (to: string) => place.update((schema) => withKind(schema, to as Kind));
   return (
     <>
       <div className="pb-schema-type">
@@ -214,9 +208,7 @@ function Typed({ place, label, children }: { place: Place; label: string; childr
           label={`Choices of ${title}`}
           placeholder="one, two, three"
           value={spelled((place.schema.enum ?? []) as string[])}
-          save={async (text) =>
-            place.update((schema) => withKeyword({ type: "string", ...schema }, "enum", choicesIn(text)))
-          }
+          save={async (text) => place.update((schema) => ({ type: "string", ...schema, enum: choicesIn(text) }))}
         />
       )}
       {kind === "array" && <Typed place={itemsAt(place)} label={`${label}'s items`} />}

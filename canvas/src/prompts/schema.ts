@@ -88,7 +88,8 @@ export function withKind(schema: Schema, kind: Kind): Schema {
     return { type: "array", ...without(rest, ...Object.keys(items)), items };
   }
   if (was === "array" && kindOf(itemsOf(schema)) === kind) return { ...itemsOf(schema), ...rest };
-  return kind === "any" ? rest : { type: kind === "choice" ? "string" : kind, ...rest };
+  if (kind === "choice") return { type: "string", ...rest, enum: [] };
+  return kind === "any" ? rest : { type: kind, ...rest };
 }
 
 export const withField = (schema: Schema, name: string, field: Schema): Schema => ({

@@ -25,7 +25,9 @@ function placeOf(state: EditorState, at: number) {
 
 export const offersInText = offering(async (state, at) => {
   const line = state.doc.lineAt(at);
-  const isComment = syntaxTree(state).resolveInner(at, 1).name === "Comment";
-  if (isComment && !state.sliceDoc(line.from, at).trim()) return [];
-  return request("offers", placeOf(state, at)).catch(() => []);
+  const { name: token, from } = syntaxTree(state).resolveInner(at, 1);
+  if (token === "Comment" && !state.sliceDoc(line.from, at).trim()) return [];
+  const offers = await request("offers", placeOf(state, at)).catch(() => []);
+  const isQuoted = token === "QuotedLiteral" && state.sliceDoc(from, from + 1) === '"';
+  return isQuoted ? offers.map((offer) => ({ ...offer, name: offer.name.replaceAll('"', '\\"') })) : offers;
 });

@@ -75,7 +75,10 @@ function completion(offersAt: OffersAt): Extension {
     from,
     validFor: STILL_BEGUN,
     options: offers.map(({ name, detail }, sortText) => ({
-      label: `#${name}`,
+      // A field that is written `["first name"]` is found by typing `.first`, as any other is.
+      label: `#${name.replace(/\[\\?"(.*?)\\?"\]/g, ".$1")}`,
+      displayLabel: `#${name}`,
+      apply: `#${name}`,
       detail,
       sortText: String(sortText).padStart(5, "0"),
     })),

@@ -16,6 +16,8 @@ export interface DraftOptions {
   keptAs?: string;
   /** All the typing is one edit: it is sent when the field or the page goes away, and not when the focus leaves. */
   whole?: boolean;
+  /** Each text adds something. The field is emptied as it is sent, so that the next can be typed at once. */
+  adds?: boolean;
 }
 
 export type Draft = ReturnType<typeof createDraft>;
@@ -77,21 +79,26 @@ function createDraft(field: Field) {
         if (seen && seen.opened !== planNow().opened) throw new Error("It was typed in the plan that was open before.");
         saving = asSeen(seen?.plan ?? shownPlan(), () => field.save(text));
         over = text;
+        if (field.adds) {
+          typed = sent = null;
+          redraw();
+        }
         await saving;
         taken = text;
         seen &&= planNow();
       } catch (refusal) {
         if (over === text) over = taken;
         if (refusal instanceof Behind) seen &&= planNow();
+        if (field.adds) typed ??= text;
         if (typed === text) [sent, error] = [null, (refusal as Error).message];
-        if (!shown)
+        if (!shown || (field.adds && typed !== text))
           toast(`Not saved${field.keptAs ? "" : `: ${text.slice(0, 80)}`}. ${(refusal as Error).message}`, "bad");
         return redraw();
       } finally {
         waiting--;
       }
     }
-    if (typed === text && waiting === 0 && !(typing && field.respelled)) release();
+    if ((typed ?? text) === text && waiting === 0 && !(typing && field.respelled)) release();
     else redraw();
   }
 

@@ -1,57 +1,41 @@
 import { FlaskRound, Pencil, Pin, PinOff, RedoDot, RotateCw } from "lucide-react";
-import { useState } from "react";
+import { useEffect } from "react";
 import { isNode } from "../../model/nodes";
 import { nameOf } from "../../model/paths";
 import type { StepRecord } from "../../model/run";
 import { canStart, command, isUnderWay } from "../../studio/running";
 import { isEditable, useStudio } from "../../studio/store";
-import { request } from "../../studio/transport";
 import { Button } from "../../ui/controls";
 import { namedArguments } from "../Why";
 import { canTry, fork, forkWith, runTo, togglePin, tryStep } from "./actions";
+import { applyForm, closeForm, closeIfUntouched, keepForm, outputIn, type StepForm, useForm, valuesOf } from "./forms";
 import { KeepAsPlan } from "./Keep";
 import { useIsPinned } from "./Pins";
-import type { Typed } from "./state";
-import { OneValueForm, ValueForm } from "./ValueForm";
+import { ValueForm } from "./ValueForm";
 
 /** What can be done with a step as it stands. A paused one is changed in its run, and an ended one in a fork. */
 export function StepActions({ path, record }: { path: string; record: StepRecord | undefined }) {
   const step = nameOf(path);
-  const [editing, setEditing] = useState<"output" | "arguments" | null>(null);
+  const [run, lap] = [useStudio((state) => state.run?.setup.id ?? ""), record?.lap ?? 1];
+  const form = useForm({ run, path, lap });
+  useEffect(() => () => closeIfUntouched({ run, path, lap }), [run, path, lap]);
   const [startable, underWay, editable] = [useStudio(canStart), useStudio(isUnderWay), useStudio(isEditable)];
   const isPinned = useIsPinned(step, record?.lap);
   const status = record?.status ?? "pending";
   const isPaused = status === "paused";
   const canFork = startable && (status === "done" || status === "failed");
-  const close = () => setEditing(null);
-  if (record && editing === "output" && record.status !== "pending")
-    return <OutputForm path={path} record={record} onClose={close} />;
-  if (record && editing === "arguments" && isPaused) {
-    return (
-      <ValueForm
-        values={namedArguments(record.args)}
-        submit={isNode(record) ? "Use this state" : "Use these arguments"}
-        onSubmit={async (changes) => Object.keys(changes).length && request("set_args", { step: path, changes })}
-        onClose={close}
-        isPaused
-      >
-        <p className="pb-hint">
-          {isNode(record)
-            ? "The node runs on this state when you go on, and later nodes see the change."
-            : "The tool is called with these when you go on. The plan stays as it is."}
-        </p>
-      </ValueForm>
-    );
-  }
+  const open = (of: StepForm["of"]) => keepForm({ run, path, lap, of, changes: new Map() });
+  if (record && form && (form.of === "output" ? status !== "pending" : isPaused))
+    return <Form form={form} record={record} />;
   return (
     <div className="pb-row pb-wrap pb-step-actions">
       {(isPaused || canFork) && (
-        <Button small icon={Pencil} onClick={() => setEditing("output")}>
+        <Button small icon={Pencil} onClick={() => open("output")}>
           {record?.produced ? "Edit output" : "Give an output"}
         </Button>
       )}
       {isPaused && record && namedArguments(record.args).length > 0 && (
-        <Button small icon={Pencil} onClick={() => setEditing("arguments")}>
+        <Button small icon={Pencil} onClick={() => open("arguments")}>
           {isNode(record) ? "Edit state" : "Edit arguments"}
         </Button>
       )}
@@ -95,25 +79,33 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
   );
 }
 
-function OutputForm({ path, record, onClose }: { path: string; record: StepRecord; onClose: () => void }) {
+function Form({ form, record }: { form: StepForm; record: StepRecord }) {
   const isPaused = record.status === "paused";
-  const use = (output: Typed) =>
-    isPaused ? request("set_output", { step: path, output }) : forkWith(path, record.lap, output);
+  const [submit, hint] = wordsFor(form, record);
   return (
-    <OneValueForm
-      label="New output"
-      value={record.produced ? record.output : isNode(record) ? {} : ""}
-      submit={isPaused ? "Use this output" : "Fork with this output"}
-      onSubmit={use}
-      onClose={onClose}
+    <ValueForm
+      values={valuesOf(form, record)}
+      submit={submit}
+      onSubmit={() => (isPaused ? applyForm(form, record) : forkWith(form.path, form.lap, outputIn(form, record)))}
+      onClose={() => closeForm(form)}
+      draft={[form.changes, (changes) => keepForm({ ...form, changes, refusal: undefined })]}
       isPaused={isPaused}
+      refusal={form.refusal}
     >
       <p className="pb-hint">
-        {isNode(record) && "This is the node's update. It can set any key of the state. "}
-        {isPaused
-          ? "Its route is decided anew, and the run stays paused."
-          : "Only what this affects runs again. This run stays as it is."}
+        {form.of === "output" && isNode(record) && "This is the node's update. It can set any key of the state. "}
+        {hint}
       </p>
-    </OneValueForm>
+    </ValueForm>
   );
+}
+
+function wordsFor({ of }: StepForm, record: StepRecord): [submit: string, hint: string] {
+  if (of === "output")
+    return record.status === "paused"
+      ? ["Use this output", "Its route is decided anew, and the run stays paused."]
+      : ["Fork with this output", "Only what this affects runs again. This run stays as it is."];
+  return isNode(record)
+    ? ["Use this state", "The node runs on this state when you go on, and later nodes see the change."]
+    : ["Use these arguments", "The tool is called with these when you go on. The plan stays as it is."];
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Json } from "../../model/plan";
 import { Button, Notice } from "../../ui/controls";
-import { type Draft, pausedForms, type Typed, typedOf } from "./state";
+import { type Draft, type Typed, typedOf } from "./state";
 
 interface Props {
   /** By their labels. */
@@ -18,6 +18,8 @@ interface Props {
   draft?: [Draft, (draft: Draft) => void];
   /** The values are a paused step's, so going on with the run submits them first. */
   isPaused?: boolean;
+  /** Why that failed. */
+  refusal?: string;
 }
 
 interface OneValueProps extends Omit<Props, "values" | "onSubmit"> {
@@ -32,11 +34,13 @@ export function OneValueForm({ label, value, onSubmit, ...rest }: OneValueProps)
 }
 
 /** Values to type over, each as text or as JSON. */
-export function ValueForm({ values, submit, onSubmit, onClose, children, actions, draft, isPaused }: Props) {
+export function ValueForm(props: Props) {
+  const { values, submit, onSubmit, onClose, children, actions, draft, isPaused } = props;
   const form = useRef<HTMLFormElement>(null);
   const ownDraft = useState<Draft>(new Map());
   const [changes, setChanges] = draft ?? ownDraft;
-  const [error, setError] = useState<string | null>(null);
+  const [ownError, setError] = useState<string | null>(null);
+  const error = ownError ?? props.refusal;
   const [isSending, setSending] = useState(false);
   const takesFocus = Boolean(onClose);
   useEffect(() => {
@@ -52,22 +56,12 @@ export function ValueForm({ values, submit, onSubmit, onClose, children, actions
     try {
       await onSubmit(Object.fromEntries(changes));
       onClose?.();
-      return true;
     } catch (refusal) {
       setError((refusal as Error).message);
-      return false;
     } finally {
       setSending(false);
     }
   }
-  useEffect(() => {
-    const isChanged = values.some(([name, value]) => {
-      const [typed, given] = [changes.get(name), typedOf(value)];
-      return typed && (typed.text !== given.text || typed.is_json !== given.is_json);
-    });
-    if (isPaused && isChanged) pausedForms.add(send);
-    return () => void pausedForms.delete(send);
-  });
   return (
     <form
       ref={form}

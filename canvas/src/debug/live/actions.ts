@@ -13,19 +13,27 @@ import { canStart, command, isUnderWay, requestRun, startRun } from "../../studi
 import type { Shortcut } from "../../studio/shortcuts";
 import { part, selectedStep, showDockTab, showSideTab, toast, useStudio } from "../../studio/store";
 import { send } from "../../studio/transport";
-import { openTo, pathNow } from "../../studio/unfolded";
+import { openTo, pathNow, revealPath } from "../../studio/unfolded";
 import type { MenuItem } from "../../ui/overlays";
 import { type Moment, momentsOf, placeOf, runAt } from "../moments";
-import { isHeld, pausedForms, pausedSteps, type Stop, type Typed, typedOf, useDebugger } from "./state";
+import { applyForm, closeForm, keepForm, pausedForms } from "./forms";
+import { isHeld, pausedSteps, type Stop, type Typed, typedOf, useDebugger } from "./state";
 
 const now = useStudio.getState;
 
 export const leaveReplay = () => useStudio.setState({ replay: null });
 
 async function goOn(what: Command) {
-  for (const apply of [...pausedForms]) {
-    if (!(await apply()))
+  for (const [form, record] of pausedForms(now().run)) {
+    try {
+      await applyForm(form, record);
+      closeForm(form);
+    } catch (refusal) {
+      keepForm({ ...form, refusal: (refusal as Error).message });
+      revealPath(form.path, form.lap);
+      showSideTab("why");
       return toast("The run stays paused, as what you typed cannot be used. Mend it, or cancel.", "warn");
+    }
   }
   leaveReplay();
   return send("go_on", { command: what });

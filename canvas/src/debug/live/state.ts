@@ -34,9 +34,6 @@ export interface Pinning extends Omit<PinView, "key"> {
 /** `pinning` is the pin whose form is open. */
 export const useDebugger = create<{ pinning: Pinning | null }>(() => ({ pinning: null }));
 
-/** The open forms of paused steps. Each applies what is typed in it, and says whether that was taken. */
-export const pausedForms = new Set<() => Promise<boolean>>();
-
 export const pausedSteps = (run: Run | null) => leavesThatAre(run, "paused");
 
 /** It stays true while one step runs, so that the controls stand still. */
