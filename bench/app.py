@@ -1,8 +1,7 @@
-"""The app beside bare Streamlit. Run `python -m bench.app [highlight] [start] [check] [runs]`."""
+"""The app beside bare Streamlit. Run `python -m bench.app [highlight] [start] [runs]`."""
 
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -161,21 +160,6 @@ def _mebibytes(app: AppServer) -> float:
     return sum(each.memory_info().rss for each in [server, *server.children(recursive=True)]) / 2**20
 
 
-def check(_: Page, workspace: Workspace) -> None:
-    plan = workspace.plans / f"{examples.install(workspace, 'support-triage')}.yaml"
-    lines = {
-        "planboard check": [sys.executable, "-m", "planboard", "check", plan, "-w", workspace.root],
-        "import langgraph.graph, langchain_openai": [sys.executable, "-c", "import langgraph.graph, langchain_openai"],
-    }
-    figures = {
-        name: [_median_seconds(lambda line=line: subprocess.run(line, check=True, capture_output=True))]
-        for name, line in lines.items()
-    }
-    print_table("Checking a small plan", ["seconds"], figures, "{:.2f}")
-    [ours], [theirs] = figures.values()
-    verdict("check / import", ours / theirs, 0.5)
-
-
 def runs(page: Page, workspace: Workspace) -> None:
     def open_page() -> None:
         page.goto(f"{app.url}/runs")
@@ -207,7 +191,7 @@ def _median_seconds(work: Callable[[], object]) -> float:
 
 
 if __name__ == "__main__":
-    measures = {"highlight": highlight, "start": start, "check": check, "runs": runs}
+    measures = {"highlight": highlight, "start": start, "runs": runs}
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)

@@ -13,7 +13,6 @@ from ..plan.values import Json, quote
 from ..run.host import answers
 from ..run.host.following import ended_steps
 from ..run.host.runner import Runner
-from ..run.inspect.keeping import kept_plan
 from ..run.model.budgets import Budget
 from ..run.model.records import Run, StepRecord
 from ..run.model.waits import OpenWait, open_waits
@@ -99,6 +98,8 @@ class StoredRun(Run):
 
     def keep(self, step: str | None = None) -> Document:
         """The run's plan, with the calls of its planner or agent as ordinary steps."""
+        from ..run.inspect.keeping import kept_plan
+
         return kept_plan(self, step, self._runner.toolbox.catalog())
 
     def _reply(self, replies: list[tuple[OpenWait, answers.Reply]]) -> "StoredRun":

@@ -30,7 +30,9 @@ _COMMANDS = {
     "report": "report.report",
 }
 """The module and the function of each command."""
-_ALLOCATIONS_PER_COLLECTION = 100_000
+_ALLOCATIONS_AT_START = 400_000
+"""A little more than importing the engine and LangGraph makes."""
+_ALLOCATIONS_PER_COLLECTION = 20_000
 
 
 class _Commands(UserDict[str, Any]):
@@ -41,10 +43,16 @@ class _Commands(UserDict[str, Any]):
         return getattr(importlib.import_module(f".{module}", __name__), function)
 
 
+def _collect_as_usual(*_: object) -> None:
+    gc.callbacks.remove(_collect_as_usual)
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+
+
 class _Main(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # Collecting among freshly imported modules, and once more at exit, is a quarter of a short command's time.
-        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        gc.set_threshold(_ALLOCATIONS_AT_START)
+        gc.callbacks.append(_collect_as_usual)
         atexit.register(gc.freeze)
         return super().main(*args, **kwargs)
 

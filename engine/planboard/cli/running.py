@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
+from .. import planner
 from ..api import load
 from ..formats import planfile
-from ..formats.dialects.assemble import TASK
+from ..formats.opened import TASK
 from ..formats.opening import read_text
 from ..plan.errors import InputError
 from ..plan.problems import refuse_errors
 from ..plan.values import Json, json_or_text
-from ..planner import make_plan
 from ..run.host import answers
 from ..run.host.conversations import start_turn
 from ..run.host.new_run import Options
@@ -117,7 +117,7 @@ def ask(
     budget: Budget,
 ) -> int:
     """Have a model plan the task, run the plan, and print the answer."""
-    planning = make_plan(task, console.runner.toolbox, routed=routed, tools=list(tools) or None, model=model)
+    planning = planner.make_plan(task, console.runner.toolbox, routed=routed, tools=list(tools) or None, model=model)
     planned = loop.submit(planning).result()
     console.say(planned.text.strip() + "\n")
     name = PlanStore(console.workspace).create(save, planfile.write(planned.document)).name if save else "ask"

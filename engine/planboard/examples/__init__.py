@@ -10,7 +10,6 @@ from ..plan.errors import InputError, StorageError
 from ..plan.problems import did_you_mean
 from ..store.plans import PlanStore
 from ..store.settings import load_settings
-from ..store.settings_edits import save_graphs
 from ..store.workspace import Workspace
 
 SHIPPED = Workspace(Path(__file__).parent)
@@ -104,6 +103,8 @@ def supply_tools(workspace: Workspace, plan_text: str) -> None:
 
 
 def _supply_graph(workspace: Workspace, name: str) -> None:
+    from ..store.settings_edits import save_graphs
+
     if name not in load_settings(workspace.root).tables.graphs:
         _copy_if_absent(SHIPPED.root / (file := f"graphs/{name}.py"), workspace.root / file)
         save_graphs(workspace, {name: f"{file}:graph"})

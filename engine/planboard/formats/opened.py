@@ -7,6 +7,8 @@ from ..plan.model import Document
 from ..plan.problems import KeyPath, Problem
 from ..plan.structure import Structure
 
+TASK = "task"
+"""The input that holds the task which a plan answers."""
 PLAN_FILE = "plan"
 
 

@@ -12,8 +12,7 @@ from ..plan.model import Document
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
-from . import planfile
-from .dialects import read_dialect, read_sentences
+from . import dialects, planfile
 from .encoding import WrongEncoding as WrongEncoding
 from .encoding import as_unicode
 from .foreign import foreign_problem, without_diagrams
@@ -43,9 +42,11 @@ def open_text(text: str, catalog: Catalog, *, task: str | None = None) -> Opened
     if len(text) > limits.FILE_BYTES:
         return Opened({}, [Problem("limit", _TOO_LARGE, line=1)])
     plain = with_line_feeds(text)
-    opened = read_dialect(without_diagrams(plain), catalog, task=task) or planfile.read(text)
+    is_file = planfile.starts_with_a_key(plain)  # which then loads no dialect
+    dialect = None if is_file else dialects.read_dialect(without_diagrams(plain), catalog, task=task)
+    opened = dialect or planfile.read(text)
     if not opened.document:
-        opened = read_sentences(plain, catalog, task=task) or opened
+        opened = dialects.read_sentences(plain, catalog, task=task) or opened
     opened = checked(opened, catalog)
     foreign = foreign_problem(plain) if errors_in(opened.problems) else None
     return Opened({}, [foreign]) if foreign else opened

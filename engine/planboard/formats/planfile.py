@@ -20,6 +20,18 @@ from .yaml.tree import Node, load, parse
 
 _BLANK_LINE = re.compile(r"^[ \t]++$", re.MULTILINE)
 _ANCHOR = re.compile(r"&([\w-]+)")
+_COMMENTS = re.compile(r"(?:\s++|[#%][^\n]*+|---)*+")
+_PLAN_KEY = re.compile(rf"""["']?(?:{"|".join(PLAN_KEYS)})["']?[ \t]*+:""")
+
+
+def past_comments(text: str) -> int:
+    comments = _COMMENTS.match(text)
+    return comments.end() if comments else 0
+
+
+def starts_with_a_key(text: str) -> bool:
+    """Whether the text begins as only a plan file does."""
+    return bool(_PLAN_KEY.match(text, past_comments(text)))
 
 
 def read(text: str) -> Opened:

@@ -5,9 +5,10 @@ import json
 from ..plan.model import Document
 from ..plan.signature import Catalog
 from ..plan.values import Json, as_text
-from .dialects.assemble import SOLVE, TASK, is_solver
+from .dialects.assemble import SOLVE, is_solver
 from .dialects.rewoo import read
 from .dialects.rewooprose import plain
+from .opened import TASK
 
 __all__ = ["read", "write"]
 

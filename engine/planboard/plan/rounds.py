@@ -4,6 +4,8 @@ from .errors import StepError
 from .spelling import as_number
 from .values import Json, as_text, quote
 
+TURN, REVIEW = "planner_turn", "planner_review"
+"""The tools of the steps that write a round and that hold it for a person."""
 USUAL_ROUNDS = 3
 MOST_ROUNDS = 100
 

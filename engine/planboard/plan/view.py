@@ -5,9 +5,9 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from . import edits
 from .chat import HISTORY
 from .conditions import describe
-from .edits import label_of
 from .form import InputField, InputType, type_of
 from .keywords import ALL
 from .model import END, UNCONNECTED, Disabled, Rule, Step
@@ -195,7 +195,7 @@ def _traits(step: Step) -> list[str]:
 
 
 def _port(index: int, rule: Rule, earlier: tuple[Rule, ...]) -> Port:
-    text = label_of(rule.when)
+    text = edits.label_of(rule.when)
     label = "then" if rule.when is None and index == 0 else describe(rule.when) if text.startswith("{") else text
     if rule.when is None and any(each.when is None for each in earlier):
         label = "after that"

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..formats.dialects import QUOTED, read_dialect, read_steps
-from ..formats.dialects.assemble import SOLVE, TASK, is_calculator, number_steps
+from ..formats.dialects.assemble import SOLVE, is_calculator, number_steps
 from ..formats.dialects.written import CUT_OFF, NO_CALL, SECOND_TASK
-from ..formats.opened import Opened
+from ..formats.opened import TASK, Opened
 from ..formats.opening import checked
 from ..plan.conditions import tests_of
 from ..plan.errors import StepError

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from ..formats import planfile, rewoo
 from ..formats.dialects import read_dialect
-from ..formats.dialects.assemble import SOLVE, TASK, is_solver
+from ..formats.dialects.assemble import SOLVE, is_solver
 from ..formats.dialects.rewoo import REWOO
 from ..formats.dialects.written import CUT_OFF
-from ..formats.opened import Opened
+from ..formats.opened import TASK, Opened
 from ..plan.edits.rewriting import Rewrite, in_arguments
 from ..plan.model import Document
 from ..plan.problems import Problem

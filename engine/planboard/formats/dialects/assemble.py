@@ -5,12 +5,11 @@ from ...plan.model import Document
 from ...plan.problems import Fix, KeyPath, Problem
 from ...plan.signature import Catalog
 from ...plan.values import Json, as_text, map_text, quote
-from ..opened import Opened
+from ..opened import TASK, Opened
 from .arguments import Mentions, as_args, as_name, free_name
 from .borrowed import with_borrowed
 from .written import CUT_OFF, NO_CALL, Written, WrittenStep
 
-TASK = "task"
 SOLVE = "solve"
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ...plan.problems import KeyPath, Problem
-from ...plan.read import PLAN_KEYS, STEP_KEYS, name_refusal
+from ...plan.read import STEP_KEYS, name_refusal
 from ...plan.signature import Catalog
 from ...plan.values import Json, json_or_text, quote
 from .. import planfile
@@ -22,8 +22,6 @@ QUOTED = "quoted"
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _THINKING = re.compile(r"\s*+<think>.*?(?:</think>|\Z)", re.DOTALL)
-_COMMENTS = re.compile(r"(?:\s++|[#%][^\n]*+|---)*+")
-_PLAN_KEY = re.compile(rf"""["']?(?:{"|".join(PLAN_KEYS)})["']?[ \t]*+:""")
 _YAML_STEP = re.compile(
     r"""^[ \t]*+-[ \t{]*+["']?id["']?[ \t]*+:
     |^\w++:[ \t]*+\[[ \t]*+\{[ \t]*+id:
@@ -52,9 +50,9 @@ def read_dialect(text: str, catalog: Catalog, *, task: str | None = None) -> Ope
     text = with_line_feeds(_COLOUR.sub("", text))
     if thinking := _THINKING.match(text):
         text = blanked(thinking[0]) + text[thinking.end() :]
-    start = _past_comments(text)
-    if _PLAN_KEY.match(text, start):
+    if planfile.starts_with_a_key(text):
         return None
+    start = planfile.past_comments(text)
     if text.startswith("{", start) and not text[:start].rstrip().endswith(("[", "(")):
         literal = _as_plan(read_literal(text, start))
         return _read_literal(literal, text, catalog, task) if literal and _is_dialect(literal) else None
@@ -94,15 +92,10 @@ def _with_borrowed(quoted: Opened | None, catalog: Catalog) -> Opened | None:
     return quoted and with_borrowed(quoted, [], catalog, strict=False)
 
 
-def _past_comments(text: str) -> int:
-    comments = _COMMENTS.match(text)
-    return comments.end() if comments else 0
-
-
 def _fenced_plan_file(text: str, step_at: int) -> Opened | None:
     """A plan file as a chat shows it, with prose around it."""
     fenced = _FENCED_YAML.search(text) if "```" in text[:step_at] else None
-    if fenced is None or not _PLAN_KEY.match(fenced[1], _past_comments(fenced[1])):
+    if fenced is None or not planfile.starts_with_a_key(fenced[1]):
         return None
     return replace(planfile.read(blanked(text[: fenced.start(1)]) + fenced[1]), dialect=QUOTED)
 

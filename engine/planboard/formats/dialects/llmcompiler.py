@@ -7,9 +7,9 @@ from ...plan import limits
 from ...plan.problems import Fix, Problem
 from ...plan.signature import Catalog
 from ...plan.values import Json, as_text, map_text, quote
-from ..opened import Opened
+from ..opened import TASK, Opened
 from .arguments import unquoted
-from .assemble import SOLVE, TASK, assemble, is_calculator
+from .assemble import SOLVE, assemble, is_calculator
 from .literals import read_arguments
 from .rewoocalls import call_at, read_call
 from .rewooprose import plain

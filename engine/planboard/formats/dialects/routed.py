@@ -13,9 +13,9 @@ from ...plan.read import FALLBACK, STEP_KEYS, lists_rules, unclaimed_words
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
 from ...plan.values import Json, as_list, as_text, map_text, quote
-from ..opened import Opened
+from ..opened import TASK, Opened
 from .arguments import Mentions, as_name
-from .assemble import TASK, number_steps, too_many_steps
+from .assemble import number_steps, too_many_steps
 from .borrowed import with_borrowed
 from .literals import Code, Literal, as_data, holds_code
 from .loose import (

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..conditions import expand
-from ..edits.idioms import is_only_a_test
-from ..edits.labels import parse_label
 from ..edits.vocabulary import Vocabulary
 from ..errors import InputError
 from ..model import Rule, Step
@@ -46,6 +44,9 @@ def expression_problems(subject: Subject, step: Step, path: KeyPath) -> Iterator
 
 def _spelled(text: str, words: Vocabulary) -> Json:
     """The one test that the text spells, if it is more than the text itself."""
+    from ..edits.idioms import is_only_a_test
+    from ..edits.labels import parse_label
+
     with suppress(InputError):
         meant = parse_label(text, words, idioms=is_only_a_test(text))
         is_test = meant and meant != {"equals": text.strip()} and not text.lstrip().startswith(('"', "{"))

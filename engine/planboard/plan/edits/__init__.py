@@ -1,13 +1,8 @@
 """Every change to a plan, as a pure function from one document to the next."""
 
-from .advice import Suggestion, gap_closers, references_for, references_in, what_breaks
-from .apply import OPERATIONS, apply_edit
-from .arguments import likely_outputs
-from .clipboard import copy_steps, ties_dropped
-from .collisions import collide
-from .labels import label_of, parse_label
-from .rules import rules_of
-from .switching import notices
+from typing import TYPE_CHECKING
+
+from ..on_demand import on_demand
 
 __all__ = [
     "OPERATIONS",
@@ -26,3 +21,17 @@ __all__ = [
     "ties_dropped",
     "what_breaks",
 ]
+
+if TYPE_CHECKING:
+    from .advice import Suggestion, gap_closers, references_for, references_in, what_breaks
+    from .apply import OPERATIONS, apply_edit
+    from .arguments import likely_outputs
+    from .clipboard import copy_steps, ties_dropped
+    from .collisions import collide
+    from .labels import label_of, parse_label
+    from .rules import rules_of
+    from .switching import notices
+else:
+    __getattr__ = on_demand(
+        __name__, "labels", "rules", "arguments", "clipboard", "collisions", "switching", "apply", "advice"
+    )

@@ -14,7 +14,6 @@ from ..model.records import Frame, StepRecord, blank_record
 from .calls import Caller, Calls
 from .context import RunContext
 from .frame_context import FrameContext
-from .graph.execution import GraphExecution
 from .parent_call import ParentCall
 from .reuse import Counterpart, Reuse
 from .rounds import Round
@@ -146,6 +145,8 @@ class FrameExecution:
     def _start_call(self, calls: Calls, item: str) -> Caller:
         source = source_of(self._structure, calls.step)
         if source is Graph:  # LangGraph is its scheduler
+            from .graph.execution import GraphExecution
+
             return ParentCall(calls, item, source, partial(GraphExecution, calls, item, self._all_executions))
         if source:
             open_children = partial(FrameExecution, self._context, all_executions=self._all_executions)

@@ -3,20 +3,22 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...plan.errors import InputError, StepError
 from ...plan.model import Document
+from ...plan.rounds import REVIEW
 from ...plan.values import Json, as_text
-from ...planner.rounds import Earlier, WrittenRound, read_reviewed
-from ...planner.terms import Terms
 from ...store.workspace import Workspace
 from ...tools.toolbox import Toolbox
-from ..core.sources.agent import plan_tools
-from ..core.sources.planner import REVIEW, earlier_than, problems_of
 from ..model.commands import AnswerWait
 from ..model.records import Run
 from ..model.waits import OpenWait, find_wait
 from .inner_plans import InnerPlans
+
+if TYPE_CHECKING:  # every run imports this module, and few have a planner
+    from ...planner.rounds import Earlier, WrittenRound
+    from ...planner.terms import Terms
 
 STEPS = "steps"
 """The one argument of a review, which holds the round as text."""
@@ -24,12 +26,14 @@ STEPS = "steps"
 
 @dataclass(frozen=True)
 class Review:
-    terms: Terms
-    earlier: Earlier
+    terms: "Terms"
+    earlier: "Earlier"
     text: str
     """The round as the model wrote it."""
 
-    def read(self, text: str) -> WrittenRound:
+    def read(self, text: str) -> "WrittenRound":
+        from ...planner.rounds import read_reviewed
+
         return read_reviewed(self.terms.spelled(text), self.terms.tools, self.earlier)
 
     def document(self) -> Document:
@@ -37,6 +41,8 @@ class Review:
 
     def require_sound(self, args: dict[str, Json]) -> None:
         """Raises InputError, so that the round goes on waiting and the edit can be mended."""
+        from ..core.sources.planner import problems_of
+
         if args.keys() != {STEPS} or not isinstance(args[STEPS], str):
             raise InputError(f'Give the edited round as text, in the one argument "{STEPS}".')
         if (written := self.read(args[STEPS])).problems:
@@ -61,6 +67,10 @@ def is_review(run: Run, waiting: OpenWait) -> bool:
 
 def review_of(run: Run, waiting: OpenWait, toolbox: Toolbox) -> Review:
     """Raises InputError."""
+    from ...planner.terms import Terms
+    from ..core.sources.agent import plan_tools
+    from ..core.sources.planner import earlier_than
+
     frame = run.frame(waiting.prefix)
     if frame is None or not is_review(run, waiting):
         raise InputError(f"{waiting.label} is no round of a planner.")

@@ -87,15 +87,12 @@ class Places:
         name = "(?:{})".format("|".join([_CREDENTIAL, *map(re.escape, variables)]))
         self._hint = re.compile("|".join(map(re.escape, [*_HINTS, *map(str.lower, variables)])))
         self._name = re.compile(rf"{name}(?:_?\d+)?\Z", re.IGNORECASE)
-        self._assigned = re.compile(
-            rf"(?:{name}(?:_?\d+)?{_QUOTE}?\]?[ \t]*(?:=>?|%3D)[ \t]*{_QUOTE}?{_SCHEME}?"
+        self._assigned = (  # compiled only when it is needed, which is seldom
+            rf"(?i)(?:{name}(?:_?\d+)?{_QUOTE}?\]?[ \t]*(?:=>?|%3D)[ \t]*{_QUOTE}?{_SCHEME}?"
             rf"|authorization{_QUOTE}?[:,][ \t]*b?{_QUOTE}?{_SCHEME}?|(?-i:Bearer) +|[?&]token="
-            rf"|--{name} +{_QUOTE}?|(?:-u|--user) +{_QUOTE}?[^\s:]+:|(?:password|identified by) +{_QUOTE})\Z",
-            re.IGNORECASE,
+            rf"|--{name} +{_QUOTE}?|(?:-u|--user) +{_QUOTE}?[^\s:]+:|(?:password|identified by) +{_QUOTE})\Z"
         )
-        self._labelled = re.compile(
-            rf"{name}(?:_?\d+)?(?:{_QUOTE}?\**[ \t]*[:>]\**| is:?)[ \t]*b?{_QUOTE}?{_SCHEME}?\Z", re.IGNORECASE
-        )
+        self._labelled = rf"(?i){name}(?:_?\d+)?(?:{_QUOTE}?\**[ \t]*[:>]\**| is:?)[ \t]*b?{_QUOTE}?{_SCHEME}?\Z"
 
     def is_field(self, name: str) -> bool:
         """Whether a mapping's field of this name holds a credential."""
@@ -118,7 +115,7 @@ class Places:
         before = text[max(0, start - _LOOK_BACK) : start]
         if text.startswith(("@", "%40"), end) and _USER.search(before):
             return True
-        if _VALUE_ENDS.match(text, end) and self._assigned.search(before):
+        if _VALUE_ENDS.match(text, end) and re.search(self._assigned, before):
             return True
         # After "Forgot your password:" a sentence may go on.
-        return bool(_FIELD_ENDS.match(text, end) and self._labelled.search(before))
+        return bool(_FIELD_ENDS.match(text, end) and re.search(self._labelled, before))

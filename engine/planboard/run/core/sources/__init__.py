@@ -2,14 +2,10 @@
 
 from ....plan.model import GROUP, Step
 from ....plan.structure import Structure
-from .agent import AgentTurns
 from .graph import Graph
 from .group import Group
 from .plan_file import PlanFile
-from .planner import PlannerRounds
 from .source import Source
-
-_BY_TOOL: dict[str, type[Source]] = {GROUP: Group, "plan": PlanFile, "planner": PlannerRounds, "agent": AgentTurns}
 
 
 def source_of(structure: Structure, step: Step) -> type[Source] | None:
@@ -17,4 +13,13 @@ def source_of(structure: Structure, step: Step) -> type[Source] | None:
     spec = structure.catalog.find(step.tool)
     if spec and spec.graph is not None:
         return Graph
-    return _BY_TOOL.get(spec.name) if spec and spec.origin == "built-in" else None
+    tool = spec.name if spec and spec.origin == "built-in" else None
+    if tool == "planner":  # the planner and the agent load only for plans that have one
+        from .planner import PlannerRounds
+
+        return PlannerRounds
+    if tool == "agent":
+        from .agent import AgentTurns
+
+        return AgentTurns
+    return Group if tool == GROUP else PlanFile if tool == "plan" else None

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ....plan.errors import InputError, StepError
 from ....plan.references import Names
+from ....plan.rounds import REVIEW, TURN
 from ....plan.values import Json, as_list, as_text, identical, quote
 from ....planner import conversation, prompt
 from ....planner.planning import CORRECTIONS
@@ -28,7 +29,6 @@ from ...model.records import Frame, StepRecord, plan_id_of
 from .agent import plan_tools
 from .source import Ending, NewStep, Source
 
-TURN, REVIEW = "planner_turn", "planner_review"
 _PROBLEMS_SHOWN = 3
 
 
