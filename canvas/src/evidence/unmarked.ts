@@ -22,7 +22,7 @@ export function unmarked(text: string): string {
 
 /** The end of a reply that is still being written. Its last mark may have yet to be closed. */
 export function unmarkedEnd(text: string, length: number): string {
-  const end = text.slice(2 - READ).replace(/(^|\s)[*`#]*$/, "");
+  const end = text.slice(2 - READ).replace(/(^|\s)[\s*`#]*$/, "");
   const line = end.slice(end.lastIndexOf("\n") + 1);
   const isBold = /(?:^|[^\w*])\*\*[^\s*][^*]*\*?$/.test(line) && line.split("**").length % 2 === 0;
   return unmarked(isBold ? `${end.replace(/\*$/, "")}**` : end).slice(-length);
