@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from planboard.run.host.runner import Runner, toolbox_of
 from planboard.store.workspace import Workspace
 
 OUTSIDE_SETTINGS = ("OPENAI_", "DASHSCOPE_", "DEEPSEEK_", "OPENROUTER_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")
@@ -32,7 +33,21 @@ def clean_environment(tmp_path_factory):
 
 @pytest.fixture
 def workspace(tmp_path):
-    return Workspace.open(tmp_path / "workspace")
+    yield (workspace := Workspace.open(tmp_path / "workspace"))
+    close(workspace)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def other_workspaces():
+    yield
+    for runner in list(Runner._shared.values()):
+        close(runner.workspace)
+
+
+def close(workspace):
+    """A process keeps each workspace's tool processes, their threads and its database open until it exits."""
+    toolbox_of(workspace).close()
+    Runner._shared.pop(workspace.root, None)
 
 
 @pytest.fixture(scope="session")
