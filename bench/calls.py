@@ -6,10 +6,13 @@ import time
 
 import psutil
 
+from planboard.store.settings import Tables
 from planboard.store.workspace import Workspace
 from planboard.tools.context import CallContext
+from planboard.tools.custom.files import DirectFiles
 from planboard.tools.loop import submit
 from planboard.tools.toolbox import Toolbox
+from planboard.tools.toolkit import Toolkit
 
 from .figures import print_table, verdict
 
@@ -49,7 +52,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         workspace = Workspace.open(scratch)
         (workspace.tools / "measured.py").write_text(TOOLS)
-        direct, hosted = Toolbox(workspace, direct=True), Toolbox(workspace)
+        direct, hosted = Toolkit(workspace, Tables, files=DirectFiles), Toolbox(workspace)
         hosted.catalog()
         child = max(psutil.Process().children(), key=lambda each: each.memory_info().rss)
         start = [sum(child.cpu_times()[:2]) * 1000, child.memory_info().rss / 1e6]

@@ -16,7 +16,8 @@ from pages.parts.widgets.budget import budget_fields
 from planboard.plan.errors import InputError
 from planboard.run.model.budgets import typed_budget
 from planboard.store import settings_edits as edits
-from planboard.store.settings import ModelSettings, load_settings
+from planboard.store.settings import load_settings
+from planboard.store.tables.common import ModelSettings
 from planboard.tools.probe import ProbeResult, try_embedding, try_model, try_search, try_servers
 
 

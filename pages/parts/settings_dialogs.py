@@ -10,7 +10,8 @@ from streamlit.delta_generator import DeltaGenerator
 from planboard.plan.errors import InputError
 from planboard.store import settings_edits as edits
 from planboard.store.presets import DASHSCOPE, OLLAMA, OPENAI, PRESETS, Preset
-from planboard.store.settings import DEFAULT_MODEL, ModelSettings, Settings
+from planboard.store.settings import Settings
+from planboard.store.tables.common import DEFAULT_MODEL, ModelSettings
 from planboard.tools.services.model_list import list_models
 
 from . import engine

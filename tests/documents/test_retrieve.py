@@ -24,7 +24,7 @@ from planboard.tools.context import CallContext
 from planboard.tools.loop import submit
 from planboard.tools.toolbox import Toolbox
 
-toolbox, name = Toolbox(Workspace.open(sys.argv[1]), ["retrieve"]), sys.argv[2]
+toolbox, name = Toolbox(Workspace.open(sys.argv[1])), sys.argv[2]
 for lap in range(5):
     (toolbox.workspace.docs / f"{name}.md").write_text(word := f"{name}{lap}")
     found = submit(toolbox.call("retrieve", {"query": word}, CallContext())).result()

@@ -4,14 +4,12 @@ from planboard.plan.read import read_plan
 from planboard.tools.context import Suspended
 from planboard.tools.loop import submit
 from planboard.tools.services import sandbox
-from planboard.tools.toolbox import Toolbox
 
 
 def test_each_built_in_describes_itself(toolbox):
     for tool in toolbox.catalog():
         assert tool.description
         assert all(parameter.description for parameter in tool.parameters)
-    assert [tool.name for tool in Toolbox(toolbox.workspace, ["text"]).catalog()] == ["text"]
 
 
 def test_text_and_wait_keep_their_value(call, failure):

@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 
 from planboard.plan.values import as_text
+from planboard.store.settings import Tables
+from planboard.tools.custom.files import DirectFiles
 from planboard.tools.toolbox import Toolbox
+from planboard.tools.toolkit import Toolkit
 from tests.servers import Raw, Server, mcp_server
 from tests.support.pictures import picture
 
@@ -66,7 +69,7 @@ class TestWorkspaceTools:
     def toolbox(self, workspace, direct):
         (workspace.tools / "mine.py").write_text(TOOLS)
         workspace.env_file.write_text("SHOP_API_KEY=sk-0123456789abcdefghij")
-        toolbox = Toolbox(workspace, direct=direct)
+        toolbox = Toolkit(workspace, Tables, files=DirectFiles) if direct else Toolbox(workspace)
         yield toolbox
         toolbox.close()
 

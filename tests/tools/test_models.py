@@ -8,12 +8,11 @@ from contextlib import contextmanager
 import pytest
 
 from planboard.plan.errors import StepError
-from planboard.store.settings import ModelSettings
-from planboard.tools.context import CallContext, total_usage
+from planboard.store.tables.common import ModelSettings
+from planboard.tools.context import CallContext, CutOff, total_usage
 from planboard.tools.loop import submit
 from planboard.tools.probe import try_model
 from planboard.tools.services.prices import cost_of
-from planboard.tools.toolbox import CutOff
 from tests.servers import OpenAIServer, Raw, Reply
 
 HELLO = [{"role": "user", "content": "Hello"}]

@@ -9,7 +9,7 @@ import pytest
 
 from planboard.store import settings_edits as edits
 from planboard.store.presets import PRESETS
-from planboard.store.settings import ModelSettings
+from planboard.store.tables.common import ModelSettings
 from planboard.tools.services.endpoints import endpoint_of
 from planboard.tools.services.prices import cost_of
 from planboard.tools.services.proxies import proxy_for

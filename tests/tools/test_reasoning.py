@@ -5,10 +5,9 @@ import threading
 import pytest
 
 from planboard.tools import timeouts
-from planboard.tools.context import CallContext
+from planboard.tools.context import CallContext, CutOff
 from planboard.tools.loop import submit
 from planboard.tools.services import replies
-from planboard.tools.toolbox import CutOff
 from tests.servers import Reply
 
 THOUGHT = "Should I approve? No receipt, so no."

@@ -6,10 +6,13 @@ from concurrent.futures import wait
 
 import pytest
 
+from planboard.store.settings import Tables
+from planboard.tools.builtin.text import text
+from planboard.tools.custom.files import DirectFiles
 from planboard.tools.custom.loader import fresh_package, tools_in
 from planboard.tools.host.state import keeps_state
 from planboard.tools.loop import submit
-from planboard.tools.toolbox import Toolbox
+from planboard.tools.toolkit import Toolkit
 
 
 @pytest.fixture
@@ -110,7 +113,7 @@ def test_whatever_a_tool_does_is_one_sentence(write, failure, kind, body, messag
 
 @pytest.mark.parametrize("kind", ["def", "async def"])
 def test_a_blocked_tool_that_is_called_directly_holds_up_nothing_else(write, context, workspace, kind):
-    toolbox = Toolbox(workspace, direct=True)
+    toolbox = Toolkit(workspace, Tables, [text], files=DirectFiles)
     write(f"""
         import pathlib, time
         {kind} block(folder: pathlib.Path):

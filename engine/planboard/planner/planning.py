@@ -9,9 +9,9 @@ from ..plan.errors import InputError, StepError
 from ..plan.model import Document
 from ..plan.problems import Problem, errors_in
 from ..plan.signature import Catalog
-from ..tools.context import CallContext, Exchange
+from ..tools.context import CallContext, CutOff, Exchange
 from ..tools.threads import on_thread
-from ..tools.toolbox import CutOff, Toolbox
+from ..tools.toolbox import Toolbox
 from . import prompt
 from .offer import chosen_tools, require_model
 from .review import draft, review, to_mend

@@ -11,8 +11,9 @@ from typing import Self
 
 from ..plan.errors import InputError
 from ..plan.values import Json
-from ..store.settings import load_settings, parse_tables, read_text
+from ..store.settings import load_settings, parse_tables
 from ..store.settings_edits import save_key
+from ..store.tables.common import read_text
 from ..store.workspace import Workspace
 
 CLIENT_SECRET = "PLANBOARD_OIDC_SECRET"

@@ -7,8 +7,8 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..plan.errors import InputError
-from ..store.settings import parse_variables, read_text
 from ..store.settings_edits import save_key
+from ..store.tables.common import parse_variables, read_text
 from ..store.workspace import Workspace
 from .replies import refusal
 

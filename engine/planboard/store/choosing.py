@@ -5,7 +5,7 @@ from functools import cache
 
 from ..plan.errors import InputError
 from .database import URL_VARIABLE, Database, Queue, SqliteDatabase
-from .settings import parse_variables, read_text
+from .tables.common import parse_variables, read_text
 from .workspace import Workspace
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from .tables import common
 from .tables.budget import BudgetSettings
-from .tables.common import AUTOMATIC_VARIABLES, DEFAULT_MODEL, ModelSettings, parse_variables, read_text
+from .tables.common import parse_variables, read_text
 from .tables.embedding import EmbeddingTables
 from .tables.graphs import GraphTables
 from .tables.http import HttpTables
@@ -16,8 +16,6 @@ from .tables.mcp import McpTables
 from .tables.search import SearchTables
 from .tables.sign_in import SignInSettings
 from .tables.wikipedia import WikipediaTables
-
-__all__ = ["AUTOMATIC_VARIABLES", "DEFAULT_MODEL", "ModelSettings", "parse_variables", "read_text"]
 
 
 class Tables(GraphTables, McpTables, HttpTables, WikipediaTables, SearchTables, EmbeddingTables):

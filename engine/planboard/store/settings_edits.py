@@ -16,7 +16,8 @@ from filelock import FileLock
 from ..plan.errors import InputError, StorageError
 from .files import write_atomically
 from .presets import PRESETS
-from .settings import AUTOMATIC_VARIABLES, Settings, checked_tables, load_settings, parse_tables, read_text
+from .settings import Settings, checked_tables, load_settings, parse_tables
+from .tables.common import AUTOMATIC_VARIABLES, read_text
 from .workspace import Workspace
 
 

@@ -12,12 +12,12 @@ from ..plan.errors import StepError
 from ..plan.model import DEFAULT_TIMEOUT
 from ..plan.signature import ToolSpec
 from ..plan.values import Json, json_or_text
-from .context import CallContext, Usage, total_usage
+from .context import CallContext, CutOff, Usage, total_usage
 from .custom.mcp_connection import Connection, Target
 from .custom.mcp_servers import targets_of
 from .loop import submit
 from .timeouts import time_limit
-from .toolbox import CutOff, Toolbox
+from .toolbox import Toolbox
 from .toolkit import Toolkit
 
 

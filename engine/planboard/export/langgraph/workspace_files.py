@@ -13,7 +13,8 @@ from ...plan.errors import InputError
 from ...plan.groups import every_step
 from ...plan.structure import Structure
 from ...plan.values import Json, as_text
-from ...store.settings import AUTOMATIC_VARIABLES, Settings, read_text
+from ...store.settings import Settings
+from ...store.tables.common import AUTOMATIC_VARIABLES, read_text
 from ...store.workspace import Workspace
 from ...tools.documents.folder import list_documents
 from .shipping import closure

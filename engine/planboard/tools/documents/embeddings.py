@@ -7,11 +7,11 @@ from ...plan.errors import StepError
 from ...store.tables.common import Settings
 from ...store.tables.embedding import EmbeddingSettings, EmbeddingTables
 from ..context import UNKNOWN_USAGE, CallContext, Exchange, Usage, total_usage
-from ..services.endpoints import endpoint_of, headers_for, new_client
+from ..services.endpoints import endpoint_of, headers_for, key_of, new_client
 from ..services.metering import metered
 from ..services.model_errors import explain
 from ..services.network import with_back_off
-from ..services.prices import usage_of
+from ..services.prices import usage_after, usage_of
 from ..services.service import Service
 from ..threads import on_thread
 from .index import Vectors
@@ -32,8 +32,7 @@ class Embedder(Service):
         return json.dumps([self.model.base_url, self.model.model, self.model.extra_body, dimensions], default=str)
 
     def own_key(self) -> str:
-        # Given no key, the client would send OPENAI_API_KEY to whatever host this is.
-        return self.key(self.model.api_key_env, "The embedding model") if self.model.api_key_env else "none"
+        return key_of(self, self.model, "The embedding model")
 
     async def embed(self, texts: list[str], context: CallContext) -> Vectors:
         """A row of length 1 for each text."""
@@ -51,8 +50,7 @@ class Embedder(Service):
                 exchange["usage"] = self._usage(reply)
                 return _vectors(reply, len(texts))
             except Exception as error:
-                if hasattr(error, "status_code"):  # a refused request is not billed
-                    exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)
+                exchange["usage"] = usage_after(error, exchange["usage"])
                 raise explain(error, self.model, "", self.said) from None
 
         async def send() -> Vectors:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, cast
 
 from ...plan.errors import StepError
-from ...store.settings import ModelSettings
+from ...store.tables.common import ModelSettings
 from ..context import CallContext
 from ..services.metering import METER, OverBudget
 from ..services.prices import cost_of

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 from ...store.presets import OLLAMA, OPENAI
 from ...store.tables.common import ModelSettings
 from .proxies import client_options
+from .service import Service
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -49,6 +50,11 @@ def endpoint_of(model: ModelSettings) -> Endpoint:
         limit_name="max_completion_tokens" if is_openai else "max_tokens",
         at_once=usual or model.concurrency,
     )
+
+
+def key_of(service: Service, model: ModelSettings, needed_by: str) -> str:
+    """A stand-in if it needs none. Given no key, the client would send OPENAI_API_KEY to whatever host this is."""
+    return service.key(model.api_key_env, needed_by) if model.api_key_env else "none"
 
 
 def new_client(model: ModelSettings, key: str) -> "AsyncOpenAI":

@@ -14,15 +14,15 @@ from ...plan.limits import EVIDENCE_BYTES
 from ...plan.model import DEFAULT_TIMEOUT
 from ...plan.values import quote
 from ...store.tables.common import ModelSettings, Settings
-from ..context import CallContext, CutOff, Exchange, Usage
+from ..context import UNKNOWN_USAGE, CallContext, CutOff, Exchange
 from ..threads import on_thread
 from .attachments import Attached
 from .cut_prompts import was_cut
-from .endpoints import endpoint_of, headers_for, new_client
+from .endpoints import endpoint_of, headers_for, key_of, new_client
 from .metering import metered
 from .model_errors import ParameterRefused, Unfinished, explain, picture_refusal
 from .network import host_of, with_back_off
-from .prices import usage_of
+from .prices import usage_after, usage_of
 from .reasoning import Parts
 from .replies import Pacer, Reply
 from .service import Service
@@ -112,9 +112,7 @@ class Models(Service):
             raise StepError(
                 f"There is no model {quote(name)}: add it on the Settings page, or use {', '.join(models)}."
             )
-        model = models[own]
-        # Given no key, the client would send OPENAI_API_KEY to whatever host this is.
-        return model, self.key(model.api_key_env, f"The model {quote(own)}") if model.api_key_env else "none"
+        return models[own], key_of(self, models[own], f"The model {quote(own)}")
 
     async def chat(
         self,
@@ -164,9 +162,8 @@ class Models(Service):
             return self._clients[kept]
 
     async def _send(self, request: _ModelRequest, context: CallContext) -> str:
-        unknown = Usage(input_tokens=None, output_tokens=None, cost=None)
         messages = request.attached.messages[request.tools.known if request.tools else 0 :]
-        exchange = Exchange(model=request.model.model, messages=messages, reply="", usage=unknown)
+        exchange = Exchange(model=request.model.model, messages=messages, reply="", usage=UNKNOWN_USAGE)
         if images := request.attached.images:
             exchange["images"] = images
         traced = _traced(exchange, self.settings) if self.settings.tables.tracing else nullcontext()
@@ -189,8 +186,7 @@ class Models(Service):
                 error if isinstance(error, StepError) else blind or explain(error, request.model, partial, self.said)
             )
             exchange["error"] = str(failure)
-            if hasattr(error, "status_code"):  # a refused request is not billed
-                exchange["usage"] = Usage(input_tokens=0, output_tokens=0, cost=0.0)
+            exchange["usage"] = usage_after(error, exchange["usage"])
             raise failure from None
         finally:
             kept = whole or self._partial(reply)

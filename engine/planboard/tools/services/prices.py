@@ -19,6 +19,11 @@ def usage_of(model: ModelSettings, reported: Mapping[str, Any]) -> Usage | None:
     return Usage(input_tokens=sent, output_tokens=received, cost=cost_of(model, counted))
 
 
+def usage_after(error: Exception, so_far: Usage) -> Usage:
+    """A request that the server refused is not billed."""
+    return Usage(input_tokens=0, output_tokens=0, cost=0.0) if hasattr(error, "status_code") else so_far
+
+
 def cost_of(model: ModelSettings, counted: Mapping[str, Any]) -> float | None:
     """US dollars, by the workspace's prices, else by the list in genai-prices. None if neither knows the model."""
     import genai_prices

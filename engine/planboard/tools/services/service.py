@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 from ...plan.errors import StepError
 from ...store.tables.common import Settings
@@ -17,7 +18,7 @@ class Service:
 
     def __init__(self, settings: Settings[Any]) -> None:
         self.settings = settings
-        self._places: dict[str, asyncio.Semaphore] = {}
+        self._places = WeakValueDictionary[str, asyncio.Semaphore]()  # or each host ever asked would stay
 
     @cached_property
     def secrets(self) -> Secrets:
