@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +10,14 @@ from functools import cached_property
 from filelock import FileLock, Timeout
 
 from ..formats.opening import read_text
-from ..formats.yaml import spelling
 from ..formats.yaml.errors import YamlError, line_at
-from ..formats.yaml.patch import patch
-from ..formats.yaml.source import YamlSource, usual_newline, with_line_feeds
+from ..formats.yaml.source import usual_newline, with_line_feeds
 from ..formats.yaml.tree import Node, load, parse
+from ..formats.yaml.writing import rewritings
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
 from ..plan.problems import InvalidPlan, KeyPath, Problem
-from ..plan.values import Json, quote
+from ..plan.values import quote
 from ..store.files import replacing
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace
@@ -26,7 +25,6 @@ from .model import CASE_KEYS, EXPECT_KEYS, Case, Written
 
 _CUT_OFF = re.compile(r"[ \t]*+(#[^\s#]\S{0,40})")
 _LOCK_SECONDS = 20
-_SPREAD = 1
 
 
 class NewerCases(StorageError):
@@ -76,10 +74,10 @@ def refuse_malformed(cases: Sequence[Case], text: str = "") -> None:
 
 def write_cases(cases: Sequence[Written], over: str = "") -> str:
     """The cases as YAML, with the comments and layout of the text that they replace. Raises InputError."""
-    old = with_line_feeds(over)
-    newline = usual_newline(over)
+    old, newline = with_line_feeds(over), usual_newline(over)
+    parse(old)  # a file that cannot be read is not replaced
     wanted, refusal = json.dumps(cases, sort_keys=True), "One of them holds a value that YAML cannot."
-    for text in _attempts(list(cases), old):
+    for text in rewritings(old, list(cases), _CaseStyle()):
         try:
             if json.dumps(parse_cases(text), sort_keys=True) == wanted:
                 return over if text == old else text.replace("\n", newline)
@@ -88,25 +86,12 @@ def write_cases(cases: Sequence[Written], over: str = "") -> str:
     raise InputError(f"The cases cannot be saved. {refusal}")
 
 
-def _attempts(cases: Json, old: str) -> Iterator[str]:
-    root = parse(old)
-    if root.value and cases:
-        text = old
-        # A change to an anchored value reaches its aliases, which the second pass sets right.
-        with suppress(YamlError):
-            for _ in range(2):
-                yield (text := patch(text, cases, _CaseStyle()))
-    comments = [comment for _, comment in YamlSource(old).comments(root, 0, len(old))]
-    entries = [spelling.entry(index, case, 0, spread=_SPREAD) for index, case in enumerate(cases)]
-    yield "".join(line + "\n" for line in [*comments, *entries])
-
-
 class _CaseStyle:
     def key_order(self, path: KeyPath) -> tuple[str, ...] | None:
         return CASE_KEYS if len(path) == 1 else EXPECT_KEYS if path[1:] == ("expect",) else None
 
     def spread(self, path: KeyPath) -> int:
-        return _SPREAD * (len(path) <= 1)
+        return int(len(path) <= 1)
 
 
 @dataclass(frozen=True)

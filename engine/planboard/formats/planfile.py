@@ -11,15 +11,12 @@ from ..plan.problems import KeyPath, Problem
 from ..plan.read import PLAN_KEYS, RULE_KEYS, STEP_KEYS
 from ..plan.values import Json
 from .opened import Opened
-from .yaml import spelling
 from .yaml.cut_references import cut_references
 from .yaml.errors import YamlError
-from .yaml.patch import patch
-from .yaml.source import YamlSource, usual_newline, with_line_feeds
+from .yaml.source import usual_newline, with_line_feeds
 from .yaml.tree import Node, load, parse
+from .yaml.writing import afresh, rewritings
 
-_BLANK_LINE = re.compile(r"^[ \t]++$", re.MULTILINE)
-_ANCHOR = re.compile(r"&([\w-]+)")
 _COMMENTS = re.compile(r"(?:\s++|[#%][^\n]*+|---)*+")
 _PLAN_KEY = re.compile(rf"""["']?(?:{"|".join(PLAN_KEYS)})["']?[ \t]*+:""")
 
@@ -56,48 +53,15 @@ def write(document: Document, over: str = "") -> str:
     arranged = _arranged(document, PLAN_KEYS)
     newline, old = usual_newline(over), with_line_feeds(over)
     wanted = _fingerprint(arranged)
-    for text in _attempts(arranged, old):
+    for text in rewritings(old, arranged, _PlanStyle()):
         with suppress(YamlError):
             if _fingerprint(parse(text).value) == wanted:
                 return over if text == old else text.replace("\n", newline)
     try:
-        parse(_afresh(arranged))
+        parse(afresh(arranged, _PlanStyle()))
     except YamlError as error:
         raise InputError(f"The plan cannot be saved. {error.sentence}") from error
     raise InputError("The plan cannot be saved: it holds a value that JSON lacks, such as an infinite number.")
-
-
-def _attempts(document: Document, old: str) -> Iterator[str]:
-    """Texts that may hold the document, those that keep most of the old text first."""
-    # A new text of several lines would take in the spaces of a blank line below it, or lack the file's last line break.
-    for start in (old, _BLANK_LINE.sub("", old).removesuffix("\n") + "\n"):
-        with suppress(YamlError):
-            if isinstance(parse(start).value, dict) and document:
-                yield (text := patch(start, document, _PlanStyle()))
-                # A change to an anchored value reaches its aliases, which the second pass sets right.
-                text = patch(_without_aliases(start, keep=set(_ANCHOR.findall(text))), document, _PlanStyle())
-                yield text
-                yield patch(text, document, _PlanStyle())
-    comments = []
-    with suppress(YamlError):
-        comments = [comment + "\n" for _, comment in YamlSource(old).comments(parse(old), 0, len(old))]
-    yield "".join(comments) + _afresh(document)
-
-
-def _afresh(document: Document) -> str:
-    spread = _PlanStyle().spread
-    lines = (spelling.entry(key, value, 0, spread=spread((key,))) for key, value in document.items())
-    return ("\n".join(lines) or "{}") + "\n"
-
-
-def _without_aliases(text: str, keep: set[str]) -> str:
-    """The text with its aliases written out, but for those of the anchors to keep."""
-    parts, done = [], 0
-    for _, node in parse(text).walk():
-        if node.style == "*" and text[node.start + 1 : node.end] not in keep:
-            parts += [text[done : node.start], spelling.flow(node.value)]
-            done = node.end
-    return "".join(parts) + text[done:]
 
 
 def _fingerprint(value: Json) -> str:

@@ -24,8 +24,8 @@ class Style(Protocol):
         """How many levels of a new value get a line for each entry."""
 
 
-def patch(text: str, value: dict[str, Json], style: Style) -> str:
-    """The text, which holds a mapping, with that value. Rare layouts can defeat this, so read the result back."""
+def patch(text: str, value: Json, style: Style) -> str:
+    """The text, a mapping or list, with that value. Rare layouts can defeat this, so read the result back."""
     return _Patcher(text, style).root(value)
 
 
@@ -41,7 +41,7 @@ class _Patcher:
         if first and self._source.starts_line(first.start):
             self._json_indent = self._indent_at(first.start)
 
-    def root(self, value: dict[str, Json]) -> str:
+    def root(self, value: Json) -> str:
         node = self._root
         if node.style == "block":
             start, end, body = self._block(node, self._matches(node, value, ()), ())
