@@ -58,7 +58,7 @@ def random_edit(rng, document, catalog=CATALOG):
         *[{"op": "connect", "source": step, "port": port, "target": other}] * 3,
         *[{"op": "set_argument", "step": step, "name": parameter, "value": value}] * 2,
         *[{"op": "set_step", "step": step, "key": key, "value": setting}] * 2,
-        {"op": "set_tool", "step": step, "tool": tool},
+        {"op": "set_step", "step": step, "key": "tool", "value": tool},
         {"op": "set_rules", "step": step, "rules": [{"when": {"gt": 1}, "to": other}, {"to": "END"}]},
         {"op": "set_plan", "key": "result", "value": f"#{step}"},
         {"op": "set_at", "path": ["steps", ids.index(step), "output"], "value": "a summary"},

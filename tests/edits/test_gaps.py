@@ -58,6 +58,6 @@ def test_a_missing_chinese_id_is_reported(written, codes, catalog):
 )
 def test_a_change_of_tool_loses_nothing(first, tool, catalog):
     before = plan({"id": "E1", **first}, inputs={"topic": "tea"})
-    there = apply_edit(before, {"op": "set_tool", "step": "E1", "tool": tool}, catalog)
+    there = apply_edit(before, {"op": "set_step", "step": "E1", "key": "tool", "value": tool}, catalog)
     assert list(step(there, "E1")["args"].values()) == list(first["args"].values())
-    assert apply_edit(there, {"op": "set_tool", "step": "E1", "tool": first["tool"]}, catalog) == before
+    assert apply_edit(there, {"op": "set_step", "step": "E1", "key": "tool", "value": first["tool"]}, catalog) == before

@@ -6,7 +6,8 @@ import random
 
 import pytest
 
-from planboard.plan.edits import OPERATIONS, apply_edit, collide
+from planboard.plan.edits import OPERATIONS, apply_edit
+from planboard.plan.edits.collisions import collide
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
@@ -35,7 +36,7 @@ def test_arguments_keep_their_form_while_it_can_say_them(before, name, value, af
 
 @pytest.mark.parametrize(("tool", "args"), [("llm", "#q"), ("python", {"value": "#q"}), ("wait", {"value": "#q"})])
 def test_the_main_argument_survives_a_change_of_tool(tool, args):
-    document = edited(plan(text("E1", "#q")), {"op": "set_tool", "step": "E1", "tool": tool})
+    document = edited(plan(text("E1", "#q")), {"op": "set_step", "step": "E1", "key": "tool", "value": tool})
     assert step(document, "E1") == {"id": "E1", "tool": tool, "args": args}
 
 

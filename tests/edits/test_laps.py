@@ -2,7 +2,7 @@
 
 from planboard.export.diagram.mermaid import write_mermaid
 from planboard.plan.check import check
-from planboard.plan.edits import references_for
+from planboard.plan.edits.field_offers import offers_at
 from planboard.plan.structure import Structure
 from planboard.plan.view import view_plan
 from tests.edits.random_edits import CATALOG
@@ -74,11 +74,11 @@ def test_a_step_on_the_way_back_from_a_failure_takes_over_the_repeat():
 
 def test_laps_are_offered_where_they_have_a_value():
     def offered(step_id):
-        offers = references_for(Structure.of(LOOP, CATALOG), step_id)
+        offers = offers_at(Structure.of(LOOP, CATALOG), step_id, {})
         return [each.name for each in offers if each.kind in ("previous", "all")]
 
     assert offered("a") == ["a", "b", "{a@all}", "{b@all}"]
-    assert offered("c") == offered(None) == ["{a@all}", "{b@all}"]
+    assert offered("c") == offered("") == ["{a@all}", "{b@all}"]
 
 
 def test_a_diagram_names_the_edges_of_laps():

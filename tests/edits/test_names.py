@@ -6,7 +6,7 @@ import pytest
 
 from planboard.formats import planfile
 from planboard.plan.check import check
-from planboard.plan.edits import copy_steps, references_for, what_breaks
+from planboard.plan.edits import copy_steps, what_breaks
 from planboard.plan.edits.field_offers import offers_at
 from planboard.plan.errors import InputError
 from planboard.plan.structure import Structure
@@ -182,8 +182,8 @@ def test_any_cut_and_paste_keeps_the_order_and_the_edges():
 def test_the_other_side_of_a_choice_is_offered_only_where_the_sides_meet():
     document = plan(text("E1", route={"a": "E2", "*": "E3"}), text("E2"), text("E3"), text("E4", "#E2"))
     structure = Structure.of(document, CATALOG)
-    assert [offer.name for offer in references_for(structure, "E2")] == ["E1"]
-    assert [offer.name for offer in references_for(structure, "E4")] == ["E2", "E1", "E3"]
+    assert [offer.name for offer in offers_at(structure, "E2", {})] == ["E1"]
+    assert [offer.name for offer in offers_at(structure, "E4", {})] == ["E2", "E1", "E3"]
 
 
 def test_only_references_that_make_no_cycle_are_offered():

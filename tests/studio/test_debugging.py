@@ -87,7 +87,10 @@ def test_they_follow_the_plan_but_not_a_copy(marked, workspace):
 
 
 def test_a_pin_leaves_with_its_step_or_tool_and_comes_back_on_undo(marked):
-    for edit in ({"op": "delete_steps", "ids": ["A"]}, {"op": "set_tool", "step": "A", "tool": "calculator"}):
+    for edit in (
+        {"op": "delete_steps", "ids": ["A"]},
+        {"op": "set_step", "step": "A", "key": "tool", "value": "calculator"},
+    ):
         marked.do("edit", edit=edit)
         assert marked.marked[1] == []
         marked.do("undo")

@@ -21,17 +21,12 @@ _IDENTITIES: tuple[Callable[[CaseOutcome], Hashable], ...] = (
 )
 
 
-class Parting(NamedTuple):
-    step: str
-    sentence: str
-
-
 @dataclass(frozen=True)
 class Change:
     before: CaseOutcome
     after: CaseOutcome
-    parting: Parting | None
-    """Where the two routes first part, if they do."""
+    parting: str | None
+    """A sentence on where the two routes first part, if they do."""
 
     @property
     def result_changed(self) -> bool:
@@ -45,6 +40,10 @@ class Change:
     def turned(self) -> Literal["passed", "failed", "stopped"] | None:
         """Its status, if that is new."""
         return self.after.status if self.after.status != self.before.status else None
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.parting or self.result_changed or self.turned)
 
 
 class Spent(NamedTuple):
@@ -72,7 +71,7 @@ class Changes:
 
     @property
     def changed(self) -> list[Change]:
-        return [pair for pair in self.pairs if pair.parting or pair.result_changed or pair.turned]
+        return [pair for pair in self.pairs if pair.differs]
 
     @property
     def partings(self) -> dict[str, list[Change]]:
@@ -80,7 +79,7 @@ class Changes:
         groups: dict[str, list[Change]] = {}
         for pair in self.pairs:
             if pair.parting:
-                groups.setdefault(pair.parting.sentence, []).append(pair)
+                groups.setdefault(pair.parting, []).append(pair)
         return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
     @property
@@ -120,7 +119,7 @@ def compare_batches(before: Batch, after: Batch) -> Changes:
 def first_difference(runner: Runner, change: Change) -> str:
     """Where the two runs first differ, in route or else in evidence."""
     if change.parting:
-        return change.parting.sentence
+        return change.parting
     try:
         if change.before.run and change.after.run:
             pairs = compare(runner.load(change.before.run), runner.load(change.after.run)).pairs
@@ -142,7 +141,7 @@ def _spent(outcomes: list[CaseOutcome]) -> Spent:
     return Spent(sum(outcome.seconds or 0 for outcome in outcomes), total_usage(usages))
 
 
-def _parting(before: CaseOutcome, after: CaseOutcome, old: Batch, new: Batch) -> Parting | None:
+def _parting(before: CaseOutcome, after: CaseOutcome, old: Batch, new: Batch) -> str | None:
     """Steps that ran at once may have ended in another order, which is no change. Nor is a rule's new number."""
     if not (before.trail and after.trail):
         return None
@@ -151,11 +150,11 @@ def _parting(before: CaseOutcome, after: CaseOutcome, old: Batch, new: Batch) ->
         earlier = then.get(key)
         if earlier and (earlier.failed, {*earlier.to} - {END}) != (visit.failed, {*visit.to} - {END}):
             was, has = _way(earlier, old.plan, past=True), _way(visit, new.plan, past=False)
-            return Parting(visit.step, f"{_title(visit, new.plan)} {was}, and now {has}.")
+            return f"{_title(visit, new.plan)} {was}, and now {has}."
     for visit in (visit for key, visit in now.items() if key not in then):
-        return Parting(visit.step, f"{_title(visit, new.plan)} did not run, and now does.")
+        return f"{_title(visit, new.plan)} did not run, and now does."
     for visit in (visit for key, visit in then.items() if key not in now):
-        return Parting(visit.step, f"{_title(visit, old.plan)} ran, and now does not.")
+        return f"{_title(visit, old.plan)} ran, and now does not."
     return None
 
 

@@ -25,7 +25,7 @@ class CasePair(NamedTuple):
 
     @property
     def differs(self) -> bool:
-        return bool(self.change and (self.change.parting or self.change.result_changed or self.change.turned))
+        return bool(self.change and self.change.differs)
 
 
 @dataclass(frozen=True)

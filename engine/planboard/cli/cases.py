@@ -119,7 +119,7 @@ def _version(console: Console, file: Path, usual: Side, version: str) -> Side:
     if not version.isdecimal():
         (plan := load(version, workspace=console.workspace.root)).check()
         document = plan.document
-    elif store.exists(file.stem) and store.path(file.stem).resolve() == file.resolve():
+    elif store.owns(file):
         document, version = stored_version(store, file.stem, int(version), toolbox.catalog()), f"version {version}"
     else:
         raise InputError(f"{file} is not in the workspace's plans/, so it has no versions. Name another plan file.")

@@ -80,7 +80,7 @@ def _save(console: Console, file: Path, proposal: Proposal) -> None:
     if read_text(file) != proposal.base:
         raise InputError(f"{file} has changed since the model saw it, so nothing was saved.")
     store = PlanStore(console.workspace)
-    if store.exists(file.stem) and store.path(file.stem).resolve() == file.resolve():
+    if store.owns(file):
         store.save(file.stem, proposal.revision.text, store.read(file.stem).revision)
     else:
         with writing(file):

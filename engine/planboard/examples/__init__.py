@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from ..plan.errors import InputError, StorageError
+from ..plan.errors import InputError
 from ..plan.problems import did_you_mean
+from ..store.files import writing
 from ..store.plans import PlanStore
 from ..store.settings import load_settings
 from ..store.workspace import Workspace
@@ -111,9 +112,7 @@ def _supply_graph(workspace: Workspace, name: str) -> None:
 
 
 def _copy_if_absent(source: Path, target: Path) -> None:
-    try:
+    with writing(target):
         if not target.exists():
             target.parent.mkdir(exist_ok=True)
             shutil.copyfile(source, target)
-    except OSError as error:
-        raise StorageError(f"{target} cannot be written: {error.strerror}.") from error

@@ -52,10 +52,10 @@ def open_text(text: str, catalog: Catalog, *, task: str | None = None) -> Opened
     return Opened({}, [foreign]) if foreign else opened
 
 
-def open_file(path: str | os.PathLike[str], catalog: Catalog, *, task: str | None = None) -> Opened:
+def open_file(path: str | os.PathLike[str], catalog: Catalog) -> Opened:
     """Never raises: a file that cannot be read gives the problem `unreadable`."""
     try:
-        return open_text(read_text(path), catalog, task=task)
+        return open_text(read_text(path), catalog)
     except InputError as error:
         return Opened({}, [Problem("unreadable", str(error), line=1)])
 

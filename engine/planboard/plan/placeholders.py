@@ -1,7 +1,7 @@
 """Other products' placeholders, such as `{{name}}` and `$name.output`, and the references that they stand for."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 _PATH = r"[^{}#\n]{1,300}?"
@@ -57,14 +57,20 @@ def placeholders(text: str, steps: Collection[str], inputs: Collection[str] = ()
         yield Placeholder(name, fields, match.start(), match.end())
 
 
-def with_references(text: str, steps: Collection[str], inputs: Collection[str] = ()) -> str:
-    """The text with a reference in place of each placeholder."""
+def with_references(
+    text: str,
+    steps: Collection[str],
+    inputs: Collection[str] = (),
+    name_of: Callable[[Placeholder], str | None] = lambda placeholder: placeholder.name,
+) -> str:
+    """The text with a reference in place of each placeholder, unless `name_of` has no name for it."""
     pieces, done = [], 0
     for each in placeholders(text, steps, inputs):
-        before = text[done : each.start]
-        # A `#` right before it would escape the reference, as in `Ticket #{{number}}`.
-        pieces += [before, " " * before.endswith("#"), each.reference(text)]
-        done = each.end
+        if name := name_of(each):
+            before = text[done : each.start]
+            # A `#` right before it would escape the reference, as in `Ticket #{{number}}`.
+            pieces += [before, " " * before.endswith("#"), each.reference(text, name)]
+            done = each.end
     return "".join([*pieces, text[done:]])
 
 

@@ -152,7 +152,7 @@ class _GroupSpec(ToolSpec):
 
 
 def _parts_read(value: Json, references: list[Reference]) -> Json:
-    """A large mapping less the fields that no reference can mean. Else each item of a list in it would store it all."""
+    """A large mapping less the fields that no reference can mean, since a group stores its arguments for each item."""
     words = [found[1] for each in references if (found := _FIRST_WORD.match(each.path))]
     if len(words) < len(references) or size_of(value, _PASSED_WHOLE) <= _PASSED_WHOLE:
         return value

@@ -10,6 +10,7 @@ from ..formats.dialects.assemble import SOLVE, is_solver
 from ..formats.dialects.rewoo import REWOO
 from ..formats.dialects.written import CUT_OFF
 from ..formats.opened import TASK, Opened
+from ..plan.edits.draft import RawStep
 from ..plan.edits.rewriting import Rewrite, in_arguments
 from ..plan.model import Document
 from ..plan.problems import Problem
@@ -18,8 +19,6 @@ from ..plan.signature import Catalog
 from ..plan.spelling import as_number
 from ..plan.values import Json, as_list, as_text, map_text
 from .review import examined, read_reply, to_mend, written_in
-
-RawStep = dict[str, Json]
 
 OWN_ID = re.compile(r"(?:turn|review)_\d+")
 """The ids of the planner's own children."""

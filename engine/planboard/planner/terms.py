@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from ..plan.edits.draft import RawStep
 from ..plan.errors import StepError
 from ..plan.model import END
 from ..plan.offered import plan_named
@@ -13,7 +14,6 @@ from ..plan.signature import Catalog, ToolSpec
 from ..plan.values import Json, in_text
 from ..tools.agents.offer import Offer, Offered
 from ..tools.services.history import read_history
-from .rounds import RawStep
 
 _WRITABLE = re.compile(r"[^\W\d][\w.-]{0,80}")
 """What can stand before the bracket of a call."""

@@ -134,6 +134,10 @@ class PlanStore:
     def exists(self, name: str) -> bool:
         return can_name_a_plan(name) and self.path(name).is_file()
 
+    def owns(self, file: Path) -> bool:
+        """Whether the file is the plan of its name, and not a namesake outside `plans/`."""
+        return self.exists(file.stem) and self.path(file.stem).resolve() == file.resolve()
+
     def find(self, name: str) -> Stored | None:
         file = self.path(name)
         try:

@@ -6,12 +6,13 @@ from contextlib import suppress
 from typing_extensions import TypedDict
 
 from ..formats import planfile
+from ..plan.edits.draft import RawStep
 from ..plan.errors import PlanboardError
 from ..plan.rounds import REVIEW, TURN
 from ..plan.structure import Structure
 from ..plan.values import as_text
 from ..plan.view import Card, EdgeView, view_plan
-from ..planner.rounds import RawStep, answer_in, read_reviewed, read_round
+from ..planner.rounds import answer_in, read_reviewed, read_round
 from ..planner.terms import Terms
 from ..run.core.sources.agent import plan_tools
 from ..run.core.sources.planner import earlier_than

@@ -193,8 +193,7 @@ class _Module:
         return {name: plan.sources.get(name) for name in plan.around or () if name in plan.inputs or name in meant}
 
     def _output_type(self, step: Step) -> str:
-        spec = self._structure.catalog.find(step.tool)
-        assert spec
+        spec = self._structure.catalog.require(step.tool)
         is_text = spec.name in _TEXT_TOOLS and spec.name_arguments(step.args).keys().isdisjoint(("schema", "as_list"))
         kind = "str" if is_text and spec.origin == "built-in" else "Any"
         return f"list[{kind}]" if step.for_each else kind
@@ -256,8 +255,7 @@ class _Module:
 
     def _call(self, step: Step) -> str:
         structure = self._structure
-        spec = structure.catalog.find(step.tool)
-        assert spec
+        spec = structure.catalog.require(step.tool)
         args = step.args if spec.may_spread(step.args, structure.names_at(step)) else spec.name_arguments(step.args)
         if not self._toolkit:
             return f"step.give({literal(args['value'])})"

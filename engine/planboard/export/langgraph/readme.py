@@ -2,6 +2,7 @@
 
 import re
 
+from .graph_py import waits_for_person
 from .literals import formatted, literal, one_line
 from .one_path import one_path
 from .survey import MAIN, Survey
@@ -77,6 +78,7 @@ def write_readme(survey: Survey, variables: list[str], files: list[str]) -> str:
     rows[f"{survey.package}/"] = "the source that those files import, with `GraphStep` in `nodes/step.py`"
     table = "".join(f"| `{name}` | {said} |\n" for name, said in rows.items())
     fills = "`tools.call`" if survey.toolkit else "`step.give`"
+    people = _PEOPLE.format(inputs=inputs) if waits_for_person(main.structure) else ""
     takes = ", ".join(f"`{name}`" for name in plan.inputs) or "no input"
     return f"""# {_as_text(plan.name) or "A plan"}
 
@@ -94,7 +96,7 @@ pip install -r requirements.txt
 It takes {takes}, and gives `result`.{_FILE_INPUTS * has_files}
 `ainvoke` and `stream` work too, and `stream_mode="custom"` gives a model's text as it arrives.
 For LangGraph Studio, run `pip install "langgraph-cli[inmem]"` and then `langgraph dev`.
-{_PEOPLE.format(inputs=inputs) if main.waits else ""}{_CHAT.format(inputs=inputs) if plan.chat else ""}
+{people}{_CHAT.format(inputs=inputs) if plan.chat else ""}
 ## Changing it
 
 | file | holds |

@@ -30,7 +30,6 @@ class Module:
     structure: Structure
     inner: dict[str, InnerModule] = field(default_factory=dict)
     """The module of each file that its steps run or offer."""
-    waits: bool = False
 
 
 class Survey:
@@ -82,7 +81,6 @@ class Survey:
             if tool.is_built_in("planner"):
                 reason = "a planner step needs Planboard to check and run the plans that its model writes"
                 raise _refusal(step, reason, "Run it, use Keep as plan, and export those steps.")
-            module.waits |= step.approve or asks_person(step, self._catalog)
             for _, key, operand in tests_of(step, self._catalog.__contains__):
                 self.tests.add(key)
                 if key == "tool" and any(structure.names_at(step, in_args=False).references(operand)):
@@ -115,8 +113,7 @@ class Survey:
         self._add_steps(module, inner)
 
     def _use(self, name: str) -> ToolSpec:
-        tool = self._catalog.find(name)
-        assert tool, "the check refuses unknown tools"
+        tool = self._catalog.require(name)
         if tool.origin == "built-in" or name.strip().casefold() != tool.name.casefold():
             self.built_ins.add(tool.name.casefold())
         return self.tools.setdefault(tool.name, tool)
@@ -139,7 +136,7 @@ class Survey:
             raise _refusal(step, f"the plan {quote(file)} calls itself", "Use a repeat rule.")
         inner = self.modules[found]
         outer.inner[file] = InnerModule(found, inner.structure.plan)
-        if inner.waits:
+        if waits_for_person(inner.structure):
             raise _refusal(step, f"the plan {quote(file)} waits for a person", "Move that step to the outer plan.")
         return inner.structure.plan
 

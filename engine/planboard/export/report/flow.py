@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from ...plan.chat import HISTORY
 from ...plan.keywords import ALL
-from ...plan.model import END, ERROR
+from ...plan.model import ERROR
 from ...plan.structure import Structure
 from ...plan.values import Json, identical
 from ...run.inspect.citations import Citation, citations_of
@@ -125,9 +125,8 @@ def _passed(structure: Structure, step_id: str, inner: PlacedPlan) -> Iterator[t
 
 def may_give_result(structure: Structure) -> list[str]:
     if structure.plan.result is None:
-        ends = (step for step in structure.plan.steps if any(END in rule.to for rule in step.rules))
-        return [*filter(structure.is_last, structure.steps), *(step.id for step in ends)]
-    read = structure.names.references(structure.plan.result)
+        return [step.id for step in structure.plan.steps if structure.may_end(step)]
+    read = structure.result_references
     names = [each.key if each.key in structure.plan.inputs else each.name for each in read]
     return [*names, *(writer for name in names for writer in structure.writers.get(name, ()))]
 
@@ -162,13 +161,11 @@ def _behind_result(structure: Structure, frame: Frame, result: Json) -> list[Ste
     if structure.plan.result is None:
         makers = [result_reads(structure, frame, result)]
     else:
-        makers = [
-            structure.writers.get(each.name, [each.name]) for each in structure.names.references(structure.plan.result)
-        ]
+        makers = [structure.makers(each.name) for each in structure.result_references]
     unvisited = [key for steps in makers for key in [_key(each) for each in done if each["id"] in steps][-1:]]
-    for each in structure.names.references(structure.plan.result):
+    for each in structure.result_references:
         if each.key != each.name:
-            unvisited += [_key(lap) for lap in done if lap["id"] in structure.writers.get(each.name, [each.name])]
+            unvisited += [_key(lap) for lap in done if lap["id"] in structure.makers(each.name)]
     found: set[Key] = set()
     while unvisited:
         if (key := unvisited.pop()) in found:

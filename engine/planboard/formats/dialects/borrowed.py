@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...plan.model import Document
-from ...plan.placeholders import Placeholder, placeholders
+from ...plan.placeholders import Placeholder, placeholders, with_references
 from ...plan.problems import KeyPath, Problem
 from ...plan.signature import Catalog
 from ...plan.values import Json, as_text, quote
@@ -152,15 +152,8 @@ class _Reader:
         text = _OTHER_FORMS.sub(self._as_template, text)
         if self._numbered or self._places:
             text = _DOLLAR_NUMBER.sub(self._dollar_number, text)
-        pieces, done = [], 0
-        for each in placeholders(text, self._known, self._inputs):
-            if name := self._name(each, text):
-                before = text[done : each.start]
-                # A `#` right before it would escape the reference.
-                pieces += [before, " " * before.endswith("#"), each.reference(text, name)]
-                done = each.end
-        text = "".join([*pieces, text[done:]])
-        return _TEMPLATE.sub(self._refused, text) if self._strict else text
+        filled = with_references(text, self._known, self._inputs, lambda each: self._name(each, text))
+        return _TEMPLATE.sub(self._refused, filled) if self._strict else filled
 
     def _as_template(self, found: re.Match[str]) -> str:
         said = found[found.lastgroup or 0]

@@ -131,7 +131,7 @@ def _unknown(subject: Subject, step: Step | None, path: KeyPath, text: str, name
             fix = _correction(f"Close the gap: read #{before}", step, path, text, reference, before) if before else None
             advice = "Name a step, an input or a save_as name."
             yield error("unknown-reference", f"{said} {advice} {escape}", step, path, fix)
-    yield from _other_script_words(subject, step, path, text, names)
+    yield from _other_script_words(step, path, text, names)
 
 
 def _stray_letters(subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
@@ -164,9 +164,7 @@ def _is_too_late(subject: Subject, step: Step, source: str) -> bool:
     return (source == step.id or structure.precedes(step.id, source)) and not structure.loop_carrying(source, step.id)
 
 
-def _other_script_words(
-    subject: Subject, step: Step | None, path: KeyPath, text: str, names: Names
-) -> Iterator[Problem]:
+def _other_script_words(step: Step | None, path: KeyPath, text: str, names: Names) -> Iterator[Problem]:
     """Text without spaces does not show where a name would end, so the word may as well be meant as text."""
     words = list(_OTHER_SCRIPT.finditer(text))
     if not words or all(map(str.isascii, names.all)):

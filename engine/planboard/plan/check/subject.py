@@ -6,7 +6,7 @@ from ..chat import without
 from ..flow import Flow
 from ..model import Document, Step
 from ..problems import Fix, KeyPath, Problem, nearest
-from ..read import FALLBACK
+from ..read import FALLBACK, lists_rules
 from ..shapes import Shapes
 from ..structure import Structure
 from ..values import Json
@@ -34,17 +34,13 @@ class Subject:
         """A step's key as the document spells it."""
         return self.document["steps"][step.position].get(key)
 
-    def lists_rules(self, step: Step) -> bool:
-        route = self.written(step, "route")
-        return isinstance(route, list) and any(isinstance(each, dict) for each in route)
-
     def rule_path(self, step: Step, index: int, key: str | None = None) -> KeyPath:
         """Where a rule stands, or its `when` or `to` if the route is written as a list of rules."""
         route, path = self.written(step, "route"), path_of(step, "route")
         if isinstance(route, dict):
             when = step.rules[index].when
             return (*path, when["equals"] if when else FALLBACK)
-        if self.lists_rules(step):
+        if lists_rules(route):
             return (*path, index, key) if key else (*path, index)
         return path
 

@@ -8,30 +8,24 @@ __all__ = [
     "OPERATIONS",
     "Suggestion",
     "apply_edit",
-    "collide",
     "copy_steps",
     "gap_closers",
     "label_of",
     "likely_outputs",
     "notices",
     "parse_label",
-    "references_for",
-    "references_in",
     "rules_of",
     "ties_dropped",
     "what_breaks",
 ]
 
 if TYPE_CHECKING:
-    from .advice import Suggestion, gap_closers, references_for, references_in, what_breaks
+    from .advice import Suggestion, gap_closers, what_breaks
     from .apply import OPERATIONS, apply_edit
     from .arguments import likely_outputs
     from .clipboard import copy_steps, ties_dropped
-    from .collisions import collide
     from .labels import label_of, parse_label
     from .rules import rules_of
     from .switching import notices
 else:
-    __getattr__ = on_demand(
-        __name__, "labels", "rules", "arguments", "clipboard", "collisions", "switching", "apply", "advice"
-    )
+    __getattr__ = on_demand(__name__, "labels", "rules", "arguments", "clipboard", "switching", "apply", "advice")

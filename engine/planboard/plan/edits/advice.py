@@ -99,7 +99,7 @@ def what_breaks(document: Document, ids: list[str], catalog: Catalog) -> list[st
             sentences.append(f"A failure of {step.id} will no longer be handled.")
         if deleted[step.id].get("disabled") and not step.disabled:
             sentences.append(f"{step.id} will lose its branch, and be switched off until it is connected again.")
-    for name in dict.fromkeys(each.name for each in structure.names.references(structure.plan.result)):
+    for name in dict.fromkeys(each.name for each in structure.result_references):
         if name in lost:
             sentences.append(f"The plan's result refers to #{name}.")
     return sentences
@@ -110,6 +110,6 @@ def gap_closers(document: Document, ids: list[str], catalog: Catalog) -> list[st
     draft = WorkingCopy(document, catalog)
     structure = draft.structure
     read = {name for step_id, names in structure.reads.items() if step_id not in ids for name in names}
-    read.update(each.name for each in structure.names.references(structure.plan.result))
+    read.update(each.name for each in structure.result_references)
     found = stand_ins(draft, structure.steps.keys() & ids)
     return list(dict.fromkeys(source for name, source in found.items() if name in read))

@@ -40,7 +40,7 @@ _FUNCTIONS: tuple[Callable[..., None], ...] = (
     *(edges.add_step, edges.insert_step, edges.connect, edges.disconnect, edges.reconnect, edges.relabel),
     *(keys.move, keys.tidy, keys.set_step, keys.set_rules, keys.set_plan, keys.set_at, form.set_field),
     *(naming.rename, naming.delete_steps, naming.set_input, naming.delete_input, naming.replace_reference),
-    *(clipboard.duplicate, clipboard.paste, arguments.set_tool, arguments.set_argument, several),
+    *(clipboard.duplicate, clipboard.paste, arguments.set_argument, several),
     *(grouping.group, ungrouping.ungroup, inside, chat.set_chat, rename_field),
 )
 OPERATIONS = {function.__name__: function for function in _FUNCTIONS}

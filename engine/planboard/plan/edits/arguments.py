@@ -3,9 +3,8 @@
 import re
 
 from ..errors import InputError
-from ..model import Step
 from ..read import STEP_KEYS
-from ..signature import Catalog, Parameter, ToolSpec
+from ..signature import Parameter, ToolSpec
 from ..values import Json, as_list, as_text
 from .draft import RawStep, WorkingCopy, put
 
@@ -96,19 +95,6 @@ def gives_truth(args: Json, tool: ToolSpec | None) -> bool:
         return bool(_COMPARES.search(text)) and "solve" not in text.casefold()
     schema = named.get("schema")
     return isinstance(schema, dict) and schema.get("type") == "boolean"
-
-
-def promised_fields(step: Step, catalog: Catalog) -> list[str]:
-    """The fields that the step's `schema` argument promises, or that a `text` step or a group's result spells out."""
-    tool = catalog.find(step.tool)
-    if tool is None or step.for_each:
-        return []
-    if step.group and isinstance(result := step.group.get("result"), dict):
-        return [name for name in result if name.isidentifier()]
-    named = tool.name_arguments(step.args)
-    schema = named.get("schema")
-    fields = schema.get("properties") if isinstance(schema, dict) else tool.is_built_in("text") and named.get("value")
-    return [name for name in fields if name.isidentifier()] if isinstance(fields, dict) else []
 
 
 def _main_argument(tool: ToolSpec, named: dict[str, Json]) -> str | None:

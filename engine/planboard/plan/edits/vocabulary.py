@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..model import Step
+from ..shapes import Shapes
 from ..structure import Structure
-from .arguments import gives_truth, likely_outputs, promised_fields
+from .arguments import gives_truth, likely_outputs
 
 _OUTPUT_WORDS = ("value", "output", "result", "it", "the value", "the output", "the result", "值", "输出", "结果")
 
@@ -28,7 +29,7 @@ class Vocabulary:
         """The reference that a word such as `amount` or `order.total` means: a field of the output, or a name."""
         structure, step = self.structure, self.step
         head = re.split(r"[.\[]", word)[0]
-        if head in promised_fields(step, structure.catalog):
+        if head.isidentifier() and head in Shapes(structure).named(step.id, None).fields:
             return f"#{step.id}.{word}"
         if head.casefold() in _OUTPUT_WORDS and (head != word and head not in structure.names.all):
             return f"#{step.id}{word[len(head) :]}"

@@ -29,8 +29,7 @@ _BUSY = {"waiting": "waits for a person. Answer it", "paused": "is paused. Let i
 
 def plan_key(workspace: Workspace, file: Path) -> str:
     """What a file's conversations are filed under. A file outside `plans/` has its own, whatever its name."""
-    store = PlanStore(workspace)
-    is_own = store.exists(file.stem) and store.path(file.stem).resolve() == file.resolve()
+    is_own = PlanStore(workspace).owns(file)
     return file.stem if is_own else ascii(os.path.normcase(file.resolve())).strip("'\"")
 
 
