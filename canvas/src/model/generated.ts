@@ -257,11 +257,6 @@ export type Edit =
       position?: [number, number] | null;
     }
   | {
-      op: "set_tool";
-      step: string;
-      tool: string;
-    }
-  | {
       op: "set_argument";
       step: string;
       name: string;
