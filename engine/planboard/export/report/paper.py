@@ -56,7 +56,7 @@ def _inputs(view: PlanView) -> Iterator[Markup]:
 
 
 def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:
-    marks = _marks(sorted({mark for _, record in run.walk() for mark in record["marks"]}))
+    marks = _marks(run.marks)
     if run.status == "done":
         yield Markup("<h2>Answer {}</h2><pre class=answer>{}</pre>").format(marks, with_file_names(run.result))
     else:

@@ -17,7 +17,7 @@ from ...runtime.arguments import items_of
 from ...runtime.bindings import Bindings
 from ..model.paths import general_name, segments
 from ..model.records import Run, StepRecord
-from .trial import bindings_at, entered_at
+from .earlier import bindings_at, entered_at
 
 NO_RUN = "There is no run to fill in from. Run the plan, or open one of its runs."
 _SHOWN = 20_000

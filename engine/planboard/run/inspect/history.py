@@ -67,7 +67,7 @@ def summary_of(run: Run) -> dict[str, Json]:
         "started": run.state["started"],
         "ended": run.state["ended"],
         "usage": run.usage,
-        "marks": sorted({mark for _, record in run.walk() for mark in record["marks"]}),
+        "marks": run.marks,
     }
 
 

@@ -242,6 +242,11 @@ class Run:
                 yield from self.walk(child)
 
     @property
+    def marks(self) -> list[Mark]:
+        """Those of its steps, at any depth."""
+        return sorted({mark for _, record in self.walk() for mark in record["marks"]})
+
+    @property
     def seconds(self) -> float | None:
         started, ended = self.state["started"], self.state["ended"]
         return None if started is None or ended is None else max(ended - started, 0.0)  # the clock may be set back
