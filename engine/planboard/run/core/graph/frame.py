@@ -6,6 +6,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ....plan.model import END
 from ....plan.nodes import NODE
@@ -20,7 +21,8 @@ from ..scheduler import Decision
 from ..scope import Scope
 from ..step import StepExecution, forget_failure
 from .keeping import NodeReuse
-from .node import NodeExecution, NodePlace
+from .node import NodeExecution
+from .node_call import NodePlace
 from .sessions import Sessions
 from .ways import Ways, node_of
 
@@ -175,9 +177,8 @@ class NodeFrame:
             self._note_leads(record)
             if record["status"] == "failed":
                 self._to_raise.add(task)
-                if (error := record["error"] or "") != self._graph.last_failure[1] or not self._graph.last_failure[
-                    0
-                ].startswith(path[0]):
+                error, (last_path, last_error) = record["error"] or "", self._graph.last_failure
+                if error != last_error or not last_path.startswith(path[0]):
                     self._graph.last_failure = path[0], error
             self._changed()
 
@@ -213,7 +214,7 @@ class NodeFrame:
             for each in self._led_by[step_id]
             if each["status"] == "failed" or node_of(each)["superstep"] < superstep
         )
-        return [each for each, _ in zip(is_before, range(_MOST_CAUSES), strict=False)]
+        return list(islice(is_before, _MOST_CAUSES))
 
     def _changed(self) -> None:
         self._context.due[self._on_change] = None

@@ -23,8 +23,6 @@ from .node_call import NodeCall, NodePlace
 from .sessions import Errand
 from .ways import node_of
 
-__all__ = ["NodeExecution", "NodePlace"]
-
 _GIVEN = frozenset({"pinned", "sample", "edited"})
 
 

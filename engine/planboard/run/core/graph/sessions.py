@@ -71,7 +71,7 @@ class Sessions:
         self._tool, self._args, self._thread = tool, args, thread
         self._timeout = timeout or DEFAULT_TIMEOUT
         self._checkpoints = context.saves.read(thread)
-        self._requests: dict[str, Errand] = {}
+        self._errands: dict[str, Errand] = {}
         self._session: _OpenSession | None = None
         self._is_closed = False
 
@@ -83,12 +83,12 @@ class Sessions:
     def is_due(self) -> bool:
         return self._dispatch in self._context.due
 
-    def ask(self, request: Errand) -> None:
-        self._requests[request.order["task"]] = request
+    def ask(self, errand: Errand) -> None:
+        self._errands[errand.order["task"]] = errand
         self.look_again()
 
     def withdraw(self, task: str) -> None:
-        self._requests.pop(task, None)
+        self._errands.pop(task, None)
         if self._session:
             self._session.busy.pop(task, None)
 
@@ -105,7 +105,7 @@ class Sessions:
         session = self._session
         if self._is_closed:
             pass
-        elif session is None and (self._requests or self._tasks.needs_a_session()):
+        elif session is None and (self._errands or self._tasks.needs_a_session()):
             self._open()
         elif session and (orders := [each for task in list(session.at_gate) if (each := self._order(session, task))]):
             self._tell(session, orders)
@@ -122,12 +122,12 @@ class Sessions:
         session.jobs[key] = self._context.start(partial(session.link.tell, orders), told, has_effects=has_effects)
 
     def _order(self, session: _OpenSession, task: str) -> Order | None:
-        request = self._requests.get(task)
-        if request and not request.answers.keys() <= session.answers.keys():
+        errand = self._errands.get(task)
+        if errand and not errand.answers.keys() <= session.answers.keys():
             order = Order(do="park", task=task)
-        elif request:
-            session.busy[task], request.heard_at = self._requests.pop(task), time.monotonic()
-            order = self._with_saved(session, request.order, request.saved, "called")
+        elif errand:
+            session.busy[task], errand.heard_at = self._errands.pop(task), time.monotonic()
+            order = self._with_saved(session, errand.order, errand.saved, "called")
             session.made.add((task, "called"))
         elif last := self._tasks.last_order(task):
             order = self._with_saved(session, *last, "routed")
@@ -143,10 +143,10 @@ class Sessions:
         return order | {"packed": self._context.saves.read(saved)[0]}
 
     def _open(self) -> None:
-        answers = {key: value for each in self._requests.values() for key, value in each.answers.items()}
+        answers = {key: value for each in self._errands.values() for key, value in each.answers.items()}
         opening = Opening(args=self._args, thread=self._thread, checkpoints=[*self._checkpoints], answers=answers)
         link = GraphLink(self._context.toolbox, self._tool, self._context.run.id)
-        self._session = session = _OpenSession(link, answers, set(self._requests))
+        self._session = session = _OpenSession(link, answers, set(self._errands))
         session.jobs["run"] = self._context.start(partial(link.run, opening), self._on_ended, has_effects=False)
         self._listen(session)
 
@@ -173,9 +173,9 @@ class Sessions:
                 session.at_gate[note["task"]] = None
                 session.has_moved |= self._tasks.arrive(note)
             elif note["kind"] == "progress":
-                if request := session.busy.get(note["task"]):
-                    request.heard_at = time.monotonic()
-                    request.on_progress(note)
+                if errand := session.busy.get(note["task"]):
+                    errand.heard_at = time.monotonic()
+                    errand.on_progress(note)
             else:
                 self._take_reply(session, note)
             self.look_again()
@@ -190,14 +190,14 @@ class Sessions:
             session.at_gate[task] = None
         session.made.add((task, reply["kind"]))
         session.has_moved |= reply["kind"] != "left"
-        if request := session.busy.pop(task, None):
-            request.on_reply(reply)
+        if errand := session.busy.pop(task, None):
+            errand.on_reply(reply)
 
     def _check_times(self, session: _OpenSession) -> None:
         """A node cannot be ended alone, so one that is silent for too long ends the graph."""
         since = time.monotonic() - self._timeout
-        for task, request in list(session.busy.items()):
-            if request.is_timed and request.heard_at < since and not self._is_closed:
+        for task, errand in list(session.busy.items()):
+            if errand.is_timed and errand.heard_at < since and not self._is_closed:
                 error = f"It gave no answer within {self._timeout:g} s."
                 session.busy.pop(task).on_reply(Failed(kind="failed", task=task, error=error))
                 self._tasks.end(error)
@@ -212,6 +212,6 @@ class Sessions:
             pass
         elif isinstance(outcome, str) or outcome["is_done"]:
             self._tasks.end(outcome)
-        elif self._requests and self._requests.keys() <= session.asked and not session.has_moved:
+        elif self._errands and self._errands.keys() <= session.asked and not session.has_moved:
             self._tasks.end("It no longer comes to the node that was to go on. Fork the run, or run the plan anew.")
         self.look_again()

@@ -5,20 +5,18 @@ from functools import cached_property
 
 from ....plan.errors import StepError
 from ....plan.signature import ToolSpec
-from ....plan.values import Json, identical
+from ....plan.values import Json
 from ....tools.agents.agent import Agent, Answer
 from ....tools.agents.conversation import TURN, Child, child_of
 from ....tools.agents.offer import plan_as_tool
 from ...model.records import Frame, StepRecord
 from ..context import PlanSource
-from .source import Ending, NewStep, Source
+from .source import Ending, NewStep, Source, require_answers, tells_the_same
 
 
 class AgentTurns(Source):
     def next(self, frame: Frame, result: Callable[[], Json]) -> Ending | list[NewStep]:
-        for record in frame.records.values():
-            if record["error"] and any("unanswered" in call for call in record["calls"].values()):
-                raise StepError(f"{record['id']} failed: {record['error']}")  # the case's fault, and not the model's
+        require_answers(frame)
         move = self._agent.next(_children(frame))
         if isinstance(move, Answer):
             return Ending(move.value)
@@ -32,8 +30,7 @@ class AgentTurns(Source):
 
     @staticmethod
     def continues(old: dict[str, Json], new: dict[str, Json]) -> bool:
-        """The model is told neither its limit nor which calls wait for a person."""
-        return all(identical(old.get(name), new.get(name)) for name in {*old, *new} - {"max_turns", "approve"})
+        return tells_the_same(old, new, "max_turns")
 
     @cached_property
     def _agent(self) -> Agent:

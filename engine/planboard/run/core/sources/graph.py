@@ -1,12 +1,9 @@
 """The children of a step whose tool is a user's graph: its nodes, which `core.graph` runs."""
 
-from collections.abc import Callable
-
 from ....plan.errors import InputError
-from ....plan.values import Json
 from ...model.events import InnerPlan
-from ...model.records import Frame, plan_id_of
-from .source import Ending, Source
+from ...model.records import plan_id_of
+from .source import Source
 
 
 class Graph(Source):
@@ -16,6 +13,3 @@ class Graph(Source):
             raise InputError(spec.fault)
         inner = InnerPlan(name=spec.name, plan=spec.graph)
         return plan_id_of(inner), inner
-
-    def next(self, frame: Frame, result: Callable[[], Json]) -> Ending:
-        return Ending(result())

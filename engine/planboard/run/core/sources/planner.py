@@ -7,7 +7,7 @@ from functools import cached_property
 from ....plan.errors import InputError, StepError
 from ....plan.references import Names
 from ....plan.rounds import REVIEW, TURN
-from ....plan.values import Json, as_list, as_text, identical, quote
+from ....plan.values import Json, as_list, as_text, quote
 from ....planner import conversation, prompt
 from ....planner.planning import CORRECTIONS
 from ....planner.rounds import (
@@ -27,7 +27,7 @@ from ...model.events import InnerPlan
 from ...model.paths import Key
 from ...model.records import Frame, StepRecord, plan_id_of
 from .agent import plan_tools
-from .source import Ending, NewStep, Source
+from .source import Ending, NewStep, Source, require_answers, tells_the_same
 
 _PROBLEMS_SHOWN = 3
 
@@ -47,9 +47,7 @@ class PlannerRounds(Source):
 
     def next(self, frame: Frame, result: Callable[[], Json]) -> Ending | list[NewStep]:
         terms, rounds = self._terms, _rounds_in(frame)
-        for record in frame.records.values():
-            if record["error"] and any("unanswered" in call for call in record["calls"].values()):
-                raise StepError(f"{record['id']} failed: {record['error']}")  # the case's fault, and not the model's
+        require_answers(frame)
         if not rounds:
             return [
                 self._turn(1, [], f"It sees the task{' and the history' * bool(terms.history)}, and plans round 1.")
@@ -75,8 +73,7 @@ class PlannerRounds(Source):
 
     @staticmethod
     def continues(old: dict[str, Json], new: dict[str, Json]) -> bool:
-        """The model is told neither its limit nor which calls wait for a person."""
-        return all(identical(old.get(name), new.get(name)) for name in {*old, *new} - {"rounds", "approve"})
+        return tells_the_same(old, new, "rounds")
 
     @cached_property
     def _terms(self) -> Terms:

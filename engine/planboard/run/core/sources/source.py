@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ....plan.errors import StepError
 from ....plan.model import Step
 from ....plan.structure import Structure
 from ....plan.values import Json, identical
@@ -70,3 +71,15 @@ class Source:
     def continues(old: dict[str, Json], new: dict[str, Json]) -> bool:
         """Whether a fork's call with the new arguments may keep children of a call with the old."""
         return identical(old, new)
+
+
+def require_answers(frame: Frame) -> None:
+    """A step that a case left unanswered fails the parent. That is not the model's fault, so it is not told."""
+    for record in frame.records.values():
+        if record["error"] and any("unanswered" in call for call in record["calls"].values()):
+            raise StepError(f"{record['id']} failed: {record['error']}")
+
+
+def tells_the_same(old: dict[str, Json], new: dict[str, Json], limit: str) -> bool:
+    """A model is told neither its limit nor which calls wait for a person."""
+    return all(identical(old.get(name), new.get(name)) for name in {*old, *new} - {limit, "approve"})
