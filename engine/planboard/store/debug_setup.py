@@ -8,9 +8,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..plan.errors import StorageError
 from ..plan.values import Json
-from .files import write_atomically
+from .files import storage_errors, write_atomically
 
 
 @dataclass
@@ -86,7 +85,5 @@ def changing_setup(file: Path) -> Iterator[DebugSetup]:
     """Read afresh, so that what another tab has set is kept."""
     setup = read_setup(file)
     yield setup
-    try:
+    with storage_errors("Breakpoints and pins cannot be saved"):
         write_atomically(file, json.dumps(asdict(setup)).encode())
-    except OSError as error:
-        raise StorageError(f"Breakpoints and pins cannot be saved: {error.strerror}.") from error

@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -32,12 +32,24 @@ def replacing(path: Path, data: bytes) -> Iterator[None]:
 
 
 @contextmanager
-def writing(path: str | Path) -> Iterator[None]:
-    """Turns an OSError of the block into a sentence that names the path."""
+def storage_errors(failure: str) -> Iterator[None]:
+    """Turns an OSError of the block into a sentence: the failure, and the system's reason."""
     try:
         yield
     except OSError as error:
-        raise StorageError(f"{path} cannot be written: {error.strerror}.") from error
+        raise StorageError(f"{failure}: {error.strerror}.") from error
+
+
+def writing(path: str | Path) -> AbstractContextManager[None]:
+    return storage_errors(f"{path} cannot be written")
+
+
+def stamp_of(path: Path) -> object:
+    """It changes when the file is written or replaced. None if there is no such file."""
+    with suppress(OSError):
+        stat = path.stat()
+        return stat.st_ino, stat.st_mtime_ns, stat.st_size
+    return None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

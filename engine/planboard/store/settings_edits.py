@@ -13,8 +13,8 @@ import tomlkit
 from dotenv import set_key, unset_key
 from filelock import FileLock
 
-from ..plan.errors import InputError, StorageError
-from .files import write_atomically
+from ..plan.errors import InputError
+from .files import storage_errors, write_atomically
 from .presets import PRESETS
 from .settings import Settings, checked_tables, load_settings, parse_tables
 from .tables.common import AUTOMATIC_VARIABLES, read_text
@@ -201,20 +201,17 @@ def remove_key(workspace: Workspace, variable: str) -> None:
 @contextmanager
 def _editing(workspace: Workspace) -> Iterator[tuple[Any, Settings, dict[str, str | None]]]:
     """The file's document, the settings as they were, and keys to set. Nothing is written unless all is valid."""
-    try:
-        with FileLock(workspace.state / "settings.lock"):
-            settings, before = load_settings(workspace.root), read_text(workspace.settings_file)
-            document = tomlkit.parse(before)
-            keys: dict[str, str | None] = {}
-            yield document, settings, keys
-            checked_tables(document.unwrap(), in_file=False)
-            parse_tables(after := document.as_string())
-            for variable, key in keys.items():
-                _write_key(workspace, variable, key)
-            if after != before:
-                _replace(workspace.settings_file, after)
-    except OSError as error:
-        raise StorageError(f"The settings cannot be saved: {error.strerror}.") from error
+    with storage_errors("The settings cannot be saved"), FileLock(workspace.state / "settings.lock"):
+        settings, before = load_settings(workspace.root), read_text(workspace.settings_file)
+        document = tomlkit.parse(before)
+        keys: dict[str, str | None] = {}
+        yield document, settings, keys
+        checked_tables(document.unwrap(), in_file=False)
+        parse_tables(after := document.as_string())
+        for variable, key in keys.items():
+            _write_key(workspace, variable, key)
+        if after != before:
+            _replace(workspace.settings_file, after)
 
 
 def _write_key(workspace: Workspace, variable: str, key: str | None) -> None:

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from ..cases.capture import run_sample, sample_case, save_run_as_case
 from ..cases.renaming import follow_renames
 from ..plan.errors import InputError
+from ..store.files import stamp_of
 from .renames import renamed_names
 from .state import Handler, Part, Studio
 
@@ -40,8 +41,8 @@ def _sample(studio: Studio) -> str | None:
 
 def _sample_key(studio: Studio) -> object:
     """Only the file, and the names that a case can refer to, decide whether one fits."""
-    file = studio.store.cases_path(studio.editor.name) if studio.editor else None
-    return file and file.exists() and (file.stat().st_mtime_ns, studio.plan.inputs, studio.structure.names.all)
+    stamp = studio.editor and stamp_of(studio.store.cases_path(studio.editor.name))
+    return stamp and (stamp, studio.plan.inputs, studio.structure.names.all)
 
 
 @contextmanager

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from ..formats.opening import open_file
 from ..plan.check import check
-from ..plan.errors import InputError, StorageError
+from ..plan.errors import InputError
 from ..plan.exposure import Exposure, ExposureView, exposure_of
 from ..plan.model import Document, Plan
 from ..plan.problems import errors_in
 from ..plan.read import read_plan
 from ..plan.signature import Catalog
-from ..store.files import write_atomically
+from ..store.files import storage_errors, write_atomically
 from ..store.plans import PlanStore
 
 
@@ -112,10 +112,8 @@ class Consent:
     def _write(self, record: _Record) -> None:
         if self._name is None:
             return
-        try:
+        with storage_errors("What the plan may send cannot be saved"):
             write_atomically(self._store.consent_path(self._name), json.dumps(vars(record), default=sorted).encode())
-        except OSError as error:
-            raise StorageError(f"What the plan may send cannot be saved: {error.strerror}.") from error
 
 
 def exposure_in(store: PlanStore, plan: Plan, catalog: Catalog) -> Exposure:

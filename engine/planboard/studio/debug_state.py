@@ -13,6 +13,7 @@ from ..run.model.paths import renamed_name, segments, stands_for
 from ..run.model.pins import typed_pins
 from ..run.model.records import Run
 from ..store.debug_setup import DebugSetup, Pin, changing_setup, read_setup
+from ..store.files import stamp_of
 from .inner_files import InnerFiles
 from .renames import renamed_steps
 
@@ -31,7 +32,7 @@ class DebugState:
     def follow(self, file: Path, document: Document) -> None:
         """Take up what another tab has set, and a step's new id, however it was given: by form, text or undo."""
         self._file = file
-        if (stamp := _stamp(file)) != self._stamp:
+        if (stamp := stamp_of(file)) != self._stamp:
             self.setup, self._stamp = read_setup(file), stamp
             self.changes += 1
         if document is not self._document:
@@ -91,10 +92,3 @@ def own_pins(run: Run) -> list[str]:
     setup = run.setup
     pinned = [name for name in setup["pins"] if setup["pin_marks"].get(name, "pinned") == "pinned"]
     return pinned if setup["origin"] == "app" else []
-
-
-def _stamp(file: Path) -> object:
-    with suppress(OSError):
-        stat = file.stat()
-        return stat.st_ino, stat.st_mtime_ns
-    return None

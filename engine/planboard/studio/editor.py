@@ -195,8 +195,6 @@ class Editor:
 
     def resolve(self, choice: Literal["mine", "theirs", "both"]) -> str | None:
         """Ends a conflict. The side not chosen stays among the versions; `both` names the new plan that holds mine."""
-        if choice not in ("mine", "theirs", "both"):
-            raise InputError("Choose mine, theirs or both.")
         file, copy = self._file, None
         if not file.clashes:
             return None

@@ -22,6 +22,7 @@ from ..run.model.events import InnerPlan
 from ..run.model.paths import segments
 from ..run.model.records import plan_id_of
 from ..run.model.refusals import step_refusal
+from ..store.files import stamp_of
 from ..store.plans import PlanStore
 from ..tools.toolbox import Toolbox
 
@@ -146,8 +147,4 @@ class InnerFiles:
         return as_text(spec.name_arguments(step.args).get("file") or "") if spec else ""
 
     def _stamp(self, file: str) -> object:
-        with suppress(OSError):
-            if path := self._store.inner_path(file):
-                stat = path.stat()
-                return stat.st_ino, stat.st_mtime_ns
-        return None
+        return (path := self._store.inner_path(file)) and stamp_of(path)

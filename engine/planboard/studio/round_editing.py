@@ -4,13 +4,14 @@ import hashlib
 import shutil
 
 from ..formats import planfile
-from ..plan.errors import InputError, StorageError
+from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.problems import Problem, errors_in
 from ..plan.values import Json, as_text
 from ..planner.rounds import key_problems, write_round
 from ..run.host.reviews import STEPS, Review, reviews_folder
 from ..run.model.waits import OpenWait
+from ..store.files import storage_errors
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace
 
@@ -29,11 +30,9 @@ class RoundDraft:
         written = review.document()
         self._steps = written["steps"]
         self._inputs = {name: as_text(value)[:_SHOWN_CHARACTERS] for name, value in written["inputs"].items()}
-        try:
+        with storage_errors("The round cannot be opened"):
             for each in (self._folder.plans, self._folder.state):
                 each.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise StorageError(f"The round cannot be opened: {error.strerror}.") from error
         self.store = PlanStore(self._folder, person)
         if not self.store.exists(self.name):
             self.store.create(self.name, planfile.write({"steps": self._steps, "inputs": self._inputs}))

@@ -14,6 +14,7 @@ from planboard.plan.errors import InputError
 from planboard.plan.problems import errors_in
 from planboard.plan.read import read_plan
 from planboard.run.host.inner_plans import InnerPlans
+from planboard.store.files import stamp_of
 from planboard.store.plans import PlanStore
 
 from .. import engine
@@ -71,8 +72,7 @@ class Suite:
         return self._now() != self._stamp
 
     def _now(self) -> object:
-        times = [file.exists() and file.stat().st_mtime_ns for file in (self._plan_file, self.file.path)]
-        return times, self.batches.ids()
+        return stamp_of(self._plan_file), stamp_of(self.file.path), self.batches.ids()
 
     def remember(self, before: Saved, after: Saved) -> None:
         """Note a save, so that it can be undone."""

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...plan.errors import StorageError
+from ...store.files import storage_errors
 from ...store.settings import Tables
 from ...store.workspace import Workspace
 from ...tools.host.files import HostedFiles
@@ -26,14 +26,14 @@ class _WithOtherTools(Workspace):
 @contextmanager
 def rehearsal(workspace: Workspace, changes: Mapping[str, bytes | None]) -> Iterator[Toolkit[Tables]]:
     """`changes` has the new content of each file that differs, or None for one that is gone."""
-    try:
+    with (
+        storage_errors("The tools cannot be loaded for a check"),
         # Beside tools/, so that a path from `__file__` leads to the same places.
-        with tempfile.TemporaryDirectory(prefix=".tools-", dir=workspace.root, ignore_cleanup_errors=True) as name:
-            _fill(Path(name), workspace.tools, changes)
-            with closing(Toolkit(_WithOtherTools(workspace.root, Path(name)), Tables, files=HostedFiles)) as toolkit:
-                yield toolkit
-    except OSError as error:
-        raise StorageError(f"The tools cannot be loaded for a check: {error.strerror}.") from error
+        tempfile.TemporaryDirectory(prefix=".tools-", dir=workspace.root, ignore_cleanup_errors=True) as name,
+    ):
+        _fill(Path(name), workspace.tools, changes)
+        with closing(Toolkit(_WithOtherTools(workspace.root, Path(name)), Tables, files=HostedFiles)) as toolkit:
+            yield toolkit
 
 
 def _fill(copy: Path, folder: Path, changes: Mapping[str, bytes | None]) -> None:
