@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from itertools import product
 
+import pytest
+
 from planboard.plan import ways as ways_module
 from planboard.plan.check import check
 from planboard.plan.problems import errors_in
@@ -89,9 +91,10 @@ def claims_and_truth(document, catalog):
     return claimed, dead, racing
 
 
-def test_what_can_never_run_and_what_can_both_run_are_found_exactly(catalog):
+@pytest.mark.parametrize("tries", [500, pytest.param(1500, marks=pytest.mark.long)])
+def test_what_can_never_run_and_what_can_both_run_are_found_exactly(catalog, tries):
     rng, seen = random.Random(1), Counter()
-    for _ in range(1500):
+    for _ in range(tries):
         document = random_plan(rng)
         claimed, dead, racing = claims_and_truth(document, catalog)
         assert claimed["never-runs"] <= dead, document
@@ -100,7 +103,7 @@ def test_what_can_never_run_and_what_can_both_run_are_found_exactly(catalog):
         else:
             assert claimed["waits"] == racing, document
         seen["dead" if dead else "racing" if racing else "sound"] += 1
-    assert min(seen[kind] for kind in ("dead", "racing", "sound")) > 50, seen
+    assert min(seen[kind] for kind in ("dead", "racing", "sound")) > tries / 30, seen
 
 
 def test_a_plan_too_tangled_to_follow_exactly_is_not_refused_wrongly(catalog, monkeypatch):
@@ -128,9 +131,10 @@ def scheduled(structure, rng):
     return called, scheduler
 
 
-def test_with_loops_the_scheduler_ends_each_accepted_plan_and_runs_no_step_called_dead(catalog):
+@pytest.mark.parametrize("tries", [400, pytest.param(1000, marks=pytest.mark.long)])
+def test_with_loops_the_scheduler_ends_each_accepted_plan_and_runs_no_step_called_dead(catalog, tries):
     rng, seen = random.Random(3), Counter()
-    for _ in range(1000):
+    for _ in range(tries):
         document = random_plan(rng, loops=True)
         errors = errors_in(check(document, catalog))
         structure = Structure.of(document, catalog)
@@ -142,4 +146,4 @@ def test_with_loops_the_scheduler_ends_each_accepted_plan_and_runs_no_step_calle
             called, scheduler = scheduled(structure, rng)
             assert not called & dead, document
             assert scheduler.outcomes.keys() == structure.steps.keys(), document
-    assert seen[True] > 10 and seen[False] > 100, seen
+    assert seen[True] > tries / 100 and seen[False] > tries / 10, seen

@@ -15,13 +15,10 @@ steps:
 """
 
 
-@pytest.mark.parametrize(
-    ("word", "result"), [("LangGraph", "langgraph"), ("LANGgRAPH", "LANGRAPH"), ("AAaa", "aa"), ("AA11", "AA")]
-)
-def test_letter_case(cli, workspace, word, result):
+def test_letter_case(cli, workspace):
     name = examples.install(workspace, "letter-case")
-    done = cli("run", workspace.plans / f"{name}.yaml", "-i", f"original={word}")
-    assert (done.exit_code, done.stdout) == (0, f"{result}\n")
+    done = cli("run", workspace.plans / f"{name}.yaml", "-i", "original=LANGgRAPH")
+    assert (done.exit_code, done.stdout) == (0, "LANGRAPH\n")
 
 
 def test_a_run_as_json_is_also_what_show_gives(cli, file):

@@ -90,9 +90,10 @@ PIECES = [
 ]
 
 
-def test_no_text_raises_and_every_document_is_json(opened, catalog):
+@pytest.mark.parametrize("tries", [750, pytest.param(3000, marks=pytest.mark.long)])
+def test_no_text_raises_and_every_document_is_json(opened, catalog, tries):
     chance = random.Random(4)
-    for _ in range(3000):
+    for _ in range(tries):
         text = chance.choice(SEEDS)
         for _ in range(chance.randint(1, 4)):
             at = chance.randrange(len(text) + 1)

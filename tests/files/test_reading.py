@@ -233,9 +233,10 @@ def test_no_mangled_text_gives_a_traceback_and_what_is_read_can_be_edited(catalo
     assert readable > 300
 
 
-def test_no_mangled_document_gives_a_traceback_and_each_fix_applies(catalog):
+@pytest.mark.parametrize("tries", [500, pytest.param(1500, marks=pytest.mark.long)])
+def test_no_mangled_document_gives_a_traceback_and_each_fix_applies(catalog, tries):
     rng = random.Random(5)
-    for _ in range(1500):
+    for _ in range(tries):
         document = read(rng.choice([HAND_WRITTEN, STYLES["unindented"]])).document
         for _ in range(rng.randint(1, 4)):
             document = mangled(rng, document)
