@@ -7,7 +7,7 @@ import click
 
 from ..api import load
 from ..export.langgraph.project import project_files
-from ..export.langgraph.saving import save_file, save_folder
+from ..export.saving import save_file, save_folder
 from ..export.texts import FORMS, export_text
 from ..plan.errors import InputError
 from ..run.host.runner import toolbox_of

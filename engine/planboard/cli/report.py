@@ -22,8 +22,8 @@ def report(
     console: Console, run_id: str, output: str | None, omit: tuple[str, ...], omit_files: tuple[str, ...], force: bool
 ) -> int:
     """Write one HTML file that replays a run offline."""
-    from ..export.langgraph.saving import save_file
     from ..export.report.document import Report
+    from ..export.saving import save_file
 
     made = Report(console.runner, run_id, omit, omit_files)
     path, page, omission = Path(expanduser(output or f"run-{run_id}.html")), made.html(), made.omission

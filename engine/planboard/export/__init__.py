@@ -1,1 +1,1 @@
-"""Writing a plan as something that lives outside Planboard: a picture, a diagram or LangGraph code."""
+"""What lives outside Planboard: a plan as a diagram or as LangGraph code, and a run as a report."""

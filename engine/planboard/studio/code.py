@@ -6,7 +6,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from ..export.langgraph.project import graph_source, project_files
-from ..export.langgraph.saving import zipped
+from ..export.saving import zipped
 from ..export.texts import export_text
 from ..plan.errors import InputError
 from ..store.plan_names import safe_name

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from ...plan.view import Card, EdgeView, PlanView, Port
-from ..langgraph.literals import one_line
+from ..lines import one_line
 from .groups import groups_in
 
 _ARROWS = {"route": "-->", "repeat": "-->", "error": "-->", "data": "-.->", "depends": "-.->"}

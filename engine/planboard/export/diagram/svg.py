@@ -5,7 +5,7 @@ from html import escape
 from types import MappingProxyType
 
 from ...plan.view import INPUTS, Card, EdgeView, PlanView
-from ..langgraph.literals import one_line, width
+from ..lines import one_line, width
 from .groups import groups_in
 from .layout import COLUMN_GAP, INLET, Box, Link, Point, arrange, curves
 

@@ -12,6 +12,7 @@ from ruff import find_ruff_bin
 
 from ...plan.errors import PlanboardError
 from ...plan.values import Json
+from ..lines import one_line, width
 
 LINE_LENGTH = 120
 _PIECE_WIDTH = 84
@@ -43,16 +44,6 @@ def docstring(paragraphs: Iterable[str], indent: str = "") -> str:
 
 def _escaped(text: str) -> str:
     return re.sub(r'"(?="|\Z)', r'\\"', text.replace("\\", "\\\\"))
-
-
-def one_line(text: str) -> str:
-    """With no line break, and nothing unseen that could turn the text around it."""
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
-
-
-def width(text: str) -> int:
-    """In columns, of which a Chinese character takes two."""
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
 def wrapped(text: str, columns: int, spell: Callable[[str], str] = str) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 import re
 
+from ..lines import one_line
 from .graph_py import waits_for_person
-from .literals import formatted, literal, one_line
+from .literals import formatted, literal
 from .one_path import one_path
 from .survey import MAIN, Survey
 

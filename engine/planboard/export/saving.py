@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ...plan.errors import InputError, StorageError
-from ...store.files import write_atomically, writing
+from ..plan.errors import InputError, StorageError
+from ..store.files import write_atomically, writing
 
 MANIFEST = ".exported.json"
 _NAMED = 5
