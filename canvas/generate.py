@@ -19,7 +19,7 @@ from typing_extensions import TypedDict
 from planboard.export.report.document import ReportData
 from planboard.plan.edits import OPERATIONS
 from planboard.plan.messages import fields_of
-from planboard.run.inspect.view import GraphClick, ResultView, RunData
+from planboard.run.inspect.view import GraphClick, RunData, ValueView
 from planboard.run.model import commands, events, paths, records
 from planboard.studio import messages, texts
 from planboard.studio.exchange import INTENTIONS, PARTS
@@ -69,7 +69,6 @@ ROOTS: dict[str, Any] = {
     "Mark": events.Mark,
     "Parts": _shape("Parts", {name: _returned(part.value) for name, part in PARTS.items()}),
     "ReportData": ReportData,
-    "ResultView": ResultView,
     "RunData": RunData,
     "RunSources": RunSources,
     "RunState": events.RunState,
@@ -78,6 +77,7 @@ ROOTS: dict[str, Any] = {
     "StepStatus": events.StepStatus,
     "Stream": Stream,
     "Update": messages.Update,
+    "ValueView": ValueView,
 }
 """Each is exported under this name, and each class that it mentions under the class's own."""
 

@@ -4,7 +4,9 @@ import streamlit as st
 
 from pages.parts import engine
 from pages.parts.runs import comparison, detail, history, waiting
+from pages.parts.widgets import component
 
+component.forget_values()
 runner = engine.runner()
 run_id, other_id = st.query_params.get("run"), st.query_params.get("with")
 

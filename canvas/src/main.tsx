@@ -5,10 +5,10 @@ import "./studio/elsewhere";
 import "./studio/leaving";
 import { createRoot, type Root } from "react-dom/client";
 import { Viewer } from "./graph/Viewer";
-import type { Drawing, GraphClick, ResultView, RunData, RunSources, Update } from "./model/generated";
+import type { Drawing, GraphClick, RunData, RunSources, Update, ValueView } from "./model/generated";
 import { parseJson } from "./model/json";
 import { share } from "./model/share";
-import { RunEvidence, RunInspector, RunResult } from "./runs/RunInspector";
+import { RunEvidence, RunInspector, RunValue } from "./runs/RunInspector";
 import { AnswerSources, serveRunSources } from "./runs/RunSources";
 import { serveSources } from "./sources/server";
 import { Studio } from "./studio/Studio";
@@ -26,7 +26,7 @@ type Data =
   | { graph: Drawing }
   | { evidence: RunData }
   | { why: GraphClick }
-  | { result: ResultView }
+  | { value: ValueView }
   | { sources: RunSources };
 
 /** Streamlit remounts a component now and then. Its root lives here, so that zoom and selection are kept. */
@@ -44,7 +44,7 @@ await new Promise((onload) => {
 
 export function mount({ data, parentElement, setStateValue }: Component) {
   const given = parseJson<Data>(new TextDecoder().decode(data));
-  const key = "graph" in given ? given.graph.key : "result" in given ? given.result.run : Object.keys(given).join();
+  const key = "graph" in given ? given.graph.key : "value" in given ? given.value.key : Object.keys(given).join();
   let mounted = roots.get(key);
   if (!mounted) {
     const element = document.createElement("div");
@@ -59,8 +59,9 @@ export function mount({ data, parentElement, setStateValue }: Component) {
     mounted.root.render(<Viewer {...mounted.props} />);
   } else if ("evidence" in given) {
     mounted.root.render(<RunEvidence {...given.evidence} />);
-  } else if ("result" in given) {
-    mounted.root.render(<RunResult {...given.result} />);
+  } else if ("value" in given) {
+    const { key, ...props } = given.value;
+    mounted.root.render(<RunValue {...props} />);
   } else if ("why" in given) {
     mounted.root.render(<RunInspector {...given.why} />);
   } else if ("sources" in given) {

@@ -1,4 +1,6 @@
-"""The routes by which the browser sends and fetches files. Like every route, they are behind the access check."""
+"""The routes for files, and for the whole of a large value. Like every route, they are behind the access check."""
+
+import json
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
@@ -6,8 +8,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from streamlit import config
 
-from planboard.plan.errors import InputError, PlanboardError
+from planboard.plan.errors import InputError, PlanboardError, StorageError
 from planboard.plan.files import file_name
+from planboard.run.inspect.previews import whole_at
 from planboard.serve.transfer import download, uploaded
 from planboard.store.file_store import MissingFile
 
@@ -15,8 +18,12 @@ from . import engine
 
 
 def routes() -> list[Route]:
-    path = "/".join(["", *filter(None, [config.get_option("server.baseUrlPath").strip("/")]), "planboard-files"])
-    return [Route(path, _upload, methods=["POST"]), Route(path + "/{id}/{name}", _download)]
+    path = "/".join(["", *filter(None, [config.get_option("server.baseUrlPath").strip("/")]), "planboard"])
+    return [
+        Route(path + "-files", _upload, methods=["POST"]),
+        Route(path + "-files/{id}/{name}", _download),
+        Route(path + "-values/{address}", _value),
+    ]
 
 
 async def _upload(request: Request) -> Response:
@@ -39,3 +46,11 @@ def _download(request: Request) -> Response:
     if data is None:
         return PlainTextResponse(str(MissingFile(name)), 404)
     return download(name, data)
+
+
+def _value(request: Request) -> Response:
+    try:
+        whole = whole_at(engine.runner(), request.path_params["address"])
+    except PlanboardError as error:
+        return PlainTextResponse(str(error), 503 if isinstance(error, StorageError) else 404)
+    return download("value.json", json.dumps(whole, ensure_ascii=False).encode(errors="backslashreplace"))

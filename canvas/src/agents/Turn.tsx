@@ -4,10 +4,12 @@ import { type ReactNode, useState } from "react";
 import { Few, type Scene, Section, StepLink } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
+import { PartNote, useWhole } from "../evidence/Whole";
 import { argumentsOf, recordAt } from "../model/children";
 import { asText, count } from "../model/format";
 import { jsonOrText } from "../model/json";
 import { ownersOf, split } from "../model/paths";
+import { marksOf, withoutMarks } from "../model/previews";
 import type { StepRecord } from "../model/run";
 import { Button } from "../ui/controls";
 import { Status } from "../ui/icons";
@@ -50,16 +52,26 @@ export function Chosen({ scene, record }: Props) {
 /** All that came before a turn, as a conversation. `whole` is the scene of the run. */
 export function Seen({ scene, record, whole }: Props & { whole: Scene }) {
   const [isWhole, setWhole] = useState(false);
-  const { system, history, task, tools } = agentArguments(whole, scene.run.prefix);
+  const { system, task, ...listed } = agentArguments(whole, scene.run.prefix);
+  const [history, tools] = [useWhole(listed.history ?? null, true), useWhole(listed.tools ?? null, true)];
   const steps = [...scene.run.records.values()];
   const before = steps.slice(0, steps.indexOf(record));
   const skipped = isWhole ? 0 : Math.max(0, before.length - STEPS_AT_FIRST);
-  const earlier = typeof history === "string" ? jsonOrText(history) : history;
+  const earlier = history.isPreview
+    ? []
+    : typeof history.value === "string"
+      ? jsonOrText(history.value)
+      : history.value;
   const spoken = (Array.isArray(earlier) ? earlier : []).map(asMapping);
   return (
     <Section title="What it saw">
       <ol className="pb-transcript">
         {system && <Message kind="system" from="Instructions" text={asText(system)} />}
+        {history.isPreview && (
+          <li>
+            <PartNote isPart whole={history} />
+          </li>
+        )}
         {spoken.map(({ role, type, content = "" }, at) => {
           const isModel = /^(assistant|ai|model)$/i.test(asText(role ?? type ?? ""));
           const from = isModel ? "Model, earlier" : "User, earlier";
@@ -78,7 +90,9 @@ export function Seen({ scene, record, whole }: Props & { whole: Scene }) {
           <Told key={each.id} scene={scene} record={each} isOver={each !== record} />
         ))}
       </ol>
-      {tools && <p className="pb-hint pb-prose">It could call {[tools].flat().map(listedName).join(", ")}.</p>}
+      {tools.value && !tools.isPreview && (
+        <p className="pb-hint pb-prose">It could call {[tools.value].flat().map(listedName).join(", ")}.</p>
+      )}
     </Section>
   );
 }
@@ -86,7 +100,7 @@ export function Seen({ scene, record, whole }: Props & { whole: Scene }) {
 const listedName = (tool: Parameters<typeof asText>[0]) =>
   asMapping(tool).plan ? `plan:${asMapping(tool).plan}` : asText(tool);
 
-function agentArguments({ run }: Scene, prefix: string) {
+function agentArguments({ run }: Scene, prefix: string): ReturnType<typeof argumentsOf> {
   const { id = "", lap = 1, item = "" } = ownersOf(prefix).at(-1) ?? {};
   const record = recordAt(run, split(prefix.slice(0, -1))[0] + id, lap);
   return record ? argumentsOf({ record, item }) : {};
@@ -119,18 +133,19 @@ function Told({ scene, record, isOver }: Props & { isOver: boolean }) {
 function Message(props: { kind: string; from: ReactNode; text: string; children?: ReactNode }) {
   const [isWhole, setWhole] = useState(false);
   const { kind, from, text, children } = props;
-  const isCut = text.length > SAID_AT_FIRST;
+  const isPreview = marksOf(text).length > 0;
+  const isCut = isPreview || text.length > SAID_AT_FIRST;
   return (
     <li data-from={kind}>
       <div className="pb-row pb-label">{from}</div>
       {isCut && isWhole ? (
         <Value value={text} />
       ) : (
-        text && <p className="pb-prose">{isCut ? `${text.slice(0, SAID_AT_FIRST)}…` : text}</p>
+        text && <p className="pb-prose">{isCut ? `${withoutMarks(text).slice(0, SAID_AT_FIRST)}…` : text}</p>
       )}
       {isCut && !isWhole && (
         <Button small kind="quiet" onClick={() => setWhole(true)}>
-          Show all {count(text.length, "character")}
+          {isPreview ? "Show more" : `Show all ${count(text.length, "character")}`}
         </Button>
       )}
       {children}

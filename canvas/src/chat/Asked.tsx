@@ -2,6 +2,7 @@
 
 import { ChevronLeft, ChevronRight, Pencil } from "lucide-react";
 import { useState } from "react";
+import { Prose, Unloaded, useWhole } from "../evidence/Whole";
 import { FileChip } from "../files/FileView";
 import type { TurnView } from "../model/generated";
 import { useStudio } from "../studio/store";
@@ -36,9 +37,9 @@ export function Asked({ turn, before }: { turn: TurnView; before?: TurnView }) {
               label="Edit the message"
               onClick={() => useWriting.setState({ editing: turn.run })}
             />
-            <p className="pb-bubble pb-prose" data-message>
-              {turn.message}
-            </p>
+            <div className="pb-bubble pb-prose" data-message>
+              <Prose text={turn.message} />
+            </div>
           </div>
           <Branches turn={turn} />
         </>
@@ -48,20 +49,25 @@ export function Asked({ turn, before }: { turn: TurnView; before?: TurnView }) {
 }
 
 function Editor({ turn }: { turn: TurnView }) {
-  const [text, setText] = useState(turn.message);
+  const [whole, [typed, setText]] = [useWhole(turn.message, true), useState<string>()];
+  const text = typed ?? whole.value;
   const starting = useStudio((state) => state.starting);
   const submit = () => starting || sendInstead(turn.run, text);
   return (
     <div className="pb-composer">
-      <MessageBox
-        autoFocus
-        aria-label="Edited message"
-        value={text}
-        onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
-        onChange={setText}
-        onSend={submit}
-        onEscape={stopEditing}
-      />
+      {whole.isPreview ? (
+        <Unloaded whole={whole} />
+      ) : (
+        <MessageBox
+          autoFocus
+          aria-label="Edited message"
+          value={text}
+          onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
+          onChange={setText}
+          onSend={submit}
+          onEscape={stopEditing}
+        />
+      )}
       <div className="pb-row">
         <span className="pb-hint pb-grow">This starts a branch. The old one stays.</span>
         <Button small onClick={stopEditing}>

@@ -7,6 +7,7 @@ import { Markdown } from "../evidence/Markdown";
 import { Marks } from "../evidence/Marks";
 import { Thinking } from "../evidence/Thinking";
 import { Value } from "../evidence/Value";
+import { Prose } from "../evidence/Whole";
 import { cardAt, leavesThatAre } from "../model/children";
 import type { Origin, TurnView } from "../model/generated";
 import { topOf } from "../model/paths";
@@ -46,7 +47,11 @@ export function Reply({ turn, before }: { turn: TurnView; before?: TurnView }) {
         <>
           {turn.unfinished && <Value isBare isOutput value={turn.unfinished} />}
           <Notice tone={turn.status === "failed" ? "bad" : "plain"}>
-            {(turn.status !== "interrupted" && turn.error) || NO_REPLY[turn.status as keyof typeof NO_REPLY]}
+            <Prose
+              text={
+                (turn.status !== "interrupted" && turn.error) || NO_REPLY[turn.status as keyof typeof NO_REPLY] || ""
+              }
+            />
           </Notice>
           <div className="pb-row">
             <Button small icon={RotateCcw} {...again}>

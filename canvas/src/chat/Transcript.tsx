@@ -4,12 +4,11 @@ import { isMapping } from "../evidence/fields";
 import { Markdown } from "../evidence/Markdown";
 import { asText } from "../model/format";
 import { jsonOrText } from "../model/json";
-import type { PlanView } from "../model/plan";
 import "./chat.css";
 
-/** `inputs` are the run's, as text. There are none if its report leaves the history out. */
-export function messagesIn(view: PlanView, inputs: Record<string, string>) {
-  const history = view.chat ? jsonOrText(inputs.history ?? "") : null;
+/** Those of a run's history, as text. There are none if its report leaves that out. */
+export function messagesIn(text: string) {
+  const history = jsonOrText(text);
   return Array.isArray(history) ? history.filter(isMapping) : [];
 }
 

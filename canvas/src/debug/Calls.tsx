@@ -4,7 +4,8 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isTurn } from "../agents/turns";
 import { Value } from "../evidence/Value";
-import { duration, inputLine, tokens } from "../model/format";
+import { Prose } from "../evidence/Whole";
+import { duration, inputLine, oneLine, tokens } from "../model/format";
 import type { Attempt, Call, Exchange, StepRecord } from "../model/run";
 import { StepSources } from "../sources/Sources";
 import { Notice } from "../ui/controls";
@@ -92,8 +93,15 @@ function OneCall({ call, isBrief }: { call: Call; isBrief?: boolean }) {
 function OneAttempt({ attempt, number }: { attempt: Attempt; number: number }) {
   const { started = null, ended = null, error, output, exchanges, tools } = attempt;
   return (
-    <Fold title={`Attempt ${number}`} note={`${duration({ started, ended })} · ${error ?? "gave an output"}`}>
-      {error && <Notice tone="bad">{error}</Notice>}
+    <Fold
+      title={`Attempt ${number}`}
+      note={`${duration({ started, ended })} · ${error ? oneLine(error) : "gave an output"}`}
+    >
+      {error && (
+        <Notice tone="bad">
+          <Prose text={error} />
+        </Notice>
+      )}
       {output !== undefined && (
         <Section title="Turned down">
           <Value value={output} />
@@ -134,7 +142,11 @@ function Exchanges({ exchanges, isFolded }: { exchanges: Exchange[]; isFolded?: 
           ) : (
             <p className="pb-hint">The query was embedded, with any passages that were new.</p>
           )}
-          {error && <Notice tone="bad">{error}</Notice>}
+          {error && (
+            <Notice tone="bad">
+              <Prose text={error} />
+            </Notice>
+          )}
         </Fold>
       )}
     </Few>

@@ -3,6 +3,7 @@
 import { CornerLeftUp } from "lucide-react";
 import { outputLine } from "../agents/turns";
 import { type ChildCall, callsOf, callWords, enter, PRESSING, statusOf } from "../model/children";
+import { oneLine } from "../model/format";
 import { ownersOf, prefixUnder } from "../model/paths";
 import { recordKey, type StepRecord } from "../model/run";
 import { Status } from "../ui/icons";
@@ -44,7 +45,9 @@ export function ChildSteps({ scene, call }: { scene: Scene; call: ChildCall }) {
         {(record) => (
           <div key={recordKey(record.id, record.lap)} className="pb-row">
             <StepLink scene={inside} step={record.id} lap={record.lap} />
-            <span className="pb-clip pb-grow">{record.error ?? (record.status === "done" && outputLine(record))}</span>
+            <span className="pb-clip pb-grow">
+              {record.error ? oneLine(record.error) : record.status === "done" && outputLine(record)}
+            </span>
             <Status status={statusOf(scene.run, call.frame, record)} hold={record.hold} />
           </div>
         )}

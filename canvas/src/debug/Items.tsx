@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { Value } from "../evidence/Value";
 import { argumentsOf, type ChildCall } from "../model/children";
 import { count, inputLine, oneLine } from "../model/format";
+import { entriesOf } from "../model/previews";
 import type { Call, StepRecord, StepStatus } from "../model/run";
 import { Status } from "../ui/icons";
 import { rankOf } from "./Family";
@@ -50,7 +51,10 @@ export function Items({ record, owning, children }: Props) {
       {spared > 0 && (
         <p className="pb-hint pb-prose">
           The step went on without {count(spared, "item")}, which{" "}
-          {Array.isArray(record.output) && record.output.length < items.length ? "its output leaves out" : "gave null"}.
+          {Array.isArray(record.output) && entriesOf(record.output) < items.length
+            ? "its output leaves out"
+            : "gave null"}
+          .
         </p>
       )}
       <div className="pb-items">
@@ -75,7 +79,7 @@ function Row({ record, item, call, status, children }: Item & { record: StepReco
   const [isOpen, setOpen] = useState(false);
   const args = argumentsOf({ record, item });
   const error = call.error ?? (call.rejected ? "It was rejected." : call.attempts?.at(-1)?.error);
-  const [input, output] = [inputLine(args), call.done ? oneLine(call.output ?? null) : (error ?? "")];
+  const [input, output] = [inputLine(args), call.done ? oneLine(call.output ?? null) : error ? oneLine(error) : ""];
   return (
     <details data-item={item} data-outcome={status} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="pb-item">
@@ -93,7 +97,7 @@ function Row({ record, item, call, status, children }: Item & { record: StepReco
           ))}
           {output && (
             <Section title={call.done ? "Output" : "Error"}>
-              <Value value={call.done ? (call.output ?? null) : output} />
+              <Value value={(call.done ? call.output : error) ?? null} />
             </Section>
           )}
           {children}

@@ -1,6 +1,7 @@
 /** What a node of a user's graph has to explain beyond any step: its routers, and how it changed the state. */
 
 import { Value } from "../evidence/Value";
+import { Prose } from "../evidence/Whole";
 import type { InnerCall, StateChange } from "../model/generated";
 import type { StepRecord } from "../model/run";
 import { Notice } from "../ui/controls";
@@ -76,7 +77,11 @@ export function InnerCalls({ calls }: { calls: InnerCall[] }) {
         <Section key={at} title={`Tool: ${name}`}>
           <Value value={args} />
           {output !== undefined && <Value isOutput value={output} />}
-          {error && <Notice tone="bad">{error}</Notice>}
+          {error && (
+            <Notice tone="bad">
+              <Prose text={error} />
+            </Notice>
+          )}
         </Section>
       )}
     </Few>

@@ -1,5 +1,6 @@
 import { Chosen } from "../agents/Turn";
 import { askerOf, choiceOf } from "../agents/turns";
+import { Prose } from "../evidence/Whole";
 import { isNode } from "../model/nodes";
 import type { StepRecord } from "../model/run";
 import { Notice } from "../ui/controls";
@@ -53,7 +54,11 @@ export function Heading({ scene, record }: { scene: Scene; record: StepRecord })
 export function Decision({ scene, record, asked }: { scene: Scene; record: StepRecord; asked?: number | null }) {
   return (
     <>
-      {record.error && <Notice tone="bad">{record.error}</Notice>}
+      {record.error && (
+        <Notice tone="bad">
+          <Prose text={record.error} />
+        </Notice>
+      )}
       {record.produced &&
         (choiceOf(record) ? (
           <Chosen scene={scene} record={record} />

@@ -3,7 +3,7 @@ import { ChevronRight } from "lucide-react";
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { outputLine, toolLabel } from "../agents/turns";
 import { cardAt, isLeaf, type Plans, statusOf } from "../model/children";
-import { cost, duration, inputLine, tokens } from "../model/format";
+import { cost, duration, inputLine, oneLine, tokens } from "../model/format";
 import { isUnder, ownersOf, topOf } from "../model/paths";
 import type { Card } from "../model/plan";
 import {
@@ -162,7 +162,8 @@ function Row({ record, status, path, card, top, stream, isStale, isChosen, onCho
     (stream && unmarkedEnd(written(stream) ?? "", STREAM_TAIL)) ||
     (status === "done" || record.hold === "after"
       ? outputLine(record)
-      : (record.error ?? (["running", "paused", "waiting", "interrupted"].includes(status) ? "" : record.why)));
+      : ((record.error && oneLine(record.error)) ??
+        (["running", "paused", "waiting", "interrupted"].includes(status) ? "" : record.why)));
   return (
     <tr
       data-row={path}

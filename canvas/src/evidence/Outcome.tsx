@@ -3,6 +3,7 @@ import { cost, duration, tokens } from "../model/format";
 import { type Run, type RunStatus, type StepStatus, totalUsage } from "../model/run";
 import { Notice } from "../ui/controls";
 import { Result } from "./Value";
+import { Prose } from "./Whole";
 
 const NAMED = 8;
 const SENTENCES: Partial<Record<RunStatus, string>> = {
@@ -20,7 +21,12 @@ const UNDER_WAY: Partial<Record<RunStatus, [StepStatus, string]>> = {
 export function Outcome({ run }: { run: Run }) {
   const { status, error } = run.state;
   if (status === "done") return <Result run={run} />;
-  if (status === "failed") return <Notice tone="bad">{error}</Notice>;
+  if (status === "failed")
+    return (
+      <Notice tone="bad">
+        <Prose text={error ?? ""} />
+      </Notice>
+    );
   if (status === "cancelled" && error) return <Notice tone="warn">{error}</Notice>;
   const [wanted, words] = UNDER_WAY[status] ?? [];
   const paths = leavesThatAre(run, wanted).map(({ path }) => `#${path}`);

@@ -2,18 +2,20 @@ import { Code } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { FileCard } from "../files/FileView";
 import { isFile } from "../files/model";
-import { asText, count, replyIn } from "../model/format";
+import { asText, replyIn } from "../model/format";
 import type { Json } from "../model/plan";
+import { withoutOrigins } from "../model/previews";
 import type { Run } from "../model/run";
-import { Button, IconButton } from "../ui/controls";
+import { IconButton } from "../ui/controls";
 import { CopyButton } from "./CopyButton";
 import { mayBeMarkdown } from "./literal";
 import { Markdown } from "./Markdown";
 import { isBranch, Tree } from "./Tree";
+import { Blocks, PartNote, SHOWN_AT_FIRST, shownOf, useWhole } from "./Whole";
 import "./evidence.css";
 
-/** Laying out megabytes of text would freeze the page. */
-const SHOWN_AT_FIRST = 20_000;
+/** Reading more than this as Markdown would freeze the page. */
+export const LONGEST_FORMATTED = 200_000;
 
 interface Props {
   value: Json;
@@ -26,20 +28,24 @@ interface Props {
   children?: ReactNode;
 }
 
-/** Any value, whole, with its source one click away. */
-export function Value({ value, isOutput, reference = null, isBare, children }: Props) {
+/** Any value, with its source one click away. Of a large one it shows a part, until the whole is opened. */
+export function Value({ value: given, isOutput, reference = null, isBare, children }: Props) {
+  const whole = useWhole(given);
+  const { value, isPreview } = whole;
   const text = useMemo(() => asText(value, 2), [value]);
-  const [isWhole, setWhole] = useState(false);
   const [wantsSource, setSource] = useState(false);
-  const canFormat = typeof value === "string" ? isOutput && mayBeMarkdown(value) : isBranch(value);
+  const [shown, isCut] = shownOf(whole, text);
+  const canFormat =
+    typeof value === "string"
+      ? isOutput && shown.length <= LONGEST_FORMATTED && mayBeMarkdown(shown)
+      : !isPreview && isBranch(value);
   const isFormatted = canFormat && !wantsSource;
   const isTree = isFormatted && isBranch(value);
-  const hidden = isWhole || isTree ? 0 : Math.max(0, text.length - SHOWN_AT_FIRST);
-  const shown = text.slice(0, text.length - hidden);
+  const isPart = isCut && !isTree;
   const isCode = typeof value === "object" || canFormat;
   const buttons = (
     <div className="pb-value-buttons">
-      <CopyButton text={() => text} />
+      <CopyButton text={whole.text} />
       {canFormat && (
         <IconButton
           small
@@ -63,20 +69,23 @@ export function Value({ value, isOutput, reference = null, isBare, children }: P
   return (
     <div className="pb-value" data-bare={isBare}>
       {!isBare && buttons}
-      <div className={isFormatted ? undefined : isCode ? "pb-prose pb-mono" : "pb-prose"} data-value>
+      <div
+        className={isFormatted ? undefined : isCode ? "pb-prose pb-mono" : "pb-prose"}
+        data-value
+        data-part={isPart}
+        data-preview={isPreview}
+      >
         {isTree ? (
           <Tree value={value} reference={reference} />
         ) : isFormatted ? (
           <Markdown text={shown} />
+        ) : shown ? (
+          <Blocks text={shown} />
         ) : (
-          shown || <i className="pb-hint">empty text</i>
+          <i className="pb-hint">empty text</i>
         )}
       </div>
-      {hidden > 0 && (
-        <Button small onClick={() => setWhole(true)}>
-          Show {count(hidden, "more character")}
-        </Button>
-      )}
+      {(isPart || text.length > SHOWN_AT_FIRST) && <PartNote {...{ whole, isPart }} name={reference?.slice(1)} />}
       {isBare && buttons}
     </div>
   );
@@ -86,8 +95,10 @@ export function Value({ value, isOutput, reference = null, isBare, children }: P
 export function Result({ run, isBare }: { run: Run; isBare?: boolean }) {
   const { result } = run.state;
   const reference = useMemo(() => {
-    const text = isBranch(result) && asText(result);
-    const step = text && [...run.latest.values()].findLast((each) => each.produced && asText(each.output) === text);
+    const text = isBranch(result) && withoutOrigins(asText(result));
+    const step =
+      text &&
+      [...run.latest.values()].findLast((each) => each.produced && withoutOrigins(asText(each.output)) === text);
     return step ? `#${step.id}` : null;
   }, [result, run.latest]);
   return <Value isOutput value={(isBare && replyIn(result)) || result} {...{ reference, isBare }} />;

@@ -6,6 +6,7 @@ import { count } from "../model/format";
 import { jsonOrText } from "../model/json";
 import { isNode, rulesTaken } from "../model/nodes";
 import { type Card, edgeId, INPUTS, type PlanEdge, type PlanInput, type PlanView, type Port } from "../model/plan";
+import { marksOf } from "../model/previews";
 import { type Frame, isThinking, type Run, type StepRecord, type StepStatus, type Stream, written } from "../model/run";
 import type { Board, Sheet } from "./board";
 import type { Course } from "./course";
@@ -46,6 +47,7 @@ export type StepNode = Node<StepData, "step">;
 /** A conversation's history is too long for a card, so it is counted. */
 function shownText(view: PlanView, name: string, text: string | null) {
   const history = view.chat && name === "history" && text ? jsonOrText(text) : null;
+  if (marksOf(history).length) return "earlier messages";
   return Array.isArray(history) ? count(history.length, "earlier message") : text;
 }
 

@@ -2,6 +2,7 @@
 
 import { ChevronsUpDown } from "lucide-react";
 import { type KeyboardEvent, useEffect } from "react";
+import { Unloaded, useWhole } from "../evidence/Whole";
 import { FileDrop } from "../files/FileDrop";
 import { onlyFiles } from "../files/model";
 import { asText, count } from "../model/format";
@@ -26,6 +27,7 @@ interface ControlProps extends Omit<Props, "typed"> {
 
 export function InputControl({ typed, ...props }: Props) {
   const { name, label, help, type, choices, text } = props.input;
+  const whole = useWhole(typed ?? null);
   const isFile = type === "file" || type === "files";
   const Control = isFile ? Files : choices ? (type === "list" ? Ticks : Choice) : (CONTROLS[type ?? ""] ?? Text);
   return (
@@ -33,7 +35,11 @@ export function InputControl({ typed, ...props }: Props) {
       <span className="pb-label" title={`#${name}`}>
         {label || name} {Control === Text && <span className="pb-hint pb-input-type">{type}</span>}
       </span>
-      <Control {...props} label={label || name} text={typed ?? text} />
+      {whole.isPreview ? (
+        <Unloaded whole={whole} />
+      ) : (
+        <Control {...props} label={label || name} text={whole.value ?? text} />
+      )}
       {help && <span className="pb-hint pb-prose">{help}</span>}
     </div>
   );

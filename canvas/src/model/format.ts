@@ -1,5 +1,6 @@
 import { isFile, onlyFiles } from "../files/model";
 import type { Json } from "./plan";
+import { withoutMarks } from "./previews";
 import type { Usage } from "./run";
 
 const LINE_LENGTH = 300;
@@ -10,13 +11,13 @@ const shortened = (text: string, length: number) => (text.length > length ? `${t
 export const asText = (value: Json, indent?: number) =>
   typeof value === "string" ? value : JSON.stringify(value, null, indent);
 
-/** As `asText`, but a file is its name. An input's text may stand for its files. */
+/** As `asText`, but a file is its name and a preview has no marks. An input's text may stand for its files. */
 export function inWords(value: Json): string {
   const files = onlyFiles(value);
   if (files.length) return files.map(({ name }) => name).join(", ");
   const text = asText(value);
   const hasFile = typeof value !== "string" && text.includes('"$file"');
-  return hasFile ? JSON.stringify(value, (_, part) => (isFile(part) ? part.name : part)) : text;
+  return withoutMarks(hasFile ? JSON.stringify(value, (_, part) => (isFile(part) ? part.name : part)) : text);
 }
 
 /** Those of a graph's state or update that holds messages alone. */
@@ -47,7 +48,7 @@ export function lastMessage(value: Json): string | undefined {
   const { role, content, tool_calls: calls } = endOf(value);
   if (typeof role !== "string" || typeof content !== "string") return undefined;
   const names = (Array.isArray(calls) ? calls : []).map((call) => (call as Record<string, Json> | null)?.name);
-  return `${role}: ${content || (names.length ? `calls ${names.join(", ")}` : "")}`;
+  return `${role}: ${withoutMarks(content) || (names.length ? `calls ${names.join(", ")}` : "")}`;
 }
 
 /** The start of a value, short enough for a row or a card whatever its size. */

@@ -6,6 +6,7 @@ import { Few, type Scene } from "../debug/parts";
 import { Marks } from "../evidence/Marks";
 import { unmarkedEnd } from "../evidence/unmarked";
 import { Result } from "../evidence/Value";
+import { Prose } from "../evidence/Whole";
 import { cardAt, recordAt } from "../model/children";
 import { asText, inWords, lastMessage } from "../model/format";
 import type { Origin as Source } from "../model/generated";
@@ -94,7 +95,13 @@ function Answer({ scene, sources }: { scene: Scene; sources: Source[] }) {
         <Marks marks={marksIn(run)} />
       </div>
       <div data-answer data-short={text.length <= SHORT_ANSWER && !text.includes("\n")}>
-        {isDone ? <Result isBare run={run} /> : <p className="pb-prose">{text}</p>}
+        {isDone ? (
+          <Result isBare run={run} />
+        ) : (
+          <div className="pb-prose">
+            <Prose text={text} />
+          </div>
+        )}
       </div>
       {sources.length > 0 && (
         <section className="pb-sources pb-stack" aria-label="Sources">

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { FileChip } from "../files/FileView";
 import { onlyFiles } from "../files/model";
 import type { PlanView } from "../model/plan";
+import { withoutMarks } from "../model/previews";
 import type { Run } from "../model/run";
 import { isSentence } from "./captions";
 
@@ -20,7 +21,7 @@ interface Props {
   children: ReactNode;
 }
 
-const shown = (text: string) => (text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}…` : text);
+const shown = (text: string) => (text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}…` : withoutMarks(text));
 
 /** The task of the plan's last solver. Until that step runs, its card's arguments stand in, if they name only inputs. */
 function taskOf({ view, inputs, run }: Props): string | undefined {

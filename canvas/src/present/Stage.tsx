@@ -9,6 +9,7 @@ import { runAt } from "../debug/moments";
 import type { Scene } from "../debug/parts";
 import { Why } from "../debug/Why";
 import { Marks } from "../evidence/Marks";
+import { useWhole } from "../evidence/Whole";
 import { useBoard } from "../graph/board";
 import { type Chosen, Graph } from "../graph/Graph";
 import { FOLDED, pathOf, unfoldTo } from "../graph/unfolding";
@@ -62,7 +63,8 @@ export function Stage(props: Props) {
   /** What the person has opened or folded. Other parents are open while the beat is about a child of theirs. */
   const [byHand, setByHand] = useState(FOLDED);
   const beats = useMemo(() => (run ? beatsOf(run) : []), [run]);
-  const messages = useMemo(() => messagesIn(view, inputs), [view, inputs]);
+  const { value: history } = useWhole(view.chat ? (inputs.history ?? "") : "", true);
+  const messages = useMemo(() => messagesIn(history), [history]);
   const last = beats.length - 1;
   const at = earlier && earlier.run === run?.setup.id ? earlier.at : last;
   const beat = beats[at];

@@ -7,6 +7,7 @@ import { Markdown } from "../evidence/Markdown";
 import { embedFiles } from "../files/model";
 import type { ReportData } from "../model/generated";
 import { parseJson } from "../model/json";
+import { expectNoPreviews } from "../model/previews";
 import { blankRun, fold, isOver } from "../model/run";
 import { Stage } from "../present/Stage";
 import { IconButton, Notice } from "../ui/controls";
@@ -15,6 +16,7 @@ import "./report.css";
 const element = (id: string) => document.getElementById(id) as HTMLElement;
 const { view, plans, setup, events, sources, hidden, files } = parseJson<ReportData>(element("run").textContent);
 embedFiles((id) => files[id]);
+expectNoPreviews();
 const run = fold(blankRun(setup), events);
 const { started, status } = run.state;
 

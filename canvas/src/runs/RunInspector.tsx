@@ -8,7 +8,7 @@ import { EvidenceTable } from "../evidence/EvidenceTable";
 import { Result, Value } from "../evidence/Value";
 import { FileCard } from "../files/FileView";
 import { onlyFiles } from "../files/model";
-import type { GraphClick, ResultView, RunData } from "../model/generated";
+import type { GraphClick, RunData, ValueView } from "../model/generated";
 import { blankRun, fold } from "../model/run";
 
 const useShown = create<{ scene?: Scene; step: string; lap: number | null }>(() => ({ step: "", lap: null }));
@@ -35,10 +35,14 @@ export function RunEvidence({ view, plans, setup, events }: RunData) {
 }
 
 /** A comparison of two runs has no scene. */
-export function RunResult({ run, result }: ResultView) {
+export function RunValue({ value, result_of: run }: Omit<ValueView, "key">) {
   const shown = useShown(({ scene }) => scene?.run);
   const isLoaded = shown?.setup.id === run && shown.state.status === "done";
-  return <div className="pb page-result">{isLoaded ? <Result run={shown} /> : <Value isOutput value={result} />}</div>;
+  return (
+    <div className={run ? "pb page-result" : "pb page-value"}>
+      {isLoaded ? <Result run={shown} /> : <Value isOutput={run !== null} value={value} />}
+    </div>
+  );
 }
 
 export function RunInspector({ run, step: clicked }: GraphClick) {

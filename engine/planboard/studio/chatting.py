@@ -11,6 +11,7 @@ from ..plan.files import File, files_in
 from ..plan.structure import Structure
 from ..plan.values import Json
 from ..run.host.conversations import NO_CHAT, Conversations
+from ..run.inspect.previews import VALUE
 from ..run.model.events import Mark, RunStatus
 from ..run.model.paths import segments
 from ..run.model.records import Run
@@ -215,4 +216,6 @@ INTENTIONS: dict[str, Handler] = {
     "earlier_turns": _earlier_turns,
     "stop_turn": _stop_turn,
 }
-PARTS = {"chat": Part(_view, key=_key)}
+PARTS = {
+    "chat": Part(_view, key=_key, places={"turns": dict.fromkeys(("message", "reply", "unfinished", "error"), VALUE)})
+}

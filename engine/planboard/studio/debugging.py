@@ -15,6 +15,7 @@ from ..plan.patterns import pattern_refusal
 from ..plan.read import read_plan
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, quote
+from ..run.inspect.previews import VALUE
 from ..run.inspect.view import view_inner_plans
 from ..run.model.breakpoints import tool_named
 from ..run.model.commands import Command
@@ -232,7 +233,9 @@ INTENTIONS: dict[str, Handler] = {
 }
 PARTS = {
     "debug": Part(
-        _view, key=lambda studio: (studio.structure, studio.inner.changes, studio.debug, studio.debug.changes)
+        _view,
+        key=lambda studio: (studio.structure, studio.inner.changes, studio.debug, studio.debug.changes),
+        places={"pins": {"value": VALUE}},
     ),
     "inner": Part(
         _inner,

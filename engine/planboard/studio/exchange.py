@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..plan.errors import InputError, PlanboardError
 from ..plan.messages import fields_of, read_message
 from ..plan.values import Json, quote
+from ..run.inspect.previews import Previews, preview_events, restored
 from ..run.inspect.view import view_setup
 from . import (
     allowing,
@@ -106,6 +107,8 @@ class _Made(NamedTuple):
     key: object
     value: Json
     version: str
+    previews: Previews
+    """It is kept so that the browser can open them."""
 
 
 class Mailbox:
@@ -164,7 +167,8 @@ class Mailbox:
         if (handler := INTENTIONS.get(name)) is None:
             return Declined(seq=seq, error=f"The Studio knows no request {quote(name)}. Reload the page.")
         try:
-            fields = read_message(fields_of(handler), intention["with"], f'The request "{name}"')
+            given = restored(self.studio.runner, intention["with"])
+            fields = read_message(fields_of(handler), given, f'The request "{name}"')
             with (
                 editor.as_seen(intention.get("seen")) if editor else nullcontext(),
                 cases.following_renames(self.studio),
@@ -187,14 +191,15 @@ class Mailbox:
             return None
         seen = seen if seen and seen["id"] == run.id else None
         after = seen["seq"] if seen else 0
-        events = self.studio.runner.events(run.id, after) if after < run.seq else []
+        events = preview_events(run.id, self.studio.runner.events(run.id, after)) if after < run.seq else []
         return RunFeed(id=run.id, setup=None if seen else view_setup(run), after=after, events=events)
 
     def _make(self, name: str, part: Part) -> _Made:
         key = part.key and (self.studio.token, part.key(self.studio))
         if key is None or name not in self._made or self._made[name].key != key:
-            text = _written(part.value(self.studio))
-            self._made[name] = _Made(key, json.loads(text), blake2b(text.encode(), digest_size=8).hexdigest())
+            previews = Previews()
+            text = _written(previews.of(part.value(self.studio), part.places))
+            self._made[name] = _Made(key, json.loads(text), blake2b(text.encode(), digest_size=8).hexdigest(), previews)
         return self._made[name]
 
     def _poll(self, *, has_news: bool) -> float | None:

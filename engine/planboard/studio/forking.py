@@ -9,6 +9,7 @@ from ..plan.errors import PlanboardError
 from ..plan.model import Document
 from ..plan.values import Json, as_text
 from ..run.host.trial import try_step
+from ..run.inspect.previews import RECORD
 from ..run.model.paths import exact_name
 from ..run.model.pins import items_named, typed_pins
 from ..run.model.records import Run, StepRecord
@@ -113,4 +114,4 @@ def is_trying(studio: Studio) -> bool:
 
 
 INTENTIONS: dict[str, Handler] = {"fork": _fork, "try_step": _try_step, "end_trial": Studio.end_trial}
-PARTS = {"trial": Part(_trial, key=lambda studio: (studio.trial, is_trying(studio)))}
+PARTS = {"trial": Part(_trial, key=lambda studio: (studio.trial, is_trying(studio)), places={"record": RECORD})}

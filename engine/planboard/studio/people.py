@@ -7,6 +7,7 @@ from ..plan.values import Json
 from ..run.core.changes import structure_of
 from ..run.host import answers
 from ..run.host.reviews import is_review
+from ..run.inspect.previews import WAIT
 from ..run.inspect.readers import Readers
 from ..run.model.waits import OpenWait, open_waits
 from ..runtime.attempts import Wait
@@ -103,6 +104,6 @@ def _left_waiting(studio: Studio) -> list[LeftWaiting]:
 
 INTENTIONS: dict[str, Handler] = {"approve": _approve, "answer": _answer, "waits_at": _waits_at}
 PARTS = {
-    "waits": Part(_waits),
+    "waits": Part(_waits, places={"listed": WAIT}),
     "left_waiting": Part(_left_waiting, key=lambda studio: tuple(studio.address.items())),
 }

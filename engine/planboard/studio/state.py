@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 from uuid import uuid4
 
@@ -18,6 +18,7 @@ from ..plan.values import Json
 from ..run.host import answers
 from ..run.host.reviews import review_of
 from ..run.host.runner import Runner
+from ..run.inspect.previews import Places
 from ..run.model.budgets import Budget
 from ..run.model.records import Run, StepRecord
 from ..run.model.waits import open_waits
@@ -249,3 +250,5 @@ class Part:
 
     value: Callable[[Studio], Json]
     key: Callable[[Studio], object] | None = None
+    places: Places = field(default_factory=dict)
+    """Where it holds values of a run, which go as previews if they are large."""

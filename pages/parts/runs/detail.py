@@ -9,7 +9,8 @@ from planboard.plan.files import with_file_names
 from planboard.plan.structure import Structure
 from planboard.plan.values import as_text
 from planboard.run.inspect import table
-from planboard.run.inspect.view import GraphClick, ResultView, view_run
+from planboard.run.inspect.previews import LONGEST_WHOLE
+from planboard.run.inspect.view import GraphClick, view_run
 from planboard.run.model.budgets import typed_budget
 from planboard.run.model.records import Run
 from planboard.studio.sources import run_sources
@@ -126,10 +127,13 @@ def _compare_menu(run: Run) -> None:
 
 
 def outcome(run: Run) -> None:
-    if run.error:
+    if run.error and len(run.error) > LONGEST_WHOLE:
+        plain.error(markup.clip(run.error, 160))
+        component.value(f"run-error-{run.id}", run.error)
+    elif run.error:
         plain.error(run.error)
     elif run.status == "done":
-        component.result(ResultView(run=run.id, result=run.result))
+        component.value(f"run-result-{run.id}", run.result, result_of=run.id)
 
 
 @st.fragment

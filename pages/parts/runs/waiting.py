@@ -5,17 +5,20 @@ import streamlit as st
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
-from planboard.plan.values import Json, as_text, json_or_text, quote
+from planboard.plan.values import Json, as_text, json_or_text, quote, size_of
 from planboard.run.host import answers
+from planboard.run.inspect.previews import LONGEST_WHOLE
 from planboard.run.inspect.readers import Readers
 from planboard.run.model.records import Run
 from planboard.run.model.waits import OpenWait
 
 from .. import engine, frame
 from ..auth import person
-from ..widgets import plain, words
+from ..widgets import component, plain, words
 
 _PER_PAGE = 4
+_LONGEST_FIELD = 100_000
+"""A longer argument is a preview until the person asks to correct it."""
 
 
 def show(waits: list[OpenWait], *, with_links: bool = True) -> None:
@@ -62,7 +65,8 @@ def _approval(run: Run, each: OpenWait, key: str) -> answers.Reply | None:
     cautions = Readers(run, lambda frame: Structure.of(frame.plan, catalog)).cautions(each)
     typed = {}
     for index, (name, value) in enumerate(args.items()):
-        typed[name] = st.text_area(plain.label(name), as_text(value), key=f"{key}-{index}", height="content")
+        if (text := _field(name, value, f"{key}-{index}")) is not None:
+            typed[name] = text
         if name in cautions:
             plain.text(cautions[name], "caption")
     with st.container(horizontal=True):
@@ -76,6 +80,17 @@ def _approval(run: Run, each: OpenWait, key: str) -> answers.Reply | None:
     return answers.approval(each, changed)
 
 
+def _field(name: str, value: Json, key: str) -> str | None:
+    """What stands in the argument's field. A preview has none."""
+    is_long = size_of(value, _LONGEST_FIELD) > _LONGEST_FIELD
+    if not is_long or key in st.session_state or st.session_state.get(f"{key}-open"):
+        return st.text_area(plain.label(name), as_text(value), key=key, height=280 if is_long else "content")
+    plain.text(name, "caption")
+    component.value(f"{key}-preview", value)
+    st.form_submit_button(plain.label(f"Correct {name}"), key=f"{key}-open", icon=":material/edit:", type="tertiary")
+    return None
+
+
 def _corrected(name: str, text: str, before: Json) -> Json:
     """Text stays text. Any other argument is read as JSON, so that a slip cannot turn a number into text."""
     if isinstance(before, str):
@@ -86,7 +101,10 @@ def _corrected(name: str, text: str, before: Json) -> Json:
 
 
 def _question(each: OpenWait, key: str) -> answers.Reply | None:
-    st.text(each.wait.get("question", ""))
+    if len(question := each.wait.get("question", "")) > LONGEST_WHOLE:
+        component.value(f"{key}-preview", question)
+    else:
+        st.text(question)
     if choices := each.wait.get("choices"):
         answer = st.radio("Your answer", choices, index=None, format_func=plain.label, key=f"{key}-answer")
     else:

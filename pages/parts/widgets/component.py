@@ -7,7 +7,8 @@ import streamlit as st
 
 from planboard.plan.values import Json
 from planboard.plan.view import PlanView
-from planboard.run.inspect.view import GraphClick, ResultView, RunData
+from planboard.run.inspect.previews import Previews
+from planboard.run.inspect.view import GraphClick, RunData, ValueView
 from planboard.studio.inner_files import InnerView
 from planboard.studio.messages import Drawing, Update
 from planboard.studio.sources import RunSources, SourceRequest
@@ -59,8 +60,17 @@ def evidence(run: RunData) -> None:
     _mount("run-evidence", {"evidence": run})
 
 
-def result(view: ResultView) -> None:
-    _mount(f"run-result-{view['run']}", {"result": view})
+def value(key: str, shown: Json, *, result_of: str | None = None) -> None:
+    """A large one goes as a preview, which can be opened until `forget_values`."""
+    previews = st.session_state.setdefault("previews", Previews())
+    view = ValueView(key=key, value=previews.of(shown), result_of=result_of)
+    _mount(
+        key.replace("_", "_-"), {"value": view}, has_mail=False
+    )  # Streamlit refuses "__", which a step's id may hold
+
+
+def forget_values() -> None:
+    st.session_state.pop("previews", None)
 
 
 def source_request() -> SourceRequest | None:
@@ -78,7 +88,8 @@ def why(click: GraphClick) -> None:
     _mount("run-why", {"why": click})
 
 
-def _mount(key: str, data: Json) -> None:
+def _mount(key: str, data: Json, *, has_mail: bool = True) -> None:
     component = st.components.v2.component("planboard_canvas", js=_LOADER, isolate_styles=False)
+    callbacks: dict[str, Json] = {"on_mail_change": lambda: None} if has_mail else {}  # a form allows none
     # As bytes, or Streamlit would search the data for tables.
-    component(key=key, data=json.dumps(data).encode(), on_mail_change=lambda: None)
+    component(key=key, data=json.dumps(data).encode(), **callbacks)

@@ -1,4 +1,5 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { Unloaded, useWhole } from "../../evidence/Whole";
 import type { Json } from "../../model/plan";
 import { Button, Notice } from "../../ui/controls";
 import { type Draft, type Typed, typedOf } from "./state";
@@ -43,13 +44,7 @@ export function ValueForm(props: Props) {
   const error = ownError ?? props.refusal;
   const [isSending, setSending] = useState(false);
   const takesFocus = Boolean(onClose);
-  useEffect(() => {
-    const field = takesFocus ? form.current?.querySelector("textarea") : null;
-    field?.focus();
-    if (field && !field.value.includes("\n")) field.select();
-  }, [takesFocus]);
 
-  const fields = values.map(([name, value]) => [name, changes.get(name) ?? typedOf(value)] as const);
   async function send() {
     setSending(true);
     setError(null);
@@ -80,8 +75,14 @@ export function ValueForm(props: Props) {
         form.current?.requestSubmit();
       }}
     >
-      {fields.map(([name, typed]) => (
-        <TypedField key={name} {...{ name, typed }} onChange={(to) => setChanges(new Map(changes).set(name, to))} />
+      {values.map(([name, value], at) => (
+        <TypedField
+          key={name}
+          {...{ name, value }}
+          changed={changes.get(name)}
+          takesFocus={takesFocus && at === 0}
+          onChange={(to) => setChanges(new Map(changes).set(name, to))}
+        />
       ))}
       {children}
       {error && <Notice tone="bad">{error}</Notice>}
@@ -96,7 +97,33 @@ export function ValueForm(props: Props) {
   );
 }
 
-function TypedField({ name, typed, onChange }: { name: string; typed: Typed; onChange: (typed: Typed) => void }) {
+interface FieldProps {
+  name: string;
+  value: Json;
+  changed: Typed | undefined;
+  takesFocus: boolean;
+  onChange: (typed: Typed) => void;
+}
+
+function TypedField({ name, value, changed, takesFocus, onChange }: FieldProps) {
+  const whole = useWhole(value);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const typed = useMemo(() => changed ?? typedOf(whole.value), [changed, whole.value]);
+  const isUnloaded = whole.isPreview && !changed;
+  const wantsFocus = !isUnloaded && (takesFocus || whole.isOpen);
+  useEffect(() => {
+    if (!wantsFocus) return;
+    field.current?.focus();
+    if (!field.current?.value.includes("\n") && !whole.isOpen) field.current?.select();
+  }, [wantsFocus, whole.isOpen]);
+  if (isUnloaded) {
+    return (
+      <div className="pb-field">
+        <span className="pb-label pb-clip">{name}</span>
+        <Unloaded whole={whole} />
+      </div>
+    );
+  }
   return (
     <div className="pb-field">
       <div className="pb-row pb-kinds">
@@ -114,6 +141,7 @@ function TypedField({ name, typed, onChange }: { name: string; typed: Typed; onC
         ))}
       </div>
       <textarea
+        ref={field}
         className={typed.is_json ? "pb-input pb-mono" : "pb-input"}
         aria-label={name}
         rows={1}

@@ -2,6 +2,7 @@
 
 import { Hand } from "lucide-react";
 import { useEffect, useState } from "react";
+import { Prose } from "../../evidence/Whole";
 import { cardAt, recordAt } from "../../model/children";
 import { isUnder } from "../../model/paths";
 import type { Run } from "../../model/run";
@@ -159,7 +160,9 @@ function Question({ wait }: { wait: OpenWait }) {
   }
   return (
     <>
-      <p className="pb-prose">{wait.question}</p>
+      <div className="pb-prose">
+        <Prose text={wait.question ?? ""} />
+      </div>
       {wait.choices?.length ? (
         <div className="pb-row pb-wrap pb-answers">
           {wait.choices.map((choice) => (

@@ -116,7 +116,8 @@ class Report:
 
     @cached_property
     def _data(self) -> ReportData:
-        omission, outline, setup = self.omission, self._outline, self._cleaned(view_setup(self._run))
+        inputs = {name: as_text(value) for name, value in self._run.setup["inputs"].items()}
+        omission, outline, setup = self.omission, self._outline, self._cleaned(view_setup(self._run, inputs))
         view = self._view(outline.root, setup["inputs"])
         if not self._is_named:
             view["name"] = view["description"] = ""

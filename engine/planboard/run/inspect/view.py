@@ -4,11 +4,12 @@ from typing_extensions import TypedDict
 
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
-from ...plan.values import Json, as_text
+from ...plan.values import Json
 from ...plan.view import PlanView, view_plan
 from ...tools.context import Usage
 from ..model.events import Event
 from ..model.records import Run
+from .previews import preview_events, preview_inputs
 
 
 class SetupView(TypedDict):
@@ -39,16 +40,19 @@ class GraphClick(TypedDict):
     step: str
 
 
-class ResultView(TypedDict):
-    run: str
-    result: Json
+class ValueView(TypedDict):
+    key: str
+    value: Json
+    result_of: str | None
+    """The run whose result it is."""
 
 
-def view_setup(run: Run) -> SetupView:
+def view_setup(run: Run, inputs: dict[str, str] | None = None) -> SetupView:
+    """Unless `inputs` are given, large ones are previews."""
     return SetupView(
         id=run.id,
         name=run.setup["name"],
-        inputs={name: as_text(value) for name, value in run.setup["inputs"].items()},
+        inputs=preview_inputs(run) if inputs is None else inputs,
         parent=run.setup["parent"],
         fork_of=run.setup["fork_of"],
         planning=[exchange["usage"] for exchange in run.setup["planning"]],
@@ -62,4 +66,4 @@ def view_inner_plans(run: Run, catalog: Catalog) -> dict[str, PlanView]:
 
 def view_run(run: Run, structure: Structure, events: list[Event]) -> RunData:
     plans = view_inner_plans(run, structure.catalog)
-    return RunData(view=view_plan(structure), plans=plans, setup=view_setup(run), events=events)
+    return RunData(view=view_plan(structure), plans=plans, setup=view_setup(run), events=preview_events(run.id, events))
