@@ -91,7 +91,6 @@ export type Generated =
   | ReportData
   | ReportFile
   | Rerouted
-  | ResultView
   | Resume
   | Retry
   | RoundView
@@ -136,6 +135,7 @@ export type Generated =
   | Typed
   | Update
   | Usage
+  | ValueView
   | Verdict
   | VersionView
   | Wait
@@ -1896,10 +1896,6 @@ export type Rerouted = {
    */
   asks: string[];
 }
-export type ResultView = {
-  run: string;
-  result: Json;
-}
 /**
  * Goes on after a pause, a failure, a stop or a crash. The limits in `budget` replace those of the run.
  */
@@ -2399,6 +2395,14 @@ export type Usage = {
   input_tokens: number | null;
   output_tokens: number | null;
   cost: number | null;
+}
+export type ValueView = {
+  key: string;
+  value: Json;
+  /**
+   * The run whose result it is.
+   */
+  result_of: string | null;
 }
 /**
  * A rule of a step, in order. `held` is None for one that was not tried, or was passed over as `spent`.
