@@ -8,6 +8,7 @@ from pages.parts import engine, frame
 from pages.parts.auth import person
 from pages.parts.plans import cards, composer
 from pages.parts.widgets import plain
+from planboard.store.plan_list import ListedPlan
 from planboard.store.plans import PlanStore
 from planboard.store.site import FIRST_PLAN
 
@@ -19,12 +20,12 @@ def new_plan_button(store: PlanStore) -> None:
         frame.open_studio(plan=store.create("Untitled").name)
 
 
-def own_plans(store: PlanStore, names: list[str]) -> None:
+def own_plans(store: PlanStore, plans: list[ListedPlan]) -> None:
     deleted = store.deleted()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Your plans", anchor=False)
         search = ""
-        if len(names) >= SEARCH_FROM:
+        if len(plans) >= SEARCH_FROM:
             search = st.text_input(
                 "Find a plan",
                 placeholder="Find a plan",
@@ -42,19 +43,19 @@ def own_plans(store: PlanStore, names: list[str]) -> None:
         cards.rename_dialog(store, renaming)
     elif deleting := st.session_state.pop("deleting", None):
         cards.delete_dialog(store, *deleting)
-    found = [name for name in names if cards.matches(store, name, search)]
+    found = [plan for plan in plans if cards.matches(plan, search)]
     if found:
-        cards.own_cards(store, sorted(found, key=lambda name: -store.path(name).stat().st_mtime))
+        cards.own_cards(store, sorted(found, key=lambda plan: -plan.modified))
     else:
-        st.caption("No plan has that in its title or file name." if names else "No plans yet.")
+        st.caption("No plan has that in its title or file name." if plans else "No plans yet.")
 
 
 if first := os.environ.pop(FIRST_PLAN, None):
     frame.open_studio(plan=first)
 
 store = PlanStore(engine.workspace(), person.name())
-names = store.names()
-newcomer = not names and not store.deleted()
+plans = store.listed()
+newcomer = not plans and not store.deleted()
 
 with st.container(key="hero", horizontal_alignment="center", gap=None):
     st.title("See your agent think, one step at a time", anchor=False, text_alignment="center")
@@ -65,7 +66,7 @@ with st.container():
     for fault in engine.runner().toolbox.faults():
         plain.error(fault)
     if not newcomer:
-        own_plans(store, names)
+        own_plans(store, plans)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("Start from an example", anchor=False)
     only_ready = st.toggle("Only those ready to run")

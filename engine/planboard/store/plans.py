@@ -17,6 +17,7 @@ from ..plan.errors import InputError, StorageError
 from ..plan.values import quote
 from .files import replacing, write_atomically
 from .former_names import FormerNames
+from .plan_list import ListedPlan, list_of
 from .plan_names import CASES, SUFFIXES, can_name_a_plan, folded, free_name, safe_name
 from .versions import Draft, Reason, Version, VersionStore, revision_of
 from .workspace import Workspace
@@ -70,6 +71,7 @@ class PlanStore:
         self.author = author
         self._writer = uuid4().hex  # so that a burst of edits never takes the place of another tab's version
         self._folder = workspace.plans
+        self._list = list_of(workspace.plans)
         self._histories = workspace.state / "versions"
         self._bin = workspace.state / "deleted"
         self._former = FormerNames(workspace.state / "renamed.json")
@@ -77,9 +79,11 @@ class PlanStore:
 
     def names(self) -> list[str]:
         """Of two files that differ only in their suffix, the second is named with its suffix."""
-        files = [file for suffix in SUFFIXES for file in self._folder.glob("*" + suffix) if file.is_file()]
-        usable = [file for file in files if can_name_a_plan(file.stem)]
-        return sorted((file.stem if self.path(file.stem) == file else file.name for file in usable), key=folded)
+        return list(self._list.files(self.path))
+
+    def listed(self) -> list[ListedPlan]:
+        """The plans in the order of `names`. What has been read from a file lasts for as long as it is unchanged."""
+        return self._list.plans(self.path)
 
     def path(self, name: str) -> Path:
         """The plan's file, or where it would be."""

@@ -46,5 +46,5 @@ def _open(studio: Studio, query: Mapping[str, str]) -> None:
         studio.run = run
     elif query.get("planning"):
         resume_planning(studio, query["planning"])
-    elif not (studio.address or studio.planning) and (names := studio.store.names()):
-        studio.open_plan(max(names, key=lambda name: studio.store.path(name).stat().st_mtime))
+    elif not (studio.address or studio.planning) and (plans := studio.store.listed()):
+        studio.open_plan(max(plans, key=lambda plan: plan.modified).name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from ..cases.batches import Batches
@@ -19,8 +19,10 @@ from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json, quote
 from ..run.host.runner import Runner
-from ..store.plans import Deleted, PlanStore, Stored
+from ..store.plan_list import PlanChecks
+from ..store.plans import Deleted, PlanStore
 from ..store.turns import TurnStore
+from ..store.versions import revision_of
 
 _CALLERS_NAMED = 5
 
@@ -29,9 +31,10 @@ _CALLERS_NAMED = 5
 class _Calls:
     """Where one plan says which plans it runs."""
 
-    stored: Stored
+    name: str
+    text: str
     opened: Opened
-    files: dict[KeyPath, Json] = field(default_factory=dict)
+    files: dict[KeyPath, Json]
     """The `file` of each `plan` step, or the default of the input that gives it."""
 
     @property
@@ -51,7 +54,7 @@ def rename_plan(runner: Runner, store: PlanStore, name: str, to: str, move: Call
             with suppress(InputError, StorageError):
                 _rewrite_plan(store, catalog, calls, respell)
             with suppress(InputError, StorageError):
-                _rewrite_cases(CaseFile(runner.workspace, calls.stored.name), calls.inputs, respell)
+                _rewrite_cases(CaseFile(runner.workspace, calls.name), calls.inputs, respell)
         journal.rename(name, new)
     return new
 
@@ -78,9 +81,9 @@ def _move_conversations(runner: Runner, old: str, new: str) -> None:
 def callers_notice(store: PlanStore, catalog: Catalog, name: str) -> str | None:
     """What deleting the plan would break, if other plans call it."""
     callers = [
-        quote(calls.stored.name)
+        quote(calls.name)
         for calls in _all_calls(store, catalog)
-        if calls.stored.name != name
+        if calls.name != name
         and any(isinstance(file, str) and store.name_of(file) == name for file in calls.files.values())
     ]
     if not callers:
@@ -91,19 +94,26 @@ def callers_notice(store: PlanStore, catalog: Catalog, name: str) -> str | None:
 
 
 def _all_calls(store: PlanStore, catalog: Catalog) -> Iterator[_Calls]:
-    for name in store.names():
+    check = _CHECKS.under(catalog)
+    for listed in store.listed():
         try:
-            stored = store.read(name)
+            calls = check(listed.name, listed.text)
         except InputError:
             continue
-        # Only a text that names the tool is worth the time of a check.
-        opened = open_text(stored.text, catalog) if "plan" in stored.text.casefold() else None
-        if opened is None or (structure := opened.structure) is None:
-            continue
-        calls = _Calls(stored, opened)
-        calls.files.update(_files_in(structure, structure.plan.inputs, ()))
-        if calls.files:
+        if calls:
             yield calls
+
+
+def _calls_in(name: str, text: str, catalog: Catalog) -> _Calls | None:
+    # Only a text that names the tool is worth the time of a check.
+    opened = open_text(text, catalog) if "plan" in text.casefold() else None
+    if opened is None or (structure := opened.structure) is None:
+        return None
+    files = dict(_files_in(structure, structure.plan.inputs, ()))
+    return _Calls(name, text, opened, files) if files else None
+
+
+_CHECKS = PlanChecks(_calls_in)
 
 
 def _files_in(structure: Structure, inputs: dict[str, Json], path: KeyPath) -> Iterator[tuple[KeyPath, Json]]:
@@ -131,7 +141,7 @@ def _respelled(store: PlanStore, new: str, file: Json) -> Json:
 
 def _rewrite_plan(store: PlanStore, catalog: Catalog, calls: _Calls, respell: Callable[[Json], Json]) -> None:
     """Text in another dialect has no lines that could be kept, and is left as it is."""
-    stored, document, structure = calls.stored, calls.opened.document, calls.opened.structure
+    document, structure = calls.opened.document, calls.opened.structure
     if calls.opened.dialect != PLAN_FILE or structure is None:
         return
     for path, file in calls.files.items():
@@ -139,7 +149,7 @@ def _rewrite_plan(store: PlanStore, catalog: Catalog, calls: _Calls, respell: Ca
             value = new if path[0] == "inputs" else structure.names.escape(new)
             document = apply_edit(document, {"op": "set_at", "path": list(path), "value": value}, catalog)
     if document is not calls.opened.document:
-        store.save(stored.name, planfile.write(document, over=stored.text), stored.revision)
+        store.save(calls.name, planfile.write(document, over=calls.text), revision_of(calls.text))
 
 
 def _rewrite_cases(file: CaseFile, inputs: list[str], respell: Callable[[Json], Json]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, partial
 
 import streamlit as st
 
@@ -13,6 +13,7 @@ from planboard.plan.model import Plan
 from planboard.plan.read import read_plan
 from planboard.plan.signature import Catalog
 from planboard.plan.structure import Structure
+from planboard.store.plan_list import ListedPlan
 from planboard.store.plans import Deleted, PlanStore
 from planboard.studio import plan_files
 
@@ -24,21 +25,21 @@ from . import thumbnail
 _PER_PAGE = 8
 
 
-@lru_cache(maxsize=512)
-def _plan(text: str) -> Plan:
+@cache
+def _example_plan(text: str) -> Plan:
     return read_plan(planfile.read(text).document)[0]
 
 
-def _structure(text: str) -> Structure:
+def _structure(plan: Plan) -> Structure:
     """A copy of the catalog loads none of the user's graphs, which a thumbnail does not need."""
-    return Structure(_plan(text), Catalog(engine.runner().toolbox.catalog()))
+    return Structure(plan, Catalog(engine.runner().toolbox.catalog()))
 
 
-def matches(store: PlanStore, name: str, search: str) -> bool:
+def matches(listed: ListedPlan, search: str) -> bool:
     """Whether the text is in the plan's title or in its file's name."""
     wanted = search.strip().casefold()
     with suppress(PlanboardError):  # it has no title
-        return wanted in name.casefold() or wanted in _plan(store.read(name).text).name.casefold()
+        return wanted in listed.name.casefold() or wanted in listed.plan.name.casefold()
     return False
 
 
@@ -53,7 +54,7 @@ def _face(key: str, title: str, summary: str, structure: Structure | None, file:
 
 
 def example_cards(*, only_ready: bool) -> None:
-    structures = {name: _structure(example.text) for name, example in examples.EXAMPLES.items()}
+    structures = {name: _structure(_example_plan(example.text)) for name, example in examples.EXAMPLES.items()}
     ready = {name for name, each in structures.items() if not engine.runner().toolbox.missing_setup(each.plan)}
     shown = [each for each in examples.EXAMPLES.values() if each.name in ready or not only_ready]
     for heading in examples.Heading:
@@ -77,22 +78,22 @@ def _example_card(example: examples.Example, structure: Structure, *, is_ready: 
         frame.open_studio(plan=examples.install(engine.workspace(), example.name, person.name()))
 
 
-def own_cards(store: PlanStore, names: list[str]) -> None:
+def own_cards(store: PlanStore, plans: list[ListedPlan]) -> None:
     """A page of them. Only the plans on that page are read."""
     grid = st.grid(4, min_column_width=230)
-    for name in frame.paged(names, _PER_PAGE, "plans-page"):
-        key = name.encode(errors="replace").hex()  # keys become class names
+    for listed in frame.paged(plans, _PER_PAGE, "plans-page"):
+        key = listed.name.encode(errors="replace").hex()  # keys become class names
         with grid.container(key=f"card-{key}", border=True, height="stretch", gap="xsmall"):
-            _own_card(store, name, key)
+            _own_card(store, listed, key)
 
 
-def _own_card(store: PlanStore, name: str, key: str) -> None:
+def _own_card(store: PlanStore, listed: ListedPlan, key: str) -> None:
+    name = listed.name
     title, structure, about = name, None, "Cannot be read"
     try:
-        stored = store.read(name)
-        structure = _structure(stored.text)
+        structure = _structure(listed.plan)
         title, summary = structure.plan.name.strip() or name, structure.plan.description
-        about = f"{words.count(len(structure.steps), 'step')} · {words.moment(stored.modified)}"
+        about = f"{words.count(len(structure.steps), 'step')} · {words.moment(listed.modified)}"
     except PlanboardError as error:
         summary = str(error)
     if _face(key, title, summary, structure, file=store.path(name).name * (title != name)):
