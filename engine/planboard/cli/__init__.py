@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from .interrupts import end_at_interrupt
+
 _COMMANDS = {
     "ui": "ui.ui",
     "open": "graphs.open_",
@@ -17,6 +19,7 @@ _COMMANDS = {
     "run": "running.run",
     "ask": "running.ask",
     "resume": "running.resume",
+    "stop": "running.stop",
     "fork": "running.fork",
     "keep": "keep.keep",
     "test": "cases.test",
@@ -49,6 +52,10 @@ def _collect_as_usual(*_: object) -> None:
 
 
 class _Main(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        end_at_interrupt()
+        return super().__call__(*args, **kwargs)
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # Collecting among freshly imported modules, and once more at exit, is a quarter of a short command's time.
         gc.set_threshold(_ALLOCATIONS_AT_START)

@@ -1,6 +1,7 @@
 """The command that tests a plan against its cases."""
 
 import sys
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +30,7 @@ from ..store.files import write_atomically, writing
 from ..store.plan_names import CASES
 from ..store.plans import PlanStore
 from .console import DONE, FAILED, Console, command
+from .interrupts import on_interrupt
 from .sides import UNPIN, print_sides, spent
 
 _CHANGES_LISTED = 20
@@ -87,8 +89,7 @@ def test(
     batches = Batches(console.runner, plan.name, Path(file))
     earlier = batches.get(against) if against else None
     started = batches.start_sides(sides, at_once=jobs)
-    for batch in started:
-        _follow(batch)
+    _follow(started)
     shortfalls = [coverage_shortfall(batch, min_coverage or 0) for batch in started]
     if report:
         with writing(report):
@@ -174,18 +175,19 @@ def _read(console: Console, path: Path, document: Document, encoding: str | None
     return [replace(case, folder=path.parent) for case in cases]
 
 
-def _follow(batch: Batch) -> None:
-    """Ctrl-C stops the batch, and what has run is still reported."""
-    try:
-        with click.progressbar(
-            length=batch.tally.total, file=sys.stderr, show_pos=True, hidden=not sys.stderr.isatty()
-        ) as bar:
-            while not batch.settles(within=0.25):
-                bar.update(len(batch.outcomes) - bar.pos)
-            bar.update(len(batch.outcomes) - bar.pos)
-    except KeyboardInterrupt:
-        batch.stop()
-        while not batch.settles(within=0.25):
+def _follow(batches: Sequence[Batch]) -> None:
+    """Ctrl-C stops the batches, and what has run is still reported."""
+    total, interrupted = sum(batch.tally.total for batch in batches), threading.Event()
+    with on_interrupt(interrupted.set):
+        # The bar hides the cursor, so it must be gone before a second Ctrl-C ends the process.
+        with click.progressbar(length=total, file=sys.stderr, show_pos=True, hidden=not sys.stderr.isatty()) as bar:
+            has_ended = False
+            while not (has_ended or interrupted.is_set()):
+                has_ended = all(batch.settles(within=0.1) for batch in batches)
+                bar.update(sum(len(batch.outcomes) for batch in batches) - bar.pos)
+        for batch in () if has_ended else batches:
+            batch.stop()
+        while not all(batch.settles(within=0.25) for batch in batches):
             pass
 
 

@@ -1,9 +1,8 @@
 """Watching a run from a terminal until it ends or needs a person."""
 
 import json
-from contextlib import suppress
 
-from ..plan.errors import InputError
+from ..plan.errors import InputError, StorageError
 from ..plan.files import files_in, map_files
 from ..plan.values import Json, as_text, quote
 from ..run.host.answers import AGAIN
@@ -14,18 +13,26 @@ from ..run.model.pins import unused_pins
 from ..run.model.records import Run, StepRecord
 from ..run.model.waits import OpenWait
 from .console import DONE, FAILED, WAITING, Console, visible
+from .interrupts import on_interrupt
 
 
 def follow(console: Console, run_id: str, after: int = 0) -> int:
     """Tell of each step that ends after event `after`, then give the outcome and exit code. Ctrl-C stops the run."""
     runner = console.runner
-    try:
+
+    def stop() -> None:
+        try:
+            runner.send(run_id, {"do": "stop"})
+        except InputError:
+            pass  # it has just ended
+        except StorageError as error:
+            console.say(str(error))
+
+    with on_interrupt(stop):
+        if runner.queue and runner.queue.holds(run_id) and not runner.queue.has_workers():
+            console.say('No worker is running, so the run waits for one. Start one with "planboard worker".')
         for path, record in () if console.as_json else ended_steps(runner, run_id, after):
             console.say(step_line(path, record))
-        run = runner.wait(run_id)
-    except KeyboardInterrupt:
-        with suppress(InputError):  # it has just ended
-            runner.send(run_id, {"do": "stop"})
         run = runner.wait(run_id)
     console.print_json(run.as_json())
     if run.status == "done":

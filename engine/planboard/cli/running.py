@@ -24,9 +24,9 @@ from ..run.model.events import Breakpoint
 from ..store.plans import PlanStore
 from ..store.turns import TurnStore
 from ..tools import loop
-from .console import Console, command, pairs, problem_line
+from .console import DONE, Console, command, pairs, problem_line
 from .files import typed_inputs
-from .following import follow
+from .following import follow, outcome
 
 _inputs = click.option(
     "-i", "--input", "inputs", multiple=True, metavar="NAME=VALUE", help="An input. For a file, its path."
@@ -95,8 +95,6 @@ def run(
     run_id = start_turn(console.runner, plan.key, chat, plan.document, given, options)
     if chat and (turn := TurnStore(console.runner.journal.database).turn(run_id)) and turn["remembered"]:
         console.say(f"#history holds only the last {turn['remembered']} of the conversation's turns.")
-    if queue and console.runner.queue and not console.runner.queue.has_workers():
-        console.say('No worker is running, so the run waits for one. Start one with "planboard worker".')
     return follow(console, run_id)
 
 
@@ -170,6 +168,17 @@ def resume(
     elif not replies and before.status != "done":
         runner.send(run_id, {"do": "resume", "budget": budget})
     return follow(console, run_id, after=before.seq)
+
+
+@command
+@click.argument("run_id", metavar="RUN")
+def stop(console: Console, run_id: str) -> int:
+    """Cancel a run that is queued, running, waiting or paused."""
+    console.runner.send(run_id, {"do": "stop"})
+    run = console.runner.wait(run_id)
+    console.print_json(run.as_json())
+    console.print(outcome(console, run))
+    return DONE
 
 
 @command

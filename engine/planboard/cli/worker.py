@@ -3,13 +3,13 @@
 import asyncio
 import logging
 import sys
-from contextlib import suppress
 
 import click
 
 from ..plan.errors import InputError
 from ..store.database import URL_VARIABLE
 from .console import DONE, Console, command
+from .interrupts import on_interrupt
 
 
 @command
@@ -28,7 +28,8 @@ def worker(console: Console, concurrency: int) -> int:
     logging.getLogger("planboard").setLevel(logging.INFO)
     if sys.platform == "win32":  # psycopg does not work on the default loop there
         asyncio.set_event_loop_policy(asyncio.WindowsSelectorEventLoopPolicy())
-    console.say(f"Working for {console.workspace.root}, on up to {concurrency} runs at a time.")
-    with suppress(KeyboardInterrupt):
-        asyncio.run(Worker(runner, runner.queue, concurrency).work())
+    working = Worker(runner, runner.queue, concurrency)
+    with on_interrupt(working.stop, is_service=True):
+        console.say(f"Working for {console.workspace.root}, on up to {concurrency} runs at a time.")
+        asyncio.run(working.work())
     return DONE

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-import signal
+from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -45,17 +45,24 @@ class Worker:
         self._registrations: set[int | None] = set()
         self._busy_with: list[int | None] = []
         self._is_cut_off = False
+        self._stopped = Future[None]()
+        self._stopped.set_running_or_notify_cancel()
+
+    def stop(self) -> None:
+        """Any thread may call this."""
+        self._stopped.set_result(None)
 
     async def work(self) -> None:
-        """Work until SIGINT or SIGTERM, through outages of the database."""
+        """Work until `stop`, through outages of the database."""
         for library in ("procrastinate", "psycopg"):  # they tell of each attempt to connect, some with a traceback
             logging.getLogger(library).setLevel(logging.CRITICAL)
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(self._tell_of_stray)
         async with self._app.open_async(), asyncio.TaskGroup() as group:
             tasks = [group.create_task(self._take_jobs()), group.create_task(self._retry_stalled_jobs())]
-            with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles
-                loop.add_signal_handler(signal.SIGTERM, lambda: [task.cancel() for task in tasks])
+            await asyncio.wrap_future(self._stopped)
+            for task in tasks:
+                task.cancel()
 
     async def _take_jobs(self) -> None:
         while True:
