@@ -16,7 +16,7 @@ const hasEnded = ({ run }: StudioState) => run?.state.status === "done" || run?.
 /** The sample evidence belongs to the inputs of its case, which replace those in the form. */
 export const runSample = () => send("run_sample", { pace: useStudio.getState().pace });
 
-export function SettingsLink() {
+function SettingsLink() {
   return (
     <a className="pb-button" data-small="true" href="settings">
       Open Settings

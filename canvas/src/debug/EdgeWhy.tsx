@@ -1,10 +1,11 @@
 import { useState } from "react";
 import { Value } from "../evidence/Value";
+import { recordAt } from "../model/children";
 import { isNode } from "../model/nodes";
 import { split } from "../model/paths";
 import type { PlanEdge } from "../model/plan";
 import type { Run, StepRecord } from "../model/run";
-import { isLeftOut, readersOf, recordOf } from "./causes";
+import { isLeftOut, readersOf } from "./causes";
 import { Owners } from "./Family";
 import { type Scene, Section, StepLink, within } from "./parts";
 import { Decision, Trace } from "./Trace";
@@ -16,7 +17,7 @@ export function EdgeWhy({ scene: whole, edge: drawn }: { scene: Scene; edge: Pla
   const [scene, edge] = [within(whole, prefix), { ...drawn, source: split(drawn.source)[1], target }];
   const [lap, setLap] = useState<number | null>(null);
   const { run } = scene;
-  const record = recordOf(run, edge.source, lap);
+  const record = recordAt(run, edge.source, lap);
   const input = Object.hasOwn(run.setup.inputs, edge.source) ? run.setup.inputs[edge.source] : undefined;
   return (
     <div className="pb-why pb-stack pb-pad" data-why={`${edge.source}>${edge.target}`}>

@@ -1,7 +1,8 @@
 import { ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
-import { type CSSProperties, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import type { Run } from "../model/run";
 import { IconButton } from "../ui/controls";
+import { Slider, useBeat } from "../ui/playing";
 import { type Moment, momentsOf, placeOf, runAt } from "./moments";
 import "./time.css";
 
@@ -25,11 +26,7 @@ export function Scrubber({ run, replay, onReplay }: Props) {
     setWantsPlay(plays && index < last);
     if (moment) onReplay(index < last ? runAt(run, moment) : null, moment);
   };
-  const advance = useEffectEvent(() => show(at + 1, true));
-  useEffect(() => {
-    const timer = isPlaying ? setInterval(advance, BEAT_MS) : undefined;
-    return () => clearInterval(timer);
-  }, [isPlaying]);
+  useBeat(isPlaying, BEAT_MS, () => show(at + 1, true));
   return (
     <div className="pb-scrubber" data-replaying={replay !== null}>
       <IconButton
@@ -40,15 +37,7 @@ export function Scrubber({ run, replay, onReplay }: Props) {
       />
       <IconButton small icon={ChevronLeft} label="A moment back" disabled={at === 0} onClick={() => show(at - 1)} />
       <IconButton small icon={ChevronRight} label="A moment on" disabled={at === last} onClick={() => show(at + 1)} />
-      <input
-        type="range"
-        aria-label="Time travel"
-        aria-valuetext={moments[at]?.words}
-        max={last}
-        value={at}
-        style={{ "--passed": `${last ? (100 * at) / last : 100}%` } as CSSProperties}
-        onChange={(event) => show(event.target.valueAsNumber)}
-      />
+      <Slider label="Time travel" words={moments[at]?.words} at={at} last={last} onShow={show} />
       <span className="pb-clip" data-moment>
         {moments[at]?.words}
       </span>

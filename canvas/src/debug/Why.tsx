@@ -6,7 +6,7 @@ import { AskedBy, Seen } from "../agents/Turn";
 import { asksModel, isTurn } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { Value } from "../evidence/Value";
-import { statusOf } from "../model/children";
+import { recordAt, statusOf } from "../model/children";
 import { cost, duration, oneLine, tokens } from "../model/format";
 import { isNode } from "../model/nodes";
 import { split } from "../model/paths";
@@ -16,7 +16,7 @@ import { Empty, IconButton, Notice } from "../ui/controls";
 import { Status } from "../ui/icons";
 import { type Outside, sourceAround } from "./around";
 import { Calls } from "./Calls";
-import { ALL, isLeftOut, type Reading, readBy, readersOf, recordOf } from "./causes";
+import { ALL, isLeftOut, type Reading, readBy, readersOf } from "./causes";
 import { Owners } from "./Family";
 import { StateChanges } from "./Node";
 import { Few, type Scene, Section, StepLink, within } from "./parts";
@@ -51,7 +51,7 @@ interface Props {
 export function Why({ scene: whole, step: path, lap, stream, children }: Props) {
   const [prefix, step] = split(path);
   const scene = within(whole, prefix);
-  const record = recordOf(scene.run, step, lap);
+  const record = recordAt(scene.run, step, lap);
   const name = scene.view.cards.find((card) => card.id === step)?.name;
   return (
     <div className="pb-why pb-stack pb-pad" data-why={path}>

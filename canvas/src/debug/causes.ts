@@ -5,10 +5,6 @@ import { type Run, recordKey, type StepRecord } from "../model/run";
 
 export const isLeftOut = ({ status }: StepRecord) => status === "skipped" || status === "blocked";
 
-/** The step in that lap, or else in its last. */
-export const recordOf = (run: Run, step: string, lap: number | null) =>
-  (lap === null ? undefined : run.records.get(recordKey(step, lap))) ?? run.latest.get(step);
-
 /** For a step that was left out: those left out before it, nearest first, and the steps whose outcome began that. */
 export function traceBack(run: Run, record: StepRecord): { between: StepRecord[]; origins: StepRecord[] } {
   const seen = new Set([record]);

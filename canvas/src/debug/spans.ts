@@ -16,7 +16,7 @@ export interface Span {
   isCritical: boolean;
 }
 
-export interface Spans {
+interface Spans {
   /** In the order in which they began, each followed by its children. */
   spans: Span[];
   seconds: number;

@@ -121,11 +121,10 @@ export async function selectAdded(adding: Promise<{ added: string[] } | undefine
   select({ steps: reply.added });
 }
 
-export function duplicateSteps(ids: string[]) {
+export const duplicate = outsideParents(() => {
+  const ids = selectedSteps();
   if (ids.length) selectAdded(edit({ op: "duplicate", ids }));
-}
-
-export const duplicate = outsideParents(() => duplicateSteps(selectedSteps()));
+});
 export const connectSelection = outsideParents(() => open({ kind: "connect" }));
 
 export const groupSelection = outsideParents(() => {

@@ -24,7 +24,7 @@ export const cardsUnder = (under: string) =>
 export const edgesUnder = (under: string): PlanEdge[] =>
   viewUnder(under)?.edges.map((edge) => ({ ...edge, source: under + edge.source, target: under + edge.target })) ?? [];
 
-export const firstChosen = ({ steps, edge }: Selection) => edge?.source ?? steps[0];
+const firstChosen = ({ steps, edge }: Selection) => edge?.source ?? steps[0];
 
 /** Where keys act: in the frame of the selection, or with none, where the last click or selection was. */
 export const presentFrame = () => (stage.sheets.has(stage.under) && viewUnder(stage.under) ? stage.under : "");

@@ -8,7 +8,7 @@ import type { Overlay } from "./elements";
 import { type Chosen, Graph } from "./Graph";
 import { FOLDED } from "./unfolding";
 
-export interface ViewerProps {
+interface ViewerProps {
   view: PlanView;
   inner: InnerView | null;
   height: number;

@@ -5,7 +5,7 @@ import type { Plans } from "../model/children";
 import type { PlanView, XY } from "../model/plan";
 import { share } from "../model/share";
 import type { Overlay } from "./elements";
-import { type Box, type Boxes, WELL_TOP } from "./geometry";
+import { type Box, type Boxes, boundsOf, WELL_TOP } from "./geometry";
 import { arrange } from "./layout";
 import { Routes } from "./routing";
 import { FOLDED, type Level, levelsOf, type Unfolding } from "./unfolding";
@@ -127,13 +127,6 @@ function push(folded: Boxes, boxes: Boxes, opened: string[], at: "x" | "y", size
     const shifts = parents.map(([before, now]) => (end(before) <= was[at] ? end(now) - end(before) : 0));
     (boxes.get(id) as Box)[at] += Math.max(0, ...shifts);
   }
-}
-
-export function boundsOf(boxes: Box[]) {
-  if (!boxes.length) return { x: 0, y: 0, width: 0, height: 0 };
-  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
-  const right = Math.max(...boxes.map((box) => box.x + box.width));
-  return { x, y, width: right - x, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
 }
 
 /** Where a point of the canvas would lie in the sheet's own coordinates, with every parent folded. */

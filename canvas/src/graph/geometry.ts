@@ -69,3 +69,10 @@ export function startOf(edge: PlanEdge, cards: Map<string, unknown>): { card: st
   if (!cards.has(edge.source)) return { card: INPUTS, handle: edge.source };
   return { card: edge.source, handle: edge.kind === "error" ? "error" : String(edge.rule ?? "output") };
 }
+
+export function boundsOf(boxes: Box[]) {
+  if (!boxes.length) return { x: 0, y: 0, width: 0, height: 0 };
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  const right = Math.max(...boxes.map((box) => box.x + box.width));
+  return { x, y, width: right - x, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
+}

@@ -5,9 +5,9 @@ import { INPUTS, type PlanEdge, type PlanView } from "../model/plan";
 export type Link = [source: string, target: string];
 
 /** A `spare` edge is drawn if it crosses nothing. An `implied` one is drawn only while one of its ends is in hand. */
-export type Standing = "needed" | "spare" | "implied";
+type Standing = "needed" | "spare" | "implied";
 
-export interface Skeleton {
+interface Skeleton {
   /** The links between cards that decide the layout. One that only skips ahead would bend the main line. */
   links: Link[];
   /** For each of the view's edges. */
@@ -15,8 +15,7 @@ export interface Skeleton {
 }
 
 export const isRoute = ({ kind }: PlanEdge) => kind === "route" || kind === "repeat" || kind === "error";
-export const leadsBack = ({ kind, source, target, back }: PlanEdge) =>
-  kind === "repeat" || Boolean(back) || source === target;
+const leadsBack = ({ kind, source, target, back }: PlanEdge) => kind === "repeat" || Boolean(back) || source === target;
 
 const skeletons = new WeakMap<PlanView, Skeleton>();
 

@@ -17,7 +17,7 @@ const [LEAST_COLUMNS, MOST_COLUMNS] = [2, 60];
 type Column = [id: string, box: Box][];
 type Rows = Column[][];
 
-export interface Spread {
+interface Spread {
   /** How well it would read if no edges crossed, from 0 to 1. */
   worth: number;
   boxes: () => Boxes;

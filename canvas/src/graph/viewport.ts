@@ -1,6 +1,6 @@
 import { useReactFlow } from "@xyflow/react";
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
-import type { Box, Boxes } from "./geometry";
+import { type Box, type Boxes, boundsOf } from "./geometry";
 
 const PADDING = 36;
 /** Room for the tools that float in the corners. */
@@ -48,20 +48,19 @@ export function useFraming(
     const size = frame.current?.getBoundingClientRect();
     const all = [...boxes.values()];
     if (isTakenOver.current || !size?.width || !all.length) return;
-    const [left, right] = [Math.min(...all.map((box) => box.x)), Math.max(...all.map((box) => box.x + box.width))];
-    const [top, bottom] = [Math.min(...all.map((box) => box.y)), Math.max(...all.map((box) => box.y + box.height))];
+    const whole = boundsOf(all);
     const [width, height] = [size.width - 2 * PADDING, size.height - 2 * TOOLS];
-    const zoom = Math.max(LEAST_READABLE_ZOOM, Math.min(1, width / (right - left), height / (bottom - top)));
+    const zoom = Math.max(LEAST_READABLE_ZOOM, Math.min(1, width / whole.width, height / whole.height));
     // A plan that has only just been begun needs room to grow.
-    const spare = all.length > 2 ? Math.max(0, width - (right - left) * zoom) : 0;
-    const x = PADDING + spare / 2 - left * zoom;
-    const first = all.find((box) => box.x === left);
-    const middle = first && (bottom - top) * zoom > size.height ? first.y + first.height / 2 : (top + bottom) / 2;
+    const spare = all.length > 2 ? Math.max(0, width - whole.width * zoom) : 0;
+    const x = PADDING + spare / 2 - whole.x * zoom;
+    const first = all.find((box) => box.x === whole.x);
+    const middle = first && whole.height * zoom > size.height ? first.y + first.height / 2 : whole.y + whole.height / 2;
     const last = newest ? boxes.get(newest) : undefined;
     // Once the whole is too small to read, the view stays with the newest card.
     if (last && zoom < OPENED_ZOOM) {
-      const close = Math.max(zoom, Math.min(CLOSE_UP_ZOOM, width / (right - left)), OPENED_ZOOM);
-      const across = (right - left) * close <= size.width ? (left + right) / 2 : last.x + last.width / 2;
+      const close = Math.max(zoom, Math.min(CLOSE_UP_ZOOM, width / whole.width), OPENED_ZOOM);
+      const across = whole.width * close <= size.width ? whole.x + whole.width / 2 : last.x + last.width / 2;
       flow.setCenter(across, last.y, { zoom: close, ...GLIDE });
     } else flow.setViewport({ x, y: size.height / 2 - middle * zoom, zoom }, last && isChange ? GLIDE : undefined);
   });

@@ -1,6 +1,6 @@
 import { useReactFlow, useViewportStore, ViewportPortal } from "@xyflow/react";
 import { useEffect, useEffectEvent, useRef } from "react";
-import type { Box, Boxes } from "../graph/geometry";
+import { type Box, type Boxes, boundsOf } from "../graph/geometry";
 import { ownersOf } from "../model/paths";
 
 const MARGIN = 36;
@@ -20,12 +20,6 @@ interface Props {
   seenFrom: "desk" | "room";
 }
 
-function span(boxes: Box[], from: "x" | "y", size: "width" | "height") {
-  const start = Math.min(...boxes.map((box) => box[from]));
-  const end = Math.max(...boxes.map((box) => box[from] + box[size]));
-  return { start, end, length: end - start };
-}
-
 /** Rings the active steps. It shows the whole plan or, if that is too small to read, closes in on them. */
 export function Camera({ boxes, active, next, chosen, seenFrom }: Props) {
   const flow = useReactFlow();
@@ -38,10 +32,7 @@ export function Camera({ boxes, active, next, chosen, seenFrom }: Props) {
     if (!flow.viewportInitialized || !width || !height || !all.length) return;
     const [margin, close] = width < NARROW ? [MARGIN / 2, 1] : [MARGIN, ZOOM.close * Math.max(1, width / USUAL)];
     const fit = (some: Box[]) =>
-      Math.min(
-        (width - 2 * margin) / span(some, "x", "width").length,
-        (height - 2 * margin) / span(some, "y", "height").length,
-      );
+      Math.min((width - 2 * margin) / boundsOf(some).width, (height - 2 * margin) / boundsOf(some).height);
     // Whoever clicks sits at the screen, and wants the other cards to stay within reach.
     const readable = ZOOM[chosen ? "desk" : seenFrom];
     const near = boxesOf(chosen ? [chosen] : active);
@@ -52,11 +43,12 @@ export function Camera({ boxes, active, next, chosen, seenFrom }: Props) {
     const subject = choices.find((some) => fit(some) >= readable) ?? rest;
     const zoom = Math.min(fit(subject), subject === all ? ZOOM.most : close);
     const offset = (from: "x" | "y", size: "width" | "height", room: number) => {
-      const [whole, part] = [span(all, from, size), span(subject, from, size)];
-      const centred = ({ start, end }: typeof whole) => room / 2 - ((start + end) / 2) * zoom;
-      if (whole.length * zoom <= room - 2 * margin) return centred(whole);
+      const [whole, part] = [boundsOf(all), boundsOf(subject)];
+      const centred = (bounds: typeof whole) => room / 2 - (bounds[from] + bounds[size] / 2) * zoom;
+      if (whole[size] * zoom <= room - 2 * margin) return centred(whole);
       // No room is spent on what lies beyond the plan's edge.
-      return Math.max(room - margin - whole.end * zoom, Math.min(margin - whole.start * zoom, centred(part)));
+      const [start, end] = [whole[from] * zoom, (whole[from] + whole[size]) * zoom];
+      return Math.max(room - margin - end, Math.min(margin - start, centred(part)));
     };
     const isStill = isFirst.current || matchMedia("(prefers-reduced-motion: reduce)").matches;
     isFirst.current = false;

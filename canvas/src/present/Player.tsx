@@ -1,6 +1,7 @@
 import { ChevronLeft, ChevronRight, Pause, Play, RotateCcw } from "lucide-react";
-import { type CSSProperties, useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { Button, IconButton } from "../ui/controls";
+import { Slider, useBeat } from "../ui/playing";
 import type { Paging } from "./paging";
 
 const BEAT_MS = 2000;
@@ -32,11 +33,7 @@ export function Player({ at, last, words, paging, onShow }: Props) {
   };
   const go = (direction: 1 | -1) => paging.turn(direction) || (at + direction <= last && show(at + direction));
   const toggle = () => (isPlaying ? setPlaying(false) : show(at < last ? at + 1 : 0, true));
-  const advance = useEffectEvent(() => show(at + 1, true));
-  useEffect(() => {
-    const timer = isPlaying ? setInterval(advance, BEAT_MS) : undefined;
-    return () => clearInterval(timer);
-  }, [isPlaying]);
+  useBeat(isPlaying, BEAT_MS, () => show(at + 1, true));
 
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const isIn = (selector: string) => event.target instanceof Element && event.target.closest(selector);
@@ -62,15 +59,7 @@ export function Player({ at, last, words, paging, onShow }: Props) {
       </Button>
       <IconButton icon={ChevronLeft} label="Back" disabled={at === 0} onClick={() => go(-1)} />
       <IconButton icon={ChevronRight} label="Next" disabled={at === last && !paging.hasMore} onClick={() => go(1)} />
-      <input
-        type="range"
-        aria-label="Moment of the run"
-        aria-valuetext={words}
-        max={last}
-        value={at}
-        style={{ "--passed": `${last ? (100 * at) / last : 100}%` } as CSSProperties}
-        onChange={(event) => show(event.target.valueAsNumber)}
-      />
+      <Slider label="Moment of the run" words={words} at={at} last={last} onShow={show} />
       <output>
         {at} / {last}
       </output>

@@ -7,7 +7,7 @@ const PAUSE_MS = 450;
 
 const planNow = (plan: Seen = shownPlan()) => ({ plan, opened: useStudio.getState().opened });
 
-export interface DraftOptions {
+interface DraftOptions {
   /** Also saves at each pause in the typing. */
   live?: boolean;
   /** The saved text may be spelled otherwise, so what was typed stays until the focus leaves. */

@@ -1,4 +1,5 @@
 import { FlaskRound, Pin, X } from "lucide-react";
+import { recordAt } from "../../model/children";
 import { duration, tokens } from "../../model/format";
 import { split } from "../../model/paths";
 import { isEditable, usePart, useStudio } from "../../studio/store";
@@ -6,7 +7,6 @@ import { send } from "../../studio/transport";
 import { Button, IconButton, Notice } from "../../ui/controls";
 import { Status } from "../../ui/icons";
 import { Calls } from "../Calls";
-import { recordOf } from "../causes";
 import { Output, StepLink, within } from "../parts";
 import { Decision } from "../Trace";
 import { Arguments } from "../Why";
@@ -21,7 +21,7 @@ export function TrialPanel() {
   const { step, lap, record, refusal } = trial;
   const [prefix, id] = split(step);
   const scene = within(whole, prefix);
-  const earlier = recordOf(scene.run, id, lap);
+  const earlier = recordAt(scene.run, id, lap);
   const figures = record ? [duration(record), record.usage && tokens(record.usage)].filter(Boolean) : [];
   return (
     <section className="pb-why pb-trial pb-pad" aria-label="Try">

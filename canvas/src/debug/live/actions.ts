@@ -62,7 +62,7 @@ export const runTo = (step: string) =>
 export const fork = (from: { step?: string; lap?: number; output?: Typed } = {}) => startRun("fork", from);
 export const forkWith = (path: string, lap: number, output: Typed) => requestRun("fork", { step: path, lap, output });
 
-export const stopAt = (step: string, at: Stop["at"]) =>
+const stopAt = (step: string, at: Stop["at"]) =>
   part("debug").breakpoints.find((each) => each.step === step && each.at === at);
 
 export const toggleBreakpoint = (step: string, at: Stop["at"]) =>
@@ -81,7 +81,7 @@ function nameInCall(path: string): string {
 }
 
 /** Pins the output that is shown. Where there is none, or laps or items to choose from, it asks. */
-export function pinOutput(step: string) {
+function pinOutput(step: string) {
   const [{ run, selection }, path] = [now(), pathNow(step)];
   const record = run && recordAt(run, path, selection.lap);
   const shown = record ? nameInCall(path) : step;
@@ -99,7 +99,7 @@ export const holdsAt = (pin: PinView, path: string, lap: number | undefined) =>
   standsFor(pin.step, path) && (lap === undefined || pin.lap === null || pin.lap === lap);
 
 /** The keys of the pins on the item and lap that are shown. */
-export function pinsOf(step: string) {
+function pinsOf(step: string) {
   const [{ run, selection }, path] = [now(), pathNow(step)];
   const lap = run ? recordAt(run, path, selection.lap)?.lap : undefined;
   return part("debug").pins.flatMap((pin) => (holdsAt(pin, path, lap) ? pin.key : []));
