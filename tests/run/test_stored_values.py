@@ -159,6 +159,7 @@ GROWTHS = {
     "inserted": lambda value, lap: value[: len(value) // 2] + noise(200, lap) + value[len(value) // 2 :],
     "the same line": lambda value, lap: value + LINE,
     "one letter": lambda value, lap: value + "x" * 200,
+    "numbered lines": lambda value, lap: value + f"Lap {lap}: {LINE}",
 }
 
 

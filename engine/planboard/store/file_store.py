@@ -132,9 +132,10 @@ def _hold(execute: Execute, holder: str, file_ids: Iterable[str], contents: Mapp
     return stored
 
 
-def release(execute: Execute, holder: str) -> None:
-    for row in execute("SELECT file FROM file_holds WHERE holder = ? ORDER BY file", [holder]):
-        _let_go(execute, row["file"], "holder = ?", holder)
+def release(execute: Execute, *holders: str) -> None:
+    among = f"holder IN ({', '.join('?' * len(holders))})"
+    for row in execute(f"SELECT DISTINCT file FROM file_holds WHERE {among} ORDER BY file", holders):
+        _let_go(execute, row["file"], among, *holders)
 
 
 def _put(execute: Execute, file_id: str, data: bytes | None) -> bool:

@@ -87,6 +87,7 @@ MIGRATIONS: list[list[str | Callable[[Execute], None]]] = [
             PRIMARY KEY (run, name, number)
         )""",
     ],
+    ["CREATE INDEX runs_by_original ON runs (fork_of) WHERE fork_of IS NOT NULL"],
 ]
 
 

@@ -5,6 +5,8 @@ however it has moved. Probes thin out while they find nothing, since a match is 
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from .copies import Copy, Pieces, Texts
@@ -13,7 +15,10 @@ _GRAM = 64
 _SHORTEST = 256
 _HEAD = 512
 """How much of a copy is indexed again, so that the latest and longest form of a growing value is found."""
-_MOST_CANDIDATES = 8
+_MOST_SOURCES = 3
+_NEEDLE = 2_000
+_SEARCHED_TO_PACKED = 16
+_WHOLE_TEXTS = 4
 _MOST_INDEXED = 1_000_000
 _PLACES = 2**40
 """A place is one integer, for the index's size: the text's number times this, plus the offset."""
@@ -35,6 +40,9 @@ class Repeats:
         self._index: dict[int, int] = {}
         self._recent: dict[int, int] = {}
         """The index of the stretch at hand. Here a gram's first place counts, from which a match goes furthest."""
+        self._latest: dict[int, str] = {}
+        """The last few texts, whole."""
+        self._may_search = 0
 
     def learn(self, number: int, body: str) -> None:
         """Take in a text that is stored already."""
@@ -52,12 +60,14 @@ class Repeats:
         """The body to store. Only those stretches are looked at, and found again later."""
         self._make_room()
         pieces = self._texts[number] = Pieces()
+        self._latest = dict([*self._latest.items(), (number, text)][-_WHOLE_TEXTS:])
         for start, end in stretches:
+            self._may_search = _SEARCHED_TO_PACKED * (end - start)
             at = noted = since = max(start, pieces.size)
             while at + 2 * _GRAM <= end:
                 self._note(number, noted, text[noted : at + _GRAM])
                 noted = at
-                if match := self._match(number, text, at):
+                if match := self._match(number, at, end):
                     pieces.add(text[pieces.size : match.start])
                     for copy in list(self._texts.shallow(match.copy)):
                         pieces.add(copy)
@@ -70,29 +80,37 @@ class Repeats:
         pieces.add(text[pieces.size :])
         return pieces.body
 
-    def _match(self, number: int, text: str, at: int) -> _Match | None:
-        match = self._probe(number, text, at, None)
-        if match and match.start < at - _HEAD + 2 * _GRAM:
-            match = self._probe(number, text, match.start, match)
-        return match if match and match.copy.size >= _SHORTEST else None
+    def _match(self, number: int, at: int, end: int) -> _Match | None:
+        best = self._probe(number, at, end)
+        if best.start < at - _HEAD + 2 * _GRAM and best.end < end - _HEAD:
+            best = max(best, self._probe(number, best.start, end), key=_size)
+        return best if _size(best) >= _SHORTEST else None
 
-    def _probe(self, number: int, text: str, at: int, best: _Match | None) -> _Match | None:
+    def _probe(self, number: int, at: int, end: int) -> _Match:
+        """The longest match in the newest few texts that have a gram from here."""
+        text, best = self._latest[number], _Match(at, Copy(number, 0, 0))
         grams = {hash(text[each : each + _GRAM]): each for each in reversed(range(at, at + _GRAM))}
         hits = [(index[key], grams[key]) for index in (self._recent, self._index) for key in index.keys() & grams]
-        tried = set()
-        for place, here in sorted(hits, reverse=True)[:_MOST_CANDIDATES]:
-            if place - here not in tried:
-                tried.add(place - here)
-                match = self._extend(number, text, here, *divmod(place, _PLACES))
-                best = match if match.copy.size > (best.copy.size if best else 0) else best
+        firsts = {place // _PLACES: (here, place % _PLACES) for place, here in sorted(hits, reverse=True)}
+        for source, (here, there) in islice(firsts.items(), _MOST_SOURCES):
+            match, needle_end = self._extend(number, here, source, there), at + min(_NEEDLE, (end - at) // 2)
+            # Among lines that are nearly alike, a gram is no sign of the right one.
+            if match.end < needle_end and (there := self._search(source, text[at:needle_end], number)) >= 0:
+                match = self._extend(number, at, source, there)
+            best = max(best, match, key=_size)
+            if best.end >= end - _HEAD:
+                break
         return best
 
-    def _extend(self, number: int, text: str, here: int, source: int, there: int) -> _Match:
+    def _search(self, source: int, needle: str, number: int) -> int:
+        if source == number or (size := self._texts[source].size) > self._may_search:
+            return -1
+        self._may_search -= size
+        return self._read(source, 0, size).find(needle)
+
+    def _extend(self, number: int, here: int, source: int, there: int) -> _Match:
         """Only what is compared here is copied, so two grams with one hash do no harm."""
-
-        def read(start: int, end: int) -> str:
-            return text[start:end] if source == number else self._texts.read(Copy(source, start, end))
-
+        text, read = self._latest[number], partial(self._read, source)
         most_back, most_ahead = min(here - self._texts[number].size, there), len(text) - here
         room = max(here - there, 0) if source == number else len(text)  # a copy must not reach into itself
         if source != number:
@@ -101,6 +119,10 @@ class Repeats:
         most_ahead = min(most_ahead, room - back)
         ahead = _agreed(most_ahead, lambda a, b: (text[here + a : here + b], read(there + a, there + b)), +1)
         return _Match(here - back, Copy(source, there - back, there + ahead))
+
+    def _read(self, source: int, start: int, end: int) -> str:
+        whole = self._latest.get(source)
+        return self._texts.read(Copy(source, start, end)) if whole is None else whole[start:end]
 
     def _note(self, number: int, start: int, part: str) -> None:
         first = number * _PLACES + start
@@ -114,6 +136,10 @@ class Repeats:
     def _make_room(self) -> None:
         if len(self._index) > _MOST_INDEXED:
             self._index, self._texts = {}, Texts(self._fetch)
+
+
+def _size(match: _Match) -> int:
+    return match.copy.size
 
 
 def _agreed(most: int, parts: Callable[[int, int], tuple[str, str]], direction: int) -> int:
