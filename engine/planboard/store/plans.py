@@ -159,7 +159,7 @@ class PlanStore:
 
     def create(self, wanted: str, text: str = "") -> Stored:
         """A new plan, under the safe and free name that is nearest to the one wanted."""
-        with self._changing():
+        with self.changing():
             name = self._free(safe_name(wanted) or "Untitled")
             self._set_aside_history(name)
             self._former.forget(name)
@@ -168,7 +168,7 @@ class PlanStore:
     def save(self, name: str, text: str, revision: str, reason: Reason = "edited") -> Stored:
         """Replaces the file if it is still at that revision, and raises Conflict if not."""
         data = encode(text)
-        with self._changing():
+        with self.changing():
             found = self._at_revision(name, revision, text)
             if found and found.text == text:
                 return found
@@ -183,7 +183,7 @@ class PlanStore:
 
     def rename(self, name: str, to: str) -> str:
         """The new name. The plan's cases and versions follow it."""
-        with self._changing():
+        with self.changing():
             file, new = self._existing(name), safe_name(to)
             if not new:
                 raise InputError(f"{quote(to)} cannot be a plan's name. Use some letters or digits.")
@@ -195,12 +195,12 @@ class PlanStore:
             return new
 
     def duplicate(self, name: str) -> Stored:
-        with self._changing():
+        with self.changing():
             return self.copy(name, f"{name} copy", self.read(name).text)
 
     def copy(self, name: str, wanted: str, text: str) -> Stored:
         """A new plan with this text, and that plan's cases and consent."""
-        with self._changing():
+        with self.changing():
             made = self.create(wanted, text)
             for path_of in (self.cases_path, self.consent_path):
                 if path_of(name).is_file():
@@ -209,7 +209,7 @@ class PlanStore:
 
     def delete(self, name: str) -> Deleted:
         """Moves the plan, its cases and its versions to where `bring_back` finds them."""
-        with self._changing():
+        with self.changing():
             file, cases = self._existing(name), self.cases_path(name)
             folder = self._bin / str(time.time_ns())
             (folder / "plan").mkdir(parents=True)
@@ -226,7 +226,7 @@ class PlanStore:
 
     def bring_back(self, deleted_id: str) -> str:
         """The name that the plan now has, which is its old one if that is still free."""
-        with self._changing():
+        with self.changing():
             if deleted_id not in [each.id for each in self.deleted()]:
                 raise InputError("That plan is no longer among the deleted ones.")
             folder = self._bin / deleted_id
@@ -247,19 +247,19 @@ class PlanStore:
 
     def keep_version(self, name: str, text: str, reason: Reason) -> None:
         """Adds a version without saving it, such as the side of a conflict that was not chosen."""
-        with self._changing():
+        with self.changing():
             self._history(name).record(text, reason, None if reason == "outside" else self.author)
 
     def drafts(self, name: str) -> list[Draft]:
         """The texts that wait to be mended or chosen, newest first."""
-        with self._changing():
+        with self.changing():
             return self._history(name).drafts()
 
     def has_draft(self, name: str, draft: Draft) -> bool:
         return self._history(name).has(draft)
 
     def swap_draft(self, name: str, old: Draft | None, new: Draft | None) -> None:
-        with self._changing():
+        with self.changing():
             if new:
                 self._history(name).keep(new)
             if old and old != new:
@@ -299,7 +299,7 @@ class PlanStore:
         _move_any(history, target)
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
+    def changing(self) -> Iterator[None]:
         try:
             with self._lock:
                 yield
