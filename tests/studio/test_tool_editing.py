@@ -245,3 +245,24 @@ def test_only_an_admin_reaches_the_code_whatever_the_browser_sends(workspace, ta
         member.do("export", form="langgraph")
     assert member.parts["tool_files"] is None
     assert file.read_text() == SHOUT
+
+
+def test_plans_and_cases_can_follow_a_renamed_function(workspace, tab, file):
+    more = "  - {id: few, tool: agent, args: {task: shout, tools: 'shout, text', approve: [shout]}}  # kept\n"
+    plan, cases = workspace.plans / "uses.yaml", workspace.plans / "uses.cases.yaml"
+    plan.write_text(PLAN + more)
+    cases.write_text("- {name: shout, expect: {result: {any: [{tool: shout}, shout]}}}\n")
+    (workspace.plans / "old.json").write_text(
+        '{"plan_id": "p", "steps": [{"id": "T1", "tool": "shout", "args": ["a"]}]}'
+    )
+    assert tab.save(SHOUT.replace("shout(text: str, ", "yell("))["renames"] == {}
+    text = SHOUT.replace("shout", "yell")
+    assert tab.save(text)["renames"] == {"shout": "yell"}
+    assert file.read_text() == SHOUT
+    [missed] = tab.do("save_renamed_tool", name="loud.py", text=text, base=tab.base)["breaks"]
+    assert missed.startswith("old may still use the old name.") and file.read_text() == text
+    followed = PLAN.replace("Shout", "yell").replace("shout", "yell").replace("args: yell", "args: shout")
+    assert plan.read_text() == followed + more.replace(
+        "'shout, text', approve: [shout]", "[yell, text], approve: [yell]"
+    )
+    assert cases.read_text() == "- {name: shout, expect: {result: {any: [{tool: yell}, shout]}}}\n"

@@ -27,6 +27,8 @@ interface Question {
   reasons: string[];
   label: string;
   act: () => Promise<void>;
+  /** A way to go on that breaks less. */
+  better?: { label: string; act: () => Promise<void> };
 }
 
 interface Props {
@@ -88,15 +90,23 @@ export function ToolEditor({ name, tool, onRenamed, onUnsaved }: Props) {
 
   const save = async (fields: Partial<Fields<"save_tool">> = {}) => {
     const sent = { name, ...(file.latest.current ?? typed), ...(isDeleted && { base: view.revision }), ...fields };
-    const { errors, breaks, revision } = await request("save_tool", sent);
+    const { errors, breaks, revision, renames } = await request("save_tool", sent);
     setRan({ text: sent.text, errors });
     // More may have been typed while the text was checked.
-    if (revision) return file.set({ text: file.latest.current?.text ?? sent.text, base: revision });
+    const saved = (base: string) => file.set({ text: file.latest.current?.text ?? sent.text, base });
+    if (revision) return saved(revision);
+    const names = Object.values(renames).join(", ");
+    async function follow() {
+      const reply = await request("save_renamed_tool", { name, text: sent.text, base: sent.base });
+      if (reply.revision) saved(reply.revision);
+      if (reply.breaks.length) setRefusal(reply.breaks.join(" "));
+    }
     ask({
       title: errors.length ? "Not saved, as the file has an error. Runs use the saved file." : "Not saved yet.",
       reasons: breaks,
       label: "Save anyway",
       act: () => save({ ...fields, anyway: true }),
+      better: names ? { label: `Save, and use ${names} in the plans`, act: follow } : undefined,
     });
   };
 
@@ -241,6 +251,11 @@ export function ToolEditor({ name, tool, onRenamed, onUnsaved }: Props) {
             <Button small kind="danger" onClick={() => act(question.act)}>
               {question.label}
             </Button>
+            {question.better && (
+              <Button small kind="primary" onClick={() => question.better && act(question.better.act)}>
+                {question.better.label}
+              </Button>
+            )}
           </Asking>
         )}
       </div>

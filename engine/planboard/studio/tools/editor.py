@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import nullcontext, suppress
 from functools import partial
+from typing import NamedTuple
 
 from ...plan.errors import InputError
 from ...plan.signature import ToolSpec
@@ -16,11 +17,19 @@ from ...tools.function import Loaded
 from ...tools.probe import ProbeResult, try_tool
 from ...tools.threads import start_thread
 from ...tools.toolbox import Toolbox
-from . import secrecy, source, uses
+from . import renaming, secrecy, source, uses
 from .rehearsal import rehearsal
 from .source import CodeProblem
 
 _NAME_RULE = "Use letters, digits and _, with a letter first and no spaces, as in look_up_order."
+
+
+class Foreseen(NamedTuple):
+    errors: list[CodeProblem]
+    effects: list[str]
+    """What would happen to other files and to plans."""
+    renames: dict[str, str]
+    """The new names of the file's tools."""
 
 
 class ToolEditor:
@@ -31,6 +40,7 @@ class ToolEditor:
         """The last try, with its file."""
         self.renamed: dict[str, str] = {}
         """The new name of each file that was renamed here, until the page has followed it."""
+        self._person = person
         self._owner = revision_of(person) if person else ""
         self._drafts: dict[str, tuple[Draft, bool]] = {}
         """By file, with whether it was typed in this tab."""
@@ -124,10 +134,8 @@ class ToolEditor:
         functions = {*source.defined_names(saved or ""), *(each.name for each in written)}
         return written + [each for each in loaded if each.name not in functions]
 
-    def save(
-        self, name: str, text: str, base: str, reason: Reason, anyway: bool
-    ) -> tuple[list[CodeProblem], list[str]]:
-        """Unless `anyway`, a text that would break something is not saved, and its errors and effects are given."""
+    def save(self, name: str, text: str, base: str, reason: Reason, anyway: bool) -> Foreseen | None:
+        """Unless `anyway`, a text that would break something is not saved, and what it would do is given."""
         saved = self.store.read(name)
         if saved is None and name not in self.store.deleted():
             source.file_name(name)
@@ -135,21 +143,27 @@ class ToolEditor:
         if revision(saved) != base:
             raise ToolChanged(name)
         if not anyway and text != saved:
-            errors, effects = self._foresee({name: self.store.encode(name, text)}, name)
+            errors, effects, renames = self._foresee({name: self.store.encode(name, text)}, name)
             left_out = [each for each in secrecy.key_problems(text, self.toolbox.secrets) if each.severity == "error"]
             tree = source.parse(text)  # a file of shared code is loaded only if another imports it
             errors = [tree] if isinstance(tree, CodeProblem) else errors + left_out
             if errors or effects:
-                return errors, effects
+                return Foreseen(errors, effects, {} if errors else renames)
         if text != saved:
             self.store.save(name, text, base, reason)
         self.keep(name, None)
-        return [], []
+        return None
+
+    def save_renamed(self, name: str, text: str, base: str) -> list[str]:
+        """Saves, and gives the plans the new names of the file's tools. A sentence for each plan that lacks them."""
+        before, renames = self.toolbox.catalog(), self._foresee({name: self.store.encode(name, text)}, name).renames
+        self.save(name, text, base, "edited", anyway=True)
+        return renaming.follow(self.toolbox.workspace, self._person, renames, before) if renames else []
 
     def delete(self, name: str, base: str, anyway: bool) -> list[str]:
         """Unless `anyway`, it only gives what would break."""
         if not anyway:
-            return self._importers(name) + self._foresee({name: None}, name)[1]
+            return self._importers(name) + self._foresee({name: None}, name).effects
         self.store.delete(name, base)
         return []
 
@@ -159,7 +173,7 @@ class ToolEditor:
             raise ToolChanged(name)
         if not anyway and to not in self.store.names():
             changes = {name: None, to: self.store.encode(name, text)}
-            if effects := self._importers(name) + self._foresee(changes, to, {name: to})[1]:
+            if effects := self._importers(name) + self._foresee(changes, to, {name: to}).effects:
                 return effects
         self.store.rename(name, to)
         self.renamed[name] = to
@@ -181,14 +195,14 @@ class ToolEditor:
 
     def _foresee(
         self, changes: Mapping[str, bytes | None], name: str, renamed: dict[str, str] | None = None
-    ) -> tuple[list[CodeProblem], list[str]]:
-        """The errors that the file would have, and what would happen to other files and to plans."""
+    ) -> Foreseen:
         with rehearsal(self.toolbox.workspace, changes) as toolkit:
             after = toolkit.own_tools()
         known = self.toolbox.own_tools().faults
         others = [each for each in after.faults if each not in known and not _is_about(each, name)]
         effects = [*others, *uses.breaks(self.toolbox, after, renamed or {})]
-        return self._faults(after, name), self.toolbox.redact(effects)
+        renames = renaming.renamed_tools(self.toolbox.own_tools(), after, name)
+        return Foreseen(self._faults(after, name), self.toolbox.redact(effects), renames)
 
     def _faults(self, loaded: Loaded, name: str) -> list[CodeProblem]:
         own = (self.toolbox.redact(each) for each in loaded.faults if _is_about(each, name))

@@ -48,6 +48,8 @@ class ToolSaved(TypedDict):
     """That of the saved file. None if it was not saved, for the reasons that follow."""
     errors: list[CodeProblem]
     breaks: list[str]
+    renames: dict[str, str]
+    """The tools that it would rename, which `save_renamed_tool` has the plans follow."""
 
 
 class ToolTrialView(TypedDict):
@@ -130,9 +132,17 @@ def _save_tool(
     anyway: bool = False,
     reason: Literal["edited", "restored", "chosen"] = "edited",
 ) -> ToolSaved:
-    errors, breaks = _editor(studio).save(name, text, base, reason, anyway)
+    foreseen = _editor(studio).save(name, text, base, reason, anyway)
     studio.refresh()
-    return ToolSaved(revision=None if errors or breaks else revision(text), errors=errors, breaks=breaks)
+    errors, breaks, renames = foreseen or ([], [], {})
+    return ToolSaved(revision=None if foreseen else revision(text), errors=errors, breaks=breaks, renames=renames)
+
+
+def _save_renamed_tool(studio: Studio, name: str, text: _Text, base: _Revision) -> ToolSaved:
+    """It is saved. `breaks` are about the plans that could not follow."""
+    missed = _editor(studio).save_renamed(name, text, base)
+    studio.refresh()
+    return ToolSaved(revision=revision(text), errors=[], breaks=missed, renames={})
 
 
 def _delete_tool(studio: Studio, name: str, base: _Revision, anyway: bool = False) -> list[str]:
@@ -214,6 +224,7 @@ INTENTIONS: dict[str, Handler] = {
     "type_tool": _type_tool,
     "discard_tool_text": _discard_tool_text,
     "save_tool": _save_tool,
+    "save_renamed_tool": _save_renamed_tool,
     "delete_tool": _delete_tool,
     "rename_tool": _rename_tool,
     "tool_versions": _tool_versions,
