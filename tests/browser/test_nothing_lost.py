@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from planboard.store.plans import PlanStore
+from planboard.store.tasks import PasteStore
 from tests.browser.panels import Panels
+from tests.support.debugger import DebuggerPage
 
 PLAN = "steps:\n  - {id: E1, tool: text, args: one}\n  - {id: E2, tool: text, args: two}\n"
 
@@ -127,3 +129,33 @@ def test_typing_is_saved_before_the_browser_goes_back(page, app, label):
     page.evaluate("to => history.go(to - navigation.currentEntry.index)", tools)
     expect(page.get_by_role("heading", name="Tools")).to_be_visible()
     assert "just typed" in studio.file.read_text()
+
+
+def test_typing_outlasts_a_reload_a_slow_server_and_another_selection(page, app):
+    page.goto(app.url)
+    page.get_by_role("tab", name="Paste or upload").click()
+    page.get_by_label("Plan text").fill(PLAN)
+    for _ in range(300):
+        if PasteStore(app.workspace, None).read().text == PLAN:
+            break
+        page.wait_for_timeout(100)
+    page.reload()
+    expect(page.get_by_role("textbox", name="Plan text")).to_have_value(PLAN)
+
+    studio = DebuggerPage(page, app).open("typing", PLAN)
+    page.get_by_label("New input").click()
+    page.keyboard.type("a = 1\nb = 2\nc = 3\n")
+    assert studio.saved()["inputs"] == {"a": 1, "b": 2, "c": 3}
+
+    studio.break_at("before", "E2")
+    studio.debug()
+    studio.pauses("before", "E2")
+    studio.button("Edit arguments").click()
+    studio.side.get_by_label("value", exact=True).fill("typed")
+    studio.select("E1")
+    studio.select("E2")
+    expect(studio.side.get_by_label("value", exact=True)).to_have_value("typed")
+    studio.select("E1")
+    studio.button("Continue").click()
+    expect(studio.card("E2")).to_contain_text("edited")
+    expect(studio.card("E2")).to_contain_text("typed")

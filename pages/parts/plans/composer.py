@@ -7,7 +7,7 @@ import streamlit as st
 from planboard.formats.opening import decode
 from planboard.plan import limits
 from planboard.planner import usable_tools
-from planboard.store.tasks import TaskStore, TypedTask
+from planboard.store.tasks import PastedPlan, PasteStore, TaskStore, TypedTask
 from planboard.studio.importing import Imported, import_text
 
 from .. import engine, frame
@@ -15,16 +15,17 @@ from ..auth import person
 from ..widgets import plain
 
 _STYLES = {False: "ReWOO", True: "Routed"}
+_TABS = (":material/auto_awesome: Describe a task", ":material/content_paste: Paste or upload")
 _PASTE_HINT = """Plan: Find the total. #E1 = Calculator[12 * 7]
 Plan: Halve it. #E2 = Calculator[#E1 / 2]"""
 _SEND_AS_TYPED = f"<script>{Path(__file__).with_name('task.js').read_text(encoding='utf-8')}</script>"
 
 
 def show() -> None:
+    if frame.take_arrival():
+        _restore()
     with st.container(key="composer", border=True):
-        describe, paste = st.tabs(
-            [":material/auto_awesome: Describe a task", ":material/content_paste: Paste or upload"]
-        )
+        describe, paste = st.tabs(_TABS, default=st.session_state.get("composer-tab"))
         with describe:
             _task()
         with paste:
@@ -37,8 +38,6 @@ def _task() -> None:
     toolbox = engine.runner().toolbox
     models, usable = toolbox.model_names(), [tool.name for tool in usable_tools(toolbox)]
     tasks = TaskStore(engine.workspace(), person.name())
-    if frame.take_arrival() and (kept := tasks.read()).text:
-        _restore(kept, models, usable)
     task = st.text_area(
         "Task",
         key="task",
@@ -97,11 +96,17 @@ def _task() -> None:
         frame.open_studio()
 
 
-def _restore(kept: TypedTask, models: list[str], usable: list[str]) -> None:
-    st.session_state.update({"task": kept.text, "routed": kept.routed})
-    st.session_state["planner-tools"] = [name for name in kept.tools or () if name in usable]
-    if kept.model in models:
-        st.session_state["planner-model"] = kept.model
+def _restore() -> None:
+    toolbox, state = engine.runner().toolbox, st.session_state
+    if (kept := TaskStore(engine.workspace(), person.name()).read()).text:
+        usable = [tool.name for tool in usable_tools(toolbox)]
+        state.update({"task": kept.text, "routed": kept.routed})
+        state["planner-tools"] = [name for name in kept.tools or () if name in usable]
+        if kept.model in toolbox.model_names():
+            state["planner-model"] = kept.model
+    if (pasted := PasteStore(engine.workspace(), person.name()).read()).text:
+        state.update({"pasted": pasted.text, "pasted-task": pasted.task})
+    state["composer-tab"] = _TABS[bool(pasted.text and not kept.text)]
 
 
 @st.fragment
@@ -119,6 +124,7 @@ def _paste() -> None:
             "Task to answer",
             key="pasted-task",
             placeholder="For ReWOO text: the task that it answers (optional)",
+            live=True,
             label_visibility="collapsed",
             persist_state="session",
         )
@@ -129,9 +135,16 @@ def _paste() -> None:
         max_upload_size=limits.FILE_BYTES // 1_000_000,
         on_change=lambda: st.session_state.update(upload_is_new=True),
     )
+    pastes, pasted = PasteStore(engine.workspace(), person.name()), PastedPlan(text, task)
+    if st.session_state.setdefault("pasted-kept", PastedPlan()) != pasted:
+        st.session_state["pasted-kept"] = pasted
+        if not engine.runner().toolbox.catalog().secrets_in([text, task]):
+            pastes.keep(pasted)
     with plain.errors():
         if pressed:
-            _open(import_text(engine.runner(), text, task=task, author=person.name()))
+            imported = import_text(engine.runner(), text, task=task, author=person.name())
+            pastes.drop(pasted)
+            _open(imported)
         elif st.session_state.pop("upload_is_new", False) and file:
             text, name = decode(file.getvalue()), PurePath(file.name).stem
             _open(import_text(engine.runner(), text, name=name, task=task, author=person.name()))

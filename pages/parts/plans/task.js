@@ -1,9 +1,9 @@
-// Streamlit sends a text area's text only on leaving it or at Ctrl+Enter, so a reload would lose a task being typed.
+// Streamlit sends a text area's text only on leaving it or at Ctrl+Enter, so a reload would lose what is being typed.
 if (!window.planboardSendsTask) {
   window.planboardSendsTask = true;
   let pause;
   const sendSoon = ({ target, isComposing }) => {
-    if (!target.matches(".st-key-task textarea")) return;
+    if (!target.matches(":is(.st-key-task, .st-key-pasted) textarea")) return;
     clearTimeout(pause);
     const keys = { key: "Enter", ctrlKey: true, bubbles: true };
     if (!isComposing) pause = setTimeout(() => target.dispatchEvent(new KeyboardEvent("keydown", keys)), 300);
