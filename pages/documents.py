@@ -7,15 +7,18 @@ import streamlit as st
 
 from pages.parts import engine, frame
 from pages.parts.widgets import plain, words
+from pages.parts.widgets.encodings import choose_encoding
 from planboard.formats.documents.model import DOCUMENT_BYTES
+from planboard.formats.unmarked import unmarked
 from planboard.plan.errors import PlanboardError
 from planboard.tools.context import CallContext
-from planboard.tools.documents.editing import NameTaken, add_document, remove_document
+from planboard.tools.documents.editing import NameTaken, add_document, document_bytes, remove_document, save_as_unicode
 from planboard.tools.documents.index import FileState
 from planboard.tools.loop import submit
 
 PER_PAGE = 25
 FOUND = 5
+NOT_UNICODE = "is not UTF-8 text."
 STYLE = """<style>
 [class*="st-key-document-"] { padding: 0.4rem 0; border-top: 1px solid var(--line); }
 [class*="st-key-document-"] > :first-child { flex: 1 1 0; min-width: 0; }
@@ -62,6 +65,16 @@ def uploader() -> None:
             st.button("Cancel", key=f"cancel-{name}", type="tertiary", on_click=taken.pop, args=(name, None))
 
 
+@st.dialog("Choose the encoding", width="medium")
+def encoding_dialog(name: str) -> None:
+    with plain.errors():
+        encoding = choose_encoding(document_bytes(workspace.docs, name), name)
+        plain.text(f"{name} is saved again as UTF-8, with the same text.", "caption")
+        if st.button("Save as UTF-8", type="primary", disabled=not encoding) and encoding:
+            save_as_unicode(workspace.docs, name, encoding)
+            st.rerun()
+
+
 def file_row(file: FileState) -> None:
     state, tone = (
         ("not read", "failed") if file.error else ("partly read", "waiting") if file.gaps else ("ready", "done")
@@ -74,6 +87,8 @@ def file_row(file: FileState) -> None:
             f'<span class="page-pill page-is-{tone}">{state}</span>'
             f'<div class="page-text page-caption">{html.escape(detail)}</div>'
         )
+        if NOT_UNICODE in (file.error or "") and st.button("Choose its encoding", key=f"choose-{file.name}"):
+            encoding_dialog(file.name)
         with st.popover("Remove", key=f"remove-{file.name}", type="tertiary"):
             plain.text("The file is deleted from the docs folder, and cannot be brought back.", "caption")
             if st.button("Yes, remove", key=f"sure-{file.name}", type="primary"):
@@ -111,7 +126,7 @@ def search_box(has_text: bool) -> None:
         st.html(
             f'<div class="page-passage"><span class="page-strong">{html.escape(found.source.removeprefix("docs/"))}'
             f'</span>&ensp;{page}<span class="page-dim">{html.escape(toolbox.redact(found.title))}</span>'
-            f'<div class="page-text">{html.escape(toolbox.redact(found.text))}</div></div>'
+            f'<div class="page-text">{html.escape(unmarked(toolbox.redact(found.text)))}</div></div>'
         )
 
 

@@ -8,6 +8,7 @@ from typing import get_args
 import streamlit as st
 from markupsafe import Markup
 
+from planboard.formats.unmarked import unmarked
 from planboard.plan.values import Json
 from planboard.run.inspect.history import RunSummary
 from planboard.run.inspect.table import seconds_between
@@ -102,7 +103,7 @@ def _row(run: RunSummary) -> None:
         markup.status(run.status),
         markup.span(run.name or run.title or "Unnamed", "strong") + markup.span(" fork" * bool(run.fork_of), "dim"),
         markup.span(markup.clip(inputs, 80), "dim"),
-        markup.marks(run.marks) + (markup.span(run.error, "error") if run.error else run.result or ""),
+        markup.marks(run.marks) + (markup.span(run.error, "error") if run.error else unmarked(run.result or "")),
         markup.span(words.moment(run.created), "dim"),
         markup.span(words.duration(seconds_between(run.started, run.ended)), "dim"),
         markup.span(ORIGINS.get(run.origin, run.origin), "dim"),

@@ -1,4 +1,4 @@
-"""Adding files to a workspace's `docs/`, and removing them."""
+"""Adding files to a workspace's `docs/`, saving them as UTF-8, and removing them."""
 
 import os
 from itertools import count
@@ -6,10 +6,11 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from ...formats.documents.model import refuse_size
+from ...formats.encoding import as_unicode
 from ...plan.errors import InputError, StorageError
 from ...plan.files import file_name
 from ...store.files import write_atomically
-from .folder import is_hidden, list_documents
+from .folder import Listed, is_hidden, list_documents
 
 
 class NameTaken(InputError):
@@ -29,11 +30,37 @@ def add_document(docs: Path, name: str, data: bytes, if_taken: Literal["replace"
             path = next(each for each in numbered if not os.path.lexists(each))
         elif os.path.lexists(path) and if_taken is None:
             raise NameTaken(f"There is already a file named {name}, with other content.")
-        if path.is_symlink():  # or the file that it leads to would be overwritten
-            path.unlink()
-        write_atomically(path, data)
+        _write(path, data)
     except OSError as error:
         raise StorageError(f"{name} cannot be saved in docs/: {error.strerror}.") from error
+
+
+def document_bytes(docs: Path, name: str) -> bytes:
+    """`name` is as the file is listed. Raises InputError."""
+    return _listed(docs, name).read()
+
+
+def save_as_unicode(docs: Path, name: str, encoding: str) -> None:
+    """With a byte order mark, without which Excel takes a CSV file for its own encoding again."""
+    listed = _listed(docs, name)
+    data = as_unicode(listed.read(), encoding).encode("utf-8-sig")
+    refuse_size(len(data))
+    try:
+        _write(listed.path, data)
+    except OSError as error:
+        raise StorageError(f"{name} cannot be saved: {error.strerror}.") from error
+
+
+def _listed(docs: Path, name: str) -> Listed:
+    if listed := next((each for each in list_documents(docs) if each.name == name), None):
+        return listed
+    raise InputError(f"{name} is gone.")
+
+
+def _write(path: Path, data: bytes) -> None:
+    if path.is_symlink():  # or the file that it leads to would be overwritten
+        path.unlink()
+    write_atomically(path, data)
 
 
 def remove_document(docs: Path, name: str) -> None:
