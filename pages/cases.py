@@ -67,7 +67,8 @@ def actions(suite: Suite) -> None:
 def choose_tab(suite: Suite) -> str:
     view = current_view()
     if view.tab not in TABS:
-        view.tab = "yaml" if suite.error else "results" if suite.history else "cases"
+        last = ("sides" if suite.history[0].beside else "results") if suite.history else "cases"
+        view.tab = "yaml" if suite.error else last
     return st.segmented_control(
         "Show",
         list(TABS),

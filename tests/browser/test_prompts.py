@@ -105,3 +105,5 @@ def test_a_model_is_chosen_from_its_server_and_compared_with_another(app, page, 
     expect(refund.locator("td")).to_contain_text(["Differs in verdict, route, result", "sort → mend", "sort → pay"])
     expect(refund.get_by_role("link", name="Debug")).to_have_count(2)
     expect(pinned).to_contain_text("Model not asked at sort")
+    page.reload()
+    expect(page.get_by_role("table", name="Totals")).to_be_visible()

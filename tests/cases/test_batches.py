@@ -167,3 +167,17 @@ def test_a_batch_of_another_process_is_followed_and_outlasts_its_death(workspace
             process.kill()
     [batch] = batches.all()
     assert (batch.status, batch.tally, batch.error) == ("interrupted", (2, 1, 0), "Its process ended before it did.")
+
+
+def test_a_batch_knows_which_inner_plans_and_tools_have_changed_since(workspace, runner, run_batch):
+    inner, tool = workspace.plans / "inner.yaml", workspace.tools / "loud.py"
+    inner.write_text("steps: [{id: a, tool: shout, args: hi}]\n")
+    tool.write_text("def shout(text):\n    return text.upper()\n")
+    outer = load("{inputs: {which: inner}, steps: [{id: g, steps: [{id: a, tool: plan, args: {file: '#which'}}]}]}")
+    used = run_batch(outer, [{}, {"inputs": {"which": "later"}}]).used
+    inner.write_text("name: Only a title\n" + inner.read_text())
+    assert used.changed(runner.toolbox) == []
+    inner.write_text(inner.read_text().replace("hi", "ho"))
+    (workspace.plans / "later.yaml").write_text(inner.read_text())
+    tool.write_text(tool.read_text().replace("upper()", "upper() + '!'"))
+    assert sorted(used.changed(runner.toolbox)) == ["the inner plan inner", "the inner plan later", "the tool shout"]

@@ -155,3 +155,18 @@ def test_no_download_holds_a_formula(run_batch):
         cells = [cell for row in csv.reader(io.StringIO(data.decode("utf-8-sig"))) for cell in row]
         assert "'=1+1" in cells and not any(cell.startswith(tuple("=+-@＝")) for cell in cells)
     assert imported("a.csv", downloaded) == cases
+
+
+@pytest.mark.parametrize(
+    ("row", "is_units"),
+    [
+        *((row, True) for row in (",EUR,pcs", "(id),[€/kg],(boxes)", "单位,元,件", "-,$,", ",EUR/kg,")),
+        *((row, False) for row in ("A-1,EUR,pcs", "L,3,4", "m,,", ",many,none", "[1],(2),3")),
+    ],
+)
+def test_a_row_of_units_is_no_case(row, is_units):
+    columns = columns_of("refund-approval")
+    sheet = read_upload("a.csv", f"order,price,quantity\n{row}\nA-7,60,4\nA-8,2.50,1\n".encode(), columns).sheets[0]
+    table = Table.of(sheet, columns)
+    assert list(table.rows) == ([3, 4] if is_units else [2, 3, 4])
+    assert ("Row 2 gives units, and is left out." in table.remarks(table.named())) == is_units

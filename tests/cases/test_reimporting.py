@@ -3,8 +3,9 @@
 import pytest
 
 from planboard.cases.columns import Columns
-from planboard.cases.importing import Table, previews, read_upload
+from planboard.cases.importing import Table, read_upload
 from planboard.cases.merging import merge
+from planboard.formats.encodings import previews
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 

@@ -98,7 +98,7 @@ def test_a_pinned_model_step_is_named_and_can_be_called(command, server):
     assert "No model was asked" in only_pinned.output
 
 
-def test_the_model_reaches_children_and_judges_and_forks(command, server, workspace, runner):
+def test_the_model_reaches_children_and_judges_and_forks_but_does_not_grade_itself(command, server, workspace, runner):
     def reply(request):
         return "yes" if "ReWOO" not in request.prompt and "#E1" not in request.prompt else next(rounds, "yes")
 
@@ -109,9 +109,10 @@ def test_the_model_reaches_children_and_judges_and_forks(command, server, worksp
     [case] = json.loads(result.stdout)["cases"]
     assert case["reasons"] == []
     assert len(server.requests) >= 9
-    assert "It is fine." in server.requests[-1].prompt
+    graded = server.requests[-1]
+    assert "It is fine." in graded.prompt and graded.json["model"] == "small-1"
     runner.wait(runner.fork(case["run"], rerun=["plain"]))
-    assert {each.json["model"] for each in server.requests} == {"large-1"}
+    assert {each.json["model"] for each in server.requests if each is not graded} == {"large-1"}
 
 
 def test_two_versions_by_number_or_by_file(command, workspace, tmp_path):

@@ -72,3 +72,13 @@ def test_the_table_has_a_message_on_each_line_and_keeps_the_rest_of_a_turn():
     ]
     table = Table.of(read_upload("cases.csv", cases_csv(cases, columns), columns).sheets[0], columns)
     assert [each["turns"] for each in table.cases(table.guessed())] == [["a", "b\nc"], ["one"]]
+
+
+def test_a_conversation_that_began_under_an_earlier_plan_becomes_a_case(saved, model, workspace, outcomes):
+    model.script("Hello.", "Ada.")
+    saved(ASSISTANT + "  - {id: old, tool: text, args: '#answer!'}\n").run({"question": "I am Ada"}, chat="a")
+    text = ASSISTANT.replace("question: null", "question: null, tone: null")
+    last = saved(text).run({"question": "Who am I?", "tone": "dry"}, chat="a")
+    case = case_from_run(Runner.of(workspace), last.id)
+    assert (case["inputs"], case["turns"][0]) == ({"tone": "dry"}, {"say": "I am Ada", "pins": {"answer": "Hello."}})
+    assert [(each.status, each.result) for each in outcomes([case], text)] == [("passed", "Ada.")]

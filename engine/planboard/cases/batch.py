@@ -1,6 +1,6 @@
 """One run of all the cases, as a folder that any process can read while another writes it.
 
-`setup.json` is written first. `outcomes.jsonl` gains a line as each case ends, and `end.json` follows the last.
+`setup.json` is written first. `outcomes.jsonl` gains a line as each case ends. `used.json` and `end.json` follow.
 Whoever runs the batch holds `lock`, and stops once a file `stop` appears.
 """
 
@@ -25,11 +25,13 @@ from ..tools.context import Usage, total_usage
 from .coverage import Coverage, cover
 from .graph_ways import WayOut
 from .outcome import CaseOutcome, Visit
+from .used import Used
 from .variants import Variant
 
 BatchStatus: TypeAlias = Literal["running", "stopping", "done", "stopped", "interrupted"]
 
 SETUP, OUTCOMES, END, LOCK, STOP = "setup.json", "outcomes.jsonl", "end.json", "lock", "stop"
+USED = "used.json"
 ID_FORMAT = "%Y%m%d-%H%M%S-%f"
 """Its start in UTC, so that ids sort by time."""
 
@@ -141,6 +143,11 @@ class Batch:
     @property
     def coverage(self) -> Coverage:
         return cover(self.plan, self.outcomes)
+
+    @property
+    def used(self) -> Used:
+        """Nothing until it has ended."""
+        return Used(**self._parse(self._bytes(USED) or b"{}"))
 
     def ran(self, document: Document, catalog: Catalog) -> bool:
         """Whether that plan means the same as the one that was run."""

@@ -29,10 +29,11 @@ from ..store.files import write_atomically
 from ..store.journal import UnknownRun
 from ..store.plans import PlanStore
 from ..tools.services.models import Models, spellings
-from .batch import END, ID_FORMAT, LOCK, OUTCOMES, SETUP, STOP, Batch
+from .batch import END, ID_FORMAT, LOCK, OUTCOMES, SETUP, STOP, USED, Batch
 from .model import Case, digest
 from .outcome import CaseOutcome, judge_case, of_turns, start_after, start_case, unjudged
 from .turns import MOST_TURNS
+from .used import Used
 from .variants import AS_IT_STANDS, ModelSteps, Side
 
 AT_ONCE = 8
@@ -155,6 +156,7 @@ class _Work:
         self._waiting = deque(enumerate(side.cases))
         self._writing = threading.Lock()
         self._error: str | None = None
+        self._used = Used()
 
     def run(self, at_once: int, lock: BaseFileLock) -> None:
         began = time.time()
@@ -167,6 +169,7 @@ class _Work:
             tally = self._batch.tally
             status = "interrupted" if self._error else "stopped" if tally.not_run else "done"
             end = {"status": status, "error": self._error, "began": began, "ended": time.time(), "tally": tally}
+            write_atomically(self._batch.folder / USED, _line(self._runner.toolbox.redact(vars(self._used))))
             write_atomically(self._batch.folder / END, _line(end))
         except (OSError, StorageError):
             _log.exception("The end of batch %s could not be stored", self._batch.id)
@@ -221,7 +224,8 @@ class _Work:
                     told_to_stop = True
                     with suppress(InputError):  # it has just ended
                         runner.send(run_id, {"do": "stop"})
-            return judge_case(runner, batch.plan, index, case, runner.load(run_id))
+            self._used.add(run := runner.load(run_id))
+            return judge_case(runner, batch.plan, index, case, run)
         except StorageError:
             raise
         except PlanboardError as error:

@@ -9,14 +9,15 @@ from itertools import islice
 from ..plan.chat import HISTORY, telling_inputs, without
 from ..plan.errors import InputError
 from ..plan.files import map_files
-from ..plan.model import GROUP, Document
+from ..plan.model import GROUP, Document, Plan
 from ..plan.read import read_plan
 from ..plan.signature import Catalog
 from ..plan.structure import Structure
 from ..plan.values import Json, as_text, map_text, quote
+from ..run.core.changes import is_same_plan
 from ..run.host.conversations import Conversations, fresh_name, inputs_after
 from ..run.host.runner import Runner
-from ..run.model.paths import Key, exact_name, general_name
+from ..run.model.paths import Key, exact_name, general_name, segments
 from ..run.model.records import Frame, Run, StepRecord
 from ..store.turns import TurnStore, message_of
 from ..store.workspace import Workspace
@@ -48,16 +49,24 @@ def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = Tr
     )
     runs = [*reversed([runner.load(each["run"]) for each in islice(earlier, MOST_TURNS - 1)]), run]
     cases = [_case_of(runner, each, pin=pin) for each in runs]
-    written = _as_turns(runs, cases) if len(runs) > 1 else cases[0]
+    written = _as_turns(runs, cases, runner.toolbox.catalog()) if len(runs) > 1 else cases[0]
     told = map_files(telling_inputs(run.setup["plan"], run.setup["inputs"]), lambda file: file["name"])
     told = {key: value for key, value in told.items() if value not in ("", [], {}, None)}
     return {"name": name.strip() or name_of(written | {"inputs": told}), **written}
 
 
-def _as_turns(runs: list[Run], cases: list[Written]) -> Written:
+def _as_turns(runs: list[Run], cases: list[Written], catalog: Catalog) -> Written:
     """Each later turn gives only the inputs that it would not have from the one before."""
-    plan, turns = read_plan(runs[-1].setup["plan"])[0], []
+    last, turns = Structure.of(runs[-1].setup["plan"], catalog), []
+    plan = last.plan
     assert plan.chat
+    # The plan may have gained a required input since the first turn, which then takes the first value given.
+    given = {name: value for case in reversed(cases) for name, value in part(case, "inputs").items()}
+    required = {name: value for name, value in given.items() if plan.inputs.get(name, "") is None}
+    cases = [
+        cases[0] | {"inputs": without(required, [plan.chat.input, *plan.chat.supplied]) | part(cases[0], "inputs")},
+        *cases[1:],
+    ]
     for before, run, case in zip([None, *runs], runs, cases, strict=False):
         said, own = run.setup["plan"], part(case, "inputs")
         message = (read_plan(said)[0].chat or plan.chat).input
@@ -68,6 +77,8 @@ def _as_turns(runs: list[Run], cases: list[Written]) -> Written:
             for name in known
             if not before or (name != HISTORY and had[name] != run.setup["inputs"][name])
         }
+        if said != runs[-1].setup["plan"] and not is_same_plan(Structure.of(said, catalog), last):
+            case = _for_later_plan(case, plan)
         turn = {SAY: own[message], **without(case, ["sample"]), "inputs": changed}
         turns.append({key: value for key, value in turn.items() if key == SAY or value})
     whole = {
@@ -77,6 +88,15 @@ def _as_turns(runs: list[Run], cases: list[Written]) -> Written:
         "expect": turns[-1].pop("expect", None),
     }
     return {key: value for key, value in whole.items() if value}
+
+
+def _for_later_plan(case: Written, plan: Plan) -> Written:
+    """An earlier plan's route and reply are not expected of this one. What was given to its steps is kept."""
+    given = {
+        key: {name: value for name, value in part(case, key).items() if segments(name)[0].id in plan.by_id}
+        for key in ("pins", "failures", "answers")
+    }
+    return without(case, ["expect"]) | given
 
 
 def _case_of(runner: Runner, run: Run, *, pin: bool) -> Written:

@@ -3,12 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import PurePath
 
-from ..formats.opening import WrongEncoding, decode
+from ..formats.opening import decode
 from ..formats.sheets import Sheet, Unreadable, read_csv
 from ..formats.shown import Shown
 from ..plan import limits
@@ -24,28 +22,16 @@ from .sheets import BOUNDS, read_objects, read_workbook, sheet_of
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson")
 SUFFIXES = (*TABLES, ".json", ".yaml", ".yml")
-ENCODINGS = {
-    "windows-1252": "Western European",
-    "gb18030": "Simplified Chinese, GBK",
-    "cp950": "Traditional Chinese, Big5",
-    "cp932": "Japanese, Shift JIS",
-    "cp949": "Korean",
-    "windows-1250": "Central European",
-    "windows-1251": "Cyrillic",
-    "windows-1253": "Greek",
-    "windows-1254": "Turkish",
-    "windows-1255": "Hebrew",
-    "windows-1256": "Arabic",
-    "windows-1257": "Baltic",
-    "windows-1258": "Vietnamese",
-    "cp874": "Thai",
-    "mac-roman": "Western European, Mac",
-}
-"""Those in which Excel saves a plain CSV file. The file does not say which, so a person chooses."""
-_BEYOND_ASCII = re.compile(r"[^\r\n]{0,20}[^\x00-\x7f][^\r\n]{0,40}")
 _PROSE_HEADERS = ("description", "message", "body", "text", "content", "details", "question", "描述", "内容", "问题")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TOTALS = ("total", "totals", "grandtotal", "sum", "合计", "总计")
+_UNIT = re.compile(
+    r"(?i:[kmcµ]?[gml]|t|lbs?|oz|in|ft|mi|m?s|secs?|seconds|mins?|minutes|h|hrs?|hours|days|weeks|months|years"
+    r"|pcs|pieces|items|[kmg]b|[km]?wh?|°[cf]?|m[23²³])|USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|INR|[%$€£¥￥]"
+    r"|万?元|[个件天年月吨米克秒]|千克|公斤|小时|分钟"
+)
+_BRACKETED = re.compile(r"[(\[（][^\d()\[\]（）][^()\[\]（）]{0,19}[)\]）]")
+_NO_UNIT = ("", "-", "–", "—", "unit", "units", "text", "单位")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
@@ -82,15 +68,6 @@ def read_upload(filename: str, data: bytes, columns: Columns, encoding: str | No
     return Upload(cases, sorted(sheets, key=lambda sheet: -sum(map(bool, Table.of(sheet, columns).named()))))
 
 
-def previews(data: bytes) -> dict[str, str]:
-    """For each encoding that fits the file, a few of the places where encodings differ."""
-    found = {}
-    for encoding in ENCODINGS:
-        with suppress(WrongEncoding):
-            found[encoding] = " … ".join(each[0] for each in islice(_BEYOND_ASCII.finditer(decode(data, encoding)), 3))
-    return found
-
-
 def _is_case(row: dict[str, Json]) -> bool:
     return isinstance(
         row.get("inputs", row.get("expect", {} if isinstance(row.get("turns"), list) else None)), dict
@@ -108,6 +85,8 @@ class Table:
     semicolons: bool
     total_row: int | None
     """The number of a last row that only sums up the others. It is not among `rows`."""
+    units_row: int | None
+    """The same for a first row that only gives the columns' units."""
 
     @classmethod
     def of(cls, sheet: Sheet, columns: Columns, header_row: int | None = None) -> "Table":
@@ -121,7 +100,9 @@ class Table:
         headers = headers or [""] * max(map(len, rows.values()), default=0)
         total_row = max(rows) if len(rows) > 1 and _sums_up(rows[max(rows)], rows[min(rows)]) else None
         rows = {number: row for number, row in rows.items() if number != total_row}
-        return cls(columns, header_row, headers, rows, sheet.semicolons, total_row)
+        units_row = min(rows) if header and rows and _gives_units(*rows.values()) else None
+        rows = {number: row for number, row in rows.items() if number != units_row}
+        return cls(columns, header_row, headers, rows, sheet.semicolons, total_row, units_row)
 
     def cells(self, at: int) -> list[Json]:
         return [row[at] for row in self.rows.values() if at < len(row) and row[at] is not None]
@@ -211,7 +192,8 @@ class Table:
 
     def remarks(self, meanings: Sequence[Column | None]) -> list[str]:
         """What a person may not expect of this import."""
-        said = [f"Row {self.total_row} is a total, and is left out."] * bool(self.total_row)
+        said = [f"Row {self.units_row} gives units, and is left out."] * bool(self.units_row)
+        said += [f"Row {self.total_row} is a total, and is left out."] * bool(self.total_row)
         if unused := [
             quote(header) for header, column in zip(self.headers, meanings, strict=True) if not column and header
         ]:
@@ -281,6 +263,21 @@ def _sums_up(row: list[Json], first: list[Json]) -> bool:
     is_sparser = len(sums) + 1 < sum(cell is not None for cell in first)
     are_numbers = all(isinstance(cell, Unreadable | Shown) or as_number(cell) is not None for cell in sums)
     return folded(cell_text(label)) in _TOTALS and is_sparser and are_numbers
+
+
+def _gives_units(row: list[Json], *below: list[Json]) -> bool:
+    """`L` is a unit above numbers, and a size above `M`."""
+    texts = {at: text for at, cell in enumerate(row) if (text := cell_text(cell).strip()).casefold() not in _NO_UNIT}
+
+    def is_above_numbers(at: int) -> bool:
+        cells = [cell_text(each[at]) for each in below if at < len(each) and each[at] is not None]
+        return bool(cells) and all(re.fullmatch(r"[-+]?\d[\d.,]*", cell.strip()) for cell in cells)
+
+    units = {
+        at for at, text in texts.items() if _BRACKETED.fullmatch(text) or all(map(_UNIT.fullmatch, text.split("/")))
+    }
+    measured = set(filter(is_above_numbers, units))
+    return bool(measured) and all(at in measured or _BRACKETED.fullmatch(text) for at, text in texts.items())
 
 
 def cell_text(cell: Json) -> str:

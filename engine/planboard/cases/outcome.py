@@ -22,7 +22,6 @@ from ..runtime.bindings import Bindings
 from ..runtime.judging import Judge
 from ..tools import loop
 from ..tools.context import Usage, total_usage
-from ..tools.services.models import MODEL_OVERRIDE
 from .files import stored_files
 from .graph_ways import WayOut, ways_out
 from .model import STEP_LISTS, Case, digest, names_in, step_title, steps_named
@@ -200,13 +199,8 @@ def _ending_misses(runner: Runner, plan: Plan, case: Case, run: Run, usages: lis
         judge = Judge(runner.toolbox, catalog, names_in(plan), bindings)
         judge.context.files = runner.files.of_run(run.id)
         value = _result(plan, run, bindings) if ending == "result" else run.error
-
-        async def holds() -> bool:
-            MODEL_OVERRIDE.set(run.setup.get("model"))
-            return await judge.holds(wanted, value)
-
         try:
-            if not loop.submit(holds()).result():
+            if not loop.submit(judge.holds(wanted, value)).result():
                 yield _miss(ending, wanted, value, judge)
         except StepError as error:
             yield f"The {ending} could not be tested. {error}"

@@ -20,7 +20,7 @@ CURRENT = "current"
 @dataclass(frozen=True)
 class Variant:
     model: str | None = None
-    """It answers every request to a model, whichever one the plan names."""
+    """It answers every request of the plan, whichever model that names. The default model still grades the cases."""
     version: str | None = None
     """What the plan is called if it is not the current one, such as `version 3`."""
     calls_pinned: bool = False

@@ -7,7 +7,7 @@ from planboard.cases.capture import save_run_as_case
 from planboard.cases.columns import Column
 from planboard.cases.file import refuse_malformed
 from planboard.cases.files import keep_file
-from planboard.cases.importing import ENCODINGS, SUFFIXES, Table, Upload, cell_text, previews, read_upload
+from planboard.cases.importing import SUFFIXES, Table, Upload, cell_text, read_upload
 from planboard.cases.merging import Merged, Paths, merge
 from planboard.cases.model import Written, digest, name_of, read_cases
 from planboard.formats.opening import WrongEncoding
@@ -17,6 +17,7 @@ from planboard.run.inspect.history import RunSummary
 
 from .. import engine
 from ..widgets import markup, plain, words
+from ..widgets.encodings import choose_encoding
 from .suite import Suite, turn_to
 
 _SAMPLES = 3
@@ -61,18 +62,7 @@ def _read(suite: Suite, file: UploadedFile) -> Upload | None:
     try:
         return read_upload(file.name, file.getvalue(), suite.columns)
     except WrongEncoding:
-        shown = previews(file.getvalue())
-    plain.text("This file is not in UTF-8. Choose the encoding in which its text reads right.", "info")
-    with st.container(height=190):
-        encoding = st.radio(
-            "Encoding",
-            list(shown),
-            None,
-            lambda each: f"{ENCODINGS[each]} ({each})",
-            captions=[plain.label(text) for text in shown.values()],
-            key=f"encoding-{file.file_id}",
-            label_visibility="collapsed",
-        )
+        encoding = choose_encoding(file.getvalue(), file.file_id)
     return read_upload(file.name, file.getvalue(), suite.columns, encoding) if encoding else None
 
 

@@ -12,6 +12,7 @@ from planboard.cases.coverage import Coverage
 from planboard.cases.model import digest
 from planboard.cases.table import outcomes_csv
 from planboard.cases.variants import AS_IT_STANDS
+from planboard.plan.check.subject import listed
 from planboard.plan.structure import Structure
 from planboard.plan.view import view_plan
 from planboard.run.inspect.table import tokens_in
@@ -131,11 +132,10 @@ def _caveats(suite: Suite, batch: Batch) -> None:
         plain.text(f"{left} {batch.error or ''}", "warning")
     now = {case.name: digest(case.written) for case in suite.cases}
     cases_differ = list(now) != batch.case_names or any(now[each.name] != each.case_digest for each in batch.outcomes)
-    changed = ["The plan has"] * (not batch.ran(suite.opened.document, suite.catalog)) + [
-        "The cases have"
-    ] * cases_differ
+    changed = ["the plan"] * (not batch.ran(suite.opened.document, suite.catalog))
+    changed += [*batch.used.changed(engine.runner().toolbox), *["the cases"] * cases_differ]
     if changed:
-        subject = changed[0] if len(changed) == 1 else "The plan and the cases have"
+        subject = f"T{listed(changed)[1:]} {'have' if cases_differ or len(changed) > 1 else 'has'}"
         plain.text(f"{subject} changed since this batch. Run the cases again to see what that does.", "warning")
 
 
