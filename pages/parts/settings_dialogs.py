@@ -12,7 +12,7 @@ from planboard.store import settings_edits as edits
 from planboard.store.presets import DASHSCOPE, OLLAMA, OPENAI, PRESETS, Preset
 from planboard.store.settings import Settings
 from planboard.store.tables.common import DEFAULT_MODEL, ModelSettings
-from planboard.tools.services.model_list import list_models
+from planboard.tools.services.model_list import address_to_ask, list_models
 
 from . import engine
 from .auth import person
@@ -79,7 +79,7 @@ class _ModelField:
         if row.form_submit_button("List the server's models", icon=":material/list:"):
             with plain.errors(), st.spinner("Asking the server…"):
                 person.require_admin()
-                listed = list_models(edits.checked_url(url), key())
+                listed = list_models(address_to_ask(url), key())
                 listed.sort(key=lambda name: ("embed" in name.casefold()) != self._embeds)
                 st.session_state[f"{self._key}-list"] = self._name, listed
                 st.rerun(scope="fragment")

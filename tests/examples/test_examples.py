@@ -205,3 +205,11 @@ def test_other_examples_bring_no_tools(workspace):
 def test_an_unknown_example_is_named(workspace):
     with pytest.raises(planboard.InputError, match='Did you mean "letter-case"'):
         examples.install(workspace, "leter-case")
+
+
+def test_a_graphs_thumbnail_has_the_edges_of_the_graph(workspace):
+    example = examples.EXAMPLES["letter-case-graph"]
+    examples.install(workspace, example.name)
+    nodes = read_plan(Runner.of(workspace).toolbox.catalog().require(example.graph).graph)[0].steps
+    edges = {(node.id, to) for node in nodes for rule in node.rules for to in rule.to if to != "END"}
+    assert edges == set(example.edges)

@@ -5,7 +5,7 @@ import pytest
 from planboard.plan.errors import InputError
 from planboard.store.settings import load_settings
 from planboard.store.settings_edits import key_for
-from planboard.tools.services.model_list import list_models
+from planboard.tools.services.model_list import address_to_ask, list_models
 from tests.servers import OpenAIServer
 from tests.servers.base import Raw
 
@@ -57,3 +57,8 @@ def test_a_saved_key_goes_only_to_its_own_server(server, workspace):
         with pytest.raises(InputError, match="307"):
             list_models(server.base_url, server.key)
         assert other.requests == []
+
+
+def test_an_address_without_its_scheme_is_named_as_that():
+    with pytest.raises(InputError, match=r"^Correct the base URL first: .* starts with http://"):
+        address_to_ask("localhost:11434/v1")

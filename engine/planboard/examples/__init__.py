@@ -35,6 +35,8 @@ class Example:
     docs: tuple[str, ...] = ()
     graph: str = ""
     """The name of its file in `graphs/`, and of that graph as a tool."""
+    edges: tuple[tuple[str, str], ...] = ()
+    """Those between that graph's nodes, so that it can be drawn without being loaded."""
 
     @property
     def path(self) -> Path:
@@ -45,6 +47,7 @@ class Example:
         return self.path.read_text(encoding="utf-8")
 
 
+_LETTERS = (("sort_letters", "pick_larger"), ("sort_letters", "lower_case"))
 _KETTLE = ("kettle-care.md", "kettle-warranty.md", "kettle-delivery.md")
 
 EXAMPLES = {
@@ -53,7 +56,7 @@ EXAMPLES = {
         Example("order-desk", "Agent", Heading.AGENTS),
         Example("supervisor", "Agents", Heading.AGENTS, docs=_KETTLE),
         Example("plan-and-execute", "Planner", Heading.AGENTS, docs=_KETTLE),
-        Example("letter-case-graph", "LangGraph", Heading.AGENTS, graph="letter_case_graph"),
+        Example("letter-case-graph", "LangGraph", Heading.AGENTS, graph="letter_case_graph", edges=_LETTERS),
         Example("letter-case", "Routing", Heading.ROUTES),
         Example("support-triage", "Rules", Heading.ROUTES),
         Example("refund-approval", "Approval", Heading.ROUTES),

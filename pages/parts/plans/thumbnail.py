@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterator
 
+from planboard.examples import EXAMPLES
 from planboard.export.diagram.layout import INLET, Box, Link, Point, curves, outline
 from planboard.plan.offered import listed, offers_tools
 from planboard.plan.structure import Structure
@@ -15,6 +16,7 @@ _MOST_TOOLS, _TOOL_ROW, _TOOL_GAP = 4, 44, 14
 
 def thumbnail(structure: Structure | None) -> str:
     """HTML for a picture that holds none of the plan's text."""
+    structure = structure and _opened(structure)
     cards, lines = outline(structure, _CARD, _MOST_DRAWN) if structure else ({}, {})
     tools = _tool_cards(structure, cards) if structure else []
     right = max((card.x + _CARD for card in (*cards.values(), *tools)), default=0)
@@ -29,6 +31,16 @@ def thumbnail(structure: Structure | None) -> str:
         f"<style>*{{vector-effect:non-scaling-stroke}}</style>{shapes}</svg>"
     )
     return f'<img class="page-sketch" alt="" src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
+
+
+def _opened(structure: Structure) -> Structure:
+    """A plan that only runs an example's graph is drawn as that graph."""
+    tools = [step.tool for step in structure.plan.steps]
+    if not (edges := next((each.edges for each in EXAMPLES.values() if tools == [each.graph]), ())):
+        return structure
+    nodes = dict.fromkeys(node for edge in edges for node in edge)
+    steps = [{"id": node, "route": {to: to for source, to in edges if source == node} or None} for node in nodes]
+    return Structure.of({"steps": steps}, structure.catalog)
 
 
 def _tool_cards(structure: Structure, cards: dict[str, Box]) -> list[Box]:

@@ -56,7 +56,7 @@ def show(run: Run, structure: Structure) -> tuple[str | None, int]:
     nodes = []
     for step_id, (_, column, y) in places.items():
         x = column * _ACROSS + _FOR_A_LABEL * sum(each < column for each in labelled)
-        node = Node(step_id, x=x, y=y, **_card(latest[step_id], structure, palette))
+        node = Node(step_id, x=x, y=y, **_card(run, latest[step_id], structure, palette))
         node.title = None  # the component would run a title as HTML, and open it as a URL on a double click
         nodes.append(node)
     edges = [
@@ -102,8 +102,11 @@ def _curve(source: _Place, target: _Place) -> dict[str, Json]:
     return {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.6}
 
 
-def _card(record: StepRecord, structure: Structure, palette: _Palette) -> dict[str, Json]:
+def _card(run: Run, record: StepRecord, structure: Structure, palette: _Palette) -> dict[str, Json]:
     step, status = structure.steps[record["id"]], record["status"]
+    below = (each for frame in run.children(run.root, record) for _, each in run.walk(frame))
+    if status == "waiting" and any(each["status"] == "paused" for each in below):
+        status = "paused"
     state = f"{STATUS_SIGNS[status]} {status}" + f", lap {record['lap']}" * (record["lap"] > 1)
     tone = _TONES.get(status)
     chosen = {"background": palette.card, "border": _ACCENT}

@@ -3,13 +3,21 @@
 from typing import Any
 
 from ...plan.errors import InputError
-from ...store.tables.common import ModelSettings
+from ...store.tables.common import ModelSettings, checked_url
 from ..loop import submit
 from .endpoints import headers_for, new_client
 from .network import host_of
 
 _SECONDS = 15
 _TYPE_IT = "Type the model's name."
+
+
+def address_to_ask(typed: str) -> str:
+    """Raises InputError."""
+    try:
+        return checked_url(typed)
+    except ValueError as error:
+        raise InputError(f"Correct the base URL first: {error}.") from None
 
 
 def list_models(base_url: str, key: str | None) -> list[str]:
