@@ -1428,6 +1428,14 @@ export type Intentions = {
     };
     reply: ToolSaved;
   };
+  save_renamed_tool: {
+    fields: {
+      name: string;
+      text: string;
+      base: string;
+    };
+    reply: ToolSaved;
+  };
   delete_tool: {
     fields: {
       name: string;
@@ -2302,6 +2310,12 @@ export type ToolSaved = {
   revision: string | null;
   errors: CodeProblem[];
   breaks: string[];
+  /**
+   * The tools that it would rename, which `save_renamed_tool` has the plans follow.
+   */
+  renames: {
+    [k: string]: string;
+  };
 }
 export type ToolText = {
   text: string;
