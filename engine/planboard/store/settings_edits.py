@@ -31,12 +31,6 @@ def key_for(settings: Settings, name: str, url: str, typed: str, own: str | None
     return typed.strip() or settings.variable(own or _variable_for(name, url, "", settings))
 
 
-def checked_url(url: str) -> str:
-    """Raises InputError."""
-    table = {"models": {"model": {"model": "model", "base_url": url.strip()}}}
-    return checked_tables(table, in_file=False).models["model"].base_url
-
-
 def save_model(
     workspace: Workspace, name: str, values: dict[str, Any], key: str = "", *, new: bool = False, move_key: bool = False
 ) -> None:
