@@ -4,10 +4,10 @@ import threading
 import time
 
 import pytest
+from planboard.cases.samples import run_sample, sample_case
 
 from planboard import examples
 from planboard.cases.batches import Batches
-from planboard.cases.capture import run_sample, sample_case
 from planboard.cases.changes import compare_batches, first_difference
 from planboard.cases.file import CaseFile
 from planboard.formats.yaml.tree import load

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from typing_extensions import TypedDict
 
-from ..cases.capture import run_sample, sample_case, save_run_as_case
+from ..cases.capture import save_run_as_case
 from ..cases.renaming import follow_renames
+from ..cases.samples import run_sample, sample_case
 from ..plan.errors import InputError
 from ..store.files import stamp_of
 from .renames import renamed_names

@@ -4,7 +4,7 @@ from itertools import islice
 
 from typing_extensions import TypedDict
 
-from ..cases.capture import SAMPLE, sample_case, samples_sent
+from ..cases.samples import SAMPLE, sample_case, samples_sent
 from ..export.report.flow import Origin, answer_sources, may_give_result
 from ..plan.errors import InputError, StorageError
 from ..plan.files import File, files_in

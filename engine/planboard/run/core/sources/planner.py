@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ....plan.edits.draft import RawStep
 from ....plan.errors import InputError, StepError
 from ....plan.references import Names
 from ....plan.rounds import REVIEW, TURN
@@ -13,7 +14,6 @@ from ....planner.planning import CORRECTIONS
 from ....planner.rounds import (
     REPEATED,
     Earlier,
-    RawStep,
     WrittenRound,
     answer_in,
     name_of,
