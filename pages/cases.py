@@ -1,13 +1,13 @@
 """Cases: test a plan against its cases, see which routes they take, and what changed since last time."""
 
 import streamlit as st
-from planboard.cases.samples import run_sample
 
 from pages.parts import engine, frame
 from pages.parts.auth import person
 from pages.parts.cases import consent, dialogs, editing, results, sides, text
 from pages.parts.cases.suite import Suite, current_view, turn_to
 from pages.parts.widgets import plain, words
+from planboard.cases.samples import run_sample
 from planboard.plan.problems import errors_in
 from planboard.store.plans import PlanStore
 

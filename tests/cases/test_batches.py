@@ -4,12 +4,12 @@ import threading
 import time
 
 import pytest
-from planboard.cases.samples import run_sample, sample_case
 
 from planboard import examples
 from planboard.cases.batches import Batches
 from planboard.cases.changes import compare_batches, first_difference
 from planboard.cases.file import CaseFile
+from planboard.cases.samples import run_sample, sample_case
 from planboard.formats.yaml.tree import load
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
