@@ -8,10 +8,10 @@ from collections import defaultdict
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
-from planboard.export.saving import save_folder
 from ruff import find_ruff_bin
 
 from planboard.export.langgraph.project import graph_source, project_files
+from planboard.export.saving import save_folder
 from planboard.run.host.runner import Runner
 from tests.run.support import document
 

@@ -8,11 +8,11 @@ import sys
 import httpx
 import psutil
 import pytest
-from planboard.export.saving import save_folder
 from uv import find_uv_bin
 
 from planboard import examples
 from planboard.export.langgraph.project import project_files
+from planboard.export.saving import save_folder
 from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 from tests.run.support import document, until

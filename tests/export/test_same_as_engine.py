@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from planboard.export.saving import save_folder
 
 from planboard import examples
 from planboard.export.langgraph.project import project_files
+from planboard.export.saving import save_folder
 from planboard.formats.yaml import tree
 from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace

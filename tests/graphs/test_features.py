@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from langgraph.graph import START, MessagesState, StateGraph
-from planboard.export.saving import save_folder
 
 from planboard import InputError, examples
 from planboard.cases.capture import case_from_run
@@ -14,6 +13,7 @@ from planboard.cases.model import read_cases
 from planboard.cases.outcome import judge_case, start_case
 from planboard.export.langgraph.project import project_files
 from planboard.export.report.document import Report
+from planboard.export.saving import save_folder
 from planboard.plan.nodes import back_edges
 from planboard.plan.read import read_plan
 from planboard.run.inspect.compare import compare
