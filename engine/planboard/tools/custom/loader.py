@@ -65,16 +65,22 @@ def explain(tool: str, error: Exception, folder: Path) -> str:
 
 def describe(error: BaseException, folder: Path) -> str:
     """The error in a sentence, with the last line of the workspace's code that it passed through."""
+    return as_sentence(error, last_line(error, lambda file: f"tools/{file.name}" if file.parent == folder else None))
+
+
+def as_sentence(error: BaseException, where: str) -> str:
     if isinstance(error, PlanboardError):
         return str(error)
+    said = " ".join((error.msg if isinstance(error, SyntaxError) else str(error)).split()).rstrip(".")
+    return f"{type(error).__name__}{': ' if said else ''}{said}{where}."
+
+
+def last_line(error: BaseException, shown: Callable[[Path], str | None]) -> str:
+    """In brackets, or empty. `shown` names each of the user's files, and gives None for any other."""
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    message = str(error)
     if isinstance(error, SyntaxError):
-        message = error.msg
         places.append((error.filename or "", error.lineno))
-    own = [f" (tools/{Path(file).name}, line {line})" for file, line in places if Path(file).parent == folder]
-    said = " ".join(message.split()).rstrip(".")
-    return f"{type(error).__name__}{': ' if said else ''}{said}{own[-1] if own else ''}."
+    return next((f" ({name}, line {line})" for file, line in reversed(places) if (name := shown(Path(file)))), "")
 
 
 def fresh_package(folder: Path) -> str:

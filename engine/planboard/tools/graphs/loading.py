@@ -28,8 +28,9 @@ from langchain_core.runnables.graph import Graph
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
-from ...plan.errors import InputError, PlanboardError
+from ...plan.errors import InputError
 from ...plan.problems import did_you_mean
+from ..custom.loader import as_sentence, last_line
 from .places import NO_GRAPH, Place
 
 AnyGraph: TypeAlias = Pregel[Any, Any, Any, Any]
@@ -58,23 +59,14 @@ def shown_path(file: str, root: Path) -> str:
 
 def describe(error: BaseException, root: Path) -> str:
     """The error in a sentence, with the last line of the user's code that it passed through."""
-    if isinstance(error, PlanboardError):
-        return str(error)
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    message = str(error)
-    if isinstance(error, SyntaxError):
-        message = error.msg
-        places.append((error.filename or "", error.lineno))
-    own = [f" ({shown_path(file, root)}, line {line})" for file, line in places if is_own(file)]
-    where = own[-1] if own else ""
+    where = last_line(error, lambda file: shown_path(str(file), root) if is_own(str(file)) else None)
     if isinstance(error, ModuleNotFoundError) and error.name and error.name.partition(".")[0] not in sys.modules:
         return (
             f"It imports {error.name}{where}, which is not installed beside Planboard. "
             f'Install the package with "{sys.executable} -m pip install", or install Planboard in the project\'s '
             "own environment."
         )
-    said = " ".join(message.split()).rstrip(".")
-    return f"{type(error).__name__}{': ' if said else ''}{said}{where}."
+    return as_sentence(error, where)
 
 
 def import_module(place: Place) -> ModuleType:
