@@ -196,7 +196,7 @@ class _Passage:
             ways=task.ways,
             returned=task.returned,
             changes=changes,
-            state=state,
+            state=bounded(state) if order.get("tells_state") else {},
             packed=packed,
         )
 

@@ -53,6 +53,8 @@ class Order(TypedDict):
     output: NotRequired[Json]
     """The node's update as a person has given it."""
     force: NotRequired[Way]
+    tells_state: NotRequired[bool]
+    """Whether the reply to `route` has the whole state, which only a breakpoint's condition reads."""
     packed: NotRequired[str]
     """From an earlier session or run: the update for `route`, or the writes for `commit`."""
     error: NotRequired[str]

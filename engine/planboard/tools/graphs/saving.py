@@ -7,6 +7,7 @@ import threading
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 from uuid import uuid4
 
@@ -153,11 +154,19 @@ class JournalledSaver(InMemorySaver):
 def _as_text(value: object) -> str:
     """A key that the state holds is stored as the name of its variable."""
     data = pickle.dumps(value, protocol=3)  # a later one has frames, whose lengths could stand inside a key
-    for name, text in list(os.environ.items()):
-        if is_secret(name, text) and not is_ordinary(text) and name.isascii() and name.isidentifier():
-            secret = os.fsencode(text)
-            data = data.replace(secret, b"\0planboard-secret:%b:%d\0" % (name.encode(), len(secret)))
+    # A node may set a variable at any time. Reading them all through `os.environ` costs as much as the node.
+    for name, secret in _keys_among(tuple(getattr(os.environ, "_data", os.environ).items())):
+        data = data.replace(secret, b"\0planboard-secret:%b:%d\0" % (name, len(secret)))
     return b64encode(zlib.compress(data, 1)).decode()
+
+
+@lru_cache(maxsize=1)
+def _keys_among(variables: tuple[tuple[str | bytes, str | bytes], ...]) -> list[tuple[bytes, bytes]]:
+    return [
+        (name.encode(), os.fsencode(text))
+        for name, text in (map(os.fsdecode, each) for each in variables)
+        if is_secret(name, text) and not is_ordinary(text) and name.isascii() and name.isidentifier()
+    ]
 
 
 def _from_text(text: str) -> Any:

@@ -173,7 +173,7 @@ class Task:
         for key in dict.fromkeys(channel for channel, _ in self._writes if channel in self._keys):
             with suppress(Exception):  # LangGraph reports a write that the channel refuses
                 after[key] = view(self._with_writes(key))
-        return changes_between(self._before, after), bounded(after)
+        return changes_between(self._before, after), after
 
     def _with_writes(self, key: str, start: list[Any] | None = None) -> Any:
         channel, values = self._channels[key], [value for name, value in self._writes if name == key]
@@ -264,7 +264,7 @@ def _detached(value: Any) -> Any:
         return list(map(_detached, value))
     if type(value) is dict:
         return {key: _detached(each) for key, each in value.items()}
-    if not isinstance(value, BaseMessage):
+    if type(value) is not str and not isinstance(value, BaseMessage):
         with suppress(Exception):
             return copy.deepcopy(value)
     return value

@@ -104,9 +104,12 @@ class NodeExecution(StepExecution):
         if not record["produced"] or record["output"] is not output:
             self._note(output=output, produced=True, ended=record["ended"] or time.time())
         self.phase = Phase.JUDGING
-        order, ways = Order(do="route", task=node["task"]), self._place.ways.shape(self.step.id)["ways"]
+        shape = self._place.ways.shape(self.step.id)
+        order, ways = Order(do="route", task=node["task"]), shape["ways"]
         if "edited-args" in record["marks"]:
             order["state"] = record["args"]
+        watched = self._watched("after")
+        order["tells_state"] = bool(watched)
         if "forced" in record["marks"] and record["rule"] is not None:
             order["force"] = ways[record["rule"]]
         if not _GIVEN.isdisjoint(record["marks"]):
@@ -114,8 +117,9 @@ class NodeExecution(StepExecution):
             if "update" not in node and "force" not in order and (lack := self._choose_goto(order, ways)):
                 self._fail(lack, then_hold)
                 return
+        on_routed, asks_routers = partial(self._on_routed, then_hold, watched), bool(shape["routers"])
         self._place.sessions.ask(
-            Errand(order, partial(self._on_routed, then_hold), self._on_progress, node.get("update"))
+            Errand(order, on_routed, self._on_progress, node.get("update"), has_effects=asks_routers)
         )
         self._frame.changed()
 
@@ -135,12 +139,12 @@ class NodeExecution(StepExecution):
             self._note(judging=[*self.record["judging"], note["exchange"]])
             self._recorder.charge(self.key, [note["exchange"]["usage"]])
 
-    def _on_routed(self, then_hold: bool, reply: Reply) -> None:
+    def _on_routed(self, then_hold: bool, watched: list[Json], reply: Reply) -> None:
         if reply["kind"] != "routed":
             self._fail(reply["error"] if reply["kind"] == "failed" else "Its router was interrupted.", then_hold)
             return
         self._note_route(reply)
-        watched, linger = self._watched("after"), self._shown_at + self._context.run.state["pace"] - time.monotonic()
+        linger = self._shown_at + self._context.run.state["pace"] - time.monotonic()
         if not watched and linger <= 0:
             self._on_watched(then_hold, [])
             return

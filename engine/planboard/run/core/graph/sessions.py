@@ -31,6 +31,7 @@ class Errand:
     answers: dict[str, Json] = field(default_factory=dict)
     """By the id of an interrupt. LangGraph takes answers only as a session opens."""
     is_timed: bool = True
+    has_effects: bool = True
     heard_at: float = 0.0
 
 
@@ -117,8 +118,8 @@ class Sessions:
         def told(_: object) -> None:
             del session.jobs[key]
 
-        # Stored first: a node must not run unrecorded, nor LangGraph get ahead of the journal.
-        key, has_effects = object(), any(order["do"] != "park" for order in orders)
+        # Stored first: none of the user's code may run ahead of the journal.
+        key, has_effects = object(), any(_has_effects(session, order) for order in orders)
         session.jobs[key] = self._context.start(partial(session.link.tell, orders), told, has_effects=has_effects)
 
     def _order(self, session: _OpenSession, task: str) -> Order | None:
@@ -215,3 +216,10 @@ class Sessions:
         elif self._errands and self._errands.keys() <= session.asked and not session.has_moved:
             self._tasks.end("It no longer comes to the node that was to go on. Fork the run, or run the plan anew.")
         self.look_again()
+
+
+def _has_effects(session: _OpenSession, order: Order) -> bool:
+    """After a commit in the outermost graph, each next task stops at its gate. A subgraph may return into its node."""
+    if errand := session.busy.get(order["task"]):
+        return errand.has_effects
+    return order["do"] == "raise" or (order["do"] == "commit" and "/" in order["task"])
