@@ -3,6 +3,7 @@
 import pytest
 
 from planboard.run.core import sources
+from planboard.run.core.scheduler import Scheduler
 from planboard.run.core.sources.source import Ending, NewStep, Source
 
 PLAN = "steps: [{id: a, tool: plan, args: {file: none}}]"
@@ -61,3 +62,19 @@ def test_a_fork_keeps_the_rounds_before_a_change_and_none_after_it(bench, rounds
     assert children(bench.fork(run))["a/z", 1]["added"]["round"] == 3 and not bench.calls()
     bench.fork(run, outputs={"a/y": "other"})
     assert bench.calls() == [4]
+
+
+def test_a_round_schedules_only_the_earlier_steps_that_it_reads_and_a_breakpoint_can_name_any(
+    bench, rounds, monkeypatch
+):
+    sizes, begin = [], Scheduler.__init__
+    monkeypatch.setattr(Scheduler, "__init__", lambda self, plan: sizes.append(len(plan.steps)) or begin(self, plan))
+    rounds += [[note("s0", "first")], *([note(f"s{n}", f"#s{n - 1}.")] for n in range(1, 12))]
+    stops = [
+        {"step": f"a/s{n}", "at": "before", "when": {"of": "#s0", "equals": word}}
+        for n, word in [(5, "other"), (9, "first")]
+    ]
+    run = bench.run(PLAN, breakpoints=stops)
+    assert [(key, each["untested"]) for key, each in children(run).items() if each["hold"]] == [(("a/s9", 1), None)]
+    assert bench.send(run, "continue").result == "first" + "." * 11
+    assert max(sizes) == 2

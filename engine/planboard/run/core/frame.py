@@ -44,7 +44,7 @@ class FrameExecution:
     ) -> None:
         """`original` is its counterpart in a forked run. `all_executions` lists the run's unended steps by key."""
         structure, self._round = steps.structure, steps
-        self.scope = Scope(structure, frame.inputs)
+        self.scope = Scope(structure, {**steps.unread, **frame.inputs})
         first_laps = {**steps.laps, **{step_id: record["lap"] for step_id, record in steps.earlier.items()}}
         self.scope.scheduler.laps.update({step_id: lap - 1 for step_id, lap in first_laps.items()})
         self.is_stopped = False

@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from ...plan.groups import every_step
+from ...plan.keywords import ALL
 from ...plan.model import END, Step
 from ...plan.read import read_plan
+from ...plan.references import Names, strings_in
 from ...plan.signature import Catalog
 from ...plan.structure import Structure
 from ...plan.values import Json
@@ -24,7 +27,9 @@ class Round:
     laps: Mapping[str, int] = field(default_factory=dict)
     """The lap in which each added step starts."""
     earlier: Mapping[str, StepRecord] = field(default_factory=dict)
-    """The steps of earlier rounds that stand in `structure`, so that they can be read. They have ended."""
+    """The steps of earlier rounds that stand in `structure`, since this round reads them. They have ended."""
+    unread: Mapping[str, Json] = field(default_factory=dict)
+    """The outputs of the other earlier steps. They stand as inputs, which a breakpoint's condition can still name."""
 
     def holds(self, record: StepRecord) -> bool:
         return not self.number or record["lap"] >= self.laps.get(record["id"], record["lap"] + 1)
@@ -71,16 +76,32 @@ def _round(frame: Frame, opening: Structure, number: int, added: list[tuple[dict
     plan = read_plan({"inputs": opening.plan.inputs, "steps": [step for step, _ in added]})[0]
     laps = {step["id"]: lap for step, lap in added}
     reads = any(step.depends_on or not step.literal for step in plan.steps)
-    earlier = {each["id"]: each for each in frame.records.values() if each["id"] not in laps} if reads else {}
-    known = read_plan(frame.plan)[0].by_id if earlier else {}
+    ended = {each["id"]: each for each in frame.records.values() if each["id"] not in laps} if reads else {}
+    reads_all = any(_is_solver(step, opening.catalog) for _, step in every_step(plan))
+    read = ended.keys() if reads_all else _named_in([step for step, _ in added], [*plan.inputs, *ended, *laps])
+    written = [step for step in frame.plan["steps"] if step["id"] in ended] if ended else []
+    known = read_plan({"steps": [step for step in written if step["id"] in read or "save_as" in step]})[0].by_id
+    earlier = {step_id: each for step_id, each in ended.items() if step_id in known}
+    others = {step_id: each for step_id, each in ended.items() if step_id not in known}
     steps = (*(_as_ended(known[step_id], opening.catalog) for step_id in earlier), *plan.steps)
-    return Round(Structure(replace(plan, steps=steps), opening.catalog), number, laps, earlier)
+    structure = Structure(replace(plan, inputs=dict.fromkeys(others) | plan.inputs, steps=steps), opening.catalog)
+    unread = {step_id: each["output"] for step_id, each in others.items() if each["status"] == "done"}
+    return Round(structure, number, laps, earlier, unread)
+
+
+def _named_in(steps: list[dict[str, Json]], names: list[str]) -> set[str]:
+    """What the steps refer to, and all their texts, any of which may be an id."""
+    return {*(each.key.removesuffix(ALL) for each in Names(names).references(steps)), *strings_in(steps)}
+
+
+def _is_solver(step: Step, catalog: Catalog) -> bool:
+    spec = catalog.find(step.tool)
+    return spec is not None and spec.is_built_in("solve")
 
 
 def _as_ended(step: Step, catalog: Catalog) -> Step:
     """With no edges of its own. A solver would gather the new steps, so it stands there as the model that it asked."""
-    spec = catalog.find(step.tool)
-    tool = "llm" if spec and spec.is_built_in("solve") else step.tool
+    tool = "llm" if _is_solver(step, catalog) else step.tool
     ended = Step(step.id, tool, name=step.name, description=step.description, save_as=step.save_as)
     return replace(ended, on_error=(END,)) if step.on_error else ended
 

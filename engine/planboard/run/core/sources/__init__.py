@@ -7,13 +7,15 @@ from .group import Group
 from .plan_file import PlanFile
 from .source import Source
 
+_BY_TOOL: dict[str, type[Source]] = {GROUP: Group, "plan": PlanFile}
+
 
 def source_of(structure: Structure, step: Step) -> type[Source] | None:
     """None for a step that owns no steps."""
     spec = structure.catalog.find(step.tool)
     if spec and spec.graph is not None:
         return Graph
-    tool = spec.name if spec and spec.origin == "built-in" else None
+    tool = spec.name if spec and spec.origin == "built-in" else ""
     if tool == "planner":  # the planner and the agent load only for plans that have one
         from .planner import PlannerRounds
 
@@ -22,4 +24,4 @@ def source_of(structure: Structure, step: Step) -> type[Source] | None:
         from .agent import AgentTurns
 
         return AgentTurns
-    return Group if tool == GROUP else PlanFile if tool == "plan" else None
+    return _BY_TOOL.get(tool)
