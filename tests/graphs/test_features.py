@@ -31,7 +31,7 @@ LETTER_CASE = document(examples.EXAMPLES["letter-case-graph"].text)
 def outcome_of(bench, plan, written):
     (case,) = read_cases([written], plan, bench.runner.toolbox.catalog())
     run = bench.runner.wait(start_case(bench.runner, plan, case))
-    return judge_case(bench.runner, read_plan(plan)[0], 0, case, run)
+    return judge_case(bench.runner, read_plan(plan)[0], bench.runner.toolbox.catalog(), 0, case, run)
 
 
 def test_the_example_is_letter_case_and_can_be_compared_covered_and_reported(bench):

@@ -49,8 +49,10 @@ class Tally(NamedTuple):
 class Batch:
     """One batch's folder. It reads only the outcomes that are new, so keep the object while you follow the batch."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, over: threading.Event | None = None) -> None:
+        """`over` is set as it ends, if this process runs it."""
         self.folder = folder
+        self._over = over
         self.id = folder.name
         self._outcomes: dict[int, CaseOutcome] = {}
         self._read_to = 0
@@ -162,6 +164,8 @@ class Batch:
 
     def settles(self, within: float) -> bool:
         """Whether it has ended, after at most that many seconds."""
+        if self._over:
+            return self._over.wait(within)
         deadline = time.monotonic() + within
         while self.is_active:
             if time.monotonic() >= deadline:

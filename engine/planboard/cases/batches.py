@@ -22,6 +22,7 @@ from ..plan.check import check
 from ..plan.errors import InputError, PlanboardError, StepError, StorageError
 from ..plan.model import Document
 from ..plan.problems import refuse_errors
+from ..plan.signature import Catalog
 from ..plan.values import Json, quote
 from ..run.host.inner_plans import InnerPlans
 from ..run.host.runner import Runner
@@ -90,7 +91,7 @@ class Batches:
         if len({side.variant for side in sides}) < len(sides):
             raise InputError("The two sides are the same. Choose another model or another version for one of them.")
         batches: list[Batch] = []
-        locks = []
+        locks, overs = [], [threading.Event() for _ in sides]
         for side in sides:
             folder = self._folder / datetime.now(UTC).strftime(ID_FORMAT)
             setup = {
@@ -110,11 +111,11 @@ class Batches:
             batches.append(Batch(folder))
 
         def run() -> None:
-            for side, batch, lock in zip(sides, batches, locks, strict=True):
-                _Work(self._runner, batch, side, [each.folder / STOP for each in batches]).run(at_once, lock)
+            for side, batch, lock, over in zip(sides, batches, locks, overs, strict=True):
+                _Work(self._runner, batch, side, [each.folder / STOP for each in batches]).run(at_once, lock, over)
 
         threading.Thread(target=run, name=f"batch-{batches[0].id}", daemon=True).start()
-        return [Batch(each.folder) for each in batches]
+        return [Batch(each.folder, over) for each, over in zip(batches, overs, strict=True)]
 
     def _checked(self, side: Side) -> Side:
         """With its model by the workspace's own name for it."""
@@ -158,7 +159,7 @@ class _Work:
         self._error: str | None = None
         self._used = Used()
 
-    def run(self, at_once: int, lock: BaseFileLock) -> None:
+    def run(self, at_once: int, lock: BaseFileLock, over: threading.Event) -> None:
         began = time.time()
         try:
             workers = [threading.Thread(target=self._take_cases, daemon=True) for _ in range(at_once)]
@@ -171,15 +172,19 @@ class _Work:
             end = {"status": status, "error": self._error, "began": began, "ended": time.time(), "tally": tally}
             write_atomically(self._batch.folder / USED, _line(self._runner.toolbox.redact(vars(self._used))))
             write_atomically(self._batch.folder / END, _line(end))
-        except (OSError, StorageError):
+        except Exception:  # another side may be still to run, and is waited for
             _log.exception("The end of batch %s could not be stored", self._batch.id)
         finally:
             lock.release()
+            over.set()
+
+    @cached_property
+    def _catalog(self) -> Catalog:
+        return self._runner.toolbox.catalog()
 
     @cached_property
     def _model_steps(self) -> ModelSteps:
-        toolbox = self._runner.toolbox
-        return ModelSteps(self._batch.plan, toolbox.catalog(), InnerPlans(toolbox).plan_of)
+        return ModelSteps(self._batch.plan, self._catalog, InnerPlans(self._runner.toolbox).plan_of)
 
     @property
     def _must_stop(self) -> bool:
@@ -225,7 +230,7 @@ class _Work:
                     with suppress(InputError):  # it has just ended
                         runner.send(run_id, {"do": "stop"})
             self._used.add(run := runner.load(run_id))
-            return judge_case(runner, batch.plan, index, case, run)
+            return judge_case(runner, batch.plan, self._catalog, index, case, run)
         except StorageError:
             raise
         except PlanboardError as error:

@@ -122,7 +122,7 @@ def unjudged(index: int, case: Case, reasons: list[str], **known: Json) -> CaseO
     )
 
 
-def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> CaseOutcome:
+def judge_case(runner: Runner, plan: Plan, catalog: Catalog, index: int, case: Case, run: Run) -> CaseOutcome:
     """The outcome of a run that has settled."""
     if run.status == "cancelled" and run.error:  # by its budget
         return unjudged(index, case, [run.error], run=run.id, usage=run.usage)
@@ -131,7 +131,7 @@ def judge_case(runner: Runner, plan: Plan, index: int, case: Case, run: Run) -> 
     usages = [run.usage] if run.usage else []
     reasons = list(_unknown_children(case, run)) or list(dict.fromkeys(_unanswered(run)))
     if not reasons:
-        reasons = [*_ending_misses(runner, plan, case, run, usages), *_step_misses(plan, case, run)]
+        reasons = [*_ending_misses(runner, plan, catalog, case, run, usages), *_step_misses(plan, case, run)]
     marked = (frame.key(each) for frame, each in run.walk() if has_run(each) and {*each["marks"]} - {"redacted"})
     return unjudged(
         index,
@@ -185,7 +185,9 @@ def _unanswered(run: Run) -> Iterator[str]:
             yield f'{step} waits for a person, and the case has no answer. Under "answers", give {step} {wanted}.'
 
 
-def _ending_misses(runner: Runner, plan: Plan, case: Case, run: Run, usages: list[Usage]) -> Iterator[str]:
+def _ending_misses(
+    runner: Runner, plan: Plan, catalog: Catalog, case: Case, run: Run, usages: list[Usage]
+) -> Iterator[str]:
     ending = "result" if run.status == "done" else "error"
     if run.status not in ("done", "failed"):
         yield f"The run is {run.status}. {run.error or ''}".strip()
@@ -194,8 +196,7 @@ def _ending_misses(runner: Runner, plan: Plan, case: Case, run: Run, usages: lis
     elif ending == "result" and "error" in case.expect:
         yield f"The run should fail, but gave {quote(run.result, _QUOTED)}."
     elif ending in case.expect:
-        catalog, wanted = runner.toolbox.catalog(), case.expect[ending]
-        bindings = _evidence(plan, run, catalog)
+        wanted, bindings = case.expect[ending], _evidence(plan, run, catalog)
         judge = Judge(runner.toolbox, catalog, names_in(plan), bindings)
         judge.context.files = runner.files.of_run(run.id)
         value = _result(plan, run, bindings) if ending == "result" else run.error
