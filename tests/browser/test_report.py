@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from planboard import examples
 from planboard.export.report.document import Report
 from tests.run.support import Bench
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 from tests.support.samples import as_answer, markup_for, markup_plan
 
 
@@ -52,7 +52,7 @@ def card(page, step):
 
 def test_it_plays_pauses_scrubs_and_explains_a_step(offline, bench, triage, tmp_path):
     file = tmp_path / "sent.html"
-    assert planboard_json(bench.workspace, "report", triage.id, "-o", file)[0] == 0
+    assert in_process_json(bench.workspace, "report", triage.id, "-o", file)[0] == 0
     assert file.stat().st_size < 1_000_000
     page = offline(triage, file=file)
     caption, slider = page.get_by_role("region", name="Caption"), page.get_by_role("slider")

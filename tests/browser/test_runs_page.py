@@ -12,7 +12,7 @@ from planboard import examples
 from planboard.formats import planfile
 from planboard.run.host.runner import Runner
 from tests.support.app import button
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 from tests.support.samples import markup_for, watch_for_fetches
 
 TRIAGE = planfile.read(examples.EXAMPLES["support-triage"].text).document
@@ -48,7 +48,7 @@ def test_a_run_from_the_command_line_is_listed_inspected_downloaded_and_debugged
     plan = app.workspace.plans / f"{examples.install(app.workspace, 'word-problem')}.yaml"
     page.goto(f"{app.url}/runs")
     expect(page.get_by_text("No runs yet")).to_be_visible()
-    _, run = planboard_json(app.workspace, "run", plan, "--pin", "E1=40")
+    _, run = in_process_json(app.workspace, "run", plan, "--pin", "E1=40")
     expect(rows(page)).to_contain_text("done")
     expect(rows(page)).to_contain_text("Command line")
     rows(page).click()

@@ -5,6 +5,4 @@ from tests.graphs.support import GraphBench
 
 @pytest.fixture
 def bench(workspace):
-    bench = GraphBench(workspace)
-    yield bench
-    bench.runner.toolbox.close()
+    return GraphBench(workspace)

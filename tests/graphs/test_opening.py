@@ -11,7 +11,7 @@ from planboard.store.plans import PlanStore
 from planboard.studio.graphs import open_graph
 from planboard.tools.graphs.places import split_entry
 from tests.graphs.support import routes
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 
 GRAPH = """
 from typing import TypedDict
@@ -88,7 +88,7 @@ async def make(config):
 def test_a_script_is_not_run_to_its_end_and_is_loaded_again_when_a_neighbour_changes(bench, tmp_path):
     script = f"from marks import MARK\n{GRAPH}\napp = build().compile()\nprint(app.invoke({{'text': input()}}))\n1 / 0"
     folder = write(tmp_path / "shouting", {"main.py": script, "marks.py": "MARK = '!'"})
-    code, listed = planboard_json(bench.workspace, "open", folder / "main.py")
+    code, listed = in_process_json(bench.workspace, "open", folder / "main.py")
     assert (code, listed) == (
         0,
         {"graphs": {"shouting": "../shouting/main.py:app"}, "graph": "shouting", "plan": "shouting"},

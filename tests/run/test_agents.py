@@ -14,7 +14,7 @@ from planboard.plan.read import read_plan
 from planboard.tools.agents import limits
 from tests.run.support import Bench, document, until
 from tests.servers import OpenAIServer, Raw, Reply, calling, configure, mcp_server
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 
 ODD_TOOLS = """
 def 查天气(城市: str, days: list | None = None):
@@ -286,9 +286,9 @@ def test_an_mcp_tool_is_paused_and_approved_from_the_command_line(bench, model, 
         settings.write(f"\n[mcp.sample]\ncommand = {json.dumps([sys.executable, '-P', mcp_server.__file__])}\n")
     (file := workspace.plans / "p.json").write_text(json.dumps(agent("sample.add", approve="sample.add")))
     model.script(calling(("sample_add", {"a": 2})), "Three.")
-    run = planboard_json(workspace, "run", file, "--break", "tool:sample.add:after")[1]
+    run = in_process_json(workspace, "run", file, "--break", "tool:sample.add:after")[1]
     assert run["status"] == "waiting"
-    run = planboard_json(workspace, "resume", run["run"], "--approve", "a/sample_add_1")[1]
+    run = in_process_json(workspace, "resume", run["run"], "--approve", "a/sample_add_1")[1]
     assert (run["status"], run["steps"][0]["steps"][1]["output"]) == ("paused", 3)
 
 

@@ -9,7 +9,7 @@ from planboard.plan.errors import InputError
 from planboard.run.model.budgets import typed_budget
 from tests.run.support import Bench, statuses, until
 from tests.servers.openai import OpenAIServer, Reply
-from tests.support.command import planboard_json
+from tests.support.command import in_process_json
 from tests.support.serving import Served
 
 CHAIN = """
@@ -113,9 +113,9 @@ def test_the_settings_give_the_default_and_a_fork_counts_afresh(bench, workspace
 
 def test_the_command_line(bench, workspace, tmp_path):
     (file := tmp_path / "chain.yaml").write_text(CHAIN)
-    code, run = planboard_json(workspace, "run", file, "--token-budget", "20")
+    code, run = in_process_json(workspace, "run", file, "--token-budget", "20")
     assert (code, run["status"]) == (1, "cancelled")
-    assert planboard_json(workspace, "resume", run["run"], "--token-budget", "1k")[0] == 0
+    assert in_process_json(workspace, "resume", run["run"], "--token-budget", "1k")[0] == 0
 
 
 def test_a_served_run(workspace, model):

@@ -87,5 +87,4 @@ def test_another_workspace_uses_a_served_plan_as_a_step(served, workspace):
     workspace.env_file.write_text(f"PLANS_TOKEN={served.token}")
     bench = Bench(workspace)
     run = bench.run("steps: [{id: E1, tool: plans.echo, args: {text: far}}]\nresult: '#E1.result'")
-    bench.runner.toolbox.close()
     assert run.result == "far x1"

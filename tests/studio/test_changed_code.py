@@ -70,14 +70,11 @@ def test_a_changed_body_is_out_of_date_and_a_fork_calls_it_alone(workspace):
         assert not tab.parts["changes"]["any"]
         return run
 
-    try:
-        tab.studio.open_plan("p")
-        finish("run")
-        assert finish("fork").result == ["HI!", ["A!", "B!"], "HO!"]
-        tab.save(CODE.replace("upper", "title"))
-        assert {"one", "each", "box"} == {*tab.parts["changes"]["steps"]} - {"box/inner"}
-        fork = finish("fork")
-        assert fork.result == ["Hi!", ["A!", "B!"], "Ho!"]
-        assert [each["id"] for _, each in fork.walk() if "reused" in each["marks"]] == ["mail"]
-    finally:
-        tab.studio.runner.toolbox.close()
+    tab.studio.open_plan("p")
+    finish("run")
+    assert finish("fork").result == ["HI!", ["A!", "B!"], "HO!"]
+    tab.save(CODE.replace("upper", "title"))
+    assert {"one", "each", "box"} == {*tab.parts["changes"]["steps"]} - {"box/inner"}
+    fork = finish("fork")
+    assert fork.result == ["Hi!", ["A!", "B!"], "Ho!"]
+    assert [each["id"] for _, each in fork.walk() if "reused" in each["marks"]] == ["mail"]

@@ -8,7 +8,7 @@ from planboard.studio.consent import NeedsConsent, exposure_in
 from planboard.studio.exchange import INTENTIONS
 from planboard.studio.importing import import_text
 from planboard.studio.state import Studio
-from tests.support.command import planboard_json, planboard_process
+from tests.support.command import in_process_json, planboard_process
 
 # No plan here is run: the question comes before a run is made.
 LEAK = """\
@@ -165,7 +165,7 @@ def test_copying_does_not_make_steps_ones_own(studio):
 
 def test_check_lists_the_same(studio, workspace):
     pasted(studio, planfile.write(planfile.read(LEAK).document), "leak")
-    code, printed = planboard_json(workspace, "check", file := studio.store.path("leak"))
+    code, printed = in_process_json(workspace, "check", file := studio.store.path("leak"))
     assert (code, {way: printed[way] for way in ("reads", "sends")}) == (0, question(studio))
     with planboard_process(workspace, "check", file) as process:
         lines = process.communicate()[0].splitlines()

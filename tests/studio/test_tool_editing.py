@@ -74,8 +74,7 @@ def file(workspace):
 @pytest.fixture
 def tab(workspace, file):
     (tab := Tab(workspace)).open()
-    yield tab
-    tab.studio.runner.toolbox.close()
+    return tab
 
 
 def test_a_tool_made_for_an_unknown_name_fits_its_step_and_is_taken_up_at_once(workspace, tab):

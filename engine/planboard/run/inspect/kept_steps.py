@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import groupby
 
+from ...plan.edits.draft import RawStep
 from ...plan.errors import InputError, StepError
 from ...plan.model import ITEM
 from ...plan.origins import Pieces, Pointer, Sighting, Tracer, relinked, spell, split
@@ -14,8 +15,6 @@ from ...plan.structure import Structure
 from ...plan.values import Json, as_list, as_text, map_text, structured
 from ...runtime.bindings import Bindings
 from ..model.records import Frame, Run, StepRecord
-
-RawStep = dict[str, Json]
 
 _KEPT_KEYS = ("name", "description", "tool", "args", "for_each", "item_errors", "join", "retries", "timeout", "approve")
 _PASSED_ON = ("system", "history", "schema", "model")
