@@ -11,13 +11,14 @@ from ..model import Step
 from ..patterns import pattern_refusal
 from ..problems import Fix, KeyPath, Problem
 from ..replies import bare
+from ..sentences import listed
 from ..spelling import as_choices
 from ..values import Json, as_text, quote
 from .calls import argument_path, unknown_tool
 from .expressions import expression_problems
 from .names import as_reference, placeholders_in_operand
 from .python_code import code_problems
-from .subject import Subject, error, listed, rename_key, set_at
+from .subject import Subject, error, rename_key, set_at
 
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 

@@ -7,10 +7,11 @@ import networkx as nx
 from ..flow import Flow
 from ..model import DEFAULT_REPEATS, END, Rule, Step
 from ..problems import Fix, Problem
+from ..sentences import listed
 from ..structure import Loop
 from ..values import Json
 from .loops import overlapping
-from .subject import Subject, add_input, error, listed, path_of, set_at, set_depends_on
+from .subject import Subject, add_input, error, path_of, set_at, set_depends_on
 
 _REPEAT = f"Repeat up to {DEFAULT_REPEATS} times"
 

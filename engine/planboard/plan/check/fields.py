@@ -7,9 +7,10 @@ from ..edits.fields import spelled_key
 from ..model import Step
 from ..problems import KeyPath, Problem
 from ..references import Reference
+from ..sentences import listed
 from ..shapes import parts_of, path_start
 from ..values import map_text, quote
-from .subject import Subject, error, listed, set_at, warning
+from .subject import Subject, error, set_at, warning
 
 _KEY = re.compile(r"""\.(\w+(?:-\w+)*)|\[ ?["']([^"'\n]*)["'] ?\]""")
 _BRACED_KEY = re.compile(r"""\.([^.\[@}]*[^.\[@}\s])|\[ ?["']([^"'\n]*)["'] ?\]""")

@@ -11,8 +11,9 @@ from ..input_values import InputRule
 from ..model import Step
 from ..problems import Fix, Problem
 from ..references import Names, Reference, strings_in
+from ..sentences import listed
 from ..values import Json, as_list, map_text, quote
-from .subject import Subject, error, listed, path_of, set_at, warning
+from .subject import Subject, error, path_of, set_at, warning
 
 _TAKE_TEXT = ("search", "wikipedia", "calculator")
 

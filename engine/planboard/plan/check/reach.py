@@ -8,8 +8,9 @@ from ..flow import Flow
 from ..model import ERROR, Step
 from ..problems import Fix, Problem
 from ..references import strings_in
+from ..sentences import listed
 from ..ways import NEVER, Ways
-from .subject import Subject, error, listed, path_of, set_at, set_depends_on, takes_prose, warning
+from .subject import Subject, error, path_of, set_at, set_depends_on, takes_prose, warning
 
 _NEIGHBOURS = 6
 _MOST_PAIRS = 100

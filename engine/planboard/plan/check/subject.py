@@ -1,6 +1,6 @@
 """The plan under check, and the ways of wording a problem and its fix that all the rules share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from ..chat import without
 from ..flow import Flow
@@ -118,9 +118,3 @@ def rename_key(path: KeyPath, mapping: dict[str, Json], key: str, to: str) -> Fi
         return set_at(label, path, {to if name == key else name: each for name, each in mapping.items()})
     edits = [set_at(label, (key,), None).edit, set_at(label, (to,), mapping[key]).edit]
     return Fix(label, {"op": "several", "edits": edits})
-
-
-def listed(names: Sequence[str]) -> str:
-    """A few names for a sentence: "a, b and c"."""
-    shown = [*names[:4], f"{len(names) - 4:,} more"] if len(names) > 5 else list(names)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

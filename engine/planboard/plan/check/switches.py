@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ..flow import Flow
 from ..model import UNCONNECTED
 from ..problems import Fix, Problem
-from .subject import Subject, listed, path_of, warning
+from ..sentences import listed
+from .subject import Subject, path_of, warning
 
 
 def switch_problems(subject: Subject, flow: Flow) -> Iterator[Problem]:

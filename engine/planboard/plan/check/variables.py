@@ -7,8 +7,9 @@ from ..flow import Flow
 from ..graph import WriterWait
 from ..model import Step
 from ..problems import Fix, Problem
+from ..sentences import listed
 from ..ways import Ways
-from .subject import Subject, add_input, error, listed, path_of, run_after, warning
+from .subject import Subject, add_input, error, path_of, run_after, warning
 
 _MOST_WRITERS = 12
 

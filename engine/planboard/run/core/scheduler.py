@@ -6,6 +6,7 @@ from typing import Literal
 
 from ...plan import limits
 from ...plan.model import END, UNCONNECTED, Step
+from ...plan.sentences import listed
 from ...plan.structure import Loop, Node, Structure
 from ..model.paths import Key
 
@@ -158,7 +159,7 @@ class Scheduler:
         self._repeated[loop].update(returning)
         tails = sorted((tail for tail, _ in returning), key=lambda tail: self._structure.steps[tail].position)
         failed = "failed, and " if all(index == _ERROR_RULE for _, index in returning) else ""
-        why = f"{_listed(tails)} {failed}led back here for another lap."
+        why = f"{listed(tails)} {failed}led back here for another lap."
         self._returning[loop.head] = loop, list(map(self.key, tails)), why
         inner = [each for each in self._structure.loops if each.body < loop.body]
         for each in inner:
@@ -201,8 +202,8 @@ class Scheduler:
             if lacking and not any_will_do:
                 return "skipped", f"It depends on {self._with_status(lacking)}.", lacking
             if all(self.outcomes[router].status == "failed" for router in leading):
-                return "run", f"{_listed(leading)} failed, and on_error leads here.", leading
-            return "run", f"{_listed(leading)} routed here.", leading
+                return "run", f"{listed(leading)} failed, and on_error leads here.", leading
+            return "run", f"{listed(leading)} routed here.", leading
         return self._weigh_needs(step)
 
     def _weigh_needs(self, step: Step) -> tuple[Literal["run", "skipped"], str, list[str]]:
@@ -222,7 +223,7 @@ class Scheduler:
         writers = [wait.writer for wait in waits]
         collected = list(structure.collects[step.id])
         if done := list(filter(self.is_done, dict.fromkeys([*needs, *writers, *collected]))):
-            return "run", f"{_listed(done)} {'is' if len(done) == 1 else 'are'} done.", done
+            return "run", f"{listed(done)} {'is' if len(done) == 1 else 'are'} done.", done
         if waits:
             return "run", f"It waited for {self._with_status(writers)}, and #{waits[0].name} is unchanged.", writers
         if collected:
@@ -230,7 +231,7 @@ class Scheduler:
         return "run", "It needs no other step.", []
 
     def _with_status(self, step_ids: list[str]) -> str:
-        return _listed([f"{step_id} ({self._status(step_id)})" for step_id in step_ids])
+        return listed([f"{step_id} ({self._status(step_id)})" for step_id in step_ids])
 
     def _status(self, step_id: str) -> str:
         return "switched off" if self._structure.steps[step_id].disabled else self.outcomes[step_id].status
@@ -238,11 +239,5 @@ class Scheduler:
     def _went(self, router: str) -> str:
         status, taken = self._status(router), list(self.taken(router))
         if status == "done":
-            return f"{router} went to {_listed(taken)}" if taken else f"{router} did not fail"
+            return f"{router} went to {listed(taken)}" if taken else f"{router} did not fail"
         return f"{router} failed" if status == "failed" else f"{router} was {status}"
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) > _NAMED_IN_A_SENTENCE:
-        names = [*names[: _NAMED_IN_A_SENTENCE - 1], f"{len(names) - _NAMED_IN_A_SENTENCE + 1} more"]
-    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ...plan.keywords import ITEM
+from ...plan.sentences import listed
 from ...plan.structure import Structure
 from ...plan.values import Json
 from ..model.paths import general_name, segments, split
@@ -27,8 +28,8 @@ class Readers:
                 readers[_MOST_NAMED - 1 :] = [f"{len(readers) - _MOST_NAMED + 1} more steps"]
             if readers:
                 said[argument] = (
-                    f"A correction holds for this call only. The old value of {_listed(names)} "
-                    f"is still read by {_listed(readers)}."
+                    f"A correction holds for this call only. The old value of {listed(names)} "
+                    f"is still read by {listed(readers, _MOST_NAMED)}."
                 )
         return said
 
@@ -58,7 +59,3 @@ class Readers:
             if prefix and name in frame.inputs:
                 above, owner = split(prefix[:-1])
                 yield from self._later(above, segments(owner)[0].id, name)
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
