@@ -10,7 +10,7 @@ import { FOLDED } from "./unfolding";
 
 interface ViewerProps {
   view: PlanView;
-  inner: InnerView | null;
+  inner: InnerView;
   height: number;
   counts: Overlay["counts"];
 }
@@ -29,7 +29,7 @@ export function Viewer({ view, inner, height, counts }: ViewerProps) {
           overlay={overlay}
           chosen={chosen}
           onChoose={setChosen}
-          onUnfold={inner ? setUnfolding : undefined}
+          onUnfold={setUnfolding}
           flow={{ preventScrolling: false }}
         >
           {counts && <RouteCounts board={board} counts={counts} />}

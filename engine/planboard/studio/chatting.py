@@ -187,7 +187,7 @@ def _view_turn(studio: Studio, talks: Conversations, row: Row) -> TurnView:
         unfinished=_unfinished(run, structure) if run.status in ("cancelled", "failed") else "",
         error=run.error,
         sources=[each for each in answer_sources(structure, run) if each["cited"] or each["notes"]],
-        marks=sorted({mark for _, record in run.walk() for mark in record["marks"]}),
+        marks=run.marks,
         remembered=row["remembered"],
         branches=branches,
     )

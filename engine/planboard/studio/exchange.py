@@ -16,7 +16,6 @@ from ..plan.values import Json, quote
 from ..run.inspect.previews import Previews, preview_events, restored
 from ..run.inspect.view import view_setup
 from . import (
-    allowing,
     budgets,
     cases,
     chatting,
@@ -26,7 +25,6 @@ from . import (
     editing,
     forking,
     inspecting,
-    offering,
     people,
     planning,
     prompting,
@@ -43,11 +41,9 @@ from .state import Handler, Part, Studio
 from .tools import intentions as tool_editing
 
 FEATURES = (
-    allowing,
     editing,
     clipboard,
     inspecting,
-    offering,
     prompting,
     texts,
     running,
@@ -75,15 +71,8 @@ _FOR_ANY_VERSION = {
     *("waits_at", "offerable", "offers", "preview_argument", "omission", "report", "citations", "open_source"),
     *("show_turn", "show_branch", "open_chat", "delete_chat", "earlier_turns", "stop_turn"),
     *("command", "go_on", "set_output", "set_args", "approve", "answer", "allow", "end_trial", "save_case"),
-    *(
-        "set_breakpoint",
-        "clear_breakpoints",
-        "pause_on_failure",
-        "unpin",
-        "set_budget",
-        "review_round",
-        "resume_with_budget",
-    ),
+    *("set_breakpoint", "clear_breakpoints", "pause_on_failure", "unpin"),
+    *("set_budget", "resume_with_budget", "review_round"),
     *("new_plan", "bring_back_plan", "plan_again", "keep_task", "stop_planning", "refuse_proposal"),
     *tool_editing.INTENTIONS,
 }

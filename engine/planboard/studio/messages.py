@@ -84,8 +84,7 @@ class Drawing(TypedDict):
 
     key: str
     view: PlanView
-    inner: InnerView | None
-    """Without it, parents stay folded."""
+    inner: InnerView
     height: int
     counts: dict[str, dict[str, int]] | None
     """A number for ports, by step and then by rule index or `error`."""

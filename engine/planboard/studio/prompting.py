@@ -1,10 +1,13 @@
-"""What helps to write a model's step: the models to choose from, what `#` offers, and the text filled in."""
+"""What helps to write a model's step: the models and tools to choose from, what `#` offers, and the text filled in."""
+
+from typing import Literal
 
 from typing_extensions import TypedDict
 
 from ..plan.edits import Suggestion, apply_edit
 from ..plan.edits.field_offers import offers_at
 from ..plan.errors import PlanboardError
+from ..plan.offered import PLAN, offer_refusal
 from ..plan.structure import Structure
 from ..plan.values import Json
 from ..run.host.preview import ArgumentPreview, preview_argument
@@ -20,6 +23,14 @@ class ModelChoice(TypedDict):
     """As its provider calls it."""
     spellings: list[str]
     """Each name that means it, in lower case."""
+
+
+class Offerable(TypedDict):
+    name: str
+    """As `tools` lists it."""
+    aliases: tuple[str, ...]
+    description: str
+    origin: Literal["built-in", "workspace", "mcp", "plan"]
 
 
 def offers(studio: Studio, step: str, tested: bool = False) -> list[Suggestion]:
@@ -68,5 +79,15 @@ def _models(studio: Studio) -> list[ModelChoice]:
     ]
 
 
-INTENTIONS: dict[str, Handler] = {"offers": offers, "preview_argument": _preview_argument}
+def _offerable(studio: Studio) -> list[Offerable]:
+    tools = [
+        Offerable(name=each.name, aliases=each.aliases, description=each.description, origin=each.origin)
+        for each in studio.catalog
+        if not (offer_refusal(each) or each.is_built_in("solve"))
+    ]
+    plans = (name for name in studio.store.names() if name != studio.name)
+    return tools + [Offerable(name=PLAN + name, aliases=(), description="", origin="plan") for name in plans]
+
+
+INTENTIONS: dict[str, Handler] = {"offerable": _offerable, "offers": offers, "preview_argument": _preview_argument}
 PARTS = {"models": Part(_models)}

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from ..plan.chat import Chat
 from ..plan.errors import InputError
+from ..plan.exposure import ExposureView
 from ..plan.values import Json
 from ..run.core.changes import affected, affected_inside, changed_steps, has_other_result, has_same_plans, structure_of
 from ..run.model.commands import Command
@@ -76,6 +77,10 @@ def _command(studio: Studio, command: Command) -> None:
         studio.runner.send(studio.run.id, {**command, "by": studio.person})
 
 
+def _allow(studio: Studio, shown: ExposureView) -> None:
+    studio.consent.allow(studio.document, shown)
+
+
 def _setup(studio: Studio) -> list[str]:
     return studio.runner.toolbox.missing_setup(studio.plan) if studio.editor else []
 
@@ -109,5 +114,5 @@ def _changes_key(studio: Studio) -> object:
     return studio.structure, studio.inner.changes, studio.debug, studio.debug.changes, shown
 
 
-INTENTIONS: dict[str, Handler] = {"run": _run, "command": _command}
+INTENTIONS: dict[str, Handler] = {"run": _run, "command": _command, "allow": _allow}
 PARTS = {"setup": Part(_setup), "changes": Part(_changes, key=_changes_key), "streams": Part(_streams)}

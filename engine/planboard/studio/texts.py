@@ -10,7 +10,7 @@ from ..formats import planfile, rewoo
 from ..formats.yaml.source import usual_newline
 from ..plan.errors import InputError
 from ..plan.problems import Problem
-from ..store.versions import Reason, revision_of
+from ..store.versions import Reason, Version, revision_of
 from .state import Handler, Part, Studio
 
 _CONTEXT_LINES = 2
@@ -82,15 +82,15 @@ def _set_rewoo(studio: Studio, text: str, pasted: bool = False) -> list[Problem]
 
 def _versions(studio: Studio, most: int) -> list[VersionView]:
     editor = studio.editing
+    return view_versions(editor.versions(most), editor.text)
+
+
+def view_versions(versions: list[Version], text: str | None) -> list[VersionView]:
     return [
-        {
-            "number": each.number,
-            "time": each.time,
-            "reason": each.reason,
-            "author": each.author,
-            "current": each.text == editor.text,
-        }
-        for each in editor.versions(most)
+        VersionView(
+            number=each.number, time=each.time, reason=each.reason, author=each.author, current=each.text == text
+        )
+        for each in versions
     ]
 
 

@@ -50,13 +50,12 @@ def title_of(run: Run) -> str:
 
 
 def facts_of(run: Run) -> dict[str, object]:
-    marks = sorted({mark for _, record in run.walk() for mark in record["marks"]})
     spent = run.usage and {
         "Tokens": words.tokens(table.tokens_in(run.usage)),
         "Cost": words.dollars(run.usage["cost"]),
     }
     return {
-        "Status": markup.status(run.status) + markup.marks(marks),
+        "Status": markup.status(run.status) + markup.marks(run.marks),
         "Started": words.moment(run.state["started"]),
         "Time": words.duration(run.seconds),
         **(spent or {}),

@@ -43,14 +43,7 @@ def tool_editor(update: Update, file: str) -> None:
     _mount("tool-editor", {"studio": update, "tool": file})
 
 
-def graph(
-    key: str,
-    view: PlanView,
-    *,
-    inner: InnerView | None = None,
-    height: int = 420,
-    counts: dict[str, dict[str, int]] | None = None,
-) -> None:
+def graph(key: str, view: PlanView, inner: InnerView, height: int, counts: dict[str, dict[str, int]] | None) -> None:
     """A plan's canvas, read-only. `counts` gives a number for ports, by step and then by rule index or `error`."""
     _mount(key, {"graph": Drawing(key=key, view=view, inner=inner, height=height, counts=counts)})
 

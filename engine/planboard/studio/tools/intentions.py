@@ -15,7 +15,7 @@ from ...tools.custom.loader import survey
 from ...tools.probe import read_others
 from ..editing import ToolView, tool_view
 from ..state import Handler, Part, Studio
-from ..texts import Hunk, VersionView, side_by_side
+from ..texts import Hunk, VersionView, side_by_side, view_versions
 from . import source
 from .editor import ToolEditor
 from .source import CodeProblem
@@ -169,13 +169,7 @@ def _rename_tool(studio: Studio, name: str, to: str, anyway: bool = False) -> To
 def _tool_versions(studio: Studio, name: str, most: int) -> list[VersionView]:
     editor = _editor(studio)
     saved = editor.store.read(name)
-    now = None if saved is None else editor.conceal(saved)
-    return [
-        VersionView(
-            number=each.number, time=each.time, reason=each.reason, author=each.author, current=each.text == now
-        )
-        for each in editor.store.history(name).versions(most)
-    ]
+    return view_versions(editor.store.history(name).versions(most), None if saved is None else editor.conceal(saved))
 
 
 def _tool_version(studio: Studio, name: str, number: int) -> str:

@@ -7,9 +7,9 @@ from typing import Literal
 
 from ...formats.documents.model import refuse_size
 from ...formats.encoding import as_unicode
-from ...plan.errors import InputError, StorageError
+from ...plan.errors import InputError
 from ...plan.files import file_name
-from ...store.files import write_atomically
+from ...store.files import storage_errors, write_atomically
 from .folder import Listed, is_hidden, list_documents
 
 
@@ -22,7 +22,7 @@ def add_document(docs: Path, name: str, data: bytes, if_taken: Literal["replace"
     if is_hidden(name := file_name(name)):
         raise InputError(f"{name} has the name of a hidden or temporary file, and would not be searched. Rename it.")
     path, parts = docs / name, PurePosixPath(name)
-    try:
+    with storage_errors(f"{name} cannot be saved in docs/"):
         if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
             return
         if if_taken == "keep both":
@@ -31,8 +31,6 @@ def add_document(docs: Path, name: str, data: bytes, if_taken: Literal["replace"
         elif os.path.lexists(path) and if_taken is None:
             raise NameTaken(f"There is already a file named {name}, with other content.")
         _write(path, data)
-    except OSError as error:
-        raise StorageError(f"{name} cannot be saved in docs/: {error.strerror}.") from error
 
 
 def document_bytes(docs: Path, name: str) -> bytes:
@@ -45,10 +43,8 @@ def save_as_unicode(docs: Path, name: str, encoding: str) -> None:
     listed = _listed(docs, name)
     data = as_unicode(listed.read(), encoding).encode("utf-8-sig")
     refuse_size(len(data))
-    try:
+    with storage_errors(f"{name} cannot be saved"):
         _write(listed.path, data)
-    except OSError as error:
-        raise StorageError(f"{name} cannot be saved: {error.strerror}.") from error
 
 
 def _listed(docs: Path, name: str) -> Listed:
@@ -65,9 +61,7 @@ def _write(path: Path, data: bytes) -> None:
 
 def remove_document(docs: Path, name: str) -> None:
     """`name` is as the file is listed."""
-    try:
+    with storage_errors(f"{name} cannot be removed"):
         for listed in list_documents(docs):
             if listed.name == name:
                 listed.path.unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(f"{name} cannot be removed: {error.strerror}.") from error
