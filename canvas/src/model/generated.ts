@@ -654,10 +654,7 @@ export type Drafted = {
 export type Drawing = {
   key: string;
   view: PlanView;
-  /**
-   * Without it, parents stay folded.
-   */
-  inner: InnerView | null;
+  inner: InnerView;
   height: number;
   /**
    * A number for ports, by step and then by rule index or `error`.
@@ -900,12 +897,6 @@ export type Intention = {
   seen?: number | string | null;
 }
 export type Intentions = {
-  allow: {
-    fields: {
-      shown: ExposureView;
-    };
-    reply: null;
-  };
   edit: {
     fields: {
       edit: Edit;
@@ -1099,6 +1090,12 @@ export type Intentions = {
   command: {
     fields: {
       command: Command;
+    };
+    reply: null;
+  };
+  allow: {
+    fields: {
+      shown: ExposureView;
     };
     reply: null;
   };
