@@ -59,6 +59,7 @@ def main() -> None:
         print_table("For each node, which adds 500 bytes", ("invoke, ms", "here, ms", "stored, kB"), rows, "{:.1f}")
         for name in ("loop", "fan"):
             small, large = (rows[f"{name} of {nodes}"] for nodes in SIZES)
+            verdict(f"the growth of the time of a node of the {name}", large[1] / small[1], 1.2)
             verdict(f"the growth of what a node of the {name} stores", large[2] / small[2], 1.2)
         runner.toolbox.close()
 

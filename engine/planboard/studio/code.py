@@ -5,9 +5,6 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from ..export.langgraph.project import graph_source, project_files
-from ..export.saving import zipped
-from ..export.texts import export_text
 from ..plan.errors import InputError
 from ..store.plan_names import safe_name
 from .state import Handler, Part, Studio
@@ -25,11 +22,17 @@ def _name(studio: Studio) -> str:
 
 
 def _code(studio: Studio) -> str:
+    from ..export.langgraph.project import graph_source
+
     return graph_source(studio.runnable(), studio.runner.toolbox, _name(studio))
 
 
 def _export(studio: Studio, form: Literal["langgraph", "svg", "mermaid"]) -> BinaryFile:
     """A plan with problems can still be drawn."""
+    from ..export.langgraph.project import project_files
+    from ..export.saving import zipped
+    from ..export.texts import export_text
+
     name = _name(studio)
     if form == "langgraph":
         files = project_files(studio.runnable(), studio.runner.toolbox, name)
