@@ -39,6 +39,17 @@ def mixed_plan(size: int) -> Document:
     return {"inputs": {"start": 1}, "steps": steps}
 
 
+class TimedModel(OpenAIServer):
+    seconds = 0.0
+    """The CPU time of reading requests."""
+
+    def answer(self, request):
+        began = time.thread_time()
+        answer = super().answer(request)
+        TimedModel.seconds += time.thread_time() - began
+        return answer
+
+
 class Features:
     """Each measure prepares for a size, and gives the work to time."""
 
@@ -114,15 +125,17 @@ MEASURES = {
 
 
 def cpu_seconds(work: Work) -> float:
+    """Without the model's own, and without collecting among what was there before, which only large work sets off."""
     gc.collect()
-    began = time.process_time()
+    gc.freeze()
+    began = time.process_time() - TimedModel.seconds
     work()
-    return time.process_time() - began
+    return time.process_time() - TimedModel.seconds - began
 
 
 def main(words: list[str]) -> None:
     rows = {}
-    with tempfile.TemporaryDirectory() as folder, OpenAIServer() as model:
+    with tempfile.TemporaryDirectory() as folder, TimedModel() as model:
         configure((workspace := Workspace.open(folder)).root, model)
         features = Features(workspace, model)
         for name, (measure, size) in MEASURES.items():

@@ -1,8 +1,9 @@
 """An agent's conversation, worked out from its children. Nothing else holds it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
+from typing import NamedTuple
 
 from ...plan.values import Json, as_text, identical
 from ..services.prompts import correction
@@ -13,18 +14,17 @@ TURN = "agent_turn"
 """The tool of a child that asks the model."""
 
 
-@dataclass(frozen=True)
-class Child:
+class Child(NamedTuple):
     """A turn or a call that has ended."""
 
     step: dict[str, Json]
     """As the agent added it."""
     args: dict[str, Json]
     """Those that it was really called with."""
-    output: Json = None
-    error: str | None = None
-    was_rejected: bool = False
-    echo: dict[str, Json] = field(default_factory=dict)
+    output: Json
+    error: str | None
+    was_rejected: bool
+    echo: dict[str, Json]
     """That of a turn's exchange."""
 
     @property
@@ -113,7 +113,8 @@ def _told(call: Child) -> str:
     if call.was_rejected:
         return "A person rejected this call, so it was not made. Do not ask for it again."
     said = f"The call failed. {call.error}" if call.error is not None else _cut(as_text(call.output))
-    if not identical(dict(sorted(call.args.items())), dict(sorted(call.step["args"].items()))):
+    asked = call.step["args"]
+    if call.args.keys() != asked.keys() or not all(identical(call.args[key], asked[key]) for key in asked):
         return f"A person changed the arguments to {as_text(call.args)}. With those:\n{said}"
     return said if said.strip() else "The tool gave nothing."
 

@@ -67,17 +67,19 @@ class Offer:
             if own_name(name, catalog) not in wanted:
                 raise StepError(f'"approve" names {quote(name)}, which is not among "tools".')
         called = _safe_names(wanted, "tool")
-        self._tools = [Offered(name, _spec(name, catalog, plan_tool), wanted[name], called[name]) for name in wanted]
+        self._tools = {
+            name: Offered(name, _spec(name, catalog, plan_tool), wanted[name], called[name]) for name in wanted
+        }
 
     def __iter__(self) -> Iterator[Offered]:
-        return iter(self._tools)
+        return iter(self._tools.values())
 
     def find(self, name: str) -> Offered | None:
         """By either of its names. Some models change the letter case, or put their own namespace first."""
+        if name in self._tools:
+            return self._tools[name]
         bare = re.sub(r"\A(?:functions\.|default_api[.:])", "", name.strip()).casefold()
-        exact = (each for each in self if name == each.name)
-        close = (each for each in self if bare in (each.called.casefold(), each.name.casefold()))
-        return next(exact, None) or next(close, None)
+        return next((each for each in self if bare in (each.called.casefold(), each.name.casefold())), None)
 
 
 def plan_as_tool(name: str, description: str, inputs: Mapping[str, Json]) -> ToolSpec:
