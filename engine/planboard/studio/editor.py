@@ -23,13 +23,13 @@ from ..store.versions import Reason, Version, revision_of
 from .autosave import Autosave, Clash, Status
 from .epochs import Epoch, Epochs, Past, news_of
 from .rewoo_view import take_rewoo
-from .undo import Texts, history_up_to, keep_history
+from .undo import PlanTexts, history_up_to, keep_history
 
 
 class Editor:
     """Every change saves itself. A change that is refused raises InputError, and leaves all as it was."""
 
-    _texts: Texts
+    _texts: PlanTexts
 
     def __init__(self, store: PlanStore, name: str, catalog_getter: Callable[[], Catalog]) -> None:
         self._store = store
@@ -219,7 +219,7 @@ class Editor:
         if self._file.disk and not opened.readable:
             earlier.insert(0, self._file.disk.text)
         readable = next((each for each in earlier if open_text(each, catalog).readable), "")
-        self._show(Texts(text, text if opened.readable else readable), opened)
+        self._show(PlanTexts(text, text if opened.readable else readable), opened)
         if self._file.draft:
             self._file.put(text, readable=opened.readable)
 
@@ -282,7 +282,7 @@ class Editor:
             self._file.base = past.base
         self._history.undo.append(self._texts)
         self._history.redo.clear()
-        self._go_to(Texts(text, text if opened.readable else self._texts.readable), opened, reason)
+        self._go_to(PlanTexts(text, text if opened.readable else self._texts.readable), opened, reason)
 
     def _refuse_new_secret(self, text: str, problems: list[Problem]) -> None:
         """Once saved, it would stay among the versions. A plan that came with one can still be edited."""
@@ -292,7 +292,7 @@ class Editor:
             placed = (each.message for each in problems if each.code == "secret" and variable in each.message)
             raise InputError(next(placed, HeldSecret(variable, ()).refusal("The text")))
 
-    def _go_to(self, texts: Texts, opened: Opened | None = None, reason: Reason = "edited") -> None:
+    def _go_to(self, texts: PlanTexts, opened: Opened | None = None, reason: Reason = "edited") -> None:
         self._show(texts, opened)
         self._file.put(self.text, readable=self.readable, reason=reason)
         self._keep_history()
@@ -300,7 +300,7 @@ class Editor:
     def _keep_history(self) -> None:
         keep_history((self._store.path(self.name), self._store.author), self._texts, self._history)
 
-    def _show(self, texts: Texts, opened: Opened | None = None) -> None:
+    def _show(self, texts: PlanTexts, opened: Opened | None = None) -> None:
         catalog = self._get_catalog()
         self._texts = texts
         self._opened: Opened = opened or open_text(texts.typed, catalog)

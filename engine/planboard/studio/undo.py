@@ -14,7 +14,7 @@ HistoryKey: TypeAlias = tuple[Path, str | None]
 
 
 @dataclass(frozen=True)
-class Texts:
+class PlanTexts:
     typed: str
     readable: str
     """The last text that could be read, which the canvas shows."""
@@ -23,18 +23,18 @@ class Texts:
 
 @dataclass(frozen=True)
 class UndoHistory:
-    undo: deque[Texts] = field(default_factory=lambda: deque(maxlen=UNDO_STEPS))
-    redo: list[Texts] = field(default_factory=list)
+    undo: deque[PlanTexts] = field(default_factory=lambda: deque(maxlen=UNDO_STEPS))
+    redo: list[PlanTexts] = field(default_factory=list)
 
     def copy(self) -> "UndoHistory":
         return UndoHistory(self.undo.copy(), self.redo.copy())
 
 
-_kept: OrderedDict[HistoryKey, tuple[Texts, UndoHistory]] = OrderedDict()
+_kept: OrderedDict[HistoryKey, tuple[PlanTexts, UndoHistory]] = OrderedDict()
 _lock = threading.Lock()
 
 
-def keep_history(key: HistoryKey, present: Texts, history: UndoHistory) -> None:
+def keep_history(key: HistoryKey, present: PlanTexts, history: UndoHistory) -> None:
     with _lock:
         _kept[key] = present, history.copy()
         _kept.move_to_end(key)
@@ -42,7 +42,7 @@ def keep_history(key: HistoryKey, present: Texts, history: UndoHistory) -> None:
             _kept.popitem(last=False)
 
 
-def history_up_to(key: HistoryKey, present: Texts) -> UndoHistory:
+def history_up_to(key: HistoryKey, present: PlanTexts) -> UndoHistory:
     """The kept one if it led to this text, and else an empty one."""
     with _lock:
         last, history = _kept.get(key, (None, UndoHistory()))
