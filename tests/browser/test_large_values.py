@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from planboard.export.report.document import Report
 from planboard.formats import planfile
 from planboard.run.host.runner import Runner
 from tests.support.app import button
@@ -15,10 +16,10 @@ steps:
   - {id: held__back, tool: python, args: {code: "len(text)", text: "#first"}, approve: true}
 result: "#held__back"
 """
-WHOLE = "".join(f"Line {number} of the log\n" for number in range(9_000)) + "The needle"
+WHOLE = "".join(f"Line {number} of 😀 </script>\n" for number in range(7_000)) + "The needle"
 
 
-def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new_page):
+def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new_page, tmp_path):
     page, runner = new_page(permissions=["clipboard-read", "clipboard-write"]), Runner.of(app.workspace)
     (app.workspace.plans / "large.yaml").write_text(PLAN)
     first, second = (
@@ -32,7 +33,7 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     page.locator('[data-row="start"]').click()
     expect(output).to_contain_text("and so on")
     page.locator('[data-row="first"]').click()
-    expect(output).to_contain_text("This is a part of 188 kB.")
+    expect(output).to_contain_text("This is a part of 195 kB.")
     assert sum(map(len, frames)) < len(WHOLE) and "\ufdd0" not in page.content()
     output.get_by_role("button", name="Copy", exact=True).click()
     expect(output.locator(".lucide-check")).to_be_visible()
@@ -53,7 +54,7 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     studio.ends(result=str(len(WHOLE) + 1))
 
     page.goto(f"{app.url}/runs")
-    expect(page.get_by_text("This is a part of 188 kB.")).to_be_visible()
+    expect(page.get_by_text("This is a part of 195 kB.")).to_be_visible()
     button(page, "Correct text").click()
     field = page.get_by_label("text", exact=True)
     expect(field).to_have_value(WHOLE)
@@ -61,3 +62,14 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     button(page, "Approve").click()
     expect(field).to_have_count(0)
     assert runner.wait(second).result == len(WHOLE) + 1
+
+    (file := tmp_path / "report.html").write_text(Report(runner, second).html(), encoding="utf-8")
+    report = new_page(offline=True)
+    report.goto(file.as_uri())
+    report.locator('[data-finding="first"]').click()
+    output = report.get_by_role("region", name="Output", exact=True)
+    output.get_by_role("button", name="Open all").click()
+    expect(output).to_contain_text("The needle")
+    with report.expect_download() as saving:
+        output.get_by_role("button", name="Download all").click()
+    assert saving.value.path().read_text() == WHOLE

@@ -4,17 +4,21 @@ import "../ui/base.css";
 import { Printer } from "lucide-react";
 import { createRoot } from "react-dom/client";
 import { Markdown } from "../evidence/Markdown";
+import { LONGEST_FORMATTED } from "../evidence/Value";
 import { embedFiles } from "../files/model";
-import type { ReportData } from "../model/generated";
-import { parseJson } from "../model/json";
+import { inWords } from "../model/format";
 import { expectNoPreviews } from "../model/previews";
 import { blankRun, fold, isOver } from "../model/run";
 import { Stage } from "../present/Stage";
 import { IconButton, Notice } from "../ui/controls";
+import { unpack } from "./unpack";
 import "./report.css";
 
 const element = (id: string) => document.getElementById(id) as HTMLElement;
-const { view, plans, setup, events, sources, hidden, files } = parseJson<ReportData>(element("run").textContent);
+const { view, plans, setup, events, sources, hidden, files } = unpack(
+  element("run").textContent,
+  element("lines").textContent,
+);
 embedFiles((id) => files[id]);
 expectNoPreviews();
 const run = fold(blankRun(setup), events);
@@ -27,9 +31,12 @@ const actions = (
   </>
 );
 
-// The plain page holds the answer's source, for where no script runs.
+// The plain page holds the answer's source, or its start, for where no script runs.
 const printed = document.querySelector("pre.answer");
-if (printed && typeof run.state.result === "string") createRoot(printed).render(<Markdown text={run.state.result} />);
+const { result } = run.state;
+if (printed && typeof result === "string" && result.length <= LONGEST_FORMATTED)
+  createRoot(printed).render(<Markdown text={result} />);
+else if (printed?.textContent.endsWith("in the replay)")) printed.textContent = inWords(result);
 
 createRoot(element("replay")).render(
   <Stage seenFrom="desk" title={setup.name} inputs={setup.inputs} {...{ view, plans, run, sources, actions }}>

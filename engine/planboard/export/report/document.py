@@ -1,6 +1,5 @@
 """One HTML file that replays a run with no network."""
 
-import json
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -23,6 +22,7 @@ from .flow import Origin, answer_sources
 from .masking import mask_events, mask_view, mask_words
 from .omission import find_omission
 from .outline import Outline, PlacedPlan
+from .packing import pack
 from .paper import write_paper
 from .secrets import TypedSecrets
 from .sweep import Sweep
@@ -46,6 +46,7 @@ style-src {style_hash}; img-src data:; base-uri 'none'; form-action 'none'">
 <div id="replay"></div>
 {paper}
 <script type="application/json" id="run">{data}</script>
+<script type="text/plain" id="lines">{lines}</script>
 <script type="module">{script}</script>
 </body>
 </html>
@@ -103,10 +104,12 @@ class Report:
         for event in data["events"]:
             shown.apply(event | {"plan": _bare_plan(data["plans"][event["id"]])} if event["type"] == "plan" else event)
         script, style = ((SITE / "static" / name).read_text(encoding="utf-8") for name in ("report.js", "report.css"))
+        packed = pack(data, [name for name, value in self._run.setup["inputs"].items() if not isinstance(value, str)])
         page = _PAGE.format(
             title=self.title,
             paper=write_paper(self.title, data["view"], data["plans"], shown, data["sources"]),
-            data=Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")),
+            data=Markup(packed.data),
+            lines=Markup(packed.lines),
             script=Markup(script),
             script_hash=_hash(script),
             style=Markup(style),

@@ -18,6 +18,8 @@ from ..diagram.svg import write_svg
 from .flow import Origin
 
 _EVIDENCE_CHARACTERS = 2_000
+_ANSWER_CHARACTERS = 20_000
+"""Where a script runs, it puts the whole answer in its place."""
 
 
 def write_paper(title: str, view: PlanView, plans: Mapping[str, PlanView], run: Run, sources: list[Origin]) -> Markup:
@@ -58,9 +60,11 @@ def _inputs(view: PlanView) -> Iterator[Markup]:
 def _outcome(run: Run, sources: list[Origin]) -> Iterator[Markup]:
     marks = _marks(run.marks)
     if run.status == "done":
-        yield Markup("<h2>Answer {}</h2><pre class=answer>{}</pre>").format(marks, with_file_names(run.result))
+        answer = _shortened(with_file_names(run.result), _ANSWER_CHARACTERS)
+        yield Markup("<h2>Answer {}</h2><pre class=answer>{}</pre>").format(marks, answer)
     else:
-        yield Markup("<h2>No answer {}</h2><pre>{}</pre>").format(marks, run.error or f"The run is {run.status}.")
+        error = _shortened(run.error or f"The run is {run.status}.", _ANSWER_CHARACTERS)
+        yield Markup("<h2>No answer {}</h2><pre>{}</pre>").format(marks, error)
     found = (each for source in sources for each in source["cited"])
     cited = {(each["address"], each.get("page")): each["title"] for each in found}
     if cited:
@@ -102,5 +106,9 @@ def _marks(marks: list[Mark]) -> Markup:
 
 def _cut(value: Json) -> str:
     text = with_file_names(structured(value) if any(files_in_text(as_text(value))) else value)
-    rest = len(text) - _EVIDENCE_CHARACTERS
-    return text if rest <= 0 else f"{text[:_EVIDENCE_CHARACTERS]}… ({rest:,} more characters in the replay)"
+    return _shortened(text, _EVIDENCE_CHARACTERS)
+
+
+def _shortened(text: str, length: int) -> str:
+    rest = len(text) - length
+    return text if rest <= 0 else f"{text[:length]}… ({rest:,} more characters in the replay)"
