@@ -32,6 +32,16 @@ test("no two cards overlap, in a long plan or a cycle", () => {
   }
 });
 
+test("the longest chain that a plan may have is laid out in order", () => {
+  const ids = Array.from({ length: 2000 }, (_, at) => `s${at}`);
+  const boxes = arrange(viewOf([ids.join(">")]));
+  const read = [...boxes].sort(([, a], [, b]) => a.y - b.y || a.x - b.x);
+  assert.deepEqual(
+    read.map(([id]) => id),
+    ids,
+  );
+});
+
 test("a placed card keeps its place, and the others make way", () => {
   const boxes = arrange(viewOf(["a>b>c"], { a: [500, 300], b: [510, 310] }));
   assert.deepEqual([box(boxes, "a").x, box(boxes, "a").y, box(boxes, "b").x], [500, 300, 510]);

@@ -84,6 +84,20 @@ export const StepCard = memo(function StepCard({ id, data, isConnectable }: Node
   );
 });
 
+/** A card from so far away that only its status shows. */
+export const StepTile = memo(function StepTile({ id, data: { card, record, stale, well } }: NodeProps<StepNode>) {
+  return (
+    <div
+      className="pb-card pb-tile"
+      title={cardTitle(card)}
+      data-step={id}
+      data-open={well > 0}
+      data-status={record?.status ?? "pending"}
+      data-outdated={stale && record !== null}
+    />
+  );
+});
+
 function Body({ card, record, stream, isThinking }: StepData) {
   const [kind, text] = stream
     ? [isThinking ? "thinking" : "stream", unmarkedEnd(stream, STREAM_TAIL)]

@@ -18,7 +18,7 @@ import { isChild, split } from "../model/paths";
 import { edgeId, type PlanEdge } from "../model/plan";
 import { IconButton } from "../ui/controls";
 import { type Board, useShared } from "./board";
-import { InputsCard, StepCard } from "./Cards";
+import { InputsCard, StepCard, StepTile } from "./Cards";
 import { ParentsContext } from "./Children";
 import { type CardNode, edgesOf, type LineEdge, nodesOf, type Overlay } from "./elements";
 import { type Extras, ExtrasContext } from "./extras";
@@ -29,11 +29,16 @@ import { wellAt } from "./wells";
 import "./graph.css";
 
 const NODE_TYPES = { step: StepCard, inputs: InputsCard };
+const TILE_TYPES = { ...NODE_TYPES, step: StepTile };
 const EDGE_TYPES = { line: Line };
 const MULTI_SELECT_KEYS: ModifierKey[] = ["Shift", "Control", "Meta"];
 const NO_EXTRAS: Extras = {};
 const CARDS_FOR_MINIMAP = 12;
 const CARDS_FOR_STILLNESS = 40;
+/** Each card that is drawn costs the tab a few hundred kilobytes. Past this many, only those in view are. */
+const CARDS_ALL_DRAWN = 400;
+/** Below this zoom such a plan has too many cards in view, and none can be read. */
+const TILE_ZOOM = 0.15;
 /** On the screen, in pixels. */
 const LEAST_TITLE = 11.5;
 /** On a card: the usual size, the largest that leaves room for small print, and the largest. */
@@ -78,6 +83,8 @@ export function Graph(props: GraphProps) {
   const [pointed, setPointed] = useState<string | null>(null);
   const { leastTitle = LEAST_TITLE } = props;
   const title = useViewportStore(({ transform }) => titleSize(transform[2], leastTitle));
+  const isVast = boxes.size > CARDS_ALL_DRAWN;
+  const isTiled = useViewportStore(({ transform }) => isVast && transform[2] < TILE_ZOOM);
   const running = view.cards.find((card) => overlay.run?.latest.get(card.id)?.status === "running");
   const isTakenOver = useFraming(frame, {
     boxes,
@@ -186,7 +193,8 @@ export function Graph(props: GraphProps) {
           <ReactFlow<CardNode, LineEdge>
             nodes={nodes}
             edges={edges}
-            nodeTypes={NODE_TYPES}
+            nodeTypes={isTiled ? TILE_TYPES : NODE_TYPES}
+            onlyRenderVisibleElements={isVast}
             edgeTypes={EDGE_TYPES}
             onNodesChange={onNodesChange}
             onEdgesChange={onEdgesChange}

@@ -4,6 +4,7 @@ import { type Box, type Boxes, COLUMN_GAP, INLET_Y, type Shape, shapesOf } from 
 import { type Link, skeletonOf } from "./links";
 import { CARDS_FOR_CARE, Routes } from "./routing";
 import { spreadsOf } from "./rows";
+import { slicesOf } from "./slices";
 
 const ROW_GAP = 32;
 /** Room for the status and badges on a card's top edge. */
@@ -80,20 +81,28 @@ function* ordersOf(view: PlanView, shapes: Map<string, Shape>, links: Link[]): G
   yield ranked(shapes, links, [...links, ...routes].reverse(), []);
 }
 
-function ranked(shapes: Map<string, Shape>, main: Link[], links: Link[], constraints: OrderConstraint[]): Boxes {
-  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP, edgesep: 0 });
-  // The prefix keeps a step called `constructor` out of the way of dagre's plain objects.
-  for (const [id, { width, height }] of shapes) graph.setNode(`#${id}`, { width, height });
-  // Branches begin side by side, right after the card from which they part.
+function ranked(shapes: Map<string, Shape>, main: Link[], links: Link[], order: OrderConstraint[]): Boxes {
   const leaving = Map.groupBy(main, ([source]) => source);
-  for (const [source, target] of links) {
-    graph.setEdge(`#${source}`, `#${target}`, { weight: (leaving.get(source)?.length ?? 0) > 1 ? 2 : 1 });
-  }
-  layout(graph, { constraints });
   const boxes: Boxes = new Map();
-  for (const [id, shape] of shapes) {
-    const { x, y } = graph.node(`#${id}`);
-    boxes.set(id, { ...shape, x: Math.round(x - shape.width / 2), y: Math.round(y - shape.height / 2) });
+  let left = 0;
+  for (const slice of slicesOf([...shapes.keys()], main)) {
+    const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP, edgesep: 0 });
+    // The prefix keeps a step called `constructor` out of the way of dagre's plain objects.
+    for (const id of slice) {
+      const { width, height } = shapes.get(id) as Shape;
+      graph.setNode(`#${id}`, { width, height });
+    }
+    for (const [source, target] of links) {
+      if (!graph.hasNode(`#${source}`) || !graph.hasNode(`#${target}`)) continue;
+      // Branches begin side by side, right after the card from which they part.
+      graph.setEdge(`#${source}`, `#${target}`, { weight: (leaving.get(source)?.length ?? 0) > 1 ? 2 : 1 });
+    }
+    layout(graph, { constraints: order.filter((each) => graph.hasNode(each.left) && graph.hasNode(each.right)) });
+    for (const id of slice) {
+      const [{ x, y }, shape] = [graph.node(`#${id}`), shapes.get(id) as Shape];
+      boxes.set(id, { ...shape, x: left + Math.round(x - shape.width / 2), y: Math.round(y - shape.height / 2) });
+    }
+    left = Math.max(...[...boxes.values()].map(({ x, width }) => x + width)) + COLUMN_GAP;
   }
   straighten(boxes, main);
   return boxes;
