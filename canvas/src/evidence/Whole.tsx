@@ -142,10 +142,13 @@ export function Blocks({ text }: { text: string }): ReactNode {
 export function Prose({ text: given }: { text: string }) {
   const whole = useWhole(given);
   const [shown, isPart] = shownOf(whole, whole.value);
+  if (!isPart && shown.length <= SHOWN_AT_FIRST) return shown;
   return (
     <>
-      <Blocks text={shown} />
-      {(isPart || shown.length > SHOWN_AT_FIRST) && <PartNote canCopy {...{ whole, isPart }} />}
+      <div className="pb-long">
+        <Blocks text={shown} />
+      </div>
+      <PartNote canCopy {...{ whole, isPart }} />
     </>
   );
 }

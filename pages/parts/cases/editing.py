@@ -23,6 +23,9 @@ from .suite import Suite
 
 _GRID_HEIGHT = 600
 _PROBLEMS_LISTED = 5
+_LONGEST_CELL = 20_000
+_PART = "characters. The whole is under YAML, and in the CSV.]"
+"""It tells a cell that shows a part."""
 
 
 @dataclass
@@ -101,7 +104,7 @@ def _grid(suite: Suite, editing: _Editing) -> None:
 
     cases = editing.base.cases
     shown = editable_columns(suite.columns, cases)
-    cells = {column.id: [suite.columns.show(column, case) for case in cases] for column in shown}
+    cells = {column.id: [_cell(suite.columns.show(column, case)) for case in cases] for column in shown}
     config = {column.id: _control(suite, column, cells[column.id]) for column in shown}
     if any(pinned := [_pinned(case) for case in cases]):
         cells["pinned"], config["pinned"] = pinned, st.column_config.TextColumn("Pinned", disabled=True)
@@ -116,6 +119,10 @@ def _grid(suite: Suite, editing: _Editing) -> None:
         on_change=_save,
         args=(suite, editing),
     )
+
+
+def _cell(text: str) -> str:
+    return text if len(text) <= _LONGEST_CELL else f"[A part of {len(text):,} {_PART} {text[:300]}…"
 
 
 def _control(suite: Suite, column: Column, cells: list[str]) -> Any:
@@ -141,6 +148,11 @@ def _pinned(case: Written) -> str:
 
 def _save(suite: Suite, editing: _Editing) -> None:
     changes, editing.error = st.session_state[editing.key], None
+    rows = [*changes["edited_rows"].values(), *changes["added_rows"]]
+    if any(_PART in (cell or "") for row in rows for cell in row.values()):
+        st.toast("That cell showed only a part of its value, so the change is undone. Make it under YAML.")
+        del st.session_state["cases-editing"]
+        return
     try:
         cases = edit_table(
             editing.base.cases,
