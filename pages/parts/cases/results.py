@@ -12,7 +12,7 @@ from planboard.cases.coverage import Coverage
 from planboard.cases.model import digest
 from planboard.cases.table import outcomes_csv
 from planboard.cases.variants import AS_IT_STANDS
-from planboard.plan.check.subject import listed
+from planboard.plan.sentences import listed
 from planboard.plan.structure import Structure
 from planboard.plan.view import view_plan
 from planboard.run.inspect.table import tokens_in
