@@ -82,7 +82,9 @@ def test_the_list_has_inner_plans_questions_and_runs_left_waiting(studio, app):
     studio.wait("each.1/size").get_by_role("button", name="large").click()
     studio.wait("extra").get_by_role("button", name="Reject").click()
     expect(studio.wait("note")).to_contain_text("Any <b>note</b>?")
-    studio.wait("note").get_by_label("Your answer").fill("no ice")
+    (answer := studio.wait("note").get_by_label("Your answer")).fill("no")
+    answer.dispatch_event("keydown", {"key": "Enter", "keyCode": 229, "bubbles": True})  # Safari chooses a word
+    answer.fill("no ice")
     studio.page.keyboard.press("Enter")
     studio.is_("note", "done")
     studio.button("Pause").click()

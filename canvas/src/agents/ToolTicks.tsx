@@ -5,12 +5,11 @@ import { useEffect, useState } from "react";
 import { Labelled, Switch } from "../inspector/fields";
 import { change, report, useAhead } from "../inspector/model";
 import { splitList } from "../inspector/types";
-import { asText } from "../model/format";
 import type { Offerable, StepView, ToolView } from "../model/generated";
 import type { Json } from "../model/plan";
 import { usePart } from "../studio/store";
 import { send } from "../studio/transport";
-import { asMapping } from "./turns";
+import { offeredName } from "./turns";
 import "./agents.css";
 
 export const TICKED = ["tools", "approve"];
@@ -24,7 +23,7 @@ export const offersTools = (tool: ToolView) =>
 function namesIn(value: Json | undefined, known: Offerable[]): string[] {
   const listed = typeof value === "string" ? splitList(value) : value && value !== true ? [value].flat() : [];
   return listed.map((each) => {
-    const name = (asMapping(each).plan ? `plan:${asMapping(each).plan}` : asText(each)).trim();
+    const name = offeredName(each).trim();
     const isIt = (other: string) => other.toLowerCase() === name.toLowerCase();
     return (known.find((tool) => isIt(tool.name)) ?? known.find((tool) => tool.aliases.some(isIt)))?.name ?? name;
   });

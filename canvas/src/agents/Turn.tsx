@@ -7,13 +7,13 @@ import { Value } from "../evidence/Value";
 import { PartNote, useWhole } from "../evidence/Whole";
 import { argumentsOf, recordAt } from "../model/children";
 import { asText, count } from "../model/format";
-import { jsonOrText } from "../model/json";
+import { asMapping, jsonOrText } from "../model/json";
 import { ownersOf, split } from "../model/paths";
 import { marksOf, withoutMarks } from "../model/previews";
 import type { StepRecord } from "../model/run";
 import { Button } from "../ui/controls";
 import { Status } from "../ui/icons";
-import { askerOf, asMapping, callLine, choiceOf, isTurn, ledTo, reasoningOf } from "./turns";
+import { askerOf, callLine, choiceOf, isTurn, ledTo, offeredName, reasoningOf } from "./turns";
 import "./agents.css";
 
 const SAID_AT_FIRST = 400;
@@ -91,14 +91,11 @@ export function Seen({ scene, record, whole }: Props & { whole: Scene }) {
         ))}
       </ol>
       {tools.value && !tools.isPreview && (
-        <p className="pb-hint pb-prose">It could call {[tools.value].flat().map(listedName).join(", ")}.</p>
+        <p className="pb-hint pb-prose">It could call {[tools.value].flat().map(offeredName).join(", ")}.</p>
       )}
     </Section>
   );
 }
-
-const listedName = (tool: Parameters<typeof asText>[0]) =>
-  asMapping(tool).plan ? `plan:${asMapping(tool).plan}` : asText(tool);
 
 function agentArguments({ run }: Scene, prefix: string): ReturnType<typeof argumentsOf> {
   const { id = "", lap = 1, item = "" } = ownersOf(prefix).at(-1) ?? {};

@@ -2,14 +2,14 @@
 
 import { unmarked } from "../evidence/unmarked";
 import { asText, inputLine, oneLine } from "../model/format";
+import { asMapping } from "../model/json";
 import type { Json } from "../model/plan";
 import type { Frame, StepRecord } from "../model/run";
 
 export const TURN = "agent_turn";
 
-type Mapping = Record<string, Json>;
-export const asMapping = (value: Json | undefined): Mapping =>
-  value && typeof value === "object" && !Array.isArray(value) ? value : {};
+/** An entry of a step's `tools`. It mirrors `plan/offered.py`. */
+export const offeredName = (tool: Json) => (asMapping(tool).plan ? `plan:${asMapping(tool).plan}` : asText(tool));
 
 export const isTurn = (step: { tool: string } | null | undefined) => step?.tool === TURN;
 

@@ -1,4 +1,5 @@
 import type { ComponentProps, KeyboardEvent } from "react";
+import { isComposing } from "../ui/controls";
 
 interface Props extends Omit<ComponentProps<"textarea">, "onChange"> {
   value: string;
@@ -7,13 +8,10 @@ interface Props extends Omit<ComponentProps<"textarea">, "onChange"> {
   onEscape?: () => void;
 }
 
-/** Safari ends a composition before it tells of the Enter that chose the word, but gives that key this code. */
-const IN_COMPOSITION = 229;
-
 /** Enter sends, and Shift+Enter starts a line. Keys that an input method takes do neither. */
 export function MessageBox({ onChange, onSend, onEscape, ...rest }: Props) {
   function onKeyDown(event: KeyboardEvent) {
-    if (event.nativeEvent.isComposing || event.keyCode === IN_COMPOSITION) return;
+    if (isComposing(event)) return;
     if (event.key === "Escape") onEscape?.();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();

@@ -1,9 +1,8 @@
 /** The turns that a run remembers, to read only. The report shows this too, so it takes nothing but props. */
 
-import { isMapping } from "../evidence/fields";
 import { Markdown } from "../evidence/Markdown";
 import { asText } from "../model/format";
-import { jsonOrText } from "../model/json";
+import { isMapping, jsonOrText } from "../model/json";
 import "./chat.css";
 
 /** Those of a run's history, as text. There are none if its report leaves that out. */

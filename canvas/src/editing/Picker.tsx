@@ -1,5 +1,6 @@
 import { Search } from "lucide-react";
 import { Fragment, type KeyboardEvent, type ReactNode, useId, useState } from "react";
+import { isComposing } from "../ui/controls";
 
 const MOST_SHOWN = 100;
 
@@ -58,7 +59,7 @@ export function Picker({ label, choices, advice, onClose }: Props) {
     choice.pick();
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.nativeEvent.isComposing || !["Enter", "ArrowUp", "ArrowDown"].includes(event.key)) return;
+    if (isComposing(event) || !["Enter", "ArrowUp", "ArrowDown"].includes(event.key)) return;
     event.preventDefault();
     if (event.key === "Enter") return pick(found[active]);
     const next = (active + (event.key === "ArrowUp" ? found.length - 1 : 1)) % found.length || 0;

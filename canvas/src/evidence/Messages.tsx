@@ -3,17 +3,14 @@
 import { useState } from "react";
 import { asText, count } from "../model/format";
 import type { Json } from "../model/json";
+import { isMapping, type Mapping } from "../model/json";
 import { Button } from "../ui/controls";
-import type { Mapping } from "./fields";
 import { Markdown } from "./Markdown";
 import "./messages.css";
 
 const SHOWN_AT_FIRST = 12;
 const LONGEST_TEXT = 1_500;
 const FIELDS = ["role", "content", "name", "tool_calls", "tool_call_id", "id"];
-
-const isMapping = (value: Json | undefined): value is Mapping =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 const isMessage = (value: Json | undefined): value is Mapping =>
   isMapping(value) &&

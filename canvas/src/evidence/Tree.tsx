@@ -5,10 +5,10 @@ import { createContext, type ReactNode, use, useMemo, useState } from "react";
 import { FileCard } from "../files/FileView";
 import { isFile } from "../files/model";
 import { asText, count } from "../model/format";
-import type { Json } from "../model/json";
+import type { Json, Mapping } from "../model/json";
 import { Button } from "../ui/controls";
 import { useCopy } from "./CopyButton";
-import { columnsOf, type Mapping, partOf } from "./fields";
+import { columnsOf, partOf } from "./fields";
 import { isMessages, Messages } from "./Messages";
 import "./tree.css";
 

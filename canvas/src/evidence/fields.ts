@@ -1,13 +1,9 @@
 /** The parts of a value: how a plan refers to each, and whether a list reads best as a table. */
 
 import type { Json } from "../model/json";
-
-export type Mapping = { [key: string]: Json };
+import { isMapping } from "../model/json";
 
 const MOST_COLUMNS = 12;
-
-export const isMapping = (value: Json): value is Mapping =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** The reference to a part of what `reference` names. Null if a plan cannot spell it. */
 export function partOf(reference: string | null, key: string | number): string | null {

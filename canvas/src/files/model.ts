@@ -1,6 +1,6 @@
 /** File values, as `plan/files.py` defines them, and where their bytes are. */
 
-import { type Json, jsonOrText } from "../model/json";
+import { isMapping, type Json, jsonOrText } from "../model/json";
 
 export type FileValue = { $file: string; name: string; type: string; size: number };
 
@@ -8,7 +8,7 @@ export type FileValue = { $file: string; name: string; type: string; size: numbe
 export const FILE_BYTES = 25_000_000;
 
 export function isFile(value: Json | undefined): value is FileValue {
-  if (!value || typeof value !== "object" || Array.isArray(value)) return false;
+  if (!isMapping(value)) return false;
   const { $file, name, type, size } = value;
   const hasWords = typeof name === "string" && typeof type === "string";
   return typeof $file === "string" && /^[0-9a-f]{64}$/.test($file) && hasWords && typeof size === "number";

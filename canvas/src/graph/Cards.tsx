@@ -1,10 +1,11 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { Brain, History, PowerOff, Repeat } from "lucide-react";
 import { memo, useContext } from "react";
-import { asMapping, isTurn, outputLine, toolLabel } from "../agents/turns";
+import { isTurn, outputLine, toolLabel } from "../agents/turns";
 import { Marks } from "../evidence/Marks";
 import { unmarkedEnd } from "../evidence/unmarked";
 import { duration, inputLine, oneLine } from "../model/format";
+import { asMapping } from "../model/json";
 import { split } from "../model/paths";
 import { cardTitle, type Port } from "../model/plan";
 import type { StepRecord } from "../model/run";

@@ -53,7 +53,7 @@ export interface Chosen {
   edge: PlanEdge | null;
 }
 
-export interface GraphProps {
+interface GraphProps {
   board: Board;
   /** Without it, parents stay folded. */
   onUnfold?: (unfolding: Unfolding) => void;

@@ -53,7 +53,7 @@ function shownText(view: PlanView, name: string, text: string | null) {
 
 export type InputsNode = Node<{ inputs: PlanInput[] }, "inputs">;
 export type CardNode = StepNode | InputsNode;
-export type EdgeState = "idle" | "active" | "taken" | "faded" | "missed";
+type EdgeState = "idle" | "active" | "taken" | "faded" | "missed";
 export type LineEdge = Edge<LineData, "line">;
 /** A hidden edge has no course. */
 type LineData = { edge: PlanEdge; course: Course | null; state: EdgeState; isOwn: boolean };

@@ -8,6 +8,7 @@ import { onlyFiles } from "../files/model";
 import { asText, count } from "../model/format";
 import { type Json, jsonOrText } from "../model/json";
 import type { PlanInput } from "../model/plan";
+import { isComposing } from "../ui/controls";
 import "./inputs.css";
 
 interface Props {
@@ -47,7 +48,7 @@ export function InputControl({ typed, ...props }: Props) {
 
 function Text({ input, label, text, onChange, onSubmit }: ControlProps) {
   function enter(event: KeyboardEvent) {
-    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || !onSubmit) return;
+    if (event.key !== "Enter" || event.shiftKey || isComposing(event) || !onSubmit) return;
     event.preventDefault();
     onSubmit();
   }

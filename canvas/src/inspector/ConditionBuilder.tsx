@@ -3,7 +3,7 @@
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { asText } from "../model/format";
-import { jsonOrText } from "../model/json";
+import { isMapping, jsonOrText } from "../model/json";
 import type { Json } from "../model/plan";
 import { usePart } from "../studio/store";
 import { Button, IconButton } from "../ui/controls";
@@ -33,7 +33,7 @@ const BLANK: Condition = { equals: "" };
 
 /** An inner condition may be a bare value, which is short for one test. */
 function expand(condition: Json): Condition {
-  if (typeof condition === "object" && condition !== null && !Array.isArray(condition)) return condition;
+  if (isMapping(condition)) return condition;
   return { [typeof condition === "string" && /^\s*lambda\b/.test(condition) ? "python" : "equals"]: condition };
 }
 

@@ -11,6 +11,7 @@ import { redo, undo } from "../studio/transport";
 import { CodeEditor } from "../text/CodeEditor";
 import { references } from "../text/references";
 import { type Draft, useDraft } from "../text/useDraft";
+import { isComposing } from "../ui/controls";
 import { report, type Save, useAhead } from "./model";
 
 interface TextProps {
@@ -43,8 +44,9 @@ export function LineInput({ label, value, save, live, adds, below, className = "
         value={draft.text}
         onChange={(event) => draft.change(event.target.value)}
         onBlur={draft.leave}
-        onKeyDown={({ key, nativeEvent }) => {
-          if (nativeEvent.isComposing) return;
+        onKeyDown={(event) => {
+          if (isComposing(event)) return;
+          const { key, nativeEvent } = event;
           const travel = isPressed("Mod+Z", nativeEvent)
             ? undo
             : ["Mod+Shift+Z", "Mod+Y"].some((keys) => isPressed(keys, nativeEvent)) && redo;

@@ -3,6 +3,7 @@
 import { asText } from "./format";
 import type { Drafted, PlannedChildren } from "./generated";
 import { grown } from "./growth";
+import { asMapping } from "./json";
 import { type CallKey, nameOf, ownersOf, prefixUnder, split } from "./paths";
 import type { Json, PlanView } from "./plan";
 import {
@@ -89,8 +90,7 @@ export function callToShow(calls: ChildCall[], wanted: CallKey | null | undefine
 
 /** The arguments of a call by name. A report may hold none. */
 export function argumentsOf({ record, item }: Pick<ChildCall, "record" | "item">): Record<string, Json> {
-  const args = Array.isArray(record.args) ? record.args[Number(item)] : record.args;
-  return args && typeof args === "object" && !Array.isArray(args) ? args : {};
+  return asMapping(Array.isArray(record.args) ? record.args[Number(item)] : record.args);
 }
 
 /** The text of each input of a call's plan. */

@@ -1,4 +1,5 @@
 import { isFile, onlyFiles } from "../files/model";
+import { isMapping } from "./json";
 import type { Json } from "./plan";
 import { withoutMarks } from "./previews";
 import type { Usage } from "./run";
@@ -81,7 +82,7 @@ export function cost(usage: Usage): string {
 
 /** A step's arguments, named if there are several. */
 export function inputLine(args: Json): string {
-  if (args === null || typeof args !== "object" || Array.isArray(args)) return args === null ? "" : oneLine(args);
+  if (!isMapping(args)) return args === null ? "" : oneLine(args);
   const named = Object.entries(args);
   return named.map(([name, value]) => (named.length > 1 ? `${name}: ` : "") + oneLine(value)).join(", ");
 }

@@ -2,6 +2,13 @@
 
 export type Json = null | boolean | number | bigint | string | Json[] | { [key: string]: Json };
 
+export type Mapping = { [key: string]: Json };
+
+export const isMapping = (value: Json | undefined): value is Mapping =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const asMapping = (value: Json | undefined): Mapping => (isMapping(value) ? value : {});
+
 declare global {
   interface JSON {
     rawJSON(text: string): unknown;

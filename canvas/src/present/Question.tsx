@@ -3,6 +3,7 @@
 import type { ReactNode } from "react";
 import { FileChip } from "../files/FileView";
 import { onlyFiles } from "../files/model";
+import { asMapping } from "../model/json";
 import type { PlanView } from "../model/plan";
 import { withoutMarks } from "../model/previews";
 import type { Run } from "../model/run";
@@ -27,8 +28,7 @@ const shown = (text: string) => (text.length > MOST_SHOWN ? `${text.slice(0, MOS
 function taskOf({ view, inputs, run }: Props): string | undefined {
   const solver = view.cards.findLast(({ tool }) => tool === "solve");
   if (!solver || view.edges.some(({ source }) => solver.summary.includes(`#${source}`) && !(source in inputs))) return;
-  const args = run?.latest.get(solver.id)?.args;
-  const task = args && typeof args === "object" && "task" in args ? args.task : null;
+  const { task } = asMapping(run?.latest.get(solver.id)?.args);
   if (typeof task === "string") return task;
   return solver.summary.replace(/#\{?([\p{L}\p{N}_]+)\}?/gu, (written, name) =>
     Object.hasOwn(inputs, name) ? (inputs[name] as string) : written,

@@ -1,6 +1,7 @@
 /** A JSON Schema as a list of fields. Each change touches only its own keyword, so all the others stay. */
 
 import type { Json } from "../model/json";
+import { isMapping } from "../model/json";
 
 export type Schema = { [keyword: string]: Json };
 
@@ -26,8 +27,6 @@ const SHOWN = ["type", "description", "enum", "items", "properties", "required"]
 /** With these, the fields alone would not say what the schema means. */
 const COMPOUND = /^(\$ref|\$defs|definitions|(any|one|all)Of|not|if|const|prefixItems|patternProperties|dependen.*)$/;
 
-const isSchema = (value: Json | undefined): value is Schema =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 const isWords = (value: Json) => Array.isArray(value) && value.every((each) => typeof each === "string");
 const without = (schema: Schema, ...keys: string[]): Schema =>
   Object.fromEntries(Object.entries(schema).filter(([key]) => !keys.includes(key)));
@@ -35,7 +34,7 @@ const propertiesOf = (schema: Schema) => (schema.properties ?? {}) as Record<str
 const requiredOf = (schema: Schema) => (schema.required ?? []) as string[];
 
 function isPlain(schema: Json): boolean {
-  if (!isSchema(schema) || Object.keys(schema).some((key) => COMPOUND.test(key))) return false;
+  if (!isMapping(schema) || Object.keys(schema).some((key) => COMPOUND.test(key))) return false;
   const { type, description = "", enum: choices, items, properties, required } = schema;
   const isNamed = typeof type === "string" && Object.hasOwn(KINDS, type) && !["choice", "any"].includes(type);
   const kind = kindOf(schema);
@@ -46,14 +45,14 @@ function isPlain(schema: Json): boolean {
     (items === undefined || (kind === "array" && isPlain(items))) &&
     (required === undefined || (kind === "object" && isWords(required))) &&
     (properties === undefined ||
-      (kind === "object" && isSchema(properties) && Object.values(properties).every(isPlain)))
+      (kind === "object" && isMapping(properties) && Object.values(properties).every(isPlain)))
   );
 }
 
 /** Whether the value can be shown as fields: no schema yet, an object, or a list of objects. */
 export function isBuildable(value: Json): boolean {
   if (value === null) return true;
-  if (!isSchema(value) || !isPlain(value)) return false;
+  if (!isMapping(value) || !isPlain(value)) return false;
   return !Object.keys(value).length || kindOf(kindOf(value) === "array" ? itemsOf(value) : value) === "object";
 }
 

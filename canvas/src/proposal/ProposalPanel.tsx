@@ -8,7 +8,7 @@ import type { CasesPreview, ProposedChange } from "../model/generated";
 import { cardTitle } from "../model/plan";
 import { isEditable, showDockTab, showSideTab, toast, usePart, useStudio } from "../studio/store";
 import { send, undo } from "../studio/transport";
-import { Button, Chip, Field, IconButton, Notice } from "../ui/controls";
+import { Button, Chip, Field, IconButton, isComposing, Notice } from "../ui/controls";
 import { Comparison } from "../versions/Comparison";
 import { ChangeChip, openOffer } from "./ProposalGraph";
 
@@ -69,7 +69,7 @@ export function ProposalPanel() {
           value={text}
           onChange={(event) => useTyped.setState({ text: event.target.value })}
           onKeyDown={(event) => {
-            if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+            if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
             event.preventDefault();
             ask();
           }}

@@ -116,3 +116,10 @@ export function Tabs({ label, tabs, current, onChoose }: TabsProps) {
     </div>
   );
 }
+
+/** Safari ends a composition before it tells of the Enter that chose the word, but gives that key this code. */
+const IN_COMPOSITION = 229;
+
+/** Whether an input method takes the key. */
+export const isComposing = ({ nativeEvent, keyCode }: KeyboardEvent) =>
+  nativeEvent.isComposing || keyCode === IN_COMPOSITION;

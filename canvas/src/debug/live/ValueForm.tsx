@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { Unloaded, useWhole } from "../../evidence/Whole";
 import type { Json } from "../../model/plan";
-import { Button, Notice } from "../../ui/controls";
+import { Button, isComposing, Notice } from "../../ui/controls";
 import { type Draft, type Typed, typedOf } from "./state";
 
 interface Props {
@@ -67,7 +67,7 @@ export function ValueForm(props: Props) {
         if (!isSending) send();
       }}
       onKeyDown={(event) => {
-        if (event.nativeEvent.isComposing || !(event.target instanceof HTMLTextAreaElement) || !onClose) return;
+        if (isComposing(event) || !(event.target instanceof HTMLTextAreaElement) || !onClose) return;
         if (event.key === "Escape") onClose();
         const isOneLine = !event.shiftKey && !event.target.value.includes("\n");
         if (event.key !== "Enter" || !(isOneLine || event.ctrlKey || event.metaKey)) return;

@@ -2,6 +2,7 @@
 
 import { Hand } from "lucide-react";
 import { useEffect, useState } from "react";
+import { MessageBox } from "../../chat/MessageBox";
 import { Prose } from "../../evidence/Whole";
 import { cardAt, recordAt } from "../../model/children";
 import { isUnder } from "../../model/paths";
@@ -173,18 +174,12 @@ function Question({ wait }: { wait: OpenWait }) {
         </div>
       ) : (
         <div className="pb-row">
-          <textarea
+          <MessageBox
             className="pb-input"
             aria-label="Your answer"
-            data-own-keys
-            rows={1}
             value={text}
-            onChange={(event) => setDraft(new Map([["answer", { text: event.target.value, is_json: false }]]))}
-            onKeyDown={(event) => {
-              if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-              event.preventDefault();
-              if (canSend) answer(text);
-            }}
+            onChange={(typed) => setDraft(new Map([["answer", { text: typed, is_json: false }]]))}
+            onSend={() => canSend && answer(text)}
           />
           <Button kind="primary" disabled={!canSend} onClick={() => answer(text)}>
             Send
