@@ -1,13 +1,17 @@
-"""The engine beside its peers: waiting, CPU and disk. Run `python -m bench.engine [path] [cpu] [children] [bytes]`."""
+"""The engine beside its peers: waiting, CPU and disk.
+
+Run `python -m bench.engine [path] [cpu] [short] [children] [bytes]`.
+"""
 
 import random
 import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +23,7 @@ from planboard.run.host.runner import Runner
 from planboard.store.workspace import Workspace
 
 from .figures import print_table, verdict
-from .peers import PEERS, Needs, Work
+from .peers import PEERS, Needs, Once, Work
 
 TOOLS = """
 import random
@@ -38,25 +42,27 @@ def add_one(number):
 def five_kilobytes(before):
     return random.Random(before).randbytes(2500).hex()
 """
-OURS = "Planboard"
+OURS, BUILT_IN, OWN_TOOL = "Planboard", "Planboard, built-in steps", "Planboard, workspace tools"
 Step = Callable[[str, list[str]], dict[str, Any]]
 
 
 @contextmanager
-def engines(needs: Needs, step: Step, work: Work) -> Iterator[dict[str, tuple[Callable[[], Any], Path]]]:
+def engines(needs: Needs, ours: dict[str, Step], work: Work) -> Iterator[dict[str, tuple[Once, Path]]]:
     """For each engine, a function that runs the plan once, and the folder that it stores in."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         workspace = Workspace.open(Path(scratch) / "ours")
         (workspace.tools / "measured.py").write_text(TOOLS)
-        steps = [{"id": name, **step(name, before)} for name, before in needs.items()]
-        plan = planboard.parse(write({"steps": steps, "result": f"#{steps[-1]['id']}"}), workspace=workspace.root)
-        Runner.of(workspace)
-        ready = {OURS: (lambda: plan.run().result, workspace.state)}
+        runner, ready = Runner.of(workspace), {}
+        stack.callback(runner.toolbox.close)
+        runner.runs()  # opens its database, as the peers do theirs
+        for label, step in ours.items():
+            steps = [{"id": name, **step(name, before)} for name, before in needs.items()]
+            plan = planboard.parse(write({"steps": steps, "result": f"#{steps[-1]['id']}"}), workspace=workspace.root)
+            ready[label] = (lambda plan=plan: plan.run().result), workspace.state
         for name, peer in PEERS.items():
             (folder := Path(scratch) / name).mkdir()
-            ready[name] = peer(needs, work, folder), folder
+            ready[name] = stack.enter_context(peer(needs, work, folder)), folder
         yield ready
-        Runner.of(workspace).toolbox.close()
 
 
 def cpu_seconds() -> float:
@@ -70,11 +76,23 @@ def chain(length: int) -> Needs:
 
 
 def counting(length: int) -> Any:
-    return engines(
-        chain(length),
-        lambda _, before: {"tool": "add_one", "args": f"#{before[0]}" if before else 0},
-        lambda _, outputs: sum(outputs) + 1,
-    )
+    ours = {
+        BUILT_IN: lambda _, before: {"tool": "calculator", "args": f"#{before[0]} + 1" if before else "1"},
+        OWN_TOOL: lambda _, before: {"tool": "add_one", "args": f"#{before[0]}" if before else 0},
+    }
+    return engines(chain(length), ours, lambda _, outputs: sum(outputs) + 1)
+
+
+def milliseconds(length: int, repeats: int, clock: Callable[[], float]) -> dict[str, float]:
+    """The median for one run. The engines take turns, so that a drift in the machine's speed reaches all."""
+    spent = defaultdict(list)
+    with counting(length) as ready:
+        for _ in range(repeats):
+            for name, (run, _) in ready.items():
+                started = clock()
+                assert run() == length
+                spent[name].append((clock() - started) * 1000)
+    return {name: statistics.median(each) for name, each in spent.items()}
 
 
 def over_critical_path(seed: int) -> dict[str, float]:
@@ -85,7 +103,7 @@ def over_critical_path(seed: int) -> dict[str, float]:
         ends[step] = seconds[step] + max((ends[need] for need in needs[step]), default=0)
     with engines(
         needs,
-        lambda step, before: {"tool": "nap", "args": [seconds[step], [f"#{need}" for need in before]]},
+        {OURS: lambda step, before: {"tool": "nap", "args": [seconds[step], [f"#{need}" for need in before]]}},
         lambda step, _: time.sleep(seconds[step]) or seconds[step],
     ) as ready:
 
@@ -94,7 +112,7 @@ def over_critical_path(seed: int) -> dict[str, float]:
             assert ready[name][0]() == seconds["s29"]
             return (time.perf_counter() - started) / max(ends.values())
 
-        # The two that take one step at a time only sleep for ten seconds, which they can do side by side.
+        # Those that take one step at a time only sleep for ten seconds, which they can do side by side.
         in_turn = list(ready)[2:]
         ratios = {name: ratio(name) for name in ready if name not in in_turn}
         with ThreadPoolExecutor() as pool:
@@ -107,27 +125,28 @@ def path() -> None:
         name: (statistics.median(each[name] for each in runs), max(each[name] for each in runs)) for name in runs[0]
     }
     print_table("Run time / critical path", ["median", "worst"], figures, "{:.3f}")
-    verdict("median", figures[OURS][0], 1.03)
+    verdict("median", figures[OURS][0], 1.015)
     verdict("worst", figures[OURS][1], 1.10)
 
 
 def cpu() -> None:
-    lengths, figures = {10: 15, 100: 21, 1000: 5}, {name: [] for name in (OURS, *PEERS)}
+    lengths, figures = {10: 31, 100: 21, 1000: 5}, defaultdict(list)
     for length, repeats in lengths.items():
-        spent = {name: [] for name in figures}
-        for _ in range(repeats):
-            with counting(length) as ready:
-                for name, (run, _) in ready.items():
-                    started = cpu_seconds()
-                    assert run() == length
-                    spent[name].append((cpu_seconds() - started) * 1000 / length)
-        for name in figures:
-            figures[name].append(statistics.median(spent[name]))
+        for name, spent in milliseconds(length, repeats, cpu_seconds).items():
+            figures[name].append(spent / length)
     print_table("CPU per step, ms", [f"{length:,} steps" for length in lengths], figures, "{:.2f}")
-    ours, peer = figures[OURS], figures["node per step"]
-    verdict("100 steps / node per step", ours[1] / peer[1], 1.25)
-    verdict("1,000 steps / node per step", ours[2] / peer[2], 1.0)
-    verdict("1,000 steps / 100 steps", ours[2] / ours[1], 1.1)
+    verdict("built-in steps / Burr, 100 steps", figures[BUILT_IN][1] / figures["Burr"][1], 0.5)
+    for peer in ("DBOS", "node per step"):
+        verdict(f"workspace tools / {peer}, 100 steps", figures[OWN_TOOL][1] / figures[peer][1], 0.8)
+    verdict("1,000 steps / 100 steps", max(figures[each][2] / figures[each][1] for each in (BUILT_IN, OWN_TOOL)), 1.2)
+
+
+def short() -> None:
+    figures = milliseconds(3, 201, time.perf_counter)
+    print_table(
+        "A run of three steps, ms", ["on the clock"], {name: [each] for name, each in figures.items()}, "{:.2f}"
+    )
+    verdict("built-in steps / DBOS", figures[BUILT_IN] / figures["DBOS"], 0.5)
 
 
 def children() -> None:
@@ -163,7 +182,7 @@ def stored() -> None:
     for length in (100, 1000):
         with engines(
             chain(length),
-            lambda _, before: {"tool": "five_kilobytes", "args": f"#{before[0]}" if before else ""},
+            {OURS: lambda _, before: {"tool": "five_kilobytes", "args": f"#{before[0]}" if before else ""}},
             lambda _, outputs: tools["five_kilobytes"]("".join(outputs)),
         ) as ready:
             for name, (run, folder) in ready.items():
@@ -173,13 +192,13 @@ def stored() -> None:
                 for file in files if name != OURS else ():
                     file.unlink()  # gigabytes
     print_table("Stored bytes / evidence, steps of 5 KB", ["100 steps", "1,000 steps"], figures, "{:.2f}")
-    verdict("1,000 steps", figures[OURS][1], 2.5)
+    verdict("1,000 steps", figures[OURS][1], 1.2)
 
 
 if __name__ == "__main__":
     with counting(3) as warming:  # imports are paid once for each process, and are measured in bench.app
         for run_once, _ in warming.values():
             run_once()
-    measures = {"path": path, "cpu": cpu, "children": children, "bytes": stored}
+    measures = {"path": path, "cpu": cpu, "short": short, "children": children, "bytes": stored}
     for measure in sys.argv[1:] or measures:
         measures[measure]()

@@ -8,6 +8,7 @@ import pytest
 from planboard.plan.errors import StorageError
 from planboard.run.host.runner import Runner
 from planboard.store.journal import Journal
+from planboard.store.leases import Leases
 from tests.run.support import Bench, statuses, until
 from tests.servers import OpenAIServer, Reply, configure
 from tests.support.command import planboard_process
@@ -141,6 +142,7 @@ def test_a_step_that_was_cut_short_is_past_its_breakpoint_and_takes_answers(benc
     plan = "{inputs: {all: [p, q]}, steps: [{id: a, tool: gate, for_each: '#all', args: ['#item', ok], approve: true}]}"
     bench.open_gate("q")
     run = bench.send(bench.run(plan, breakpoints=[{"step": "a", "at": "before"}]), "continue")
+    monkeypatch.setattr(Leases, "renew_all", lambda *_: set())
     fail_once(monkeypatch, "beat")
     run = bench.answer(run, "a.0", approve=True)
     assert run.status == "interrupted"

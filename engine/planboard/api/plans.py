@@ -15,6 +15,7 @@ from ..plan.problems import Problem, refuse_errors
 from ..plan.values import Json
 from ..run.host.conversations import plan_key, start_turn
 from ..run.host.inner_plans import InnerPlans
+from ..run.host.new_run import Options
 from ..run.host.runner import Runner, toolbox_of
 from ..run.model.budgets import Budget
 from ..runtime.inputs import with_paths
@@ -48,12 +49,7 @@ class LoadedPlan:
 
         With `chat`, the run is the next turn of the conversation of that name.
         """
-        self.check()
-        runner = Runner.of(self.workspace)
-        given = with_paths(self.document, inputs or {})
-        run_id = start_turn(
-            runner, self.key, chat, self.document, given, {"name": self.name, "pins": pins, "budget": budget}
-        )
+        runner, run_id = self._start(inputs, chat, {"pins": pins, "budget": budget})
         return StoredRun(runner, runner.load(run_id))
 
     def run(
@@ -65,7 +61,8 @@ class LoadedPlan:
         chat: str | None = None,
     ) -> StoredRun:
         """Run until the plan ends or waits for a person. A run that fails is returned, not raised."""
-        return self.start(inputs, pins=pins, budget=budget, chat=chat).wait()
+        runner, run_id = self._start(inputs, chat, {"pins": pins, "budget": budget})
+        return StoredRun(runner, runner.wait(run_id))
 
     async def arun(
         self,
@@ -82,6 +79,11 @@ class LoadedPlan:
         except asyncio.CancelledError:
             await asyncio.to_thread((await starting).stop)
             raise
+
+    def _start(self, inputs: Mapping[str, Json] | None, chat: str | None, options: Options) -> tuple[Runner, str]:
+        self.check()
+        runner, given = Runner.of(self.workspace), with_paths(self.document, inputs or {})
+        return runner, start_turn(runner, self.key, chat, self.document, given, {"name": self.name, **options})
 
 
 def load(file: str | os.PathLike[str], *, workspace: Folder = None, task: str | None = None) -> LoadedPlan:

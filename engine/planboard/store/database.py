@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -17,11 +17,20 @@ Row: TypeAlias = dict[str, Any]
 URL_VARIABLE = "PLANBOARD_DATABASE_URL"
 _LOCKED_SECONDS = 20
 _LARGE_LOG_BYTES = 1_000_000
+_POLL_SECONDS = 0.05
+
+Hear: TypeAlias = Callable[[float], list[str] | None]
+"""Waits up to that many seconds for notices. None says that something has changed, but not what."""
 
 
 def encode(value: object) -> str:
     """JSON that any database takes: half a surrogate pair is written as its escape."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace").decode()
+
+
+def among(column: str, values: Sized) -> str:
+    """SQL that tests for one of the values."""
+    return f"{column} IN ({', '.join('?' * len(values))})" if values else "1 = 0"
 
 
 class Execute(Protocol):
@@ -34,6 +43,8 @@ class Database(Protocol):
 
     now: str
     """SQL for the database's own clock, in Unix seconds."""
+    unlocked: str
+    """SQL that ends a SELECT, so that it locks its rows and passes over those that are locked."""
 
     def query(self, sql: str, values: Sequence[Any] = (), /) -> list[Row]: ...
 
@@ -42,6 +53,11 @@ class Database(Protocol):
 
     def setting_up(self) -> AbstractContextManager[None]:
         """Keeps other processes from making tables at the same time."""
+
+    def announce(self, execute: Execute, notice: str) -> None:
+        """Those who listen hear it once the transaction is committed."""
+
+    def listening(self) -> AbstractContextManager[Hear]: ...
 
     def shrink(self) -> None:
         """Give back disk space that only a run under way needed, if that takes no waiting."""
@@ -60,6 +76,7 @@ class Queue(Protocol):
 
 class SqliteDatabase:
     now = "((julianday('now') - 2440587.5) * 86400.0)"
+    unlocked = ""  # a transaction locks the whole file
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -83,6 +100,21 @@ class SqliteDatabase:
 
     def setting_up(self) -> AbstractContextManager[None]:
         return nullcontext()  # any transaction keeps all others out
+
+    def announce(self, execute: Execute, notice: str) -> None:
+        """SQLite has no notices, but it counts commits."""
+
+    @contextmanager
+    def listening(self) -> Iterator[Hear]:
+        seen = None
+
+        def hear(seconds: float) -> list[str] | None:
+            nonlocal seen
+            time.sleep(min(seconds, _POLL_SECONDS))
+            before, seen = seen, self.query("PRAGMA data_version")
+            return [] if seen == before else None
+
+        yield hear
 
     def shrink(self) -> None:
         """SQLite reuses its write-ahead log, but leaves it as long as it has ever been."""

@@ -2,19 +2,21 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..plan.errors import InputError, StorageError
 from ..plan.values import Json, as_text, quote
-from .database import Database, Execute, Row, encode
+from .database import Database, Execute, Row, among, encode
 from .event_rows import EventRows
 from .file_store import FileStore, GivenFiles, release
 from .leases import Lease, Leases
 from .migrations import migrate
 from .saves import Save, hand_down, write_saves
 from .turns import NewTurn, move_conversations, remove_turn
+from .watcher import Topic, Watcher
 
 UNCLAIMED_SECONDS = 5.0
 """How long a new run, or a command for a run at rest, may go without an owner before that counts as a crash."""
@@ -39,6 +41,8 @@ class EventBatch(NamedTuple):
     events: str
     progress: Progress
     saves: Sequence[Save] = ()
+    summary: dict[str, Json] | None = None
+    """Set in the last batch, with which the run is given up."""
 
 
 class Journal:
@@ -46,6 +50,7 @@ class Journal:
         migrate(database)
         self.database = database
         self.leases = Leases(database)
+        self.watcher = Watcher(database, self.leases)
         self._events = EventRows(database)
         self.files = FileStore(database)
         self._columns = f"*, expires - {database.now} AS time_left"
@@ -58,16 +63,22 @@ class Journal:
         events: list[Json],
         files: GivenFiles | None = None,
         turn: NewTurn | None = None,
+        lease: Lease | None = None,
     ) -> bool:
-        """False if there already is such a run."""
+        """False if there already is such a run. With `lease`, its first, this process is its owner from the start."""
+        self.files.sweep()
         labels = [setup[name] for name in ("name", "origin", "parent", "fork_of", "batch")]
-        with self.database.transaction() as execute:
+        with self.leases.claiming(lease) if lease else nullcontext(), self.database.transaction() as execute:
             if not execute(
                 "INSERT INTO runs (id, created, name, origin, parent, fork_of, batch, status, summary, words, seq)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
                 [run_id, time.time(), *labels, encode(summary), _words(run_id, summary), len(events)],
             ):
+                if lease:
+                    self.leases.drop(lease)
                 return False
+            if lease:
+                self.leases.sign(execute, lease)
             execute("INSERT INTO run_setups VALUES (?, ?)", [run_id, encode(setup)])
             execute("INSERT INTO run_events VALUES (?, ?, ?)", [run_id, len(events), encode(events)])
             if setup["fork_of"]:
@@ -76,7 +87,6 @@ class Journal:
                 turn.add(execute, run_id)
             if files:
                 files.give(execute, run_id)
-        self.files.sweep()
         return True
 
     def row(self, run_id: str) -> Row:
@@ -105,9 +115,8 @@ class Journal:
             f"%{word.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%" for word in _plain(search).split()
         ]
         kinds = ["waits > 0" if waiting else "1 = 1", "1 = 1" if cases else "origin != 'case'"]
-        among = f"id IN ({', '.join('?' * len(abandoned))})" if abandoned else "1 = 0"
         if status:
-            kinds.append(f"(status = ? {'OR' if status == 'interrupted' else 'AND NOT'} {among})")
+            kinds.append(f"(status = ? {'OR' if status == 'interrupted' else 'AND NOT'} {among('id', abandoned)})")
         where = " AND ".join([*tests, *["words LIKE ? ESCAPE '!'"] * len(words), *kinds])
         sql = f"SELECT {self._columns} FROM runs WHERE {where} ORDER BY created DESC LIMIT ? OFFSET ?"
         return self.database.query(
@@ -135,7 +144,7 @@ class Journal:
     def append(self, lease: Lease, events: str, progress: Progress, saves: Sequence[Save] = ()) -> None:
         """Store encoded events, synced to disk. Raises LeaseLost if the run has a newer owner."""
         events = self._events.pack(lease, progress.seq, events)
-        with self.database.transaction() as execute:
+        with self._changing("progress", lease.run) as execute:
             self._append(execute, lease, events, progress)
             write_saves(execute, lease.run, saves)
 
@@ -144,7 +153,7 @@ class Journal:
     ) -> bool:
         """Store the last events and give the run up. Unless forced, do neither if a command has come in meanwhile."""
         events = self._events.pack(lease, progress.seq, events)
-        with self.database.transaction() as execute:
+        with self._changing("progress", lease.run) as execute:
             if self.leases.renew(execute, lease)["commands_sent"] > progress.commands_done and not force:
                 return False
             self._append(execute, lease, events, progress)
@@ -158,11 +167,11 @@ class Journal:
     def abandon(self, lease: Lease) -> None:
         """Give the run up as it is."""
         self._events.forget(lease)
-        with self.database.transaction() as execute:
+        with self._changing("progress", lease.run) as execute:
             self.leases.renew(execute, lease, owner=None)
 
     def beat(self, lease: Lease, streams: dict[str, Json]) -> None:
-        with self.database.transaction() as execute:
+        with self._changing("progress", lease.run) as execute:
             self.leases.renew(execute, lease)
             execute(
                 "INSERT INTO run_streams VALUES (?, ?) ON CONFLICT (run) DO UPDATE SET body = excluded.body",
@@ -175,7 +184,7 @@ class Journal:
 
     def add_command(self, run_id: str, command: Json, *, once: str | None, refused_when: tuple[str, ...]) -> bool:
         """False if the run has one of those statuses, or already has a command with that `once`."""
-        with self.database.transaction() as execute:
+        with self._changing("commands", run_id) as execute:
             # The update locks the row, so that numbers have no gaps and the owner cannot leave in between.
             row = _found(
                 run_id, execute("UPDATE runs SET seq = seq WHERE id = ? RETURNING status, commands_sent", [run_id])
@@ -207,7 +216,7 @@ class Journal:
                 execute("UPDATE runs SET summary = ?, words = ? WHERE id = ?", [encode(summary), words, run_id])
 
     def delete(self, lease: Lease) -> None:
-        with self.database.transaction() as execute:
+        with self._changing("progress", lease.run) as execute:
             self.leases.renew(execute, lease)
             execute("DELETE FROM runs WHERE id = ?", [lease.run])
             for table in _TABLES:
@@ -215,6 +224,14 @@ class Journal:
             remove_turn(execute, lease.run)
             release(execute, lease.run)
         self.files.sweep()
+
+    @contextmanager
+    def _changing(self, topic: Topic, run_id: str) -> Iterator[Execute]:
+        """A transaction that wakes those who watch the run."""
+        with self.database.transaction() as execute:
+            yield execute
+            self.watcher.announce(execute, topic, run_id)
+        self.watcher.tell(topic, run_id)
 
     def _append(self, execute: Execute, lease: Lease, events: str, progress: Progress) -> None:
         self.leases.renew(execute, lease, **vars(progress))

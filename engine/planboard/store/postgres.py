@@ -14,10 +14,11 @@ from psycopg.rows import dict_row
 from psycopg_pool import ConnectionPool
 
 from ..plan.errors import InputError, StorageError
-from .database import URL_VARIABLE, Execute, Row
+from .database import URL_VARIABLE, Execute, Hear, Row
 
 _CONNECTIONS = 10
 _OUTAGE_SECONDS = 20
+_CHANNEL = "planboard"
 _SETUP_LOCK = 0x706C616E
 # A frozen process must not keep a run's row locked for longer than its lease lasts.
 _TIMEOUTS = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '15s'"
@@ -25,6 +26,7 @@ _TIMEOUTS = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout =
 
 class PostgresDatabase:
     now = "extract(epoch FROM clock_timestamp())::float8"
+    unlocked = "FOR UPDATE SKIP LOCKED"
 
     def __init__(self, url: str) -> None:
         try:
@@ -34,13 +36,13 @@ class PostgresDatabase:
             raise InputError(f"{URL_VARIABLE} is not a URL like postgresql://user:password@host/database.") from None
         self.url = url
         self.connect_seconds = given.get("connect_timeout", 10)
-        connecting: dict[str, Any] = {"autocommit": True, "connect_timeout": self.connect_seconds}
+        self._connecting: dict[str, Any] = {"autocommit": True, "connect_timeout": self.connect_seconds}
         self._open = threading.local()
         with self._explained():
-            psycopg.connect(url, **connecting).close()  # the pool would wait, and then not say why
+            psycopg.connect(url, **self._connecting).close()  # the pool would wait, and then not say why
         self.pool = ConnectionPool(
             url,
-            kwargs=connecting,
+            kwargs=self._connecting,
             min_size=1,
             max_size=_CONNECTIONS,
             timeout=_OUTAGE_SECONDS,
@@ -83,6 +85,15 @@ class PostgresDatabase:
                 yield
             finally:
                 self.query("SELECT pg_advisory_unlock(?)", [_SETUP_LOCK])
+
+    def announce(self, execute: Execute, notice: str) -> None:
+        execute("SELECT pg_notify(?, ?)", [_CHANNEL, notice])
+
+    @contextmanager
+    def listening(self) -> Iterator[Hear]:
+        with self._explained(), psycopg.connect(self.url, **self._connecting) as connection:
+            connection.execute(f"LISTEN {_CHANNEL}")
+            yield lambda seconds: [each.payload for each in connection.notifies(timeout=seconds, stop_after=1)]
 
     def shrink(self) -> None:
         """The server's autovacuum sees to that."""

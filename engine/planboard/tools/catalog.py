@@ -52,8 +52,8 @@ class LiveCatalog(Catalog):
 
     def tool(self, name: str) -> Tool:
         spec = self.require(name)
-        return next(tool for tool in self._listed if tool.spec is spec)
+        return self._listed[spec.name.casefold()]
 
     def _list(self) -> None:
-        self._listed = self._load()
-        super().__init__(tool.spec for tool in self._listed)
+        self._listed = {tool.spec.name.casefold(): tool for tool in self._load()}
+        super().__init__(tool.spec for tool in self._listed.values())

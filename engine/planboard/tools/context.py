@@ -102,6 +102,7 @@ class CallContext:
     """Starts the default time-out anew. A step's own time-out is not moved."""
     timeout: float | None = None
     """The step's own time-out in seconds, if it sets one."""
+    is_instant: bool = False  # if so, it waits for nothing and runs on no loop
     redacted: bool = False
     """Set once a key has been removed from the call's output."""
     exchanges: list[Exchange] = field(default_factory=list)

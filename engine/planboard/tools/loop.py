@@ -29,11 +29,14 @@ def start_loop(name: str) -> asyncio.AbstractEventLoop:
     return loop
 
 
-def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
-    """Start the work from any thread. Cancelling the future cancels it."""
+def shared_loop() -> asyncio.AbstractEventLoop:
     global _loop
     with _lock:
-        if _loop is None:
-            _loop = start_loop("planboard-tools")
+        _loop = _loop or start_loop("planboard-tools")
+        return _loop
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Start the work from any thread. Cancelling the future cancels it."""
     # A blank context, or a tool that is itself a LangGraph graph would join the run's graph.
-    return contextvars.Context().run(asyncio.run_coroutine_threadsafe, work, _loop)
+    return contextvars.Context().run(asyncio.run_coroutine_threadsafe, work, shared_loop())

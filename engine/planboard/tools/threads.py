@@ -47,6 +47,7 @@ def _serve(work: Callable[[], None]) -> None:
         if len(_idle) >= _KEPT_IDLE:
             return
         _idle.append(inbox)
+        del work  # it may hold a whole run
         work = inbox.get()
 
 

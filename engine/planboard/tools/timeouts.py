@@ -11,6 +11,9 @@ from .context import CallContext
 @asynccontextmanager
 async def time_limit(context: CallContext, timeout: float | None) -> AsyncIterator[None]:
     """Raises TimeoutError after the step's own `timeout`, or after DEFAULT_TIMEOUT with no progress."""
+    if context.is_instant:
+        yield
+        return
     async with asyncio.timeout(timeout or DEFAULT_TIMEOUT) as deadline:
         clock = _Clock(deadline)
         context.timeout, context.off_the_clock = timeout, clock.stopped

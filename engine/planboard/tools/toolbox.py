@@ -27,6 +27,7 @@ from .services.documents import DocumentService
 from .services.models import Message, Models
 from .services.prompts import judge
 from .services.sandbox import passes
+from .services.secrets import Secrets
 from .services.tavily import Tavily
 from .services.tracing import tracing_variables
 from .toolkit import BuiltIn, Toolkit
@@ -52,6 +53,8 @@ class Toolbox(Toolkit[Tables]):
         super().__init__(workspace, Tables, functions, tests=_TESTS, files=files, servers=McpServers)
         self._direct = direct
         self.graphs = HostedGraphs(workspace)
+        self._built_in_catalog = LiveCatalog(lambda: self._built_ins, list, None, Secrets(()))
+        self._last_catalog: GraphCatalog | None = None
 
     def close(self) -> None:
         super().close()
@@ -110,7 +113,14 @@ class Toolbox(Toolkit[Tables]):
         load_graph = partial(self.graphs.load, self.settings)
         catalog = GraphCatalog(load_graph, self._tools, self.faults, self._servers, self.secrets)
         catalog.embeds = self.settings.tables.embedding is not None
+        # The same object for as long as it would answer the same, so that a plan need not be checked again.
+        if (last := self._last_catalog) and last.is_same(catalog):
+            return last
+        self._last_catalog = catalog
         return catalog
+
+    async def _find(self, name: str, context: CallContext) -> Tool:
+        return self._built_in_catalog.tool(name) if context.is_instant else await super()._find(name, context)
 
     def _tools(self) -> list[Tool]:
         return [*super()._tools(), *self.graphs.tools(self.settings)]

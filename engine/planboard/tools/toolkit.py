@@ -192,11 +192,11 @@ class Toolkit(Generic[T_co]):
         return {name: value for name, value in settings.saved.items() if name not in reserved and "\0" not in value}
 
     def _built_in(self, built_in: BuiltIn) -> Tool:
-        function = _described(built_in)
+        function, is_async = _described(built_in), inspect.iscoroutinefunction(built_in)
 
         async def run(args: dict[str, Json], context: CallContext) -> object:
             call = function.bind(args, self._hidden(function, context))
-            return await (call() if inspect.iscoroutinefunction(built_in) else on_thread(call))
+            return await call() if is_async else call() if context.is_instant else await on_thread(call)
 
         return Tool(function.spec, run)
 

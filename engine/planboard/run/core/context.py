@@ -19,13 +19,15 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Job(Generic[T]):
-    """Work for the tools' loop."""
+    """Work that the core asks for, and the driver has done."""
 
     work: Callable[[], Coroutine[Any, Any, T]]
     then: Callable[[T | None], None]
     """Is called once the work has really ended. It gets None if the job was cancelled."""
     has_effects: bool
     """If so, the events before it are stored before it starts, and those of its ending at once."""
+    is_instant: bool = False
+    """Whether its work is brief and waits for nothing. It is then done on the run's own thread."""
     is_cancelled: bool = False
 
 
@@ -52,6 +54,7 @@ class RunContext:
     """Calls to make, once each, when the present one has returned. So a long chain of steps does not recurse."""
     streams: dict[str, Stream] = field(default_factory=dict)
     """Each step's reply so far, by path. The tools' loop writes it."""
+    on_stream: Callable[[], None] = lambda: None
     open_waits: set[tuple[Key, str]] = field(default_factory=set)
     """The calls that wait for a person."""
     saves: Saves = field(default_factory=Saves)
@@ -63,9 +66,14 @@ class RunContext:
         return self.recorder.run
 
     def start(
-        self, work: Callable[[], Coroutine[Any, Any, T]], then: Callable[[T | None], None], *, has_effects: bool
+        self,
+        work: Callable[[], Coroutine[Any, Any, T]],
+        then: Callable[[T | None], None],
+        *,
+        has_effects: bool,
+        is_instant: bool = False,
     ) -> Job[T]:
-        self.jobs.append(job := Job(work, then, has_effects))
+        self.jobs.append(job := Job(work, then, has_effects, is_instant))
         return job
 
     def cancel(self, job: Job[Any]) -> None:
@@ -75,3 +83,4 @@ class RunContext:
 
     def stream(self, path: str, part: Stream) -> None:
         self.streams[path] = self.streams.get(path, Stream()) | part
+        self.on_stream()

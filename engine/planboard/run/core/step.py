@@ -16,7 +16,8 @@ from ...runtime.calls import CallState
 from ...runtime.failures import LAPS_USED_UP
 from ...runtime.judging import Hit, Judge, Judged, needs_the_outside
 from ...runtime.verdicts import untried
-from ...tools.context import UNKNOWN_USAGE, Exchange
+from ...tools.context import UNKNOWN_USAGE, CallContext
+from ...tools.instant import is_instant_test
 from ..model.breakpoints import watches
 from ..model.commands import AnswerWait
 from ..model.events import Hold, Mark, StepFields, StepStatus
@@ -203,7 +204,7 @@ class StepExecution:
             async def work() -> _Findings:  # a job that gives None counts as cancelled
                 return _Findings(Judged(), await judge.stops_at(watched, subject))
 
-            self._start_test(work, self._on_probed, judge.context.exchanges, watched)
+            self._start_test(work, self._on_probed, judge.context, watched)
         else:
             self._call()
 
@@ -268,14 +269,15 @@ class StepExecution:
         may_retry_items = bool(step.for_each) and not given and self._calls.has_attempts_left
 
         async def work() -> _Findings:
-            await asyncio.sleep(linger)
+            if linger > 0:
+                await asyncio.sleep(linger)
             judged = await judge.judge(step, output, spent, given=given, forced=forced)
             items = await judge.items_to_retry(step, output) if judged.miss and may_retry_items else ()
             return _Findings(judged, await judge.stops_at(watched, judge.output_of(step, output)), items)
 
         conditions = [step.accept, *(rule.when for rule in step.rules), *watched]
         self._frame.changed()
-        self._start_test(work, partial(self._on_judged, then_hold), judge.context.exchanges, conditions)
+        self._start_test(work, partial(self._on_judged, then_hold), judge.context, conditions, lingers=linger > 0)
 
     def _on_judged(self, then_hold: bool, findings: _Findings) -> None:
         judged, record, holds = findings.judged, self.record, then_hold or findings.hit is not None
@@ -308,12 +310,14 @@ class StepExecution:
         self,
         work: Callable[[], Coroutine[Any, Any, T]],
         then: Callable[[T], None],
-        exchanges: list[Exchange],
+        context: CallContext,
         conditions: list[Json],
+        *,
+        lingers: bool = False,
     ) -> None:
         def tested(result: T | None) -> None:
             self._test = None
-            if exchanges:
+            if exchanges := context.exchanges:
                 self._note(judging=[*self.record["judging"], *exchanges])
                 self._recorder.charge(self.key, [each["usage"] for each in exchanges])
             if result is None or self.phase is Phase.STOPPING:
@@ -322,7 +326,8 @@ class StepExecution:
                 then(result)
 
         has_effects = needs_the_outside(self.step.accept, conditions)
-        self._test = self._context.start(work, tested, has_effects=has_effects)
+        context.is_instant = not lingers and is_instant_test(self.step.accept, conditions)
+        self._test = self._context.start(work, tested, has_effects=has_effects, is_instant=context.is_instant)
 
     def _fail(self, error: str, holds: bool = False) -> None:
         self._context.streams.pop(self.key[0], None)

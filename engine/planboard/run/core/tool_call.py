@@ -5,6 +5,7 @@ import time
 from ...plan.values import Json, quote
 from ...runtime.attempts import Attempt, Final, Tried, Wait, Waiting, attempt
 from ...tools.context import CallContext, Stream
+from ...tools.instant import is_instant_call
 from ..model.records import answer_for
 from .calls import Calls
 from .evidence import evidence_of
@@ -20,6 +21,8 @@ class ToolCall:
         self._why_stopped = ""
         self._is_unanswered = False
         step, path, args = calls.step, calls.key[0], calls.args_of(item)
+        tries, spec = call.get("tries", 0), calls.frame.structure.catalog.find(step.tool)
+        is_instant = spec is not None and not tries and is_instant_call(spec, args)  # a retry pauses first
         self._context = CallContext(
             idempotency_key=calls.idempotency_key(item),
             run=context.run.id,
@@ -31,14 +34,15 @@ class ToolCall:
             on_text=lambda text: context.stream(path, Stream(text=text)),
             on_thinking=lambda thinking: context.stream(path, Stream(thinking=thinking)),
             ask=self._ask,
+            is_instant=is_instant,
         )
-        tries, spec = call.get("tries", 0), calls.frame.structure.catalog.find(step.tool)
         self._job = context.start(
             lambda: attempt(
                 context.toolbox, step.tool, args, self._context, step.timeout, tries=tries, retries=step.retries
             ),
             self._on_ended,
             has_effects=spec is None or spec.origin != "built-in" or spec.reaches not in (None, "person"),
+            is_instant=is_instant,
         )
 
     def stop(self, why: str) -> None:

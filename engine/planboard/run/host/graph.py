@@ -11,8 +11,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
-from ...store.journal import EventBatch, Journal
-from ...store.leases import Lease
+from ...store.journal import EventBatch
 
 
 class State(TypedDict):
@@ -21,12 +20,11 @@ class State(TypedDict):
 
 
 class JournalSaver(BaseCheckpointSaver[int]):
-    """Stores each checkpoint of one run as an append to its journal, under its owner's lease."""
+    """Stores each checkpoint of one run as an append to its journal."""
 
-    def __init__(self, journal: Journal, lease: Lease) -> None:
+    def __init__(self, commit: Callable[[EventBatch], None]) -> None:
         super().__init__()
-        self._journal = journal
-        self._lease = lease
+        self._commit = commit
 
     def put(
         self,
@@ -36,7 +34,7 @@ class JournalSaver(BaseCheckpointSaver[int]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         if "batch" in new_versions and (batch := checkpoint["channel_values"].get("batch")):
-            self._journal.append(self._lease, *batch)
+            self._commit(batch)
         return config
 
     def put_writes(
@@ -49,8 +47,8 @@ class JournalSaver(BaseCheckpointSaver[int]):
 
 
 def _work(state: State, config: RunnableConfig) -> Command[Any]:
-    batch = config["configurable"]["work"]()
-    return Command(goto=END) if batch is None else Command(update={"batch": batch}, goto="work")
+    batch: EventBatch | None = config["configurable"]["work"]()
+    return Command(update={"batch": batch}, goto="work" if batch and batch.summary is None else END)
 
 
 @cache
@@ -58,13 +56,13 @@ def _graph() -> CompiledStateGraph[State, None, State, State]:
     return StateGraph(State).add_node("work", _work).add_edge(START, "work").compile()
 
 
-def run_graph(journal: Journal, lease: Lease, work: Callable[[], EventBatch | None]) -> None:
-    """Call `work` until it gives None. Each batch that it gives is on disk before it is called again."""
+def run_graph(run_id: str, work: Callable[[], EventBatch | None], commit: Callable[[EventBatch], None]) -> None:
+    """Call `work` until it gives None or a run's last batch. Each batch is committed before it is called again."""
     config = RunnableConfig(
-        configurable={"thread_id": lease.run, "work": work},
+        configurable={"thread_id": run_id, "work": work},
         recursion_limit=sys.maxsize,  # the plan's own limits end a run
         max_concurrency=1,  # or LangGraph wakes a second thread at each step, for the pending writes
     )
-    graph = _graph().copy({"checkpointer": JournalSaver(journal, lease)})
+    graph = _graph().copy({"checkpointer": JournalSaver(commit)})
     # With no stream mode nothing is yielded, where `invoke` would make an output at each step.
     list(graph.stream(State(batch=None), config, durability="sync", stream_mode=[]))

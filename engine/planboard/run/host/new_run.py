@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-from ...plan.check import examine
+from ...plan.check.passed import examine_once
 from ...plan.errors import InputError
 from ...plan.files import File
 from ...plan.model import Document, Plan
@@ -82,7 +82,7 @@ def prepare_run(toolbox: Toolbox, document: Document, inputs: Mapping[str, Json]
     """Raises InputError."""
     document = plain_json(document, "The plan")
     _refuse_secrets(toolbox.secrets, document, inputs, options)  # first, or another refusal might quote one
-    structure, problems = examine(document, toolbox.catalog())
+    structure, problems = examine_once(document, toolbox.catalog())
     refuse_errors(problems)
     plan, answers = structure.plan, options.get("answers")
     new = MemoryFiles()

@@ -1,19 +1,18 @@
-"""Starts runs and passes commands to them. Runs go on in threads of their own, whoever is watching."""
+"""Starts runs and passes commands to them. Runs go on in the background, whoever is watching."""
 
 import logging
 import shutil
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent import futures
-from contextlib import nullcontext, suppress
-from functools import cache
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import ClassVar, Unpack
 
 from ...plan.errors import InputError, PlanboardError, StorageError
 from ...plan.model import Document
-from ...plan.structure import Structure
 from ...plan.values import Json
 from ...runtime.given import plain_json
 from ...store.database import URL_VARIABLE, Queue, encode
@@ -22,12 +21,14 @@ from ...store.journal import UnknownRun
 from ...store.leases import Lease, LeaseLost
 from ...store.workspace import Workspace
 from ...tools.services.logs import clean_record
+from ...tools.threads import start_thread
 from ...tools.toolbox import Toolbox
 from ..inspect.history import PROCESS_ENDED, History, interruption, progress_of, summary_of
 from ..model.commands import Command, read_command
 from ..model.records import FINISHED, Run
 from ..model.refusals import refusal
 from .driver import Driver
+from .heartbeat import Heartbeat
 from .new_run import NewRun, Options, inherited, prepare_run
 from .reviews import reviews_folder, vet_review
 
@@ -67,20 +68,19 @@ class Runner(History):
         if options.get("queue") and self.queue is None:
             raise InputError(f"There is no queue without a shared database. Set {URL_VARIABLE} to a PostgreSQL URL.")
         draft = prepare_run(self.toolbox, document, inputs or {}, options)
-        queue = self._workers(options.get("queue"))
-        with self.journal.database.transaction() if queue else nullcontext():
-            fresh = self._store(draft, options)
-            if fresh and queue:
-                queue.add(draft.run.id)
-        if fresh and not queue:
-            self.drive(draft.run.id, draft.structure)
+        if queue := self._workers(options.get("queue")):
+            with self.journal.database.transaction():
+                if self._store(draft, options):
+                    queue.add(draft.run.id)
+        elif self._store(draft, options, lease := Lease(draft.run.id, 1)):
+            self._launch(lease, draft)
         return draft.run.id
 
-    def _store(self, draft: NewRun, options: Options) -> bool:
+    def _store(self, draft: NewRun, options: Options, lease: Lease | None = None) -> bool:
         holders = list(filter(None, [options.get("fork_of"), *options.get("files_of", ())]))
         files = GivenFiles(draft.files, draft.contents, holders)
         run, turn = draft.run, options.get("turn")
-        return self.journal.create(run.id, dict(run.setup), summary_of(run), [draft.first], files, turn)
+        return self.journal.create(run.id, dict(run.setup), summary_of(run), [draft.first], files, turn, lease)
 
     def fork(
         self,
@@ -141,33 +141,50 @@ class Runner(History):
             pass
         return self.load(run_id)
 
+    def watch(self, run_id: str, callback: Callable[[], None]) -> AbstractContextManager[None]:
+        """Inside the block, the callback follows each change of the run in any process, its owner's death too.
+
+        It is called on any thread, at times for nothing, and must not block.
+        """
+        return self.journal.watcher.watch("progress", run_id, callback)
+
     def settles(self, run_id: str, within: float) -> bool:
         """Whether the run has ended, waits or is paused, after at most that many seconds."""
         deadline = time.monotonic() + within
-        while self.is_active(run_id):
-            left = deadline - time.monotonic()
-            if left <= 0:
-                return False
-            if driving := self._driving.get(run_id):
-                futures.wait([driving[1]], left)
-            else:
-                time.sleep(min(left, 0.05))
+        if (driving := self._driving.get(run_id)) and futures.wait([driving[1]], within).not_done:
+            return False
+        if self.is_active(run_id) and not self._settles_elsewhere(run_id, deadline):
+            return False
         if failure := self._unstored_failures.pop(run_id, None):
             raise failure
         return True
 
-    def drive(self, run_id: str, structure: Structure | None = None) -> futures.Future[None] | None:
+    def _settles_elsewhere(self, run_id: str, deadline: float) -> bool:
+        changed = threading.Event()
+        with self.watch(run_id, changed.set):
+            while self.is_active(run_id):
+                if not changed.wait(deadline - time.monotonic()) or time.monotonic() > deadline:
+                    return False
+                changed.clear()
+        return True
+
+    def drive(self, run_id: str) -> futures.Future[None] | None:
         """Drive the run in this process until nothing more can run. None if it has another owner."""
         self._note_abandonment(run_id)
-        if (lease := self.journal.leases.take(run_id)) is None:
-            return None
-        driver = Driver(self, self.toolbox, lease, structure)
+        return self._launch(lease) if (lease := self.journal.leases.take(run_id)) else None
+
+    def _launch(self, lease: Lease, new: NewRun | None = None) -> futures.Future[None]:
+        driver = Driver(self, self.toolbox, self._heartbeat, lease, new)
         ended: futures.Future[None] = futures.Future()
         ended.set_running_or_notify_cancel()
-        self._driving[run_id] = driver, ended
-        self._unstored_failures.pop(run_id, None)
-        threading.Thread(target=self._drive, args=(driver, lease, ended), name=f"run-{run_id}", daemon=True).start()
+        self._driving[lease.run] = driver, ended
+        self._unstored_failures.pop(lease.run, None)
+        self._wake(driver, ended)
         return ended
+
+    @cached_property
+    def _heartbeat(self) -> Heartbeat:
+        return Heartbeat(self.journal.leases)
 
     def delete(self, run_id: str) -> None:
         self.journal.row(run_id)
@@ -205,14 +222,27 @@ class Runner(History):
             run.apply(event)
         self.journal.release(lease, encode(events) if events else "", progress_of(run), summary_of(run), force=True)
 
-    def _drive(self, driver: Driver, lease: Lease, ended: futures.Future[None]) -> None:
-        failure: PlanboardError | None = None
+    def _wake(self, driver: Driver, ended: futures.Future[None]) -> None:
         try:
-            driver.drive()
-        except (LeaseLost, UnknownRun):
-            pass  # the run has a newer owner, or is deleted
+            start_thread(partial(self._drive, driver, ended))
+        except RuntimeError as error:  # the system has no thread left, or Python shuts down
+            self._end(driver, ended, error)
+
+    def _drive(self, driver: Driver, ended: futures.Future[None]) -> None:
+        try:
+            is_over = driver.drive(partial(self._wake, driver, ended))
         except Exception as error:
-            if failure := self._give_up(lease, error):
+            self._end(driver, ended, error)
+        else:
+            if is_over:
+                self._end(driver, ended, None)
+
+    def _end(self, driver: Driver, ended: futures.Future[None], error: Exception | None) -> None:
+        lease, failure = driver.lease, None
+        try:
+            driver.close()
+            # A run that has a newer owner, or is deleted, is no longer this one's to give up.
+            if error and not isinstance(error, LeaseLost | UnknownRun) and (failure := self._give_up(lease, error)):
                 self._unstored_failures[lease.run] = failure
         finally:
             self.journal.leases.drop(lease)
@@ -222,6 +252,7 @@ class Runner(History):
                 ended.set_exception(failure)
             else:
                 ended.set_result(None)
+            self.journal.watcher.tell("progress", lease.run)
 
     def _give_up(self, lease: Lease, error: Exception) -> PlanboardError | None:
         """Mark the run as interrupted. Gives the error if even that cannot be stored."""
