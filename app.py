@@ -10,6 +10,7 @@ from planboard.tools.services.logs import guard_logs
 
 
 def main() -> None:
+    is_admin = person.is_admin()
     # No icons: Streamlit would fetch a page's icon from Google, to show it in the browser's tab.
     pages = [
         st.Page("pages/plans.py", title="Plans"),
@@ -18,7 +19,8 @@ def main() -> None:
         st.Page("pages/cases.py", title="Cases"),
         st.Page("pages/documents.py", title="Documents"),
         st.Page("pages/tools.py", title="Tools"),
-        st.Page("pages/settings.py", title="Settings", visibility="visible" if person.is_admin() else "hidden"),
+        st.Page("pages/settings.py", title="Settings", visibility="visible" if is_admin else "hidden"),
+        st.Page("pages/storage.py", title="Storage", visibility="visible" if is_admin else "hidden"),
     ]
     frame.show(st.navigation(pages, position="top"))
 

@@ -1,15 +1,20 @@
 """What runs store, and how fast it is pruned. Run `python -m bench.storage [values] [loop] [newest] [prune]`."""
 
+import json
 import random
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from planboard.run.host.runner import Runner
+from planboard.space.pruning import total_size
+from planboard.store.removal import ALL_TABLES
 from planboard.store.workspace import Workspace
+from tests.support.postgres import INITDB, Postgres, use_database
 
 from .figures import print_table, verdict
 
@@ -24,10 +29,12 @@ LARGE = 4_500_000
 
 
 @contextmanager
-def fresh_runner() -> Iterator[Runner]:
+def fresh_runner(url: str | None = None) -> Iterator[Runner]:
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace.open(folder)
         (workspace.tools / "measured.py").write_text(TOOLS)
+        if url:
+            use_database(workspace, url)
         runner = Runner.of(workspace)
         runner.wait(runner.start({"steps": [{"id": "a", "tool": "noise", "args": {"size": 2}}]}))
         yield runner
@@ -35,9 +42,8 @@ def fresh_runner() -> Iterator[Runner]:
 
 
 def on_disk(runner: Runner) -> int:
-    """The database's file, once it has taken in its log."""
-    runner.journal.database.query("PRAGMA wal_checkpoint(TRUNCATE)")
-    return (runner.workspace.state / "runs.db").stat().st_size
+    runner.journal.database.reclaim(())
+    return total_size(runner)
 
 
 def finish(runner: Runner, run_id: str) -> str:
@@ -120,7 +126,53 @@ def newest() -> None:
     verdict("1,000 steps / 100", figures[1] / figures[0], 2)
 
 
+def fill(runner: Runner, count: int) -> None:
+    """With copies of one real run of five steps."""
+    plan = {"steps": [{"id": f"s{number}", "tool": "noise", "args": {"size": 300}} for number in range(5)]}
+    model, database = finish(runner, runner.start(plan, name="measured")), runner.journal.database
+    keys = {"runs": "id", "run_setups": "run", "run_events": "run"}
+    rows = {table: database.query(f"SELECT * FROM {table} WHERE {key} = ?", [model]) for table, key in keys.items()}
+    for _ in range(count // 100):
+        with database.transaction() as execute:
+            for run_id in (random.randbytes(6).hex() for _ in range(100)):
+                for table, key in keys.items():
+                    for copy in (row | {key: run_id} for row in rows[table]):
+                        execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(copy))})", list(copy.values()))
+
+
+def prune() -> None:
+    """`planboard prune` is a process of its own. Meanwhile this one commits, as a run under way does."""
+
+    def measure(runner: Runner, count: int) -> list[float]:
+        fill(runner, count)
+        runner.journal.database.reclaim(ALL_TABLES)
+        before, began, longest = total_size(runner), time.perf_counter(), 0.0
+        line = [sys.executable, "-m", "planboard", "prune", "--plan", "measured", "--keep", "0", "--yes", "--json"]
+        going_on = runner.runs(name="")[0].run
+        with tempfile.TemporaryFile() as out, subprocess.Popen([*line, "-w", runner.workspace.root], stdout=out) as job:
+            while job.poll() is None:
+                asked = time.perf_counter()
+                with runner.journal.database.transaction() as execute:
+                    execute("UPDATE runs SET expires = expires + 1 WHERE id = ?", [going_on])
+                longest = max(longest, time.perf_counter() - asked)
+                time.sleep(0.01)
+            seconds = time.perf_counter() - began
+            out.seek(0)
+            promised = json.load(out)["size"]
+        assert len(runner.runs()) == 1
+        runner.journal.database.reclaim(())
+        return [seconds, longest, promised / 1e6, (before - total_size(runner)) / 1e6]
+
+    figures = {}
+    with Postgres(durable=True) if INITDB else nullcontext() as postgres:
+        for name, url in {"SQLite": None, **({"PostgreSQL": postgres.url()} if postgres else {})}.items():
+            with fresh_runner(url) as runner:
+                figures |= {f"{name}, {count:,} runs": measure(runner, count) for count in (1000, 10_000)}
+    print_table("Pruning", ["whole, s", "worst wait, s", "shown, MB", "freed, MB"], figures, "{:.2f}")
+    verdict("10,000 runs / 1,000", figures["SQLite, 10,000 runs"][0] / figures["SQLite, 1,000 runs"][0], 12)
+
+
 if __name__ == "__main__":
-    measures = {"values": values, "loop": loop, "newest": newest}
+    measures = {"values": values, "loop": loop, "newest": newest, "prune": prune}
     for measure in sys.argv[1:] or measures:
         measures[measure]()

@@ -1,12 +1,14 @@
 import pytest
 
+from planboard.store.removal import ALL_TABLES
 from tests.run.support import Bench
 from tests.support.postgres import use_database
 
-TABLES = "runs, run_setups, run_events, run_commands, run_streams, run_saves, files, file_bodies, file_holds"
 ABOUT_STORAGE = (
     "test_recovery",
     "test_people",
+    "test_sleeping",
+    "test_pruning",
     "test_repeats",
     "test_file_store",
     "test_stored_values",
@@ -25,5 +27,5 @@ def bench(request, workspace):
         return Bench(workspace)
     use_database(workspace, request.getfixturevalue("postgres").url())
     bench = Bench(workspace)
-    bench.runner.journal.database.query(f"TRUNCATE {TABLES}")
+    bench.runner.journal.database.query(f"TRUNCATE {', '.join(ALL_TABLES)}")
     return bench

@@ -121,7 +121,7 @@ def test_the_newest_events_of_a_long_run_are_read_without_the_rest(bench, monkey
 
     def counted(*args):
         rows = query(*args)
-        sizes.extend(len(row["body"]) for row in rows)
+        sizes.extend(len(row["body"]) for row in rows if "body" in row)
         return rows
 
     monkeypatch.setattr(owner.journal.database, "query", counted)

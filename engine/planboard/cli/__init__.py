@@ -27,6 +27,7 @@ _COMMANDS = {
     "show": "history.show",
     "diff": "history.diff",
     "files": "files.files",
+    "prune": "prune.prune",
     "serve": "serve.serve",
     "worker": "worker.worker",
     "export": "export.export",

@@ -43,6 +43,8 @@ class Database(Protocol):
 
     now: str
     """SQL for the database's own clock, in Unix seconds."""
+    stored_size: str
+    """SQL for the bytes that a column's value takes, with `{}` for the column."""
     unlocked: str
     """SQL that ends a SELECT, so that it locks its rows and passes over those that are locked."""
 
@@ -62,6 +64,12 @@ class Database(Protocol):
     def shrink(self) -> None:
         """Give back disk space that only a run under way needed, if that takes no waiting."""
 
+    def reclaim(self, tables: Sequence[str]) -> None:
+        """Give back the disk space of deleted rows, as far as that keeps runs waiting only briefly."""
+
+    def size_elsewhere(self) -> int:
+        """The bytes that it takes outside the workspace's folder."""
+
 
 class Queue(Protocol):
     """The runs that are queued for workers."""
@@ -76,6 +84,7 @@ class Queue(Protocol):
 
 class SqliteDatabase:
     now = "((julianday('now') - 2440587.5) * 86400.0)"
+    stored_size = "length(CAST({} AS BLOB))"
     unlocked = ""  # a transaction locks the whole file
 
     def __init__(self, path: Path) -> None:
@@ -118,10 +127,20 @@ class SqliteDatabase:
 
     def shrink(self) -> None:
         """SQLite reuses its write-ahead log, but leaves it as long as it has ever been."""
-        with suppress(OSError, sqlite3.Error):
+        with suppress(OSError):
             if os.path.getsize(f"{self._path}-wal") > _LARGE_LOG_BYTES:
-                with self._writing, closing(sqlite3.connect(self._path, timeout=0)) as connection:
-                    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                self._empty_log(within=0)
+
+    def reclaim(self, tables: Sequence[str]) -> None:
+        """The file shrinks once it has taken in the log."""
+        self._empty_log(within=1)
+
+    def size_elsewhere(self) -> int:
+        return 0
+
+    def _empty_log(self, within: float) -> None:
+        with suppress(sqlite3.Error), self._writing, closing(sqlite3.connect(self._path, timeout=within)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, timeout=_LOCKED_SECONDS, check_same_thread=False)

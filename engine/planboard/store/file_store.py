@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..plan.errors import InputError, StepError
 from ..plan.files import File, describe_file
 from ..plan.values import quote
-from .database import Database, Execute
+from .database import Database, Execute, among
 
 UPLOADED = "upload"
 """The holder of a file that waits for its run."""
@@ -133,9 +133,9 @@ def _hold(execute: Execute, holder: str, file_ids: Iterable[str], contents: Mapp
 
 
 def release(execute: Execute, *holders: str) -> None:
-    among = f"holder IN ({', '.join('?' * len(holders))})"
-    for row in execute(f"SELECT DISTINCT file FROM file_holds WHERE {among} ORDER BY file", holders):
-        _let_go(execute, row["file"], among, *holders)
+    theirs = among("holder", holders)
+    for row in execute(f"SELECT DISTINCT file FROM file_holds WHERE {theirs} ORDER BY file", holders):
+        _let_go(execute, row["file"], theirs, *holders)
 
 
 def _put(execute: Execute, file_id: str, data: bytes | None) -> bool:

@@ -11,17 +11,17 @@ from ..plan.errors import InputError, StorageError
 from ..plan.values import Json, as_text, quote
 from .database import Database, Execute, Row, among, encode
 from .event_rows import EventRows
-from .file_store import FileStore, GivenFiles, release
+from .file_store import FileStore, GivenFiles
 from .leases import Lease, Leases
 from .migrations import migrate
+from .removal import remove_runs
 from .saves import Save, hand_down, write_saves
-from .turns import NewTurn, move_conversations, remove_turn
+from .turns import NewTurn, move_conversations
 from .watcher import Topic, Watcher
 
 UNCLAIMED_SECONDS = 5.0
 """How long a new run, or a command for a run at rest, may go without an owner before that counts as a crash."""
 
-_TABLES = ("run_setups", "run_events", "run_commands", "run_streams", "run_saves")
 _SEARCHED_CHARACTERS = 1_000
 
 
@@ -82,7 +82,10 @@ class Journal:
             execute("INSERT INTO run_setups VALUES (?, ?)", [run_id, encode(setup)])
             execute("INSERT INTO run_events VALUES (?, ?, ?)", [run_id, len(events), encode(events)])
             if setup["fork_of"]:
-                hand_down(execute, setup["fork_of"], run_id)
+                # The update locks the original, so it is not pruned just as it gains a fork that needs it.
+                original = setup["fork_of"]
+                _found(original, execute("UPDATE runs SET seq = seq WHERE id = ? RETURNING id", [original]))
+                hand_down(execute, original, run_id)
             if turn:
                 turn.add(execute, run_id)
             if files:
@@ -218,11 +221,7 @@ class Journal:
     def delete(self, lease: Lease) -> None:
         with self._changing("progress", lease.run) as execute:
             self.leases.renew(execute, lease)
-            execute("DELETE FROM runs WHERE id = ?", [lease.run])
-            for table in _TABLES:
-                execute(f"DELETE FROM {table} WHERE run = ?", [lease.run])
-            remove_turn(execute, lease.run)
-            release(execute, lease.run)
+            remove_runs(execute, [lease.run])
         self.files.sweep()
 
     @contextmanager

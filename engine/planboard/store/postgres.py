@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -19,6 +19,7 @@ from .database import URL_VARIABLE, Execute, Hear, Row
 _CONNECTIONS = 10
 _OUTAGE_SECONDS = 20
 _CHANNEL = "planboard"
+_REWRITE_SECONDS = 2
 _SETUP_LOCK = 0x706C616E
 # A frozen process must not keep a run's row locked for longer than its lease lasts.
 _TIMEOUTS = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '15s'"
@@ -26,6 +27,7 @@ _TIMEOUTS = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout =
 
 class PostgresDatabase:
     now = "extract(epoch FROM clock_timestamp())::float8"
+    stored_size = "pg_column_size({})"
     unlocked = "FOR UPDATE SKIP LOCKED"
 
     def __init__(self, url: str) -> None:
@@ -97,6 +99,24 @@ class PostgresDatabase:
 
     def shrink(self) -> None:
         """The server's autovacuum sees to that."""
+
+    def reclaim(self, tables: Sequence[str]) -> None:
+        """Only a rewrite shrinks a table's file, and it locks the table. Where it is slow, the room is only reused."""
+        with self.connection() as connection:
+            for table in tables:
+                began = time.monotonic()
+                connection.execute(f"SET statement_timeout = '{_REWRITE_SECONDS}s'")
+                try:
+                    with suppress(psycopg.errors.QueryCanceled, psycopg.errors.DiskFull):
+                        connection.execute(f"VACUUM FULL {table}")
+                finally:
+                    connection.execute("RESET statement_timeout")
+                # Whoever has waited goes on before the next table is locked, so waits never add up to a lease's length.
+                time.sleep(time.monotonic() - began)
+                connection.execute(f"VACUUM (SKIP_LOCKED) {table}")
+
+    def size_elsewhere(self) -> int:
+        return int(self.query("SELECT pg_database_size(current_database()) AS size")[0]["size"])
 
     def _check(self, connection: psycopg.Connection[Any]) -> None:
         try:
