@@ -73,6 +73,8 @@ class Reuse:
         self._structure = structure
         self._scheduler = scheduler
         self._matches: dict[Key, tuple[Json, dict[str, str]]] = {}
+        self._renewals: dict[Key, Renewal] = {}
+        """Of steps that have ended, so that each step of a chain does not walk all those before it."""
         # These are worked out once for all the items of a list.
         self._earlier_parent = cache(lambda key: self.earlier(structure.steps[key[0]], key))
         self._renewed_around = cache(self._find_renewed)
@@ -329,9 +331,15 @@ class Reuse:
 
     def _renewal(self, keys: set[Key]) -> Renewal:
         """Of these steps, and of all that made them run again."""
-        renewal, left, seen = Renewal.NOTHING, list(keys), set(keys)
-        while left:
-            if not self._ran_again(key := left.pop()):
+        for key in keys - self._renewals.keys():
+            self._renewals[key] = self._find_renewal(key)
+        return max(map(self._renewals.__getitem__, keys), default=Renewal.NOTHING)
+
+    def _find_renewal(self, start: Key) -> Renewal:
+        renewal, left, seen = Renewal.NOTHING, [start], {start}
+        while left and renewal is not Renewal.EFFECTS:
+            if (key := left.pop()) in self._renewals or not self._ran_again(key):
+                renewal = max(renewal, self._renewals.get(key, Renewal.NOTHING))
                 continue
             record, renewal = self._new.records[key], Renewal.VALUES
             if self._has_effects(self._new, record) or (
