@@ -107,7 +107,12 @@ class Features:
         return partial(project_files, mixed_plan(size), self.runner.toolbox)
 
     def picture(self, size: int) -> Work:
-        return partial(export_text, mixed_plan(size), self.runner.toolbox.catalog(), "svg")
+        plan = mixed_plan(size)
+        steps = [
+            *(step | {"on_error": "sorry"} for step in plan["steps"]),
+            {"id": "sorry", "tool": "text", "args": "#error"},
+        ]
+        return partial(export_text, plan | {"steps": steps}, self.runner.toolbox.catalog(), "svg")
 
 
 MEASURES = {

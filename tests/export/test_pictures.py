@@ -85,3 +85,11 @@ def test_every_card_and_edge_is_drawn_inside_the_picture_and_no_cards_overlap(ca
         assert all(left < x and x + w < left + across and top < y and y + h < top + down for x, y, w, h in boxes)
         for (x1, y1, w1, h1), (x2, y2, w2, h2) in combinations(boxes, 2):
             assert x1 + w1 < x2 or x2 + w2 < x1 or y1 + h1 < y2 or y2 + h2 < y1
+
+
+def test_edges_from_every_step_to_one_handler_merge_so_the_picture_grows_as_the_plan_does(catalog):
+    def picture(size):
+        steps = [{"id": f"s{n}", "tool": "text", "args": f"#s{n - 1}" * bool(n), "on_error": "h"} for n in range(size)]
+        return export_text({"steps": [*steps, {"id": "h", "tool": "text", "args": "#error"}]}, catalog, "svg")
+
+    assert len(picture(200)) < 12 * len(picture(20))

@@ -1,9 +1,10 @@
 """The edges, variables and loops that a plan spells out. `Structure` adds the waits that follow from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import networkx as nx
@@ -32,7 +33,7 @@ class WriterWait(NamedTuple):
 
 Node: TypeAlias = str | Loop
 """In the order graph: a step, or the end of a loop's last lap."""
-N = TypeVar("N", bound=Node)
+N = TypeVar("N", bound=Hashable)
 
 
 class WrittenGraph:
@@ -280,6 +281,20 @@ class _Ancestry(Generic[N]):
 
     def precedes(self, earlier: N, later: N) -> bool:
         return bool(self._above[later] & self._bits[earlier])
+
+    def last_of(self, nodes: list[N]) -> list[N]:
+        """Those that precede none of the others."""
+        above = reduce(or_, map(self._above.__getitem__, nodes), 0)
+        return [node for node in nodes if not above & self._bits[node]]
+
+
+def without_implied_edges(graph: "nx.DiGraph[N]") -> "nx.DiGraph[N]":
+    """As networkx's `transitive_reduction`, whose time grows with the square of a chain's length."""
+    ancestry = _Ancestry(graph)
+    reduced: nx.DiGraph[N] = nx.DiGraph()
+    reduced.add_nodes_from(graph)
+    reduced.add_edges_from((source, node) for node in graph for source in ancestry.last_of([*graph.pred[node]]))
+    return reduced
 
 
 def _has_task(solver: Step) -> bool:

@@ -1,6 +1,6 @@
 """Places for a plan's cards from left to right, with a lane for each edge that passes a column."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -15,6 +15,8 @@ INLET = 25
 """How far below a card's top its edges come in."""
 CARD_GAP = 30
 _LANE_GAP = 14
+_MOST_APART = 12
+"""More links than this into one card, as into a handler of every step, merge into one lane."""
 
 Point = tuple[float, float]
 
@@ -54,7 +56,9 @@ def arrange(cards: Mapping[str, Box], links: Iterable[Link]) -> dict[Link, list[
         for name in (name for group in generation for name in groups.nodes[group]["members"]):
             cards[name].column = column
     lanes: dict[tuple[str, float], list[Box]] = defaultdict(list)
-    ways: dict[Link, tuple[tuple[Box, float], list[Box]]] = {}
+    ways: dict[Link, tuple[tuple[Box, float], list[Box], Box]] = {}
+    leaving, arriving = Counter((link.source, link.outlet) for link in links), Counter(link.target for link in links)
+    merged: dict[str, dict[int, Box]] = defaultdict(dict)
     for link in sorted(links, key=lambda link: cards[link.target].column):
         source, target, lane = cards[link.source], cards[link.target], lanes[link.source, link.outlet]
         if target.column <= source.column:
@@ -62,14 +66,19 @@ def arrange(cards: Mapping[str, Box], links: Iterable[Link]) -> dict[Link, list[
         # Links from one outlet share a lane, and each adds only the stretch that nearer ones have not.
         start = last = (lane[-1], 0) if lane else (source, link.outlet)
         stretch = []
+        merges = arriving[link.target] > _MOST_APART and leaving[link.source, link.outlet] == 1
+        shared = merged[link.target] if merges else {}
         for column in range(last[0].column + 1, target.column):
-            stretch.append(Box(column=column, pulls=[last]))
+            if column in shared:
+                target = shared[column]
+                break
+            stretch.append(shared.setdefault(column, Box(column=column, pulls=[last])))
             last = stretch[-1], 0
         lane += stretch
         target.pulls.append(last)
-        ways[link] = start, stretch
+        ways[link] = start, stretch, target
     _place([*cards.values(), *(box for lane in lanes.values() for box in lane)])
-    return {link: _points(*start, stretch, cards[link.target]) for link, (start, stretch) in ways.items()}
+    return {link: _points(*start, stretch, end) for link, (start, stretch, end) in ways.items()}
 
 
 def outline(
@@ -132,4 +141,4 @@ def _stack(column: list[Box]) -> None:
 
 def _points(source: Box, outlet: float, lane: list[Box], target: Box) -> list[Point]:
     through = [(x, box.y) for box in lane for x in (box.x, box.x + box.width)]
-    return [(source.x + source.width, source.y + outlet), *through, (target.x, target.y + INLET)]
+    return [(source.x + source.width, source.y + outlet), *through, (target.x, target.y + target.inlet)]

@@ -222,7 +222,8 @@ class _Module:
 
     def _previous(self, step: Step) -> dict[str, str]:
         structure, heads = self._structure, {}
-        for name in filter(structure.names.all.__contains__, structure.lookups[step.id]):
+        read = structure.lookups[step.id] if structure.loops_around[step.id] else ()
+        for name in filter(structure.names.all.__contains__, read):
             sources = structure.makers(name)
             if loop := next(filter(None, (structure.loop_carrying(each, step.id) for each in sources)), None):
                 heads[name] = loop.head

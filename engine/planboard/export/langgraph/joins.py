@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
+from ...plan.graph import without_implied_edges
 from ...plan.model import END, Step
 from ...plan.structure import Loop, Node, Structure
 
@@ -32,8 +33,7 @@ def waiting_order(structure: Structure) -> "nx.DiGraph[Unit]":
     merged.add_nodes_from(units.get(node, node) for node in order)
     merged.add_edges_from((units.get(source, source), units.get(target, target)) for source, target in order.edges)
     merged.remove_edges_from(list(nx.selfloop_edges(merged)))
-    reduced: nx.DiGraph[Unit] = nx.transitive_reduction(merged)
-    return reduced
+    return without_implied_edges(merged)
 
 
 def _with_loops_entered_at_heads(structure: Structure) -> "nx.DiGraph[Node]":
@@ -44,8 +44,7 @@ def _with_loops_entered_at_heads(structure: Structure) -> "nx.DiGraph[Node]":
         inside = source.head if isinstance(source, Loop) else source
         around = [] if isinstance(target, Loop) else structure.loops_around[target]
         order.add_edge(source, next((loop.head for loop in around if inside not in loop.body), target))
-    reduced: nx.DiGraph[Node] = nx.transitive_reduction(order)
-    return reduced
+    return without_implied_edges(order)
 
 
 def _choice_at(structure: Structure, order: "nx.DiGraph[Node]", chooser: str) -> Choice | None:

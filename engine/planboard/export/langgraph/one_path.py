@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
+from ...plan.graph import without_implied_edges
 from ...plan.model import END, Step
 from ...plan.structure import Structure
 from ...runtime.failures import FAILED
@@ -20,7 +21,7 @@ def one_path(structure: Structure) -> dict[str, Exits] | None:
     collects = any(structure.collects[step] and not _is_passed_through(structure, step) for step in order)
     if structure.waits or collects or is_any_off or sum(graph.in_degree(step) == 0 for step in order) != 1:
         return None
-    direct = nx.transitive_reduction(graph)
+    direct = without_implied_edges(graph)
     paths: dict[str, Exits] = {}
     surely_done: dict[str, frozenset[str]] = {order[0]: frozenset()}
     for step in map(structure.steps.__getitem__, order):
