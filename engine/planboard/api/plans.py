@@ -96,7 +96,7 @@ def parse(text: str, *, workspace: Folder = None, task: str | None = None, name:
     """Read and check a plan's text, in any dialect."""
     home = Workspace.open(workspace)
     supply_tools(home, text)
-    opened = open_text(text, toolbox_of(home).catalog(), task=task)
+    opened = open_text(text, toolbox_of(home).catalog(), task=task, will_run=True)
     if opened.structure:
         inner = InnerPlans(toolbox_of(home))
         opened = opened.with_problems(inner_plan_problems(opened.structure, inner.plan))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..plan import limits
 from ..plan.check import check, examine
+from ..plan.check.passed import examine_once
 from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.problems import Problem, errors_in
@@ -38,7 +39,8 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def open_text(text: str, catalog: Catalog, *, task: str | None = None) -> Opened:
+def open_text(text: str, catalog: Catalog, *, task: str | None = None, will_run: bool = False) -> Opened:
+    """With `will_run`, the check of a plan file is kept for its runs."""
     if len(text) > limits.FILE_BYTES:
         return Opened({}, [Problem("limit", _TOO_LARGE, line=1)])
     plain = with_line_feeds(text)
@@ -47,7 +49,7 @@ def open_text(text: str, catalog: Catalog, *, task: str | None = None) -> Opened
     opened = dialect or planfile.read(text)
     if not opened.document:
         opened = dialects.read_sentences(plain, catalog, task=task) or opened
-    opened = checked(opened, catalog)
+    opened = checked(opened, catalog, is_kept=will_run and not dialect)
     foreign = foreign_problem(plain) if errors_in(opened.problems) else None
     return Opened({}, [foreign]) if foreign else opened
 
@@ -76,9 +78,12 @@ def lasting_document(opened: Opened, catalog: Catalog) -> Document:
     return {**opened.document, "steps": steps}
 
 
-def checked(opened: Opened, catalog: Catalog, more: Callable[[Structure], list[Problem]] | None = None) -> Opened:
+def checked(
+    opened: Opened, catalog: Catalog, more: Callable[[Structure], list[Problem]] | None = None, *, is_kept: bool = False
+) -> Opened:
     """The same with the check's problems added, after any `more` that the caller finds in its structure."""
-    structure, found = examine(opened.document, catalog) if opened.document or not opened.problems else (None, [])
+    look = examine_once if is_kept else examine
+    structure, found = look(opened.document, catalog) if opened.document or not opened.problems else (None, [])
     if more and structure:
         opened = replace(opened, problems=[*opened.problems, *more(structure)])
     # Where the reader has named the cause, the check would only name its effect.
