@@ -3,6 +3,7 @@
 import copy
 import inspect
 import re
+from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -100,9 +101,7 @@ class Function:
         for each in self._signature.parameters.values():
             if each.kind is each.VAR_KEYWORD or each.annotation == Others:
                 given[each.name] = others
-        call = self._signature.bind_partial()
-        call.arguments.update(given)
-        call.apply_defaults()
+        (call := inspect.BoundArguments(self._signature, OrderedDict(given))).apply_defaults()
         return lambda: self.function(*call.args, **call.kwargs)
 
     def _coerce(self, name: str, value: Json) -> Any:

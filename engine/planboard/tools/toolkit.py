@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar, cast
@@ -112,7 +112,7 @@ class Toolkit(Generic[T_co]):
 
     async def call(self, name: str, args: dict[str, Json], context: CallContext) -> Json:
         """The tool's output as plain JSON. Every failure is a StepError."""
-        with self._one_sentence(name):
+        with self._one_sentence(name, may_trace=not context.is_instant):
             tool = await self._find(name, context)
             if misfits := tool.spec.misfits(args):
                 raise StepError(misfits[0])
@@ -205,9 +205,9 @@ class Toolkit(Generic[T_co]):
         return {name: context if kind is CallContext else self._setup().service(kind) for name, kind in kinds}
 
     @contextmanager
-    def _one_sentence(self, subject: str) -> Iterator[None]:
+    def _one_sentence(self, subject: str, *, may_trace: bool = True) -> Iterator[None]:
         try:
-            with tracing(self.settings):
+            with tracing(self.settings) if may_trace else nullcontext():
                 yield
         except CutOff:
             raise

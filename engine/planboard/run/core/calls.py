@@ -102,7 +102,8 @@ class Calls(CallRules[Caller]):
     def _note_times(self) -> None:
         """The time in which a call or a child waited for a person is no work."""
         run, records = self._context.run, [self.record]
-        records += [each for child in run.children(self.frame.frame, self.record) for _, each in run.walk(child)]
+        if run.plans:
+            records += [each for child in run.children(self.frame.frame, self.record) for _, each in run.walk(child)]
         calls = [call for each in records if "reused" not in each["marks"] for call in each["calls"].values()]
         if any("wait" in call for call in calls):
             attempts = (each for call in calls if not call.get("plan") for each in call.get("attempts", []))

@@ -6,6 +6,8 @@ from ..model.records import Frame, StepRecord
 
 
 def evidence_of(structure: Structure, frame: Frame, solver: StepRecord) -> list[Evidence]:
+    if not solver["gathered"]:
+        return []
     captions = structure.captions(solver["id"])
     read = (frame.records[step_id, lap] for step_id, lap in solver["gathered"])
     return [

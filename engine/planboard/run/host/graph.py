@@ -20,11 +20,7 @@ class State(TypedDict):
 
 
 class JournalSaver(BaseCheckpointSaver[int]):
-    """Stores each checkpoint of one run as an append to its journal."""
-
-    def __init__(self, commit: Callable[[EventBatch], None]) -> None:
-        super().__init__()
-        self._commit = commit
+    """Stores each checkpoint of a run as an append to its journal."""
 
     def put(
         self,
@@ -34,7 +30,7 @@ class JournalSaver(BaseCheckpointSaver[int]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         if "batch" in new_versions and (batch := checkpoint["channel_values"].get("batch")):
-            self._commit(batch)
+            config["configurable"]["commit"](batch)
         return config
 
     def put_writes(
@@ -53,16 +49,15 @@ def _work(state: State, config: RunnableConfig) -> Command[Any]:
 
 @cache
 def _graph() -> CompiledStateGraph[State, None, State, State]:
-    return StateGraph(State).add_node("work", _work).add_edge(START, "work").compile()
+    return StateGraph(State).add_node("work", _work).add_edge(START, "work").compile(JournalSaver())
 
 
 def run_graph(run_id: str, work: Callable[[], EventBatch | None], commit: Callable[[EventBatch], None]) -> None:
     """Call `work` until it gives None or a run's last batch. Each batch is committed before it is called again."""
     config = RunnableConfig(
-        configurable={"thread_id": run_id, "work": work},
+        configurable={"thread_id": run_id, "work": work, "commit": commit},
         recursion_limit=sys.maxsize,  # the plan's own limits end a run
         max_concurrency=1,  # or LangGraph wakes a second thread at each step, for the pending writes
     )
-    graph = _graph().copy({"checkpointer": JournalSaver(commit)})
     # With no stream mode nothing is yielded, where `invoke` would make an output at each step.
-    list(graph.stream(State(batch=None), config, durability="sync", stream_mode=[]))
+    list(_graph().stream(State(batch=None), config, durability="sync", stream_mode=[]))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -56,6 +57,7 @@ def parse(expression: str) -> Question:
 class _Parser:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
+        self._folded = [each.text.lower() for each in tokens]
         self._at = 0
         self._depth = 0
         self.unknowns: dict[str, None] = {}
@@ -65,8 +67,7 @@ class _Parser:
         return self._tokens[self._at]
 
     def _take(self, *texts: str) -> str | None:
-        text = self._next.text.lower()
-        if text not in texts:
+        if (text := self._folded[self._at]) not in texts:
             return None
         self._at += 1
         return text
@@ -220,4 +221,4 @@ def read_number(text: str) -> Fraction:
     digits, _, exponent = text.replace(",", "").lower().partition("e")
     if len(digits) > DIGITS or len(exponent) > 5 or abs(int(exponent or 0)) > DIGITS:
         raise StepError(f"a number has more than {DIGITS:,} digits")
-    return Fraction(digits) * Fraction(10) ** int(exponent or 0)
+    return Fraction(Decimal(f"{digits}e{exponent or 0}"))
