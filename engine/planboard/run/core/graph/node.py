@@ -155,7 +155,7 @@ class NodeExecution(StepExecution):
             await asyncio.sleep(linger)
             return list(filter(None, [await judge.stops_at(watched, self.record["output"])]))
 
-        self._start_test(work, partial(self._on_watched, then_hold), judge.context.exchanges, watched)
+        self._start_test(work, partial(self._on_watched, then_hold), judge.context, watched, lingers=linger > 0)
 
     def _note_route(self, reply: Routed) -> None:
         ways = self._place.ways
