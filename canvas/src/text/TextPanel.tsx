@@ -13,6 +13,7 @@ import { part, selectedStep, showDockTab, usePart, useStudio } from "../studio/s
 import { request, send } from "../studio/transport";
 import { Button, Notice } from "../ui/controls";
 import { CodeEditor } from "./CodeEditor";
+import { lineOf, underlined } from "./lines";
 import { offersInText } from "./offering";
 import { watchPastes, withPasted } from "./pasting";
 import { marks } from "./references";
@@ -161,11 +162,9 @@ function useDiagnostics(ref: RefObject<EditorView | null>, draft: Draft, problem
   useEffect(() => {
     const view = ref.current;
     if (!view || !isSaved) return;
-    const { doc } = view.state;
     const diagnostics = problems.map(({ line, severity, message, fix, step }) => {
-      const { from, to, text } = doc.line(Math.max(1, Math.min(line ?? 1, doc.lines)));
       const actions = fix ? [{ name: fix.label, apply: () => send("fix", { step, edit: fix.edit }) }] : [];
-      return { from: from + Math.max(0, text.search(/\S/)), to, severity, message, actions };
+      return { ...underlined(view, line ?? 1), severity, message, actions };
     });
     view.dispatch(setDiagnostics(view.state, diagnostics));
   }, [ref, problems, isSaved]);
@@ -185,7 +184,7 @@ function useFollowing(ref: RefObject<EditorView | null>) {
   useEffect(() => {
     const view = ref.current;
     if (!view || line === null) return;
-    moveTo(view, view.state.doc.line(Math.min(line, view.state.doc.lines)).to);
+    moveTo(view, lineOf(view, line).to);
     view.focus();
     useText.setState({ line: null });
   }, [ref, line]);

@@ -5,6 +5,7 @@ import { search, searchKeymap } from "@codemirror/search";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { CodeProblem } from "../model/generated";
+import { lineOf, underlined } from "../text/lines";
 import { pythonLanguage } from "../text/python";
 import { smallestChange } from "../text/smallestChange";
 import "../text/editor.css";
@@ -20,8 +21,6 @@ const EXTENSIONS = [
   keymap.of([...searchKeymap, ...historyKeymap, ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter")]),
   EditorView.contentAttributes.of({ "aria-label": "The tool's code" }),
 ];
-
-const lineOf = ({ state: { doc } }: EditorView, line: number) => doc.line(Math.max(1, Math.min(line, doc.lines)));
 
 export function goToLine(view: EditorView | null, line: number) {
   if (!view) return;
@@ -68,11 +67,9 @@ export function ToolCode({ text, problems, onChange, viewRef }: Props) {
   useEffect(() => {
     const view = viewRef.current;
     if (!view || !problems) return;
-    const marks = problems.flatMap(({ line, message, severity }) => {
-      if (line === null) return [];
-      const { from, to, text } = lineOf(view, line);
-      return { from: from + Math.max(0, text.search(/\S/)), to, message, severity };
-    });
+    const marks = problems.flatMap(({ line, message, severity }) =>
+      line === null ? [] : { ...underlined(view, line), message, severity },
+    );
     view.dispatch(setDiagnostics(view.state, marks));
   }, [problems, viewRef]);
 
