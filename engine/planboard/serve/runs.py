@@ -13,7 +13,7 @@ from ..plan.errors import InputError
 from ..plan.files import describe_file
 from ..plan.problems import refuse_errors
 from ..plan.read import read_plan
-from ..plan.values import Json, quote
+from ..plan.values import Json, deeper_than, quote
 from ..run.host import answers
 from ..run.host.conversations import start_turn
 from ..run.host.new_run import Options
@@ -171,17 +171,14 @@ class ServedRuns:
         return False, events, now, {"type": "end", "status": run.status, "result": run.result, "error": run.error}
 
     def _check_repeat(self, run_id: str, name: str, inputs: Mapping[str, Json], chat: str | None) -> None:
-        """Raise Conflict unless the run is what this request would have made."""
+        """Raise RequestConflict unless the run is what this request would have made."""
         setup = self._runner.load(run_id).setup
         plan = read_plan(setup["plan"])[0]
         given = self.files.taken(plan, inputs)
         given = take_files(plan.inputs, plan.form, given, self._runner.workspace.docs, describe_file)[0]
         turn = self._turn(run_id)
-        asked = [
-            name,
-            chat,
-            (setup["inputs"] if turn else plan.inputs) | given,
-        ]  # a turn has inputs from the one before
+        # A turn has inputs from the one before.
+        asked = [name, chat, (setup["inputs"] if turn else plan.inputs) | given]
         sides = map(self._runner.toolbox.redact, (asked, [setup["name"], turn and turn["name"], setup["inputs"]]))
         if len({json.dumps(side, sort_keys=True) for side in sides}) > 1:
             raise RequestConflict("That Idempotency-Key was used with another plan or other inputs. Use a new key.")
@@ -194,12 +191,8 @@ class ServedRuns:
 
 
 def _check_nesting(values: Mapping[str, Json]) -> None:
-    level = list(values.values())
-    for _ in range(limits.NESTING + 1):
-        holders = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
-        if not (level := [inner for holder in holders for inner in holder]):
-            return
-    raise InputError(f"A value is nested more than {limits.NESTING} deep.")
+    if any(deeper_than(each, limits.NESTING) for each in values.values()):
+        raise InputError(f"A value is nested more than {limits.NESTING} deep.")
 
 
 def _digest(text: str) -> str:

@@ -27,9 +27,8 @@ def download(name: str, data: bytes) -> Response:
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "private, no-cache",
     }
-    if (
-        shown != "application/pdf"
-    ):  # a browser's PDF viewer, which has an origin of its own, does not start in a sandbox
+    # A browser's PDF viewer, which has an origin of its own, does not start in a sandbox.
+    if shown != "application/pdf":
         headers["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     # An SVG needs its type to show in an <img>, where it runs no script and loads nothing.
     media_type = shown or ("image/svg+xml" if name.lower().endswith(".svg") else UNKNOWN_TYPE)

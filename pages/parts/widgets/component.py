@@ -57,9 +57,8 @@ def value(key: str, shown: Json, *, result_of: str | None = None) -> None:
     """A large one goes as a preview, which can be opened until `forget_values`."""
     previews = st.session_state.setdefault("previews", Previews())
     view = ValueView(key=key, value=previews.of(shown), result_of=result_of)
-    _mount(
-        key.replace("_", "_-"), {"value": view}, has_mail=False
-    )  # Streamlit refuses "__", which a step's id may hold
+    # Streamlit refuses "__", which a step's id may hold.
+    _mount(key.replace("_", "_-"), {"value": view}, has_mail=False)
 
 
 def forget_values() -> None:

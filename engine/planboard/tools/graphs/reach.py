@@ -67,7 +67,7 @@ class _Reach:
         elif isinstance(value, FunctionType):
             if is_own(file := value.__code__.co_filename):
                 for tree in _read(Path(file))[1].get(value.__code__.co_firstlineno, ()):
-                    self._passage(Path(file), _passage_of(tree))
+                    self._fragment(Path(file), _fragment_of(tree))
                 yield from value.__defaults__ or ()
             for cell in value.__closure__ or ():
                 with suppress(ValueError):  # the variable was never set
@@ -80,11 +80,11 @@ class _Reach:
                 self._name(Path(module), kind.__qualname__.partition(".")[0], set())
             yield from list(held.values()) if is_own(module) else (held[name] for name in _PARTS if name in held)
 
-    def _passage(self, file: Path, passage: _Fragment) -> None:
-        self.found.append(passage.text)
-        inside = list(ast.walk(passage.tree))
+    def _fragment(self, file: Path, fragment: _Fragment) -> None:
+        self.found.append(fragment.text)
+        inside = list(ast.walk(fragment.tree))
         attributes = {each.attr for each in inside if isinstance(each, ast.Attribute)}
-        for name in sorted(passage.reads):
+        for name in sorted(fragment.reads):
             self._name(file, name, attributes)
         for each in inside:
             if isinstance(each, ast.Import | ast.ImportFrom):
@@ -101,7 +101,7 @@ class _Reach:
                         wanted = name if alias.name == "*" else alias.name
                         self._import(file, each.tree, wanted, attributes)
             elif is_new and name in each.sets:
-                self._passage(file, each)
+                self._fragment(file, each)
 
     def _import(self, file: Path, statement: ast.Import | ast.ImportFrom, name: str, attributes: set[str]) -> None:
         """`attributes` are those that may be read from it, if it is a module."""
@@ -139,10 +139,10 @@ def _read(file: Path) -> tuple[list[_Fragment], dict[int, list[ast.AST]]]:
             first = min(part.lineno for part in (each, *getattr(each, "decorator_list", ())))
             functions.setdefault(first, []).append(each)
     imported = (each for each in module.body if not (isinstance(each, ast.If) and "__main__" in ast.unparse(each.test)))
-    return [_passage_of(each) for each in imported], functions
+    return [_fragment_of(each) for each in imported], functions
 
 
-def _passage_of(tree: ast.AST) -> _Fragment:
+def _fragment_of(tree: ast.AST) -> _Fragment:
     text = ast.unparse(tree)
     try:
         top = symtable.symtable(text, "", "exec")
