@@ -1,7 +1,7 @@
 """A workspace's tools with every service behind them, as the engine, the planner and the pages use them."""
 
 import importlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, cast
@@ -16,8 +16,7 @@ from ..plan.values import as_text
 from ..store.settings import Tables
 from ..store.workspace import Workspace
 from .catalog import LiveCatalog
-from .context import CallContext, CutOff
-from .custom.files import DirectFiles
+from .context import CallContext
 from .custom.mcp_servers import McpServers
 from .function import Tool
 from .graphs.catalog import GraphCatalog
@@ -35,8 +34,6 @@ from .toolkit import BuiltIn, Toolkit
 if TYPE_CHECKING:
     from .documents.library import Library
 
-__all__ = ["BUILT_INS", "CutOff", "Toolbox"]
-
 BUILT_INS = (
     *("llm", "classify", "solve", "search", "wikipedia", "retrieve", "read", "http"),
     *("calculator", "python", "text", "wait", "ask", "plan", "planner", "planner_turn", "planner_review"),
@@ -46,12 +43,9 @@ _TESTS: dict[str, BuiltIn] = {"python": passes, "judge": judge}
 
 
 class Toolbox(Toolkit[Tables]):
-    def __init__(self, workspace: Workspace, built_ins: Iterable[str] = BUILT_INS, *, direct: bool = False) -> None:
-        """With `direct`, the workspace's own tools run in this process."""
-        functions = (getattr(importlib.import_module(f".builtin.{name}", __package__), name) for name in built_ins)
-        files = DirectFiles if direct else HostedFiles
-        super().__init__(workspace, Tables, functions, tests=_TESTS, files=files, servers=McpServers)
-        self._direct = direct
+    def __init__(self, workspace: Workspace) -> None:
+        functions = (getattr(importlib.import_module(f".builtin.{name}", __package__), name) for name in BUILT_INS)
+        super().__init__(workspace, Tables, functions, tests=_TESTS, files=HostedFiles, servers=McpServers)
         self.graphs = HostedGraphs(workspace)
         self._built_in_catalog = LiveCatalog(lambda: self._built_ins, list, None, Secrets(()))
         self._last_catalog: GraphCatalog | None = None
@@ -126,7 +120,7 @@ class Toolbox(Toolkit[Tables]):
         return [*super()._tools(), *self.graphs.tools(self.settings)]
 
     def _shared_variables(self) -> dict[str, str]:
-        return super()._shared_variables() | ({} if self._direct else tracing_variables(self.settings))
+        return super()._shared_variables() | tracing_variables(self.settings)
 
 
 def _needs(plan: Plan, catalog: Catalog) -> Iterator[tuple[str | None, str | None]]:
