@@ -32,6 +32,18 @@ type Data =
 /** Streamlit remounts a component now and then. Its root lives here, so that zoom and selection are kept. */
 const roots = new Map<string, { element: HTMLElement; root: Root; props?: Omit<Drawing, "key"> }>();
 
+/** Each run's values have keys of their own, so their roots would pile up. */
+const valueKeys = new Set<string>();
+
+function dropValuesOutOfSight() {
+  for (const key of valueKeys) {
+    if (roots.get(key)?.element.isConnected) continue;
+    roots.get(key)?.root.unmount();
+    roots.delete(key);
+    valueKeys.delete(key);
+  }
+}
+
 const FROM_THE_STUDIO: Parameters<typeof serveSources>[0] = {
   citations: (step, lap) => request("citations", { step, lap }),
   open: (cited) => request("open_source", { cited }),
@@ -47,6 +59,7 @@ export function mount({ data, parentElement, setStateValue }: Component) {
   const key = "graph" in given ? given.graph.key : "value" in given ? given.value.key : Object.keys(given).join();
   let mounted = roots.get(key);
   if (!mounted) {
+    dropValuesOutOfSight();
     const element = document.createElement("div");
     mounted = { element, root: createRoot(element) };
     roots.set(key, mounted);
@@ -61,6 +74,7 @@ export function mount({ data, parentElement, setStateValue }: Component) {
     mounted.root.render(<RunEvidence {...given.evidence} />);
   } else if ("value" in given) {
     const { key, ...props } = given.value;
+    valueKeys.add(key);
     mounted.root.render(<RunValue {...props} />);
   } else if ("why" in given) {
     mounted.root.render(<RunInspector {...given.why} />);

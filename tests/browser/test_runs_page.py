@@ -155,6 +155,19 @@ def test_a_failed_run_is_resumed(page, app, runner):
     expect(page.locator(".page-result")).to_have_text("all well")
 
 
+def test_the_result_of_a_run_that_is_no_longer_shown_is_let_go(page, app, runner):
+    for word in ("older", "newer"):
+        finished(runner, {"id": "E1", "tool": "text", "args": word})
+    page.goto(f"{app.url}/runs")
+    rows(page).first.get_by_role("button").click()
+    expect(page.locator(".page-result")).to_have_text("newer")
+    first = page.locator(".page-result").element_handle()
+    page.get_by_role("link", name="Runs").last.click()
+    rows(page).filter(has_text="older").get_by_role("button").click()
+    expect(page.locator(".page-result")).to_have_text("older")
+    assert first.evaluate("(result) => result.parentElement") is None
+
+
 def test_markup_in_evidence_stays_text(page, app, runner):
     markup, fetched = markup_for(app.url), watch_for_fetches(page)
     steps = [
