@@ -33,6 +33,14 @@ def test_an_old_object_cannot_approve_a_later_call(bench):
     assert bench.calls() == ["x"]
 
 
+def test_a_fork_keeps_an_input_that_only_equals_its_default(workspace):
+    plan = planboard.parse(
+        "{inputs: {x: [1]}, steps: [{id: E1, tool: text, args: 'x is #x'}]}", workspace=workspace.root
+    )
+    run = plan.run({"x": [True]})
+    assert run.fork().result == run.result != plan.run().result
+
+
 def test_a_run_is_resumed_and_forked(bench):
     run = parse(bench, "steps: [{id: a, tool: needs_file, args: x}, {id: b, tool: note, args: '#a!'}]").run()
     bench.open_gate("x")

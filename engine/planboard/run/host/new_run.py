@@ -14,7 +14,7 @@ from ...plan.problems import refuse_errors
 from ...plan.read import read_plan
 from ...plan.secrets import secret_problems
 from ...plan.structure import Structure
-from ...plan.values import Json
+from ...plan.values import Json, identical
 from ...runtime.given import plain_json
 from ...runtime.input_files import take_files
 from ...runtime.inputs import complete_inputs
@@ -148,7 +148,7 @@ def inherited(
     kept = {
         name: value
         for name, value in old["inputs"].items()
-        if name in plan.inputs and (value != old_defaults[name] or plan.inputs[name] is None)
+        if name in plan.inputs and (not identical(value, old_defaults[name]) or plan.inputs[name] is None)
     }
     replaced = {*outputs, *options.get("rerun", ())}
     pins, failures = (
