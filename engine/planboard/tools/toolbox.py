@@ -49,6 +49,12 @@ class Toolbox(Toolkit[Tables]):
         self.graphs = HostedGraphs(workspace)
         self._built_in_catalog = LiveCatalog(lambda: self._built_ins, list, None, Secrets(()))
         self._last_catalog: GraphCatalog | None = None
+        self._listed: Catalog | None = None
+
+    def catalog(self) -> Catalog:
+        if (catalog := self._catalog()) is not self._listed:  # calls keep the tools that they have found until then
+            self._listed, self._found = catalog, {}
+        return catalog
 
     def close(self) -> None:
         super().close()
