@@ -25,7 +25,14 @@ from .mixed import Audit, Findings, approve_what_waits
 
 RUNS_AT_ONCE = 4
 STUCK_SECONDS = 120
-SLOW_IMPORTS = ["bench.mixed", "planboard.run.host.graph", "openai", "genai_prices"]
+SLOW_IMPORTS = ["bench.mixed", "planboard.run.host.graph", "planboard.run.core.sources.planner"]
+SLOW_IMPORTS += [
+    "planboard.formats.dialects.detect",
+    "openai",
+    "httpcore2",
+    "anyio._backends._asyncio",
+    "genai_prices.data",
+]
 
 
 def see_through(root: Path, plans: dict[str, Any]) -> None:

@@ -55,5 +55,6 @@ class LiveCatalog(Catalog):
         return self._listed[spec.name.casefold()]
 
     def _list(self) -> None:
-        self._listed = {tool.spec.name.casefold(): tool for tool in self._load()}
-        super().__init__(tool.spec for tool in self._listed.values())
+        tools = self._load()
+        self._listed = {tool.spec.name.casefold(): tool for tool in tools}
+        super().__init__(tool.spec for tool in tools)  # all, since a replaced built-in leaves its aliases
