@@ -146,12 +146,21 @@ def test_downloaded_cases_import_as_they_were(example):
     assert imported("a.csv", cases_csv(cases, columns_of(example)), example) == cases
 
 
-def test_no_download_holds_a_formula(run_batch):
+def test_downloaded_results_are_whole_or_say_that_they_are_not(runner, run_batch):
+    ticket = "a long story " * 200 + "and its end"
+    plan = {"inputs": {"ticket": None}, "steps": [{"id": "E1", "tool": "text", "args": "Re: #ticket"}]}
+    batch = run_batch(plan, [{"name": "long", "inputs": {"ticket": ticket}}])
+    assert f'"{ticket}","Re: {ticket}"'.encode() in outcomes_csv(runner, batch)
+    runner.delete(batch.outcomes[0].run)
+    assert outcomes_csv(runner, batch).count(b"(the rest was not kept)") == 2
+
+
+def test_no_download_holds_a_formula(runner, run_batch):
     texts = ["=1+1", "+SUM(A1)", "-2+3", "@A1", "a;=1+1", "＝1"]
     cases = [{"name": text, "inputs": {"ticket": text}} for text in texts]
     batch = run_batch({"inputs": {"ticket": None}, "steps": [{"id": "E1", "tool": "text", "args": "#ticket"}]}, cases)
     downloaded = cases_csv(cases, columns_of("support-triage"))
-    for data in (downloaded, outcomes_csv(batch)):
+    for data in (downloaded, outcomes_csv(runner, batch)):
         cells = [cell for row in csv.reader(io.StringIO(data.decode("utf-8-sig"))) for cell in row]
         assert "'=1+1" in cells and not any(cell.startswith(tuple("=+-@＝")) for cell in cells)
     assert imported("a.csv", downloaded) == cases

@@ -1,6 +1,7 @@
 """Running one case, and whether it passed."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias, Unpack
 
@@ -20,6 +21,7 @@ from ..run.model.paths import general_name, segments, stands_for
 from ..run.model.records import Frame, Run, StepRecord
 from ..runtime.bindings import Bindings
 from ..runtime.judging import Judge
+from ..store.journal import UnknownRun
 from ..tools import loop
 from ..tools.context import Usage, total_usage
 from .files import stored_files
@@ -91,6 +93,24 @@ def start_case(
     with stored_files(runner, document, case.folder, case.inputs, case.pins) as (inputs, pins, holders):
         given.update({"pins": options.get("pins", pins), "files_of": [*holders, *options.get("files_of", ())]})
         return start(document, inputs, given) if start else runner.start(document, inputs, **given)
+
+
+def with_whole_values(runner: Runner, outcome: CaseOutcome) -> CaseOutcome:
+    """With the inputs and the result from its run, where they were cut short. Without the run, they say so."""
+    if all(len(text or "") < _RESULT_CHARACTERS for text in (outcome.result, *outcome.inputs.values())):
+        return outcome
+    given, result = dict[str, Json](), None
+    with suppress(UnknownRun):
+        run = runner.load(outcome.run or "")
+        given, result = run.setup["inputs"], run.result
+
+    def whole(start: str, value: Json) -> str:
+        if len(start) < _RESULT_CHARACTERS:
+            return start
+        return text if (text := as_text(value)).startswith(start) else f"{start}… (the rest was not kept)"
+
+    inputs = {name: whole(start, given.get(name)) for name, start in outcome.inputs.items()}
+    return replace(outcome, inputs=inputs, result=outcome.result and whole(outcome.result, result))
 
 
 def start_after(runner: Runner, before: Run, document: Document, inputs: Mapping[str, Json], options: Options) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..formats.sheets import write_csv
 from ..plan.errors import InputError
 from ..plan.values import Json, quote
+from ..run.host.runner import Runner
 from ..run.inspect.table import tokens_in
 from .batch import Batch
 from .columns import Column, Columns
 from .model import Written, name_of, part
+from .outcome import with_whole_values
 
 Cells = Mapping[str, Json]
 """By the id of their column."""
@@ -73,7 +75,7 @@ def cases_csv(cases: Sequence[Written], columns: Columns) -> bytes:
     return write_csv([column.title for column in shown], rows)
 
 
-def outcomes_csv(batch: Batch) -> bytes:
+def outcomes_csv(runner: Runner, batch: Batch) -> bytes:
     inputs = list(batch.plan.inputs)
     head = ["Case name", "Status", "Why", *inputs, "Result", "Steps", "Sample data", "Seconds", "Tokens", "Cost", "Run"]
     rows = (
@@ -90,7 +92,7 @@ def outcomes_csv(batch: Batch) -> bytes:
             each.usage and each.usage["cost"],
             each.run,
         ]
-        for each in batch.outcomes
+        for each in (with_whole_values(runner, outcome) for outcome in batch.outcomes)
     )
     return write_csv(head, rows)
 

@@ -1,5 +1,6 @@
 """What a batch shows: its figures, its routes on the graph, and each case's outcome."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -115,7 +116,7 @@ def _report(suite: Suite, batch: Batch, against: Batch | None) -> None:
         st.space("stretch")
         st.download_button(
             "Download results",
-            lambda: outcomes_csv(batch),
+            partial(outcomes_csv, engine.runner(), batch),
             f"{suite.name}.results.csv",
             "text/csv",
             icon=":material/download:",

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from planboard.cases.batch import Batch
 from planboard.cases.changes import Change, Changes, first_difference
 from planboard.cases.coverage import Coverage, ports_taken
-from planboard.cases.outcome import CaseOutcome
+from planboard.cases.outcome import CaseOutcome, with_whole_values
 
 from .. import engine, frame
 from ..widgets import markup, plain, words
@@ -41,13 +41,16 @@ def choose(batch: Batch, coverage: Coverage, changes: Changes | None) -> list[Ca
     )
     words_wanted = st.text_input("Search", placeholder="Search", width=220, label_visibility="collapsed").casefold()
 
-    def passes(outcome: CaseOutcome) -> bool:
+    def has_words(outcome: CaseOutcome) -> bool:
         text = " ".join([outcome.name, *outcome.inputs.values(), outcome.result or "", *outcome.reasons]).casefold()
+        return all(word in text for word in words_wanted.split())
+
+    def passes(outcome: CaseOutcome) -> bool:
         return (
             (only != "failed" or outcome.status == "failed")
             and (only != "changed" or outcome.index in changed)
             and (route is None or route in ports_taken(outcome))
-            and all(word in text for word in words_wanted.split())
+            and (has_words(outcome) or has_words(with_whole_values(engine.runner(), outcome)))
         )
 
     return sorted(filter(passes, batch.outcomes), key=lambda each: (each.status != "failed", each.index not in changed))

@@ -78,7 +78,7 @@ def _filters() -> dict[str, Json]:
         return chosen
 
     with st.container(horizontal=True):
-        where = "Search names, inputs, results and errors"
+        where = "Search names, and the start of inputs, results and errors"
         return {
             "search": st.text_input("Search", placeholder=where, type="search", live=True, key="runs-search", **shared),
             "status": choice("Status", "Any status", get_args(RunStatus)),
