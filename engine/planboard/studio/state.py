@@ -1,5 +1,6 @@
 """What one browser tab has open in the Studio."""
 
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -36,7 +37,6 @@ from .round_editing import RoundDraft
 from .tools.editor import ToolEditor
 
 _NO_PLAN: Document = {}
-_GLANCE_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -127,11 +127,15 @@ class Studio:
             self.editor = self._editor_of(self.planning.saved_as)
 
     def await_news(self, seconds: float) -> None:
-        """Return as soon as the run has a new event, or else after that long."""
-        deadline = time.monotonic() + seconds
-        with suppress(UnknownRun, StorageError):  # `follow_run` deals with these
-            while time.monotonic() < deadline and not (self.run and self.runner.has_events(self.run.id, self.run.seq)):
-                time.sleep(_GLANCE_SECONDS)
+        """Return as soon as the run has changed, or else after that long."""
+        if (run := self.run) is None:
+            time.sleep(seconds)
+            return
+        changed = threading.Event()
+        # `follow_run` deals with the errors.
+        with suppress(UnknownRun, StorageError), self.runner.watch(run.id, changed.set):
+            if not self.runner.has_events(run.id, run.seq):
+                changed.wait(seconds)
 
     def follow_run(self) -> bool:
         """Bring the run up to date, and say whether more is to come with nobody doing anything."""
