@@ -83,7 +83,7 @@ def value(browser: Browser, app: AppServer) -> None:
             for seed, plan in enumerate((THROUGH, THROUGH, HELD))
         )
         _run_case(app, size)
-        for name, visit in _visits(app, done, other, held).items():
+        for name, visit in _visits(app, size, done, other, held).items():
             with opened(browser) as tab:
                 visit(tab.page)
                 rows.setdefault(name, []).append(tab.figures())
@@ -105,7 +105,7 @@ def _run_case(app: AppServer, size: int) -> None:
     planboard_json(app.workspace, "test", app.workspace.plans / "tested.yaml")
 
 
-def _visits(app: AppServer, done: str, other: str, held: str) -> dict[str, Callable[[Page], None]]:
+def _visits(app: AppServer, size: int, done: str, other: str, held: str) -> dict[str, Callable[[Page], None]]:
     def studio(page: Page) -> None:
         """It runs the plan again with the inputs of the run that it opens, and presents that."""
         shown = StudioPage(page, app)
@@ -117,6 +117,9 @@ def _visits(app: AppServer, done: str, other: str, held: str) -> dict[str, Calla
         page.locator('[data-why="third"] [data-value]').first.wait_for()
         shown.button("Present").click()
         page.locator(".pb-findings").wait_for()
+
+    def pasted(page: Page) -> None:
+        StudioPage(page, app).open("through").run(text=prose(size))
 
     def runs(query: str, selector: str) -> Callable[[Page], None]:
         def visit(page: Page) -> None:
@@ -133,6 +136,7 @@ def _visits(app: AppServer, done: str, other: str, held: str) -> dict[str, Calla
 
     return {
         "Studio, then Present": studio,
+        "Studio, with the value pasted in": pasted,
         "Runs: the list, with a wait": runs("", '[class*="st-key-row-"]'),
         "Runs: one run": runs(f"?run={done}", "[data-why]"),
         "Runs: one that waits": runs(f"?run={held}", "[data-why]"),

@@ -104,7 +104,7 @@ def test_the_same_account_needs_no_token_and_its_browser_is_given_none(app):
 def test_another_account_gets_in_only_with_the_link(app):
     assert statuses(app, "nobody") == REFUSED
     others = [("PUT", "/_stcore/upload_file/a/b"), ("GET", "/media/a.csv"), ("GET", "/?token="), ("GET", "/?token=%E9")]
-    others += [("POST", "/planboard-files?name=a"), ("GET", "/planboard-files/a/b")]
+    others += [("POST", "/planboard-files?name=a"), ("GET", "/planboard-files/a/b"), ("GET", "/planboard-values/a")]
     assert {status for status, _ in ask(app, "nobody", *((*each, {}) for each in others))} == {403}
     assert statuses(app, "nobody", Cookie=cookie_for(app, "nobody")) == LET_IN
 

@@ -53,6 +53,15 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     studio.button("Approve").click()
     studio.ends(result=str(len(WHOLE) + 1))
 
+    inputs = page.get_by_role("region", name="Inputs")
+    inputs.get_by_role("button", name="Clear text").click()
+    inputs.get_by_label("text", exact=True).fill(f"{WHOLE}\r\n")
+    expect(inputs).to_contain_text("This is a part of 195 kB.")
+    with studio.new_run():
+        studio.button("Run").click()
+    studio.button("Approve").click()
+    studio.ends(result=str(len(WHOLE) + 1))
+
     page.goto(f"{app.url}/runs")
     expect(page.get_by_text("This is a part of 195 kB.")).to_be_visible()
     button(page, "Correct text").click()

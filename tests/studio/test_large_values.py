@@ -79,13 +79,13 @@ def addresses(sent):
     return set(re.findall(r"\ufdd0\d+:\d*:([\w.-]+)", json.dumps(sent, ensure_ascii=False)))
 
 
-@pytest.mark.parametrize("kind", ["text", "small items"])
+@pytest.mark.parametrize("kind", ["text", pytest.param("small items", marks=pytest.mark.long)])
 def test_ten_times_the_value_sends_no_more_wherever_it_stands(workspace, kind):
     (workspace.tools / "raises.py").write_text("def raises(value):\n    raise ValueError(value)\n")
     sizes = []
     with OpenAIServer() as model:
         configure(workspace.root, model)
-        for size in (20_000, 200_000):
+        for size in (30_000, 300_000):
             tab = Tab(workspace, EVERY_PLACE, KINDS[kind](size))
             tab.ask("pin", step="same", lap=None, value=typed(tab.output("same")))
             tab.ask("try_step", step="tests", lap=None)
@@ -156,8 +156,11 @@ def test_ten_times_the_laps_of_a_growing_text_send_about_ten_times_as_much(works
     loop = (
         'inputs: {given: ""}\nsteps: [{id: a, tool: text, args: "#{a}#given", route: [{to: a, repeat: N}, {to: END}]}]'
     )
-    few, many = (Tab(workspace, loop.replace("N}", f"{laps}}}"), "x" * 1_000).size for laps in (19, 199))
-    assert many < 12 * few
+    few, many = (Tab(workspace, loop.replace("N}", f"{laps}}}"), "x" * 1_000) for laps in (19, 199))
+    assert many.size < 12 * few.size
+    outputs = [event["output"] for event in many.feed["events"] if event.get("produced")]
+    for lap in (5, 77, 200):
+        assert restored(many.runner, outputs[lap - 1]) == "x" * 1_000 * lap
 
 
 def test_any_value_has_a_small_preview_from_which_it_is_restored(workspace):

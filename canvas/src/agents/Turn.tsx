@@ -27,7 +27,8 @@ interface Props {
 
 /** The calls that a turn asked for, each leading to its step. */
 export function Chosen({ scene, record }: Props) {
-  const [choice, steps] = [choiceOf(record), ledTo(scene.run, record)];
+  const { value: output } = useWhole(record.output, true);
+  const [choice, steps] = [choiceOf({ ...record, output }), ledTo(scene.run, record)];
   return (
     <Section title="What it chose" aside={<Marks marks={record.marks} />}>
       {choice?.text && <Value isOutput value={choice.text} />}

@@ -39,7 +39,7 @@ export interface Choice {
 export function choiceOf({ tool, output }: StepRecord): Choice | null {
   const { text = "", calls, ...others } = asMapping(output);
   if (tool !== TURN || !Array.isArray(calls) || !calls.length || Object.keys(others).length) return null;
-  const asked = calls.map(asMapping).map(({ tool = "", args = {} }) => ({ tool: asText(tool), args }));
+  const asked = calls.map(asMapping).map(({ tool = "…", args = {} }) => ({ tool: asText(tool), args }));
   return { text: asText(text ?? ""), calls: asked };
 }
 

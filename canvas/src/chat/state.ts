@@ -5,6 +5,7 @@ import { type FileValue, onlyFiles } from "../files/model";
 import { upload, uploadsDone } from "../files/upload";
 import { asText } from "../model/format";
 import type { PlanInput, PlanView } from "../model/plan";
+import { marksOf } from "../model/previews";
 import { isOver } from "../model/run";
 import { flushField } from "../studio/focus";
 import { typedInputs } from "../studio/overlay";
@@ -142,7 +143,8 @@ export async function sendDraft(debug = false) {
 /** Starts a branch in which that turn has this message. The last turn takes the files and inputs as they now stand. */
 export async function sendInstead(instead: string, message: string) {
   const isLast = part("chat")?.turns.at(-1)?.run === instead;
-  if (message.trim() && (await post(message.trim(), { instead }, isLast ? changedInputs : undefined))) {
+  const sent = marksOf(message).length ? message : message.trim(); // a preview must go back as it came
+  if (sent && (await post(sent, { instead }, isLast ? changedInputs : undefined))) {
     useWriting.setState({ editing: null, ...(isLast && { attached: {} }) });
   }
 }

@@ -14,9 +14,6 @@ import { isBranch, Tree } from "./Tree";
 import { Blocks, PartNote, SHOWN_AT_FIRST, shownOf, useWhole } from "./Whole";
 import "./evidence.css";
 
-/** Reading more than this as Markdown would freeze the page. */
-export const LONGEST_FORMATTED = 200_000;
-
 interface Props {
   value: Json;
   /** Text that a step gave is shown as Markdown. Other text, such as a prompt, is shown as it was sent. */
@@ -35,10 +32,7 @@ export function Value({ value: given, isOutput, reference = null, isBare, childr
   const text = useMemo(() => asText(value, 2), [value]);
   const [wantsSource, setSource] = useState(false);
   const [shown, isCut] = shownOf(whole, text);
-  const canFormat =
-    typeof value === "string"
-      ? isOutput && shown.length <= LONGEST_FORMATTED && mayBeMarkdown(shown)
-      : !isPreview && isBranch(value);
+  const canFormat = typeof value === "string" ? isOutput && mayBeMarkdown(shown) : !isPreview && isBranch(value);
   const isFormatted = canFormat && !wantsSource;
   const isTree = isFormatted && isBranch(value);
   const isPart = isCut && !isTree;

@@ -11,10 +11,11 @@ import { download } from "../ui/download";
 import { CopyButton } from "./CopyButton";
 import "./whole.css";
 
-/** A value of up to this many bytes is loaded as soon as it is shown. */
-const LOADED_AT_ONCE = 100_000;
+/** A value of up to this many bytes is loaded as soon as it is shown, and stands in a field. */
+export const LARGE = 100_000;
 /** Laying out megabytes of text at once would freeze the page. */
 export const SHOWN_AT_FIRST = 20_000;
+const SHOWN_IN_A_FIELD = 1_000;
 const BLOCKS = /[\s\S]{1,20000}(?:\n|$)|[\s\S]{1,20000}\s|[\s\S]{1,20000}/gu;
 
 export interface Whole<Shown extends Json = Json> {
@@ -39,7 +40,7 @@ export function useWhole<Shown extends Json>(given: Shown, isNeeded = false): Wh
   const { whole, failure = null } = got?.given === given ? got : {};
   const request = asked?.given === given ? asked : null;
   const isPreview = marks.length > 0 && whole === undefined;
-  const isSmall = marks.reduce((sum, { bytes }) => sum + bytes, 0) <= LOADED_AT_ONCE;
+  const isSmall = marks.reduce((sum, { bytes }) => sum + bytes, 0) <= LARGE;
   const isWanted = isPreview && (isNeeded || isSmall || request !== null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each request tries again
   useEffect(() => {
@@ -96,10 +97,12 @@ interface PartProps {
   verb?: string;
   /** For a value that has no button of its own to copy it. */
   canCopy?: boolean;
+  /** More buttons. */
+  children?: ReactNode;
 }
 
 /** Stands below a large value. */
-export function PartNote({ whole, isPart, name = "value", verb = "Open", canCopy }: PartProps) {
+export function PartNote({ whole, isPart, name = "value", verb = "Open", canCopy, children }: PartProps) {
   const { value, isPreview, isLoading, failure } = whole;
   const size = useMemo(() => sizeInWords(value, isPreview), [value, isPreview]);
   const [ending, type] = typeof value === "string" ? ["txt", "text/plain"] : ["json", "application/json"];
@@ -120,6 +123,7 @@ export function PartNote({ whole, isPart, name = "value", verb = "Open", canCopy
           label="Download all"
           onClick={() => Promise.resolve(whole.text()).then(save, () => {})}
         />
+        {children}
       </span>
       {failure && <span role="alert">The whole could not be loaded. {failure}</span>}
     </div>
@@ -154,13 +158,15 @@ export function Prose({ text: given }: { text: string }) {
 }
 
 /** Stands in the place of a field until the whole has come, so that nobody types over a part. */
-export function Unloaded({ whole }: { whole: Whole }) {
+export function Unloaded({ whole, children }: Pick<PartProps, "whole" | "children">) {
   return (
     <div className="pb-value pb-unloaded">
       <div className={typeof whole.value === "string" ? "pb-prose" : "pb-prose pb-mono"}>
-        {withoutMarks(asText(whole.value))}
+        {withoutMarks(asText(whole.value)).slice(0, SHOWN_IN_A_FIELD)}
       </div>
-      <PartNote isPart canCopy verb="Edit" whole={whole} />
+      <PartNote isPart canCopy verb="Edit" whole={whole}>
+        {children}
+      </PartNote>
     </div>
   );
 }

@@ -1,14 +1,15 @@
 /** The control for one input. Whatever it is, its value is text, which `runtime/inputs.py` reads. */
 
-import { ChevronsUpDown } from "lucide-react";
-import { type KeyboardEvent, useEffect } from "react";
-import { Unloaded, useWhole } from "../evidence/Whole";
+import { ChevronsUpDown, X } from "lucide-react";
+import { type KeyboardEvent, useEffect, useState } from "react";
+import { LARGE, Unloaded, useWhole } from "../evidence/Whole";
 import { FileDrop } from "../files/FileDrop";
 import { onlyFiles } from "../files/model";
 import { asText, count } from "../model/format";
 import { type Json, jsonOrText } from "../model/json";
 import type { PlanInput } from "../model/plan";
-import { isComposing } from "../ui/controls";
+import { IconButton, isComposing } from "../ui/controls";
+import { useLargePaste } from "./pasting";
 import "./inputs.css";
 
 interface Props {
@@ -28,18 +29,31 @@ interface ControlProps extends Omit<Props, "typed"> {
 
 export function InputControl({ typed, ...props }: Props) {
   const { name, label, help, type, choices, text } = props.input;
-  const whole = useWhole(typed ?? null);
+  const [whole, [isEditing, setEditing]] = [useWhole(typed ?? text), useState(false)];
   const isFile = type === "file" || type === "files";
   const Control = isFile ? Files : choices ? (type === "list" ? Ticks : Choice) : (CONTROLS[type ?? ""] ?? Text);
+  const replace = (to: string) => {
+    setEditing(false);
+    props.onChange(Control === Lines ? `${to}\n` : to);
+  };
+  const around = useLargePaste(replace);
+  const isLarge = !isFile && (whole.value?.length ?? 0) > LARGE;
+  // What is being typed stays in its field as it grows.
+  const onChange = (to: string | undefined) => {
+    setEditing(true);
+    props.onChange(to);
+  };
   return (
-    <div className="pb-field">
+    <div ref={around} className="pb-field">
       <span className="pb-label" title={`#${name}`}>
         {label || name} {Control === Text && <span className="pb-hint pb-input-type">{type}</span>}
       </span>
-      {whole.isPreview ? (
-        <Unloaded whole={whole} />
+      {whole.isPreview || (isLarge && !isEditing && !whole.isOpen) ? (
+        <Unloaded whole={whole}>
+          <IconButton small icon={X} label={`Clear ${label || name}`} onClick={() => replace("")} />
+        </Unloaded>
       ) : (
-        <Control {...props} label={label || name} text={whole.value ?? text} />
+        <Control {...props} label={label || name} text={whole.value} onChange={onChange} />
       )}
       {help && <span className="pb-hint pb-prose">{help}</span>}
     </div>

@@ -44,7 +44,8 @@ export function lastMessage(value: Json): string | undefined {
     const said = results.map(
       ({ name, content }) => `${asText(name ?? "tool")}: ${shortened(asText(content ?? ""), RESULT_LENGTH)}`,
     );
-    return `${count(results.length, "result")} · ${said.join(" · ")}`;
+    const mayBeMore = typeof messages.at(-results.length - 1) === "string"; // a note on those that are left out
+    return `${mayBeMore ? "Results" : count(results.length, "result")} · ${said.join(" · ")}`;
   }
   const { role, content, tool_calls: calls } = endOf(value);
   if (typeof role !== "string" || typeof content !== "string") return undefined;

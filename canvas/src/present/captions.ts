@@ -7,6 +7,7 @@ import { jsonOrText } from "../model/json";
 import { isNode } from "../model/nodes";
 import { ownersOf, prefixUnder, split } from "../model/paths";
 import { type Card, cardTitle, type PlanView } from "../model/plan";
+import { marksOf } from "../model/previews";
 import { type Frame, type Run, type StepRecord, walk } from "../model/run";
 import type { Active } from "./beats";
 
@@ -190,7 +191,8 @@ function givenOf({ marks }: StepRecord): string | null {
 }
 
 function deedOf(card: Card | undefined, { args, tool, output }: StepRecord, isDone: boolean): string {
-  const planned = isDone && tool === PLANNER_TURN ? asText(output).match(PLANNED_STEP)?.length : 0;
+  const planned =
+    isDone && tool === PLANNER_TURN && !marksOf(output).length ? asText(output).match(PLANNED_STEP)?.length : 0;
   if (planned) return `The model has planned ${count(planned, "step")}.`;
   if (card?.node) return isDone ? `${card.name || card.id} has run.` : `Running ${card.name || card.id}…`;
   const known = card?.origin === "built-in" ? DEEDS.get(tool) : undefined;

@@ -4,7 +4,6 @@ import "../ui/base.css";
 import { Printer } from "lucide-react";
 import { createRoot } from "react-dom/client";
 import { Markdown } from "../evidence/Markdown";
-import { LONGEST_FORMATTED } from "../evidence/Value";
 import { embedFiles } from "../files/model";
 import { inWords } from "../model/format";
 import { expectNoPreviews } from "../model/previews";
@@ -34,8 +33,7 @@ const actions = (
 // The plain page holds the answer's source, or its start, for where no script runs.
 const printed = document.querySelector("pre.answer");
 const { result } = run.state;
-if (printed && typeof result === "string" && result.length <= LONGEST_FORMATTED)
-  createRoot(printed).render(<Markdown text={result} />);
+if (printed && typeof result === "string") createRoot(printed).render(<Markdown text={result} />);
 else if (printed?.textContent.endsWith("in the replay)")) printed.textContent = inWords(result);
 
 createRoot(element("replay")).render(

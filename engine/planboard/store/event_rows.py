@@ -50,6 +50,14 @@ class EventRows:
         batches = (json.loads(texts.whole(seq) if MARK in bodies[seq] else bodies[seq]) for seq in wanted)
         return [event for batch in batches for event in batch if event["seq"] > after]
 
+    def read_one(self, run_id: str, seq: int) -> list[Json]:
+        """A list of that event alone, or of none. No later event is read."""
+        bodies = self._around(run_id, seq)
+        if (batch := next((each for each in bodies if each >= seq), None)) is None:
+            return []
+        events = json.loads(Texts(partial(self._body, run_id, bodies)).whole(batch))
+        return [event for event in events if event["seq"] == seq]
+
     def pack(self, lease: Lease, seq: int, events: str) -> str:
         """What `add` should store for encoded events. It is slow only for large ones, and needs no transaction."""
         if len(events) < _LARGE_EVENT:

@@ -144,6 +144,10 @@ class Journal:
             self.row(run_id)  # it may have been deleted meanwhile
             raise
 
+    def event(self, run_id: str, seq: int) -> list[Json]:
+        """A list of that event alone, or of none."""
+        return self._events.read_one(run_id, seq)
+
     def append(self, lease: Lease, events: str, progress: Progress, saves: Sequence[Save] = ()) -> None:
         """Store encoded events, synced to disk. Raises LeaseLost if the run has a newer owner."""
         events = self._events.pack(lease, progress.seq, events)

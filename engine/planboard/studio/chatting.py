@@ -11,7 +11,7 @@ from ..plan.files import File, files_in
 from ..plan.structure import Structure
 from ..plan.values import Json
 from ..run.host.conversations import NO_CHAT, Conversations
-from ..run.inspect.previews import VALUE
+from ..run.inspect.previews import IN_SIGHT
 from ..run.model.events import Mark, RunStatus
 from ..run.model.paths import segments
 from ..run.model.records import Run
@@ -217,5 +217,7 @@ INTENTIONS: dict[str, Handler] = {
     "stop_turn": _stop_turn,
 }
 PARTS = {
-    "chat": Part(_view, key=_key, places={"turns": dict.fromkeys(("message", "reply", "unfinished", "error"), VALUE)})
+    "chat": Part(
+        _view, key=_key, places={"turns": dict.fromkeys(("message", "reply", "unfinished", "error"), IN_SIGHT)}
+    )
 }

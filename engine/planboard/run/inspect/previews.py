@@ -31,11 +31,16 @@ _SIGN = "\ufdd0"
 _MARK = re.compile(rf"…{_SIGN}\d+:(\d*):([0-9a-f]{{24}}(?:\.[\w-]+\.\d{{1,9}})?)")
 _GONE = "This value is no longer there. Reload the page."
 
-Places: TypeAlias = "dict[str, Places] | None"
-"""Where values lie in a message, or in each message of a list. None is a value, and `*` stands for any key."""
-VALUE = None
+Places: TypeAlias = "dict[str, Places] | int"
+"""Where values lie in a message, or in each message of a list. `*` stands for any key.
+
+A number is the place of a value, and the longest text that is sent whole there.
+"""
+VALUE = LONGEST_WHOLE
+IN_SIGHT = 20_000
+"""For an input or a result, which a page shows at once."""
 _ARGUMENTS: Places = {"*": VALUE}
-_EXCHANGE: Places = {"messages": {"content": VALUE}, **dict.fromkeys(("reply", "reasoning", "error", "echo"))}
+_EXCHANGE: Places = {"messages": {"content": VALUE}, **dict.fromkeys(("reply", "reasoning", "error", "echo"), VALUE)}
 _OUTCOME: dict[str, Places] = {"output": VALUE, "error": VALUE}
 WAIT: Places = {"args": _ARGUMENTS, "question": VALUE}
 _CALL: dict[str, Places] = _OUTCOME | {
@@ -51,9 +56,9 @@ RECORD: dict[str, Places] = _OUTCOME | {
     "judging": _EXCHANGE,
     "rules": {"filled": VALUE},
     "added": {"step": VALUE},
-    "node": {"changes": dict.fromkeys(("added", "before", "after"))},
+    "node": {"changes": dict.fromkeys(("added", "before", "after"), VALUE)},
 }
-_EVENT: Places = RECORD | _CALL | {"result": VALUE, "plan": VALUE}
+_EVENT: Places = RECORD | _CALL | {"result": IN_SIGHT, "plan": VALUE}
 
 _Message = TypeVar("_Message")
 
@@ -76,8 +81,9 @@ class Previews:
     def of(self, message: _Message, places: Places = VALUE) -> _Message:
         """The message with a preview for each of its large values."""
         shown: Json = message
-        if places is VALUE:
-            shown = message if _fits(message, LONGEST_WHOLE) else self._preview(message, _PREVIEW)
+        if isinstance(places, int):
+            longest = places if isinstance(message, str) else LONGEST_WHOLE
+            shown = message if _fits(message, longest) else self._preview(message, _PREVIEW)
         elif places and isinstance(message, list):
             shown = [self.of(each, places) for each in message]
         elif places and isinstance(message, dict):
@@ -89,19 +95,20 @@ class Previews:
             return value
         if isinstance(value, str):
             return self._marked(value, room, value[:room].replace(_SIGN, "\ufffd"))
-        entries = list(value.items() if isinstance(value, dict) else enumerate(value))
         is_talk = isinstance(value, list) and isinstance(value[-1], dict) and "role" in value[-1]
+        keys: Json = value.keys() if isinstance(value, dict) else range(len(value))
         shown, left = {}, room
-        for key, each in reversed(entries) if is_talk else entries:  # a conversation is read at its end
+        for key in reversed(keys) if is_talk else keys:  # a conversation is read at its end
             if left <= 0 or not _fits(key, _LEAST_ENTRY):
                 break
-            shown[key] = self._preview(each, max(left // 2, _LEAST_ENTRY))
+            shown[key] = self._preview(value[key], max(left // 2, _LEAST_ENTRY))
             left -= size_of({key: shown[key]}, left)
         part = shown if isinstance(value, dict) else [shown[at] for at in sorted(shown)]
         return part if len(part) == len(value) else self._marked(value, room, part, is_end=is_talk)
 
     def _marked(self, whole: Json, room: int, part: Json, *, is_end: bool = False) -> Json:
-        is_text, data = isinstance(whole, str), as_text(whole).encode(errors="surrogatepass")
+        is_text = isinstance(whole, str)
+        data = (whole if is_text else json.dumps(whole, ensure_ascii=False)).encode(errors="surrogatepass")
         address = blake2b(data, digest_size=12, salt=f"{is_text} {room}".encode()).hexdigest() + self._origin
         mark = f"…{_SIGN}{len(data)}:{'' if is_text else len(whole)}:{address}"
         if isinstance(part, list):
@@ -134,7 +141,7 @@ def preview_inputs(run: Run, previews: Previews | None = None) -> dict[str, str]
     return {
         name: as_text(value)
         if value == defaults.get(name) or all(map(_is_plain_file, as_list(value)))
-        else previews.of(as_text(value))
+        else previews.of(as_text(value), IN_SIGHT)
         for name, value in run.setup["inputs"].items()
     }
 
@@ -149,9 +156,10 @@ def _find(history: History, address: str) -> _Cut:
     if origin := re.fullmatch(r"\w+\.([\w-]+)\.(\d{1,9})", address):
         previews = Previews(run_id := origin[1], seq := int(origin[2]))
         if seq:
-            previews.of(history.events(run_id, seq - 1)[:1], _EVENT)
+            # The events of an interruption are shown before they are stored.
+            previews.of(history.journal.event(run_id, seq) or history.events(run_id, seq - 1)[:1], _EVENT)
         else:
-            preview_inputs(history.load(run_id), previews)
+            preview_inputs(Run(run_id, history.setup(run_id)), previews)
         cut = previews.cuts.get(address)
     if cut is None:
         raise InputError(_GONE)
