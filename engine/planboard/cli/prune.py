@@ -9,7 +9,7 @@ import click
 from ..plan.errors import InputError
 from ..plan.values import Json
 from ..space import pruning, tables
-from ..space.entries import USUAL_KINDS, SpaceEntry, PruneRule
+from ..space.entries import USUAL_KINDS, PruneRule, SpaceEntry
 from ..space.tables import plan_text, size_text
 from .console import DONE, FAILED, Console, command
 

@@ -14,7 +14,7 @@ from ..run.host.runner import Runner
 from ..store.debug_setup import read_setup
 from ..store.plans import PlanStore
 from ..store.removal import ALL_TABLES, RunGroup, remove_unchanged
-from .entries import SpaceEntry, EntryKind, PruneRule
+from .entries import EntryKind, PruneRule, SpaceEntry
 from .survey import SpaceSurvey, size_on_disk
 
 _RUNS_AT_ONCE, _BYTES_AT_ONCE = 200, 8_000_000

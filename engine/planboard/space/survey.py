@@ -16,7 +16,7 @@ from ..store.database import Row
 from ..store.debug_setup import read_setup
 from ..store.removal import RunGroup, RunStamp, all_runs, run_sizes
 from ..store.versions import VersionStore
-from .entries import SpaceEntry, EntryKind
+from .entries import EntryKind, SpaceEntry
 
 _STAYS = {"waiting": "waiting for a person", "paused": "paused", "queued": "queued"}
 _UNDER_WAY = "under way"

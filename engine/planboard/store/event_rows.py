@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 from ..plan.errors import StorageError
 from ..plan.values import Json
@@ -42,7 +43,8 @@ class _Writer:
 class EventRows:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._writers: dict[Lease, _Writer] = {}
+        self._writers = WeakKeyDictionary[Lease, _Writer]()
+        """Weak, since an owner that loses its lease never says so."""
 
     def read(self, run_id: str, after: int) -> list[Json]:
         bodies = self._since(run_id, after)
