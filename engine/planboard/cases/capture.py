@@ -15,6 +15,7 @@ from ..plan.values import Json, as_text, map_text, quote
 from ..run.core.changes import is_same_plan
 from ..run.host.conversations import inputs_after
 from ..run.host.runner import Runner
+from ..run.model.events import GIVEN
 from ..run.model.paths import Key, exact_name, general_name, segments
 from ..run.model.records import Frame, Run, StepRecord
 from ..store.turns import TurnStore
@@ -24,7 +25,7 @@ from .model import Written, name_of, part
 from .outcome import has_run
 from .turns import MOST_TURNS, SAY
 
-_GIVEN = frozenset({"pinned", "sample", "edited", "edited-args"})
+_GIVEN = GIVEN | {"edited-args"}
 _OUTSIDE = ("model", "search", "network", "plan")
 
 

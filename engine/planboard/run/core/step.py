@@ -20,7 +20,7 @@ from ...tools.context import UNKNOWN_USAGE, CallContext
 from ...tools.instant import is_instant_test
 from ..model.breakpoints import watches
 from ..model.commands import AnswerWait
-from ..model.events import Hold, Mark, StepFields, StepStatus
+from ..model.events import GIVEN, Hold, Mark, StepFields, StepStatus
 from ..model.paths import Key, stands_for
 from ..model.pins import pin_for
 from ..model.records import StepRecord
@@ -33,7 +33,6 @@ from .scheduler import Decision
 
 T = TypeVar("T")
 
-_GIVEN = frozenset({"pinned", "sample", "edited"})
 _STATUSES: dict[CallState, StepStatus] = {CallState.RUNNING: "running", CallState.WAITING: "waiting"}
 
 
@@ -265,7 +264,7 @@ class StepExecution:
             self._on_judged(then_hold, _Findings(Judged(verdicts, 0 if verdicts else None)))
             return
         judge = self._new_judge(scope.peek(step, watched))
-        given = not _GIVEN.isdisjoint(record["marks"])
+        given = not GIVEN.isdisjoint(record["marks"])
         may_retry_items = bool(step.for_each) and not given and self._calls.has_attempts_left
 
         async def work() -> _Findings:
@@ -283,7 +282,7 @@ class StepExecution:
         judged, record, holds = findings.judged, self.record, then_hold or findings.hit is not None
         if findings.hit:
             self._note(untested=findings.hit.untested)
-        if judged.miss and _GIVEN.isdisjoint(record["marks"]):
+        if judged.miss and GIVEN.isdisjoint(record["marks"]):
             output = record["output"]
             self._note(output=None, produced=False, ended=None)
             if "reused" in record["marks"]:

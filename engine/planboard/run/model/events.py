@@ -28,6 +28,8 @@ StepStatus: TypeAlias = Literal[
     "pending", "running", "paused", "waiting", "done", "skipped", "failed", "blocked", "cancelled", "interrupted"
 ]
 Mark: TypeAlias = Literal["pinned", "sample", "edited", "edited-args", "forced", "reused", "redacted"]
+GIVEN: frozenset[Mark] = frozenset({"pinned", "sample", "edited"})
+"""The marks of an output that no tool gave."""
 Hold: TypeAlias = Literal["before", "after", "failure"]
 
 

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from ....plan.values import identical
+from ...model.events import GIVEN
 from ...model.paths import reaches_under
 from ...model.pins import is_rerun, pin_for, typed_pins
 from ...model.records import StepRecord
@@ -42,7 +43,7 @@ class NodeReuse(Reuse):
         if old["status"] != "done" or is_rerun(setup, key) or self._is_changed_inside(record):
             return False
         if (pin := pin_for(self._run, key)) is not None:
-            was_given = not {*_PINNED, "edited"}.isdisjoint(old["marks"])
+            was_given = not GIVEN.isdisjoint(old["marks"])
             return was_given and pin in setup["pins"] and identical(setup["pins"][pin], old["output"])
         is_same_code = node_of(old)["code"] == node_of(record)["code"] or "edited" in old["marks"]
         return is_same_code and _PINNED.isdisjoint(old["marks"])

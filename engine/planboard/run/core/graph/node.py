@@ -13,7 +13,7 @@ from ....runtime.bindings import Bindings
 from ....runtime.judging import Hit, Judge
 from ....tools.graphs.brief import brief
 from ....tools.graphs.messages import Activity, Arrived, Order, Reply, Routed
-from ...model.events import Hold
+from ...model.events import GIVEN, Hold
 from ...model.nodes import NodeRun
 from ...model.pins import pin_for
 from ...model.records import StepRecord
@@ -22,8 +22,6 @@ from ..step import Phase, StepExecution
 from .node_call import NodeCall, NodePlace
 from .sessions import Errand
 from .ways import node_of
-
-_GIVEN = frozenset({"pinned", "sample", "edited"})
 
 
 class NodeExecution(StepExecution):
@@ -112,7 +110,7 @@ class NodeExecution(StepExecution):
         order["tells_state"] = bool(watched)
         if "forced" in record["marks"] and record["rule"] is not None:
             order["force"] = ways[record["rule"]]
-        if not _GIVEN.isdisjoint(record["marks"]):
+        if not GIVEN.isdisjoint(record["marks"]):
             order["output"] = output
             if "update" not in node and "force" not in order and (lack := self._choose_goto(order, ways)):
                 self._fail(lack, then_hold)
