@@ -150,7 +150,8 @@ class NodeExecution(StepExecution):
         judge = self._new_judge({self.step.id: self.record["output"]})
 
         async def work() -> list[Hit]:
-            await asyncio.sleep(linger)
+            if linger > 0:
+                await asyncio.sleep(linger)
             return list(filter(None, [await judge.stops_at(watched, self.record["output"])]))
 
         self._start_test(work, partial(self._on_watched, then_hold), judge.context, watched, lingers=linger > 0)
