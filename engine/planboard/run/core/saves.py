@@ -10,9 +10,10 @@ class Saves:
     def __init__(self, read: Callable[[str], list[str]] = lambda name: []) -> None:
         self._read = read
         self.unstored: list[Save] = []
+        self.was_read = False
 
     def read(self, name: str) -> list[str]:
-        bodies = self._read(name)
+        bodies, self.was_read = self._read(name), True
         for save in (each for each in self.unstored if each.name == name):
             bodies[save.number :] = [] if save.body is None else [save.body]
         return bodies

@@ -25,6 +25,7 @@ from .heartbeat import Heartbeat
 from .inner_plans import InnerPlans
 from .jobs import Jobs
 from .new_run import NewRun
+from .resting import Resting, keep_resting, take_resting
 
 _STREAMED_EVERY_SECONDS = 0.08
 _STREAMED_CHARACTERS = 4_000
@@ -80,6 +81,8 @@ class Driver:
             with tracing(self._toolbox.settings):
                 run_graph(self.lease.run, self._work, self._commit)
             if self._is_released:
+                assert self._structure
+                keep_resting(self._history, Resting(self._context, self._machine, self._structure))
                 return True
             if not self._jobs:  # a command has kept it from leaving
                 if self._machine.is_stopped:  # a stopped machine cannot go on, and the command may be a resume
@@ -103,7 +106,12 @@ class Driver:
         if row["status"] in FINISHED and row["commands_sent"] == row["commands_done"]:
             self._journal.abandon(self.lease)
             return False
-        self._begin(self._history.read(self.lease.run))
+        if resting := take_resting(self._history, self._toolbox, row):
+            self._context, self._machine, self._structure = resting
+            self._context.plans = InnerPlans(self._toolbox)
+            self._go_on()
+        else:
+            self._begin(self._history.read(self.lease.run))
         return True
 
     def _begin(self, run: Run) -> None:
@@ -111,9 +119,16 @@ class Driver:
         files = self._journal.files.of_run(run.id)
         self._context = RunContext(Recorder(run), self._toolbox, InnerPlans(self._toolbox), self._original, files)
         self._context.saves = Saves(partial(read_saves, self._journal.database, run.id))
-        self._context.on_stream = self._on_stream
         self._machine = Machine(self._context, self._structure)
-        if run.status not in FINISHED or any(each["do"] == "resume" for each in self._unread()):
+        self._go_on()
+
+    def _go_on(self) -> None:
+        self._context.on_stream, status = self._on_stream, self._context.run.status
+        if status in FINISHED:
+            begins = any(each["do"] == "resume" for each in self._unread())
+        else:  # a run that is stopped in the queue never starts
+            begins = bool(self._new) or status != "queued" or all(each["do"] != "stop" for each in self._unread())
+        if begins:
             self._machine.begin()
         self._commit_by = time.monotonic() + _SHOWN_WITHIN_SECONDS
         self._take_commands()

@@ -4,8 +4,10 @@ import marshal
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from typing import cast
 from weakref import WeakValueDictionary
 
+from ...plan.values import Json
 from ...runtime.attempts import Wait
 from ..model.events import Event
 from ..model.records import FINISHED, Place, Run
@@ -21,14 +23,14 @@ class HeldRun:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.lock = threading.RLock()
-        self.size = len(marshal.dumps(run.setup))  # the quickest measure of plain values
+        self.size = len(marshal.dumps(cast(Json, run.setup)))  # the quickest measure of plain values
         self._waits: dict[Place, OpenWait] = {}
         self._waits_at: dict[Place, Wait] = {}
 
     def fold(self, events: list[Event]) -> None:
         for event in events:
             self.run.apply(event)
-        self.size += len(marshal.dumps(events))
+        self.size += len(marshal.dumps(cast(Json, events)))
 
     @property
     def waits(self) -> list[OpenWait]:
