@@ -11,7 +11,7 @@ from ..plan.files import is_file
 from ..plan.model import Document
 from ..plan.values import Json, quote
 from ..run.host import answers
-from ..run.host.following import ended_steps
+from ..run.host.following import ended_steps, settle
 from ..run.host.runner import Runner
 from ..run.model.budgets import Budget
 from ..run.model.records import Run, StepRecord
@@ -20,9 +20,6 @@ from ..runtime.inputs import with_paths
 from ..store.workspace import Workspace
 
 Folder: TypeAlias = str | os.PathLike[str] | None
-
-_FIRST_PAUSE = 0.001
-_LONGEST_PAUSE = 0.05
 
 
 class StoredRun(Run):
@@ -48,9 +45,7 @@ class StoredRun(Run):
 
     async def async_wait(self) -> "StoredRun":
         """`wait` for async code. It holds no thread meanwhile."""
-        pause = _FIRST_PAUSE
-        while not await asyncio.to_thread(self._runner.settles, self.id, 0):
-            await asyncio.sleep(pause := min(pause * 2, _LONGEST_PAUSE))
+        await settle(self._runner, self.id)
         return await asyncio.to_thread(self.wait)
 
     def follow(self) -> Iterator[tuple[str, StepRecord]]:

@@ -3,13 +3,13 @@
 import logging
 import os
 import socket
-from contextlib import suppress
 from importlib.util import find_spec
 
 import click
 
 from ..plan.errors import InputError
 from .console import DONE, Console, command
+from .interrupts import on_interrupt
 
 
 @command
@@ -20,7 +20,7 @@ def serve(console: Console, host: str, port: int) -> int:
     if find_spec("fastapi") is None:
         raise InputError('Serving needs the extra "team": install Planboard as planboard[team].')
 
-    from ..serve import server
+    from ..serve.server import HttpServer
     from ..serve.token import VARIABLE, AccessToken
 
     token = AccessToken(console.workspace)
@@ -30,12 +30,13 @@ def serve(console: Console, host: str, port: int) -> int:
         console.say(fault)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("uvicorn.access").setLevel(logging.INFO)
-    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+    server = HttpServer(console.runner, token)
+    with _listen(host, port) as listener, on_interrupt(server.stop, is_service=True):
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         console.print(f"Serving {console.workspace.plans} at {url}, to requests that carry {VARIABLE}.")
         console.print(f"OpenAPI: {url}/openapi.json\nMCP:     {url}/mcp")
         console.print_json({"url": url})
-        server.serve(console.runner, token, listener)
+        server.run([listener])
     return DONE
 
 

@@ -1,8 +1,10 @@
 """Plans as MCP tools. No tool answers an approval: the model that asks for a step must not be the one to allow it."""
 
+from functools import lru_cache
+
 from anyio import to_thread
 from mcp import MCPError, types
-from mcp.server.context import ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from ..plan.chat import HISTORY, without
@@ -11,31 +13,52 @@ from ..plan.model import Plan
 from ..plan.problems import InvalidPlan
 from ..plan.values import Json, as_text, quote
 from .mcp_files import file_blocks, read_link
-from .offers import CHAT_HELP, RUN_READER, Offers, ServedPlan, identifier, parameter_name
+from .offers import CHAT_HELP, RUN_READER, RUN_STOPPER, Offers, ServedPlan, identifier, parameter_name
 from .runs import ServedRuns
 
 PATIENCE = 45.0
 """Seconds that a call waits for its run, which is less than the minute after which clients commonly give up."""
+_RUN = {
+    "type": "object",
+    "properties": {"run": {"type": "string", "description": "The run's id."}},
+    "required": ["run"],
+}
 _READER = types.Tool(
     name=RUN_READER,
     title="Get a run",
     description="Get the result of a plan's run that was still running, or was waiting for a person.",
-    input_schema={
-        "type": "object",
-        "properties": {"run": {"type": "string", "description": "The run's id."}},
-        "required": ["run"],
-    },
+    input_schema=_RUN,
     annotations=types.ToolAnnotations(read_only_hint=True),
+)
+_STOPPER = types.Tool(
+    name=RUN_STOPPER,
+    title="Cancel a run",
+    description="Stop a plan's run that is queued, is still running, or waits for a person.",
+    input_schema=_RUN,
+    annotations=types.ToolAnnotations(idempotent_hint=True),
 )
 
 
 def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
     async def list_tools(_: ServerRequestContext[Json], __: object) -> types.ListToolsResult:
         found = await to_thread.run_sync(offers.all)
-        return types.ListToolsResult(tools=[*(_tool(offer) for offer in found if offer.runnable), _READER])
+        return types.ListToolsResult(tools=[*(_tool(offer) for offer in found if offer.runnable), _READER, _STOPPER])
+
+    @lru_cache(maxsize=1)
+    def lists_of(_: tuple[ServedPlan, ...]) -> dict[str, HandlerResult]:
+        return {}
+
+    async def keep_lists(ctx: ServerRequestContext[Json, Json], call_next: CallNext) -> HandlerResult:
+        """The library would validate and shape each tool again, for the protocol version of each request."""
+        if ctx.method != "tools/list" or any(name != "_meta" for name in ctx.params or ()):
+            return await call_next(ctx)
+        lists = lists_of(await to_thread.run_sync(offers.all))
+        if ctx.protocol_version not in lists:
+            lists[ctx.protocol_version] = await call_next(ctx)
+        return lists[ctx.protocol_version]
 
     def run_for(tool: str, arguments: dict[str, Json]) -> str:
-        if tool != RUN_READER:
+        if tool not in (RUN_READER, RUN_STOPPER):
             if (name := offers.name_behind(tool)) is None:
                 raise MCPError(types.INVALID_PARAMS, f"There is no tool {quote(tool)}.")
             plan = offers.named(name).plan
@@ -46,22 +69,22 @@ def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
         if not isinstance(run_id := arguments.get("run"), str):
             raise InputError('Give the id of a run as "run".')
         runs.check_reach(run_id)
+        if tool == RUN_STOPPER:
+            runs.cancel(run_id)
         return run_id
 
     async def call_tool(_: ServerRequestContext[Json], call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            run = await runs.settled(await to_thread.run_sync(run_for, call.name, call.arguments or {}), PATIENCE)
+            run_id = await to_thread.run_sync(run_for, call.name, call.arguments or {})
+            await runs.settle(run_id, PATIENCE)
+            run = await to_thread.run_sync(runs.outcome, run_id)
         except InvalidPlan as error:
             lines = (f"Line {problem.line}: {problem.message}" for problem in error.problems)
             return _result("\n".join(["The plan has errors, and cannot run.", *lines]), is_error=True)
         except PlanboardError as error:
             return _result(str(error), is_error=True)
-        facts = {
-            name: run[name]
-            for name in ("run", "status", "result", "error", "waits", "chat", "history_cut")
-            if name in run
-        }
-        result = _result(_sentence(run), facts, is_error=run["status"] in ("failed", "cancelled", "interrupted"))
+        is_error = call.name != RUN_STOPPER and run["status"] in ("failed", "cancelled", "interrupted")
+        result = _result(_sentence(run), run, is_error=is_error)
         result.content += await to_thread.run_sync(file_blocks, runs.files, run["result"])
         return result
 
@@ -71,7 +94,7 @@ def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
     async def read_resource(_: object, asked: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         return await to_thread.run_sync(read_link, runs.files, str(asked.uri))
 
-    return Server(
+    server: Server[Json] = Server(
         "planboard",
         version=version,
         on_list_tools=list_tools,
@@ -80,6 +103,8 @@ def mcp_server(offers: Offers, runs: ServedRuns, version: str) -> Server[Json]:
         on_read_resource=read_resource,
         get_tool_input_schema=lambda _: None,  # or each call would first read and check every plan
     )
+    server.middleware.append(keep_lists)
+    return server
 
 
 def _tool(offer: ServedPlan) -> types.Tool:
@@ -119,6 +144,8 @@ def _sentence(run: dict[str, Json]) -> str:
             return f"{subject} did not finish. {run['error']}"
         case "cancelled":
             return f"{subject} was stopped. {run['error'] or ''}".rstrip()
+        case "queued":
+            return f"{subject} waits for a worker. {later}"
         case "paused":
             return f"{subject} has been paused by a person. {later}"
         case "waiting":

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic_core import PydanticSerializationError, to_json
 from starlette.responses import JSONResponse
 
 from ..plan.problems import Problem
@@ -84,10 +85,18 @@ class RunBody(ListedRun, extra="allow"):
     steps: list[StepBody]
 
 
+def encode(content: Json) -> bytes:
+    try:
+        return to_json(content)
+    except PydanticSerializationError:  # half of a character, which UTF-8 cannot hold and a JSON escape can
+        return json.dumps(content).encode()
+
+
 class JsonReply(JSONResponse):
+    """Its content is a value, or the bytes that `encode` has made of one."""
+
     def render(self, content: Json) -> bytes:
-        # A refusal may quote half of a character, which UTF-8 cannot hold and a JSON escape can.
-        return json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
+        return content if isinstance(content, bytes) else encode(content)
 
 
 def problems_json(problems: Iterable[Problem]) -> list[dict[str, Json]]:

@@ -1,12 +1,11 @@
 """The HTTP routes."""
 
-import json
-from collections.abc import AsyncIterable
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from anyio import to_thread
 from fastapi import APIRouter, Body, Depends, Header, Query, Request, Response
-from fastapi.sse import EventSourceResponse, ServerSentEvent
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field, StrictFloat, model_validator
 
 from ..plan.errors import InputError
@@ -15,8 +14,8 @@ from ..plan.values import Json
 from ..run.model.budgets import checked_budget
 from ..run.model.events import RunStatus
 from . import replies
-from .offers import CHAT_HELP, Offers
-from .replies import JsonReply
+from .offers import CHAT_HELP, Offers, ServedPlan
+from .replies import JsonReply, encode
 from .runs import ServedRuns
 from .transfer import download, uploaded
 
@@ -26,11 +25,19 @@ _LONGEST_WAIT = 300
 _LARGEST_NUMBER = 2**31 - 1
 """What fits an integer column."""
 _COMMAND_SECONDS = 5
+_MINIMAL = "return=minimal"
+_UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
 Seconds = Annotated[
     float,
     Query(ge=0, le=_LONGEST_WAIT, description="Hold the reply for up to so many seconds, until the run ends or waits."),
 ]
+
+
+class _EventStream(StreamingResponse):
+    """It takes encoded events, many at a time. FastAPI's own stream encodes and sends each one for each client."""
+
+    media_type = "text/event-stream"
 
 
 class Budgeted(BaseModel, extra="forbid"):
@@ -84,13 +91,23 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
 
     reached = Depends(reachable)
 
+    async def run_reply(request: Request, run: str, wait: float, status: int = 200) -> JsonReply:
+        await runs.settle(run, wait)
+        if any(_MINIMAL in each for each in request.headers.getlist("Prefer")):
+            return JsonReply(await to_thread.run_sync(runs.line, run), status, {"Preference-Applied": _MINIMAL})
+        return JsonReply(await to_thread.run_sync(runs.encoded, run), status)
+
+    @lru_cache(maxsize=1)
+    def listing(plans: tuple[ServedPlan, ...]) -> bytes:
+        return encode([plan.as_json() for plan in plans])
+
     @router.get("/plans", response_model=list[replies.PlanBody])
     def list_plans() -> JsonReply:
-        return JsonReply(list(map(offers.describe, offers.all())))
+        return JsonReply(listing(offers.all()))
 
     @router.get("/plans/{plan}", response_model=replies.PlanBody)
     def read_plan(plan: str) -> JsonReply:
-        return JsonReply(offers.describe(offers.named(plan)))
+        return JsonReply(offers.named(plan).as_json())
 
     @router.post(
         START_PATH,
@@ -104,6 +121,7 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         },
     )
     async def start_run(
+        request: Request,
         plan: str,
         body: Annotated[Start, Body(default_factory=Start)],
         wait: Seconds = 0,
@@ -112,7 +130,9 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         run, is_new = await to_thread.run_sync(
             runs.start, plan, body.inputs, key, checked_budget(body.budget), body.chat
         )
-        return JsonReply(await runs.settled(run, wait), 201 if is_new else 200, {"Location": f"/runs/{run}"})
+        reply = await run_reply(request, run, wait, 201 if is_new else 200)
+        reply.headers["Location"] = f"/runs/{run}"
+        return reply
 
     @router.get("/runs", response_model=list[replies.ListedRun])
     def list_runs(
@@ -125,40 +145,43 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
         return JsonReply(runs.listed(plan, status, limit, offset))
 
     @router.get("/runs/{run}", response_model=replies.RunBody)
-    async def read_run(run: Annotated[str, reached], wait: Seconds = 0) -> JsonReply:
-        return JsonReply(await runs.settled(run, wait))
+    async def read_run(request: Request, run: Annotated[str, reached], wait: Seconds = 0) -> JsonReply:
+        return await run_reply(request, run, wait)
 
-    @router.get("/runs/{run}/events", response_class=EventSourceResponse)
+    @router.get("/runs/{run}/events", response_class=_EventStream)
     async def stream_events(
         run: Annotated[str, reached],
         after: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=_LARGEST_NUMBER)] = 0,
-    ) -> AsyncIterable[ServerSentEvent]:
+    ) -> _EventStream:
         """Server-sent events: `run`, `step`, `call`, `plan`, `text`, `thinking`, `waits`, and at last `end`."""
-        async for event in runs.follow(run, after):
-            number = str(event["seq"]) if "seq" in event else None
-            yield ServerSentEvent(event=event["type"], id=number, raw_data=json.dumps(event))
+        return _EventStream(runs.streams.follow(run, after), headers=_UNBUFFERED)
 
     conflict = _refusals({409: "The run cannot do that as it stands."})
 
     @router.post("/runs/{run}/waits/{wait_id}", response_model=replies.RunBody, responses=conflict)
-    async def answer_wait(run: Annotated[str, reached], wait_id: str, body: AnswerBody, wait: Seconds = 0) -> JsonReply:
+    async def answer_wait(
+        request: Request, run: Annotated[str, reached], wait_id: str, body: AnswerBody, wait: Seconds = 0
+    ) -> JsonReply:
         """Approve or reject a step, or answer a question."""
         reply = {name: value for name, value in body if value is not None}
         await to_thread.run_sync(runs.answer, run, wait_id, reply)
-        return JsonReply(await runs.settled(run, wait))
+        return await run_reply(request, run, wait)
 
     @router.post("/runs/{run}/cancel", response_model=replies.RunBody, responses=conflict)
-    async def cancel_run(run: Annotated[str, reached], wait: Seconds = _COMMAND_SECONDS) -> JsonReply:
+    async def cancel_run(request: Request, run: Annotated[str, reached], wait: Seconds = _COMMAND_SECONDS) -> JsonReply:
         await to_thread.run_sync(runs.cancel, run)
-        return JsonReply(await runs.settled(run, wait))
+        return await run_reply(request, run, wait)
 
     @router.post("/runs/{run}/resume", response_model=replies.RunBody, responses=conflict)
     async def resume_run(
-        run: Annotated[str, reached], body: Annotated[Budgeted, Body(default_factory=Budgeted)], wait: Seconds = 0
+        request: Request,
+        run: Annotated[str, reached],
+        body: Annotated[Budgeted, Body(default_factory=Budgeted)],
+        wait: Seconds = 0,
     ) -> JsonReply:
         """Go on with a run that failed, was cancelled or was interrupted. No finished step runs again."""
         await to_thread.run_sync(runs.resume, run, checked_budget(body.budget))
-        return JsonReply(await runs.settled(run, wait))
+        return await run_reply(request, run, wait)
 
     binary = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 

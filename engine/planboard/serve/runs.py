@@ -1,12 +1,11 @@
 """The runs that the token can reach: those that a server started, with any inner runs from release 0.1.0."""
 
+import asyncio
 import json
-import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import Coroutine, Mapping
 from contextlib import suppress
 from hashlib import blake2b
-
-from anyio import sleep, to_thread
+from typing import Any
 
 from ..plan import limits
 from ..plan.errors import InputError
@@ -16,27 +15,25 @@ from ..plan.read import read_plan
 from ..plan.values import Json, deeper_than, quote
 from ..run.host import answers
 from ..run.host.conversations import start_turn
+from ..run.host.following import settle
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner
+from ..run.inspect.held import HeldRun
 from ..run.inspect.history import RunSummary
 from ..run.model.budgets import Budget
 from ..run.model.commands import Command
-from ..run.model.events import Event, EventJson
-from ..run.model.records import FINISHED
-from ..run.model.waits import OpenWait
 from ..runtime.input_files import take_files
 from ..store.database import Row
 from ..store.journal import UnknownRun
 from ..store.turns import TurnRefused, TurnStore
 from .files import ORIGIN, ServedFiles
 from .offers import NotFound, Offers
+from .replies import encode
+from .streams import OVER, EventStreams
 
 ANSWERER = "the HTTP API"
 _OWNER = "(the server)"
 """The token reaches no conversation that a person or a command began."""
-_OVER = (*FINISHED, "interrupted")
-_POLL_ACTIVE = 0.05
-_POLL_HELD = 0.5
 
 
 class RequestConflict(InputError):
@@ -44,13 +41,15 @@ class RequestConflict(InputError):
 
 
 class ServedRuns:
-    """The served runs. Methods that are not async block. Waiting ends once `stopping` says that the server exits."""
+    """The served runs. Public methods that are not async block, but for `stop_waiting`."""
 
-    def __init__(self, runner: Runner, offers: Offers, stopping: Callable[[], bool]) -> None:
+    def __init__(self, runner: Runner, offers: Offers) -> None:
         self._runner = runner
         self._offers = offers
         self.files = ServedFiles(runner)
-        self._stopping = stopping
+        self.streams = EventStreams(runner, self._spawn)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._is_stopping = False
 
     def start(
         self,
@@ -64,7 +63,7 @@ class ServedRuns:
         _check_nesting(inputs)
         options: Options = {"name": name, "origin": ORIGIN, "budget": budget}
         if key is not None:
-            options["run_id"] = _digest(key)
+            options["run_id"] = blake2b(key.encode(), digest_size=8).hexdigest()
             with suppress(UnknownRun):
                 self._check_repeat(options["run_id"], name, inputs, chat)
                 return options["run_id"], False
@@ -94,17 +93,29 @@ class ServedRuns:
     def listed(self, plan: str | None, status: str | None, limit: int, offset: int) -> list[dict[str, Json]]:
         return list(map(_line, self._runner.runs(origin=ORIGIN, name=plan, status=status, limit=limit, offset=offset)))
 
-    def read(self, run_id: str) -> dict[str, Json]:
-        run = self._runner.load(run_id).as_json() | {"waits": list(map(_wait_json, self._runner.waiting(run_id)))}
-        turn = self._turn(run_id)
-        return run | ({"chat": turn["name"], "history_cut": turn["remembered"] is not None} if turn else {})
+    def line(self, run_id: str) -> dict[str, Json]:
+        return _line(self._runner.summary(run_id))
+
+    def encoded(self, run_id: str) -> bytes:
+        with self._runner.held(run_id) as held:
+            return encode(held.run.as_json() | self._more(held))
+
+    def outcome(self, run_id: str) -> dict[str, Json]:
+        with self._runner.held(run_id) as held:
+            run = held.run
+            return {"run": run_id, "status": run.status, "result": run.result, "error": run.error} | self._more(held)
+
+    def _more(self, held: HeldRun) -> dict[str, Json]:
+        turn = self._turn(held.run.id)
+        chat = {"chat": turn["name"], "history_cut": turn["remembered"] is not None} if turn else {}
+        return {"waits": [each.as_json for each in held.waits]} | chat
 
     def _turn(self, run_id: str) -> Row | None:
         return TurnStore(self._runner.journal.database).turn(run_id)
 
     def answer(self, run_id: str, wait_id: str, reply: Mapping[str, Json]) -> None:
         _check_nesting(reply)
-        waiting = next((each for each in self._runner.waiting(run_id) if _wait_id(each) == wait_id), None)
+        waiting = next((each for each in self._runner.waiting(run_id) if each.as_json["id"] == wait_id), None)
         if waiting is None:
             raise NotFound(f"Nothing in run {run_id} waits under the id {quote(wait_id)}. It may have been answered.")
         try:
@@ -113,66 +124,43 @@ class ServedRuns:
             raise RequestConflict(str(error)) from error
 
     def cancel(self, run_id: str) -> None:
-        if self._runner.summary(run_id).status != "cancelled":
+        if self._runner.summary(run_id).status != "cancelled" or self._runner.needs_driving(run_id):
             self._send(run_id, {"do": "stop"})
 
     def resume(self, run_id: str, budget: Budget) -> None:
-        if (status := self._runner.summary(run_id).status) not in _OVER:
+        if (status := self._runner.summary(run_id).status) not in OVER:
             raise RequestConflict(
                 f"Run {run_id} is {status}. Only a failed, cancelled or interrupted run can be resumed."
             )
         self._send(run_id, {"do": "resume", "budget": budget})
 
-    async def settled(self, run_id: str, seconds: float) -> dict[str, Json]:
-        """The run once it has ended, waits or is paused, or else as it stands after that many seconds."""
-        deadline = time.monotonic() + seconds
-        # Polled, since a thread for each waiting request would use up the pool that serves the others.
-        while time.monotonic() < deadline and not self._stopping():
-            if not await to_thread.run_sync(self._runner.is_active, run_id):
-                break
-            await sleep(_POLL_ACTIVE)
-        return await to_thread.run_sync(self.read, run_id)
+    async def settle(self, run_id: str, seconds: float) -> None:
+        """Return once the run has ended, waits or is paused, or else after that many seconds."""
+        if not seconds:
+            return
+        task = self._spawn(settle(self._runner, run_id))
+        try:
+            await asyncio.wait([task], timeout=seconds)
+        finally:
+            if not task.cancel() and not task.cancelled():
+                task.result()
 
-    async def follow(self, run_id: str, after: int) -> AsyncIterator[EventJson]:
-        """The journal's events, among them `text`, `thinking` and `waits` as these change, and at last `end`."""
-        told: dict[str, Json] = {"text": {}, "thinking": {}, "waits": []}
-        while not self._stopping():
-            try:
-                is_active, events, now, end = await to_thread.run_sync(self._look, run_id, after)
-            except UnknownRun:  # it was deleted in the app
-                return
-            for event in events:
-                after = event["seq"]
-                yield dict(event)
-            for kind in now:
-                if now[kind] != told[kind]:
-                    told[kind] = now[kind]
-                    yield {"type": kind, kind: now[kind]}
-            if end:
-                yield end
-                return
-            await sleep(_POLL_ACTIVE if is_active else _POLL_HELD)
+    def stop_waiting(self) -> None:
+        """End every wait and stream, and those that are still to begin."""
+        self._is_stopping = True
+        for task in self._tasks:
+            task.cancel()
 
-    def _look(self, run_id: str, after: int) -> tuple[bool, list[Event], dict[str, Json], EventJson | None]:
-        runner = self._runner
-        is_active = runner.is_active(run_id)
-        status = runner.summary(run_id).status
-        events = runner.events(run_id, after)  # read last, so that none is missed at the end
-        streams = runner.streams(run_id)
-        now: dict[str, Json] = {
-            kind: {step: text for step, stream in streams.items() if (text := stream.get(kind))}
-            for kind in ("text", "thinking")
-        }
-        if events or not is_active:
-            now["waits"] = list(map(_wait_json, runner.waiting(run_id)))
-        if is_active or status not in _OVER:
-            return is_active, events, now, None
-        run = runner.load(run_id)
-        return False, events, now, {"type": "end", "status": run.status, "result": run.result, "error": run.error}
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        if self._is_stopping:
+            task.cancel()
+        return task
 
     def _check_repeat(self, run_id: str, name: str, inputs: Mapping[str, Json], chat: str | None) -> None:
         """Raise RequestConflict unless the run is what this request would have made."""
-        setup = self._runner.load(run_id).setup
+        setup = self._runner.setup(run_id)
         plan = read_plan(setup["plan"])[0]
         given = self.files.taken(plan, inputs)
         given = take_files(plan.inputs, plan.form, given, self._runner.workspace.docs, describe_file)[0]
@@ -193,20 +181,6 @@ class ServedRuns:
 def _check_nesting(values: Mapping[str, Json]) -> None:
     if any(deeper_than(each, limits.NESTING) for each in values.values()):
         raise InputError(f"A value is nested more than {limits.NESTING} deep.")
-
-
-def _digest(text: str) -> str:
-    return blake2b(text.encode(), digest_size=8).hexdigest()
-
-
-def _wait_id(waiting: OpenWait) -> str:
-    """Two inner runs of one plan have waits of the same id."""
-    return _digest(f"{waiting.run} {waiting.wait['id']}")
-
-
-def _wait_json(waiting: OpenWait) -> dict[str, Json]:
-    asked = {name: waiting.wait.get(name) for name in ("kind", "args", "question", "choices")}
-    return {"id": _wait_id(waiting), "step": waiting.label, **asked, "again": waiting.wait.get("again", False)}
 
 
 def _line(run: RunSummary) -> dict[str, Json]:

@@ -1,7 +1,11 @@
 """The server: the HTTP routes and the MCP endpoint, behind the token."""
 
+import asyncio
+import logging
 import socket
-from collections.abc import Callable
+from collections.abc import Generator
+from contextlib import contextmanager
+from functools import lru_cache
 from importlib.metadata import version
 
 import uvicorn
@@ -21,9 +25,9 @@ from ..plan.problems import InvalidPlan
 from ..run.host.runner import Runner
 from ..store.journal import UnknownRun
 from .mcp_tools import mcp_server
-from .offers import NotFound, Offers
+from .offers import NotFound, Offers, ServedPlan
 from .openapi import with_plans
-from .replies import JsonReply, refusal
+from .replies import JsonReply, encode, refusal
 from .routes import FILES_PATH, routes
 from .runs import RequestConflict, ServedRuns
 from .token import AccessToken, TokenRequired
@@ -33,18 +37,39 @@ _GRACE_SECONDS = 5
 """For a client that has stopped reading."""
 
 
-def serve(runner: Runner, token: AccessToken, listener: socket.socket) -> None:
-    """Answer on the socket until Ctrl-C."""
-    app = _app(runner, token, stopping=lambda: server.should_exit)
-    server: uvicorn.Server = uvicorn.Server(
-        uvicorn.Config(app, ws="none", log_config=None, server_header=False, timeout_graceful_shutdown=_GRACE_SECONDS)
-    )
-    server.run([listener])
+class HttpServer(uvicorn.Server):
+    """`run` answers on the sockets until `stop` is called."""
+
+    def __init__(self, runner: Runner, token: AccessToken) -> None:
+        offers = Offers(runner.toolbox)
+        self._runs = ServedRuns(runner, offers)
+        app = _app(offers, self._runs, token)
+        super().__init__(
+            uvicorn.Config(
+                app, ws="none", log_config=None, server_header=False, timeout_graceful_shutdown=_GRACE_SECONDS
+            )
+        )
+        logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
+
+    def stop(self) -> None:
+        self.should_exit = True
+
+    @contextmanager
+    def capture_signals(self) -> Generator[None]:
+        """The command sees to signals. With uvicorn's own handling a second one ends in a traceback."""
+        yield
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._runs.stop_waiting()
+        await super().shutdown(sockets)
 
 
-def _app(runner: Runner, token: AccessToken, stopping: Callable[[], bool]) -> FastAPI:
-    offers = Offers(runner.toolbox)
-    runs = ServedRuns(runner, offers, stopping)
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """A request that outlasts the grace is cancelled, which is no error of the server's."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+
+
+def _app(offers: Offers, runs: ServedRuns, token: AccessToken) -> FastAPI:
     mcp = StreamableHTTPSessionManager(
         mcp_server(offers, runs, version("planboard")),
         json_response=True,
@@ -62,9 +87,13 @@ def _app(runner: Runner, token: AccessToken, stopping: Callable[[], bool]) -> Fa
     )
     app.include_router(routes(offers, runs))
 
+    @lru_cache(maxsize=1)
+    def described(plans: tuple[ServedPlan, ...]) -> bytes:
+        return encode(with_plans(app.openapi(), plans))
+
     @app.get("/openapi.json", include_in_schema=False)
     def openapi() -> JsonReply:
-        return JsonReply(with_plans(app.openapi(), offers.all()))
+        return JsonReply(described(offers.all()))
 
     @app.exception_handler(PlanboardError)
     def refused(_: Request, error: PlanboardError) -> JsonReply:
