@@ -268,15 +268,13 @@ class StepExecution:
         may_retry_items = bool(step.for_each) and not given and self._calls.has_attempts_left
 
         async def work() -> _Findings:
-            if linger > 0:
-                await asyncio.sleep(linger)
             judged = await judge.judge(step, output, spent, given=given, forced=forced)
             items = await judge.items_to_retry(step, output) if judged.miss and may_retry_items else ()
             return _Findings(judged, await judge.stops_at(watched, judge.output_of(step, output)), items)
 
         conditions = [step.accept, *(rule.when for rule in step.rules), *watched]
         self._frame.changed()
-        self._start_test(work, partial(self._on_judged, then_hold), judge.context, conditions, lingers=linger > 0)
+        self._start_test(work, partial(self._on_judged, then_hold), judge.context, conditions, linger)
 
     def _on_judged(self, then_hold: bool, findings: _Findings) -> None:
         judged, record, holds = findings.judged, self.record, then_hold or findings.hit is not None
@@ -311,9 +309,15 @@ class StepExecution:
         then: Callable[[T], None],
         context: CallContext,
         conditions: list[Json],
-        *,
-        lingers: bool = False,
+        linger: float = 0.0,
     ) -> None:
+        """`linger` is how many seconds the run's pace has the step wait first."""
+
+        async def paced() -> T:
+            if linger > 0:
+                await asyncio.sleep(linger)
+            return await work()
+
         def tested(result: T | None) -> None:
             self._test = None
             if exchanges := context.exchanges:
@@ -325,8 +329,8 @@ class StepExecution:
                 then(result)
 
         has_effects = needs_the_outside(self.step.accept, conditions)
-        context.is_instant = not lingers and is_instant_test(self.step.accept, conditions)
-        self._test = self._context.start(work, tested, has_effects=has_effects, is_instant=context.is_instant)
+        context.is_instant = linger <= 0 and is_instant_test(self.step.accept, conditions)
+        self._test = self._context.start(paced, tested, has_effects=has_effects, is_instant=context.is_instant)
 
     def _fail(self, error: str, holds: bool = False) -> None:
         self._context.streams.pop(self.key[0], None)

@@ -23,7 +23,7 @@ from .saving import JournalledSaver, Serializer
 from .shape import Shape
 from .task import Task
 from .views import view
-from .watching import Watcher
+from .watching import CallWatcher
 
 
 class Session:
@@ -52,7 +52,7 @@ class Session:
         run_id = str(uuid5(NAMESPACE_OID, json.dumps(opening["args"], sort_keys=True)))
         config = RunnableConfig(
             configurable={**config["configurable"], "thread_id": opening["thread"], "run_id": run_id, SESSION: self},
-            callbacks=[Watcher(self._task_of, self.send)],
+            callbacks=[CallWatcher(self._task_of, self.send)],
             recursion_limit=min((graph.config or {}).get("recursion_limit", LAPS), LAPS),
         )
         try:

@@ -21,7 +21,7 @@ _STREAM_SECONDS = 0.05
 _REPEATED_CHARACTERS = 8_000
 
 
-class Watcher(BaseCallbackHandler):
+class CallWatcher(BaseCallbackHandler):
     """Serves a whole session. Each call counts for the innermost node that has a step."""
 
     run_inline = True

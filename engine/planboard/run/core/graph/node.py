@@ -1,6 +1,5 @@
 """One task of a node as a step. Its call is the node's function, and its route is what its routers choose."""
 
-import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -150,11 +149,9 @@ class NodeExecution(StepExecution):
         judge = self._new_judge({self.step.id: self.record["output"]})
 
         async def work() -> list[Hit]:
-            if linger > 0:
-                await asyncio.sleep(linger)
             return list(filter(None, [await judge.stops_at(watched, self.record["output"])]))
 
-        self._start_test(work, partial(self._on_watched, then_hold), judge.context, watched, lingers=linger > 0)
+        self._start_test(work, partial(self._on_watched, then_hold), judge.context, watched, linger)
 
     def _note_route(self, reply: Routed) -> None:
         ways = self._place.ways
