@@ -18,7 +18,8 @@ _HEAD = 512
 _MOST_SOURCES = 3
 _NEEDLE = 2_000
 _SEARCHED_TO_PACKED = 16
-_WHOLE_TEXTS = 4
+_WHOLE_TEXTS, _WHOLE_CHARACTERS = 4, 500_000
+"""The latest texts stay whole until they are over both."""
 _MOST_INDEXED = 1_000_000
 _PLACES = 2**40
 """A place is one integer, for the index's size: the text's number times this, plus the offset."""
@@ -60,7 +61,9 @@ class Repeats:
         """The body to store. Only those stretches are looked at, and found again later."""
         self._make_room()
         pieces = self._texts[number] = Pieces()
-        self._latest = dict([*self._latest.items(), (number, text)][-_WHOLE_TEXTS:])
+        self._latest[number] = text
+        while len(self._latest) > _WHOLE_TEXTS and sum(map(len, self._latest.values())) > _WHOLE_CHARACTERS:
+            del self._latest[next(iter(self._latest))]
         for start, end in stretches:
             self._may_search = _SEARCHED_TO_PACKED * (end - start)
             at = noted = since = max(start, pieces.size)
