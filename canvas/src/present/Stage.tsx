@@ -63,7 +63,7 @@ export function Stage(props: Props) {
   /** What the person has opened or folded. Other parents are open while the beat is about a child of theirs. */
   const [byHand, setByHand] = useState(FOLDED);
   const beats = useMemo(() => (run ? beatsOf(run) : []), [run]);
-  const { value: history } = useWhole(view.chat ? (inputs.history ?? "") : "", true);
+  const { value: history } = useWhole(view.chat && !panel ? (inputs.history ?? "") : "", true);
   const messages = useMemo(() => messagesIn(history), [history]);
   const last = beats.length - 1;
   const at = earlier && earlier.run === run?.setup.id ? earlier.at : last;
