@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from uuid import uuid4
 
 import planboard
 from planboard.export.langgraph.project import project_files
@@ -36,7 +37,7 @@ def mixed_plan(size: int) -> Document:
             {"id": f"join{n}", "tool": "text", "args": f"#next{n}"},
             {"id": f"sum{n}", "tool": "calculator", "args": f"(#join{n} + {before}) % 1000"},
         ]
-    return {"inputs": {"start": 1}, "steps": steps}
+    return {"name": uuid4().hex, "inputs": {"start": 1}, "steps": steps}  # so that it has never been checked
 
 
 class TimedModel(OpenAIServer):
@@ -100,7 +101,7 @@ class Features:
         return lambda: compare(self.runner.load(left), self.runner.load(right))
 
     def check(self, size: int) -> Work:
-        text = planfile.write(mixed_plan(size) | {"name": str(time.time())})  # so that it was never checked
+        text = planfile.write(mixed_plan(size))
         return lambda: planboard.parse(text, workspace=self.runner.workspace.root).check()
 
     def project(self, size: int) -> Work:

@@ -8,7 +8,20 @@ import pytest
 import planboard
 
 SLOW_LIBRARIES = {
-    *("bs4", "fastapi", "genai_prices", "jsonschema", "lxml", "mcp", "numpy", "openai", "openpyxl", "pandas", "PIL"),
+    *(
+        "bs4",
+        "fastapi",
+        "filelock",
+        "genai_prices",
+        "jsonschema",
+        "lxml",
+        "mcp",
+        "numpy",
+        "openai",
+        "openpyxl",
+        "pandas",
+        "PIL",
+    ),
     *("procrastinate", "psycopg", "pydantic_monty", "pypdfium2", "streamlit", "sympy", "tavily", "tomlkit"),
 }
 LANGGRAPH = {"langchain_core", "langgraph", "langsmith", "httpx", "httpx2"}

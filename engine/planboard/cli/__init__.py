@@ -3,7 +3,9 @@
 import atexit
 import gc
 import importlib
+import sys
 from collections import UserDict
+from types import ModuleType
 from typing import Any
 
 import click
@@ -52,6 +54,13 @@ def _collect_as_usual(*_: object) -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 
 
+def _free_nothing() -> None:
+    """The system takes the memory back at once. What a frozen cycle holds, Python does not free piece by piece."""
+    held: list[object] = [vars(each).copy() for each in sys.modules.copy().values() if type(each) is ModuleType]
+    held.append(held)
+    gc.freeze()
+
+
 class _Main(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         end_at_interrupt()
@@ -61,7 +70,8 @@ class _Main(click.Group):
         # Collecting among freshly imported modules, and once more at exit, is a quarter of a short command's time.
         gc.set_threshold(_ALLOCATIONS_AT_START)
         gc.callbacks.append(_collect_as_usual)
-        atexit.register(gc.freeze)
+        atexit.unregister(_free_nothing)
+        atexit.register(_free_nothing)
         return super().main(*args, **kwargs)
 
 

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
-
 from ..formats.opening import read_text
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
@@ -75,7 +73,7 @@ class PlanStore:
         self._histories = workspace.state / "versions"
         self._bin = workspace.state / "deleted"
         self._former = FormerNames(workspace.state / "renamed.json")
-        self._lock = FileLock(workspace.state / "plans.lock", timeout=_LOCK_SECONDS)
+        self._lock_file = workspace.state / "plans.lock"
 
     def names(self) -> list[str]:
         """Of two files that differ only in their suffix, the second is named with its suffix."""
@@ -300,8 +298,10 @@ class PlanStore:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout  # a command that only reads need not load it
+
         try:
-            with self._lock:
+            with vars(self).setdefault("_lock", FileLock(self._lock_file, timeout=_LOCK_SECONDS)):
                 yield
         except Timeout as error:
             raise StorageError("Another Planboard is holding on to the plans. Try again in a moment.") from error
