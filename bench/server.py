@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -55,21 +55,19 @@ def block(seconds: float):
 """
 CLIENTS = 50
 IDLE_SECONDS = 3
+QUIET_MILLISECONDS = 15
 
 
 class Server(Served):
     def family(self) -> list[psutil.Process]:
         return [parent := psutil.Process(self.process.pid), *parent.children(recursive=True)]
 
-    def cpu(self) -> float:
-        return sum(map(_cpu_of, self.family()))
-
     def cost(self, work: Callable[[], object], times: int = 1) -> float:
         """In milliseconds."""
-        before = self.cpu()
+        before = sum(map(_cpu_of, self.family()))
         for _ in range(times):
             work()
-        return 1000 * (self.cpu() - before) / times
+        return 1000 * (sum(map(_cpu_of, self.family())) - before) / times
 
     def client(self) -> httpx2.AsyncClient:
         unlimited = httpx2.Limits(max_connections=None)
@@ -92,6 +90,8 @@ def serving(**plans: str) -> Iterator[Server]:
         for name, text in {"warm": "steps: [{id: a, tool: note, args: a}]", **plans}.items():
             server.write(name, text)
         assert server.post("warm").json()["status"] == "done"
+        while server.cost(partial(time.sleep, 0.3)) > QUIET_MILLISECONDS:  # a spare process for tools is starting
+            pass
         yield server
 
 
@@ -129,21 +129,20 @@ def follow() -> None:
 def approve() -> None:
     sizes, rows = (100, 1000), {}
 
-    def costs(plan: str, size: int, headers: dict[str, str], count: int) -> list[float]:
+    def approver(plan: str, size: int, headers: dict[str, str]) -> Callable[[], object]:
         run = server.post(plan, {"items": list(range(size))}).json()
-
-        def answer(wait_id: str) -> None:
-            path = f"/runs/{run['run']}/waits/{wait_id}?wait=60"
-            server.http.post(path, json={"approve": True}, headers=headers).raise_for_status()
-
-        return [server.cost(partial(answer, wait["id"])) for wait in run["waits"][:count]]
+        paths = (f"/runs/{run['run']}/waits/{wait['id']}?wait=60" for wait in run["waits"])
+        return lambda: server.http.post(next(paths), json={"approve": True}, headers=headers).raise_for_status()
 
     minimal = {"Prefer": "return=minimal"}
     with serving(items=ITEMS, groups=GROUPS) as server:
+        server.cost(approver("items", 10, {}), 10)
         for plan in ("items", "groups"):
             for reply, headers in {"the whole run": {}, "a minimal reply": minimal}.items():
-                rows[f"{plan}, with {reply}"] = [statistics.median(costs(plan, size, headers, 30)) for size in sizes]
-        whole = {"all items, one by one": [sum(costs("items", size, minimal, size)) for size in sizes]}
+                rows[f"{plan}, with {reply}"] = [server.cost(approver(plan, size, headers), 30) for size in sizes]
+        whole = {
+            "all items, one by one": [size * server.cost(approver("items", size, minimal), size) for size in sizes]
+        }
     report("One approval until the run rests, ms, among", sizes, rows, 2)
     report("With minimal replies, ms", sizes, whole, 12)
 
@@ -164,9 +163,10 @@ def plans() -> None:
         for size in sizes:
             for number in range(size):
                 server.write(f"refund{number}", LISTED.replace("NUMBER", str(number)))
+            time.sleep(0.2)  # a file that has only just changed is read at every request
             for name, request in requests.items():
                 kilobytes.setdefault(name, []).append(len(request().raise_for_status().content) / 1000)
-                rows.setdefault(name, []).append(statistics.median(server.cost(request, 5) for _ in range(9)))
+                rows.setdefault(name, []).append(statistics.median(server.cost(request, 20) for _ in range(5)))
     print_table("The reply, kB, by plans", list(map(str, sizes)), kilobytes, "{:,.0f}")
     report("A warm request, ms, by plans", sizes, rows, 2)
 
@@ -180,9 +180,11 @@ def sleep() -> None:
         rows.setdefault(f"threads, {how}", []).append(sum(each.num_threads() for each in server.family()))
 
     async def with_clients(server: Server, runs: list[str]) -> None:
-        async with server.client() as http, asyncio.TaskGroup() as group:
-            paths = [f"/runs/{run}{suffix}" for run in runs for suffix in ("/events", "?wait=300")]
-            tasks = [group.create_task(http.get(path)) for path in paths]
+        async with server.client() as http, asyncio.TaskGroup() as group, AsyncExitStack() as streams:
+            tasks = []
+            for run in runs:
+                tasks.append(group.create_task(http.get(f"/runs/{run}?wait=300")))
+                await streams.enter_async_context(http.stream("GET", f"/runs/{run}/events"))
             await asyncio.to_thread(measure, server, "in wait, with two clients each")
             assert all(task.cancel() for task in tasks)
 

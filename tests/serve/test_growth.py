@@ -13,6 +13,7 @@ from planboard.serve.offers import NotFound, Offers
 from planboard.serve.runs import ServedRuns
 from planboard.store.journal import Journal
 from tests.run.support import Bench, until
+from tests.support.serving import Served
 
 LOOP = """
 steps:
@@ -166,3 +167,27 @@ def test_a_stream_ends_when_its_run_is_deleted(served):
         until(lambda: next(stream).event == "waits")
         served.runner.delete(run)
         assert list(stream) == []
+
+
+def test_an_inner_plan_that_changes_during_a_long_wait_is_read_anew(workspace):
+    bench, inner = Bench(workspace), workspace.plans / "inner.yaml"
+    inner.write_text("steps: [{id: say, tool: text, args: old}]")
+    step = "{id: a, tool: plan, args: {file: inner}, for_each: '#items', approve: true}"
+    run = bench.run(f"{{inputs: {{items: null}}, steps: [{step}]}}", {"items": list(range(60))})
+    bench.answer(run, "a.0", approve=True)
+    inner.write_text("steps: [{id: say, tool: text, args: new}]")
+    calls = bench.answer(run, "a.1", approve=True).latest["a"]["calls"]
+    assert [calls[item]["output"] for item in "01"] == ["old", "new"]
+
+
+@pytest.mark.long
+def test_clients_are_woken_when_the_process_that_drives_their_run_dies(served):
+    with Served(served.workspace) as other:
+        run = other.post("gated", {"gate": "never"}, wait=0).json()["run"]
+        until(lambda: "never" in served.calls())
+        with served.events(run) as stream:
+            next(stream)
+            other.process.kill()
+            assert served.http.get(f"/runs/{run}?wait=60").json()["status"] == "interrupted"
+            *_, last = stream
+    assert (last.event, json.loads(last.data)["status"]) == ("end", "interrupted")

@@ -9,7 +9,6 @@ from planboard.plan.values import Json, as_text, json_or_text, quote, size_of
 from planboard.run.host import answers
 from planboard.run.inspect.previews import LONGEST_WHOLE
 from planboard.run.inspect.readers import Readers
-from planboard.run.model.records import Run
 from planboard.run.model.waits import OpenWait
 
 from .. import engine, frame
@@ -39,8 +38,11 @@ def show(waits: list[OpenWait], *, with_links: bool = True) -> None:
 
 
 def _form(each: OpenWait, key: str, with_link: bool) -> None:
-    run = engine.runner().load(each.run)
-    step = read_plan((run.frame(each.prefix) or run.root).plan)[0].by_id[each.step]
+    catalog = engine.runner().toolbox.catalog()
+    with engine.runner().held(each.run) as held:
+        run, is_approval = held.run, each.wait["kind"] == "approve"
+        step = read_plan((run.frame(each.prefix) or run.root).plan)[0].by_id[each.step]
+        cautions = Readers(run, lambda frame: Structure.of(frame.plan, catalog)).cautions(each) if is_approval else {}
     with st.container(horizontal=True, vertical_alignment="center"):
         lap = f"lap {each.lap}" * (each.lap > 1)
         plans = f"{run.setup['name']} → {each.plan}" if each.prefix else each.plan
@@ -50,19 +52,17 @@ def _form(each: OpenWait, key: str, with_link: bool) -> None:
             plain.text(f"Run {run.id} · {words.moment(run.state['started'])}", "caption")
         if with_link:
             st.page_link("pages/runs.py", label="See the run", query_params={"run": each.run})
-    reply = _approval(run, each, key) if each.wait["kind"] == "approve" else _question(each, key)
+    reply = _approval(each, cautions, key) if is_approval else _question(each, key)
     if reply:
         answers.send(engine.runner(), [(each, reply)], person.name())
         engine.runner().settles(each.run, within=2)
         st.rerun()
 
 
-def _approval(run: Run, each: OpenWait, key: str) -> answers.Reply | None:
+def _approval(each: OpenWait, cautions: dict[str, str], key: str) -> answers.Reply | None:
     args = each.wait.get("args", {})
     if each.wait.get("again"):
         plain.text(answers.AGAIN, "warning")
-    catalog = engine.runner().toolbox.catalog()
-    cautions = Readers(run, lambda frame: Structure.of(frame.plan, catalog)).cautions(each)
     typed = {}
     for index, (name, value) in enumerate(args.items()):
         if (text := _field(name, value, f"{key}-{index}")) is not None:

@@ -244,7 +244,8 @@ class Run:
     @property
     def marks(self) -> list[Mark]:
         """Those of its steps, at any depth."""
-        return sorted({mark for _, record in self.walk() for mark in record["marks"]})
+        has_any = any(record["marks"] for records in self._by_prefix.values() for record in records.values())
+        return sorted({mark for _, record in self.walk() for mark in record["marks"]}) if has_any else []
 
     @property
     def seconds(self) -> float | None:
