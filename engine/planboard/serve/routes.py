@@ -26,18 +26,13 @@ _LARGEST_NUMBER = 2**31 - 1
 """What fits an integer column."""
 _COMMAND_SECONDS = 5
 _MINIMAL = "return=minimal"
+_EVENT_STREAM = "text/event-stream"
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
 Seconds = Annotated[
     float,
     Query(ge=0, le=_LONGEST_WAIT, description="Hold the reply for up to so many seconds, until the run ends or waits."),
 ]
-
-
-class _EventStream(StreamingResponse):
-    """It takes encoded events, many at a time. FastAPI's own stream encodes and sends each one for each client."""
-
-    media_type = "text/event-stream"
 
 
 class Budgeted(BaseModel, extra="forbid"):
@@ -148,13 +143,20 @@ def routes(offers: Offers, runs: ServedRuns) -> APIRouter:
     async def read_run(request: Request, run: Annotated[str, reached], wait: Seconds = 0) -> JsonReply:
         return await run_reply(request, run, wait)
 
-    @router.get("/runs/{run}/events", response_class=_EventStream)
+    event = {"type": "object", "properties": {name: {"type": "string"} for name in ("data", "event", "id")}}
+
+    # FastAPI's own event stream would encode and send each event apart, for each client.
+    @router.get(
+        "/runs/{run}/events",
+        response_class=StreamingResponse,
+        responses={200: {"content": {_EVENT_STREAM: {"itemSchema": event}}}},
+    )
     async def stream_events(
         run: Annotated[str, reached],
         after: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=_LARGEST_NUMBER)] = 0,
-    ) -> _EventStream:
+    ) -> StreamingResponse:
         """Server-sent events: `run`, `step`, `call`, `plan`, `text`, `thinking`, `waits`, and at last `end`."""
-        return _EventStream(runs.streams.follow(run, after), headers=_UNBUFFERED)
+        return StreamingResponse(runs.streams.follow(run, after), headers=_UNBUFFERED, media_type=_EVENT_STREAM)
 
     conflict = _refusals({409: "The run cannot do that as it stands."})
 
