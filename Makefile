@@ -18,7 +18,8 @@ test-all: .venv/.dev browser postgres  ## Run the long tests too.
 	$(PYTEST) $(ARGS)
 
 bench: .venv/.bench browser postgres  ## Measure speed beside the peers. Wants an idle machine.
-	for measure in engine calls app editing cases readers documents conversations team chaos; do $(BIN)/python -m bench.$$measure || failed=1; done; exit $${failed:-0}
+	for measure in engine calls commands storage growth server app large editing cases \
+		readers documents conversations graphs team chaos; do $(BIN)/python -m bench.$$measure || failed=1; done; exit $${failed:-0}
 
 lint: .venv/.dev canvas/node_modules/.package-lock.json
 	$(BIN)/ruff check .

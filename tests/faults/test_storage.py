@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import resource
 import sqlite3
 import subprocess
@@ -27,16 +28,16 @@ from tests.support.command import planboard_json
 
 PLAN = "steps: [{id: a, tool: note, args: A}, {id: b, tool: gate, args: [open, '#a']}]\n"
 BULKY = {
-    "inputs": {"s0": "x" * 20_000},
     "steps": [
         step
         for n in range(1, 21)
         for step in (
             {"id": f"n{n}", "tool": "note", "args": f"call {n}", "depends_on": f"s{n - 1}" if n > 1 else []},
-            {"id": f"s{n}", "tool": "text", "args": f"#s{n - 1}", "depends_on": f"n{n}"},
+            {"id": f"s{n}", "tool": "bulk", "args": n, "depends_on": f"n{n}"},
         )
     ],
 }
+BULK = "import random\n\ndef bulk(seed):\n    return random.Random(seed).randbytes(30_000).hex()\n"
 SAVE = """
 import sys
 from planboard.plan.errors import StorageError
@@ -80,6 +81,7 @@ def impatient(monkeypatch):
 
 @pytest.mark.parametrize("room", [600_000, 1_000_000])
 def test_a_run_that_fills_the_disk_says_so_and_resumes_once_there_is_room(bench, room):
+    (bench.workspace.tools / "bulk.py").write_text(BULK)
     (file := bench.workspace.plans / "bulky.json").write_text(json.dumps(BULKY))
     full = python_with_room(room, "-m", "planboard", "run", file, "-w", bench.workspace.root)
     (run,) = [bench.runner.load(each.run) for each in bench.runner.runs()]
@@ -87,7 +89,7 @@ def test_a_run_that_fills_the_disk_says_so_and_resumes_once_there_is_room(bench,
     assert "Free some disk space" in full.stderr and run.id in full.stderr and "Traceback" not in full.stderr
     committed = [record["output"] for record in run.steps if record["status"] == "done" and record["tool"] == "note"]
     bench.take_calls()
-    assert bench.send(run, "resume").result == BULKY["inputs"]["s0"]
+    assert bench.send(run, "resume").result == random.Random(20).randbytes(30_000).hex()
     assert committed and sorted(committed + bench.calls()) == sorted(f"call {n}" for n in range(1, 21))
 
 

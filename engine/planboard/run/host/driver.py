@@ -33,6 +33,8 @@ _STREAMED_REPLY = 60_000
 """A conversation shows its reply from the start, as it streams."""
 _SHOWN_WITHIN_SECONDS = 0.02
 """How long the events of steps that have no effects may gather before they are stored, and so seen."""
+_STORED_WITHIN_SECONDS = 0.002
+"""How long the end of a call with effects may wait for its route and the next call, to share their commit."""
 _ASLEEP_AFTER_SECONDS = 1.0
 """How long a run keeps its thread while nothing happens. Waking takes a millisecond or two."""
 
@@ -40,7 +42,7 @@ _ASLEEP_AFTER_SECONDS = 1.0
 class Driver:
     """Drives one run.
 
-    No job with effects starts, and nothing follows from one, until the events before it are on disk.
+    No job with effects starts, and nobody sees an event, until the events before it are on disk.
     """
 
     def __init__(
@@ -176,10 +178,12 @@ class Driver:
         until = self._commit_by if self._has_unstored else self._sleep_at
         if self._has_streamed or self._streams:
             until = min(until, self._stream_at)
-        for job, result in (ended := self._jobs.collect(max(until - time.monotonic(), 0))):
+        ended = self._jobs.collect(max(until - time.monotonic(), 0))
+        if any(job.has_effects for job, _ in ended):
+            soon = time.monotonic() + _STORED_WITHIN_SECONDS
+            self._commit_by = min(self._commit_by, soon) if self._has_unstored else soon
+        for job, result in ended:
             self._machine.finish(job, result)
-            if job.has_effects:
-                self._commit_by = 0.0
         now = time.monotonic()
         if ended or self._has_streamed:
             self._sleep_at = now + _ASLEEP_AFTER_SECONDS
