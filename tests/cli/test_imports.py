@@ -30,6 +30,7 @@ UNUSED_PARTS = {
     for part in (
         *("cases", "export", "serve", "planner.prompt", "studio.editor", "formats.dialects.detect", "plan.edits.apply"),
         *("run.core.graph", "run.core.sources.agent", "run.inspect.compare", "run.inspect.keeping"),
+        *("tools.builtin.http", "tools.maths"),
     )
 }
 SCRIPT = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); import planboard"

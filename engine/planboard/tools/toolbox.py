@@ -1,6 +1,5 @@
 """A workspace's tools with every service behind them, as the engine, the planner and the pages use them."""
 
-import importlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -8,13 +7,15 @@ from typing import TYPE_CHECKING, cast
 
 from ..plan.conditions import tests_of
 from ..plan.errors import StepError
+from ..plan.files import File
 from ..plan.groups import every_step
 from ..plan.model import Plan
 from ..plan.offered import listed, offers_tools
 from ..plan.signature import Catalog
-from ..plan.values import as_text
+from ..plan.values import Json, as_text
 from ..store.settings import Tables
 from ..store.workspace import Workspace
+from .built_ins import STAND_INS, BuiltInCatalog, BuiltIns
 from .catalog import LiveCatalog
 from .context import CallContext
 from .custom.mcp_servers import McpServers
@@ -34,20 +35,15 @@ from .toolkit import BuiltIn, Toolkit
 if TYPE_CHECKING:
     from .documents.library import Library
 
-BUILT_INS = (
-    *("llm", "classify", "solve", "search", "wikipedia", "retrieve", "read", "http"),
-    *("calculator", "python", "text", "wait", "ask", "plan", "planner", "planner_turn", "planner_review"),
-    *("agent", "agent_turn"),
-)
 _TESTS: dict[str, BuiltIn] = {"python": passes, "judge": judge}
 
 
 class Toolbox(Toolkit[Tables]):
     def __init__(self, workspace: Workspace) -> None:
-        functions = (getattr(importlib.import_module(f".builtin.{name}", __package__), name) for name in BUILT_INS)
-        super().__init__(workspace, Tables, functions, tests=_TESTS, files=HostedFiles, servers=McpServers)
+        super().__init__(workspace, Tables, tests=_TESTS, files=HostedFiles, servers=McpServers)
         self.graphs = HostedGraphs(workspace)
-        self._built_in_catalog = LiveCatalog(lambda: self._built_ins, list, None, Secrets(()))
+        self._on_demand = BuiltIns(self._built_in)
+        self._built_in_catalog = BuiltInCatalog(self._on_demand, STAND_INS.values, list, None, Secrets(()))
         self._last_catalog: GraphCatalog | None = None
         self._listed: Catalog | None = None
 
@@ -111,7 +107,7 @@ class Toolbox(Toolkit[Tables]):
 
     def _catalog(self) -> LiveCatalog:
         load_graph = partial(self.graphs.load, self.settings)
-        catalog = GraphCatalog(load_graph, self._tools, self.faults, self._servers, self.secrets)
+        catalog = GraphCatalog(load_graph, self._on_demand, self._tools, self.faults, self._servers, self.secrets)
         catalog.embeds = self.settings.tables.embedding is not None
         # The same object for as long as it would answer the same, so that a plan need not be checked again.
         if (last := self._last_catalog) and last.is_same(catalog):
@@ -122,8 +118,11 @@ class Toolbox(Toolkit[Tables]):
     async def _find(self, name: str, context: CallContext) -> Tool:
         return self._built_in_catalog.tool(name) if context.is_instant else await super()._find(name, context)
 
+    async def _read_file(self, context: CallContext, file: File) -> Json:
+        return await self._run(self._on_demand.load("read"), {"source": file}, context)
+
     def _tools(self) -> list[Tool]:
-        return [*super()._tools(), *self.graphs.tools(self.settings)]
+        return [*STAND_INS.values(), *super()._tools(), *self.graphs.tools(self.settings)]
 
     def _shared_variables(self) -> dict[str, str]:
         return super()._shared_variables() | tracing_variables(self.settings)

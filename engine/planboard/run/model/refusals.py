@@ -11,7 +11,7 @@ from ...plan.problems import did_you_mean
 from ...plan.read import read_plan
 from ...plan.values import quote
 from ...runtime.calls import answer_refusal
-from ...tools.toolbox import BUILT_INS
+from ...tools.built_ins import BUILT_INS
 from .breakpoints import tool_named
 from .commands import AnswerWait, Command, StepChange
 from .events import Breakpoint

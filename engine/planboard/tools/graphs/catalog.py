@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from ...plan.signature import ToolSpec
-from ..catalog import LiveCatalog
+from ..built_ins import BuiltInCatalog
 from ..function import Tool
 from .hosted import only_as_a_step
 
 
-class GraphCatalog(LiveCatalog):
+class GraphCatalog(BuiltInCatalog):
     def __init__(self, load_graph: Callable[[str], ToolSpec], *args: Any) -> None:
         super().__init__(*args)
         self._load_graph = load_graph
