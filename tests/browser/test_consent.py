@@ -90,5 +90,5 @@ def test_the_cases_page_asks_too(studio, site, app):
     expect(question(studio)).to_contain_text(f"127.0.0.1:{site.port}")
     assert not site.requests
     studio.button("Allow and run").click()
-    expect(studio.page.get_by_text("passed").first).to_be_visible()
+    expect(studio.page.get_by_text("✓ passed")).to_be_visible()
     assert len(site.requests) == 1
