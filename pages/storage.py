@@ -69,22 +69,27 @@ def runs_table(space: tables.Space) -> None:
 
 
 def rule_form(space: tables.Space) -> None:
-    with st.form("prune", border=False):
-        kinds = st.pills("What", KINDS, selection_mode="multi", default=USUAL_KINDS, format_func=title)
-        with st.container(horizontal=True):
-            age = st.text_input("Older than", placeholder="30d, 2w or 6mo")
-            keep = st.text_input("Keep the newest", placeholder="For each plan")
-            plan = st.selectbox("Plan", sorted(space.plans), index=None, format_func=plan_text, placeholder="All plans")
-        is_asked = st.form_submit_button("Show what would go")
-    if is_asked:
+    """Removing submits this form too, so that a rule which was changed after its preview is noticed."""
+    kinds = st.pills("What", KINDS, selection_mode="multi", default=USUAL_KINDS, format_func=title)
+    with st.container(horizontal=True):
+        age = st.text_input("Older than", placeholder="30d, 2w or 6mo")
+        keep = st.text_input("Keep the newest", placeholder="For each plan")
+        plan = st.selectbox("Plan", sorted(space.plans), index=None, format_func=plan_text, placeholder="All plans")
+    typed = (sorted(kinds), age.strip() or None, keep.strip() or None, plan)
+    if st.form_submit_button("Show what would go"):
         st.session_state.pop("prune-preview", None)
         with plain.errors(), st.spinner("Looking…"):
-            rule = PruneRule.typed(kinds, age.strip() or None, keep.strip() or None, plan)
-            st.session_state["prune-preview"] = pruning.preview_prune(runner, rule)
+            st.session_state["prune-preview"] = pruning.preview_prune(runner, PruneRule.typed(*typed))
             st.session_state["prune-previews"] = st.session_state.get("prune-previews", 0) + 1
+            st.session_state["prune-typed"] = typed
+    elif "prune-preview" in st.session_state and typed != st.session_state["prune-typed"]:
+        del st.session_state["prune-preview"]
+        plain.text("You changed the rule after its preview, so nothing was removed. Show what would go now.", "info")
+    if "prune-preview" in st.session_state:
+        confirm(st.session_state["prune-preview"])
 
 
-def show_preview(preview: pruning.PrunePreview) -> None:
+def confirm(preview: pruning.PrunePreview) -> None:
     plain.text(tables.preview_sentence(preview), "warning" if preview.going else "info")
     if sentences := tables.staying_sentences(preview):
         plain.text("\n".join(sentences), "caption")
@@ -93,14 +98,18 @@ def show_preview(preview: pruning.PrunePreview) -> None:
     number = st.session_state["prune-previews"]
     with st.container(horizontal=True):
         # Its key is this preview's own, so a late click never confirms a later one.
-        is_sure = st.button("Remove for good", type="primary", key=f"prune-{number}")
-        st.button("Cancel", type="tertiary", on_click=st.session_state.pop, args=("prune-preview", None))
+        is_sure = st.form_submit_button("Remove for good", type="primary", key=f"prune-{number}")
+        st.form_submit_button("Cancel", type="tertiary", on_click=st.session_state.pop, args=("prune-preview", None))
     if is_sure:
         with plain.errors(), st.spinner("Removing…"):
             del st.session_state["prune-preview"], st.session_state["space"]
             st.session_state["pruned"] = tables.pruned_sentences(pruning.prune(runner, preview))
         if "pruned" in st.session_state:
             st.rerun()
+
+
+def going_table(preview: pruning.PrunePreview) -> None:
+    number = st.session_state["prune-previews"]
     place = st.container()
     rows = [
         (tables.entry_text(each), plan_text(each.plan), when(each.time), size(each.size))
@@ -130,8 +139,9 @@ with left:
         runs_table(measured)
 with right:
     st.subheader("Prune", anchor=False)
-    rule_form(measured)
+    with st.form("prune", border=False):
+        rule_form(measured)
     if done := st.session_state.pop("pruned", None):
         plain.text("\n".join(done), "success")
-    if "prune-preview" in st.session_state:
-        show_preview(st.session_state["prune-preview"])
+    if (shown := st.session_state.get("prune-preview")) and shown.going:
+        going_table(shown)

@@ -18,6 +18,14 @@ def test_the_space_is_shown_and_only_what_was_previewed_is_pruned(app, page):
     expect(page.get_by_text("This would remove 2 runs")).to_be_visible()
     expect(page.get_by_role("table", name="What would go")).to_contain_text(oldest)
 
+    page.get_by_label("Keep the newest").fill("100")
+    page.get_by_role("button", name="Remove for good").click()
+    expect(page.get_by_text("so nothing was removed")).to_be_visible()
+    assert len(bench.runner.runs()) == 3
+    page.get_by_label("Keep the newest").fill("1")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("This would remove 2 runs")).to_be_visible()
+
     fork = bench.fork(bench.runner.load(old), pausing=True, rerun=["a"]).id
     page.get_by_role("button", name="Remove for good").click()
     expect(page.get_by_text("Removed 1 run.")).to_contain_text("Kept 1 run")
