@@ -16,7 +16,8 @@ steps:
   - {id: held__back, tool: python, args: {code: "len(text)", text: "#first"}, approve: true}
 result: "#held__back"
 """
-WHOLE = "".join(f"Line {number} of 😀 </script>\n" for number in range(7_000)) + "The needle"
+TYPED = "".join(f"Line {number} of 😀 </script>\n" for number in range(7_000)) + "The needle"
+WHOLE = TYPED.replace("\n", "\r\n", 2)
 
 
 def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new_page, tmp_path):
@@ -40,7 +41,7 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     assert page.evaluate("navigator.clipboard.readText()") == WHOLE
     with page.expect_download() as saving:
         output.get_by_role("button", name="Download all").click()
-    assert (saving.value.suggested_filename, saving.value.path().read_text()) == ("first.txt", WHOLE)
+    assert (saving.value.suggested_filename, saving.value.path().read_bytes().decode()) == ("first.txt", WHOLE)
     output.get_by_role("button", name="Open all").click()
     expect(output).to_contain_text("The needle")
 
@@ -48,7 +49,7 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     wait = studio.wait("held__back")
     expect(wait.locator("textarea")).to_have_count(1)
     wait.get_by_role("button", name="Edit all").click()
-    expect(wait.get_by_label("text", exact=True)).to_have_value(WHOLE)
+    expect(wait.get_by_label("text", exact=True)).to_have_value(TYPED)
     page.keyboard.type("!")
     studio.button("Approve").click()
     studio.ends(result=str(len(WHOLE) + 1))
@@ -60,13 +61,13 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     with studio.new_run():
         studio.button("Run").click()
     studio.button("Approve").click()
-    studio.ends(result=str(len(WHOLE) + 1))
+    studio.ends(result=str(len(TYPED) + 1))
 
     page.goto(f"{app.url}/runs")
     expect(page.get_by_text("This is a part of 195 kB.")).to_be_visible()
     button(page, "Correct text").click()
     field = page.get_by_label("text", exact=True)
-    expect(field).to_have_value(WHOLE)
+    expect(field).to_have_value(TYPED)
     field.press("x")
     button(page, "Approve").click()
     expect(field).to_have_count(0)
@@ -81,4 +82,4 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     expect(output).to_contain_text("The needle")
     with report.expect_download() as saving:
         output.get_by_role("button", name="Download all").click()
-    assert saving.value.path().read_text() == WHOLE
+    assert saving.value.path().read_bytes().decode() == WHOLE

@@ -9,6 +9,7 @@ import { asText, count } from "../model/format";
 import { type Json, jsonOrText } from "../model/json";
 import type { PlanInput } from "../model/plan";
 import { IconButton, isComposing } from "../ui/controls";
+import { withLineEnds, withLineFeeds } from "../ui/lineEnds";
 import { useLargePaste } from "./pasting";
 import "./inputs.css";
 
@@ -66,7 +67,11 @@ function Text({ input, label, text, onChange, onSubmit }: ControlProps) {
     event.preventDefault();
     onSubmit();
   }
-  const shared = { "aria-label": label, placeholder: input.text === null ? "Required" : undefined, value: text ?? "" };
+  const shared = {
+    "aria-label": label,
+    placeholder: input.text === null ? "Required" : undefined,
+    value: withLineFeeds(text ?? ""),
+  };
   // Not type="number": a browser drops or misreads "1,200" in silence, where the plan says what is wrong with it.
   return input.type === "number" ? (
     <input
@@ -82,7 +87,7 @@ function Text({ input, label, text, onChange, onSubmit }: ControlProps) {
       {...shared}
       className={input.type === "json" ? "pb-input pb-mono" : "pb-input"}
       rows={1}
-      onChange={(event) => onChange(event.target.value)}
+      onChange={(event) => onChange(withLineEnds(event.target.value, text ?? ""))}
       onKeyDown={enter}
     />
   );

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useRef } from "react";
 import { LARGE } from "../evidence/Whole";
+import { withLineFeeds } from "../ui/lineEnds";
 
 /**
  * Keeps a large text that is pasted out of the text area, whose layout would take seconds and a gigabyte.
@@ -12,7 +13,7 @@ export function useLargePaste(onText: (text: string) => void) {
     if (!(target instanceof HTMLTextAreaElement) || !data || data.length <= LARGE) return;
     event.preventDefault();
     const { value, selectionStart, selectionEnd } = target;
-    onText(value.slice(0, selectionStart) + data.replace(/\r\n?/g, "\n") + value.slice(selectionEnd));
+    onText(value.slice(0, selectionStart) + withLineFeeds(data) + value.slice(selectionEnd));
   });
   useEffect(() => {
     const element = around.current;

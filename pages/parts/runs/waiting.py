@@ -1,7 +1,11 @@
 """Approvals and questions that wait for a person."""
 
+import json
+import re
+
 import streamlit as st
 
+from planboard.formats.yaml.source import usual_newline
 from planboard.plan.errors import InputError
 from planboard.plan.read import read_plan
 from planboard.plan.structure import Structure
@@ -18,6 +22,9 @@ from ..widgets import component, plain, words
 _PER_PAGE = 4
 _LONGEST_FIELD = 100_000
 """A longer argument is a preview until the person asks to correct it."""
+_LONGEST_LINE = 1_000
+"""A longer list or object is indented."""
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def show(waits: list[OpenWait], *, with_links: bool = True) -> None:
@@ -76,7 +83,7 @@ def _approval(each: OpenWait, cautions: dict[str, str], key: str) -> answers.Rep
         rejected = st.form_submit_button("Reject", icon=":material/close:")
     if not approved:
         return answers.REJECTION if rejected else None
-    changed = {name: _corrected(name, text, args[name]) for name, text in typed.items() if text != as_text(args[name])}
+    changed = {name: _corrected(name, text, args[name]) for name, text in typed.items() if text != _text(args[name])}
     return answers.approval(each, changed)
 
 
@@ -84,17 +91,31 @@ def _field(name: str, value: Json, key: str) -> str | None:
     """What stands in the argument's field. A preview has none."""
     is_long = size_of(value, _LONGEST_FIELD) > _LONGEST_FIELD
     if not is_long or key in st.session_state or st.session_state.get(f"{key}-open"):
-        return st.text_area(plain.label(name), as_text(value), key=key, height=280 if is_long else "content")
+        return st.text_area(plain.label(name), _text(value), key=key, height=280 if is_long else "content")
     plain.text(name, "caption")
     component.value(f"{key}-preview", value)
     st.form_submit_button(plain.label(f"Correct {name}"), key=f"{key}-open", icon=":material/edit:", type="tertiary")
     return None
 
 
+def _text(value: Json) -> str:
+    is_long = isinstance(value, list | dict) and size_of(value, _LONGEST_LINE) > _LONGEST_LINE
+    return json.dumps(value, ensure_ascii=False, indent=2) if is_long else as_text(value)
+
+
+def _with_line_ends(typed: str, before: str) -> str:
+    """A text area turns each line end into a line feed. The rule is that of the canvas's `ui/lineEnds.ts`."""
+    (*lines, last), ends = _LINE_END.split(typed), _LINE_END.findall(before)
+    if len(lines) != len(ends):
+        end_of, usual = dict(zip(_LINE_END.split(before), ends, strict=False)), usual_newline(before)
+        ends = [end_of.get(line, usual) for line in lines]
+    return "".join(line + end for line, end in zip(lines, ends, strict=True)) + last
+
+
 def _corrected(name: str, text: str, before: Json) -> Json:
     """Text stays text. Any other argument is read as JSON, so that a slip cannot turn a number into text."""
     if isinstance(before, str):
-        return text
+        return _with_line_ends(text, before)
     if (value := json_or_text(text)) == text:
         raise InputError(f'"{name}" must be JSON, as {quote(before)} was.')
     return value

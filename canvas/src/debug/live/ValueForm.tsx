@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { Unloaded, useWhole } from "../../evidence/Whole";
 import type { Json } from "../../model/plan";
 import { Button, isComposing, Notice } from "../../ui/controls";
+import { withLineEnds, withLineFeeds } from "../../ui/lineEnds";
 import { type Draft, type Typed, typedOf } from "./state";
 
 interface Props {
@@ -146,8 +147,8 @@ function TypedField({ name, value, changed, takesFocus, onChange }: FieldProps) 
         aria-label={name}
         rows={1}
         spellCheck={false}
-        value={typed.text}
-        onChange={(event) => onChange({ ...typed, text: event.target.value })}
+        value={withLineFeeds(typed.text)}
+        onChange={(event) => onChange({ ...typed, text: withLineEnds(event.target.value, typed.text) })}
       />
     </div>
   );
