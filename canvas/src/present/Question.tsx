@@ -22,6 +22,7 @@ interface Props {
   children: ReactNode;
 }
 
+const isDocument = (text: string) => text.length > MOST_SHOWN || withoutMarks(text) !== text;
 const shown = (text: string) => (text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}…` : withoutMarks(text));
 
 /** The task of the plan's last solver. Until that step runs, its card's arguments stand in, if they name only inputs. */
@@ -44,7 +45,7 @@ export function Question(props: Props) {
   const texts = given.filter(({ text, files }) => text && !files.length);
   const asked =
     texts.find(({ name }) => (view.chat ? name === view.chat : /^(task|question)$/.test(name))) ??
-    texts.filter(({ text }) => isSentence(text)).sort((a, b) => a.text.length - b.text.length)[0];
+    texts.filter(({ text }) => isSentence(text) && !isDocument(text)).sort((a, b) => a.text.length - b.text.length)[0];
   const question = asked?.text ?? (taskOf(props) || title);
   const { length } = question;
   return (
