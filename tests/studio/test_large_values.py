@@ -6,8 +6,9 @@ import re
 
 import pytest
 
+from planboard.cases.capture import save_run_as_case
 from planboard.plan.errors import InputError
-from planboard.run.inspect.previews import Previews, restored, whole_at
+from planboard.run.inspect.previews import Previews, preview_inputs, restored, whole_at
 from planboard.studio.exchange import Mailbox
 from planboard.studio.state import Studio
 from tests.servers import OpenAIServer, configure
@@ -179,3 +180,17 @@ def test_any_value_has_a_small_preview_from_which_it_is_restored(workspace):
         sent = json.dumps(previews.of(value), ensure_ascii=False)
         assert len(sent) < 6_000
         assert restored(runner, json.loads(sent)) == value
+
+
+def test_a_run_that_is_too_large_for_a_case_names_its_largest_value(workspace):
+    tab = Tab(workspace, 'inputs: {given: ""}\nsteps: [{id: one, tool: text, args: hi}]', "x" * 2_100_000)
+    with pytest.raises(InputError, match=r'the input "given" alone takes 2,100,002\. Give that input as a file'):
+        save_run_as_case(tab.runner, tab.studio.run.id, "large")
+
+
+def test_a_large_input_whose_run_has_gone_is_asked_for_again(workspace):
+    tab = Tab(workspace, ECHO, "x" * 200_000)
+    shown = preview_inputs(tab.studio.run)
+    tab.runner.delete(tab.studio.run.id)
+    with pytest.raises(InputError, match=r"deleted or pruned\. Clear the input"):
+        restored(tab.runner, shown)

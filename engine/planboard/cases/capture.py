@@ -1,9 +1,11 @@
 """From a run to a case."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from ..plan import limits
 from ..plan.chat import HISTORY, telling_inputs, without
 from ..plan.errors import InputError
 from ..plan.files import map_files
@@ -27,6 +29,7 @@ from .turns import MOST_TURNS, SAY
 
 _GIVEN = GIVEN | {"edited-args"}
 _OUTSIDE = ("model", "search", "network", "plan")
+_SMALLER = "Use a smaller run."
 
 
 def case_from_run(runner: Runner, run_id: str, *, name: str = "", pin: bool = True) -> Written:
@@ -136,9 +139,34 @@ def _case_of(runner: Runner, run: Run, *, pin: bool) -> Written:
 def save_run_as_case(runner: Runner, run_id: str, plan: str, *, name: str = "", pin: bool = True) -> str:
     """Add the run to that plan's cases, and give the case's name."""
     written = case_from_run(runner, run_id, name=name, pin=pin)
+    _refuse_too_large(written, pin=pin)
     if not CaseFile(runner.workspace, plan).add([written]):
         raise InputError(f"This run is already the case {quote(written['name'])}.")
     return name_of(written)
+
+
+def _refuse_too_large(written: Written, *, pin: bool) -> None:
+    """Names the largest value, since the file's own refusal could only speak of a text that nobody has seen."""
+
+    def size(value: Json) -> int:
+        return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+    if size(written) <= limits.FILE_BYTES:
+        return
+    unpinned = "Save it without pinning model and network outputs, or use a smaller run." if pin else _SMALLER
+    values = [(size(part(written, "expect")), "the expected result", _SMALLER)]
+    for turn in (written, *written.get("turns", ())):
+        for key, what, advice in (
+            ("inputs", "the input", "Give that input as a file, or use a smaller run."),
+            ("pins", "the pinned output of", unpinned),
+            ("answers", "the answer to", _SMALLER),
+        ):
+            values += [(size(value), f"{what} {quote(name)}", advice) for name, value in part(turn, key).items()]
+    most, what, advice = max(values)
+    raise InputError(
+        f"This run is too large for a case. A file of cases holds {limits.FILE_BYTES:,} bytes, "
+        f"and {what} alone takes {most:,}. {advice}"
+    )
 
 
 def _repeated(run: Run, frame: Frame) -> Iterator[tuple[Key, StepRecord, bool]]:

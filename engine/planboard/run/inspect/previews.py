@@ -18,6 +18,7 @@ from weakref import WeakValueDictionary
 from ...plan.errors import InputError
 from ...plan.files import is_file
 from ...plan.values import Json, as_list, as_text, size_of
+from ...store.journal import UnknownRun
 from ..model.events import Event
 from ..model.records import Run
 from .history import History
@@ -155,11 +156,15 @@ def _find(history: History, address: str) -> _Cut:
     cut = _kept.get(address)
     if origin := re.fullmatch(r"\w+\.([\w-]+)\.(\d{1,9})", address):
         previews = Previews(run_id := origin[1], seq := int(origin[2]))
-        if seq:
-            # The events of an interruption are shown before they are stored.
-            previews.of(history.journal.event(run_id, seq) or history.events(run_id, seq - 1)[:1], _EVENT)
-        else:
-            preview_inputs(Run(run_id, history.setup(run_id)), previews)
+        try:
+            if seq:
+                # The events of an interruption are shown before they are stored.
+                previews.of(history.journal.event(run_id, seq) or history.events(run_id, seq - 1)[:1], _EVENT)
+            else:
+                preview_inputs(Run(run_id, history.setup(run_id)), previews)
+        except UnknownRun as error:
+            gone = f"This large {'value' if seq else 'input'} went with the run {run_id}, which was deleted or pruned."
+            raise InputError(gone if seq else f"{gone} Clear the input, and give it again.") from error
         cut = previews.cuts.get(address)
     if cut is None:
         raise InputError(_GONE)
