@@ -337,3 +337,12 @@ def test_offered_tools_count_as_exposure_and_setup(bench):
     exposure = exposure_of(plan, bench.runner.toolbox.catalog(), lambda name: inner)
     assert exposure.is_open and {"your search service", "the documents in docs/"} < exposure.words
     assert "TAVILY" in bench.runner.toolbox.missing_setup(plan)[0]
+
+
+def test_an_approved_call_whose_tool_file_has_broken_since_says_so(bench, model, workspace):
+    model.script(calling(("flood", {"size": 1}), ("flood", {"size": 2})), "It is broken.")
+    run = bench.run(agent("flood", approve=True))
+    (workspace.tools / "odd.py").write_text("def flood(")
+    assert bench.answer(run, "a/flood_1", approve=True).status == "waiting"
+    run = bench.answer(run, "a/flood_2", approve=True)
+    assert run.status == "failed" and "tools/odd.py" in run.error

@@ -104,6 +104,9 @@ class StepExecution:
         if known and was_cut_short and not known["produced"] and asks_a_model:
             self._recorder.charge(self.key, [UNKNOWN_USAGE])
         if known and (was_cut_short or known["status"] in ("running", "waiting")):
+            # Its calls have their arguments, and may wait for a person. A changed tool fails only a call to it.
+            if known["calls"]:
+                self._unfillable = self.step.refused
             self._call()
             return
         self._note(
