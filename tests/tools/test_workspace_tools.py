@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import textwrap
@@ -89,6 +90,16 @@ def test_files_reload_and_a_broken_one_takes_no_other_down(write, toolbox, call,
     assert "tools/mine.py has that name" in twin
     (workspace.tools / "mine.py").unlink()
     assert call("number") is None
+
+
+@pytest.mark.parametrize("file", ["_shared.py", "shop/prices.py"])
+def test_an_imported_file_reloads_although_its_size_and_time_stay(write, call, workspace, file):
+    (path := workspace.tools / file).parent.mkdir(exist_ok=True)
+    write(f"from {file.removesuffix('.py').replace('/', '.')} import N\ndef number(): return N")
+    for number in (1, 2):
+        path.write_text(f"N = {number}")
+        os.utime(path, (1_700_000_000, 1_700_000_000))
+        assert call("number") == number
 
 
 @pytest.mark.parametrize("kind", ["def", "async def"])

@@ -48,7 +48,7 @@ def stamp_of(path: Path) -> object:
     """It changes when the file is written or replaced. None if there is no such file."""
     with suppress(OSError):
         stat = path.stat()
-        return stat.st_ino, stat.st_mtime_ns, stat.st_size
+        return stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size
     return None
 
 

@@ -165,7 +165,7 @@ class Toolkit(Generic[T_co]):
 
     def _setup(self) -> _Setup[T_co]:
         stats = [os.stat(file) for file in self._settings_files if os.access(file, os.F_OK)]
-        stamp = [(stat.st_ino, stat.st_mtime_ns, stat.st_size) for stat in stats]
+        stamp = [(stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size) for stat in stats]
         with self._lock:
             if self._kept is None or self._kept[0] != stamp:
                 self._kept = stamp, _Setup(self.workspace, self._tables)

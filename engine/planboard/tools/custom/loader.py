@@ -3,10 +3,11 @@
 import importlib
 import importlib.util
 import inspect
+import os
 import shutil
 import sys
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -35,9 +36,17 @@ class OwnTool:
 
 def survey(folder: Path) -> tuple[list[str], object]:
     """The names of the files that may hold tools, and a stamp that changes with any file."""
-    paths = sorted(path for path in folder.glob("[!.]*.py") if path.is_file())
-    stamp = [(path.name, (stat := path.stat()).st_mtime_ns, stat.st_size) for path in paths]
-    return [path.name for path in paths if not path.name.startswith("_")], stamp
+    paths = sorted(path for each in _packages(folder) for path in each.glob("[!.]*.py") if path.is_file())
+    # A copy can keep the time of modification, but not that of the last change.
+    stamp = [(str(path), (stat := path.stat()).st_mtime_ns, stat.st_ctime_ns, stat.st_size) for path in paths]
+    return [path.name for path in paths if path.parent == folder and not path.name.startswith("_")], stamp
+
+
+def _packages(folder: Path) -> Iterator[Path]:
+    """The folder, and those below it that its files can import."""
+    for parent, names, _ in os.walk(folder):
+        names[:] = [name for name in names if name.isidentifier() and name not in ("__pycache__", "node_modules")]
+        yield Path(parent)
 
 
 def collect(files: Iterable[tuple[str, list[Tool] | str | None]]) -> Loaded:
@@ -92,7 +101,8 @@ def fresh_package(folder: Path) -> str:
             del sys.modules[name]
     # Last on the path, so that a file named json.py hides nothing.
     sys.path[:] = [*(each for each in sys.path if each not in _folders), str(folder)]
-    shutil.rmtree(folder / "__pycache__", ignore_errors=True)  # it misses two edits within a second
+    for each in _packages(folder):
+        shutil.rmtree(each / "__pycache__", ignore_errors=True)  # it misses two edits within a second
     importlib.invalidate_caches()
     # Not a counter: each export has its own copy of this module, and they share `sys.modules`.
     package = ModuleType(f"planboard_workspace_{uuid4().hex}")

@@ -31,7 +31,7 @@ class _Loaded:
     pool: Pool | None = None
     fault: str = ""
     watched: tuple[Path, ...] = ()
-    stamp: dict[str, tuple[int, int]] | None = None
+    stamp: dict[str, tuple[int, int, int]] | None = None
     """None if a file changed during the load."""
 
 
@@ -158,12 +158,12 @@ def _environment(settings: Settings, project: Project) -> dict[str, str]:
     return {**os.environ, **variables, **tracing_variables(settings)}
 
 
-def _stamp(watched: Iterable[Path]) -> dict[str, tuple[int, int]]:
+def _stamp(watched: Iterable[Path]) -> dict[str, tuple[int, int, int]]:
     """A folder of code stands for all its Python files, since a node may import one of them only as it runs."""
     stamp = {}
     for path in watched:
         is_code = path.name != "site-packages" and path.is_dir()
         for file in path.glob("[!.]*.py") if is_code else [path]:
             with suppress(OSError):
-                stamp[str(file)] = (stat := file.stat()).st_mtime_ns, stat.st_size
+                stamp[str(file)] = (stat := file.stat()).st_mtime_ns, stat.st_ctime_ns, stat.st_size
     return stamp
