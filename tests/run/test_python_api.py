@@ -73,6 +73,15 @@ def test_arun_leaves_the_loop_free_and_stops_the_run_when_it_is_cancelled(bench)
     assert sorted(each.status for each in bench.runner.runs()) == ["cancelled", "done"]
 
 
+def test_arguments_of_the_wrong_kind_are_input_errors(workspace):
+    with pytest.raises(planboard.InputError, match="takes text, not a dict"):
+        planboard.parse({"steps": []}, workspace=workspace.root)
+    with pytest.raises(planboard.InputError, match="inputs by name"):
+        planboard.parse("steps: [{id: a, tool: text, args: x}]", workspace=workspace.root).run("Hello")
+    with pytest.raises(planboard.InputError, match="no run"):
+        planboard.load_run(None, workspace=workspace.root)
+
+
 def test_an_unknown_run_is_an_input_error(bench):
     with pytest.raises(planboard.InputError, match="no run"):
         planboard.load_run("nothing", workspace=bench.workspace.root)

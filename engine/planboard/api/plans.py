@@ -10,6 +10,7 @@ from pathlib import Path
 from ..examples import supply_tools
 from ..formats.opening import open_text, read_text
 from ..plan.check.inner_plans import inner_plan_problems
+from ..plan.errors import InputError
 from ..plan.model import Document
 from ..plan.problems import Problem, refuse_errors
 from ..plan.values import Json
@@ -18,9 +19,8 @@ from ..run.host.inner_plans import InnerPlans
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner, toolbox_of
 from ..run.model.budgets import Budget
-from ..runtime.inputs import with_paths
 from ..store.workspace import Workspace
-from .runs import Folder, StoredRun
+from .runs import Folder, StoredRun, given_inputs
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class LoadedPlan:
 
     def _start(self, inputs: Mapping[str, Json] | None, chat: str | None, options: Options) -> tuple[Runner, str]:
         self.check()
-        runner, given = Runner.of(self.workspace), with_paths(self.document, inputs or {})
+        runner, given = Runner.of(self.workspace), given_inputs(self.document, inputs)
         return runner, start_turn(runner, self.key, chat, self.document, given, {"name": self.name, **options})
 
 
@@ -94,6 +94,8 @@ def load(file: str | os.PathLike[str], *, workspace: Folder = None, task: str | 
 
 def parse(text: str, *, workspace: Folder = None, task: str | None = None, name: str = "") -> LoadedPlan:
     """Read and check a plan's text, in any dialect."""
+    if not isinstance(text, str):
+        raise InputError(f"parse takes text, not a {type(text).__name__}. Use load for a file, or json.dumps for data.")
     home = Workspace.open(workspace)
     supply_tools(home, text)
     opened = open_text(text, toolbox_of(home).catalog(), task=task, will_run=True)

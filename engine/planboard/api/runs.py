@@ -85,7 +85,7 @@ class StoredRun(Run):
     ) -> "StoredRun":
         """A new run, which calls only what the changes affect."""
         again = [rerun] if isinstance(rerun, str) else rerun
-        given = with_paths(document or self.setup["plan"], inputs or {})
+        given = given_inputs(document or self.setup["plan"], inputs)
         run_id = self._runner.fork(
             self.id, outputs=outputs, inputs=given, document=document, rerun=again, budget=budget
         )
@@ -102,7 +102,13 @@ class StoredRun(Run):
         return self.wait()
 
 
+def given_inputs(document: Document, inputs: object) -> dict[str, Json]:
+    if not isinstance(inputs, Mapping | None):
+        raise InputError(f'Give the inputs by name, as in {{"name": value}}, not as a {type(inputs).__name__}.')
+    return with_paths(document, inputs or {})
+
+
 def load_run(run_id: str, *, workspace: Folder = None) -> StoredRun:
     """A run of the workspace as it stands, whatever started it."""
     runner = Runner.of(Workspace.open(workspace))
-    return StoredRun(runner, runner.load(run_id))
+    return StoredRun(runner, runner.load(str(run_id)))
