@@ -95,4 +95,4 @@ def test_a_port_in_use_is_named(workspace, served):
 
 def test_without_the_extra_the_command_says_so(workspace, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    assert "planboard[team]" in refusal(workspace)
+    assert 'pip install ".[team]"' in refusal(workspace)

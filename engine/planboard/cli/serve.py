@@ -18,7 +18,7 @@ from .interrupts import on_interrupt
 def serve(console: Console, host: str, port: int) -> int:
     """Offer the workspace's plans over HTTP and as MCP tools, until stopped."""
     if find_spec("fastapi") is None:
-        raise InputError('Serving needs the extra "team": install Planboard as planboard[team].')
+        raise InputError('Serving needs the extra "team": in a checkout, run pip install ".[team]"')
 
     from ..serve.server import HttpServer
     from ..serve.token import VARIABLE, AccessToken

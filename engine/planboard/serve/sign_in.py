@@ -56,7 +56,7 @@ class SignIn:
         if (table := settings.tables.sign_in) is None:
             return None
         if find_spec("authlib") is None:
-            raise InputError('Sign-in needs the extra "team": install Planboard as planboard[team].')
+            raise InputError('Sign-in needs the extra "team": in a checkout, run pip install ".[team]"')
         if not table.allow and not table.admins:
             raise InputError("In planboard.toml, sign_in lets nobody in. List addresses under allow or admins.")
         if (client_secret := settings.variable(CLIENT_SECRET)) is None:
