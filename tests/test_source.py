@@ -1,6 +1,7 @@
 """Rules that hold for the whole source."""
 
 import ast
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -27,3 +28,11 @@ def test_no_two_classes_share_a_name():
                 files[node.name].add(str(file.relative_to(ROOT)))
     assert files["Structure"]
     assert {name: found for name, found in files.items() if len(found) > 1} == {}
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before Python 3.11.5, as in Debian 12, `re` matches these wrongly or for ever. Write `(?>(?:...)*)` instead."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+")
+    assert possessive.search("(?:ab)*+")
+    files = [*ROOT.glob("engine/planboard/**/*.py"), *ROOT.glob("pages/**/*.py")]
+    assert [file.name for file in files if possessive.search(file.read_text(encoding="utf-8"))] == []

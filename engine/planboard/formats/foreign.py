@@ -9,7 +9,7 @@ _DIAGRAM = (
     r"(?:(?:flowchart|graph)(?:[ \t]++(?:TB|TD|BT|LR|RL)\b|[ \t]*+$)"
     r"|(?:sequenceDiagram|stateDiagram(?:-v2)?|classDiagram|erDiagram|mindmap|gantt|journey)[ \t]*+$)"
 )
-_MERMAID = re.compile(rf"(?:\s++|%%[^\n]*+|---\n(?s:.){{0,2000}}?\n---)*+{_DIAGRAM}", re.MULTILINE)
+_MERMAID = re.compile(rf"(?>(?:\s++|%%[^\n]*+|---\n(?s:.){{0,2000}}?\n---)*){_DIAGRAM}", re.MULTILINE)
 _FENCE = re.compile(r"^```(\w*+)[^\n]*+\n(.*?)(?:^```|\Z)", re.MULTILINE | re.DOTALL)
 _OWN_STEPS = re.compile(r"""^steps[ \t]*+:|["']steps["']\s*+:|[#＃]E\d++[ \t]*+=""", re.MULTILINE)
 _MERMAID_NAME = "a Mermaid diagram"

@@ -17,7 +17,7 @@ from .yaml.source import usual_newline, with_line_feeds
 from .yaml.tree import Node, load, parse
 from .yaml.writing import afresh, rewritings
 
-_COMMENTS = re.compile(r"(?:\s++|[#%][^\n]*+|---)*+")
+_COMMENTS = re.compile(r"(?>(?:\s++|[#%][^\n]*+|---)*)")
 _PLAN_KEY = re.compile(rf"""["']?(?:{"|".join(PLAN_KEYS)})["']?[ \t]*+:""")
 
 

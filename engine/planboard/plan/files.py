@@ -44,9 +44,9 @@ _DIGEST = re.compile(r"[0-9a-f]{64}")
 _MEDIA_TYPE = re.compile(r"[a-z0-9][\w.+-]{0,60}/[a-z0-9][\w.+-]{0,120}", re.ASCII)
 _UNSHOWN = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_STEM = 180
-_STRING = r'"(?:[^"\\]|\\.)*+"'
+_STRING = r'"(?>(?:[^"\\]++|\\.)*)"'
 _WRITTEN = rf'\{{"\$file": "[0-9a-f]{{64}}", "name": {_STRING}, "type": {_STRING}, "size": \d+\}}'
-_WRITTEN_FILES = re.compile(rf"\[{_WRITTEN}(?:, {_WRITTEN})*+\]|{_WRITTEN}")
+_WRITTEN_FILES = re.compile(rf"\[{_WRITTEN}(?>(?:, {_WRITTEN})*)\]|{_WRITTEN}")
 
 
 def is_file(value: Json) -> TypeGuard[File]:

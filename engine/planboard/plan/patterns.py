@@ -10,7 +10,7 @@ from .errors import StepError
 from .limits import REGEX_SECONDS
 from .values import quote
 
-_PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\{([0-9]{1,12})(?:,[0-9]*)?\}|.", re.DOTALL)
+_PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?>(?:\\.|[^\]\\])*)\]?|\{([0-9]{1,12})(?:,[0-9]*)?\}|.", re.DOTALL)
 LONGEST_PATTERN = 20_000
 _FAIR_SHARE = 0.8
 _MOST_ALLOWED = 100 * REGEX_SECONDS

@@ -15,7 +15,7 @@ _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "`": "`
 _FENCED = re.compile(r"```\w*\n(.*)```|\"\"\"(.*)\"\"\"", re.DOTALL)
 _MENTION = re.compile(r"(?<!#)\\?[#＃](?P<word>[A-Za-z0-9_]++)(?P<part>[.-]\d++)?")
 _BARE_MENTION = re.compile(r"(?<![A-Za-z0-9_#＃])(?<!#\{)(\{)?(E\d++)(?![A-Za-z_])(?(1)\})")
-_STRING_OR_MENTION = re.compile(r"""([rRfF]?(\"\"\"|'''|"|'))((?:\\.|(?!\2)[^\\])*+)(\2|\\?\Z)|#(\w+)""", re.DOTALL)
+_STRING_OR_MENTION = re.compile(r"""([rRfF]?(\"\"\"|'''|"|'))((?>(?:\\.|(?!\2)[^\\])*))(\2|\\?\Z)|#(\w+)""", re.DOTALL)
 
 
 def unquoted(text: str) -> str:

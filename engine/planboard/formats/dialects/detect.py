@@ -39,7 +39,7 @@ _LITERAL = re.compile(
 _FENCED = re.compile(r"^```\w*+[ \t]*+\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _LIST_OF_TEXTS = re.compile(r"""\s*+(?:(?:Plan\()?(?:steps|plan)\s*+=\s*+)?(?=\[\s*+["'])""")
 _LISTED_LINE = re.compile(r"^[ \t]*+(?:[-*]|\d++[.)])[ \t]++(?!\w++:|\{)([^\n]++)\n", re.MULTILINE)
-_LISTED_LINES = re.compile(rf"\n*+(?:(?i:steps|plan):\n)?(?:{_LISTED_LINE.pattern}\n*+)++", re.MULTILINE)
+_LISTED_LINES = re.compile(rf"\n*+(?:(?i:steps|plan):\n)?(?>(?:{_LISTED_LINE.pattern}\n*+)+)", re.MULTILINE)
 _CALL_IN_A_TEXT = re.compile(r"[#＃]\w++[ \t]*+[=＝][ \t]*+[\w.]++[\[(]")
 _ASSIGNED = re.compile(r"\b(\w++)\s*+=\s*+\Z")
 _MOST_LITERALS = 1_000

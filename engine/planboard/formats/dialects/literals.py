@@ -15,15 +15,15 @@ from ...plan.values import Json, quote
 
 _TOKEN = r"""(?:
     (?P<string>[rRuUfF]?(?:\"\"\"(?s:\\.|.)*?(?:\"\"\"|\Z)|'''(?s:\\.|.)*?(?:'''|\Z)
-        |"(?:[^"\\\n]|\\(?s:.))*+"|'(?:[^'\\\n]|\\(?s:.))*+'))
+        |"(?>(?:[^"\\\n]++|\\(?s:.))*)"|'(?>(?:[^'\\\n]++|\\(?s:.))*)'))
     |(?P<unclosed>["'][^\n]*)
     |(?P<number>-?(?:\d[\d_]*+(?:\.\d*+)?|\.\d++)(?:[eE][+-]?\d++)?(?![\w.]))
     |(?P<reference>[\#$](?:\w[\w.]*+|\{[\w.]++\}))
     |(?P<word>\w[\w.]*+)
     |(?P<mark>\S)
     |(?P<end>\Z))"""
-_WITH_COMMENTS = re.compile(r"(?:\s+|(?:\#|//)[^\n]*|/\*(?s:.)*?(?:\*/|\Z))*+" + _TOKEN, re.VERBOSE)
-_IN_A_LAMBDA = re.compile(r"(?:\s+|\#[^\n]*)*+" + _TOKEN, re.VERBOSE)
+_WITH_COMMENTS = re.compile(r"(?>(?:\s+|(?:\#|//)[^\n]*|/\*(?s:.)*?(?:\*/|\Z))*)" + _TOKEN, re.VERBOSE)
+_IN_A_LAMBDA = re.compile(r"(?>(?:\s+|\#[^\n]*)*)" + _TOKEN, re.VERBOSE)
 _WITH_REFERENCES = re.compile(r"\s*+" + _TOKEN, re.VERBOSE)
 _WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}

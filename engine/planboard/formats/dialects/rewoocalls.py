@@ -22,14 +22,14 @@ _CALL = re.compile(
     re.VERBOSE,
 )
 _BRACKETS = [("[【［", "]】］"), ("(（", ")）"), ("{", "}")]
-_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'(?!\w)|["'][^\n]*+"""
+_QUOTED = r""""(?>(?:[^"\\\n]++|\\.)*)"|(?<!\w)'(?>(?:[^'\\\n]++|\\.)*)'(?!\w)|["'][^\n]*+"""
 _GOES_ON = re.compile(
     r"[ \t]*+(?:[-+*/×÷^][ \t]*+(?:#\w|[\d.]++\s*+\Z|\(#)|[+*/×÷^][ \t]*+[\d(]|(?:[-+*/,&]|and|or|then)[ \t]*+\w++\[)"
 )
 _VALUE_END = re.compile(
     r"\n[ \t]*\n|\n```|^\W*(?i:plan|step|task)\b|(?i:\bplan)\s?\d*[:：]|\n\W*(?:计划|步骤)", re.MULTILINE
 )
-_ARITHMETIC = re.compile(r"(?:[-+*/×÷^()\d.%$ \t]|#\w++)++")
+_ARITHMETIC = re.compile(r"(?>(?:[-+*/×÷^()\d.%$ \t]|#\w++)+)")
 _LINE_LEAD = re.compile(r"[\s>*`_+•|-]*+(?:\d+[.)][\s*`]*+)?")
 
 

@@ -10,7 +10,7 @@ from ...plan.errors import InputError
 TOO_DEEP = f"Values are nested over {limits.NESTING} deep. Flatten them."
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'""")
+_QUOTED = re.compile(r""""(?>(?:[^"\\]++|\\.)*)"|(?<!\w)'[^']*+'""")
 _CUT_IN_FLOW = re.compile(r"[\s\[,]#(\{?[^\W\d][\w.]*+)")
 _FULL_WIDTH_COLON = re.compile(r"[\s-]*+\w++：")
 _TIGHT_COLON = re.compile(r"[\s-]*+(\w++):([^ \t/])")

@@ -7,8 +7,8 @@ from .tree import Node
 
 _COMMENT = re.compile(r"#[^\n]*")
 _COMMENTED_OUT_ITEM = re.compile(r"\s*#\s*- ")
-_BEFORE_DASH = re.compile(r"(?:\s++|#[^\n]*+|[&!]\S*+)*+")
-_COMMENT_LINE = re.compile(r"\n(?: *+\n)*+( *+)#[^\n]*+")
+_BEFORE_DASH = re.compile(r"(?>(?:\s++|#[^\n]*+|[&!]\S*+)*)")
+_COMMENT_LINE = re.compile(r"\n(?>(?: *+\n)*)( *+)#[^\n]*+")
 
 
 def with_line_feeds(text: str) -> str:

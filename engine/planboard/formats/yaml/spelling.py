@@ -9,7 +9,7 @@ from ...plan.values import Json
 WIDTH = 100
 
 _WORDS = frozenset(("true", "false", "null", "yes", "no", "on", "off"))
-_PLAIN = re.compile(r"[^\W\d](?:[^#:]|:(?=[^ ]))*+(?<! )")
+_PLAIN = re.compile(r"[^\W\d](?>(?:[^#:]++|:(?=[^ ]))*)(?<! )")
 _FLOW_MARKS = re.compile(r"[,:?\[\]{}]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufdd0-\ufdd3\ufeff\ufffe\uffff]")
 

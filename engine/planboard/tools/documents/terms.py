@@ -12,7 +12,7 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(f"{_LETTER}+")
 _PART = re.compile(rf"\d+|[^\W\d_{_UNSPACED}]+")
 # XK-2041, e-mail, 1,200 and 555 0100 are also typed without what parts them.
-_COMPOUND = re.compile(rf"{_LETTER}++(?:(?:[-_/‐‑–]|(?<=\d),(?=\d{{3}})|(?<=\d\d) (?=\d\d)){_LETTER}++)*+")
+_COMPOUND = re.compile(rf"{_LETTER}++(?>(?:(?:[-_/‐‑–]|(?<=\d),(?=\d{{3}})|(?<=\d\d) (?=\d\d)){_LETTER}++)*)")
 _UNSEEN = re.compile(rf"[\xad\u200b-\u200d\u2060\ufeff]|(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])")
 _STOP_WORDS = frozenset(
     re.findall(

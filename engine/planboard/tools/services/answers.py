@@ -17,7 +17,7 @@ _MOST_CANDIDATES = 50
 _DEEPEST_WRAPPING = 3
 _FENCE = re.compile(r"(?m)^[ \t]*(?:```|~~~)[\w-]*[ \t]*\r?$|```")
 _JSON_START = re.compile(r"""\{\s*(?:["'}]|\w+\s*:)|\[\s*(?:[-\d"'\[\]{]|true|false|null)""")
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
+_STRING_OR_BRACKET = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[{}\[\]]', re.DOTALL)
 _CHECKBOX = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+[.)]) \[ \] (?=\S)")
 _CITATION = re.compile(r"\[\d{1,2}\]")
 _ANSWER_WORDS = "label|category|answer|class|classification|verdict|result|response|output|value|标签|类别|分类|答案"

@@ -14,7 +14,7 @@ _CLOSES = (
 )
 _ANY_TAG = re.compile(f"{_OPENS}|{_CLOSES}", re.IGNORECASE)
 _CLOSING = re.compile(rf"(?<![`\"'“])(?:{_CLOSES})|(?:{_CLOSES})(?![`\"'”])", re.IGNORECASE)
-_QUOTED = r'````.*?````|```(?:(?!```).)*+```(?![a-z])|~~~.*?~~~|`[^`\n]+`|(?<!\\)"(?:[^"\\\n]|\\.)*+"'
+_QUOTED = r'````.*?````|```(?>.*?```)(?![a-z])|~~~.*?~~~|`[^`\n]+`|(?<!\\)"(?>(?:[^"\\\n]++|\\.)*)"'
 _TOKEN = re.compile(f"(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})|{_QUOTED}", re.IGNORECASE | re.DOTALL)
 _SPOKEN_OF = re.compile(
     r" (?:is(?! it| this)|are|and|or|tags?|blocks?|marks|opens|starts|closes|ends|means)\b| ?标签| [和与]"
