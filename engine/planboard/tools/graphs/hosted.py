@@ -125,7 +125,7 @@ class HostedGraphs:
         packages = map(Path, sys.path) if load.done() and load.result().failure else ()
         loaded.watched = (*folders, *(each for each in packages if each.name == "site-packages"))
         stamp = _stamp(loaded.watched)
-        loaded.stamp = None if any(began <= changed <= time.time_ns() for changed, _ in stamp.values()) else stamp
+        loaded.stamp = None if any(began <= changed <= time.time_ns() for changed, _, _ in stamp.values()) else stamp
         return loaded
 
     def _spec(self, settings: Settings, name: str, loaded: _Loaded | None) -> ToolSpec:
