@@ -78,3 +78,17 @@ def test_a_changed_body_is_out_of_date_and_a_fork_calls_it_alone(workspace):
     fork = finish("fork")
     assert fork.result == ["Hi!", ["A!", "B!"], "Ho!"]
     assert [each["id"] for _, each in fork.walk() if "reused" in each["marks"]] == ["mail"]
+
+
+@pytest.mark.parametrize(
+    "line", ["from shop import prices", "import shop.prices as prices", "from shop.prices import *"]
+)
+def test_a_change_in_a_package_counts_for_the_tools_that_use_it(tmp_path, line):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "till.py").write_text(f"{line}\ndef total(): return prices.TEA")
+    (tmp_path / "other.py").write_text("def hello(): return 1")
+    digests = []
+    for price in (1, 2):
+        (tmp_path / "shop/prices.py").write_text(f"TEA = {price}")
+        digests.append((ToolCode(tmp_path).digest("till.py", "total"), ToolCode(tmp_path).digest("other.py", "hello")))
+    assert [before != after for before, after in zip(*digests, strict=True)] == [True, False]

@@ -5,6 +5,8 @@ import hashlib
 from collections import defaultdict
 from pathlib import Path
 
+from .loader import python_files
+
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -12,18 +14,20 @@ class ToolCode:
     """The files of `tools/`, each read once. Comments, docstrings and layout do not count."""
 
     def __init__(self, folder: Path) -> None:
-        self._files = {path.stem: path for path in folder.glob("*.py")}
+        self._files = {".".join(path.relative_to(folder).with_suffix("").parts): path for path in python_files(folder)}
         self._statements: dict[str, dict[str, list[ast.stmt]]] = {}
 
     def digest(self, file: str, tool: str) -> str:
-        """Of the tool's definition, and of all in the folder that it names, at any depth."""
+        """Of the tool's definition, and of all in the folder that it names, at any depth. A package counts whole."""
         module = Path(file).stem
         left, seen, found = [(module, tool if tool in self._by_name(module) else "*")], set(), set()
         while left:
-            if (place := left.pop()) in seen or place[0] not in self._files:
+            if (place := left.pop()) in seen:
                 continue
             seen.add(place)
             module, name = place
+            package = module.partition(".")[0] + "."
+            left += [(each, "*") for each in self._files if each.startswith(package)]
             known = self._by_name(module)
             left += [(each.module or "", name) for each in known.get("*", ()) if isinstance(each, ast.ImportFrom)]
             for statement in (each for key in (known if name == "*" else [name]) for each in known.get(key, ())):

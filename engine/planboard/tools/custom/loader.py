@@ -36,10 +36,14 @@ class OwnTool:
 
 def survey(folder: Path) -> tuple[list[str], object]:
     """The names of the files that may hold tools, and a stamp that changes with any file."""
-    paths = sorted(path for each in _packages(folder) for path in each.glob("[!.]*.py") if path.is_file())
+    paths = python_files(folder)
     # A copy can keep the time of modification, but not that of the last change.
     stamp = [(str(path), (stat := path.stat()).st_mtime_ns, stat.st_ctime_ns, stat.st_size) for path in paths]
     return [path.name for path in paths if path.parent == folder and not path.name.startswith("_")], stamp
+
+
+def python_files(folder: Path) -> list[Path]:
+    return sorted(path for each in _packages(folder) for path in each.glob("[!.]*.py") if path.is_file())
 
 
 def _packages(folder: Path) -> Iterator[Path]:
