@@ -9,7 +9,7 @@ from pages.parts import engine, frame
 from pages.parts.auth import person
 from pages.parts.widgets import markup, plain, words
 from planboard.space import pruning, tables
-from planboard.space.entries import KINDS, USUAL_KINDS, PruneRule
+from planboard.space.entries import KINDS, USUAL_KINDS, PruneRule, SpaceEntry
 from planboard.space.tables import NOUNS, plan_text, size_text
 
 PER_PAGE = 10
@@ -54,11 +54,14 @@ def plans_table(space: tables.Space) -> None:
         markup.table("Space by plan", ("Plan", "Size", "Holds"), rows)
 
 
+def run_link(run: str, label: str) -> Markup:
+    return Markup('<a href="runs?{}">{}</a>').format(urlencode({"run": run}), label)
+
+
 def runs_table(space: tables.Space) -> None:
-    link = Markup('<a href="runs?{}">{}</a>')
     rows = [
         (
-            link.format(urlencode({"run": each.run}), markup.clip(each.run, 13)),
+            run_link(each.run, markup.clip(each.run, 13)),
             plan_text(each.plan),
             when(each.time),
             size(each.size),
@@ -108,11 +111,15 @@ def confirm(preview: pruning.PrunePreview) -> None:
             st.rerun()
 
 
+def entry_cell(entry: SpaceEntry) -> str:
+    return run_link(entry.id, tables.entry_text(entry)) if entry.kind == "runs" else tables.entry_text(entry)
+
+
 def going_table(preview: pruning.PrunePreview) -> None:
     number = st.session_state["prune-previews"]
     place = st.container()
     rows = [
-        (tables.entry_text(each), plan_text(each.plan), when(each.time), size(each.size))
+        (entry_cell(each), plan_text(each.plan), when(each.time), size(each.size))
         for each in frame.paged(preview.going, PER_PAGE, f"prune-page-{number}")
     ]
     with place:

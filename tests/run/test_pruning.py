@@ -15,7 +15,7 @@ from planboard.space import pruning
 from planboard.space.entries import KINDS, USUAL_KINDS, PruneRule
 from planboard.space.pruning import preview_prune, prune
 from planboard.space.tables import measure_space
-from planboard.store.debug_setup import changing_setup
+from planboard.store.debug_setup import Pin, changing_setup
 from planboard.store.plans import PlanStore
 from planboard.store.removal import ALL_TABLES
 from planboard.store.tool_files import ToolStore
@@ -167,6 +167,14 @@ def test_a_file_goes_with_its_last_holder_and_the_space_comes_back(bench, tmp_pa
     pruned = prune(bench.runner, preview)
     assert pruned.size_before - pruned.size_after == pytest.approx(preview.size, rel=0.1)
     assert [bool(bench.runner.files.content(each)) for each in (alone, shared, pinned)] == [False, True, True]
+
+
+def test_a_large_pin_counts_for_its_plan(bench):
+    (store := PlanStore(bench.workspace)).create("p", ECHO)
+    with changing_setup(store.debug_path("p")) as setup:
+        setup.pins.append(Pin("a", None, "text", "x" * 300_000))
+    space = measure_space(bench.runner)
+    assert space.kinds["pins"].size == space.plans["p"]["pins"].size == 300_002
 
 
 def test_a_batch_goes_with_its_runs_but_the_baseline_stays(bench):

@@ -78,6 +78,8 @@ class PruneRule:
         for kind in kinds:
             if kind == "files":
                 raise InputError("A file goes with the last run or pin that holds it. Prune the runs that hold it.")
+            if kind == "pins":
+                raise InputError("Pins are never pruned. Remove one in the Studio's Pins tab.")
             if kind not in KINDS:
                 raise InputError(f"{quote(kind)} is nothing to prune. Choose among {', '.join(KINDS)}.")
         if not kinds:

@@ -173,6 +173,13 @@ class SpaceSurvey:
                 within[row["id"]].needs[within[row["fork_of"]].key] = "needed by a fork that is not done"
 
 
+def pin_sizes(state: Path) -> Iterator[tuple[str, int]]:
+    """Each pin's plan and bytes. A deleted plan's pins count with that plan."""
+    for folder in _folders(state / "versions"):
+        if not folder.name.startswith("."):
+            yield from ((folder.name, len(json.dumps(pin.value))) for pin in read_setup(folder / "debug.json").pins)
+
+
 def size_on_disk(folder: Path) -> int:
     size = 0
     for parent, _, names in os.walk(folder):

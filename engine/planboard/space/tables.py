@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from ..run.host.runner import Runner
 from .entries import KINDS, SpaceEntry
 from .pruning import Pruned, PrunePreview, Selection, total_size
-from .survey import SpaceSurvey
+from .survey import SpaceSurvey, pin_sizes
 
-FILES = "files"
+FILES, PINS = "files", "pins"
 NOUNS = {
     "runs": ("run", "runs"),
     "conversations": ("conversation", "conversations"),
@@ -18,6 +19,7 @@ NOUNS = {
     "tool-versions": ("tool version", "tool versions"),
     "deleted-plans": ("deleted plan", "deleted plans"),
     FILES: ("file", "files"),
+    PINS: ("pin", "pins"),
 }
 _LARGEST = 10
 
@@ -55,13 +57,19 @@ class Space:
 def measure_space(runner: Runner) -> Space:
     survey = SpaceSurvey(runner)
     plans = {plan: by_kind(each, survey.files_of(each)) for plan, each in by_plan(survey.entries).items()}
+    pins = defaultdict[str, list[int]](list)
+    for plan, size in pin_sizes(runner.workspace.state):
+        pins[plan].append(size)
+    for plan, sizes in pins.items():
+        plans.setdefault(plan, {})[PINS] = Share.of(sizes)
+    kinds = by_kind(survey.entries, survey.file_sizes) | {PINS: Share.of(chain(*pins.values()))}
     runs = (
         LargeRun(each.id, each.plan, each.time, each.size + sum(survey.files_of([each]).values()))
         for each in survey.runs.values()
     )
     return Space(
         total_size(runner),
-        dict.fromkeys(NOUNS, Share(0, 0)) | by_kind(survey.entries, survey.file_sizes),
+        dict.fromkeys(NOUNS, Share(0, 0)) | kinds,
         dict(sorted(plans.items(), key=lambda pair: -size_in(pair[1]))),
         sorted(runs, key=lambda each: -each.size)[:_LARGEST],
     )
