@@ -169,7 +169,7 @@ def test_a_slow_test_does_not_hold_up_another_run(bench, monkeypatch, when):
     try:
         until(began.is_set)
         assert bench.run({"steps": [{"id": "a", "tool": "wait", "args": [0, "free"], "timeout": 20}]}).result == "free"
-        assert bench.runner.load(slow).status == "running"
+        until(lambda: bench.runner.load(slow).status == "running")  # its first events gather before they are stored
     finally:
         may_end.set()
     assert held(bench.runner.wait(slow))
