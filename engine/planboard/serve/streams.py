@@ -11,7 +11,7 @@ from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
 
 from ..plan.errors import PlanboardError
 from ..plan.values import Json
-from ..run.host.following import Changes
+from ..run.host.following import ChangeSignal
 from ..run.host.runner import Runner
 from ..run.inspect.held import HeldRun
 from ..run.model.events import Event
@@ -60,7 +60,7 @@ class _Feed:
         self._runner, self._run_id, self._after = runner, run_id, after
         self._held: HeldRun | None = None
         """Referred to, so that the runner holds it for as long as the run is followed."""
-        self.changes = Changes(runner, run_id)
+        self.changes = ChangeSignal(runner, run_id)
         self.clients = 0
         self.next = self._under_way = _Link()
         """A look that has not begun, so a client that joins is told nothing older than its request."""

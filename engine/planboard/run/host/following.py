@@ -25,7 +25,7 @@ def ended_steps(runner: Runner, run_id: str, after: int = 0) -> Iterator[tuple[s
                 yield event["id"], run.record((event["id"], event["lap"])).copy()
 
 
-class Changes:
+class ChangeSignal:
     """Inside its block, a task can wait for a run to change, with no thread and no polling."""
 
     def __init__(self, runner: Runner, run_id: str) -> None:
@@ -57,6 +57,6 @@ class Changes:
 
 async def settle(runner: Runner, run_id: str) -> None:
     """Return once the run has ended, waits or is paused."""
-    with (changes := Changes(runner, run_id)):
+    with (changes := ChangeSignal(runner, run_id)):
         while not await asyncio.to_thread(runner.settles, run_id, 0):
             await changes.wait()
