@@ -323,7 +323,7 @@ def places_that_make_a_fix():
     trees = {
         path: ast.parse(text)
         for path in ENGINE.rglob("*.py")
-        if "Fix" in (text := path.read_text("utf-8")) or "check" in path.parts
+        if "Fix" in (text := path.read_text("utf-8")) or "check" in path.relative_to(ENGINE).parts
     }
     nodes = [(path, node) for path, tree in trees.items() for node in ast.walk(tree)]
     functions = (node for _, node in nodes if isinstance(node, ast.FunctionDef) and node.returns)

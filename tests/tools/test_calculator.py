@@ -34,7 +34,7 @@ def test_each_row_of_the_corpus_gives_its_answer_or_is_refused():
 ANSWERS = {
     "0.1 + 0.2": 0.3, "2^3^2": 512, "-2^2": -4, "2**-1": 0.5, "6 × 7 ÷ 2 − 1 ∗ 3": 18, "$1,250.50 * 2": 2501,
     "15% of 80": 12, "80 * 15%": 12, "7 % 4": 3, "7%4": 3, "7 mod 4": 3, "7 // 2": 3, "50% - 10%": 0.4,
-    "80 * (1 + 5%)": 84, "80 + 5% of 80": 84, "80 + 80 * 5%": 84, "80 + 1 * 0.01": 80.01,
+    "80 * (1 + 5%)": 84, "80 + 5% of 80": 84, "80 + 80 * 5%": 84, "80 + 1 * 0.01": 80.01, "4 * (3 + 125%)": 17,
     "（１＋２）×３": 9, "3 x 4": 12, "2(3 + 1)": 8, "3² + 1½": 10.5, "√16": 4, "1.5 million / 3": 500_000,
     "3万 + 1": 30_001,
     "3万亿": 3 * 10**12,
@@ -63,6 +63,7 @@ REFUSALS = {
     "2 +": "ends too soon",
     "(1": "not closed", "1,5 + 2": "thousands", "1 000": "out of place", "3 apples": '"apples" has no value',
     "max(5,100,20)": "commas", "10% 3": "percentage or a remainder", "2 + 2 = 5": "left side is 4",
+    "3 * (5 + 20%)": "share of the amount", "40 + 150%": "share of the amount",
     "sqrt(-1)": "no real", "200 - 15%": "share of the amount", "1 + 79 + 5%": "share of the amount",
     "x + y = 3": "too few equations", "x = x + 1": "no real solution", "x^2 = -1": "no real solution",
     "x = x": "any value",

@@ -96,7 +96,7 @@ class _Parser:
         has_amount = terms[0] != 1 and not _is_share(terms[0])  # 1 + 5% is the same either way
         while sign := self._take("+", "-"):
             term = self._product()
-            if has_amount and _is_share(term):
+            if has_amount and _is_share(term) and not _are_multiples(terms, term):
                 raise StepError(
                     f"{sign} a percentage may mean that share of the amount, so write it as 80 * (1 {sign} 5%),"
                     f" or as 80 {sign} 0.05"
@@ -215,6 +215,14 @@ class _Parser:
 def _is_share(tree: Tree) -> bool:
     """Whether it was written as a bare percentage, and not as 0.01."""
     return isinstance(tree, list) and tree[-1] is _PERCENT
+
+
+def _are_multiples(terms: list[Tree], share: Tree) -> bool:
+    """Whether a sum reads as "twice, and 150% more": one digit, then a share too large for a discount or tax."""
+    match terms, share:
+        case [Fraction() as times], [_, Fraction() as percent, _]:
+            return times in range(10) and percent >= 100
+    return False
 
 
 def read_number(text: str) -> Fraction:
