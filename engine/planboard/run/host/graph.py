@@ -3,20 +3,14 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, TypedDict
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.channels import LastValue, Topic
 from langgraph.checkpoint.base import BaseCheckpointSaver, ChannelVersions, Checkpoint, CheckpointMetadata
-from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Command
+from langgraph.pregel import NodeBuilder, Pregel
 
 from ...store.journal import EventBatch
-
-
-class State(TypedDict):
-    batch: EventBatch | None
-    """The events of the last superstep. All earlier ones are in the journal, so the state never grows."""
 
 
 class JournalSaver(BaseCheckpointSaver[int]):
@@ -42,14 +36,29 @@ class JournalSaver(BaseCheckpointSaver[int]):
         """The graph always starts anew: its node has replayed the journal, and goes on from there."""
 
 
-def _work(state: State, config: RunnableConfig) -> Command[Any]:
+def _work(_: object, config: RunnableConfig) -> EventBatch | None:
     batch: EventBatch | None = config["configurable"]["work"]()
-    return Command(update={"batch": batch}, goto="work" if batch and batch.summary is None else END)
+    return batch
+
+
+def _again(batch: EventBatch | None) -> list[bool]:
+    """A topic that is given nothing wakes no node."""
+    return [True] if batch and batch.summary is None else []
 
 
 @cache
-def _graph() -> CompiledStateGraph[State, None, State, State]:
-    return StateGraph(State).add_node("work", _work).add_edge(START, "work").compile(JournalSaver())
+def _graph() -> Pregel[Any, None, Any, Any]:
+    """A `StateGraph` would compile to this, but for a first superstep that is a tenth of a short run's time.
+
+    `batch` holds the events of the last superstep. All earlier ones are in the journal, so the state never grows.
+    """
+    return Pregel(
+        nodes={"work": NodeBuilder().subscribe_only("again").do(_work).write_to("batch", again=_again)},
+        channels={"again": Topic(bool), "batch": LastValue(object)},
+        input_channels="again",
+        output_channels="batch",
+        checkpointer=JournalSaver(),
+    )
 
 
 def run_graph(run_id: str, work: Callable[[], EventBatch | None], commit: Callable[[EventBatch], None]) -> None:
@@ -60,4 +69,4 @@ def run_graph(run_id: str, work: Callable[[], EventBatch | None], commit: Callab
         max_concurrency=1,  # or LangGraph wakes a second thread at each step, for the pending writes
     )
     # With no stream mode nothing is yielded, where `invoke` would make an output at each step.
-    list(_graph().stream(State(batch=None), config, durability="sync", stream_mode=[]))
+    list(_graph().stream(True, config, durability="sync", stream_mode=[]))
