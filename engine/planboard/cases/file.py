@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from filelock import FileLock, Timeout
-
 from ..formats.opening import read_text
 from ..formats.yaml.errors import YamlError, line_at
 from ..formats.yaml.source import usual_newline, with_line_feeds
@@ -19,12 +17,12 @@ from ..plan.errors import InputError, StorageError
 from ..plan.problems import InvalidPlan, KeyPath, Problem
 from ..plan.values import quote
 from ..store.files import replacing
+from ..store.locks import WorkspaceLock
 from ..store.plans import PlanStore
 from ..store.workspace import Workspace
 from .model import CASE_KEYS, EXPECT_KEYS, Case, Written
 
 _CUT_OFF = re.compile(r"[ \t]*+(#[^\s#]\S{0,40})")
-_LOCK_SECONDS = 20
 
 
 class NewerCases(StorageError):
@@ -111,7 +109,7 @@ class CaseFile:
 
     def __init__(self, workspace: Workspace, plan: str) -> None:
         self.path = PlanStore(workspace).cases_path(plan)
-        self._lock = FileLock(workspace.state / "cases.lock", timeout=_LOCK_SECONDS)
+        self._lock = WorkspaceLock(workspace, "cases")
 
     def read(self) -> Saved:
         return Saved(read_text(self.path) if self.path.exists() else "")
@@ -122,14 +120,9 @@ class CaseFile:
     def save_text(self, text: str, over: Saved) -> Saved:
         """Raises NewerCases unless the file still is `over`, and InputError if the text is no list of cases."""
         parse_cases(text)
-        try:
-            with self._lock, replacing(self.path, text.encode()):
-                if self.read().text not in (over.text, text):
-                    raise NewerCases(f"{self.path.name} was changed elsewhere, so this change was not saved.")
-        except Timeout as error:
-            raise StorageError("Another Planboard is holding on to the cases. Try again in a moment.") from error
-        except OSError as error:
-            raise StorageError(f"{self.path} cannot be written: {error.strerror}.") from error
+        with self._lock.held(f"{self.path} cannot be written"), replacing(self.path, text.encode()):
+            if self.read().text not in (over.text, text):
+                raise NewerCases(f"{self.path.name} was changed elsewhere, so this change was not saved.")
         return Saved(text)
 
     def add(self, cases: Sequence[Written]) -> int:

@@ -3,8 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
@@ -15,6 +14,7 @@ from ..plan.errors import InputError, StorageError
 from ..plan.values import quote
 from .files import replacing, write_atomically
 from .former_names import FormerNames
+from .locks import WorkspaceLock
 from .plan_list import ListedPlan, list_of
 from .plan_names import CASES, SUFFIXES, can_name_a_plan, folded, free_name, safe_name
 from .versions import Draft, Reason, Version, VersionStore, revision_of
@@ -23,7 +23,6 @@ from .workspace import Workspace
 EMPTY_PLAN = "steps: []\n"
 NO_FILE = "none"
 """The revision of a plan that does not exist."""
-_LOCK_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class PlanStore:
         self._histories = workspace.state / "versions"
         self._bin = workspace.state / "deleted"
         self._former = FormerNames(workspace.state / "renamed.json")
-        self._lock_file = workspace.state / "plans.lock"
+        self._lock = WorkspaceLock(workspace, "plans")
 
     def names(self) -> list[str]:
         """Of two files that differ only in their suffix, the second is named with its suffix."""
@@ -296,17 +295,8 @@ class PlanStore:
         _move_any(cases, self.cases_path(name))
         _move_any(history, target)
 
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout  # a command that only reads need not load it
-
-        try:
-            with vars(self).setdefault("_lock", FileLock(self._lock_file, timeout=_LOCK_SECONDS)):
-                yield
-        except Timeout as error:
-            raise StorageError("Another Planboard is holding on to the plans. Try again in a moment.") from error
-        except OSError as error:
-            raise StorageError(f"The plans in {self._folder} cannot be changed: {error.strerror}.") from error
+    def changing(self) -> AbstractContextManager[None]:
+        return self._lock.held(f"The plans in {self._folder} cannot be changed")
 
 
 def _move_any(source: Path, target: Path) -> None:

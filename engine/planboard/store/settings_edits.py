@@ -11,10 +11,10 @@ from typing import Any
 
 import tomlkit
 from dotenv import set_key, unset_key
-from filelock import FileLock
 
 from ..plan.errors import InputError
-from .files import storage_errors, write_atomically
+from .files import write_atomically
+from .locks import WorkspaceLock
 from .presets import PRESETS
 from .settings import Settings, checked_tables, load_settings, parse_tables
 from .tables.common import AUTOMATIC_VARIABLES, read_text
@@ -195,7 +195,7 @@ def remove_key(workspace: Workspace, variable: str) -> None:
 @contextmanager
 def _editing(workspace: Workspace) -> Iterator[tuple[Any, Settings, dict[str, str | None]]]:
     """The file's document, the settings as they were, and keys to set. Nothing is written unless all is valid."""
-    with storage_errors("The settings cannot be saved"), FileLock(workspace.state / "settings.lock"):
+    with WorkspaceLock(workspace, "settings").held("The settings cannot be saved"):
         settings, before = load_settings(workspace.root), read_text(workspace.settings_file)
         document = tomlkit.parse(before)
         keys: dict[str, str | None] = {}

@@ -5,27 +5,25 @@ import io
 import re
 import shutil
 import tokenize
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from difflib import SequenceMatcher
 from pathlib import Path
 from statistics import mode
 from uuid import uuid4
-
-from filelock import FileLock, Timeout
 
 from ..formats.encoding import as_unicode
 from ..plan import limits
 from ..plan.errors import InputError, StorageError
 from ..plan.values import quote
 from .files import replacing
+from .locks import WorkspaceLock
 from .plans import NO_FILE
 from .versions import Reason, VersionStore, revision_of
 from .workspace import Workspace
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _FILE_NAME = re.compile(r"[^./\\:\0][^/\\:\0]{0,200}\.py")
-_LOCK_SECONDS = 20
 
 
 class ToolChanged(StorageError):
@@ -43,7 +41,7 @@ class ToolStore:
     def __init__(self, workspace: Workspace, conceal: Callable[[str], str], author: str | None = None) -> None:
         self._folder, self._conceal, self._author = workspace.tools, conceal, author
         self._histories = workspace.state / "tool-versions"
-        self._lock = FileLock(workspace.state / "tools.lock", timeout=_LOCK_SECONDS)
+        self._lock = WorkspaceLock(workspace, "tools")
 
     def names(self) -> list[str]:
         files = self._folder.glob("*.py")
@@ -124,15 +122,8 @@ class ToolStore:
         if next(known, None) != self._conceal(text):
             self.record(name, text, "outside")
 
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        except Timeout as error:
-            raise StorageError("Another Planboard is holding on to the tools. Try again in a moment.") from error
-        except OSError as error:
-            raise StorageError(f"The tools in {self._folder} cannot be changed: {error.strerror}.") from error
+    def changing(self) -> AbstractContextManager[None]:
+        return self._lock.held(f"The tools in {self._folder} cannot be changed")
 
     def _keep_found(self, name: str, base: str) -> None:
         if revision(found := self.read(name)) != base:
