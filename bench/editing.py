@@ -2,15 +2,11 @@
 
 import itertools
 import statistics
-import tempfile
-from pathlib import Path
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, expect
 
 from planboard.plan.model import Document
-from planboard.store.workspace import Workspace
-from tests.support.app import AppServer
-from tests.support.chromium import CHROMIUM
+from tests.support.chromium import browser_and_app
 from tests.support.studio import StudioPage, middle
 
 SIZES = (10, 300)
@@ -82,12 +78,7 @@ def main() -> None:
     edits: dict[int, list[float]] = {size: [] for size in SIZES}
     frames: dict[int, list[float]] = {size: [] for size in SIZES}
     expect.set_options(timeout=60_000)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        AppServer(Workspace.open(Path(folder) / "workspace")) as app,
-        sync_playwright() as playwright,
-    ):
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+    with browser_and_app() as (browser, app):
         studio = StudioPage(browser.new_page(viewport={"width": 1440, "height": 900}), app)
         # The sizes take turns, so that a change in the machine's load falls on both.
         for turn, size in enumerate(SIZES * ROUNDS):

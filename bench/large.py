@@ -2,20 +2,17 @@
 
 import random
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import psutil
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Page, expect
 
 from planboard.export.report.document import Report
 from planboard.formats import planfile
 from planboard.run.host.runner import Runner
-from planboard.store.workspace import Workspace
 from tests.support.app import AppServer
-from tests.support.chromium import CHROMIUM
+from tests.support.chromium import browser_and_app
 from tests.support.command import planboard_json
 from tests.support.studio import StudioPage
 
@@ -180,11 +177,6 @@ def steps(browser: Browser, app: AppServer) -> None:
 if __name__ == "__main__":
     measures = {"value": value, "laps": laps, "steps": steps}
     expect.set_options(timeout=120_000)
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        AppServer(Workspace.open(Path(scratch) / "workspace")) as server,
-        sync_playwright() as playwright,
-    ):
-        chromium = playwright.chromium.launch(executable_path=CHROMIUM)
+    with browser_and_app() as (browser, app):
         for measure in sys.argv[1:] or measures:
-            measures[measure](chromium, server)
+            measures[measure](browser, app)

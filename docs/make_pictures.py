@@ -3,16 +3,13 @@
 The model is the tests' loopback server, which is told what to reply.
 """
 
-import tempfile
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from planboard import examples
-from planboard.store.workspace import Workspace
 from tests.servers import OpenAIServer, Reply, configure
-from tests.support.app import AppServer
-from tests.support.chromium import CHROMIUM
+from tests.support.chromium import browser_and_app
 from tests.support.debugger import DebuggerPage
 
 IMAGES = Path(__file__).parent / "images"
@@ -68,15 +65,12 @@ def near_miss(studio: DebuggerPage, model: OpenAIServer) -> None:
 
 def main() -> None:
     expect.set_options(timeout=60_000)
-    with tempfile.TemporaryDirectory() as folder, OpenAIServer() as model, sync_playwright() as playwright:
-        workspace = Workspace.open(Path(folder) / "workspace")
-        configure(workspace.root, model)
-        with AppServer(workspace) as app:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM)
-            studio = DebuggerPage(browser.new_page(viewport={"width": 1440, "height": 900}), app)
-            studio.open("warm-up", LOOSE_LABEL).run()  # or the first call's time would be that of loading the client
-            misrouted_ticket(studio, model)
-            near_miss(studio, model)
+    with OpenAIServer() as model, browser_and_app() as (browser, app):
+        configure(app.workspace.root, model)
+        studio = DebuggerPage(browser.new_page(viewport={"width": 1440, "height": 900}), app)
+        studio.open("warm-up", LOOSE_LABEL).run()  # or the first call's time would be that of loading the client
+        misrouted_ticket(studio, model)
+        near_miss(studio, model)
 
 
 if __name__ == "__main__":

@@ -5,16 +5,14 @@ The pointer and the line of words below the window are drawn on afterwards.
 """
 
 import io
-import tempfile
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Locator, Page, expect
 
 from planboard import examples
-from planboard.store.workspace import Workspace
-from tests.support.app import AppServer, button
-from tests.support.chromium import CHROMIUM
+from tests.support.app import button
+from tests.support.chromium import browser_and_app
 from tests.support.debugger import DebuggerPage
 from tests.support.studio import middle
 
@@ -159,12 +157,7 @@ def take_screenshot(studio: DebuggerPage) -> None:
 
 def main() -> None:
     expect.set_options(timeout=90_000)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        AppServer(Workspace.open(Path(folder) / "workspace")) as app,
-        sync_playwright() as playwright,
-    ):
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+    with browser_and_app() as (browser, app):
         studio, other = (DebuggerPage(browser.new_page(viewport={"width": WIDTH, "height": HEIGHT}), app) for _ in "12")
         studio.page.add_init_script(f"localStorage.setItem('planboard.pace', {SLOWEST_PACE})")
         tour = Recording(studio.page)
