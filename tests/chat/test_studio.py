@@ -92,6 +92,16 @@ def test_a_tab_goes_on_after_its_last_turn_is_deleted(tab):
     assert (tab.chat["listed"], tab.messages) == ([], [])
 
 
+def test_a_tab_says_that_its_conversation_was_deleted_elsewhere(tab):
+    turn = tab.say("a")
+    assert not tab.chat["was_deleted"]
+    tab.studio.runner.delete(turn.id)
+    tab.studio.follow_run()
+    assert (tab.chat["was_deleted"], tab.messages) == (True, [])
+    assert tab.say("b").result == "b (1 plain)"
+    assert not tab.chat["was_deleted"]
+
+
 def test_the_sample_sends_its_messages_one_at_a_time(workspace):
     tab = Tab(workspace, plan=examples.install(workspace, "ask-documents"))
     tab.do("run_sample", pace=0)

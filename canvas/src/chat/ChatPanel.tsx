@@ -124,14 +124,14 @@ function Thread({ chat }: { chat: ChatView }) {
   );
 }
 
-function Welcome({ chat: { listed } }: { chat: ChatView }) {
+function Welcome({ chat: { listed, was_deleted } }: { chat: ChatView }) {
   const view = usePart("graph");
   const usual = view.inputs.find(({ name }) => name === view.chat)?.text;
   const hint = fileInputs(view).length ? "Drop files here, and ask about them." : "Each message runs the plan once.";
   return (
     <div className="pb-welcome">
-      <Empty icon={MessagesSquare} title="Start a conversation">
-        {hint}
+      <Empty icon={MessagesSquare} title={was_deleted ? "That conversation has been deleted" : "Start a conversation"}>
+        {was_deleted ? "The next message starts a new one." : hint}
         {usual && (
           <Button onClick={() => useWriting.setState({ draft: usual })}>
             <span className="pb-clip">{usual}</span>

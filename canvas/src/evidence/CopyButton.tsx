@@ -23,7 +23,13 @@ export function useCopy(): [string | null, (text: Copied) => void] {
     const timer = copied ? setTimeout(() => setCopied(null), SHOWN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [copied]);
-  return [copied?.text ?? null, (text) => write(text).then((text) => setCopied({ text }))];
+  // Whatever fetches a text says why it could not.
+  const copy = (text: Copied) =>
+    write(text).then(
+      (text) => setCopied({ text }),
+      () => setCopied(null),
+    );
+  return [copied?.text ?? null, copy];
 }
 
 export function CopyButton({ label = "Copy", text }: { label?: string; text: () => Copied }) {

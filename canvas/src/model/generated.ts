@@ -557,6 +557,7 @@ export type ChatView = {
    */
   name: string | null;
   turns: TurnView[];
+  was_deleted: boolean;
   has_earlier: boolean;
   listed: ListedChat[];
   /**

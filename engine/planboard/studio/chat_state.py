@@ -25,6 +25,8 @@ class ChatState:
         """The last turn of the branch that is shown."""
         self.followed: str | None = None
         """The run that was on the canvas when `last` was chosen."""
+        self.was_deleted = False
+        """Whether the conversation that was shown has gone, and no other has come."""
         self.shown = SHOWN_AT_FIRST
         self.views: dict[str, Json] = {}
         """By run, what the page is told of each turn that is done, and so cannot change."""
@@ -38,6 +40,7 @@ class ChatState:
         arrived = talks.turn(run_id) if run_id and run_id != self.followed else None
         if not (turn := arrived or (self.last and talks.turn(self.last))):
             turn = next(filter(None, map(talks.turn, self.views)), None) if self.last else None  # it was deleted
+        self.was_deleted = not turn and (self.was_deleted or self.last is not None)
         self.last, self.followed = talks.newest_after(turn) if turn else None, run_id
 
     def place_of(self, plan: str, shown: Run | None) -> Place | None:

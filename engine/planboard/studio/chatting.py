@@ -53,6 +53,7 @@ class ChatView(TypedDict):
     name: str | None
     """None before a conversation's first message."""
     turns: list[TurnView]
+    was_deleted: bool
     has_earlier: bool
     listed: list[ListedChat]
     sample_goes_on: bool
@@ -96,6 +97,7 @@ def _open_chat(studio: Studio, name: str | None = None) -> None:
     if name and not found:
         raise InputError("That conversation has been deleted.")
     studio.run, studio.chat.last, studio.chat.followed, studio.chat.shown = None, None, None, SHOWN_AT_FIRST
+    studio.chat.was_deleted = False
     studio.chat.views.clear()
     if found:
         studio.show_run(found["head"])
@@ -131,7 +133,8 @@ def _key(studio: Studio) -> object:
         own = turn and (_talks(studio).named(turn["name"]), studio.runner.summary(turn["run"]).status)
     except (UnknownRun, StorageError):
         return None
-    return studio.structure, last, own, latest, studio.chat.shown, studio.run and (studio.run.id, studio.run.status)
+    run = studio.run and (studio.run.id, studio.run.status)
+    return studio.structure, last, own, latest, studio.chat.shown, studio.chat.was_deleted, run
 
 
 def _view(studio: Studio) -> ChatView | None:
@@ -140,6 +143,7 @@ def _view(studio: Studio) -> ChatView | None:
     view = ChatView(
         name=None,
         turns=[],
+        was_deleted=studio.chat.was_deleted,
         has_earlier=False,
         listed=[],
         sample_goes_on=False,
