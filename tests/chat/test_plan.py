@@ -13,7 +13,7 @@ from tests.chat.conftest import ASSISTANT, ECHO
 RESEARCH = """\
 inputs: {limit: 3, topic: kettles, question: null}
 steps:
-  - {id: query, tool: llm, args: "Write a search for: #question. Tag it #history"}
+  - {id: query, tool: llm, args: "Write a search for: #question. Tag it #historic"}
   - {id: gist, tool: llm, args: "Shorten: #query"}
   - {id: answer, tool: llm, args: {prompt: "Answer from #gist"}}
 """
@@ -58,13 +58,19 @@ def test_the_switch_wires_the_models_that_read_or_answer_the_message(catalog):
     on = apply_edit(load(RESEARCH), {"op": "set_chat", "on": True}, catalog)
     assert on["chat"] == "question"
     assert [step["args"] for step in on["steps"]] == [
-        {"prompt": "Write a search for: #question. Tag it ##history", "history": "#history"},
+        {"prompt": "Write a search for: #question. Tag it #historic", "history": "#history"},
         "Shorten: #query",
         {"prompt": "Answer from #gist", "history": "#history"},
     ]
     off = apply_edit(on, {"op": "set_chat", "on": False}, catalog)
     assert ("chat" in off, off["steps"][1:]) == (False, load(RESEARCH)["steps"][1:])
-    assert off["steps"][0]["args"] == {"prompt": "Write a search for: #question. Tag it #history"}
+    assert off["steps"][0]["args"] == {"prompt": "Write a search for: #question. Tag it #historic"}
+
+
+def test_the_switch_makes_references_of_the_names_that_were_typed_for_it(catalog):
+    plan = load('steps: [{id: a, tool: llm, args: "After #history, answer #message"}]')
+    on = apply_edit(plan, {"op": "set_chat", "on": True}, catalog)
+    assert (on["chat"], on["steps"], check(on, catalog)) == ("message", plan["steps"], [])
 
 
 def test_the_switch_reaches_an_agent_in_a_group(catalog):

@@ -120,6 +120,8 @@ def test_renaming_in_random_plans_changes_no_filled_in_argument():
         if not names:
             continue
         name, to = rng.choice(sorted(names)), next(new for new in ("topic", "Heading", "问") if new not in names)
+        if f"#{name}" not in repr(document):  # a "#topic" that was typed would be taken as meant for it
+            to = "fresh"
         renamed = edited(document, {"op": "rename", "name": name, "to": to})
         pairs = zip(filled_arguments(document, {}), filled_arguments(renamed, {to: name}), strict=True)
         assert all(before in (after, "broken") for before, after in pairs), seed

@@ -52,6 +52,18 @@ def test_renaming_leaves_the_rest_of_the_text_meaning_the_same(name, to, before,
 
 
 @pytest.mark.parametrize(
+    ("own", "later", "expected"),
+    [
+        ("x", "Use #context, not ##context", ["x", "Use #context, not ##context"]),
+        ("Tag it #context", "y", ["Tag it ##context", "y"]),
+    ],
+)
+def test_an_unread_step_that_gets_a_name_typed_later_on_is_read_there(own, later, expected):
+    document = edited(plan(text("E1", own), text("E2", later)), rename("E1", "context"))
+    assert [each["args"] for each in document["steps"]] == expected
+
+
+@pytest.mark.parametrize(
     ("to", "message"), [("E2", "already in use"), ("a b", "cannot be a name"), ("END", "reserved")]
 )
 def test_a_bad_new_name_is_refused(to, message):

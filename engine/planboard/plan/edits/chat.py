@@ -9,7 +9,7 @@ from ..structure import Structure
 from .arguments import set_argument
 from .draft import WorkingCopy, put
 from .frames import entered, leave
-from .naming import rewrite_plan, set_input
+from .naming import rewrite_plan, set_input, typed_names
 
 _LIKELY = ("question", "message", "query", "task", "prompt", "问题", "消息")
 _WIRED = f"#{HISTORY}"
@@ -24,11 +24,13 @@ def set_chat(draft: WorkingCopy, on: bool) -> None:
 
 
 def _switch_on(draft: WorkingCopy) -> None:
+    typed = typed_names(draft, [*_LIKELY, HISTORY])
     if (name := _message_input(draft.structure)) is None:
-        name = next(each for each in (*_LIKELY, draft.fresh_id()) if each not in draft.structure.names.all)
-        rewrite_plan(draft, {*draft.structure.names.all, name}, {})
+        free = [each for each in (*_LIKELY, draft.fresh_id()) if each not in draft.structure.names.all]
+        name = next(filter(typed.__contains__, free), free[0])
+        rewrite_plan(draft, {*draft.structure.names.all, name}, {}, typed & {name})
         set_input(draft, name)
-    rewrite_plan(draft, {*draft.structure.names.all, HISTORY}, {})  # a "#history" that was text stays text
+    rewrite_plan(draft, {*draft.structure.names.all, HISTORY}, {}, typed & {HISTORY})
     draft.set("chat", name)
     _wire(draft, name, ends=True)
 
@@ -42,7 +44,9 @@ def _wire(draft: WorkingCopy, message: str, *, ends: bool) -> None:
         if step.id in structure.groups:
             _wire(inner := entered(draft, step.id), message, ends=is_last)
             leave(draft, step.id, inner)
-        elif (is_last or message in structure.reads[step.id]) and HISTORY not in (_arguments(structure, step) or {}):
+        elif HISTORY in (*structure.reads[step.id], *(_arguments(structure, step) or {})):
+            continue
+        elif is_last or message in structure.reads[step.id]:
             set_argument(draft, step.id, HISTORY, _WIRED)
 
 

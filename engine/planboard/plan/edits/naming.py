@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..model import END
 from ..read import name_refusal
 from ..read_chat import with_renamed
+from ..references import Names
 from ..values import Json, as_list, map_text, quote
 from .draft import RawStep, WorkingCopy, id_of, put
 from .failures import with_error_targets
@@ -32,12 +33,24 @@ def rename(draft: WorkingCopy, name: str, to: str) -> None:
     require_name(to)
     if to in structure.names.all:
         raise InputError(f"The name {quote(to)} is already in use. Choose another.")
-    rewrite_plan(draft, structure.names.all - {name} | {to}, {name: to})
+    rewrite_plan(draft, structure.names.all - {name} | {to}, {name: to}, [to] * _is_awaited(draft, name, to))
     draft.change_steps(lambda step: with_names(step, {name: to}))
     draft.set("chat", with_renamed(draft.document.get("chat"), name, to))
     for key in ("inputs", "form", "layout"):
         if name in draft.mapping(key):
             draft.set(key, {to if each == name else each: value for each, value in draft.mapping(key).items()})
+
+
+def _is_awaited(draft: WorkingCopy, name: str, to: str) -> bool:
+    """Whether nothing reads it yet, and only text that could read it already calls it by its new name."""
+    structure = draft.structure
+    makers = [structure.steps[each] for each in structure.makers(name)]
+    own = {name, *(each for step in makers for each in (step.id, step.save_as) if each)}
+    earlier = {
+        each for each in structure.steps for step in makers if each == step.id or structure.precedes(each, step.id)
+    }
+    too_early = [step for step in draft.steps if id_of(step) in earlier]
+    return typed_names(draft, {*own, to}) == {to} and not typed_names(draft, {to}, too_early)
 
 
 def save_as(draft: WorkingCopy, step_id: str, name: Json) -> None:
@@ -164,10 +177,22 @@ def without_targets(step: RawStep, gone: Collection[str], onward: Callable[[str]
     return step if rules == before else with_rules(step, [] if rules == [{"to": END}] else rules)
 
 
-def rewrite_plan(draft: WorkingCopy, after: Collection[str], renames: Mapping[str, str]) -> None:
-    """Keeps the meaning of every text in the plan, for when its names are those `after`."""
+def typed_names(draft: WorkingCopy, names: Collection[str], steps: list[RawStep] | None = None) -> set[str]:
+    """Those that stand as `#name` in these steps, or else anywhere, whether or not the plan has them."""
+    written = [draft.steps, draft.document.get("result")] if steps is None else steps
+    known = Names({*draft.structure.names.all, *names})
+    return {each.name for each in known.references(written)} & {*names}
+
+
+def rewrite_plan(
+    draft: WorkingCopy, after: Collection[str], renames: Mapping[str, str], awaited: Collection[str] = ()
+) -> None:
+    """Keeps the meaning of every text in the plan, for when its names are those `after`.
+
+    Only where an `awaited` name was typed does text become a reference.
+    """
     structure = draft.structure
-    rewrite = PlanRewrite(structure.names.all, after, renames)
+    rewrite = PlanRewrite({*structure.names.all, *awaited}, after, renames)
     draft.change_steps(lambda step: rewritten(draft, rewrite, step, handles_errors=id_of(step) in structure.handlers))
     if draft.document.get("result") is not None:
         draft.set("result", map_text(draft.document["result"], rewrite.knowing()))
