@@ -40,6 +40,13 @@ ERRORS = [
     ("unknown-key", "a", '"when"', True, plan("a, route: [{wen: x, to: END}, {to: END}]")),
     ("unknown-key", "a", '"contains"', True, plan("a, accept: {not: {any: [{contain: x}]}}")),
     ("unknown-key", "a", "a comma ends a value", False, plan("a, args: Hello, world")),
+    (
+        "route-on-list",
+        "a",
+        "group",
+        False,
+        plan('a, args: "#item", for_each: "#x", route: {true: END, "*": END}', top="inputs: {x: [1]}"),
+    ),
     ("unknown-tool", "a", '"calculator"', True, plan("a, tool: calculater")),
     ("unknown-tool", "a", "tools folder", False, plan("a, tool: zzz")),
     ("unknown-tool", "a", '"text"', True, plan("a, accept: {tool: txt}")),

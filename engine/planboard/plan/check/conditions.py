@@ -13,7 +13,7 @@ from ..problems import Fix, KeyPath, Problem
 from ..replies import bare
 from ..sentences import listed
 from ..spelling import as_choices
-from ..values import Json, as_text, quote
+from ..values import Json, as_text, quote, structured
 from .calls import argument_path, unknown_tool
 from .expressions import expression_problems
 from .names import as_reference, placeholders_in_operand
@@ -90,6 +90,8 @@ class _Inspection:
                 yield from self._literal(key, literal, path, said)
                 if key == "equals" and of_output and self._labels:
                     yield from self._label(literal, path)
+                if key == "equals" and of_output and self._step.for_each and path[2] == "route":
+                    yield from self._one_item(literal, path)
 
     def _is_key(self, path: KeyPath) -> bool:
         return path[2] == "route" and isinstance(self._subject.written(self._step, "route"), dict)
@@ -131,6 +133,14 @@ class _Inspection:
         labels_said = listed([quote(label) for label in self._labels])
         message = f"{step.id} tests for {quote(key)}, which is none of its labels: {labels_said}. {advice}"
         yield error("unknown-label", message, step, place, fix)
+
+    def _one_item(self, key: Json, path: KeyPath) -> Iterator[Problem]:
+        if not isinstance(structured(key), list):
+            message = (
+                f"{self._step.id} has for_each, so its route tests the list of all outputs, which never equals "
+                f'{quote(key)}. To route each item, put the steps in a group. To test for any item, use "contains".'
+            )
+            yield error("route-on-list", message, self._step, self._place(path))
 
     def _literal(self, key: str, operand: Json, path: KeyPath, said: str) -> Iterator[Problem]:
         if key in COMPARISONS and compared_number(operand) is None:
