@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 import pytest
 
 from planboard.formats.documents import model
+from planboard.plan.errors import StepError
 from planboard.plan.files import describe_file
 from planboard.tools.documents import parsers
 from tests.documents.support import sample, saved, scanned
@@ -270,3 +271,20 @@ def test_a_url_goes_through_the_guard(site, failure):
         assert "private address" in failure("read", source=unlisted.url)
         assert "private address" in failure("read", source=site.url)
         assert not unlisted.requests
+
+
+def test_a_table_is_given_as_rows(read):
+    sheet = 'Expenses, March\r\nWho;Code;;Code;Note\r\nJosé;007;x;8;"a | b\r\nc"\r\nLi;9\r\n'.encode("cp1252")
+    assert read("a.csv", sheet, encoding="windows-1252", as_rows=True) == [
+        {"Who": "José", "Code": "007", "column (3)": "x", "Code (4)": "8", "Note": "a | b\nc"},
+        {"Who": "Li", "Code": "9", "column (3)": "", "Code (4)": "", "Note": ""},
+    ]
+    assert read("empty.csv", b"Who,Code\n", as_rows=True) == []
+
+
+def test_one_of_several_tables_must_be_chosen(read):
+    two = b"| a |\n|---|\n| 1 |\n\nThen:\n\n| b |\n| :-: |\n| 2 |\n"
+    assert read("two.md", two, table=2) == [{"b": "2"}]
+    for data, more, said in ((two, {}, "2 tables"), (two, {"table": 3}, "2 tables"), (b"Words.", {}, "no table")):
+        with pytest.raises(StepError, match=said):
+            read("notes.md", data, as_rows=True, **more)

@@ -4,6 +4,7 @@ from typing import Protocol
 
 from ..plan import limits
 from ..plan.errors import StepError
+from ..plan.files import is_file
 from ..plan.model import ITEM, Step
 from ..plan.references import ABSENT, Names, unsourced
 from ..plan.signature import Catalog, ToolSpec
@@ -68,7 +69,9 @@ def items_of(for_each: str, names: Names, bindings: Bindings, *, joins_any: bool
     if items is None and (joins_any or any(bindings.lookup(each.key) is ABSENT for each in names.references(for_each))):
         return []
     if not isinstance(items, list):
-        raise StepError(f"for_each needs a list, but {for_each} is {quote(items)}.")
+        is_table = is_file(items) or (isinstance(items, str) and "\n| --- |" in items)
+        advice = " For a table's rows, use a read step with as_rows." * is_table
+        raise StepError(f"for_each needs a list, but {for_each} is {quote(items)}.{advice}")
     if len(items) > limits.LIST_ITEMS:
         raise StepError(f"{for_each} has {len(items):,} items, and the limit is {limits.LIST_ITEMS:,}.")
     return items

@@ -108,8 +108,10 @@ class _Loan:
                 return data.decode("utf-8-sig")
         if self._spec.origin == "mcp" and re.search("data|image|audio|blob|bytes", parameter.name, re.IGNORECASE):
             return b64encode(data).decode()
+        # A read step would make a CSV file into a Markdown table.
+        advice = "Save it as UTF-8" if file["type"].startswith("text/") else "Give it the output of a read step"
         own = ", or annotate the parameter as Path or bytes" * (self._spec.origin == "workspace")
         raise StepError(
             f'{self._spec.name} takes text as "{parameter.name}", and {quote(file["name"])} is not UTF-8 text. '
-            f"Give it the output of a read step{own}."
+            f"{advice}{own}."
         )
