@@ -78,6 +78,15 @@ def test_each_way_to_fail_is_named_and_stops_no_other_case(run_batch):
     assert (batch.status, batch.tally) == ("done", (17, 4, 13))
 
 
+def test_a_long_result_is_quoted_where_it_differs(run_batch):
+    rows = [{"who": f"Person {number}", "total": number} for number in range(300)]
+    other = [*rows[:245], rows[245] | {"total": 9}, *rows[246:]]
+    cases = [{"inputs": {"rows": rows}, "expect": {"result": {"equals": each}}} for each in (other, rows[:-1])]
+    changed, longer = run_batch("{inputs: {rows: []}, steps: [{id: a, tool: text, args: '#rows'}]}", cases).outcomes
+    assert list(changed.reasons) == ["The result has 245 at [245].total, where the case expects 9."]
+    assert "Person 299" in longer.reasons[0]
+
+
 def test_a_missing_answer_fails_the_case_even_where_on_error_carries_the_run_on(workspace, run_batch):
     refund = examples.install(workspace, "refund-approval")
     plan = {

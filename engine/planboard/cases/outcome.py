@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias, Unpack
 
 from ..plan import conditions
+from ..plan.equality import unequal_parts
 from ..plan.errors import InputError, StepError
 from ..plan.model import GROUP, Document, Plan
 from ..plan.parts import MissingPart
@@ -17,6 +18,7 @@ from ..plan.values import Json, as_text, quote
 from ..run.host.conversations import inputs_after
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner
+from ..run.inspect.compare import quoted_apart
 from ..run.model.paths import general_name, segments, stands_for
 from ..run.model.records import Frame, Run, StepRecord
 from ..runtime.bindings import Bindings
@@ -233,6 +235,10 @@ def _miss(ending: str, wanted: Json, value: Json, judge: Judge) -> str:
     value = unsourced(conditions.subject_of(wanted, value, judge))
     shown = "missing" if isinstance(value, MissingPart) else quote(value, _QUOTED)
     subject = tests.pop("of", f"The {ending}")
+    if tests.keys() == {"equals"} and not isinstance(value, MissingPart) and len(as_text(value)) > _QUOTED:
+        path, found, expected = unequal_parts(value, tests["equals"])
+        found, expected = quoted_apart(found, expected, _QUOTED)
+        return f"{subject} has {found}{f' at {path}' * bool(path)}, where the case expects {expected}."
     return f"{subject} is {shown}, but the case expects one that {conditions.describe(tests)}."
 
 

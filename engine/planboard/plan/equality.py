@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 
 from .spelling import as_number
@@ -38,3 +39,17 @@ def same(left: Json, right: Json) -> bool:
         return False  # "007" and "7" are two ids
     number = compared_number(left)
     return number is not None and number == compared_number(right)
+
+
+def unequal_parts(left: Json, right: Json) -> tuple[str, Json, Json]:
+    """The path, such as `[3].total`, to the innermost first parts that are not the same, and those parts."""
+    parts: Iterable[tuple[str, Json, Json]] = ()
+    if isinstance(left, dict) and isinstance(right, dict) and left.keys() == right.keys():
+        parts = ((f".{key}", each, right[key]) for key, each in left.items())
+    elif isinstance(left, list) and isinstance(right, list):
+        parts = ((f"[{at}]", *pair) for at, pair in enumerate(zip(left, right, strict=False)))
+    for place, one, other in parts:
+        if not same(one, other):
+            path, one, other = unequal_parts(one, other)
+            return place + path, one, other
+    return "", left, right
