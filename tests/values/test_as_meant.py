@@ -94,6 +94,38 @@ def test_the_calculator_refuses_an_amount_that_can_be_read_two_ways(parse, text)
     assert "cannot tell which number" in run.error
 
 
+@pytest.mark.parametrize("args", ["#v", "#v + 1"])
+@pytest.mark.parametrize("text", ["(1,200.00)", "($1,200.00)", "(45) EUR", "20.00-", "2026-03-01", "3/1/2026"])
+def test_the_calculator_takes_no_loss_for_a_gain_and_no_date_for_a_sum(parse, text, args):
+    plan = {"inputs": {"v": None}, "steps": [{"id": "c", "tool": "calculator", "args": args}]}
+    error = parse(json.dumps(plan)).run({"v": text}).error
+    assert ("reads as a date" if "2026" in text else "cannot tell which number") in error
+
+
+@pytest.mark.parametrize(("cell", "result"), [("FALSE", "no"), (" False ", "no"), ("falsely", "other")])
+def test_a_spreadsheets_false_is_false(parse, cell, result):
+    plan = """
+inputs: {v: null}
+steps:
+  - {id: a, tool: text, args: "#v", route: {false: b, "*": c}}
+  - {id: b, tool: text, args: "no"}
+  - {id: c, tool: text, args: other}
+"""
+    assert parse(plan).run({"v": cell}).result == result
+
+
+def test_a_persons_answer_is_read_as_forgivingly_as_a_models(parse):
+    plan = """
+steps:
+  - {id: a, tool: ask, args: "Approve?", route: {"yes": b, "*": END}}
+  - {id: b, tool: text, args: paid}
+"""
+    assert [parse(plan).run().answer("a", each).result for each in ("Yes.", "Yes, but later")] == [
+        "paid",
+        "Yes, but later",
+    ]
+
+
 def test_a_shortened_query_leaves_out_the_top_of_a_page():
     page = (
         "Skip to main content. We use cookies. " * 10

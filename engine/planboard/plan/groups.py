@@ -108,7 +108,7 @@ def _giver(inner: WrittenGraph) -> str:
 
 
 def _are_replies(structure: WrittenGraph, steps: list[Step]) -> bool:
-    return all((spec := structure.catalog.find(step.source_tool)) and spec.reaches == "model" for step in steps)
+    return all((spec := structure.catalog.find(step.source_tool)) and spec.gives_replies for step in steps)
 
 
 def _starts(plan: Plan) -> Around:

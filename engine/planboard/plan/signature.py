@@ -68,6 +68,11 @@ class ToolSpec:
     code: str = ""
     """For a tool in `tools/`, a digest of its code."""
 
+    @property
+    def gives_replies(self) -> bool:
+        """Whether its output is in a model's or a person's own words, which conditions read forgivingly."""
+        return self.reaches in ("model", "person")
+
     def is_built_in(self, name: str) -> bool:
         """Whether it is that built-in tool, and not a workspace's tool of the same name."""
         return (self.name, self.origin) == (name, "built-in")
@@ -219,9 +224,9 @@ class Catalog:
         return (tool for tool in self._tools.values() if tool.is_listed)
 
     def sourced(self, tool: str, output: Json) -> Json:
-        """A tool's output as references and conditions get it: `Sourced` if it is a model's reply."""
+        """A tool's output as references and conditions get it: `Sourced` if it is a reply."""
         spec = self.find(tool)
-        return Sourced(output, "model") if spec and spec.reaches == "model" else output
+        return Sourced(output, "model") if spec and spec.gives_replies else output
 
     def fillable(self, tool: str, args: Json) -> Json:
         """The part of a step's `args` in which references count."""

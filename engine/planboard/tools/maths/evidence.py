@@ -23,10 +23,12 @@ _CONCLUDES = re.compile(
 )
 _CLOSES = re.compile(r"[\s*`)\]\\]*(?:[^\W\d]+(?: [^\W\d]+)?)?[\s*`)\]\\.!。;]*")
 _UNCLEAR_UNIT = re.compile(r"(?:[kKMB]|bn|mn)\b|\s?(?:hundred|dozen|lakh|crore|千(?![米克瓦])|百)|\^|\.\d")
-_UNCLEAR_AMOUNT = re.compile(  # accounts write a loss as ($1,200), and much of Europe 1250 euros as 1.250 €
+_UNCLEAR_AMOUNT = re.compile(  # accounts write a loss as ($1,200) or 20.00-, and Europe 1250 euros as 1.250 €
     r"(?:^|[:=]) *(?:\([$€£¥]|[$€£¥] ?\()[\d,.]+\)"
+    r"|^\s*(?:\( ?\d[\d,.]*(?: ?[$€£¥])? ?\)|[$€£¥]? ?\d[\d,.]*[-−])(?: ?(?:[$€£¥]|[A-Z]{3}))?\s*$"
     r"|(?<![\d.,])[1-9]\d{0,2}\.\d{3} ?(?:€|EUR|[Ee]uro)|€ ?[1-9]\d{0,2}\.\d{3}(?!\d)"
 )
+_DATE = re.compile(r"\s*(?:(?:19|20)\d\d([-/])[01]?\d\1[0-3]?\d|[0-3]?\d([-/])[0-3]?\d\2(?:19|20)\d\d)\s*")
 _ALTERNATIVE = re.compile(r"\b(?:or|between)\b|或|±")
 _LISTS_VALUES = re.compile(  # as "x = 3 and y = 4" does, whose last number is no conclusion
     r"(?:^|[;,:])[^\d;,]*(?:=|:|\bis|\bare|是|为) ?-?[\d.]+[^\d=]{0,20}?(?:,| and|;)([^\d,]*)$"
@@ -36,7 +38,8 @@ _CONCLUSION = re.compile(r"\b(?:so|thus|then|which|therefore|hence|answer|result
 
 def bind_numbers(texts: list[str], values: list[Json]) -> Json:
     """The expression with a number in place of each reference. A reference alone may hold a whole expression."""
-    if len(values) == 1 and not "".join(texts).strip() and isinstance(values[0], str):
+    is_alone = len(values) == 1 and not "".join(texts).strip() and isinstance(values[0], str)
+    if is_alone and not (_DATE.fullmatch(values[0]) or _UNCLEAR_AMOUNT.fullmatch(values[0])):
         with suppress(StepError):
             unknowns = parse(values[0]).unknowns
             if not unknowns or ("=" in values[0] and all(len(name) == 1 for name in unknowns)):
@@ -64,12 +67,14 @@ def number_in(value: Json) -> str:
         raise StepError(f"The calculator needs a number, and was given {quote(value)}.")
     if len(value) > 10 * LENGTH:
         raise StepError(f"The calculator needs a number, and was given a long text: {quote(value)}.")
+    if _DATE.fullmatch(value):
+        raise StepError(f"The calculator needs a number, and {quote(value)} reads as a date.")
     text = normalise(re.sub(r"(?<=[A-Za-z])[²³]", "", value.strip())).replace(".;", ". ")
     found = list(_NUMBER.finditer(text))
     if not text:
         raise StepError(
-            "The calculator needs a number, and was given an empty value. If that is a loop's previous lap, start it "
-            "from a number: add an input, and save the step under that name."
+            'The calculator needs a number, and was given an empty value. Route on "empty" first. Or, if it is a '
+            "loop's previous lap, start it from a number: add an input, and save the step under that name."
         )
     if not found:
         raise StepError(f"The calculator needs a number, and {quote(value)} holds none.")

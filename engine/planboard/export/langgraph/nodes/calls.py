@@ -151,7 +151,7 @@ class Tools:
         ledger = rounds(planned, play, ledger) if rounds else play(ledger, None)
         if "error" in ledger:
             raise StepError(ledger["error"])
-        if spec.reaches == "model" or planned.gives:
+        if spec.gives_replies or planned.gives:
             step.entry["is_reply"] = True
         if "solve" in catalog:
             step.entry.update({"tool": spec.name, "args": ledger["args"]})
