@@ -60,6 +60,9 @@ def test_laps_are_pinned_one_by_one_and_a_correction_names_who_misses_it(studio,
     page.locator('[data-row="pay"]').click()
     studio.wait("pay").locator("textarea").fill("25")
     expect(studio.wait("pay")).to_contain_text("The old value of #sum is still read by #memo.")
+    page.reload()
+    page.locator('[data-row="pay"]').click()
+    expect(studio.wait("pay").locator("textarea")).to_have_value("25")
 
 
 def test_runs_of_any_two_plans_are_compared_by_their_words_the_older_first(page, app):

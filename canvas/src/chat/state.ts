@@ -11,9 +11,7 @@ import { flushField } from "../studio/focus";
 import { typedInputs } from "../studio/overlay";
 import { part, type StudioState, useStudio } from "../studio/store";
 import { request, send } from "../studio/transport";
-
-/** Well within what a browser stores for a tab. */
-const LONGEST_KEPT = 200_000;
+import { recall, remember } from "../studio/typing";
 
 interface Writing {
   draft: string;
@@ -40,14 +38,11 @@ const draftKey = ({ parts }: StudioState) => `planboard.message.${parts.file?.na
 
 useStudio.subscribe((state, before) => {
   if (state.opened === before.opened) return;
-  useWriting.setState({ ...useWriting.getInitialState(), draft: sessionStorage.getItem(draftKey(state)) ?? "" });
+  useWriting.setState({ ...useWriting.getInitialState(), draft: recall(draftKey(state)) ?? "" });
 });
 
 useWriting.subscribe(({ draft }, before) => {
-  if (draft === before.draft) return;
-  const key = draftKey(useStudio.getState());
-  sessionStorage.removeItem(key);
-  if (draft && draft.length <= LONGEST_KEPT) sessionStorage.setItem(key, draft);
+  if (draft !== before.draft) remember(draftKey(useStudio.getState()), draft);
 });
 
 export const fileInputs = (view: PlanView) => view.inputs.filter(({ type }) => type === "file" || type === "files");

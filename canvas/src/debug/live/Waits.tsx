@@ -113,7 +113,7 @@ export function WaitForm({ wait, name }: { wait: OpenWait; name?: string }) {
       {wait.is_review && <EditRound wait={wait} />}
       {wait.inner_plan && !isOfNoPlan && (
         <p className="pb-hint pb-clip">
-          In the inner plan <b>{wait.inner_plan}</b>
+          Inside <b>{wait.inner_plan}</b>
         </p>
       )}
       {wait.kind === "ask" ? <Question wait={wait} /> : <Approval wait={wait} />}

@@ -1,5 +1,6 @@
 /** What the debugger keeps of its own. */
 
+import { useMemo } from "react";
 import { create } from "zustand";
 import { leavesThatAre } from "../../model/children";
 import { asText } from "../../model/format";
@@ -8,6 +9,7 @@ import type { Json } from "../../model/plan";
 import type { Run } from "../../model/run";
 import { isUnderWay } from "../../studio/running";
 import type { StudioState } from "../../studio/store";
+import { recall, remember } from "../../studio/typing";
 
 export type { PinView as Pin, StopView as Stop, Typed, WaitView as OpenWait } from "../../model/generated";
 
@@ -17,11 +19,16 @@ export type Draft = ReadonlyMap<string, Typed>;
 
 /** What was typed for each wait. It is kept here because several panels show a wait, and each may be drawn anew. */
 const useDrafts = create<Record<string, Draft>>(() => ({}));
-const UNTOUCHED: Draft = new Map();
 
+/** The tab keeps it through a reload too. */
 export function useDraft({ run, id }: WaitView): [Draft, (draft: Draft) => void] {
-  const key = `${run} ${id}`;
-  return [useDrafts((drafts) => drafts[key] ?? UNTOUCHED), (draft) => useDrafts.setState({ [key]: draft })];
+  const key = `planboard.wait.${run}.${id}`;
+  const found = useMemo((): Draft => new Map(JSON.parse(recall(key) ?? "[]")), [key]);
+  function change(draft: Draft) {
+    useDrafts.setState({ [key]: draft });
+    remember(key, draft.size ? JSON.stringify([...draft]) : "");
+  }
+  return [useDrafts((drafts) => drafts[key] ?? found), change];
 }
 
 export interface Pinning extends Omit<PinView, "key"> {
