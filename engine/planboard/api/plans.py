@@ -19,6 +19,7 @@ from ..run.host.inner_plans import InnerPlans
 from ..run.host.new_run import Options
 from ..run.host.runner import Runner, toolbox_of
 from ..run.model.budgets import Budget
+from ..store.plans import PlanStore
 from ..store.workspace import Workspace
 from .runs import Folder, StoredRun, given_inputs
 
@@ -88,6 +89,8 @@ class LoadedPlan:
 
 def load(file: str | os.PathLike[str], *, workspace: Folder = None, task: str | None = None) -> LoadedPlan:
     """Read and check a file in any dialect. Only a file that cannot be read as text raises InputError."""
+    if not os.path.exists(file) and (plans := PlanStore(Workspace.open(workspace))).exists(name := Path(file).stem):
+        raise InputError(f"There is no file {file}. The plan of that name is {plans.path(name)}.")
     plan = parse(read_text(Path(file)), workspace=workspace, task=task, name=Path(file).stem)
     return replace(plan, key=plan_key(plan.workspace, Path(file)))
 

@@ -5,9 +5,11 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from uuid import uuid4
 
 from ..plan.errors import InputError
+from ..plan.problems import did_you_mean
 from ..plan.values import quote
 from ..run.host.reviews import reviews_folder
 from ..run.host.runner import Runner
@@ -55,7 +57,8 @@ def preview_prune(runner: Runner, rule: PruneRule) -> PrunePreview:
     """It removes nothing. Raises InputError for a plan of which nothing is stored."""
     survey = SpaceSurvey(runner)
     if rule.plan is not None and all(each.plan != rule.plan for each in survey.entries):
-        raise InputError(f"Nothing is stored for a plan named {quote(rule.plan)}.")
+        advice = did_you_mean(Path(rule.plan).stem, {each.plan for each in survey.entries if each.plan})
+        raise InputError(f"Nothing is stored for a plan named {quote(rule.plan)}.{advice}")
     going, staying = rule.divide(survey.entries)
     reasons = Counter((entry.kind, reason) for entry, reason in staying)
     return PrunePreview(going, survey.files_of(going, alone=True), rule, reasons)
