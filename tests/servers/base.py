@@ -102,7 +102,9 @@ class _Http(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def _serve(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.rfile.read(size := int(self.headers.get("Content-Length", 0)))
+        if len(body) < size:  # the client was killed
+            return
         raw = self.server.owner.answer(Request(self.command, self.path, self.headers, body))
         content, kind = raw.body, "text/plain; charset=utf-8"
         if isinstance(content, dict | list):
