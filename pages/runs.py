@@ -18,5 +18,6 @@ if run_id and other_id:
 elif run_id:
     detail.show(run_id)
 else:
-    waiting.show(runner.waiting())
-    history.show()
+    waits = runner.waiting()
+    waiting.show(waits)
+    history.show(is_outdated=lambda: runner.waiting() != waits)

@@ -145,6 +145,16 @@ def test_each_wait_gets_its_own_answer(page, app, runner):
     assert (run.result, run.latest["ship"]["status"]) == ([100, "*blue*", "007"], "failed")
 
 
+def test_a_wait_that_follows_one_answered_elsewhere_takes_its_place(page, app, runner):
+    steps = [{"id": "first", "tool": "ask", "args": "Who?"}, {"id": "second", "tool": "ask", "args": "Why #first?"}]
+    run_id = finished(runner, {"steps": steps})
+    page.goto(f"{app.url}/runs")
+    expect(page.get_by_test_id("stForm")).to_contain_text("Who?")
+    expect(rows(page)).to_contain_text("waiting")
+    runner.send(run_id, {"do": "answer", "wait": runner.waiting(run_id)[0].wait["id"], "answer": "Ada"})
+    expect(page.get_by_test_id("stForm")).to_contain_text("Why Ada?")
+
+
 def test_a_failed_run_is_resumed(page, app, runner):
     flag = app.workspace.root / "mended"
     (app.workspace.tools / "flaky.py").write_text(f"def flaky():\n    return open({str(flag)!r}).read()\n")

@@ -1,6 +1,6 @@
 """The list of runs. It reads one page and never counts, so its cost does not grow with the history."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import get_args
@@ -31,7 +31,8 @@ ORIGINS = {
 _HEAD = ("Status", "Plan", "Inputs", "Result", "Started", "Time", "From")
 
 
-def show() -> None:
+def show(is_outdated: Callable[[], bool]) -> None:
+    """`is_outdated` tests the rest of the page, so that one timer keeps all of it up to date."""
     runner = engine.runner()
     title = st.container(horizontal=True, vertical_alignment="center")
     title.header("Runs", anchor=False)
@@ -57,7 +58,7 @@ def show() -> None:
     else:
         plain.text("No runs yet. Those from the Studio, the command line and Python all show here.", "info")
         st.page_link("pages/plans.py", label="Start from an example", icon=":material/arrow_forward:")
-    frame.redraw_when(lambda: read_page() != found)
+    frame.redraw_when(lambda: read_page() != found or is_outdated())
 
 
 def _turn_to(page: int) -> None:
