@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.channels import LastValue, Topic
 from langgraph.checkpoint.base import BaseCheckpointSaver, ChannelVersions, Checkpoint, CheckpointMetadata
 from langgraph.pregel import NodeBuilder, Pregel
@@ -36,9 +36,13 @@ class JournalSaver(BaseCheckpointSaver[int]):
         """The graph always starts anew: its node has replayed the journal, and goes on from there."""
 
 
-def _work(_: object, config: RunnableConfig) -> EventBatch | None:
-    batch: EventBatch | None = config["configurable"]["work"]()
-    return batch
+class _Work(Runnable[object, EventBatch | None]):
+    """The node. A plain function would be wrapped in a second set of callbacks at each step."""
+
+    def invoke(self, input: object, config: RunnableConfig | None = None, **kwargs: Any) -> EventBatch | None:
+        assert config
+        batch: EventBatch | None = config["configurable"]["work"]()
+        return batch
 
 
 def _again(batch: EventBatch | None) -> list[bool]:
@@ -53,7 +57,7 @@ def _graph() -> Pregel[Any, None, Any, Any]:
     `batch` holds the events of the last superstep. All earlier ones are in the journal, so the state never grows.
     """
     return Pregel(
-        nodes={"work": NodeBuilder().subscribe_only("again").do(_work).write_to("batch", again=_again)},
+        nodes={"work": NodeBuilder().subscribe_only("again").do(_Work()).write_to("batch", again=_again)},
         channels={"again": Topic(bool), "batch": LastValue(object)},
         input_channels="again",
         output_channels="batch",
