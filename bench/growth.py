@@ -78,6 +78,10 @@ class Features:
         args = {"task": "Count in threes.", "tools": ["calculator"], "rounds": rounds}
         return partial(self.run, {"steps": [{"id": "p", "tool": "planner", "args": args}]})
 
+    def thinking(self, tokens: int) -> Work:
+        self.model.script(f"<think>{' '.join(f'step{n % 997}' for n in range(tokens))}</think> Done.")
+        return partial(self.run, {"steps": [{"id": "a", "tool": "llm", "args": "Think it over."}]})
+
     def items(self, count: int) -> Work:
         return self._for_each(count, tool="text", args="Dear #item.name")
 
@@ -119,6 +123,7 @@ class Features:
 MEASURES = {
     "turns of an agent": (Features.agent, 10),
     "rounds of a planner": (Features.planner, 10),
+    "streamed tokens inside <think>": (Features.thinking, 2_000),
     "items of a for_each": (Features.items, 500),
     "items of a group": (Features.groups, 100),
     "steps of a routed run": (Features.routed, 100),

@@ -36,7 +36,7 @@ class JournalSaver(BaseCheckpointSaver[int]):
         """The graph always starts anew: its node has replayed the journal, and goes on from there."""
 
 
-class _Work(Runnable[object, EventBatch | None]):
+class _WorkNode(Runnable[object, EventBatch | None]):
     """The node. A plain function would be wrapped in a second set of callbacks at each step."""
 
     def invoke(self, input: object, config: RunnableConfig | None = None, **kwargs: Any) -> EventBatch | None:
@@ -57,7 +57,7 @@ def _graph() -> Pregel[Any, None, Any, Any]:
     `batch` holds the events of the last superstep. All earlier ones are in the journal, so the state never grows.
     """
     return Pregel(
-        nodes={"work": NodeBuilder().subscribe_only("again").do(_Work()).write_to("batch", again=_again)},
+        nodes={"work": NodeBuilder().subscribe_only("again").do(_WorkNode()).write_to("batch", again=_again)},
         channels={"again": Topic(bool), "batch": LastValue(object)},
         input_channels="again",
         output_channels="batch",
