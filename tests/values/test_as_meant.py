@@ -1,6 +1,8 @@
 """Ways of writing that people bring from other tools: each gives what was meant, or stops and says why."""
 
+import gc
 import json
+import time
 
 import pytest
 
@@ -151,3 +153,17 @@ def test_a_shortened_query_leaves_out_the_top_of_a_page():
 def test_a_models_yes_or_no_counts_although_it_gives_a_reason(parse, key, reply, result):
     plan = parse(routed(f"{{'{key}': y, '*': n}}").replace("c, tool: text", "c, tool: llm"))
     assert plan.run({"v": "Is it urgent?"}, pins={"c": reply}).result == result
+
+
+def test_python_steps_that_are_read_at_once_all_run(parse):
+    step = {"id": "a", "tool": "python", "for_each": "#all", "args": {"code": "[x]" + " + [x * 2]" * 30, "x": "#item"}}
+    plan = parse(json.dumps({"inputs": {"all": list(range(40))}, "steps": [step]}))
+    thresholds = gc.get_threshold()
+    gc.callbacks.append(switch := lambda *_: time.sleep(0))  # as a finalizer may, it lets another thread in
+    gc.set_threshold(50, 1_000, 1_000)
+    try:
+        run = plan.run()
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.remove(switch)
+    assert (run.error, len(run.result)) == (None, 40)

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from .syntax import syntax_tree
+
 READY_MODULES = ("datetime", "json", "math", "re")
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -109,7 +111,7 @@ def _is_print(node: ast.AST | None) -> bool:
 
 def _parse(code: str) -> list[ast.stmt] | None:
     try:
-        return ast.parse(code).body
+        return syntax_tree(code).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from .syntax import syntax_tree
 from .values import Json, json_or_text, structured
 
 _Use: TypeAlias = Literal["text", "number", "parts"]
@@ -43,7 +44,7 @@ def _uses(code: str, names: tuple[str, ...]) -> tuple[dict[str, set[_Use]], list
     """Each variable's uses, and the pairs of variables that are added to each other."""
     uses: dict[str, set[_Use]] = defaultdict(set)
     try:
-        nodes = list(ast.walk(ast.parse(code)))
+        nodes = list(ast.walk(syntax_tree(code)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return uses, []
     variable = {name: name for name in names} | dict(_parameters(nodes, names))

@@ -10,6 +10,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from ...plan.syntax import syntax_tree
+
 ENGINE = Path(__file__).parents[2]
 _NODES = Path(__file__).parent / "nodes"
 
@@ -24,7 +26,7 @@ class Imports:
 
 def read_imports(path: Path, plain_from: Path | None = None) -> Imports:
     """`plain_from` is a folder whose files may be imported by plain name."""
-    tree = ast.parse(path.read_bytes())
+    tree = syntax_tree(path.read_bytes())
     files, modules = set[Path](), set[str]()
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and re.fullmatch(r"\w+\.py", str(node.value)):
@@ -67,7 +69,7 @@ def closure(roots: Iterable[Path], plain_from: Path | None = None) -> dict[Path,
 
 def engine_source(package: str, sources: Iterable[str], *, has_schemas: bool) -> tuple[dict[str, str], set[str]]:
     """The text of each file that generated sources lead to, by its path in `package`, and the outside modules."""
-    names = [name for source in sources for node in ast.walk(ast.parse(source)) for _, name in _imported(node)]
+    names = [name for source in sources for node in ast.walk(syntax_tree(source)) for _, name in _imported(node)]
     own = [name.partition(".")[2] for name in names if name.startswith(f"{package}.")]
     shipped = closure(path for name in own for base in (ENGINE, _NODES.parent) for path in _files_of(base, name))
     # The validator is imported only once there is a schema.

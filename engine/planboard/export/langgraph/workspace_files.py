@@ -12,6 +12,7 @@ from ...plan.documents import is_path, written_sources
 from ...plan.errors import InputError
 from ...plan.groups import every_step
 from ...plan.structure import Structure
+from ...plan.syntax import syntax_tree
 from ...plan.values import Json, as_text
 from ...store.settings import Settings
 from ...store.tables.common import AUTOMATIC_VARIABLES, read_text
@@ -51,7 +52,7 @@ def _homes(tool: str, workspace: Workspace) -> list[Path]:
     trees = {}
     for path in workspace.tools.glob("[!._]*.py"):
         try:
-            trees[path] = ast.parse(path.read_bytes())
+            trees[path] = syntax_tree(path.read_bytes())
         except (SyntaxError, ValueError, OSError):
             continue  # it has no tools
     defining = [path for path, tree in trees.items() if tool in _defined(tree)]

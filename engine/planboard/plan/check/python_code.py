@@ -1,6 +1,5 @@
 """What is wrong with the Python code of a step or a condition."""
 
-import ast
 import io
 import tokenize
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from ..code import accident_in, texts_in
 from ..model import Step
 from ..problems import KeyPath, Problem
 from ..references import Names
+from ..syntax import syntax_tree
 from .subject import error, set_at, warning
 
 
@@ -54,7 +54,7 @@ def _comments(code: str) -> Iterator[tuple[str, bool]]:
 @lru_cache(maxsize=4096)
 def _refusal(code: str) -> str | None:
     try:
-        ast.parse(code)
+        syntax_tree(code)
     except SyntaxError as failure:
         return failure.msg
     except (ValueError, RecursionError, MemoryError):

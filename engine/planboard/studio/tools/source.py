@@ -14,6 +14,7 @@ from typing import Literal
 
 from ...plan.errors import InputError
 from ...plan.signature import Parameter, ToolSpec
+from ...plan.syntax import syntax_tree
 from ...plan.values import Json, quote
 from ...store.plan_names import safe_name
 from ...tools.function import read_docstring
@@ -54,7 +55,7 @@ def placed(message: str, file: str) -> CodeProblem:
 def parse(text: str) -> ast.Module | CodeProblem:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+            tree = syntax_tree(text)
             compile(tree, "tool", "exec", dont_inherit=True)  # which finds a `return` outside a function
     except SyntaxError as error:
         return CodeProblem(f"{type(error).__name__}: {error.msg.rstrip('.')}.", error.lineno)

@@ -5,6 +5,7 @@ import hashlib
 from collections import defaultdict
 from pathlib import Path
 
+from ...plan.syntax import syntax_tree
 from .loader import python_files
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -39,7 +40,7 @@ class ToolCode:
         if module not in self._statements:
             self._statements[module] = known = defaultdict[str, list[ast.stmt]](list)
             try:
-                tree = ast.parse(self._files[module].read_bytes())
+                tree = syntax_tree(self._files[module].read_bytes())
             except (KeyError, OSError, SyntaxError, ValueError):  # loading the file reports it
                 return known
             for node in ast.walk(tree):

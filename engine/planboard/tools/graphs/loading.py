@@ -30,6 +30,7 @@ from langgraph.pregel import Pregel
 
 from ...plan.errors import InputError
 from ...plan.problems import did_you_mean
+from ...plan.syntax import syntax_tree
 from ..custom.loader import as_sentence, last_line
 from .places import NO_GRAPH, Place
 
@@ -76,7 +77,7 @@ def import_module(place: Place) -> ModuleType:
         sys.path[:0] = map(str, [*folders, place.root])
         return importlib.import_module(place.code)
     file = Path(place.code)
-    tree = ast.parse(file.read_bytes(), place.code)
+    tree = syntax_tree(file.read_bytes(), place.code)
     top = _top_folder(file, tree, folders)
     # Inside a package, the file's neighbours come last: one of them may be named as a library is.
     sys.path[:] = map(str, [top, *folders, *sys.path, file.parent, place.root, place.root / "src", place.root.parent])
@@ -174,7 +175,7 @@ def _is_factory(value: object, module: ModuleType) -> bool:
     """Judged by its text, since calling some other function could do anything."""
     if not inspect.isfunction(value) or value.__module__ != module.__name__:
         return False
-    nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(value)))))
+    nodes = list(ast.walk(syntax_tree(textwrap.dedent(inspect.getsource(value)))))
     gives = any(isinstance(node, ast.Return | ast.Yield) and node.value for node in nodes)
     runs = any(isinstance(node, ast.Attribute) and node.attr.endswith(("invoke", "stream")) for node in _own(nodes[1]))
     return gives and not runs and any(map(_is_maker, nodes)) and set(_needs(value)) <= {"config"}

@@ -14,6 +14,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import NamedTuple
 
+from ...plan.syntax import syntax_tree
 from .loading import is_own
 
 _PARTS = (
@@ -130,7 +131,7 @@ def _modules(folder: Path, parts: list[str]) -> list[Path]:
 def _read(file: Path) -> tuple[list[_Fragment], dict[int, list[ast.AST]]]:
     """A module's statements, and its functions by their first lines. A change of the file ends this process."""
     try:
-        module = ast.parse(file.read_bytes())
+        module = syntax_tree(file.read_bytes())
     except (OSError, SyntaxError, ValueError):
         return [], {}
     functions: dict[int, list[ast.AST]] = {}

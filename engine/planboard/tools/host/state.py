@@ -13,6 +13,7 @@ from numbers import Number
 from pathlib import Path, PurePath
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 
+from ...plan.syntax import syntax_tree
 from ..custom.langchain import is_langchain_tool
 
 _CONSTANTS = (type(None), Number, str, bytes, range, Enum, PurePath, date, timedelta, re.Pattern, logging.Logger)
@@ -92,7 +93,7 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
 
 @cache
 def _declared_changing(file: str) -> set[str]:
-    nodes = ast.walk(ast.parse(Path(file).read_bytes()))
+    nodes = ast.walk(syntax_tree(Path(file).read_bytes()))
     return {name for node in nodes if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
 
 
