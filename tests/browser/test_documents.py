@@ -18,7 +18,7 @@ def upload(page, files):
 
 
 def row(page, name):
-    return page.locator('[class*="st-key-document-"]').filter(has_text=name)
+    return page.locator('[class*="st-key-document-"]').filter(has_text=name).first  # twice while it is redrawn
 
 
 def test_documents_are_added_searched_and_removed(app, page):
