@@ -18,7 +18,7 @@ def upload(page, files):
 
 
 def row(page, name):
-    return page.locator('[class*="st-key-document-"]').filter(has_text=name).first  # twice while it is redrawn
+    return page.locator('[class*="st-key-document-"]').filter(has_text=name)
 
 
 def test_documents_are_added_searched_and_removed(app, page):
@@ -48,6 +48,8 @@ def test_documents_are_added_searched_and_removed(app, page):
     expect(page.get_by_text("There is already another")).to_be_visible()
     assert (docs / "half.pdf").read_bytes() == files["half.pdf"]
     button(page, "Replace it").click()
+    expect(row(page, "half.pdf").filter(has_text="partly read")).to_have_count(0)  # the old row stays for a moment
+    expect(row(page, "half.pdf")).to_have_count(1)
     expect(row(page, "half.pdf")).to_contain_text("ready2 pages")
     row(page, "locked.pdf").get_by_role("button", name="Remove").click()
     page.get_by_role("button", name="Yes, remove").click()
