@@ -230,8 +230,8 @@ def _bared(value: Json) -> Json:
 def _equals(value: Json, wanted: Json, *, forgiving: bool) -> bool:
     if isinstance(value, list | dict) or isinstance(wanted, list | dict):
         value, wanted = structured(value), structured(wanted)
-    if in_text(wanted) in ("true", "false") and isinstance(value, str):  # Excel writes TRUE, and Python True
-        value = value.lower() if value.strip().lower() in ("true", "false") else value
+    if isinstance(value, str) and (truth := in_text(wanted)) in ("true", "false") and value.strip().lower() == truth:
+        return True  # Excel writes TRUE, and Python True
     if same(value, wanted) or (forgiving and same(_bared(value), _bared(wanted))):
         return True
     return forgiving and isinstance(value, str) and verdict_in(value) == bare(in_text(wanted))

@@ -126,7 +126,7 @@ class Mailbox:
         is_answering = chatting.is_answering(studio) or proposals.is_writing(studio)
         self._is_live = studio.follow_run() or forking.is_trying(studio) or planning.is_writing(studio) or is_answering
         made = {name: self._make(name, part) for name, part in PARTS.items()}
-        self._is_live |= chatting.is_answering(studio)  # the chat's part has taken up turns from other tabs
+        self._is_live = self._is_live or chatting.is_answering(studio)  # the parts took up other tabs' turns
         changed = {name: each for name, each in made.items() if each.version != mail["have"].get(name)}
         feed = self._feed(mail["run"])
         return {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_TABLE = re.compile(r"^(\|.*\|) *\r?\n\|[ :|-]*-[ :|-]*\| *\r?$((?:\n\|.*)*)", re.MULTILINE)
+_TABLE = re.compile(r"^(\|.*\|) *\r?\n\|(?=[ :|]*-)[ :|-]*\| *\r?$((?:\n\|.*)*)", re.MULTILINE)
 _BAR = re.compile(r"(?<!\\)\|")
 
 
