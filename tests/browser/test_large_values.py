@@ -18,6 +18,11 @@ result: "#held__back"
 """
 TYPED = "".join(f"Line {number} of 😀 </script>\n" for number in range(7_000)) + "The needle"
 WHOLE = TYPED.replace("\n", "\r\n", 2)
+# A field that shows before it has the focus loses the keys pressed in between.
+NOTE_FOCUS_OF_NEW_FIELD = """form => new MutationObserver(() => {
+  const field = form.querySelector('textarea[aria-label="text"]');
+  if (field) window.cameWithFocus ??= field === document.activeElement;
+}).observe(form, {childList: true, subtree: true})"""
 
 
 def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new_page, tmp_path):
@@ -48,8 +53,10 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     page.locator('[data-row="held__back"]').click()
     wait = studio.wait("held__back")
     expect(wait.locator("textarea")).to_have_count(1)
+    wait.evaluate(NOTE_FOCUS_OF_NEW_FIELD)
     wait.get_by_role("button", name="Edit all").click()
     expect(wait.get_by_label("text", exact=True)).to_have_value(TYPED)
+    assert page.evaluate("cameWithFocus")
     page.keyboard.type("!")
     studio.button("Approve").click()
     studio.ends(result=str(len(WHOLE) + 1))
@@ -58,6 +65,8 @@ def test_a_large_value_is_fetched_only_when_it_is_wanted_and_then_whole(app, new
     inputs.get_by_role("button", name="Clear text").click()
     inputs.get_by_label("text", exact=True).fill(f"{WHOLE}\r\n")
     expect(inputs).to_contain_text("This is a part of 195 kB.")
+    inputs.get_by_role("button", name="Edit all").click()
+    expect(inputs.get_by_label("text", exact=True)).to_be_focused()
     with studio.new_run():
         studio.button("Run").click()
     studio.button("Approve").click()

@@ -1,7 +1,7 @@
 /** Where the next message is written, with the files that go with it. */
 
 import { ArrowUp, LoaderCircle, Paperclip, Square } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
 import { FileChip } from "../files/FileView";
 import type { PlanInput } from "../model/plan";
 import { usePart, useStudio } from "../studio/store";
@@ -22,7 +22,7 @@ export function Composer() {
   const isNew = !chat?.name;
   const wasNew = useRef(isNew);
   // Not as the panel opens, when the keys may still be meant for the canvas.
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (isNew && !wasNew.current) box.current?.focus();
     wasNew.current = isNew;
   }, [isNew]);

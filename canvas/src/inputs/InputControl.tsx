@@ -1,7 +1,7 @@
 /** The control for one input. Whatever it is, its value is text, which `runtime/inputs.py` reads. */
 
 import { ChevronsUpDown, X } from "lucide-react";
-import { type KeyboardEvent, useEffect, useState } from "react";
+import { type KeyboardEvent, useEffect, useLayoutEffect, useState } from "react";
 import { LARGE, Unloaded, useWhole } from "../evidence/Whole";
 import { FileDrop } from "../files/FileDrop";
 import { onlyFiles } from "../files/model";
@@ -39,6 +39,10 @@ export function InputControl({ typed, ...props }: Props) {
   };
   const around = useLargePaste(replace);
   const isLarge = !isFile && (whole.value?.length ?? 0) > LARGE;
+  const isOpened = whole.isOpen && !whole.isPreview;
+  useLayoutEffect(() => {
+    if (isOpened) around.current?.querySelector("textarea")?.focus();
+  }, [isOpened, around]);
   // What is being typed stays in its field as it grows.
   const onChange = (to: string | undefined) => {
     setEditing(true);

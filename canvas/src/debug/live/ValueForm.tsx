@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Unloaded, useWhole } from "../../evidence/Whole";
 import type { Json } from "../../model/plan";
 import { Button, isComposing, Notice } from "../../ui/controls";
@@ -112,7 +112,7 @@ function TypedField({ name, value, changed, takesFocus, onChange }: FieldProps) 
   const typed = useMemo(() => changed ?? typedOf(whole.value), [changed, whole.value]);
   const isUnloaded = whole.isPreview && !changed;
   const wantsFocus = !isUnloaded && (takesFocus || whole.isOpen);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!wantsFocus) return;
     field.current?.focus();
     if (!field.current?.value.includes("\n") && !whole.isOpen) field.current?.select();
