@@ -32,6 +32,7 @@ SHAPES = {
             "last": [],
         },
     ),
+    "recursive": (2, {"count_down": []}),
     "handing_over": (0, {"sub": ["far"], "sub/leave": ["END"], "far": []}),
     "joined": (0, {"a": ["b"], "c": ["both"], "b": ["both"], "both": []}),
     "retrying": (0, {"flaky": []}),

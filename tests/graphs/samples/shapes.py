@@ -89,6 +89,13 @@ def wrapper(state):
 
 nested = chain(("first", step("first")), ("sub", inner), ("wrapper", wrapper), ("last", step("last")))
 
+
+def count_down(state):
+    return recursive.invoke({"n": state["n"] - 1}) if state["n"] else {"n": 0}
+
+
+recursive = chain(("count_down", count_down)).compile()
+
 leaving = chain(("leave", lambda state: Command(graph=Command.PARENT, goto="far", update={"n": 7}))).compile()
 handing_over = chain(("sub", leaving)).add_node("far", step("far"))
 

@@ -89,7 +89,7 @@ class Gate(Runnable[Any, Any]):
         shape = keeper and (owner.shape.inner.get(owner.node) if owner else keeper.shape)
         if not (config and keeper and shape and self._node in shape.ids and shape.graph.nodes[self._node].node is self):
             return None
-        return _Passage(keeper, Task(shape, self._node, owner, given, config)).steps()
+        return _Passage(keeper, Task(shape, self._node, owner, given, config, keeper.saver)).steps()
 
 
 def _resumed(resume: Any, value: Any) -> Any:
@@ -113,6 +113,8 @@ class _Passage:
             yield from self._obey()
         except GraphInterrupt:
             waits = True
+            if task.owner:
+                yield from task.owner.invocations.rest(task.superstep[0])
             raise
         except BaseException as error:
             if not isinstance(error, Exception):
@@ -162,21 +164,30 @@ class _Passage:
         if leaving := task.leaving:
             raise ParentCommand(leaving)
 
-    def _call(self) -> Generator[Invocation, Any, Called]:
+    def _call(self) -> Generator[Invocation | Future[Order], Any, Called]:
         task = self._task
         yield from self._unless_waiting(task.call())
         packed = self._keeper.serializer.pack(task.update)
         return Called(kind="called", task=task.name, output=task.shown_update, packed=packed)
 
-    def _unless_waiting(self, work: Work) -> Work:
+    def _unless_waiting(self, work: Work) -> _Steps:
         """A node's own `except Exception` may have caught what was to suspend its subgraph."""
+        task, interrupt = self._task, GraphInterrupt(())
         try:
             yield from work
         except Exception as error:
-            if isinstance(error, GraphInterrupt) or not self._task.has_waiting_child:
+            if not task.has_waiting_child:
                 raise
-        if self._task.has_waiting_child:
-            raise GraphInterrupt(())
+            interrupt = error if isinstance(error, GraphInterrupt) else interrupt
+        if task.has_waiting_child:
+            yield from task.invocations.ends()
+        if task.invocations.are_mixed_up:
+            raise StepError(
+                "It started again after a pause and invoked its subgraph with other inputs, "
+                "so the results would be mixed up. Run it without pausing inside it."
+            )
+        if task.has_waiting_child:
+            raise interrupt
 
     def _route(self, order: Order) -> Generator[Invocation, Any, Routed]:
         task, serializer = self._task, self._keeper.serializer

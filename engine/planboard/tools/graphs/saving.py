@@ -18,8 +18,8 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from ...plan.errors import StepError
 from ..services.credentials import is_ordinary, is_secret
 
-_TABLES = {"storage": 2, "writes": 1, "blobs": 0, "transcripts": 0, "transcript_entries": 1}
-"""InMemorySaver's dictionaries, each with how many more lie inside it."""
+_TABLES = {"storage": 2, "writes": 1, "blobs": 0, "transcripts": 0, "transcript_entries": 1, "invocations": 1}
+"""The saver's dictionaries, each with how many more lie inside it."""
 _HEADER = 5
 """The most bytes in which MessagePack gives the length of a list or a text."""
 _SECRET = re.compile(rb"\0planboard-secret:(\w+):(\d+)\0")
@@ -92,6 +92,9 @@ class _Table(dict[Any, Any]):
 class JournalledSaver(InMemorySaver):
     """It starts from what earlier sessions saved. A value that has only grown is saved as what it has gained."""
 
+    invocations: dict[str, dict[int, str]]
+    """By a task's namespace, the digest of the input that each invocation of a subgraph began with."""
+
     def __init__(self, serializer: Serializer, earlier: list[str], save: Callable[[str], None]) -> None:
         super().__init__(serde=serializer)
         self._save = save
@@ -117,10 +120,15 @@ class JournalledSaver(InMemorySaver):
             super().put_writes(*args, **kwargs)
             self._flush()
 
+    def note_invocation(self, namespace: str, number: int, digest: str) -> None:
+        with self._lock:
+            self.invocations[namespace].setdefault(number, digest)
+
     def forget_under(self, namespace: str) -> None:
         """Drop the checkpoints of the subgraphs that one task has run."""
         with self._lock:
-            for namespaces in self.storage.values():
+            tables: list[dict[str, Any]] = [*self.storage.values(), self.invocations]
+            for namespaces in tables:
                 for name in [each for each in namespaces if each == namespace or each.startswith(f"{namespace}|")]:
                     del namespaces[name]
                     self._entries.append((None, namespace))

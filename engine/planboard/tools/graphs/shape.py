@@ -38,13 +38,17 @@ class Shape:
         return keywords.END if name == END else self.ids.get(name, name)
 
 
-def read_shape(graph: AnyGraph, title: str, root: Path) -> Shape:
+def read_shape(graph: AnyGraph, title: str, root: Path, around: tuple[AnyGraph, ...] = ()) -> Shape:
+    """`around` has the graphs that hold this one. A node that calls one of them again gets no inside."""
     builder: StateGraph[Any] | None = getattr(graph, "builder", None)
     names = [name for name in graph.nodes if name != START or (builder and builder.branches.get(START))]
     shape = Shape(graph, _ids(names))
     for name in names:
-        if inner := next((each for each in graph.nodes[name].subgraphs if isinstance(each, Pregel)), None):
-            shape.inner[name] = read_shape(inner, name, root)
+        node = graph.nodes[name]
+        named = (*node.subgraphs, *_globals_named(function_of(node.bound)))
+        subgraphs = (each for each in named if isinstance(each, Pregel) and each.checkpointer is not False)
+        if inner := next((each for each in subgraphs if each not in (graph, *around)), None):
+            shape.inner[name] = read_shape(inner, name, root, (graph, *around))
     steps = [_step(shape, builder, name, root) for name in names]
     _mark_open(steps)
     shape.document = {"name": title, "inputs": {}, "steps": steps}
@@ -69,6 +73,14 @@ def source_of(function: object) -> str:
     with suppress(OSError, TypeError):
         return textwrap.dedent(inspect.getsource(function if inspect.isroutine(function) else type(function)))
     return ""
+
+
+def _globals_named(function: Any) -> list[object]:
+    """LangGraph misses a subgraph that is named only in a comprehension or an inner function."""
+    codes = [function.__code__] if _is_users(function) else []
+    for code in codes:
+        codes += filter(inspect.iscode, code.co_consts)
+    return [function.__globals__.get(name) for code in codes for name in code.co_names]
 
 
 def _ids(names: list[str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """One run of one node: its function, its routers and its writes, each as a piece of work that can be done again.
 
-This module and `gates` lean on parts of LangGraph that are not public, which is why its minor version is fixed. The
-public way, `interrupt_before` with `update_state`, stops only whole supersteps of the outermost graph, asks routers
+This module, `gates` and `invocations` lean on parts of LangGraph that are not public, so its minor version is fixed.
+The public way, `interrupt_before` with `update_state`, stops only whole supersteps of the outermost graph, asks routers
 again, and erases a pending `goto`.
 """
 
@@ -30,7 +30,9 @@ from ...plan.problems import did_you_mean
 from ...plan.values import Json, quote
 from .brief import brief
 from .inputs import WHOLE, as_declared
+from .invocations import Invocations
 from .messages import StateChange
+from .saving import JournalledSaver
 from .shape import Shape, label_of
 from .views import bounded, changes_between, edited, view
 
@@ -44,10 +46,15 @@ _SAME = RunnableCallable(lambda value: value, trace=False, recurse=False)
 
 
 class Task:
-    def __init__(self, shape: Shape, node: str, owner: "Task | None", given: Any, config: RunnableConfig) -> None:
+    def __init__(
+        self, shape: Shape, node: str, owner: "Task | None", given: Any, config: RunnableConfig, saver: JournalledSaver
+    ) -> None:
         self.shape, self.node, self.owner = shape, node, owner
         self.config = patch_configurable(config, {TASK: self})
         self.namespace: str = config[CONF][CONFIG_KEY_CHECKPOINT_NS]
+        self.invocations = Invocations(self.namespace, saver)
+        if node in shape.inner:
+            self.config = self.invocations.watching(self.config)
         path = config["metadata"]["langgraph_path"]
         self.is_sent = path[0] == PUSH
         # A node that invokes its subgraph again gives it a numbered namespace.

@@ -1,0 +1,44 @@
+"""A node that invokes its subgraph several times at once, in the way that `how` names."""
+
+import asyncio
+import itertools
+import time
+
+from langgraph.graph import START, StateGraph
+from langgraph.types import interrupt
+from shapes import log
+from typing_extensions import TypedDict
+
+
+class State(TypedDict):
+    how: str
+    n: int
+
+
+def work(state):
+    log(f"work {state['n']}")
+    time.sleep(state["n"] / 10)
+
+
+def ask(state):
+    return {"n": state["n"] * 100 + interrupt(state["n"])}
+
+
+inner = StateGraph(State).add_sequence([work, ask]).add_edge(START, "work").compile()
+starts = itertools.count()
+
+
+async def fan_out(state):
+    is_odd = next(starts) % 2
+    if state["how"] == "task group":
+        async with asyncio.TaskGroup() as group:
+            tasks = {n: group.create_task(inner.ainvoke({"n": n})) for n in (0, 1, 2)}
+    else:
+        orders = {"gather": (0, 1, 2), "in any order": (2, 0, 1), "with other inputs": (3, 0, 1)}
+        order = orders[state["how"] if is_odd else "gather"]
+        tasks = {n: asyncio.create_task(inner.ainvoke({"n": n})) for n in order}
+        await asyncio.gather(*tasks.values())
+    return {"n": [tasks[n].result()["n"] for n in sorted(tasks)]}
+
+
+graph = StateGraph(State).add_node(fan_out).add_edge(START, "fan_out")
