@@ -1,5 +1,6 @@
 """Options that read alike are still different choices."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_cases_page import FIRST_RUN_MS, figure, open_cases
@@ -13,6 +14,7 @@ steps:
 CASES = "[{name: Apple, inputs: {word: a}}, {name: Berry, inputs: {word: b}}]"
 
 
+@pytest.mark.long
 def test_the_filter_tells_two_routes_with_the_same_words_apart(page, app):
     open_cases(page, app, "twins", PLAN, CASES)
     button(page, "Run 2 cases").click()

@@ -25,6 +25,7 @@ def beside(card, right, down=0):
     return box["x"] + box["width"] + right, box["y"] + 25 + down
 
 
+@pytest.mark.long
 def test_a_choice_with_a_join_is_built_in_at_most_14_actions(studio):
     page = studio.open("built", "steps: []\n").page
 
@@ -100,6 +101,7 @@ def test_edges_are_repointed_relabelled_split_and_deleted(studio):
     expect(studio.edge("E1", "E4")).to_be_attached()
 
 
+@pytest.mark.long
 def test_cards_are_moved_together_tidied_and_copied_to_another_plan(studio):
     page = studio.open("moved", CHOICE).page
     top, bottom = studio.card("E2").bounding_box(), studio.card("E3").bounding_box()

@@ -60,7 +60,8 @@ def overlapping(boxes):
     ]
 
 
-@pytest.mark.parametrize("theme", ["light", pytest.param("dark", marks=pytest.mark.long)])
+@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.long
 def test_nothing_overlaps(new_page, app, theme):
     studio = StudioPage(new_page(color_scheme=theme), app)
     heaped = {**CHINESE, "layout": {step["id"]: [0, 0] for step in CHINESE["steps"][:3]}}

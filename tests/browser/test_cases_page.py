@@ -4,6 +4,7 @@ import re
 import threading
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from planboard import examples
@@ -56,6 +57,7 @@ def type_in_cell(page, row, text):
     editor.press("Enter")
 
 
+@pytest.mark.long
 def test_twenty_tickets_show_an_untaken_route_and_then_which_of_them_changed_route(page, app):
     open_cases(page, app, "triage")
     rows = "".join(f"{number:03};{text};{desk}\r\n" for number, (text, desk) in enumerate(TICKETS, 1))
@@ -147,6 +149,7 @@ def test_the_table_saves_each_change_and_loses_nothing(page, app):
     assert file.read().text == "- name: Theirs\n"
 
 
+@pytest.mark.long
 def test_a_batch_outlasts_a_reload_and_stops(page, app):
     gate = threading.Event()
     with OpenAIServer() as model:

@@ -146,6 +146,7 @@ def test_run_to_a_child_and_force_its_route(studio, page):
     studio.ends(result="paid slow")
 
 
+@pytest.mark.long
 def test_why_forks_and_pins_take_the_item_that_is_shown(studio, page):
     studio.open("forked", INBOX).start()
     studio.ends(result='Sent: ["slow!", "paid refund", "lost!"]')

@@ -31,6 +31,7 @@ def downloaded(studio, button):
     return download.value
 
 
+@pytest.mark.long
 def test_the_code_follows_the_selection_and_the_plan(studio, page):
     code = page.get_by_role("textbox", name="graph.py")
     keyword = code.locator("span", has_text="import").first
@@ -47,6 +48,7 @@ def test_the_code_follows_the_selection_and_the_plan(studio, page):
     expect(studio.button("SVG")).to_be_enabled()
 
 
+@pytest.mark.long
 def test_the_project_the_picture_and_the_chart_download(studio, tmp_path):
     project, picture, chart = (downloaded(studio, name) for name in ("LangGraph project", "SVG", "Mermaid"))
     assert [each.suggested_filename for each in (project, picture, chart)] == [

@@ -111,6 +111,7 @@ def test_a_skipped_step_is_traced_to_a_near_miss_that_one_click_fixes(studio):
     expect(studio.marks("pick")).to_have_text("reused")
 
 
+@pytest.mark.long
 def test_each_kind_of_near_miss_has_a_fix_that_the_engine_agrees_with(studio):
     cases = {
         "marks": ({"equals": "sign in"}, "**Sign-in.**", "letter case and punctuation"),
@@ -238,6 +239,7 @@ def test_a_failure_pauses_and_is_retried_or_resumed(studio, model):
     assert [request.prompt for request in model.requests].count("First: tea") == 2
 
 
+@pytest.mark.long
 def test_forks_call_only_what_a_change_affects(studio, model):
     studio.open("forks", TWO_ASKED).run()
     studio.select("B")

@@ -51,6 +51,7 @@ def restart(studio):
     studio.page.goto(address)
 
 
+@pytest.mark.long
 def test_two_approvals_are_answered_one_at_a_time_across_a_restart(studio):
     studio.open("approvals", TWO_APPROVALS).start()
     studio.ends("waiting")
@@ -71,6 +72,7 @@ def test_two_approvals_are_answered_one_at_a_time_across_a_restart(studio):
     expect(studio.marks("pay")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_the_list_has_inner_plans_questions_and_runs_left_waiting(studio, app):
     (app.workspace.plans / "sizes.yaml").write_text(INNER)
     studio.open("order", OUTER).start()

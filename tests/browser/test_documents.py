@@ -2,6 +2,7 @@
 
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.documents.support import sample, scanned
@@ -57,6 +58,7 @@ def test_documents_are_added_searched_and_removed(app, page):
     assert not (docs / "locked.pdf").exists()
 
 
+@pytest.mark.long
 def test_a_source_opens_at_its_passage(app, page):
     app.workspace.settings_file.write_text("")
     (app.workspace.docs / "手册.pdf").write_bytes(sample("zh-libreoffice.pdf"))

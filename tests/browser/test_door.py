@@ -165,6 +165,7 @@ def test_a_page_on_another_port_can_link_to_the_app_and_nothing_more(app, page):
         expect(other.get_by_role("link", name="Plans")).to_be_visible()
 
 
+@pytest.mark.long
 def test_where_the_system_cannot_tell_a_private_file_leads_the_browser_in(tmp_path, page):
     command = (sys.executable, "-c", f"import sys; sys.path.append({str(ROOT)!r})\n{ELSEWHERE}", "ui", "--port")
     with with_browser(tmp_path, command=command) as app:

@@ -2,6 +2,7 @@
 
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.run.support import Bench, statuses, until
@@ -11,6 +12,7 @@ from tests.support.studio import StudioPage
 PLAN = "steps: [{id: a, tool: note, args: A}, {id: b, tool: gate, args: [open, '#a']}]\n"
 
 
+@pytest.mark.long
 def test_plans_outlive_a_damaged_database_and_a_run_outlives_ctrl_c(page, workspace):
     bench, stored = Bench(workspace), workspace.state / "runs.db"
     stored.write_bytes(b"This is no database. " * 500)

@@ -105,6 +105,7 @@ def test_the_long_text_example_is_built_by_mouse(studio, app):
     expect(studio.card("each/task")).to_have_attribute("data-status", "done")
 
 
+@pytest.mark.long
 def test_steps_are_grouped_edited_in_place_explained_and_ungrouped(studio):
     page = studio.open("letters", LETTERS).page
     studio.select("hello")

@@ -1,5 +1,6 @@
 """Each input's control, and files from the drop to the report."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.app import button
@@ -78,6 +79,7 @@ def test_controls_files_and_the_report(page, app, tmp_path):
     assert saved.value.path().read_bytes() == picture()
 
 
+@pytest.mark.long
 def test_the_inspector_writes_the_form_and_cases_take_files(page, app):
     studio = StudioPage(page, app).open("edited", 'inputs: {a: null}\nsteps: [{id: s, tool: read, args: "#a"}]\n')
     studio.button("Type, choices and label of a").click()

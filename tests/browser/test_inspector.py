@@ -105,6 +105,7 @@ def test_renaming_keeps_the_form_and_a_bad_name_stays_to_be_mended(studio, page)
     assert studio.saved()["result"] == "#回复"
 
 
+@pytest.mark.long
 def test_rules_are_built_reordered_and_followed(studio, page):
     studio.inspect("E1")
     studio.button("Add a rule").click()
@@ -135,6 +136,7 @@ def test_rules_are_built_reordered_and_followed(studio, page):
     assert studio.step("E1")["route"][1] == {"when": {"contains": "crash"}, "to": "E3"}
 
 
+@pytest.mark.long
 def test_every_other_key_of_a_step_has_a_field(studio, page):
     studio.inspect("E3")
     for section in ("Flow", "Safeguards", "Notes"):

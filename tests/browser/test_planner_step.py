@@ -2,6 +2,7 @@
 
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 import planboard
@@ -77,6 +78,7 @@ def test_a_round_is_edited_on_the_canvas_and_then_kept(page, app):
         assert studio.file.read_text() == PLAN
 
 
+@pytest.mark.long
 def test_the_default_budget_and_a_review_on_the_runs_page(page, app):
     with OpenAIServer() as model:
         app.workspace.settings_file.write_text(model.settings())

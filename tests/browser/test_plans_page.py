@@ -50,6 +50,7 @@ def test_the_first_result_takes_two_clicks(page, app, studio):
     expect(studio.result.locator("[data-value]")).to_have_text("LANGRAPH")
 
 
+@pytest.mark.long
 def test_routed_json_runs_in_a_workspace_that_never_saw_the_example(page, app, studio):
     paste(page, app, LETTER_CASE_AS_ROUTED_JSON)
     assert studio.run(original="AAaa") == "aa"
@@ -98,6 +99,7 @@ def test_a_task_waits_for_a_model_and_is_then_planned_with_the_chosen_tools(page
     assert "wikipedia" not in model.requests[0].prompt
 
 
+@pytest.mark.long
 def test_a_plan_is_renamed_duplicated_downloaded_deleted_and_brought_back(page, app, store):
     store.create("first", GREETING)
     page.goto(app.url)

@@ -87,6 +87,7 @@ def test_a_model_step_is_written_with_a_list_fields_and_the_large_editor(app, pa
     }
 
 
+@pytest.mark.long
 def test_a_model_is_chosen_from_its_server_and_compared_with_another(app, page, server):
     page.goto(f"{app.url}/settings")
     page.locator(".st-key-model-large").get_by_role("button", name="Edit").click()

@@ -1,5 +1,6 @@
 """A plan can be read at a desk and from the back of a room."""
 
+import pytest
 from playwright.sync_api import expect
 
 from planboard import examples
@@ -49,6 +50,7 @@ def test_the_examples_and_a_plan_of_nested_loops_are_untangled(new_page, app):
     assert not flaws(room.page, 14)
 
 
+@pytest.mark.long
 def test_panels_are_resized_and_folded_and_keep_their_sizes(page, app):
     studio = StudioPage(page, app).open("panels", REVIEW)
     for label, by in {"Width of the inspector": (-200, 0), "Height of the bottom panels": (0, -100)}.items():

@@ -44,6 +44,7 @@ def click_the_middle_of_the_graph(page, shows):
     return canvas
 
 
+@pytest.mark.long
 def test_a_run_from_the_command_line_is_listed_inspected_downloaded_and_debugged(page, app):
     plan = app.workspace.plans / f"{examples.install(app.workspace, 'word-problem')}.yaml"
     page.goto(f"{app.url}/runs")
@@ -203,6 +204,7 @@ def test_markup_in_evidence_stays_text(page, app, runner):
     assert (fetched, page.evaluate("window.ran"), page.context.pages) == ([], None, [page])
 
 
+@pytest.mark.long
 def test_children_and_a_correction_show_in_the_evidence_in_why_and_in_compare(page, app, runner):
     inner = "{inputs: {sum: null}, steps: [{id: pay, name: Pay it, tool: text, args: '#sum', approve: true}]}"
     (app.workspace.plans / "refund.yaml").write_text(inner)

@@ -56,6 +56,7 @@ def test_a_model_is_added_tested_and_removed_and_its_key_never_comes_back(app, p
     expect(page.get_by_text("No model yet")).to_be_visible()
 
 
+@pytest.mark.long
 def test_search_hosts_and_an_mcp_server_are_set_up(app, page):
     page.goto(f"{app.url}/settings")
     with TavilyServer() as server:

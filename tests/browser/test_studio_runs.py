@@ -62,6 +62,7 @@ steps:
 """
 
 
+@pytest.mark.long
 def test_letter_case_gives_its_four_results(studio, app):
     studio.open(examples.install(app.workspace, "letter-case"))
     for text, result in {"LANGgRAPH": "LANGRAPH", "AAaa": "aa", "AA11": "AA", "LangGraph": "langgraph"}.items():
@@ -113,6 +114,7 @@ def test_a_reload_finds_the_run_and_stop_ends_it(studio, page, gates):
     expect(studio.button("Run")).to_be_enabled()
 
 
+@pytest.mark.long
 def test_a_hundred_quick_edits_during_a_run_arrive_once_and_leave_it_alone(studio, page, gates):
     studio.open("busy", GATED).start()
     gates("a")
@@ -159,6 +161,7 @@ def test_many_laps_are_listed_without_drawing_them_all(studio, page, app):
     assert studio.rows.count() < 50
 
 
+@pytest.mark.long
 def test_a_task_becomes_a_plan_then_evidence_then_an_answer(studio, page, app, services):
     model, search = services
     planning, answering = threading.Event(), threading.Event()
@@ -191,6 +194,7 @@ def test_a_task_becomes_a_plan_then_evidence_then_an_answer(studio, page, app, s
     expect(studio.result).to_contain_text("30 tokens")
 
 
+@pytest.mark.long
 def test_four_faults_each_give_one_sentence_and_keep_the_plan(studio, page, app):
     def sentence(name, text):
         studio.open(name, text).button("Run").click()

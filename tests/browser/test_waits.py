@@ -1,5 +1,6 @@
 """The canvas draws what a variable's reader waits for."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.studio import StudioPage
@@ -13,6 +14,7 @@ steps:
 """
 
 
+@pytest.mark.long
 def test_the_fix_for_a_reader_tied_to_one_branch_leaves_an_edge_from_each_writer(page, app):
     studio = StudioPage(page, app).open("drinks", PLAN)
     page.get_by_role("tab", name="Problems").click()

@@ -46,6 +46,7 @@ def required(folder):
     return set(re.findall(r"(?m)^[\w-]+", (folder / "requirements.txt").read_text()))
 
 
+@pytest.mark.long
 def test_it_runs_in_a_clean_environment_made_from_its_requirements(export, workspace, out, tmp_path):
     examples.install(workspace, "letter-case")
     plan = """

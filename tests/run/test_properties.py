@@ -4,6 +4,8 @@ import json
 import random
 from collections import Counter
 
+import pytest
+
 from tests.run.interpreter import Interpreter
 from tests.run.random_plans import random_plan, with_delays
 from tests.run.support import outcome
@@ -69,6 +71,7 @@ def test_any_mix_of_pausing_stepping_and_resuming_ends_as_an_undisturbed_run(ben
         bench.take_calls()
 
 
+@pytest.mark.long
 def test_a_plan_ends_alike_as_children_however_they_are_paused_and_stepped(bench):
     for seed, plan in plans(bench, 4000, 24):
         rng, plan = random.Random(seed), traced(plan)

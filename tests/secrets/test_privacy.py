@@ -114,7 +114,11 @@ def test_runs_and_keys_are_closed_to_other_accounts_in_new_and_old_workspaces(wo
 
 @pytest.mark.parametrize(
     ("switch", "is_asked_for"),
-    [("LANGSMITH_TRACING", False), ("LANGCHAIN_TRACING", False), ("LANGSMITH_TRACING", True)],
+    [
+        ("LANGSMITH_TRACING", False),
+        pytest.param("LANGCHAIN_TRACING", False, marks=pytest.mark.long),
+        ("LANGSMITH_TRACING", True),
+    ],
 )
 def test_an_export_is_traced_only_if_its_settings_say_so(
     workspace, model, langsmith, cli, tmp_path, switch, is_asked_for
