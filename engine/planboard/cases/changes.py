@@ -145,21 +145,25 @@ def _parting(before: CaseOutcome, after: CaseOutcome, old: Batch, new: Batch) ->
     """Steps that ran at once may have ended in another order, which is no change. Nor is a rule's new number."""
     if not (before.trail and after.trail):
         return None
-    then, now = ({(visit.step, visit.lap): visit for visit in outcome.trail} for outcome in (before, after))
+    then, now = (
+        {(visit.step, visit.lap, place): visit for visit in outcome.trail for place in visit.places}
+        for outcome in (before, after)
+    )
     for key, visit in now.items():
         earlier = then.get(key)
         if earlier and (earlier.failed, {*earlier.to} - {END}) != (visit.failed, {*visit.to} - {END}):
             was, has = _way(earlier, old.plan, past=True), _way(visit, new.plan, past=False)
-            return f"{_title(visit, new.plan)} {was}, and now {has}."
-    for visit in (visit for key, visit in now.items() if key not in then):
-        return f"{_title(visit, new.plan)} did not run, and now does."
-    for visit in (visit for key, visit in then.items() if key not in now):
-        return f"{_title(visit, old.plan)} ran, and now does not."
+            return f"{_title(*key, new.plan)} {was}, and now {has}."
+    for key in (key for key in now if key not in then):
+        return f"{_title(*key, new.plan)} did not run, and now does."
+    for key in (key for key in then if key not in now):
+        return f"{_title(*key, old.plan)} ran, and now does not."
     return None
 
 
-def _title(visit: Visit, plan: Plan) -> str:
-    return step_title(plan, visit.step) + (f" in lap {visit.lap}" if visit.lap > 1 else "")
+def _title(step: str, lap: int, place: str, plan: Plan) -> str:
+    where = " of ".join(filter(None, (f"lap {lap}" if lap > 1 else "", place)))
+    return step_title(plan, step) + (f" in {where}" if where else "")
 
 
 def _way(visit: Visit, plan: Plan, *, past: bool) -> str:

@@ -1,6 +1,6 @@
 """Running one case, and whether it passed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias, Unpack
@@ -42,6 +42,8 @@ class Visit(NamedTuple):
     failed: bool
     rule: int | None
     to: list[str]
+    places: Sequence[str] = ("",)
+    """The items and turns in which it went this way, such as `each.1` or `turn 2`."""
 
 
 @dataclass(frozen=True)
@@ -128,11 +130,16 @@ def of_turns(index: int, case: Case, turns: list[CaseOutcome]) -> CaseOutcome:
         turns[-1],
         **{name: getattr(whole, name) for name in ("reasons", "inputs", "inputs_digest", "case_digest")},
         result_digest=digest([turn.result_digest for turn in turns]),
-        trail=[visit for turn in turns for visit in turn.trail],
+        trail=[_in_turn(visit, number) for number, turn in enumerate(turns, 1) for visit in turn.trail],
         pinned=list(dict.fromkeys(step for turn in turns for step in turn.pinned)),
         seconds=sum(turn.seconds or 0 for turn in turns),
         usage=total_usage([turn.usage for turn in turns if turn.usage]),
     )
+
+
+def _in_turn(visit: Visit, number: int) -> Visit:
+    places = [f"{place} of turn {number}" if place else f"turn {number}" for place in visit.places]
+    return visit._replace(places=places) if number > 1 else visit
 
 
 def unjudged(index: int, case: Case, reasons: list[str], **known: Json) -> CaseOutcome:
@@ -164,7 +171,7 @@ def judge_case(runner: Runner, plan: Plan, catalog: Catalog, index: int, case: C
         result=as_text(run.result)[:_RESULT_CHARACTERS] if run.status == "done" else None,
         error=run.error and run.error[:_RESULT_CHARACTERS],
         result_digest=digest([run.status, run.result]),
-        trail=list({repr(visit): visit for visit in _visits(run, run.root)}.values()),
+        trail=_trail(run),
         ways=ways_out(run),
         pinned=list(dict.fromkeys(general_name(path) for path, _ in marked)),
         seconds=run.seconds,
@@ -172,11 +179,20 @@ def judge_case(runner: Runner, plan: Plan, catalog: Catalog, index: int, case: C
     )
 
 
-def _visits(run: Run, frame: Frame) -> Iterator[Visit]:
+def _trail(run: Run) -> list[Visit]:
+    """The items that went the same way share a visit."""
+    found: dict[str, tuple[Visit, list[str]]] = {}
+    for visit, owner in _visits(run, run.root):
+        found.setdefault(repr(visit), (visit, []))[1].append("" if visit.step.startswith(f"{owner}/") else owner)
+    return [visit._replace(places=places) for visit, places in found.values()]
+
+
+def _visits(run: Run, frame: Frame) -> Iterator[tuple[Visit, str]]:
     """With the steps in groups and graphs, as `outer/inner`. Those of other parents are no part of this plan."""
     for record in filter(has_run, frame.records.values()):
         has_failed = record["status"] == "failed"
-        yield Visit(general_name(frame.key(record)[0]), record["lap"], has_failed, record["rule"], record["to"])
+        visit = Visit(general_name(frame.key(record)[0]), record["lap"], has_failed, record["rule"], record["to"])
+        yield visit, frame.prefix[:-1]
         for children in run.children(frame, record):
             if record["tool"] == GROUP or any(each["node"] for each in children.records.values()):
                 yield from _visits(run, children)

@@ -108,10 +108,12 @@ def lines(shown: Sequence[str | None]) -> Markup:
 def _route(batch: Batch, coverage: Coverage, outcome: CaseOutcome) -> Markup:
     """Where each choice led. The tooltip has every step."""
     choices, steps = coverage.counts, batch.plan.by_id
-    chosen = [
-        " and ".join(steps[each].title if each in steps else each for each in visit.to)
-        for visit in outcome.trail
-        if str("error" if visit.failed else visit.rule) in choices.get(visit.step, ())
-    ]
+    chosen, seen = "", set()
+    for visit in outcome.trail:
+        if str("error" if visit.failed else visit.rule) in choices.get(visit.step, ()):
+            is_another_item_or_turn = (visit.step, visit.lap) in seen
+            chosen += ("; " if is_another_item_or_turn else " → ") * bool(chosen)
+            chosen += " and ".join(steps[each].title if each in steps else each for each in visit.to)
+            seen.add((visit.step, visit.lap))
     trail = markup.clip(" → ".join(visit.step for visit in outcome.trail), 300)
-    return Markup('<span title="{}">{}</span>').format(trail, markup.clip(" → ".join(chosen) or trail, 100))
+    return Markup('<span title="{}">{}</span>').format(trail, markup.clip(chosen or trail, 100))

@@ -3,7 +3,6 @@
 Neither `json` nor `ast` will do: a pasted plan mixes the two, holds code, and may stop anywhere.
 """
 
-import ast
 import json
 import math
 import re
@@ -11,6 +10,7 @@ from dataclasses import dataclass, field
 
 from ...plan import limits
 from ...plan.problems import KeyPath
+from ...plan.syntax import literal
 from ...plan.values import Json, quote
 
 _TOKEN = r"""(?:
@@ -248,7 +248,7 @@ def _string(token: str) -> str | Code:
         # Python keeps an unknown escape such as `\d`, but prints a warning about it.
         source = token if token[0] in "rR" else _UNKNOWN_ESCAPE.sub(lambda found: found[1] or "\\\\", token)
         try:
-            text = ast.literal_eval(source[1:] if token[0] in "fF" and "{" not in token else source)
+            text = literal(source[1:] if token[0] in "fF" and "{" not in token else source)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return Code(token)
     return str(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
