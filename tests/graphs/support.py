@@ -3,6 +3,9 @@
 import runpy
 from pathlib import Path
 
+from planboard.cases.model import read_cases
+from planboard.cases.outcome import judge_case, start_case
+from planboard.plan.read import read_plan
 from planboard.store.workspace import Workspace
 from tests.run.support import Bench
 
@@ -41,3 +44,9 @@ def nodes(run):
 
 def routes(run):
     return {path: record["to"] for path, record in nodes(run).items() if record["status"] == "done"}
+
+
+def outcome_of(bench, plan, written):
+    (case,) = read_cases([written], plan, bench.runner.toolbox.catalog())
+    run = bench.runner.wait(start_case(bench.runner, plan, case))
+    return judge_case(bench.runner, read_plan(plan)[0], bench.runner.toolbox.catalog(), 0, case, run)

@@ -9,8 +9,6 @@ from langgraph.graph import START, MessagesState, StateGraph
 from planboard import InputError, examples
 from planboard.cases.capture import case_from_run
 from planboard.cases.coverage import cover
-from planboard.cases.model import read_cases
-from planboard.cases.outcome import judge_case, start_case
 from planboard.export.langgraph.project import project_files
 from planboard.export.report.document import Report
 from planboard.export.saving import save_folder
@@ -20,18 +18,12 @@ from planboard.run.inspect.compare import compare
 from planboard.tools.graphs.shape import read_shape
 from tests.export.support import load_module
 from tests.export.test_same_as_engine import reply_to
-from tests.graphs.support import nodes, routes
+from tests.graphs.support import nodes, outcome_of, routes
 from tests.run.support import document
 from tests.servers import MediaWikiServer, OpenAIServer, TavilyServer, configure
 from tests.support.samples import LETTER_CASE_RESULTS
 
 LETTER_CASE = document(examples.EXAMPLES["letter-case-graph"].text)
-
-
-def outcome_of(bench, plan, written):
-    (case,) = read_cases([written], plan, bench.runner.toolbox.catalog())
-    run = bench.runner.wait(start_case(bench.runner, plan, case))
-    return judge_case(bench.runner, read_plan(plan)[0], bench.runner.toolbox.catalog(), 0, case, run)
 
 
 def test_the_example_is_letter_case_and_can_be_compared_covered_and_reported(bench):

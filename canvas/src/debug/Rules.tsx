@@ -2,7 +2,7 @@ import { Check, Lightbulb, Minus, X } from "lucide-react";
 import { Marks } from "../evidence/Marks";
 import type { Verdict } from "../model/generated";
 import { isNode, rulesTaken } from "../model/nodes";
-import { nameOf } from "../model/paths";
+import { inLap, nameOf } from "../model/paths";
 import type { PlanView } from "../model/plan";
 import type { StepRecord } from "../model/run";
 import { Button } from "../ui/controls";
@@ -77,7 +77,7 @@ function Rule({
           <Button
             small
             aria-label={`Take rule ${index + 1}`}
-            onClick={() => onForce(scene.run.prefix + record.id, index)}
+            onClick={() => onForce(inLap(scene.run.prefix + record.id, record.lap), index)}
           >
             Take it
           </Button>

@@ -1552,7 +1552,7 @@ export type NearMiss = {
 }
 export type NodeRun = {
   /**
-   * Its name in the graph's sessions.
+   * Its name in the graph's sessions. In a subgraph, a colon ends the name of its invocation.
    */
   task: string;
   /**
@@ -1565,6 +1565,10 @@ export type NodeRun = {
   input: string;
   code: string;
   wiring: string;
+  /**
+   * Several invocations of its graph ran at once, so the order of its laps is chance.
+   */
+  overlaps?: boolean;
   /**
    * The graph was compiled to stop before it, or after a node that led to it.
    */

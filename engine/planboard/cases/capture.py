@@ -101,7 +101,8 @@ def _for_later_plan(case: Written, plan: Plan) -> Written:
 def _case_of(runner: Runner, run: Run, *, pin: bool) -> Written:
     if run.status not in ("done", "failed"):
         raise InputError(f"Only a run that is done or has failed can become a case. This one is {run.status}.")
-    catalog, decided = runner.toolbox.catalog(), list(_repeated(run, run.root))
+    catalog = runner.toolbox.catalog()
+    decided = list(_repeated(run, run.root, catalog))
     counts = Counter(general_name(key[0]) for key, record, _ in decided if has_run(record))
     in_loops = {general_name(path) for (path, lap), _, _ in decided if lap > 1 or "@" in path}
 
@@ -169,26 +170,33 @@ def _refuse_too_large(written: Written, *, pin: bool) -> None:
     )
 
 
-def _repeated(run: Run, frame: Frame) -> Iterator[tuple[Key, StepRecord, bool]]:
+def _repeated(run: Run, frame: Frame, catalog: Catalog) -> Iterator[tuple[Key, StepRecord, bool]]:
     """Each record that a case would repeat, and whether its children follow.
 
     They do not if a person gave the parent its value, or if they were stopped, which a case could not time alike.
+    Nor do they if they need pins or answers by laps whose order is chance.
     """
     for record in frame.records.values():
         children = run.children(frame, record)
         was_stopped = any(each["status"] == "cancelled" for child in children for each in child.records.values())
-        is_opened = bool(children) and not was_stopped and _GIVEN.isdisjoint(record["marks"])
+        by_chance = (each for child in children if child.overlaps for _, each in run.walk(child))
+        needs_laps = any(
+            _is_outside(each, catalog) or _answers(each) or _GIVEN & {*each["marks"]} for each in by_chance
+        )
+        is_opened = bool(children) and not (was_stopped or needs_laps) and _GIVEN.isdisjoint(record["marks"])
         yield frame.key(record), record, is_opened
         for child in children if is_opened else ():
-            yield from _repeated(run, child)
+            yield from _repeated(run, child, catalog)
 
 
 def _is_outside(record: StepRecord, catalog: Catalog) -> bool:
-    """A group counts only if it is taken whole, as when it was stopped."""
+    """A group, or a node with a subgraph, counts only if it is taken whole, as when it was stopped."""
     attempts = (each for call in record["calls"].values() for each in call.get("attempts", []))
     if any("exchanges" in each or "tools" in each for each in attempts):
         return True
-    spec = None if record["node"] else catalog.find(record["tool"])
+    if record["node"]:
+        return any(call.get("plan") for call in record["calls"].values())
+    spec = catalog.find(record["tool"])
     return spec is not None and (
         spec.name == GROUP or spec.graph is not None or spec.reaches in _OUTSIDE or spec.origin == "mcp"
     )

@@ -1,5 +1,6 @@
 """Running one case, and whether it passed."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -189,9 +190,13 @@ def _trail(run: Run) -> list[Visit]:
 
 def _visits(run: Run, frame: Frame) -> Iterator[tuple[Visit, str]]:
     """With the steps in groups and graphs, as `outer/inner`. Those of other parents are no part of this plan."""
-    for record in filter(has_run, frame.records.values()):
-        has_failed = record["status"] == "failed"
-        visit = Visit(general_name(frame.key(record)[0]), record["lap"], has_failed, record["rule"], record["to"])
+    records, laps, by_chance = list(filter(has_run, frame.records.values())), Counter[str](), frame.overlaps
+    if by_chance:  # the names of tasks give an order that another run has too
+        records.sort(key=lambda record: record["node"]["task"] if record["node"] else "")
+    for record in records:
+        laps[record["id"]] += 1
+        lap, has_failed = laps[record["id"]] if by_chance else record["lap"], record["status"] == "failed"
+        visit = Visit(general_name(frame.key(record)[0]), lap, has_failed, record["rule"], record["to"])
         yield visit, frame.prefix[:-1]
         for children in run.children(frame, record):
             if record["tool"] == GROUP or any(each["node"] for each in children.records.values()):

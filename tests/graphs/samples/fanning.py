@@ -28,17 +28,38 @@ inner = StateGraph(State).add_sequence([work, ask]).add_edge(START, "work").comp
 starts = itertools.count()
 
 
+async def after(seconds, n):
+    await asyncio.sleep(seconds)
+    return await inner.ainvoke({"n": n})
+
+
 async def fan_out(state):
     is_odd = next(starts) % 2
     if state["how"] == "task group":
         async with asyncio.TaskGroup() as group:
-            tasks = {n: group.create_task(inner.ainvoke({"n": n})) for n in (0, 1, 2)}
+            tasks = {n: group.create_task(after(is_odd * n / 20, n)) for n in (0, 1, 2)}
     else:
-        orders = {"gather": (0, 1, 2), "in any order": (2, 0, 1), "with other inputs": (3, 0, 1)}
-        order = orders[state["how"] if is_odd else "gather"]
+        order = {"in any order": (2, 0, 1), "with other inputs": (3, 0, 1)}[state["how"]] if is_odd else (0, 1, 2)
         tasks = {n: asyncio.create_task(inner.ainvoke({"n": n})) for n in order}
         await asyncio.gather(*tasks.values())
     return {"n": [tasks[n].result()["n"] for n in sorted(tasks)]}
 
 
-graph = StateGraph(State).add_node(fan_out).add_edge(START, "fan_out")
+def in_threads(state):
+    return {"n": [each["n"] for each in inner.batch([{"n": n} for n in (0, 1, 2)])]}
+
+
+def in_turn(state):
+    """Each invocation takes the result of the one before, and a failure has a fallback."""
+    n = 0
+    for _ in range(2):
+        try:
+            n = inner.invoke({"n": n % 7 + 1})["n"]
+        except Exception:
+            log("fallback")
+    return {"n": n}
+
+
+graph, batched, guarded = (
+    StateGraph(State).add_node("fan_out", each).add_edge(START, "fan_out") for each in (fan_out, in_threads, in_turn)
+)

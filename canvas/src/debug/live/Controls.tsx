@@ -4,6 +4,7 @@ import { Bug, ChevronDown, GitFork, History, Pause, Pin, Play, Redo, RotateCw, S
 import { useState } from "react";
 import { cardAt } from "../../model/children";
 import { count } from "../../model/format";
+import type { Located } from "../../model/run";
 import { isAtBudget, RaiseBudget } from "../../studio/Budget";
 import { keysOf } from "../../studio/keys";
 import { useOverlay } from "../../studio/overlay";
@@ -94,10 +95,13 @@ function StepButton() {
   const plans = usePlans();
   const [menuAt, setMenuAt] = useState<Point | null>(null);
   const hasChoice = paused.length > 1;
-  const items = paused.slice(0, MOST_OFFERED).map(({ path }) => ({
-    label: `#${path} ${cardAt(plans, run, path)?.name ?? ""}`.trim(),
+  const hasTwin = (one: Located) => paused.some((other) => other !== one && other.path === one.path);
+  const items = paused.slice(0, MOST_OFFERED).map((each) => ({
+    label: [`#${each.path}`, cardAt(plans, run, each.path)?.name, hasTwin(each) && `(lap ${each.record.lap})`]
+      .filter(Boolean)
+      .join(" "),
     icon: Play,
-    act: () => stepOver(path),
+    act: () => stepOver(each),
   }));
   return (
     <>
@@ -106,7 +110,7 @@ function StepButton() {
         disabled={!paused.length}
         aria-haspopup={hasChoice}
         title={`Let one paused step go on (${keysOf("F10")})`}
-        onClick={(event) => (hasChoice ? setMenuAt(below(event.currentTarget)) : stepOver(paused[0]?.path))}
+        onClick={(event) => (hasChoice ? setMenuAt(below(event.currentTarget)) : stepOver(paused[0]))}
       >
         Step
         {hasChoice && <ChevronDown />}

@@ -1,7 +1,7 @@
 import { FlaskRound, Pencil, Pin, PinOff, RedoDot, RotateCw } from "lucide-react";
 import { useEffect } from "react";
 import { isNode } from "../../model/nodes";
-import { nameOf } from "../../model/paths";
+import { inLap, nameOf } from "../../model/paths";
 import type { StepRecord } from "../../model/run";
 import { canStart, command, isUnderWay } from "../../studio/running";
 import { isEditable, useStudio } from "../../studio/store";
@@ -40,7 +40,12 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
         </Button>
       )}
       {isPaused && record?.hold !== "before" && (
-        <Button small icon={RotateCw} title="Call its tool again" onClick={() => command({ do: "retry", step: path })}>
+        <Button
+          small
+          icon={RotateCw}
+          title="Call its tool again"
+          onClick={() => command({ do: "retry", step: inLap(path, lap) })}
+        >
           Retry
         </Button>
       )}

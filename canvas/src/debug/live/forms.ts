@@ -3,6 +3,7 @@
 import { create } from "zustand";
 import { recordAt } from "../../model/children";
 import { isNode } from "../../model/nodes";
+import { inLap } from "../../model/paths";
 import type { Json } from "../../model/plan";
 import type { Run, StepRecord } from "../../model/run";
 import { request } from "../../studio/transport";
@@ -44,7 +45,7 @@ export const outputIn = (form: StepForm, record: StepRecord): Typed =>
 
 /** Changes the paused step in its run. */
 export async function applyForm(form: StepForm, record: StepRecord) {
-  const { path: step, of, changes } = form;
+  const [{ of, changes }, step] = [form, inLap(form.path, form.lap)];
   if (of === "output") await request("set_output", { step, output: outputIn(form, record) });
   else if (changes.size) await request("set_args", { step, changes: Object.fromEntries(changes) });
 }

@@ -20,13 +20,15 @@ class Asked(TypedDict):
 
 class NodeRun(TypedDict):
     task: str
-    """Its name in the graph's sessions."""
+    """Its name in the graph's sessions. In a subgraph, a colon ends the name of its invocation."""
     superstep: list[int]
     """Which invocation of its graph it is part of, and LangGraph's step in that."""
     input: str
     """A digest of its input, as `code` and `wiring` are of its function and its ways out."""
     code: str
     wiring: str
+    overlaps: NotRequired[bool]
+    """Several invocations of its graph ran at once, so the order of its laps is chance."""
     approve: NotRequired[bool]
     """The graph was compiled to stop before it, or after a node that led to it."""
     interrupt: NotRequired[Asked]

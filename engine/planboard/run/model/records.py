@@ -114,6 +114,11 @@ class Frame:
         return [*self.records.values(), *(blank_record(step_id, 1) for step_id in undecided)]
 
     @property
+    def overlaps(self) -> bool:
+        """Whether these are the nodes of a subgraph that was invoked several times at once."""
+        return any("overlaps" in (record["node"] or ()) for record in self.records.values())
+
+    @property
     def latest(self) -> dict[str, StepRecord]:
         """Each step's last lap."""
         return {record["id"]: record for record in sorted(self.steps, key=lambda record: record["lap"])}

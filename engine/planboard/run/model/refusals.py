@@ -95,7 +95,9 @@ def _change_refusal(run: Run, command: StepChange) -> str | None:
         status = named[-1]["status"] if named else "pending"
         return f"{name} is {status}, not paused. To change a step that has ended, fork the run."
     if len(paused) > 1:
-        return f"{quote(name)} could mean {' or '.join(frame.key(each)[0] for frame, each in paused[:5])}. Name one."
+        keys = [frame.key(each) for frame, each in paused[:5]]
+        names = [f"{path}@{lap}" if any(lap > 1 for _, lap in keys) else path for path, lap in keys]
+        return f"{quote(name)} could mean {' or '.join(names)}. Name one."
     ((frame, record),) = paused
     step = read_plan(frame.plan)[0].by_id[record["id"]]
     if command["do"] == "set_args" and isinstance(command["args"], list) != bool(step.for_each):

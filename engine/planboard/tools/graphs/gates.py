@@ -9,6 +9,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
 
 from ...plan.errors import StepError
+from .invocations import Suspended
 from .messages import Arrived, Called, Failed, Interrupted, Left, Note, Order, Routed
 from .saving import JournalledSaver, Serializer
 from .shape import Shape
@@ -134,6 +135,7 @@ class _Passage:
             code=task.shape.facts[task.node]["code"],
             wiring=task.shape.facts[task.node]["wiring"],
             is_sent=task.is_sent,
+            overlaps=bool(task.owner and task.owner.invocations.overlap),
             state=task.shown_input,
         )
         while (order := (yield keeper.ask(task, note)))["do"] in ("call", "route"):
@@ -171,23 +173,22 @@ class _Passage:
         return Called(kind="called", task=task.name, output=task.shown_update, packed=packed)
 
     def _unless_waiting(self, work: Work) -> _Steps:
-        """A node's own `except Exception` may have caught what was to suspend its subgraph."""
-        task, interrupt = self._task, GraphInterrupt(())
+        """The node may have caught what was to suspend it, as `gather` does with `return_exceptions`."""
+        invocations = self._task.invocations
         try:
             yield from work
-        except Exception as error:
-            if not task.has_waiting_child:
+        except (Exception, Suspended, BaseExceptionGroup):
+            if not invocations.interrupt:
                 raise
-            interrupt = error if isinstance(error, GraphInterrupt) else interrupt
-        if task.has_waiting_child:
-            yield from task.invocations.ends()
-        if task.invocations.are_mixed_up:
+        if invocations.interrupt:
+            yield from invocations.ends()
+        if invocations.are_mixed_up:
             raise StepError(
                 "It started again after a pause and invoked its subgraph with other inputs, "
                 "so the results would be mixed up. Run it without pausing inside it."
             )
-        if task.has_waiting_child:
-            raise interrupt
+        if invocations.interrupt:
+            raise invocations.interrupt
 
     def _route(self, order: Order) -> Generator[Invocation, Any, Routed]:
         task, serializer = self._task, self._keeper.serializer
@@ -213,7 +214,7 @@ class _Passage:
 
     def _report(self, interrupt: GraphInterrupt) -> None:
         task = self._task
-        if task.has_waiting_child or not interrupt.args[0]:
+        if task.invocations.interrupt or not interrupt.args[0]:
             self._keeper.send(Left(kind="left", task=task.name, was_cancelled=False))
             return
         first = interrupt.args[0][0]

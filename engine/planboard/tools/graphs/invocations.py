@@ -20,12 +20,19 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import RunnableConfig
 from langgraph._internal._config import merge_configs
 from langgraph._internal._constants import CONF, CONFIG_KEY_SCRATCHPAD
+from langgraph.errors import GraphInterrupt
 
 from .saving import JournalledSaver
 from .views import view
 
 _STARTING: ContextVar[tuple[UUID, Any]] = ContextVar("starting")
 """The id and the input of the run that last started here. A graph asks for its number right after its start."""
+_LATEST_START = 5.0
+"""Seconds for which a pause waits for an invocation that was under way at the last one, and may never come again."""
+
+
+class Suspended(BaseException):
+    """Leaves a node in place of its subgraph's GraphInterrupt, which an `except Exception` would catch."""
 
 
 def _signal() -> Future[Any]:
@@ -33,6 +40,11 @@ def _signal() -> Future[Any]:
     future = Future[Any]()
     future.set_running_or_notify_cancel()
     return future
+
+
+def _give(signal: Future[Any]) -> None:
+    with suppress(InvalidStateError):  # it has been given
+        signal.set_result(None)
 
 
 @dataclasses.dataclass
@@ -52,33 +64,34 @@ class Invocations(BaseCallbackHandler):
         self._open: dict[UUID, _OpenInvocation] = {}
         self._taken: dict[int, str] = {}
         """The digest of the input that has taken each number."""
+        self._names: dict[int, str] = {}
+        self._all_started = _signal()
+        self.interrupt: GraphInterrupt | None = None
+        """That of the first one to pause."""
+        self.overlap = False
+        """Whether two have been under way at once."""
         self.are_mixed_up = False
-        """Whether an invocation has gone on from the checkpoint of another, which came later."""
+        """Whether one has gone on from the checkpoint of another, which came later."""
 
     def watching(self, config: RunnableConfig) -> RunnableConfig:
         scratchpad = dataclasses.replace(config[CONF][CONFIG_KEY_SCRATCHPAD], subgraph_counter=self._number)
         return merge_configs(config, {"callbacks": [self], CONF: {CONFIG_KEY_SCRATCHPAD: scratchpad}})
 
-    def _number(self) -> int:
-        """An unknown input takes the first free number, since it may be a known one with a new time in it."""
-        run_id, given = _STARTING.get()
-        digest = hashlib.sha256(json.dumps(view(given), sort_keys=True).encode()).hexdigest()[:12]
-        with self._lock:
-            known = self._saver.invocations[self._namespace]
-            own = [number for number, each in known.items() if each == digest]
-            free = [number for number in own if number not in self._taken]
-            self.are_mixed_up |= not free and any(self._taken[number] != digest for number in own)
-            number = free[0] if free else next(each for each in count() if each not in self._taken)
-            self._taken[number], self._open[run_id] = digest, _OpenInvocation(number)
-            self._saver.note_invocation(self._namespace, number, digest)
-            return number
+    def name_of(self, number: int) -> str:
+        """The same in a fork that gives it the same input, whenever it starts."""
+        return self._names.get(number, "")
 
     def rest(self, number: int) -> Iterator[Future[Any]]:
-        """What one that pauses must wait for first, since a `TaskGroup` would cancel the others' running nodes."""
+        """What one that pauses waits for, since `batch` would drop those to come, and a `TaskGroup` those that run."""
         for each in list(self._open.values()):
             if each.number == number:
-                with suppress(InvalidStateError):  # another of its tasks has paused
-                    each.at_rest.set_result(None)
+                _give(each.at_rest)
+        if not self._all_started.done():
+            timer = threading.Timer(_LATEST_START, _give, [self._all_started])
+            timer.daemon = True
+            self._all_started.add_done_callback(lambda _: timer.cancel())
+            timer.start()
+            yield self._all_started
         while busy := [each for each in list(self._open.values()) if not each.at_rest.done()]:
             yield busy[0].at_rest
 
@@ -93,8 +106,32 @@ class Invocations(BaseCallbackHandler):
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
         if invocation := self._open.pop(run_id, None):
             invocation.ended.set_result(None)
-            with suppress(InvalidStateError):  # it has paused
-                invocation.at_rest.set_result(None)
+            _give(invocation.at_rest)
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        pause = error if isinstance(error, GraphInterrupt) and run_id in self._open else None
+        self.interrupt = self.interrupt or pause
         self.on_chain_end(None, run_id=run_id)
+        if pause:
+            raise Suspended
+
+    def _number(self) -> int:
+        """An unknown input takes the first free number, since it may be a known one with a new time in it."""
+        run_id, given = _STARTING.get()
+        digest = hashlib.sha256(json.dumps(view(given), sort_keys=True).encode()).hexdigest()[:12]
+        with self._lock:
+            known = self._saver.invocations[self._namespace]
+            own = [number for number, each in known.items() if each == digest]
+            free = [number for number in own if number not in self._taken]
+            if self.interrupt and not free:
+                raise Suspended  # its input may be made from the pause of another
+            self.are_mixed_up |= not free and any(self._taken[number] != digest for number in own)
+            number = free[0] if free else next(each for each in count() if each not in self._taken)
+            self.overlap |= bool(self._open)
+            self._taken[number], self._open[run_id] = digest, _OpenInvocation(number)
+            self._saver.note_invocation(self._namespace, number, digest)
+            alike = [each for each in known if known[each] == known[number]]
+            self._names[number] = f"{known[number]}-{alike.index(number)}"
+            if known.keys() <= self._taken.keys():
+                _give(self._all_started)
+            return number

@@ -71,6 +71,8 @@ class Arrived(TypedDict):
     code: str
     wiring: str
     is_sent: bool
+    overlaps: bool
+    """Whether its owner has had several invocations of the subgraph under way at once."""
     state: dict[str, Json]
 
 

@@ -78,8 +78,6 @@ class Session:
     def leave(self, task: Task, *, waits: bool) -> None:
         self._tasks.pop(task.namespace, None)
         self._waits |= waits
-        if waits and task.owner:
-            task.owner.has_waiting_child = True
 
     def send(self, note: Note) -> None:
         if not self._is_over:

@@ -60,9 +60,8 @@ class Task:
         # A node that invokes its subgraph again gives it a numbered namespace.
         invocation = next((int(each) for each in self.namespace.split("|")[-2:-1] if each.isdecimal()), 0)
         self.superstep: list[int] = [invocation, config["metadata"]["langgraph_step"]]
-        place = map(str, [*self.superstep, shape.ids[node], *(path[1:] if self.is_sent else ())])
-        self.name: str = (f"{owner.name}/" if owner else "") + ".".join(place)
-        self.has_waiting_child = False
+        place = map(str, [self.superstep[1], shape.ids[node], *(path[1:] if self.is_sent else ())])
+        self.name: str = (f"{owner.name}/{owner.invocations.name_of(invocation)}:" if owner else "") + ".".join(place)
         self.update: Any = None
         self.ways: list[Way] = []
         self.returned: list[Json] = []

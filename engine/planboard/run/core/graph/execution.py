@@ -16,6 +16,10 @@ from .frame import GraphState, NodeFrame
 from .sessions import Sessions
 
 _CHANGED = "Its nodes are no longer those that this run began with. Fork the run, or run the plan anew."
+_UNCLEAR = (
+    "{} names one lap, but {} invokes its subgraph several times at once, so the order of the laps is chance. "
+    "Leave the lap out, or pin that node as a whole."
+)
 
 
 class GraphExecution:
@@ -76,6 +80,9 @@ class GraphExecution:
         frame = self._graph.inner_frames.get(note["owner"]) if note["owner"] else self._root
         if frame and not frame.has_step(note["id"]):
             self.end(_CHANGED)
+            return False
+        if frame and note["overlaps"] and (name := frame.unclear_name()):
+            self.end(_UNCLEAR.format(name, frame.prefix[:-1]))
             return False
         return bool(frame and frame.arrive(note))
 

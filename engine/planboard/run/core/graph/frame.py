@@ -12,7 +12,7 @@ from ....plan.model import END
 from ....plan.nodes import NODE
 from ....tools.graphs.messages import Arrived, Order
 from ...model.nodes import NodeRun
-from ...model.paths import Key
+from ...model.paths import Key, reaches_under, segments, split
 from ...model.records import Frame, StepRecord
 from ..context import RunContext
 from ..frame_context import FrameContext
@@ -61,7 +61,10 @@ class NodeFrame:
         self._executions: dict[str, NodeExecution] = {}
         self._keys: dict[str, Key] = {}
         self._laps: Counter[str] = Counter()
-        self._led_by: dict[str, list[StepRecord]] = defaultdict(list)
+        self._led_by: dict[tuple[int, str], list[StepRecord]] = defaultdict(list)
+        """By the invocation, and the step that they led to."""
+        self._last_ran: dict[tuple[int, str], list[int]] = {}
+        self._has_own_laps = not (reuse and reuse.overlaps)
         self._to_raise: set[str] = set()
         """The tasks that have failed and have yet to tell LangGraph. Any other that failed is tried again."""
         self._raised: set[str] = set()
@@ -77,12 +80,25 @@ class NodeFrame:
     def has_step(self, step_id: str) -> bool:
         return step_id in self._structure.steps
 
+    def unclear_name(self) -> str | None:
+        """A pin or an answer for a single lap, which cannot be followed if the order of the laps is chance."""
+        if not self._has_own_laps:
+            return None
+        setup, depth = self._context.run.setup, self.prefix.count("/")
+        owner = segments(self.prefix)[-2]
+        key = split(self.prefix[:-1])[0] + owner.id, owner.lap or 1
+        answers = setup["answers"] or {}
+        under = (name for name in (*setup["pins"], *setup["failures"], *answers) if reaches_under(name, key))
+        by_id = (name for name in answers if "/" not in name and self.has_step(segments(name)[0].id))
+        return next((name for name in (*under, *by_id) if segments(name)[depth if "/" in name else 0].lap), None)
+
     def restore(self) -> None:
         """Go on from the records. A step that had not ended needs no session until it has an order to give."""
         for key, record in list(self._frame.records.items()):
             if node := record["node"]:
                 self._keys[node["task"]], self._laps[key[0]] = key, max(key[1], self._laps[key[0]])
                 self._graph.homes[node["task"]] = self
+                self._last_ran[node["superstep"][0], key[0]] = node["superstep"]
                 if record["status"] in _ENDED:
                     self._note_leads(record)
                 else:
@@ -134,6 +150,10 @@ class NodeFrame:
     def finish(self) -> None:
         """The graph has ended, so the nodes that have not run never will."""
         self.stop("The graph ended without it.")
+        for step_id, last in self._laps.items():
+            for lap in (lap for lap in range(1, last) if (step_id, lap) not in self._frame.records):
+                why = "The invocation that had this lap in the forked run went another way."
+                self._context.recorder.note_step((self.prefix + step_id, lap), status="skipped", tool=NODE, why=why)
         latest = {record["id"]: record for record in self._frame.records.values() if record["node"]}
         for step_id in (each for each in self._structure.steps if each not in latest):
             sources = [latest[each] for each in self._structure.routed_from[step_id] if each in latest]
@@ -146,12 +166,15 @@ class NodeFrame:
 
     def _add(self, note: Arrived) -> None:
         step_id, task = note["id"], note["task"]
-        self._laps[step_id] += 1
-        key = self._keys[task] = step_id, self._laps[step_id]
+        had, last = self._place.reuse.lap_of(task, step_id) if self._place.reuse else (None, 0)
+        key = self._keys[task] = step_id, had or max(self._laps[step_id], last) + 1
+        self._laps[step_id] = max(self._laps[step_id], key[1])
         self._graph.homes[task] = self
         leads = self._leads(step_id, note["superstep"])
         digest = hashlib.sha256(json.dumps(note["state"], sort_keys=True).encode()).hexdigest()[:12]
         node = NodeRun(task=task, superstep=note["superstep"], input=digest, code=note["code"], wiring=note["wiring"])
+        if note["overlaps"] or not self._has_own_laps:
+            node["overlaps"] = True
         if "before" in self._ways.shape(step_id)["stops"] or any(
             "after" in self._ways.shape(each["id"])["stops"] for each in leads
         ):
@@ -202,17 +225,16 @@ class NodeFrame:
 
     def _note_leads(self, record: StepRecord) -> None:
         for target in record["to"]:
-            self._led_by[target].append(record)
+            self._led_by[node_of(record)["superstep"][0], target].append(record)
 
     def _leads(self, step_id: str, superstep: list[int]) -> list[StepRecord]:
         """The steps that have led to the node since it last ran."""
-        earlier = self._frame.records.get((step_id, self._laps[step_id] - 1))
-        if earlier and (last := node_of(earlier)["superstep"]) < superstep:
-            self._led_by[step_id] = [each for each in self._led_by[step_id] if node_of(each)["superstep"] >= last]
+        place = superstep[0], step_id
+        last, self._last_ran[place] = self._last_ran.get(place, superstep), superstep
+        if last < superstep:
+            self._led_by[place] = [each for each in self._led_by[place] if node_of(each)["superstep"] >= last]
         is_before = (
-            each
-            for each in self._led_by[step_id]
-            if each["status"] == "failed" or node_of(each)["superstep"] < superstep
+            each for each in self._led_by[place] if each["status"] == "failed" or node_of(each)["superstep"] < superstep
         )
         return list(islice(is_before, _MOST_CAUSES))
 

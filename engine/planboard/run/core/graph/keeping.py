@@ -1,11 +1,13 @@
 """What a fork keeps of a graph's nodes: each one, up to the superstep in which something is other than it was."""
 
+from collections import Counter
 from functools import cached_property
 
 from ....plan.values import identical
 from ...model.events import GIVEN
-from ...model.paths import reaches_under
-from ...model.pins import is_rerun, pin_for, typed_pins
+from ...model.nodes import NodeRun
+from ...model.paths import reaches_under, stands_for
+from ...model.pins import pin_for, typed_pins
 from ...model.records import StepRecord
 from ..reuse import Counterpart, Reuse
 from .ways import node_of
@@ -22,25 +24,50 @@ class NodeReuse(Reuse):
         return {node["task"]: each for each in self._old.records.values() if (node := each["node"])}
 
     @cached_property
-    def _parted(self) -> list[list[int]]:
-        """The first superstep in which a node was not kept whole, if there is one."""
+    def overlaps(self) -> bool:
+        return self._old.overlaps
+
+    @cached_property
+    def _parted(self) -> dict[str, list[int]]:
+        """For each strand, the first superstep in which a node was not kept whole."""
         begun = (each for each in self._new.records.values() if each["node"] and each["status"] != "pending")
-        return sorted(node_of(each)["superstep"] for each in begun if "reused" not in each["marks"])[:1]
+        others = (node_of(each) for each in begun if "reused" not in each["marks"])
+        latest_first = sorted(others, key=lambda node: node["superstep"], reverse=True)
+        return {self._strand(node): node["superstep"] for node in latest_first}
 
     def part_at(self, record: StepRecord) -> None:
-        self._parted[:] = sorted([*self._parted, node_of(record)["superstep"]])[:1]
+        strand, superstep = self._strand(node_of(record)), node_of(record)["superstep"]
+        self._parted[strand] = min(self._parted.get(strand, superstep), superstep)
+
+    def lap_of(self, task: str, step_id: str) -> tuple[int | None, int]:
+        """Where laps were by chance: the one that the task had, and the step's last. A fork's changes name them."""
+        old = self._by_task.get(task) if self.overlaps else None
+        return old["lap"] if old else None, self._last_laps[step_id]
+
+    @cached_property
+    def _last_laps(self) -> Counter[str]:
+        return Counter(dict(sorted(self._old.records)) if self.overlaps else {})
+
+    def _strand(self, node: NodeRun) -> str:
+        """Invocations that ran at once do not follow from each other."""
+        return node["task"].rpartition(":")[0] if self.overlaps else ""
+
+    def _is_rerun(self, record: StepRecord) -> bool:
+        """A later lap runs again only if it follows this one, which those of one `Send` do not."""
+        return any(stands_for(name, self._new.key(record)) for name in self._run.setup["rerun"])
 
     def same_task(self, record: StepRecord) -> StepRecord | None:
         """The old record of the task, if the graph has come to it as it did before."""
         node = node_of(record)
         old = self._by_task.get(node["task"])
-        if old is None or self._origin.renewal or any(at < node["superstep"] for at in self._parted):
+        parted = self._parted.get(self._strand(node), node["superstep"])
+        if old is None or self._origin.renewal or parted < node["superstep"]:
             return None
         return old if node_of(old)["input"] == node["input"] else None
 
     def keeps_call(self, record: StepRecord, old: StepRecord) -> bool:
         key, setup = self._new.key(record), self._run.setup
-        if old["status"] != "done" or is_rerun(setup, key) or self._is_changed_inside(record):
+        if old["status"] != "done" or self._is_rerun(record) or self._is_changed_inside(record):
             return False
         if (pin := pin_for(self._run, key)) is not None:
             was_given = not GIVEN.isdisjoint(old["marks"])
@@ -53,7 +80,7 @@ class NodeReuse(Reuse):
 
     def inside(self, record: StepRecord) -> Counterpart | None:
         """The old steps of its subgraph."""
-        old = None if is_rerun(self._run.setup, self._new.key(record)) else self.same_task(record)
+        old = None if self._is_rerun(record) else self.same_task(record)
         frame = old and self._old_run.frame_under(self._old, old, "")
         return Counterpart(self._old_run, frame, lambda: None) if frame else None
 
