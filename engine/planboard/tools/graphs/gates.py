@@ -9,7 +9,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
 
 from ...plan.errors import StepError
-from .invocations import Suspended
+from .invocations import InnerPause
 from .messages import Arrived, Called, Failed, Interrupted, Left, Note, Order, Routed
 from .saving import JournalledSaver, Serializer
 from .shape import Shape
@@ -177,7 +177,7 @@ class _Passage:
         invocations = self._task.invocations
         try:
             yield from work
-        except (Exception, Suspended, BaseExceptionGroup):
+        except (Exception, InnerPause, BaseExceptionGroup):
             if not invocations.interrupt:
                 raise
         if invocations.interrupt:

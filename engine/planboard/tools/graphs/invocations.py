@@ -31,7 +31,7 @@ _LATEST_START = 5.0
 """Seconds for which a pause waits for an invocation that was under way at the last one, and may never come again."""
 
 
-class Suspended(BaseException):
+class InnerPause(BaseException):
     """Leaves a node in place of its subgraph's GraphInterrupt, which an `except Exception` would catch."""
 
 
@@ -113,7 +113,7 @@ class Invocations(BaseCallbackHandler):
         self.interrupt = self.interrupt or pause
         self.on_chain_end(None, run_id=run_id)
         if pause:
-            raise Suspended
+            raise InnerPause
 
     def _number(self) -> int:
         """An unknown input takes the first free number, since it may be a known one with a new time in it."""
@@ -124,7 +124,7 @@ class Invocations(BaseCallbackHandler):
             own = [number for number, each in known.items() if each == digest]
             free = [number for number in own if number not in self._taken]
             if self.interrupt and not free:
-                raise Suspended  # its input may be made from the pause of another
+                raise InnerPause  # its input may be made from the pause of another
             self.are_mixed_up |= not free and any(self._taken[number] != digest for number in own)
             number = free[0] if free else next(each for each in count() if each not in self._taken)
             self.overlap |= bool(self._open)
