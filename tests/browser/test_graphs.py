@@ -7,6 +7,7 @@ import sys
 from playwright.sync_api import expect
 
 from planboard import examples
+from tests.graphs.support import SAMPLES
 from tests.support.app import AppServer
 from tests.support.debugger import DebuggerPage
 
@@ -55,3 +56,37 @@ def test_a_graph_is_opened_paused_at_its_router_and_sent_down_the_other_branch(p
         page.get_by_role("link", name="Cases", exact=True).click()
         page.get_by_role("button", name="Run 1 case").click()
         expect(page.locator(".pb-viewer").get_by_role("group", name="Step letters/sort_letters")).to_be_visible()
+
+
+def test_each_task_of_a_send_is_stepped_pinned_and_run_again_by_itself(page, app):
+    app.workspace.settings_file.write_text(f"[graphs]\nmapped = '{SAMPLES / 'shapes.py'}:mapped'\n")
+    steps = [{"id": "g", "tool": "mapped", "args": {"n": 3}}, {"id": "said", "tool": "text", "args": "Got #g.trail"}]
+    studio = DebuggerPage(page, app).open("mapped", {"steps": steps})
+    laps = studio.side.locator(".pb-laps")
+    studio.break_at("before", "g/square")
+    studio.debug()
+    expect(studio.result).to_contain_text("Paused at #g/square (3 laps)")
+    expect(laps).to_have_text("lap 1 of 3")
+    studio.button("Step").click()
+    page.get_by_role("menuitem", name="lap 3 · 2").click()
+    expect(studio.result).to_contain_text("Paused at #g/square (2 laps)")
+    studio.pauses("before", "g/square")
+    studio.button("Continue").click()
+    studio.ends(result='Got ["0", "1", "4", "gather"]')
+
+    studio.select("g/square")
+    studio.button("Earlier lap").click()
+    with studio.new_run():
+        studio.button("Run again from here").click()
+    studio.pauses("before", "g/square")
+    expect(laps).to_have_text("lap 2 of 3")
+    expect(page.locator('[data-row][aria-selected="true"]')).to_contain_text("#square lap 2")
+    studio.button("Continue").click()
+    studio.ends()
+
+    studio.select("g/square")
+    studio.button("Earlier lap").click()
+    studio.type_over("Pin", "Pinned output", '{"trail": ["pinned"]}', "Pin")
+    expect(studio.side.locator('[data-pinned="g/square@2"]')).to_be_visible()
+    studio.start()
+    studio.ends(result='Got ["0", "pinned", "4", "gather"]')

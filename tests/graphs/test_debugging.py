@@ -67,6 +67,16 @@ def test_a_fork_calls_no_earlier_node_or_router_even_once_its_original_is_gone(b
     assert len(left) == 2 and {"run": run.id} not in left
 
 
+def test_a_fork_keeps_what_followed_a_handled_failure_for_as_long_as_it_recurs(bench):
+    run = bench.run(bench.graph("recovering"))
+    bench.take_calls()
+    assert (bench.fork(run, rerun=["g/last"]).result, bench.take_calls()) == (run.result, ["fragile", "last"])
+    assert bench.fork(run, rerun=["g/fragile"]).result == run.result
+    assert bench.take_calls() == ["fragile", "handle", "last"]
+    bench.open_gate("mended")
+    assert bench.fork(run, rerun=["g/last"]).result["trail"] == ["fragile", "last"]
+
+
 def test_a_fork_runs_from_the_node_whose_code_has_changed(bench, tmp_path):
     plan, file = bench.graph("failing"), shutil.copy(SAMPLES / "shapes.py", tmp_path)
     bench.add("mine", f"{file}:failing")

@@ -47,6 +47,19 @@ def test_a_fork_changes_the_invocation_that_was_named_and_repeats_no_other(bench
         assert (fork.error, fork.result["n"], bench.calls()) == (None, wanted, [])
 
 
+def test_a_fork_keeps_the_invocations_after_a_failure_that_was_caught(bench):
+    run = bench.run(fanning(bench, name="forgiving"))
+    bench.take_calls()
+    fork = bench.fork(run, outputs={"g/claims/look_up@3": {"n": 4}})
+    assert (fork.result["n"], bench.take_calls()) == ([20, 40], ["look up 1", "pay 4"])
+    again = bench.fork(fork, rerun=["g/claims/pay@2"])
+    assert (again.result["n"], bench.take_calls()) == ([20, 40], ["look up 1", "pay 4"])
+
+    bench.open_gate("mended")
+    fork = bench.fork(run, outputs={"g/claims/pay@2": {"n": 7}})
+    assert (fork.result["n"], bench.calls()) == ([10, 20, 7], ["look up 1", "pay 1"])
+
+
 def test_a_case_does_not_rest_on_the_order_of_laps(bench):
     plan = fanning(bench, "in any order")
     written = case_from_run(bench.runner, stepped_and_answered(bench, plan, pausing=False).id)

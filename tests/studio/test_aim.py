@@ -4,6 +4,7 @@ import pytest
 
 from planboard.plan.errors import InputError
 from planboard.studio.exchange import PARTS
+from tests.graphs.support import GraphBench
 from tests.run.support import Bench
 from tests.studio.test_debugging import LOOP, PLAN, Tab, as_json, text
 
@@ -35,6 +36,16 @@ def test_the_latest_pin_holds_and_laps_are_changed_one_by_one(workspace):
     assert tab.marked[1] == ["A@1", "A@3"]
     tab.do("pin", step="A", lap=None, value=as_json("9"))
     assert (tab.marked[1], tab.start().result) == (["A"], 9)
+
+
+def test_one_lap_cannot_be_pinned_where_laps_come_in_any_order(workspace):
+    GraphBench(workspace).graph("graph", "fanning.py")
+    tab = Tab(workspace, "steps: [{id: g, tool: mine, args: {how: in any order, n: 0}}]")
+    tab.start()
+    with pytest.raises(InputError, match="another order next time"):
+        tab.do("pin", step="g/fan_out/work", lap=2, value=as_json("{}"))
+    tab.do("pin", step="g/fan_out/ask", lap=None, value=as_json('{"n": 7}'))
+    assert tab.start().result["n"] == [7, 7, 7]
 
 
 def test_a_changed_pin_marks_what_it_affects(workspace):

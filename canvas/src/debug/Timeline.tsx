@@ -3,7 +3,7 @@ import { ChartGantt } from "lucide-react";
 import { useMemo, useRef } from "react";
 import { Marks } from "../evidence/Marks";
 import { StepLabel } from "../evidence/StepLabel";
-import { cardAt, type Plans } from "../model/children";
+import { cardAt, type Plans, recordAt } from "../model/children";
 import { duration } from "../model/format";
 import { ownersOf } from "../model/paths";
 import { type Run, recordKey } from "../model/run";
@@ -18,7 +18,7 @@ interface Props extends Plans {
   run: Run;
   /** A path. */
   step: string | null;
-  /** Null for the step's last lap. */
+  /** Null for the lap that its card shows. */
   lap: number | null;
   onChoose: (path: string, lap: number) => void;
 }
@@ -29,7 +29,8 @@ const time = (seconds: number) => duration({ started: 0, ended: seconds });
 export function Timeline({ view, plans, run, step, lap, onChoose }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const { spans, seconds, criticalSeconds, mostAtOnce } = useMemo(() => spansOf(view, run, plans), [view, plans, run]);
-  const chosen = spans.findLast(({ record, path }) => path === step && (lap === null || record.lap === lap));
+  const shownLap = lap ?? (step && recordAt(run, step, null)?.lap);
+  const chosen = spans.find(({ record, path }) => path === step && record.lap === shownLap);
   const rows = useVirtualizer({
     count: spans.length,
     getScrollElement: () => scroller.current,

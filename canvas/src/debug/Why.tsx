@@ -40,7 +40,7 @@ interface Props {
   scene: Scene;
   /** A step's id, or a child's path. */
   step: string;
-  /** Null for the step's last lap. */
+  /** Null for the lap that its card shows. */
   lap: number | null;
   /** Its reply so far. */
   stream?: Stream;

@@ -2,7 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight } from "lucide-react";
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { outputLine, toolLabel } from "../agents/turns";
-import { cardAt, isLeaf, type Plans, statusOf } from "../model/children";
+import { cardAt, isLeaf, type Plans, recordAt, statusOf } from "../model/children";
 import { cost, duration, inputLine, oneLine, tokens } from "../model/format";
 import { isUnder, ownersOf, topOf } from "../model/paths";
 import type { Card } from "../model/plan";
@@ -34,7 +34,7 @@ interface Props extends Plans {
   stale?: ReadonlySet<string>;
   /** A path. */
   step: string | null;
-  /** Null for the step's last lap. */
+  /** Null for the lap that its card shows. */
   lap: number | null;
   onChoose: (path: string, lap: number) => void;
 }
@@ -50,7 +50,8 @@ export function EvidenceTable({ view, plans, run, streams, stale, step, lap, onC
     const isListed = (path: string) => path === step || !folded.some((parent) => isUnder(path, parent));
     return walk(run).filter(({ record, path }) => record.status !== "pending" && isListed(path));
   }, [run, folded, step]);
-  const chosen = records.findLastIndex(({ record, path }) => path === step && (lap === null || record.lap === lap));
+  const shownLap = lap ?? (step && recordAt(run, step, null)?.lap);
+  const chosen = records.findLastIndex(({ record, path }) => path === step && (!shownLap || record.lap === shownLap));
   const hasUsage = records.some(({ record }) => record.usage);
   const toggle = (path: string) =>
     setFolded(folded.includes(path) ? folded.filter((each) => each !== path) : [...folded, path]);

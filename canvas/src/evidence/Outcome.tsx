@@ -29,7 +29,9 @@ export function Outcome({ run }: { run: Run }) {
     );
   if (status === "cancelled" && error) return <Notice tone="warn">{error}</Notice>;
   const [wanted, words] = UNDER_WAY[status] ?? [];
-  const paths = leavesThatAre(run, wanted).map(({ path }) => `#${path}`);
+  const laps = new Map<string, number>();
+  for (const { path } of leavesThatAre(run, wanted)) laps.set(path, (laps.get(path) ?? 0) + 1);
+  const paths = [...laps].map(([path, n]) => (n > 1 ? `#${path} (${n} laps)` : `#${path}`));
   const steps = paths.length > NAMED ? [...paths.slice(0, NAMED), `and ${paths.length - NAMED} more`] : paths;
   return <p className="pb-hint">{SENTENCES[status] ?? (steps.length ? `${words} ${steps.join(", ")}` : "")}</p>;
 }

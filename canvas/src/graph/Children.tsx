@@ -89,12 +89,17 @@ export function Children({ name, well, isOutdated }: { name: string; well: numbe
   );
 }
 
+const UNDER_WAY = ["running", "paused", "waiting"];
+
 /** In words, and as a share while it is under way. Items are counted if there are any, and else steps. */
 function progressOf({ view, shown }: Parent, calls: ChildCall[]): [string, number | null] {
   const last = calls.at(-1);
   if (!last || !shown) return [view ? count(view.cards.length, "step") : "its steps", null];
   const { record, item } = last;
-  const ended = [...shown.frame.latest.values()].filter(({ status }) => status === "done" || status === "skipped");
+  const unended = [...shown.frame.records.values()].filter(({ status }) => UNDER_WAY.includes(status));
+  const ended = [...shown.frame.latest.values()].filter(
+    ({ id, status }) => (status === "done" || status === "skipped") && !unended.some((each) => each.id === id),
+  );
   const [done, all, noun] = item
     ? [
         calls.filter(({ lap, status }) => lap === last.lap && status === "done").length,

@@ -1,7 +1,7 @@
 /** From a plan and a run to React Flow's nodes and edges. */
 
 import { type Edge, type Node, Position } from "@xyflow/react";
-import { statusOf } from "../model/children";
+import { lapToShow, statusOf } from "../model/children";
 import { count } from "../model/format";
 import { jsonOrText } from "../model/json";
 import { isNode, rulesTaken } from "../model/nodes";
@@ -103,7 +103,8 @@ function nodesIn(level: Level, { boxes }: Sheet, overlay: Overlay): CardNode[] {
   for (const card of view.cards) {
     const box = boxes.get(card.id);
     if (!box) continue;
-    const [id, record, stale] = [under + card.id, frame?.latest.get(card.id) ?? null, level.isStale(card.id)];
+    const [id, stale] = [under + card.id, level.isStale(card.id)];
+    const record = (overlay.run && frame && lapToShow(overlay.run, frame, card.id)) ?? null;
     const stream = record?.status === "running" ? overlay.streams?.[frame?.prefix + card.id] : undefined;
     const data: StepData = {
       card,

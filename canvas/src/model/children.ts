@@ -70,10 +70,22 @@ export function statusOf(run: Run, frame: Frame, record: StepRecord): StepStatus
   return below.some((each) => statusIn(run, each) === "paused") ? "paused" : record.status;
 }
 
+/** The step's last lap, unless one beside it needs a person, is under way or has failed, as among those of a `Send`. */
+export function lapToShow(run: Run, frame: Frame, step: string): StepRecord | undefined {
+  const last = frame.latest.get(step);
+  if (!last?.node || last.lap === 1) return last;
+  const laps = Array.from({ length: last.lap }, (_, at) => frame.records.get(recordKey(step, at + 1)) ?? last);
+  const having = (status: StepStatus) => laps.find((each) => statusOf(run, frame, each) === status);
+  const hasFailedBeside = ({ status, node }: StepRecord) =>
+    status === "failed" && `${node?.superstep}` === `${last.node?.superstep}`;
+  return having("paused") ?? having("waiting") ?? having("running") ?? laps.find(hasFailedBeside) ?? last;
+}
+
 /** What keeps a frame from being done, if anything does. */
 function statusIn(run: Run, frame: Frame): StepStatus | undefined {
   const statuses = new Set<StepStatus>();
-  for (const record of frame.latest.values()) {
+  for (const [step, last] of frame.latest) {
+    const record = lapToShow(run, frame, step) ?? last;
     if (record.status !== "failed" || !record.to.length) statuses.add(statusOf(run, frame, record));
   }
   return ([...PRESSING, "running", "interrupted", "cancelled"] as const).find((status) => statuses.has(status));
@@ -140,11 +152,11 @@ export function cardAt(plans: Plans, run: Run | null | undefined, path: string) 
   return view?.cards.find((card) => card.id === id);
 }
 
-/** The step or child in that lap, or else in its last. */
+/** The step or child in that lap, or else in the one to show. */
 export function recordAt(run: Run, path: string, lap: number | null): StepRecord | undefined {
   const [prefix, id] = split(path);
-  const { records, latest } = enter({ view: NO_PLAN }, run, prefix).run;
-  return (lap === null ? undefined : records.get(recordKey(id, lap))) ?? latest.get(id);
+  const inner = enter({ view: NO_PLAN }, run, prefix).run;
+  return (lap === null ? undefined : inner.records.get(recordKey(id, lap))) ?? lapToShow(inner, inner, id);
 }
 
 export const isLeaf = (record: StepRecord) => !Object.values(record.calls).some((call) => call.plan);

@@ -1566,7 +1566,7 @@ export type NodeRun = {
   code: string;
   wiring: string;
   /**
-   * Several invocations of its graph ran at once, so the order of its laps is chance.
+   * Another run would order its laps otherwise: invocations of its graph ran at once, or a fork kept them.
    */
   overlaps?: boolean;
   /**

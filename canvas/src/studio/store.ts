@@ -9,7 +9,7 @@ export interface Selection {
   /** Ids of cards, perhaps with `INPUTS` among them. */
   steps: string[];
   edge: PlanEdge | null;
-  /** The lap of the chosen evidence row; null for the latest. */
+  /** The lap of the chosen evidence row; null for the one that its card shows. */
   lap: number | null;
 }
 

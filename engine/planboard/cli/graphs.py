@@ -21,6 +21,7 @@ def open_(console: Console, path: str, host: str, port: int | None, no_app: bool
     opened = open_graph(toolbox_of(console.workspace), path)
     for name, entry in opened.graphs.items():
         console.print(f"{name} = {entry}" + f"  (opened, as the plan {opened.plan})" * (name == opened.name))
+    console.print(f"Listed in {console.workspace.settings_file}.")
     if len(opened.graphs) > 1:
         console.print("To open another, put its name in the file or project after a colon.")
     console.print_json({"graphs": opened.graphs, "graph": opened.name, "plan": opened.plan})

@@ -148,6 +148,9 @@ def _pin(studio: Studio, step: str, lap: int | None, value: Typed, replaces: str
     if reason := studio.inner.refusal(studio.plan, step):
         raise InputError(reason)
     pin = Pin(step, lap, _tool_of(studio, step), value_of(value, "The pinned output"))
+    walked = studio.run.walk() if studio.run and lap else ()
+    if any(stands_for(pin.key, frame.key(record)) and frame.overlaps for frame, record in walked):
+        raise InputError("Its laps may come in another order next time. Pin every lap, or edit this one's output.")
     with studio.debug.changing() as setup:
         changed = next((each for each in setup.pins if (each.key, each.step) == (replaces, step)), None)
         pin.items = changed.items if changed else items_named(studio.run, step) if studio.run else []

@@ -1,12 +1,13 @@
 """A node that invokes its subgraph several times at once, in the way that `how` names."""
 
 import asyncio
+import contextlib
 import itertools
 import time
 
 from langgraph.graph import START, StateGraph
 from langgraph.types import interrupt
-from shapes import log
+from shapes import HERE, log
 from typing_extensions import TypedDict
 
 
@@ -63,3 +64,28 @@ def in_turn(state):
 graph, batched, guarded = (
     StateGraph(State).add_node("fan_out", each).add_edge(START, "fan_out") for each in (fan_out, in_threads, in_turn)
 )
+
+
+def look_up(state):
+    log(f"look up {state['n']}")
+    if state["n"] == 1 and not (HERE / "mended").exists():
+        raise ValueError("No such person")
+
+
+def pay(state):
+    log(f"pay {state['n']}")
+    return {"n": state["n"] * 10}
+
+
+claim = StateGraph(State).add_sequence([look_up, pay]).add_edge(START, "look_up").compile()
+
+
+def claims(state):
+    paid = []
+    for n in (1, 2, 3):
+        with contextlib.suppress(ValueError):
+            paid.append(claim.invoke({"n": n})["n"])
+    return {"n": paid}
+
+
+forgiving = StateGraph(State).add_node(claims).add_edge(START, "claims")

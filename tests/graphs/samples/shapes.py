@@ -154,6 +154,15 @@ retrying.add_edge(START, "flaky")
 handling = StateGraph(State).add_node(fragile, error_handler=lambda state: {"n": -1}).add_edge(START, "fragile")
 
 
+def handle(state):
+    log("handle")
+    return Command(goto="last")
+
+
+recovering = StateGraph(State).add_node(fragile, error_handler=handle).add_node("last", step("last"))
+recovering.add_edge(START, "fragile").add_edge("fragile", "last")
+
+
 class Point(BaseModel):
     x: int
 

@@ -3,8 +3,8 @@
 import { Bug, ChevronDown, GitFork, History, Pause, Pin, Play, Redo, RotateCw, StepForward } from "lucide-react";
 import { useState } from "react";
 import { cardAt } from "../../model/children";
-import { count } from "../../model/format";
-import type { Located } from "../../model/run";
+import { count, inputLine } from "../../model/format";
+import type { Located, StepRecord } from "../../model/run";
 import { isAtBudget, RaiseBudget } from "../../studio/Budget";
 import { keysOf } from "../../studio/keys";
 import { useOverlay } from "../../studio/overlay";
@@ -20,6 +20,7 @@ import "./live.css";
 
 /** F10 steps any other, once it is selected. */
 const MOST_OFFERED = 20;
+const PREVIEW = 40;
 
 export function DebugControls() {
   const [held, underWay] = [useStudio(isHeld), useStudio(isUnderWay)];
@@ -89,6 +90,8 @@ function Beginnings() {
   );
 }
 
+const lapWords = ({ lap, args }: StepRecord) => `lap ${lap} · ${inputLine(args).slice(0, PREVIEW)}`;
+
 function StepButton() {
   const run = useStudio((state) => state.run);
   const paused = pausedSteps(run);
@@ -97,7 +100,7 @@ function StepButton() {
   const hasChoice = paused.length > 1;
   const hasTwin = (one: Located) => paused.some((other) => other !== one && other.path === one.path);
   const items = paused.slice(0, MOST_OFFERED).map((each) => ({
-    label: [`#${each.path}`, cardAt(plans, run, each.path)?.name, hasTwin(each) && `(lap ${each.record.lap})`]
+    label: [`#${each.path}`, cardAt(plans, run, each.path)?.name, hasTwin(each) && lapWords(each.record)]
       .filter(Boolean)
       .join(" "),
     icon: Play,

@@ -6,7 +6,7 @@ import { type StudioState, showSideTab, usePart, useStudio } from "../../studio/
 import { request } from "../../studio/transport";
 import { revealPath, usePath, usePlans } from "../../studio/unfolded";
 import { Button, Chip, IconButton } from "../../ui/controls";
-import { holdsAt, unpin } from "./actions";
+import { hasLaps, holdsAt, unpin } from "./actions";
 import { type Pinning, useDebugger } from "./state";
 import { OneValueForm } from "./ValueForm";
 
@@ -90,7 +90,7 @@ export function PinsPanel() {
 function PinForm({ pin }: { pin: Pinning }) {
   const { step, lap, shown } = pin;
   const general = nameOf(step);
-  const isLooped = usePart("debug").looped.includes(general);
+  const isLooped = useStudio((state) => hasLaps(state, general)) || lap !== null;
   return (
     <OneValueForm
       label="Pinned output"

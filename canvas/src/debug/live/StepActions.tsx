@@ -111,6 +111,6 @@ function wordsFor({ of }: StepForm, record: StepRecord): [submit: string, hint: 
       ? ["Use this output", "Its route is decided anew, and the run stays paused."]
       : ["Fork with this output", "Only what this affects runs again. This run stays as it is."];
   return isNode(record)
-    ? ["Use this state", "The node runs on this state when you go on, and later nodes see the change."]
+    ? ["Use this state", "The node runs on this when you go on. Later nodes see it too, unless a Send gave it."]
     : ["Use these arguments", "The tool is called with these when you go on. The plan stays as it is."];
 }

@@ -6,12 +6,12 @@ import { recordAt } from "../../model/children";
 import type { Command, PinView, RuleFix } from "../../model/generated";
 import { inLap, nameOf, ownersOf, split, standsFor } from "../../model/paths";
 import { INPUTS } from "../../model/plan";
-import type { Located, Run, StepRecord } from "../../model/run";
+import { type Located, type Run, type StepRecord, walk } from "../../model/run";
 import { flushField } from "../../studio/focus";
 import { keysOf } from "../../studio/keys";
 import { canStart, command, isUnderWay, requestRun, startRun } from "../../studio/running";
 import type { Shortcut } from "../../studio/shortcuts";
-import { part, selectedStep, showDockTab, showSideTab, toast, useStudio } from "../../studio/store";
+import { part, type StudioState, selectedStep, showDockTab, showSideTab, toast, useStudio } from "../../studio/store";
 import { send } from "../../studio/transport";
 import { openTo, pathNow, revealPath } from "../../studio/unfolded";
 import type { MenuItem } from "../../ui/overlays";
@@ -70,12 +70,17 @@ export const toggleBreakpoint = (step: string, at: Stop["at"]) =>
 
 export const unpin = (keys: string[]) => send("unpin", { keys });
 
+/** Whether the step lies in a loop, or has had several laps in the run, as a node that a `Send` leads to. */
+export const hasLaps = ({ parts, run }: StudioState, step: string) =>
+  Boolean(parts.debug?.looped.includes(step)) ||
+  (run !== null && walk(run).some(({ path, record }) => record.lap > 1 && nameOf(path) === step));
+
 /** The name that stands for a child only in the item and lap of its path. */
 function nameInCall(path: string): string {
-  const [{ looped }, names] = [part("debug"), nameOf(path).split("/")];
+  const names = nameOf(path).split("/");
   const owners = ownersOf(path).map(({ id, lap, item }, depth) => {
-    const hasLaps = looped.includes(names.slice(0, depth + 1).join("/"));
-    return `${id}${hasLaps ? `@${lap}` : ""}${item && `.${item}`}`;
+    const isLooped = hasLaps(now(), names.slice(0, depth + 1).join("/"));
+    return `${id}${isLooped ? `@${lap}` : ""}${item && `.${item}`}`;
   });
   return [...owners, split(path)[1]].join("/");
 }
@@ -85,7 +90,7 @@ function pinOutput(step: string) {
   const [{ run, selection }, path] = [now(), pathNow(step)];
   const record = run && recordAt(run, path, selection.lap);
   const shown = record ? nameInCall(path) : step;
-  const isLooped = part("debug").looped.includes(step);
+  const isLooped = hasLaps(now(), step);
   if (record?.produced && shown === step && !isLooped) {
     send("pin", { step, lap: null, value: typedOf(record.output) });
     return;
@@ -166,7 +171,7 @@ function debugOrGoOn() {
 function stepChosen() {
   const paused = pausedSteps(now().run);
   const own = paused.filter(({ path }) => path === pathNow(selectedStep(now()) ?? ""));
-  const chosen = own.find(({ record }) => record.lap === now().selection.lap) ?? own.at(-1) ?? paused[0];
+  const chosen = own.find(({ record }) => record.lap === now().selection.lap) ?? own[0] ?? paused[0];
   if (chosen) stepOver(chosen);
 }
 

@@ -28,7 +28,7 @@ class NodeRun(TypedDict):
     code: str
     wiring: str
     overlaps: NotRequired[bool]
-    """Several invocations of its graph ran at once, so the order of its laps is chance."""
+    """Another run would order its laps otherwise: invocations of its graph ran at once, or a fork kept them."""
     approve: NotRequired[bool]
     """The graph was compiled to stop before it, or after a node that led to it."""
     interrupt: NotRequired[Asked]

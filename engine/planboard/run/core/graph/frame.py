@@ -64,7 +64,7 @@ class NodeFrame:
         self._led_by: dict[tuple[int, str], list[StepRecord]] = defaultdict(list)
         """By the invocation, and the step that they led to."""
         self._last_ran: dict[tuple[int, str], list[int]] = {}
-        self._has_own_laps = not (reuse and reuse.overlaps)
+        self._has_own_laps = not (reuse and reuse.keeps_laps)
         self._to_raise: set[str] = set()
         """The tasks that have failed and have yet to tell LangGraph. Any other that failed is tried again."""
         self._raised: set[str] = set()
@@ -157,7 +157,7 @@ class NodeFrame:
         latest = {record["id"]: record for record in self._frame.records.values() if record["node"]}
         for step_id in (each for each in self._structure.steps if each not in latest):
             sources = [latest[each] for each in self._structure.routed_from[step_id] if each in latest]
-            went = [f"{each['id']} went to {' and '.join(each['to']) or END}" for each in sources]
+            went = [f"{each['id']} {_ending(each)}" for each in sources]
             causes = [(each["id"], each["lap"]) for each in sources]
             why = f"It did not run: {'; '.join(went)}." if went else "No node that ran led to it."
             self._context.recorder.note_step(
@@ -198,6 +198,8 @@ class NodeFrame:
                 return
             del self._graph.all_executions[path]
             self._note_leads(record)
+            if self._place.reuse and "reused" not in record["marks"]:
+                self._place.reuse.part_at(record)
             if record["status"] == "failed":
                 self._to_raise.add(task)
                 error, (last_path, last_error) = record["error"] or "", self._graph.last_failure
@@ -241,6 +243,12 @@ class NodeFrame:
     def _changed(self) -> None:
         self._context.due[self._on_change] = None
         self._graph.sessions.look_again()
+
+
+def _ending(record: StepRecord) -> str:
+    if record["status"] == "done":
+        return f"went to {' and '.join(record['to']) or END}"
+    return "failed" if record["status"] == "failed" else "was cancelled"
 
 
 def _why(leads: list[StepRecord], is_sent: bool, is_first: bool) -> str:

@@ -24,33 +24,44 @@ class NodeReuse(Reuse):
         return {node["task"]: each for each in self._old.records.values() if (node := each["node"])}
 
     @cached_property
-    def overlaps(self) -> bool:
-        return self._old.overlaps
+    def keeps_laps(self) -> bool:
+        """Whether invocations stand apart: they ran at once, or one failed and may now take more laps than it did."""
+        ran = [(node["superstep"][0], each["status"]) for each in self._old.records.values() if (node := each["node"])]
+        last = max((number for number, _ in ran), default=0)
+        return self._old.overlaps or any(status == "failed" and number < last for number, status in ran)
 
     @cached_property
     def _parted(self) -> dict[str, list[int]]:
         """For each strand, the first superstep in which a node was not kept whole."""
         begun = (each for each in self._new.records.values() if each["node"] and each["status"] != "pending")
-        others = (node_of(each) for each in begun if "reused" not in each["marks"])
+        others = (node_of(each) for each in begun if "reused" not in each["marks"] and not self._fails_again(each))
         latest_first = sorted(others, key=lambda node: node["superstep"], reverse=True)
         return {self._strand(node): node["superstep"] for node in latest_first}
 
     def part_at(self, record: StepRecord) -> None:
         strand, superstep = self._strand(node_of(record)), node_of(record)["superstep"]
-        self._parted[strand] = min(self._parted.get(strand, superstep), superstep)
+        if not self._fails_again(record):
+            self._parted[strand] = min(self._parted.get(strand, superstep), superstep)
+
+    def _fails_again(self, record: StepRecord) -> bool:
+        """So far. A node that failed is called again for its exception, and changes nothing if that is the same."""
+        old = self._by_task.get(node_of(record)["task"])
+        if old is None or old["status"] != "failed" or record["status"] == "done" or self._is_rerun(record):
+            return False
+        return node_of(old)["input"] == node_of(record)["input"] and record["error"] in (None, old["error"])
 
     def lap_of(self, task: str, step_id: str) -> tuple[int | None, int]:
-        """Where laps were by chance: the one that the task had, and the step's last. A fork's changes name them."""
-        old = self._by_task.get(task) if self.overlaps else None
+        """The lap that the task had, and its step's last, if laps are kept. A fork's changes name them."""
+        old = self._by_task.get(task) if self.keeps_laps else None
         return old["lap"] if old else None, self._last_laps[step_id]
 
     @cached_property
     def _last_laps(self) -> Counter[str]:
-        return Counter(dict(sorted(self._old.records)) if self.overlaps else {})
+        return Counter(dict(sorted(self._old.records)) if self.keeps_laps else {})
 
     def _strand(self, node: NodeRun) -> str:
-        """Invocations that ran at once do not follow from each other."""
-        return node["task"].rpartition(":")[0] if self.overlaps else ""
+        """Invocations that stand apart do not follow from each other."""
+        return node["task"].rpartition(":")[0] if self.keeps_laps else ""
 
     def _is_rerun(self, record: StepRecord) -> bool:
         """A later lap runs again only if it follows this one, which those of one `Send` do not."""
@@ -63,6 +74,9 @@ class NodeReuse(Reuse):
         parted = self._parted.get(self._strand(node), node["superstep"])
         if old is None or self._origin.renewal or parted < node["superstep"]:
             return None
+        causes = (self._new.records[step_id, lap] for step_id, lap in record["causes"])
+        if any(each["status"] == "failed" and not self._fails_again(each) for each in causes):
+            return None  # an error handler shares the superstep of the node that failed
         return old if node_of(old)["input"] == node["input"] else None
 
     def keeps_call(self, record: StepRecord, old: StepRecord) -> bool:
