@@ -7,6 +7,7 @@ import pytest
 
 from planboard.formats import planfile
 from planboard.plan.edits import apply_edit
+from planboard.plan.errors import InputError
 from planboard.studio.exchange import INTENTIONS
 from planboard.studio.state import Studio
 
@@ -55,6 +56,16 @@ def test_a_cut_and_paste_gives_the_same_file(opened, newline):
     assert "usual case" not in studio.editor.text
     assert do(studio, "paste", text=clipboard) == {"added": ["E1"], "dropped": [], "notices": ANY}
     assert studio.editor.text == text
+
+
+@pytest.mark.parametrize(("first", "rest"), [("", ""), ("  ", "  "), ("", "  ")])
+def test_lines_from_a_plan_file_are_pasted_however_they_were_selected(opened, first, rest):
+    studio = opened(COMMENTED)
+    lines = f"{first}- id: y\n{rest}  tool: text  # why\n{rest}  args: hi\n{rest}- {{id: z, tool: text, args: '#y'}}"
+    assert do(studio, "paste", text=lines)["added"] == ["y", "z"]
+    assert "tool: text  # why" in studio.editor.text
+    with pytest.raises(InputError, match="holds no steps"):
+        do(studio, "paste", text="- milk\n- eggs")
 
 
 def test_comments_come_to_another_plan_under_its_ids_and_indent(opened):

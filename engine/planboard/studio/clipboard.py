@@ -8,7 +8,7 @@ from ..plan.edits import copy_steps, notices, ties_dropped
 from ..plan.edits.draft import Position
 from ..plan.edits.frames import local
 from ..plan.errors import InputError
-from ..plan.model import added_steps, written_steps
+from ..plan.model import Document, added_steps, written_steps
 from ..plan.problems import Edit
 from .state import Handler, Part, Studio
 
@@ -28,6 +28,17 @@ def _copy(studio: Studio, ids: list[str]) -> str:
     return text
 
 
+def _steps_in(text: str) -> tuple[str, Document]:
+    """Lines from a plan file may lack its `steps:`, and a selection that starts at a dash lacks the first indent."""
+    if (fragment := planfile.read(text).document).get("steps"):
+        return text, fragment
+    for source in (f"steps:\n{text}", f"steps:\n  {text}"):
+        steps = (fragment := planfile.read(source).document).get("steps")
+        if steps and isinstance(steps, list) and all(isinstance(each, dict) and "id" in each for each in steps):
+            return source, fragment
+    raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
+
+
 def _paste(
     studio: Studio,
     text: str,
@@ -39,16 +50,14 @@ def _paste(
 
     `under` is the name of the group to paste in, with a slash after it.
     """
-    fragment = planfile.read(text).document
-    if not fragment.get("steps"):
-        raise InputError("The clipboard holds no steps. Copy some from a canvas or from a plan file.")
+    source, fragment = _steps_in(text)
     before = studio.document
     paste: Edit = {"op": "paste", "fragment": fragment, "position": position}
     paste = {"op": "inside", "group": under.removesuffix("/"), "edit": paste} if under else paste
     edit: Edit = {"op": "several", "edits": [{"op": "move", "positions": others}, paste]} if others else paste
     # A clipboard may change the line endings.
     with studio.taking_text(from_outside=text.splitlines() != (studio.copied or "").splitlines()):
-        studio.editing.paste(edit, text, list(written_steps(fragment)))
+        studio.editing.paste(edit, source, list(written_steps(fragment)))
     added = added_steps(before, studio.document)
     dropped = ties_dropped(fragment["steps"], list(added.values()))
     return {"added": list(added), "dropped": dropped, "notices": notices(before, studio.document, studio.catalog)}
