@@ -90,3 +90,6 @@ def test_each_task_of_a_send_is_stepped_pinned_and_run_again_by_itself(page, app
     expect(studio.side.locator('[data-pinned="g/square@2"]')).to_be_visible()
     studio.start()
     studio.ends(result='Got ["0", "pinned", "4", "gather"]')
+    studio.open("mapped", {"steps": [steps[0] | {"args": {"n": 1}}, steps[1]]}).run()
+    studio.ends(result='Got ["0", "gather"]')
+    expect(studio.result).to_contain_text("The pin of #g/square@2 was not used")

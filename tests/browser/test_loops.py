@@ -73,3 +73,12 @@ def test_failures_are_handled_in_the_inspector_and_why_names_the_item_left_out(n
     items = page.get_by_role("region", name="Items", exact=True)
     expect(items).to_contain_text("without 1 item, which its output leaves out")
     expect(items.locator('[data-item="1"]')).to_contain_text("zero")
+
+
+def test_the_result_says_that_a_loop_used_up_its_repeats(page, app):
+    route = [{"when": {"equals": "good"}, "to": "END"}, {"to": "draft", "repeat": 2}, {"to": "END"}]
+    studio = Panels(page, app).open(
+        "spent", {"steps": [{"id": "draft", "tool": "text", "args": "bad", "route": route}]}
+    )
+    studio.run()
+    expect(studio.result).to_contain_text("#draft used up its repeats.")

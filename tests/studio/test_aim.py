@@ -48,6 +48,39 @@ def test_one_lap_cannot_be_pinned_where_laps_come_in_any_order(workspace):
     assert tab.start().result["n"] == [7, 7, 7]
 
 
+ROWS = """
+inputs: {rows: [ann, bob, ann], unit: EUR}
+steps: [{id: each, for_each: '#rows', steps: [{id: pay, tool: text, args: '#item #unit'}]}]
+"""
+
+
+def test_a_pin_follows_its_own_one_of_equal_items_whatever_else_changes(workspace):
+    tab = Tab(workspace, ROWS)
+    tab.start()
+    tab.do("pin", step="each.2/pay", lap=None, value=text("none"))
+    assert tab.start("fork", inputs={"unit": "USD"}).result == ["ann USD", "bob USD", "none"]
+    moved = {"rows": '["cy", "ann", "bob", "ann"]'}
+    assert tab.start(inputs=moved).result == ["cy EUR", "ann EUR", "bob EUR", "none"]
+    assert [(each["step"], each["has_lapsed"]) for each in tab.view["pins"]] == [("each.3/pay", False)]
+
+    tab.do("pin", step="each.2/pay", lap=None, value=text("other"))
+    assert tab.start(inputs=moved).result == ["cy EUR", "ann EUR", "other", "none"]
+    assert tab.start(inputs={"rows": '["bob", "ann"]'}).result == ["other", "ann EUR"]
+    assert [each["has_lapsed"] for each in tab.view["pins"]] == [True, False]
+
+
+@pytest.mark.parametrize(("name", "step", "lap"), [("sent", "g/pay", 2), ("sent_to_a_subgraph", "g/claim@2/pay", None)])
+def test_a_pin_follows_the_input_of_a_sent_task(workspace, name, step, lap):
+    GraphBench(workspace).graph(name, "fanning.py")
+    tab = Tab(workspace, "{inputs: {all: [2, 3]}, steps: [{id: g, tool: mine, args: {all: '#all'}}]}")
+    tab.start()
+    tab.do("pin", step=step, lap=lap, value=as_json('{"paid": [0]}'))
+    moved = {"all": "[3, 4, 2]"}
+    assert tab.start(inputs=moved).result["paid"] == [0, 40, 20]
+    tab.do("unpin", keys=tab.marked[1])
+    assert tab.start("fork", inputs=moved).result["paid"] == [30, 40, 20]
+
+
 def test_a_changed_pin_marks_what_it_affects(workspace):
     tab = Tab(workspace, PLAN)
 

@@ -70,6 +70,9 @@ export function SaveAsCase() {
   );
 }
 
+const WHAT_IS_KEPT =
+  "The case takes this run's inputs and answers, pins each step that you edited, and expects the same route.";
+
 function SaveDialog({ onClose }: { onClose: () => void }) {
   const [fields, setFields] = useState({ name: "", pin: true });
   const [error, setError] = useState<string | null>(null);
@@ -87,7 +90,7 @@ function SaveDialog({ onClose }: { onClose: () => void }) {
           request("save_case", fields).then(saved, (refusal: Error) => setError(refusal.message));
         }}
       >
-        <Field label="Name" hint="The case takes this run's inputs and answers, and expects the same route.">
+        <Field label="Name" hint={WHAT_IS_KEPT}>
           <input
             className="pb-input"
             placeholder="Leave it empty to name it after its inputs"
@@ -101,7 +104,7 @@ function SaveDialog({ onClose }: { onClose: () => void }) {
             checked={fields.pin}
             onChange={(event) => setFields({ ...fields, pin: event.target.checked })}
           />
-          Pin model and network outputs, so that it runs with no key
+          Pin model, document and network outputs, so that it runs with no key
         </label>
         {error && <Notice tone="bad">{error}</Notice>}
         <div className="pb-actions">

@@ -91,12 +91,12 @@ function statusIn(run: Run, frame: Frame): StepStatus | undefined {
   return ([...PRESSING, "running", "interrupted", "cancelled"] as const).find((status) => statuses.has(status));
 }
 
-/** The call that is `wanted`. Failing that, in the last lap, the one that needs a person or is under way. */
+/** The call that is `wanted`. Failing that, the first that needs a person or is under way, or one of the last lap. */
 export function callToShow(calls: ChildCall[], wanted: CallKey | null | undefined): ChildCall | undefined {
   const chosen = wanted && calls.find(({ lap, item }) => lap === wanted.lap && item === wanted.item);
   if (chosen) return chosen;
   const last = calls.filter(({ lap }) => lap === calls.at(-1)?.lap);
-  const having = (status: StepStatus) => last.find((call) => call.status === status);
+  const having = (status: StepStatus) => (status === "failed" ? last : calls).find((call) => call.status === status);
   return [...PRESSING, "running" as const].map(having).find(Boolean) ?? last[0];
 }
 

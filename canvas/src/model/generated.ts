@@ -1566,6 +1566,10 @@ export type NodeRun = {
   code: string;
   wiring: string;
   /**
+   * A `Send` gave it its input.
+   */
+  is_sent?: boolean;
+  /**
    * Another run would order its laps otherwise: invocations of its graph ran at once, or a fork kept them.
    */
   overlaps?: boolean;
@@ -1731,10 +1735,14 @@ export type PinView = {
   key: string;
   step: string;
   /**
-   * None for every lap.
+   * None for every lap. It and `step` give the place of the pin's item in the run that is shown.
    */
   lap: number | null;
   value: Json;
+  /**
+   * The run has ended without that item.
+   */
+  has_lapsed: boolean;
 }
 export type PlanEvent = {
   seq: number;

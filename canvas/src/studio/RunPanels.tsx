@@ -2,7 +2,7 @@
 
 import { Maximize2, Table2, Undo2 } from "lucide-react";
 import { useState } from "react";
-import { Provenance, showWhy, WithScrubber } from "../debug/live/panels";
+import { Caveats, Provenance, showWhy, WithScrubber } from "../debug/live/panels";
 import { EvidenceTable } from "../evidence/EvidenceTable";
 import { figuresOf, Outcome } from "../evidence/Outcome";
 import { InputControl } from "../inputs/InputControl";
@@ -110,6 +110,7 @@ export function ResultPanel() {
       <div className="pb-panel-body pb-pad">
         {refusal && <Notice tone="bad">{refusal}</Notice>}
         {shown && <Outcome run={shown} />}
+        {shown?.state.status === "done" && <Caveats run={shown} />}
         {shown?.state.status === "done" && <Sources sources={sources} />}
       </div>
       {shown && <Provenance />}

@@ -154,7 +154,7 @@ def _refuse_too_large(written: Written, *, pin: bool) -> None:
 
     if size(written) <= limits.FILE_BYTES:
         return
-    unpinned = "Save it without pinning model and network outputs, or use a smaller run." if pin else _SMALLER
+    unpinned = "Save it without pinning outputs, or use a smaller run." if pin else _SMALLER
     values = [(size(part(written, "expect")), "the expected result", _SMALLER)]
     for turn in (written, *written.get("turns", ())):
         for key, what, advice in (

@@ -31,7 +31,7 @@ class Pin:
     """The tool that the value stands in for. A later step that takes the same id is not pinned by it."""
     value: Json
     items: list[Json] = field(default_factory=list)
-    """The arguments of each item that `step` holds, as they were when it was pinned."""
+    """What tells apart the items and tasks that its key holds, as they were when it was pinned."""
 
     @property
     def key(self) -> str:

@@ -1,14 +1,12 @@
-"""Breakpoints and pins, and steering a paused run."""
+"""Breakpoints, and steering a paused run."""
 
 from typing import Literal
-from uuid import uuid4
 
 from typing_extensions import TypedDict
 
 from ..plan import conditions
 from ..plan.edits import label_of, parse_label, rules_of
 from ..plan.errors import InputError
-from ..plan.files import files_in
 from ..plan.groups import step_at
 from ..plan.model import named_steps
 from ..plan.patterns import pattern_refusal
@@ -20,12 +18,11 @@ from ..run.inspect.view import view_inner_plans
 from ..run.model.breakpoints import tool_named
 from ..run.model.commands import Command
 from ..run.model.events import Breakpoint
-from ..run.model.paths import covers, general_name, segments, stands_for
-from ..run.model.pins import items_named
+from ..run.model.paths import general_name, segments
 from ..run.model.records import Run
 from ..run.model.refusals import breakpoints_refusal, find_paused
-from ..store.debug_setup import DebugSetup, Pin, Stop
-from . import running
+from ..store.debug_setup import Stop
+from . import pinning, running
 from .inner_files import InnerView
 from .state import Handler, Part, Studio
 from .typed import Typed, corrected, value_of
@@ -40,18 +37,10 @@ class StopView(TypedDict):
     """As a person would type it. It is empty for a breakpoint that always stops."""
 
 
-class PinView(TypedDict):
-    key: str
-    step: str
-    lap: int | None
-    """None for every lap."""
-    value: Json
-
-
 class DebugView(TypedDict):
     breakpoints: list[StopView]
     pause_on_failure: bool
-    pins: list[PinView]
+    pins: list[pinning.PinView]
     looped: list[str]
     """The names of the steps and children that are in a loop of their own plan."""
 
@@ -141,45 +130,6 @@ def _set_args(studio: Studio, step: str, changes: dict[str, Typed]) -> None:
     studio.runner.send(run.id, {"do": "set_args", "step": step, "args": args})
 
 
-def _pin(studio: Studio, step: str, lap: int | None, value: Typed, replaces: str | None = None) -> None:
-    """It takes the place of the pin `replaces`, and of those for single laps or items that would overrule it."""
-    if studio.editor is None:
-        raise InputError("Pins belong to a saved plan. Save this as a plan of your own first.")
-    if reason := studio.inner.refusal(studio.plan, step):
-        raise InputError(reason)
-    pin = Pin(step, lap, _tool_of(studio, step), value_of(value, "The pinned output"))
-    walked = studio.run.walk() if studio.run and lap else ()
-    if any(stands_for(pin.key, frame.key(record)) and frame.overlaps for frame, record in walked):
-        raise InputError("Its laps may come in another order next time. Pin every lap, or edit this one's output.")
-    with studio.debug.changing() as setup:
-        changed = next((each for each in setup.pins if (each.key, each.step) == (replaces, step)), None)
-        pin.items = changed.items if changed else items_named(studio.run, step) if studio.run else []
-        setup.pins = [*(each for each in setup.pins if each.key != replaces and not covers(pin.key, each.key)), pin]
-        _keep_files(studio, setup)
-
-
-def _tool_of(studio: Studio, name: str) -> str:
-    """Only a run can tell that of a child whose plan is chosen as it runs."""
-    if step := studio.inner.step_named(studio.plan, name):
-        return step.tool
-    walked = studio.run.walk() if studio.run else ()
-    return next((record["tool"] for frame, record in walked if stands_for(name, frame.key(record))), "")
-
-
-def _unpin(studio: Studio, keys: list[str]) -> None:
-    with studio.debug.changing() as setup:
-        setup.pins = [each for each in setup.pins if each.key not in keys]
-        _keep_files(studio, setup)
-
-
-def _keep_files(studio: Studio, setup: DebugSetup) -> None:
-    """A pin may come from a step that only wrote a file's value, so it holds no file that the run did not."""
-    if (named := {file["$file"] for pin in setup.pins for file in files_in(pin.value)}) or setup.holder:
-        files, setup.holder = studio.runner.files, setup.holder or f"pins {uuid4().hex}"
-        held = {*files.held_by(setup.holder), *(files.held_by(studio.run.id) if studio.run else ())}
-        files.keep(setup.holder, named & held)
-
-
 def _fix_rule(studio: Studio, step: str, rule: int, was: Json, when: Json) -> None:
     """Give a rule another condition, if it still has the one that the run tested."""
     editor, known = studio.editing, step_at(studio.plan, step)
@@ -204,7 +154,7 @@ def _view(studio: Studio) -> DebugView:
             for each in sorted(debug.breakpoints(plan), key=place)
         ],
         pause_on_failure=debug.setup.pause_on_failure,
-        pins=[PinView(key=pin.key, step=pin.step, lap=pin.lap, value=pin.value) for pin in debug.pins(plan)],
+        pins=[pinning.view(studio, pin) for pin in debug.pins(plan)],
         looped=[
             prefix + step
             for prefix, structure in ({"": studio.structure} | inner).items()
@@ -230,14 +180,14 @@ INTENTIONS: dict[str, Handler] = {
     "go_on": _go_on,
     "set_output": _set_output,
     "set_args": _set_args,
-    "pin": _pin,
-    "unpin": _unpin,
+    "pin": pinning.set_pin,
+    "unpin": pinning.unpin,
     "fix_rule": _fix_rule,
 }
 PARTS = {
     "debug": Part(
         _view,
-        key=lambda studio: (studio.structure, studio.inner.changes, studio.debug, studio.debug.changes),
+        key=lambda studio: (studio.structure, studio.inner.changes, studio.debug, pinning.stage(studio)),
         places={"pins": {"value": VALUE}},
     ),
     "inner": Part(

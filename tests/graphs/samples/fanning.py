@@ -1,12 +1,14 @@
-"""A node that invokes its subgraph several times at once, in the way that `how` names."""
+"""Graphs that fan out. In the first, a node invokes its subgraph at once in the way that `how` names."""
 
 import asyncio
 import contextlib
 import itertools
+import operator
 import time
+from typing import Annotated
 
 from langgraph.graph import START, StateGraph
-from langgraph.types import interrupt
+from langgraph.types import Send, interrupt
 from shapes import HERE, log
 from typing_extensions import TypedDict
 
@@ -89,3 +91,26 @@ def claims(state):
 
 
 forgiving = StateGraph(State).add_node(claims).add_edge(START, "claims")
+
+
+class Payments(TypedDict):
+    all: list[int]
+    paid: Annotated[list[int], operator.add]
+
+
+class Payment(TypedDict):
+    n: int
+    paid: list[int]
+
+
+def sending_to(name, node):
+    graph = StateGraph(Payments).add_node(name, node)
+    return graph.add_conditional_edges(START, lambda state: [Send(name, {"n": n}) for n in state["all"]], [name])
+
+
+def pay_one(state):
+    return {"paid": [state["n"] * 10]}
+
+
+sent = sending_to("pay", pay_one)
+sent_to_a_subgraph = sending_to("claim", StateGraph(Payment).add_node("pay", pay_one).add_edge(START, "pay").compile())

@@ -5,7 +5,7 @@ import { nameOf, split } from "../../model/paths";
 import { type StudioState, showSideTab, usePart, useStudio } from "../../studio/store";
 import { request } from "../../studio/transport";
 import { revealPath, usePath, usePlans } from "../../studio/unfolded";
-import { Button, Chip, IconButton } from "../../ui/controls";
+import { Button, Chip, IconButton, Notice } from "../../ui/controls";
 import { hasLaps, holdsAt, unpin } from "./actions";
 import { type Pinning, useDebugger } from "./state";
 import { OneValueForm } from "./ValueForm";
@@ -72,6 +72,7 @@ export function PinsPanel() {
             <IconButton small icon={PinOff} label={`Unpin ${pin.key}`} onClick={() => unpin([pin.key])} />
           </div>
           <Value value={pin.value} />
+          {pin.has_lapsed && <Notice tone="warn">It was not used: this run has no such item.</Notice>}
         </div>
       ))}
       {pins.length > 1 && (

@@ -105,12 +105,15 @@ function Form({ form, record }: { form: StepForm; record: StepRecord }) {
   );
 }
 
+const OWN_INPUT = "It is the input of this task alone.";
+const SHARED_STATE = "Later nodes see the change.";
+
 function wordsFor({ of }: StepForm, record: StepRecord): [submit: string, hint: string] {
   if (of === "output")
     return record.status === "paused"
       ? ["Use this output", "Its route is decided anew, and the run stays paused."]
       : ["Fork with this output", "Only what this affects runs again. This run stays as it is."];
   return isNode(record)
-    ? ["Use this state", "The node runs on this when you go on. Later nodes see it too, unless a Send gave it."]
+    ? ["Use this state", `The node runs on this when you go on. ${record.node?.is_sent ? OWN_INPUT : SHARED_STATE}`]
     : ["Use these arguments", "The tool is called with these when you go on. The plan stays as it is."];
 }

@@ -101,7 +101,7 @@ function pinOutput(step: string) {
 }
 
 export const holdsAt = (pin: PinView, path: string, lap: number | undefined) =>
-  standsFor(pin.step, path) && (lap === undefined || pin.lap === null || pin.lap === lap);
+  !pin.has_lapsed && standsFor(pin.step, path) && (lap === undefined || pin.lap === null || pin.lap === lap);
 
 /** The keys of the pins on the item and lap that are shown. */
 function pinsOf(step: string) {

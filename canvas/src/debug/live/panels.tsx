@@ -4,12 +4,12 @@ import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
 import { Marks } from "../../evidence/Marks";
 import { recordAt } from "../../model/children";
-import { topOf } from "../../model/paths";
+import { nameOf, topOf } from "../../model/paths";
 import { edgeId, INPUTS } from "../../model/plan";
-import { marksIn } from "../../model/run";
+import { marksIn, type Run, type StepRecord, walk } from "../../model/run";
 import { runLink, useOverlay } from "../../studio/overlay";
 import { canStart, command } from "../../studio/running";
-import { isEditable, shownRun, showSideTab, useStudio } from "../../studio/store";
+import { isEditable, shownRun, showSideTab, usePart, useStudio } from "../../studio/store";
 import { revealPath, usePath, usePlans, useSelectedPath } from "../../studio/unfolded";
 import { Button, Notice } from "../../ui/controls";
 import { EdgeWhy } from "../EdgeWhy";
@@ -113,6 +113,26 @@ export function Provenance() {
           <GitFork /> Forked from <b>{original}</b>
         </a>
       )}
+    </div>
+  );
+}
+
+/** Whether a loop that has a condition to end on was left because its repeats were used up. */
+const ranOut = ({ rules, rule }: StepRecord) =>
+  rules.slice(0, rule ?? 0).some(({ spent }) => spent) && rules.some(({ when }) => when !== null);
+
+/** What a result that looks whole may hide. */
+export function Caveats({ run }: { run: Run }) {
+  const lapsed = usePart("debug").pins.filter((pin) => pin.has_lapsed);
+  const spent = new Set(walk(run).flatMap(({ path, record }) => (ranOut(record) ? nameOf(path) : [])));
+  const sentences = [
+    ...[...spent].map((name) => `#${name} used up its repeats.`),
+    ...lapsed.map(({ key }) => `The pin of #${key} was not used: this run has no such item.`),
+  ];
+  if (!sentences.length) return null;
+  return (
+    <div className="pb-caveats">
+      <Notice tone="warn">{sentences.join(" ")}</Notice>
     </div>
   );
 }

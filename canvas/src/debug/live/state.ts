@@ -31,7 +31,7 @@ export function useDraft({ run, id }: WaitView): [Draft, (draft: Draft) => void]
   return [useDrafts((drafts) => drafts[key] ?? found), change];
 }
 
-export interface Pinning extends Omit<PinView, "key"> {
+export interface Pinning extends Omit<PinView, "key" | "has_lapsed"> {
   /** That of the pin which is being changed. */
   key?: string;
   /** For a child, the name that stands for it only in the item and lap shown. */

@@ -13,7 +13,7 @@ from ...plan.values import Json, identical
 from ..model.events import Mark
 from ..model.paths import Key, prefix_under, reaches_under
 from ..model.pins import is_rerun, pin_for, typed_pins
-from ..model.records import Frame, Run, StepRecord, args_of, laps_named, planned_args, spelling
+from ..model.records import Frame, Run, StepRecord, args_of, identity, laps_named, planned_args, spelling
 from .changes import has_other_code, has_other_group, has_same_plans, meaning, named_args, structure_of
 from .context import RunContext
 from .evidence import evidence_of
@@ -258,8 +258,8 @@ class Reuse:
         """For each new item, an old one that the plan gave the same arguments."""
         key, new = (old["id"], old["lap"]), self._record(old)
         if key not in self._matches or self._matches[key][0] is not new["args"]:
-            known = [(item, _identity(old, item), call) for item, call in old["calls"].items() if item]
-            listed = [_identity(new, str(at)) for at in range(len(new["args"]))] if known else []
+            known = [(item, identity(old, item), call) for item, call in old["calls"].items() if item]
+            listed = [identity(new, str(at)) for at in range(len(new["args"]))] if known else []
             self._matches[key] = new["args"], match_items(listed, known)
         return self._matches[key][1]
 
@@ -373,12 +373,6 @@ class Reuse:
 
 def _read_by(record: StepRecord) -> set[Key]:
     return {*laps_named(record), *map(_key, record["gathered"])}
-
-
-def _identity(record: StepRecord, item: str) -> Json:
-    """What tells a step's calls apart. A group's steps are weighed one by one, whatever else it passes to them."""
-    args = planned_args(record, item)
-    return args.get(ITEM) if record["tool"] == GROUP else args
 
 
 def _has_begun(record: StepRecord | None) -> bool:

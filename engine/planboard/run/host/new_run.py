@@ -28,7 +28,7 @@ from ..model.budgets import Budget, checked_budget
 from ..model.commands import read_command
 from ..model.events import Breakpoint, Mark, RunEvent, RunState
 from ..model.paths import covers, general_name
-from ..model.pins import items_named, typed_pins
+from ..model.pins import items_named, items_of, typed_pins
 from ..model.records import Run, RunSetup
 from ..model.refusals import InnerPlanOf, breakpoints_refusal, step_refusal
 from .inner_plans import InnerPlans
@@ -158,7 +158,7 @@ def inherited(
     if (given := options.get("pins")) is not None:
         pins, failures = dict(given), {}
     handed_down = [key for key in (*old["pins"], *old["failures"]) if key not in outputs and key in (*pins, *failures)]
-    items = {key: old.get("pinned_items", {}).get(key) or items_named(original, key) for key in handed_down}
+    items = {key: items_of(original, key) or items_named(original, key) for key in handed_down}
     marks: dict[str, Mark] = {
         **{key: mark for key, mark in old["pin_marks"].items() if mark != "edited"},
         **options.get("pin_marks", {}),

@@ -27,6 +27,8 @@ class NodeRun(TypedDict):
     """A digest of its input, as `code` and `wiring` are of its function and its ways out."""
     code: str
     wiring: str
+    is_sent: NotRequired[bool]
+    """A `Send` gave it its input."""
     overlaps: NotRequired[bool]
     """Another run would order its laps otherwise: invocations of its graph ran at once, or a fork kept them."""
     approve: NotRequired[bool]

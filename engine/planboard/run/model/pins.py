@@ -2,7 +2,7 @@
 
 from ...plan.values import Json
 from .paths import Key, closest_name, general_name, reaches_under, segments, stands_for
-from .records import Frame, Run, RunSetup, StepRecord, planned_args, spelling
+from .records import Frame, Run, RunSetup, StepRecord, identity, spelling
 
 
 def pin_for(run: Run, key: Key) -> str | None:
@@ -12,7 +12,7 @@ def pin_for(run: Run, key: Key) -> str | None:
         return None
     if any(reaches_under(name, key) for name in (*setup["rerun"], *typed_pins(setup))):
         return None
-    placed = {_placed(run, name, key): name for name in (*setup["pins"], *setup["failures"])}
+    placed = {_placed(run, name, items_of(run, name), key): name for name in (*setup["pins"], *setup["failures"])}
     pin = placed.get(closest_name(filter(None, placed), key) or "")
     return None if pin and setup["pin_marks"].get(pin) != "edited" and is_rerun(setup, key) else pin
 
@@ -30,37 +30,69 @@ def unused_pins(run: Run) -> list[str]:
     """Those that stand for no step that the run came to."""
     given = [*run.setup["pins"], *run.setup["failures"]]
     reached = [frame.key(each) for frame, each in run.walk() if each["started"] is not None] if given else []
-    return [name for name in given if not any(stands_for(_placed(run, name, key) or "", key) for key in reached)]
+    places = {name: place_in(run, name, items_of(run, name)) for name in given}
+    return [name for name, place in places.items() if not (place and any(stands_for(place, key) for key in reached))]
 
 
 def items_named(run: Run, name: str) -> list[Json]:
-    """The arguments of each item that a child's name holds. There are none unless the run has them all."""
-    found = []
+    """For each segment that holds an item or a task of a `Send`: what tells that apart, and which of its equals it is.
+
+    Any other segment has None. The list is empty unless the run has all that the name holds.
+    """
+    found: list[Json] = []
     frame: Frame | None = run.root
-    for step_id, lap, item in segments(name)[:-1]:
+    for step_id, lap, item in segments(name):
         record = frame and frame.records.get((step_id, lap or 1))
-        if item and not (record and _has_item(record, item)):
+        fellows = _fellows(frame, record) if frame and record and (item or lap) else []
+        at = int(item) if item else (lap or 1) - 1
+        is_known = at < len(fellows) and fellows[at] is not None and bool(item or (record and record["node"]))
+        if item and not is_known:
             return []
-        found += [planned_args(record, item)] if record and item else []
+        found.append([fellows[at], fellows[:at].count(fellows[at])] if is_known else None)
         frame = run.frame_under(frame, record, item) if frame and record else None
-    return found
+    return found if any(found) else []
 
 
-def _placed(run: Run, name: str, key: Key) -> str | None:
+def place_in(run: Run, name: str, wanted: list[Json]) -> str | None:
+    """The pin's name with the places that its items have in the run. None if the run has not come to them."""
+    if not wanted:
+        return name
+    keys = (frame.key(each) for frame, each in run.walk())
+    return next((at for key in keys if (at := _placed(run, name, wanted, key)) and stands_for(at, key)), None)
+
+
+def items_of(run: Run, name: str) -> list[Json]:
+    return run.setup.get("pinned_items", {}).get(name, [])
+
+
+def _placed(run: Run, name: str, wanted: list[Json], key: Key) -> str | None:
     """The pin's name, with the places that its items have now. None if they are not the step's."""
-    wanted = list(run.setup.get("pinned_items", {}).get(name, ()))
     if not wanted or general_name(name) != general_name(key[0]):
         return name
     parts, path = name.split("/"), key[0].split("/")
-    for depth, (named, actual) in enumerate(zip(segments(name), segments(key[0]), strict=True)):
-        if named.item and wanted:
-            owner, args = run.record(("/".join([*path[:depth], actual.id]), actual.lap or 1)), spelling(wanted.pop(0))
-            places = (each for each in (named.item, actual.item) if _has_item(owner, each))
-            if (place := next((each for each in places if spelling(planned_args(owner, each)) == args), None)) is None:
-                return None
-            parts[depth] = f"{parts[depth].rpartition('.')[0]}.{place}"
+    for depth, (mark, actual) in enumerate(zip(wanted, segments(f"{key[0]}@{key[1]}"), strict=False)):
+        if mark is None:
+            continue
+        frame, lap = run.frame("".join(f"{each}/" for each in path[:depth])), actual.lap or 1
+        record = frame and frame.records.get((actual.id, lap))
+        if not (frame and record and _told_by(record, actual.item) == mark[0]):
+            return None
+        if _fellows(frame, record)[: int(actual.item) if actual.item else lap - 1].count(mark[0]) != mark[1]:
+            return None
+        parts[depth] = f"{parts[depth].partition('.')[0]}.{actual.item}" if actual.item else f"{actual.id}@{lap}"
     return "/".join(parts)
 
 
-def _has_item(record: StepRecord, item: str) -> bool:
-    return bool(item) and isinstance(record["args"], list) and int(item) < len(record["args"])
+def _fellows(frame: Frame, record: StepRecord) -> list[str | None]:
+    """What tells apart each of a step's items, or each of a node's laps up to this one."""
+    if record["node"]:
+        laps = (frame.records.get((record["id"], lap + 1)) for lap in range(record["lap"]))
+        return [each and _told_by(each, "") for each in laps]
+    return [_told_by(record, str(at)) for at in range(len(record["args"]))] if isinstance(record["args"], list) else []
+
+
+def _told_by(record: StepRecord, item: str) -> str | None:
+    if node := record["node"]:
+        return node["input"] if "is_sent" in node else None
+    has_item = item and isinstance(record["args"], list) and int(item) < len(record["args"])
+    return spelling(identity(record, item)) if has_item else None

@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from ...plan.errors import InputError
 from ...plan.form import read_form
 from ...plan.keywords import ALL
-from ...plan.model import GROUP, Document
+from ...plan.model import GROUP, ITEM, Document
 from ...plan.values import Json, as_text
 from ...runtime.attempts import Wait
 from ...runtime.typed_inputs import as_passed
@@ -47,7 +47,7 @@ class RunSetup(TypedDict):
     pin_marks: dict[str, Mark]
     """How a pin shows, if not as `pinned`."""
     pinned_items: NotRequired[dict[str, list[Json]]]
-    """The arguments of each item in a pin's name. Such a pin follows its items wherever they stand."""
+    """What each segment of a pin's name stands for: see `items_named`. The pin follows that wherever it stands."""
     origin: str
     """What started it: `app`, `cli`, `api`, `case` or `serve`. Release 0.1.0 also stored `plan`."""
     parent: str | None
@@ -306,6 +306,12 @@ def args_of(record: StepRecord, item: str) -> dict[str, Json]:
 def planned_args(record: StepRecord, item: str) -> dict[str, Json]:
     """Those before any correction on approval."""
     return record["calls"].get(item, {}).get("proposed") or args_of(record, item)
+
+
+def identity(record: StepRecord, item: str) -> Json:
+    """What tells a step's calls apart. A group's steps are weighed one by one, whatever else it passes to them."""
+    args = planned_args(record, item)
+    return args.get(ITEM) if record["tool"] == GROUP else args
 
 
 def laps_named(record: StepRecord) -> Iterator[Key]:

@@ -173,6 +173,8 @@ class NodeFrame:
         leads = self._leads(step_id, note["superstep"])
         digest = hashlib.sha256(json.dumps(note["state"], sort_keys=True).encode()).hexdigest()[:12]
         node = NodeRun(task=task, superstep=note["superstep"], input=digest, code=note["code"], wiring=note["wiring"])
+        if note["is_sent"]:
+            node["is_sent"] = True
         if note["overlaps"] or not self._has_own_laps:
             node["overlaps"] = True
         if "before" in self._ways.shape(step_id)["stops"] or any(

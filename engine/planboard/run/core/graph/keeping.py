@@ -6,8 +6,8 @@ from functools import cached_property
 from ....plan.values import identical
 from ...model.events import GIVEN
 from ...model.nodes import NodeRun
-from ...model.paths import reaches_under, stands_for
-from ...model.pins import pin_for, typed_pins
+from ...model.paths import general_name, reaches_under, stands_for
+from ...model.pins import items_of, pin_for, typed_pins
 from ...model.records import StepRecord
 from ..reuse import Counterpart, Reuse
 from .ways import node_of
@@ -104,4 +104,7 @@ class NodeReuse(Reuse):
         moved = [
             name for name in {*pins, *were} - {*typed_pins(old)} if not identical([pins.get(name)], [were.get(name)])
         ]
-        return any(reaches_under(name, self._new.key(record)) for name in (*new["rerun"], *typed_pins(new), *moved))
+        # A pin that follows a task may be named after a lap that the task no longer has.
+        names = (*new["rerun"], *typed_pins(new), *moved)
+        wide = (general_name(name) for name in moved if items_of(self._run, name) or items_of(self._old_run, name))
+        return any(reaches_under(name, self._new.key(record)) for name in (*names, *wide))
