@@ -43,12 +43,12 @@ def items_named(run: Run, name: str) -> list[Json]:
     frame: Frame | None = run.root
     for step_id, lap, item in segments(name):
         record = frame and frame.records.get((step_id, lap or 1))
-        fellows = _fellows(frame, record) if frame and record and (item or lap) else []
-        at = int(item) if item else (lap or 1) - 1
-        is_known = at < len(fellows) and fellows[at] is not None and bool(item or (record and record["node"]))
-        if item and not is_known:
+        if frame and record and (item or lap) and (told := _told_by(record, item)):
+            found.append([told, _equals_before(run, frame, record, item)])
+        elif item:
             return []
-        found.append([fellows[at], fellows[:at].count(fellows[at])] if is_known else None)
+        else:
+            found.append(None)
         frame = run.frame_under(frame, record, item) if frame and record else None
     return found if any(found) else []
 
@@ -77,18 +77,22 @@ def _placed(run: Run, name: str, wanted: list[Json], key: Key) -> str | None:
         record = frame and frame.records.get((actual.id, lap))
         if not (frame and record and _told_by(record, actual.item) == mark[0]):
             return None
-        if _fellows(frame, record)[: int(actual.item) if actual.item else lap - 1].count(mark[0]) != mark[1]:
+        if _equals_before(run, frame, record, actual.item) != mark[1]:
             return None
         parts[depth] = f"{parts[depth].partition('.')[0]}.{actual.item}" if actual.item else f"{actual.id}@{lap}"
     return "/".join(parts)
 
 
-def _fellows(frame: Frame, record: StepRecord) -> list[str | None]:
-    """What tells apart each of a step's items, or each of a node's laps up to this one."""
+def _equals_before(run: Run, frame: Frame, record: StepRecord, item: str) -> int:
+    """How many earlier items of the step, or earlier laps of the node, cannot be told from this one."""
     if record["node"]:
-        laps = (frame.records.get((record["id"], lap + 1)) for lap in range(record["lap"]))
-        return [each and _told_by(each, "") for each in laps]
-    return [_told_by(record, str(at)) for at in range(len(record["args"]))] if isinstance(record["args"], list) else []
+        laps = (frame.records.get((record["id"], lap)) for lap in range(1, record["lap"]))
+        return [each and _told_by(each, "") for each in laps].count(_told_by(record, ""))
+    args, told = run.told_items.get(frame.key(record), (None, []))
+    if args is not record["args"]:
+        told = [_told_by(record, str(at)) for at in range(len(record["args"]))]
+        run.told_items[frame.key(record)] = record["args"], told
+    return told[: int(item)].count(told[int(item)])
 
 
 def _told_by(record: StepRecord, item: str) -> str | None:

@@ -115,7 +115,7 @@ class Frame:
 
     @property
     def overlaps(self) -> bool:
-        """Whether these are the nodes of a subgraph that was invoked several times at once."""
+        """Whether these are a subgraph's nodes, whose laps another run would order otherwise."""
         return any("overlaps" in (record["node"] or ()) for record in self.records.values())
 
     @property
@@ -137,6 +137,8 @@ class Run:
     """The time of that event."""
     waits_at: dict[Place, Wait] = field(default_factory=dict)
     """What waits for a person, so that it can be found without a walk."""
+    told_items: dict[Key, tuple[Json, list[str | None]]] = field(default_factory=dict, compare=False, repr=False)
+    """A step's list, and what tells its items apart. Pins ask for each item, so it is worked out once."""
     _by_prefix: dict[str, dict[Key, StepRecord]] = field(default_factory=lambda: {"": {}})
 
     def apply(self, event: Event) -> None:
