@@ -2,9 +2,9 @@ import { Check, Lightbulb, Minus, X } from "lucide-react";
 import { Marks } from "../evidence/Marks";
 import type { Verdict } from "../model/generated";
 import { isNode, rulesTaken } from "../model/nodes";
-import { inLap, nameOf } from "../model/paths";
+import { nameOf } from "../model/paths";
 import type { PlanView } from "../model/plan";
-import type { StepRecord } from "../model/run";
+import { recordKey, type StepRecord } from "../model/run";
 import { Button } from "../ui/controls";
 import { type Scene, Section, StepLink } from "./parts";
 
@@ -77,7 +77,7 @@ function Rule({
           <Button
             small
             aria-label={`Take rule ${index + 1}`}
-            onClick={() => onForce(inLap(scene.run.prefix + record.id, record.lap), index)}
+            onClick={() => onForce(recordKey(scene.run.prefix + record.id, record.lap), index)}
           >
             Take it
           </Button>

@@ -8,7 +8,7 @@ import { duration, inputLine, oneLine } from "../model/format";
 import { asMapping } from "../model/json";
 import { split } from "../model/paths";
 import { cardTitle, type Port } from "../model/plan";
-import type { StepRecord } from "../model/run";
+import { isActive, type StepRecord } from "../model/run";
 import { Chip } from "../ui/controls";
 import { Status, ToolIcon } from "../ui/icons";
 import { Children } from "./Children";
@@ -22,8 +22,7 @@ const STREAM_TAIL = 160;
 export const StepCard = memo(function StepCard({ id, data, isConnectable }: NodeProps<StepNode>) {
   const { badges, CardTools } = useContext(ExtrasContext);
   const { card, record, status, stale } = data;
-  const isUnderWay = status === "running" || status === "paused" || status === "waiting";
-  const isOutdated = stale && record !== null && !isUnderWay;
+  const isOutdated = stale && record !== null && !isActive(status);
   return (
     <div
       className="pb-card"

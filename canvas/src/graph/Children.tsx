@@ -4,6 +4,7 @@ import { ChevronLeft, ChevronRight, SquarePen } from "lucide-react";
 import { createContext, type SyntheticEvent, useContext, useState } from "react";
 import { argumentsOf, type ChildCall, callWords, PRESSING } from "../model/children";
 import { count, inputLine, oneLine } from "../model/format";
+import { isActive } from "../model/run";
 import { IconButton } from "../ui/controls";
 import { STATUSES } from "../ui/icons";
 import { ExtrasContext } from "./extras";
@@ -89,16 +90,14 @@ export function Children({ name, well, isOutdated }: { name: string; well: numbe
   );
 }
 
-const UNDER_WAY = ["running", "paused", "waiting"];
-
 /** In words, and as a share while it is under way. Items are counted if there are any, and else steps. */
 function progressOf({ view, shown }: Parent, calls: ChildCall[]): [string, number | null] {
   const last = calls.at(-1);
   if (!last || !shown) return [view ? count(view.cards.length, "step") : "its steps", null];
   const { record, item } = last;
-  const unended = [...shown.frame.records.values()].filter(({ status }) => UNDER_WAY.includes(status));
+  const unended = new Set([...shown.frame.records.values()].flatMap(({ id, status }) => (isActive(status) ? id : [])));
   const ended = [...shown.frame.latest.values()].filter(
-    ({ id, status }) => (status === "done" || status === "skipped") && !unended.some((each) => each.id === id),
+    ({ id, status }) => (status === "done" || status === "skipped") && !unended.has(id),
   );
   const [done, all, noun] = item
     ? [

@@ -50,6 +50,3 @@ export function standsFor(name: string, path: string): boolean {
     (!item || !actual[at]?.item || item === actual[at]?.item);
   return nameOf(name) === nameOf(path) && ownersOf(name).every(fits);
 }
-
-/** The name of one lap. Those of a graph's node can be paused side by side. */
-export const inLap = (path: string, lap: number) => `${path}@${lap}`;

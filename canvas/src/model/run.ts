@@ -1,6 +1,6 @@
 /** A run's records and how the journal's events add up to them. It mirrors `run/model/records.py`. */
 
-import type { Event, RunState, RunStatus, SetupView, StepRecord, Stream, Usage } from "./generated";
+import type { Event, RunState, RunStatus, SetupView, StepRecord, StepStatus, Stream, Usage } from "./generated";
 import { prefixUnder, split } from "./paths";
 
 export type {
@@ -43,7 +43,9 @@ export interface Run extends Frame {
   events: Event[];
 }
 
+/** Given a path, it is also the name by which a command means that one lap. */
 export const recordKey = (id: string, lap: number) => `${id}@${lap}`;
+export const isActive = (status: StepStatus) => status === "running" || status === "paused" || status === "waiting";
 export const isOver = (status: RunStatus) => ["done", "failed", "cancelled", "interrupted"].includes(status);
 
 export function blankRun(setup: SetupView): Run {

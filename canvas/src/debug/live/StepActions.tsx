@@ -1,8 +1,8 @@
 import { FlaskRound, Pencil, Pin, PinOff, RedoDot, RotateCw } from "lucide-react";
 import { useEffect } from "react";
 import { isNode } from "../../model/nodes";
-import { inLap, nameOf } from "../../model/paths";
-import type { StepRecord } from "../../model/run";
+import { nameOf } from "../../model/paths";
+import { isActive, recordKey, type StepRecord } from "../../model/run";
 import { canStart, command, isUnderWay } from "../../studio/running";
 import { isEditable, useStudio } from "../../studio/store";
 import { Button } from "../../ui/controls";
@@ -44,7 +44,7 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
           small
           icon={RotateCw}
           title="Call its tool again"
-          onClick={() => command({ do: "retry", step: inLap(path, lap) })}
+          onClick={() => command({ do: "retry", step: recordKey(path, lap) })}
         >
           Retry
         </Button>
@@ -65,7 +65,7 @@ export function StepActions({ path, record }: { path: string; record: StepRecord
           Run to here
         </Button>
       )}
-      {canTry(step) && !["pending", "running", "waiting", "paused"].includes(status) && (
+      {canTry(step) && status !== "pending" && !isActive(status) && (
         <Button
           small
           icon={FlaskRound}

@@ -4,9 +4,9 @@ import { CircleDot, FlaskRound, Pin, RedoDot } from "lucide-react";
 import { cardsUnder } from "../../editing/frames";
 import { recordAt } from "../../model/children";
 import type { Command, PinView, RuleFix } from "../../model/generated";
-import { inLap, nameOf, ownersOf, split, standsFor } from "../../model/paths";
+import { nameOf, ownersOf, split, standsFor } from "../../model/paths";
 import { INPUTS } from "../../model/plan";
-import { type Located, type Run, type StepRecord, walk } from "../../model/run";
+import { type Located, type Run, recordKey, type StepRecord, walk } from "../../model/run";
 import { flushField } from "../../studio/focus";
 import { keysOf } from "../../studio/keys";
 import { canStart, command, isUnderWay, requestRun, startRun } from "../../studio/running";
@@ -54,7 +54,7 @@ function pathToCome(step: string) {
 export const debug = () => startRun("debug");
 export const carryOn = () => goOn({ do: "continue" });
 export const pause = () => command({ do: "pause" });
-export const stepOver = (at?: Located) => goOn({ do: "step", step: at && inLap(at.path, at.record.lap) });
+export const stepOver = (at?: Located) => goOn({ do: "step", step: at && recordKey(at.path, at.record.lap) });
 export const runTo = (step: string) =>
   isUnderWay(now()) ? goOn({ do: "run_to", step: pathToCome(step) }) : startRun("debug", { run_to: step });
 

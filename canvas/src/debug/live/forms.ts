@@ -3,9 +3,8 @@
 import { create } from "zustand";
 import { recordAt } from "../../model/children";
 import { isNode } from "../../model/nodes";
-import { inLap } from "../../model/paths";
 import type { Json } from "../../model/plan";
-import type { Run, StepRecord } from "../../model/run";
+import { type Run, recordKey, type StepRecord } from "../../model/run";
 import { request } from "../../studio/transport";
 import { namedArguments } from "../Why";
 import { type Draft, type Typed, typedOf } from "./state";
@@ -45,7 +44,7 @@ export const outputIn = (form: StepForm, record: StepRecord): Typed =>
 
 /** Changes the paused step in its run. */
 export async function applyForm(form: StepForm, record: StepRecord) {
-  const [{ of, changes }, step] = [form, inLap(form.path, form.lap)];
+  const [{ of, changes }, step] = [form, recordKey(form.path, form.lap)];
   if (of === "output") await request("set_output", { step, output: outputIn(form, record) });
   else if (changes.size) await request("set_args", { step, changes: Object.fromEntries(changes) });
 }

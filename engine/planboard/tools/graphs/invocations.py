@@ -5,8 +5,6 @@ can differ when the node starts again after a pause, and each would get another'
 """
 
 import dataclasses
-import hashlib
-import json
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, InvalidStateError
@@ -22,6 +20,7 @@ from langgraph._internal._config import merge_configs
 from langgraph._internal._constants import CONF, CONFIG_KEY_SCRATCHPAD
 from langgraph.errors import GraphInterrupt
 
+from .messages import input_digest
 from .saving import JournalledSaver
 from .views import view
 
@@ -118,7 +117,7 @@ class Invocations(BaseCallbackHandler):
     def _number(self) -> int:
         """An unknown input takes the first free number, since it may be a known one with a new time in it."""
         run_id, given = _STARTING.get()
-        digest = hashlib.sha256(json.dumps(view(given), sort_keys=True).encode()).hexdigest()[:12]
+        digest = input_digest(view(given))
         with self._lock:
             known = self._saver.invocations[self._namespace]
             own = [number for number, each in known.items() if each == digest]

@@ -5,6 +5,8 @@ Each task stops at a gate before its node runs, and goes on only by orders. A va
 *packed* by LangGraph's serializer, and Planboard only stores it. All JSON here is for showing.
 """
 
+import hashlib
+import json
 from typing import Literal, NotRequired, TypeAlias
 
 from typing_extensions import TypedDict
@@ -12,6 +14,11 @@ from typing_extensions import TypedDict
 from ...plan.nodes import Way
 from ...plan.values import Json
 from ..context import Exchange, InnerCall
+
+
+def input_digest(shown: Json) -> str:
+    """What tells a task's input, or a subgraph's, from another."""
+    return hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()[:12]
 
 
 class Opening(TypedDict):

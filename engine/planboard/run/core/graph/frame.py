@@ -1,7 +1,5 @@
 """The steps of a graph, or of one of its subgraphs. Each task that arrives is the next lap of its node's step."""
 
-import hashlib
-import json
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -10,7 +8,7 @@ from itertools import islice
 
 from ....plan.model import END
 from ....plan.nodes import NODE
-from ....tools.graphs.messages import Arrived, Order
+from ....tools.graphs.messages import Arrived, Order, input_digest
 from ...model.nodes import NodeRun
 from ...model.paths import Key, reaches_under, segments, split
 from ...model.records import Frame, StepRecord
@@ -171,7 +169,7 @@ class NodeFrame:
         self._laps[step_id] = max(self._laps[step_id], key[1])
         self._graph.homes[task] = self
         leads = self._leads(step_id, note["superstep"])
-        digest = hashlib.sha256(json.dumps(note["state"], sort_keys=True).encode()).hexdigest()[:12]
+        digest = input_digest(note["state"])
         node = NodeRun(task=task, superstep=note["superstep"], input=digest, code=note["code"], wiring=note["wiring"])
         if note["is_sent"]:
             node["is_sent"] = True
