@@ -83,9 +83,9 @@ def test_the_exported_examples_give_the_output_of_invoke(bench, tmp_path):
         configure(bench.workspace.root, model, search, wiki)
         for name in ("letter-case", "word-problem", "support-triage", "corrective-rag", "parallel-research"):
             examples.install(bench.workspace, name)
-            save_folder(
-                project_files(document(examples.EXAMPLES[name].text), toolbox), own := folder / name.replace("-", "_")
-            )
+            # An export's package is named after its plan, and other tests import these examples into this process.
+            plan = document(examples.EXAMPLES[name].text) | {"name": f"{name} as a subgraph"}
+            save_folder(project_files(plan, toolbox), own := folder / name.replace("-", "_"))
             (own / ".env").write_text(bench.workspace.env_file.read_text())
             wanted[own.name] = load_module(own / "graph.py").graph.invoke({})["result"]
         (folder / "every.py").write_text(ALL_EXPORTS)
