@@ -104,7 +104,7 @@ function SaveDialog({ onClose }: { onClose: () => void }) {
             checked={fields.pin}
             onChange={(event) => setFields({ ...fields, pin: event.target.checked })}
           />
-          Pin model, document and network outputs, so that it runs with no key
+          Pin model, document and network outputs, to need no key
         </label>
         {error && <Notice tone="bad">{error}</Notice>}
         <div className="pb-actions">

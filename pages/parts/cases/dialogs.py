@@ -173,7 +173,7 @@ def add_from_run(suite: Suite) -> None:
     run_id = st.selectbox("Run", list(runs), format_func=titles.__getitem__)
     plain.text(runs[run_id].error or f"Result: {runs[run_id].result}", "summary")
     name = st.text_input("Name", placeholder="Leave it empty to name it after its inputs")
-    pin = st.checkbox("Pin model, document and network outputs, so that it runs with no key", value=True)
+    pin = st.checkbox("Pin model, document and network outputs, to need no key", value=True)
     if st.button("Add the case", type="primary"):
         with plain.errors():
             before = suite.file.read()

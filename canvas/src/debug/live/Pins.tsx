@@ -72,7 +72,7 @@ export function PinsPanel() {
             <IconButton small icon={PinOff} label={`Unpin ${pin.key}`} onClick={() => unpin([pin.key])} />
           </div>
           <Value value={pin.value} />
-          {pin.has_lapsed && <Notice tone="warn">It was not used: this run has no such item.</Notice>}
+          {pin.has_lapsed && <Notice tone="warn">It was not used: its item is not in this run.</Notice>}
         </div>
       ))}
       {pins.length > 1 && (

@@ -127,7 +127,7 @@ export function Caveats({ run }: { run: Run }) {
   const spent = new Set(walk(run).flatMap(({ path, record }) => (ranOut(record) ? nameOf(path) : [])));
   const sentences = [
     ...[...spent].map((name) => `#${name} used up its repeats.`),
-    ...lapsed.map(({ key }) => `The pin of #${key} was not used: this run has no such item.`),
+    ...lapsed.map(({ key }) => `The pin of #${key} was not used: its item is not in this run.`),
   ];
   if (!sentences.length) return null;
   return (
